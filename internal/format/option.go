@@ -1,0 +1,108 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Option is a setting that users give as --set KEY=VALUE.
+// It takes one of Choices if there are any, a whole number if Max is set, and otherwise any text.
+type Option struct {
+	Key      string
+	Help     string
+	Default  string
+	Choices  []string
+	Min, Max int
+}
+
+// Switch returns an option that is off unless it is set to "true".
+func Switch(key, help string) Option {
+	return Option{Key: key, Help: help, Default: "false", Choices: []string{"false", "true"}}
+}
+
+// Parse checks a value and returns its usual spelling.
+func (o Option) Parse(value string) (string, error) {
+	switch {
+	case len(o.Choices) > 0:
+		i := slices.IndexFunc(o.Choices, func(choice string) bool { return strings.EqualFold(choice, value) })
+		if i < 0 {
+			return "", fmt.Errorf("%s is one of %s, not %q", o.Key, strings.Join(o.Choices, ", "), value)
+		}
+		return o.Choices[i], nil
+	case o.Max > 0:
+		if n, err := strconv.Atoi(value); err != nil || n < o.Min || n > o.Max {
+			return "", fmt.Errorf("%s is a whole number from %d to %d, not %q", o.Key, o.Min, o.Max, value)
+		}
+	}
+	return value, nil
+}
+
+// Settings are the user's values by key. A key of the form "pcm.rate" applies to that format alone.
+type Settings map[string]string
+
+// Value returns the setting of an option that belongs to owner, or the option's default.
+// With an error, the setting does not suit this option and the default stands in.
+func (s Settings) Value(owner string, o Option) (string, error) {
+	value, set := s[owner+"."+o.Key]
+	if !set {
+		if value, set = s[o.Key]; !set {
+			return o.Default, nil
+		}
+	}
+	value, err := o.Parse(value)
+	if err != nil {
+		return o.Default, err
+	}
+	return value, nil
+}
+
+// Check refuses a setting that none of the options, given by owner, would accept.
+func (s Settings) Check(options map[string][]Option) error {
+	for key, value := range s {
+		if err := checkSetting(key, value, options); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkSetting(key, value string, options map[string][]Option) error {
+	var refusals []string
+	for owner, list := range options {
+		for _, o := range list {
+			if key != o.Key && key != owner+"."+o.Key {
+				continue
+			}
+			_, err := o.Parse(value)
+			if err == nil {
+				return nil
+			}
+			refusals = append(refusals, fmt.Sprintf("for %s, %v", owner, err))
+		}
+	}
+	if len(refusals) == 0 {
+		return fmt.Errorf("no format has an option %q; `trowel formats ID` lists a format's options", key)
+	}
+	slices.Sort(refusals)
+	return fmt.Errorf("%s", strings.Join(refusals, "; "))
+}
+
+// Option returns the value of one of the format's options.
+func (s *Source) Option(o Option) string {
+	value, err := s.env.Settings.Value(s.env.FormatID, o)
+	if err != nil {
+		s.Warn("%v; using %q", err, value)
+	}
+	return value
+}
+
+// Int returns the value of a numeric option, or 0 if it has neither a value nor a default.
+func (s *Source) Int(o Option) int {
+	n, _ := strconv.Atoi(s.Option(o))
+	return n
+}
+
+// Bool returns the value of a Switch.
+func (s *Source) Bool(o Option) bool { return s.Option(o) == "true" }

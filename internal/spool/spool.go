@@ -1,0 +1,123 @@
+// Package spool holds data of any size for random access: in memory while it
+// is small, and in a temporary file after that.
+package spool
+
+import (
+	"errors"
+	"io"
+	"os"
+	"runtime"
+)
+
+// MemoryLimit is the size past which a Spool moves to a file.
+const MemoryLimit = 8 << 20
+
+// A Spool is a file that starts in memory. The zero value is empty. Reads may
+// run concurrently with each other, but not with writes.
+type Spool struct {
+	// Create makes the file, and leaves removing it to the caller.
+	// If it is nil, the file is in the system's temporary folder and Close removes it.
+	Create func() (*os.File, error)
+
+	memory    []byte
+	file      *os.File
+	pos, size int64
+}
+
+// Size returns the length of the data.
+func (s *Spool) Size() int64 { return s.size }
+
+// Memory returns the data, or nil once it has moved to a file.
+func (s *Spool) Memory() []byte { return s.memory }
+
+// Expect prepares for data that will grow to size, which saves copying.
+func (s *Spool) Expect(size int64) error {
+	if size > MemoryLimit {
+		return s.Spill()
+	}
+	if s.file == nil && int64(cap(s.memory)) < size {
+		s.memory = append(make([]byte, 0, size), s.memory...)
+	}
+	return nil
+}
+
+// Spill moves the data to a file now, if it is not in one.
+func (s *Spool) Spill() error {
+	if s.file != nil {
+		return nil
+	}
+	create := s.Create
+	if create == nil {
+		create = temporary
+	}
+	file, err := create()
+	if err != nil {
+		return err
+	}
+	memory := s.memory
+	s.file, s.memory = file, nil
+	_, err = file.Write(memory)
+	return err
+}
+
+func temporary() (*os.File, error) {
+	file, err := os.CreateTemp("", "trowel-*")
+	if err == nil && runtime.GOOS != "windows" {
+		// With no name it cannot outlive us, even if we are killed.
+		err = os.Remove(file.Name())
+	}
+	return file, err
+}
+
+// Write implements io.Writer.
+func (s *Spool) Write(p []byte) (n int, err error) {
+	if s.pos+int64(len(p)) > MemoryLimit {
+		if err := s.Spill(); err != nil {
+			return 0, err
+		}
+	}
+	if s.file != nil {
+		n, err = s.file.WriteAt(p, s.pos)
+	} else {
+		over := copy(s.memory[s.pos:], p)
+		s.memory, n = append(s.memory, p[over:]...), len(p)
+	}
+	s.pos += int64(n)
+	s.size = max(s.size, s.pos)
+	return n, err
+}
+
+// Seek implements io.Seeker for writing, within the data.
+func (s *Spool) Seek(offset int64, whence int) (int64, error) {
+	offset += [...]int64{io.SeekStart: 0, io.SeekCurrent: s.pos, io.SeekEnd: s.size}[whence]
+	if offset < 0 || offset > s.size {
+		return 0, errors.New("spool: seek outside the data")
+	}
+	s.pos = offset
+	return offset, nil
+}
+
+// ReadAt implements io.ReaderAt.
+func (s *Spool) ReadAt(p []byte, at int64) (int, error) {
+	if s.file != nil {
+		return s.file.ReadAt(p, at)
+	}
+	if n := copy(p, s.memory[min(at, s.size):]); n < len(p) {
+		return n, io.EOF
+	}
+	return len(p), nil
+}
+
+// Close frees the data, and leaves the Spool empty.
+func (s *Spool) Close() error {
+	file, create := s.file, s.Create
+	*s = Spool{Create: create}
+	if file == nil {
+		return nil
+	}
+	err := file.Close()
+	if create == nil && runtime.GOOS == "windows" {
+		err = errors.Join(err, os.Remove(file.Name()))
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package media
+
+import (
+	"image"
+	"sort"
+	"time"
+)
+
+// A Movie is frames that are decoded on demand, and perhaps a sound track.
+type Movie struct {
+	Width, Height int
+	// Times holds when each frame appears, in rising order. There is at least one.
+	Times []time.Duration
+	// End is when the last frame stops showing. The sound may end sooner or later.
+	End time.Duration
+	// Open returns an independent reader of the frames.
+	Open func() FrameReader
+	// Stored gives the frames still compressed. It is nil unless AVI can hold them so.
+	Stored *StoredVideo
+
+	Sound      *Sound // nil in a silent movie
+	SoundStart time.Duration
+}
+
+// A FrameReader decodes a movie's frames in any order, and fastest in rising order.
+type FrameReader interface {
+	// Frame returns frame n, which stays valid until the next call. An error together
+	// with an image says that the frame is damaged and the one before it stands in.
+	Frame(n int) (image.Image, error)
+}
+
+// StoredVideo is a movie's frames in their own codec.
+type StoredVideo struct {
+	FourCC string // the codec's name in AVI
+	// Packet returns frame n as AVI stores it, and whether decoding can start there.
+	Packet func(n int) (data []byte, key bool, err error)
+}
+
+// Kind returns KindMovie.
+func (*Movie) Kind() Kind { return KindMovie }
+
+// Duration returns when the longer of picture and sound ends.
+func (m *Movie) Duration() time.Duration {
+	if m.Sound == nil {
+		return m.End
+	}
+	return max(m.End, m.SoundStart+m.Sound.Duration())
+}
+
+// FrameAt returns the number of the frame that shows at time t.
+func (m *Movie) FrameAt(t time.Duration) int {
+	return max(sort.Search(len(m.Times), func(n int) bool { return m.Times[n] > t })-1, 0)
+}

@@ -1,0 +1,183 @@
+package tree
+
+import (
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/media"
+)
+
+// The ids of what has no format.
+const (
+	Unknown = "unknown"
+	Folder  = "folder"
+)
+
+// Identity is the outcome of probing a file.
+type Identity struct {
+	Format *format.Format // nil for folders and unknown files
+	Score  format.Score
+	Chosen bool // named by the user or the container, not probed
+	// NearMisses holds, by format id, why each format that came close refused an unknown file.
+	NearMisses map[string]string
+	Err        error // the file could not be read
+	folder     bool
+}
+
+// ID returns the format's id, Folder or Unknown.
+func (i Identity) ID() string {
+	switch {
+	case i.Format != nil:
+		return i.Format.ID
+	case i.folder:
+		return Folder
+	}
+	return Unknown
+}
+
+// Identify tells the format. It probes only once.
+func (n *Node) Identify() Identity {
+	n.identified.Do(func() {
+		defer fault.Guard(&n.identity.Err)
+		n.identity = n.identify()
+	})
+	return n.identity
+}
+
+func (n *Node) identify() Identity {
+	if n.IsFolder() {
+		return Identity{folder: true}
+	}
+	src := n.source(n.env())
+	if err := src.Readable(); err != nil {
+		return Identity{Err: err}
+	}
+	if n.view.Format != nil {
+		return Identity{Format: n.view.Format, Score: format.Certain, Chosen: true}
+	}
+	if hinted := n.tree.byID[n.member.Format]; hinted != nil {
+		return Identity{Format: hinted, Score: format.Certain, Chosen: true}
+	}
+	return Probe(n.tree.config.Formats, src)
+}
+
+// Probe returns the format that scores highest on src.
+func Probe(formats []*format.Format, src *format.Source) Identity {
+	var best Identity
+	for _, f := range formats {
+		if f.Probe == nil || src.Size() == 0 {
+			continue
+		}
+		match := f.Probe(src)
+		if match.Score > best.Score {
+			best.Format, best.Score = f, match.Score
+		} else if match.Reason != "" {
+			if best.NearMisses == nil {
+				best.NearMisses = make(map[string]string)
+			}
+			best.NearMisses[f.ID] = match.Reason
+		}
+		if best.Score >= format.Certain {
+			break
+		}
+	}
+	return best
+}
+
+// A Description is what a file's headers say.
+type Description struct {
+	Kind     media.Kind
+	Facts    format.Facts
+	Warnings []string
+}
+
+// Describe reads the facts. With an error, it gives those that could be read.
+func (n *Node) Describe() (d Description, err error) {
+	defer fault.Guard(&err)
+	identity := n.Identify()
+	f := identity.Format
+	switch {
+	case n.IsFolder():
+		return Description{Kind: media.KindFolder}, nil
+	case f == nil:
+		return Description{Kind: media.KindOther}, fault.Join(n.Err(), identity.Err)
+	}
+	d.Kind = f.Kind
+	if n.IsPart() {
+		parts, err := n.Parts(n.Source())
+		if len(parts) > 0 {
+			d.Kind = parts[0].Kind
+		}
+		return d, err
+	}
+	if f.Describe != nil {
+		src := n.Source()
+		d.Facts, err = f.Describe(src)
+		d.Warnings = src.Warnings()
+	}
+	if f.KindOf != nil && d.Facts != nil {
+		d.Kind = f.KindOf(d.Facts)
+	}
+	return d, fault.Join(n.Err(), err)
+}
+
+// Parts lists the media in the file, read through src, which is one of n's Sources.
+// Their names are fit for a path, and their Decode never panics.
+func (n *Node) Parts(src *format.Source) (parts []format.Part, err error) {
+	defer fault.Guard(&err)
+	f := n.Identify().Format
+	if f == nil || f.Parts == nil {
+		return nil, nil
+	}
+	listed, err := f.Parts(src)
+	var taken names.Set
+	for _, part := range listed {
+		if part.Name != "" {
+			part.Name = taken.Take(names.InTree(part.Name))
+		}
+		decode := part.Decode
+		part.Decode = func() (m media.Media, err error) {
+			defer fault.Guard(&err)
+			return decode()
+		}
+		if n.IsPart() && part.Name == n.part {
+			part.Name = ""
+			return []format.Part{part}, nil
+		}
+		parts = append(parts, part)
+	}
+	if n.IsPart() {
+		return nil, fault.Join(err, n.parent.missing(n.part))
+	}
+	return parts, err
+}
+
+// PartNodes returns a node for each named part.
+func (n *Node) PartNodes() ([]*Node, error) {
+	if n.IsPart() {
+		return nil, nil
+	}
+	parts, err := n.Parts(n.Source())
+	var nodes []*Node
+	for _, part := range parts {
+		if part.Name != "" {
+			node := n.twin()
+			node.parent, node.name, node.path, node.part, node.host = n, part.Name, n.below(part.Name), part.Name, ""
+			node.member.Label = part.Label
+			node.identified.Do(func() { node.identity = n.Identify() })
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes, err
+}
+
+func (n *Node) partNamed(name string) *Node {
+	nodes, _ := n.PartNodes()
+	var found *Node
+	for _, node := range nodes {
+		if node.name == name || found == nil && names.Fold(node.name) == names.Fold(name) {
+			found = node
+		}
+	}
+	return found
+}

@@ -1,0 +1,197 @@
+package tree
+
+import (
+	"sync"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/names"
+)
+
+// listing is the children of a folder or a container.
+type listing struct {
+	children []*Node
+	warnings []string
+	err      error
+
+	taken   names.Set
+	folders map[string]*Node // by stored name, while members are being added
+
+	indexed       sync.Once
+	exact, folded map[string]*Node
+
+	claimsFound sync.Once
+	owners      map[string]*Node // by the name of the claimed child
+}
+
+// IsContainer reports whether n can have children.
+func (n *Node) IsContainer() bool {
+	f := n.Identify().Format
+	return n.IsFolder() || f != nil && f.Members != nil && !n.IsPart()
+}
+
+// Children lists a folder or a container in stored order. With an error, it gives those that could be listed.
+func (n *Node) Children() ([]*Node, error) {
+	list := n.listing()
+	return list.children, list.err
+}
+
+// ListingWarnings returns the quirks that Children met.
+func (n *Node) ListingWarnings() []string { return n.listing().warnings }
+
+// Child returns the child of that name, or else the first that differs only in letter case, or nil.
+func (n *Node) Child(name string) *Node {
+	list := n.listing()
+	list.indexed.Do(func() {
+		list.exact, list.folded = make(map[string]*Node), make(map[string]*Node)
+		for _, child := range list.children {
+			list.exact[child.name] = child
+			if key := names.Fold(child.name); list.folded[key] == nil {
+				list.folded[key] = child
+			}
+		}
+	})
+	name = names.InTree(name)
+	if child := list.exact[name]; child != nil {
+		return child
+	}
+	return list.folded[names.Fold(name)]
+}
+
+// listing holds no lock while it lists, since a format may search its
+// surroundings and come back to this node. Of two that race, the first is kept.
+func (n *Node) listing() *listing {
+	n.listed.Lock()
+	list := n.list
+	n.listed.Unlock()
+	switch {
+	case list != nil:
+		return list
+	case n.IsFolder() && n.host != "":
+		list = n.listHost()
+	case !n.IsFolder() && n.IsContainer():
+		list = n.listMembers()
+	default:
+		return new(listing)
+	}
+	n.listed.Lock()
+	defer n.listed.Unlock()
+	if n.list == nil {
+		n.list = list
+	}
+	return n.list
+}
+
+func (n *Node) listMembers() (list *listing) {
+	list = new(listing)
+	defer fault.Guard(&list.err)
+	limits := n.tree.config.Limits
+	if n.nesting >= limits.Nesting {
+		list.err = fault.OverLimit("containers are nested more than %d deep", limits.Nesting)
+		return list
+	}
+	env := n.env()
+	env.FormatID, env.Chosen = n.identity.ID(), n.identity.Chosen
+	env.Around = n.aroundWhileListing
+	src := n.source(env)
+	members, err := n.identity.Format.Members(src)
+	list.warnings, list.err = src.Warnings(), err
+	if err := n.checkLimits(members); err != nil {
+		list.err = err
+		return list
+	}
+	for i, member := range members {
+		list.insert(n, member).index = i
+	}
+	return list
+}
+
+func (n *Node) checkLimits(members []format.Member) error {
+	limits := n.tree.config.Limits
+	if err := limits.CheckMembers(len(members)); err != nil {
+		return err
+	}
+	var unpacked int64
+	for _, member := range members {
+		if len(member.Path) > limits.FolderDepth {
+			return fault.OverLimit("folders are nested more than %d deep", limits.FolderDepth)
+		}
+		if allowed := limits.Unpacked(n.Size()); member.Size < 0 || member.Size > allowed-unpacked {
+			return fault.OverLimit("its members add up to more than %d bytes", allowed)
+		}
+		unpacked += member.Size
+	}
+	return n.tally.count(n.path, len(members), unpacked, limits)
+}
+
+// A tally stops containers that are each within the limits from multiplying each other.
+type tally struct {
+	size int64 // of the outermost file
+
+	mu       sync.Mutex
+	counted  map[string]bool
+	members  int
+	unpacked int64
+}
+
+// layers is how many times over honest nesting counts the same bytes: a bundle in an archive on a disc in a zip.
+const layers = 4
+
+func (t *tally) count(path string, members int, unpacked int64, limits fault.Limits) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.counted[path] {
+		return nil
+	}
+	if t.members+members > layers*limits.Members || t.unpacked+unpacked > layers*limits.Unpacked(t.size) {
+		return fault.OverLimit("the containers inside one file add up to more than %d members or %d bytes",
+			layers*limits.Members, layers*limits.Unpacked(t.size))
+	}
+	if t.counted == nil {
+		t.counted = make(map[string]bool)
+	}
+	t.counted[path], t.members, t.unpacked = true, t.members+members, t.unpacked+unpacked
+	return nil
+}
+
+// insert adds a member, and the folders of its path, below parent, whose listing l is.
+func (l *listing) insert(parent *Node, member format.Member) *Node {
+	last := len(member.Path) - 1
+	for _, name := range member.Path[:last] {
+		parent = l.folder(parent, name, format.Member{Path: []string{name}, Folder: true})
+		l = parent.list
+	}
+	if member.Folder {
+		return l.folder(parent, member.Path[last], member)
+	}
+	return l.add(parent, member.Path[last], member)
+}
+
+func (l *listing) folder(parent *Node, name string, member format.Member) *Node {
+	if l.folders[name] == nil {
+		if l.folders == nil {
+			l.folders = make(map[string]*Node)
+		}
+		l.folders[name] = l.add(parent, name, member)
+		l.folders[name].list = new(listing)
+	}
+	return l.folders[name]
+}
+
+func (l *listing) add(parent *Node, name string, member format.Member) *Node {
+	name = l.taken.Take(names.InTree(name))
+	child := parent.tree.newNode(parent, name, parent.below(name), member)
+	l.children = append(l.children, child)
+	return child
+}
+
+// under copies the listing of a folder in a container for its twin.
+func (l *listing) under(twin *Node) *listing {
+	copied := new(listing)
+	for _, child := range l.children {
+		child = child.With(twin.view)
+		child.parent = twin
+		copied.children = append(copied.children, child)
+	}
+	return copied
+}

@@ -1,0 +1,202 @@
+package tree
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// A Node is a file, a folder or a part, on the host or inside containers. It is safe for concurrent use.
+type Node struct {
+	tree         *Tree
+	parent, root *Node
+	name, path   string
+	member       format.Member
+	index        int    // among the container's members; -1 for a folder that only their paths imply
+	host         string // the absolute path, for what lies on the host
+	nesting      int    // containers above it
+	view         View
+	part         string // the one part of the file that this node stands for
+	content      *content
+
+	identified sync.Once
+	identity   Identity
+
+	listed sync.Mutex
+	list   *listing
+
+	memos sync.Map
+	tally *tally // of a file on the host: all that is unpacked below it
+}
+
+// A View overrides how a node is read.
+type View struct {
+	// Format is taken in place of identification. On a folder it applies to the files below, but not inside them.
+	Format   *format.Format
+	Settings format.Settings
+}
+
+func (t *Tree) newNode(parent *Node, name, path string, member format.Member) *Node {
+	n := &Node{tree: t, parent: parent, name: name, path: path, member: member, index: -1}
+	n.root, n.view.Settings = n, t.config.Settings
+	if parent != nil {
+		n.root, n.nesting, n.tally, n.view.Settings = parent.root, parent.nesting, parent.tally, parent.view.Settings
+		n.member.Slow = n.member.Slow || parent.member.Slow
+		if parent.IsFolder() {
+			n.view.Format = parent.view.Format
+		} else {
+			n.nesting++
+		}
+	}
+	if !member.Folder {
+		n.content = &content{open: member.Open, size: member.Size, files: &t.open}
+		if n.tally == nil {
+			n.tally = &tally{size: member.Size}
+		}
+	}
+	return n
+}
+
+// With returns the same file read another way. Settings add to those in force.
+func (n *Node) With(view View) *Node {
+	settings := format.Settings{}
+	maps.Copy(settings, n.view.Settings)
+	maps.Copy(settings, view.Settings)
+	if view.Format == nil {
+		view.Format = n.view.Format
+	}
+	twin := n.twin()
+	twin.view = View{Format: view.Format, Settings: settings}
+	if n.IsFolder() && n.host == "" {
+		twin.list = n.listing().under(twin)
+	}
+	return twin
+}
+
+func (n *Node) twin() *Node {
+	return &Node{
+		tree: n.tree, parent: n.parent, root: n.root, name: n.name, path: n.path, member: n.member, index: n.index,
+		host: n.host, nesting: n.nesting, view: n.view, part: n.part, content: n.content, tally: n.tally,
+	}
+}
+
+// Tree returns the tree that n belongs to.
+func (n *Node) Tree() *Tree { return n.tree }
+
+// Name returns the last element of Path. It is printable, and unique in its folder.
+func (n *Node) Name() string { return n.name }
+
+// Path returns the path that the user gave, followed by the names below it.
+func (n *Node) Path() string { return n.path }
+
+// StoredName returns the name as its container or the host has it.
+func (n *Node) StoredName() string {
+	switch {
+	case n.part != "" || len(n.member.Path) == 0:
+		return n.name
+	case n.member.RawName != "":
+		return n.member.RawName
+	}
+	return n.member.Path[len(n.member.Path)-1]
+}
+
+// Label returns what people call the file, if its container knows.
+func (n *Node) Label() string { return n.member.Label }
+
+// Parent returns the folder or container above, or nil for the path on the host that was opened.
+func (n *Node) Parent() *Node { return n.parent }
+
+// Index returns the node's place in the list that its container's Members gave, or -1.
+func (n *Node) Index() int { return n.index }
+
+// HostPath returns the absolute path of what lies on the host, and otherwise "".
+func (n *Node) HostPath() string { return n.host }
+
+// Root returns the file or folder on the host through which n was reached.
+func (n *Node) Root() *Node { return n.root }
+
+// IsFolder reports whether n is a folder, on the host or in a container.
+func (n *Node) IsFolder() bool { return n.member.Folder }
+
+// IsPart reports whether n stands for one part of a file. Its bytes are then the whole file's.
+func (n *Node) IsPart() bool { return n.part != "" }
+
+// Size returns the length in bytes.
+func (n *Node) Size() int64 { return n.member.Size }
+
+// ModTime returns the time of the last change, or zero if the container keeps none.
+func (n *Node) ModTime() time.Time { return n.member.ModTime }
+
+// Settings returns the options in force.
+func (n *Node) Settings() format.Settings { return n.view.Settings }
+
+// Err says that the file's container does not hold all of it.
+func (n *Node) Err() error { return n.member.Err }
+
+// Reader returns the raw bytes. Its reads fail, naming the cause, if the file cannot be opened.
+func (n *Node) Reader() *io.SectionReader { return io.NewSectionReader(n.content, 0, n.Size()) }
+
+// Source returns the file as its format sees it, for one job.
+func (n *Node) Source() *format.Source { return n.Traced(nil) }
+
+// Traced is Source with the fields that get read recorded below root.
+func (n *Node) Traced(root *binio.Field) *format.Source {
+	env := n.env()
+	identity := n.Identify()
+	env.FormatID, env.Chosen, env.Trace = identity.ID(), identity.Chosen, root
+	return n.source(env)
+}
+
+func (n *Node) env() format.Env {
+	return format.Env{Limits: n.tree.config.Limits, Settings: n.view.Settings, Around: n.around}
+}
+
+func (n *Node) source(env format.Env) *format.Source {
+	if n.IsFolder() {
+		return format.FromBytes(n.name, nil, env)
+	}
+	name := n.name
+	if n.IsPart() {
+		name = n.parent.name
+	}
+	env.OnRelease = n.content.onRelease
+	return format.NewSource(name, n.content, n.Size(), n.content.start(), env)
+}
+
+// Load prepares for reading all of the file, several times over: a small one
+// is read into memory, and a slow one is copied. An error changes nothing.
+func (n *Node) Load() error { return n.content.load(n.member.Slow) }
+
+// Release closes the file and forgets the members of a container. Both come back when they are next needed.
+func (n *Node) Release() {
+	if n.content != nil {
+		n.content.release()
+	}
+	if n.content != nil || n.host != "" { // a folder in a container cannot be listed again by itself
+		n.listed.Lock()
+		n.list = nil
+		n.listed.Unlock()
+	}
+	n.memos.Clear()
+}
+
+// Fail puts the node's path before err, or returns nil.
+func (n *Node) Fail(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", n.path, err)
+}
+
+func (n *Node) below(name string) string {
+	if n.path == "." {
+		return name
+	}
+	return strings.TrimSuffix(n.path, "/") + "/" + name
+}

@@ -1,0 +1,123 @@
+// Package tree presents folders, discs and archives, nested to any depth, as one tree of identified files.
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/names"
+)
+
+// Config is what all nodes of a Tree share.
+type Config struct {
+	Formats  []*format.Format
+	Limits   fault.Limits
+	Settings format.Settings
+	With     []string // further paths to search for companions
+	Confined bool     // refuse symbolic links that lead out of an opened folder
+}
+
+// A Tree opens paths, and owns the files that stay open for their nodes. It is safe for concurrent use.
+type Tree struct {
+	config Config
+	byID   map[string]*format.Format
+	with   []*Node
+	open   openFiles
+
+	mu          sync.Mutex
+	hostFolders map[string]*Node // around lone files; shared, so that each is listed once
+}
+
+// New returns a Tree, after opening the With paths.
+func New(config Config) (*Tree, error) {
+	t := &Tree{config: config, byID: make(map[string]*format.Format), hostFolders: make(map[string]*Node)}
+	for _, f := range config.Formats {
+		t.byID[f.ID] = f
+	}
+	for _, path := range config.With {
+		node, err := t.Open(path)
+		if err != nil {
+			t.Close()
+			return nil, err
+		}
+		t.with = append(t.with, node)
+	}
+	return t, nil
+}
+
+// Config returns the configuration.
+func (t *Tree) Config() Config { return t.config }
+
+// Format returns the format with an id, or nil.
+func (t *Tree) Format(id string) *format.Format { return t.byID[id] }
+
+// Close closes every open file.
+func (t *Tree) Close() { t.open.closeAll() }
+
+// Open follows a path through the host's folders and then through containers.
+func (t *Tree) Open(path string) (*Node, error) {
+	host, inside := filepath.Clean(path), ""
+	info, err := os.Stat(host)
+	for err != nil {
+		parent := filepath.Dir(host)
+		if parent == host || errors.Is(err, fs.ErrPermission) {
+			return nil, fmt.Errorf("%s: %w", names.Printable(path), hostCause(err))
+		}
+		host, inside = parent, strings.TrimSuffix(filepath.Base(host)+"/"+inside, "/")
+		cause := err
+		if info, err = os.Stat(host); err == nil && info.IsDir() {
+			return nil, fmt.Errorf("%s: %w", names.Printable(path), hostCause(cause))
+		}
+	}
+	root, err := t.hostRoot(host, info)
+	if err != nil {
+		return nil, err
+	}
+	return root.Resolve(inside)
+}
+
+// OpenReader returns a lone file that has no folder around it.
+func (t *Tree) OpenReader(name string, data io.ReaderAt, size int64) *Node {
+	open := func() (io.ReaderAt, error) { return io.NewSectionReader(data, 0, size), nil }
+	return t.newNode(nil, names.InTree(name), names.InTree(name), format.Member{Size: size, Open: open})
+}
+
+// Resolve follows a slash-separated path down from n. Its last name may be that of a part.
+func (n *Node) Resolve(path string) (*Node, error) {
+	for name := range strings.SplitSeq(path, "/") {
+		if name == "" || name == "." {
+			continue
+		}
+		next := n.Child(name)
+		if next == nil {
+			next = n.partNamed(name)
+		}
+		if next == nil {
+			return nil, n.missing(name)
+		}
+		n = next
+	}
+	return n, nil
+}
+
+func (n *Node) missing(name string) error {
+	if _, err := n.Children(); err != nil {
+		return fmt.Errorf("%s: %q %w in what could be listed: %w", n.path, names.Printable(name), errNotThere, err)
+	}
+	return fmt.Errorf("%s: %q %w", n.path, names.Printable(name), errNotThere)
+}
+
+var errNotThere = notThere{}
+
+type notThere struct{}
+
+func (notThere) Error() string        { return "was not found" }
+func (notThere) Is(target error) bool { return target == fs.ErrNotExist }

@@ -5,7 +5,6 @@ package format
 import (
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/trowel/trowel/media"
 )
@@ -78,25 +77,6 @@ func MatchIf(ok bool, score Score) Match {
 		return Match{}
 	}
 	return Match{Score: score}
-}
-
-// A Member is a file or a folder inside a container.
-type Member struct {
-	// Path is the member's folders and then its name, decoded as far as possible but not made safe.
-	Path []string
-	// RawName is the last name as stored, where that differs from the last of Path.
-	RawName string
-	Folder  bool
-	Size    int64
-	ModTime time.Time
-	Label   string // what people call it, such as a unit's name
-	Format  string // the id of its format, for a member with no magic number
-	// Slow marks bytes that are unpacked again on every read, so that a reader of many passes copies them first.
-	Slow bool
-	// Open gives the bytes, and may be called again later. If the result is an io.Closer, it gets closed.
-	Open func() (io.ReaderAt, error)
-	// Err says that the member is incomplete. Size and Open then cover what is left, if anything.
-	Err error
 }
 
 // A Part is one piece of media in a file.

@@ -82,6 +82,12 @@ func (s *Source) View(data io.ReaderAt, size int64) *Source {
 	return view
 }
 
+// Slice is View of a range of this file, such as a file of another format embedded in it.
+func (s *Source) Slice(offset, size int64) *Source {
+	size = max(min(size, s.size-offset), 0)
+	return s.View(io.NewSectionReader(s.data, offset, size), size)
+}
+
 // Size returns the length in bytes.
 func (s *Source) Size() int64 { return s.size }
 

@@ -1,0 +1,49 @@
+package format
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"time"
+)
+
+// A Member is a file or a folder inside a container.
+type Member struct {
+	// Path is the member's folders and then its name, decoded as far as possible but not made safe.
+	Path []string
+	// RawName is the last name as stored, where that differs from the last of Path.
+	RawName string
+	Folder  bool
+	Size    int64
+	ModTime time.Time
+	Label   string // what people call it, such as a unit's name
+	Format  string // the id of its format, for a member with no magic number
+	// Slow marks bytes that are unpacked again on every read, so that a reader of many passes copies them first.
+	Slow bool
+	// Open gives the bytes, and may be called again later. If the result is an io.Closer, it gets closed.
+	Open func() (io.ReaderAt, error)
+	// Err says that the member is incomplete. Size and Open then cover what is left, if anything.
+	Err error
+}
+
+// MemberOf returns a member that holds data, at a slash-separated path.
+func MemberOf(path string, data []byte) Member {
+	return Member{Path: strings.Split(path, "/"), Size: int64(len(data)), Open: func() (io.ReaderAt, error) {
+		return bytes.NewReader(data), nil
+	}}
+}
+
+// CopyTo writes all of the member's bytes, or fails.
+func (m Member) CopyTo(w io.Writer) error {
+	if m.Err != nil || m.Size == 0 {
+		return m.Err
+	}
+	data, err := m.Open()
+	if err != nil {
+		return err
+	}
+	if closer, ok := data.(io.Closer); ok {
+		defer closer.Close()
+	}
+	return CopyExactly(w, io.NewSectionReader(data, 0, m.Size), m.Size)
+}

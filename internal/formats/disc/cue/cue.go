@@ -1,0 +1,210 @@
+// Package cue reads cue sheets as people have them, with the files that they name.
+package cue
+
+import (
+	"bytes"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/codec/cdsector"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/disc/cd"
+	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/media"
+)
+
+// Format is a cue sheet, which stands for the whole disc.
+var Format = &format.Format{
+	ID:       "cue",
+	Title:    "Cue sheet",
+	Kind:     media.KindArchive,
+	Evidence: format.Verified,
+	Probe:    probe,
+	Describe: func(src *format.Source) (format.Facts, error) {
+		tracks, err := open(src)
+		if err != nil {
+			return nil, err
+		}
+		return cd.Describe(src, tracks)
+	},
+	Members: func(src *format.Source) ([]format.Member, error) {
+		tracks, err := open(src)
+		if err != nil {
+			return nil, err
+		}
+		return cd.Members(src, tracks)
+	},
+	Claims: &format.Claims{Endings: []string{".cue"}, Files: claimed},
+}
+
+func probe(src *format.Source) format.Match {
+	if src.Size() > maxSheetSize || !mentionsTrack(src.Head()) {
+		return format.Match{}
+	}
+	all, _ := lines(src)
+	sawFile := false
+	for i, line := range all {
+		line = strings.TrimSpace(line)
+		switch {
+		case fileLine.MatchString(line):
+			sawFile = true
+		case sawFile && trackLine.MatchString(line):
+			// A manual that quotes a sheet opens with prose, and a sheet with commands.
+			return format.MatchIf(src.HasEnding(".cue") || !slices.ContainsFunc(all[:i], isProse), format.Likely)
+		}
+	}
+	return format.Match{}
+}
+
+// mentionsTrack is the cheap test that spares most files from being parsed.
+func mentionsTrack(head []byte) bool {
+	for _, word := range []string{"RACK", "rack", "R\x00A\x00C\x00K", "r\x00a\x00c\x00k"} {
+		if bytes.Contains(head, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isProse(line string) bool {
+	words := strings.Fields(strings.ToUpper(line))
+	return len(words) > 0 && !slices.Contains([]string{"FILE", "REM", "CATALOG", "TITLE", "PERFORMER", "SONGWRITER", "CDTEXTFILE"}, words[0])
+}
+
+func claimed(src *format.Source) []format.Place {
+	files, _, err := parse(src)
+	if err != nil {
+		return nil
+	}
+	var places []format.Place
+	for _, f := range files {
+		if place := find(src, f, len(files) == 1); place != nil {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// find allows for someone's Windows path, the wrong letter case and a renamed disc.
+// It can only go down from the sheet's folder.
+func find(src *format.Source, f *file, only bool) format.Place {
+	name := strings.ReplaceAll(f.name, `\`, "/")
+	tries := []string{name, path.Base(name)}
+	if only {
+		for _, ending := range []string{path.Ext(name), ".bin", ".iso", ".img"} {
+			tries = append(tries, src.Stem()+ending)
+		}
+	}
+	for _, try := range tries {
+		if place := src.Beside(try); place != nil && !strings.EqualFold(try, src.Name()) {
+			if try != name && try != path.Base(name) {
+				src.Warn("%q is not beside the sheet, so %q is used", f.name, place.Name())
+			}
+			return place
+		}
+	}
+	return nil
+}
+
+func open(src *format.Source) ([]cd.Track, error) {
+	files, listed, err := parse(src)
+	if err != nil {
+		return nil, err
+	}
+	var tracks []cd.Track
+	for len(listed) > 0 {
+		f := listed[0].start.file
+		count := slices.IndexFunc(listed, func(t track) bool { return t.start.file != f })
+		if count < 0 {
+			count = len(listed)
+		}
+		image, err := openFile(src, f, len(files) == 1)
+		tracks = append(tracks, cut(image, err, listed, count)...)
+		listed = listed[count:]
+	}
+	return tracks, nil
+}
+
+// openFile returns the sectors that a FILE line stands for.
+func openFile(src *format.Source, f *file, only bool) (*format.Source, error) {
+	place := find(src, f, only)
+	if place == nil {
+		return nil, fault.Damaged("the sheet names %q, and no such file is beside it", f.name)
+	}
+	image := place.Source()
+	if err := image.Readable(); err != nil {
+		return nil, err
+	}
+	switch {
+	case image.Has(0, "RIFF") && image.Has(8, "WAVE"):
+		info, err := wav.ReadInfo(image.LittleEndian())
+		if err != nil {
+			return nil, err
+		}
+		if info.Rate != cd.Rate || info.Channels != 2 || info.Bits != 16 {
+			return nil, fault.Unsupported("%q is not 16-bit stereo at 44100 Hz, as CD audio must be", f.name)
+		}
+		return image.Slice(info.DataAt, info.DataSize), nil
+	case f.kind != "" && f.kind != "BINARY" && f.kind != "MOTOROLA" || image.HasEnding(".mp3", ".ogg", ".flac", ".ape"):
+		return nil, fault.Unsupported("%q is compressed sound, not raw sectors or WAV", f.name)
+	}
+	return image, nil
+}
+
+// cut divides an image among the first count of the listed tracks.
+func cut(image *format.Source, imageErr error, listed []track, count int) []cd.Track {
+	var tracks []cd.Track
+	var offset, sector int64 // of the last index passed; tracks of one file may differ in sector size
+	for i, t := range listed[:count] {
+		out := cd.Track{Number: t.number, Audio: t.isAudio(), BigEndian: t.start.file.kind == "MOTOROLA", Err: imageErr}
+		if imageErr == nil {
+			layout := layoutOf(image, offset, t)
+			start := offset + (t.start.sector-sector)*layout.Stride
+			offset, sector = image.Size(), 0
+			if i+1 < len(listed) && listed[i+1].gap.file == t.start.file {
+				sector = listed[i+1].gap.sector
+				offset = start + (sector-t.start.sector)*layout.Stride
+			}
+			out.Content, out.Err = content(image, t, layout, start, offset)
+		}
+		tracks = append(tracks, out)
+	}
+	return tracks
+}
+
+func content(image *format.Source, t track, layout cdsector.Layout, start, end int64) (*io.SectionReader, error) {
+	if start < 0 || start > image.Size() || end < start {
+		return nil, fault.Damaged("%s starts at offset %d, outside its part of the %d bytes of %q", t, start, image.Size(), t.start.file.name)
+	}
+	sectors := image.Slice(start, end-start)
+	if end > image.Size() {
+		return layout.Reader(sectors, sectors.Size()), fault.Damaged("%s ends at offset %d, and %q has only %d bytes", t, end, t.start.file.name, image.Size())
+	}
+	return layout.Reader(sectors, sectors.Size()), nil
+}
+
+// layoutOf believes the sectors at an offset over the stated mode.
+func layoutOf(image *format.Source, offset int64, t track) cdsector.Layout {
+	size := sectorSizes[t.mode]
+	if t.isAudio() {
+		return cdsector.Layout{Stride: size, Length: cdsector.RawSize}
+	}
+	for _, at := range []int64{offset, t.start.sector * size} {
+		if layout, marked := opera.Layout(image.Slice(max(at, 0), image.Size())); marked {
+			return layout
+		}
+	}
+	switch {
+	case size == cdsector.Mode2Size:
+		return cdsector.Mode2
+	case size == cdsector.DataSize:
+		return cdsector.Plain
+	case t.mode == "MODE1/2352":
+		return cdsector.Layout{Stride: size, Offset: 16, Length: cdsector.DataSize}
+	}
+	return cdsector.Layout{Stride: size, Offset: 24, Length: cdsector.DataSize}
+}

@@ -1,0 +1,156 @@
+package opera
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+)
+
+const (
+	blockHeaderSize = 20
+	recordSize      = 68 // without its addresses
+
+	flagDirectory   = 1
+	flagReadOnly    = 2
+	flagSystem      = 4
+	lastInBlock     = 0x40000000
+	lastInDirectory = 0x80000000
+)
+
+type record struct {
+	flags uint32
+	name  string
+	size  int64
+	extent
+}
+
+type walker struct {
+	*Volume
+	seen    map[int64]bool // directory blocks, by offset; none may serve twice
+	members []format.Member
+	losses  fault.Losses
+}
+
+// directory lists a directory and all below it. Only a limit stops the walk.
+func (w *walker) directory(path []string, at extent) error {
+	limits := w.src.Limits()
+	if len(path) >= limits.FolderDepth {
+		return fault.OverLimit("directories are nested more than %d deep", limits.FolderDepth)
+	}
+	records, err := w.bestCopy(at)
+	if err != nil {
+		w.losses.Add(fmt.Errorf("directory /%s: %w", strings.Join(path, "/"), err))
+	}
+	for _, rec := range records {
+		if err := limits.CheckMembers(len(w.members) + 1); err != nil {
+			return err
+		}
+		member := w.member(path, rec)
+		w.members = append(w.members, member)
+		if member.Folder {
+			if err := w.directory(member.Path, rec.extent); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (v *Volume) member(folder []string, rec record) format.Member {
+	name := decodeName(rec.name)
+	path := append(slices.Clip(folder), name)
+	member := format.Member{Path: path, Folder: true}
+	if rec.flags&flagDirectory == 0 {
+		whole := func(address int64) bool { return address*v.label.blockSize+rec.size <= v.src.Size() }
+		address := rec.copies[max(slices.IndexFunc(rec.copies, whole), 0)]
+		member = v.src.Stored(path, address*v.label.blockSize, rec.size)
+	}
+	if name != rec.name {
+		member.RawName = rec.name
+	}
+	return member
+}
+
+// bestCopy reads the first sound copy of a directory, or else what the first copy still gives.
+func (w *walker) bestCopy(at extent) (records []record, err error) {
+	if at.blocks == 0 { // an empty directory, whose address means nothing
+		return nil, nil
+	}
+	for i, address := range at.copies[:min(len(at.copies), maxCopies)] {
+		blocks := make(map[int64]bool)
+		read, readErr := w.readCopy(at, address, blocks)
+		maps.Copy(w.seen, blocks)
+		if i == 0 {
+			records, err = read, readErr
+		}
+		if readErr == nil {
+			if i > 0 {
+				w.src.Warn("a spare copy of a directory is used, as the first is unreadable: %v", err)
+			}
+			return read, nil
+		}
+	}
+	return records, err
+}
+
+func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (records []record, err error) {
+	file := w.src.BigEndian()
+	for block := int64(0); block >= 0; {
+		offset := address*w.label.blockSize + block*at.blockSize
+		if w.seen[offset] || blocks[offset] {
+			return records, fault.DamagedAt("directory block", offset, "it was met before, so the directories form a cycle")
+		}
+		blocks[offset] = true
+		// A cut block may still hold all its records.
+		r := file.At("directory block", offset, max(min(at.blockSize, file.Size()-offset), 0))
+		block = int64(r.S32("next block"))
+		r.Check(block < at.blocks, "%d is outside the directory's %d blocks", block, at.blocks)
+		r.S32("previous block")
+		r.U32("flags")
+		free := int64(r.U32("first free byte"))
+		r.Check(free <= at.blockSize, "%d is outside a block of %d bytes", free, at.blockSize)
+		first := int64(r.U32("first record"))
+		r.Check(first >= blockHeaderSize && first <= free, "%d is not between the header and the first free byte, %d", first, free)
+		r.Goto("first record", first)
+		for r.Err() == nil && r.Pos() < free {
+			rec := readRecord(r)
+			if r.Err() == nil {
+				records = append(records, rec)
+			}
+			if rec.flags&lastInDirectory != 0 {
+				block = -1
+			}
+			if rec.flags&(lastInBlock|lastInDirectory) != 0 {
+				break
+			}
+		}
+		if r.Err() != nil {
+			return records, r.Err()
+		}
+	}
+	return records, nil
+}
+
+func readRecord(r *binio.Reader) (rec record) {
+	r.Group("record", func() {
+		rec.flags = r.U32("flags")
+		r.U32("id")
+		r.Tag("type")
+		rec.blockSize = int64(r.U32("block size"))
+		rec.size = int64(r.U32("size"))
+		rec.blocks = int64(r.U32("blocks"))
+		r.U32("burst or version")
+		r.U32("gap")
+		rec.name = r.Padded("name", nameSize)
+		rec.copies = make([]int64, r.Fits(int64(r.U32("copies less one"))+1, 4))
+		for i := range rec.copies {
+			rec.copies[i] = int64(r.U32("address"))
+		}
+	})
+	return rec
+}

@@ -1,0 +1,143 @@
+// Package opera reads and writes the file system of 3DO and M2 discs, and reads the console's saved-game memory.
+package opera
+
+import (
+	"bytes"
+
+	"github.com/trowel/trowel/internal/codec/cdsector"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
+)
+
+// Format is an Opera volume in any sector layout.
+var Format = &format.Format{
+	ID:       "opera",
+	Title:    "3DO or M2 disc image (Opera volume)",
+	Kind:     media.KindArchive,
+	Evidence: format.Verified,
+	Probe:    probe,
+	Describe: func(src *format.Source) (format.Facts, error) {
+		volume, layout, err := locate(src)
+		if err != nil {
+			return nil, err
+		}
+		facts := volume.Facts()
+		if volume.label.blockSize == cdsector.DataSize {
+			facts["sector_size"] = layout.Stride
+		}
+		return facts, nil
+	},
+	Members: func(src *format.Source) ([]format.Member, error) {
+		volume, _, err := locate(src)
+		if err != nil {
+			return nil, err
+		}
+		return volume.Members()
+	},
+}
+
+func probe(src *format.Source) format.Match {
+	layout, marked := Layout(src)
+	if !marked && !src.HasEnding(".iso", ".bin", ".img") {
+		return format.Match{}
+	}
+	_, err := Open(data(src, layout))
+	if err != nil && src.Has(int(layout.Offset), magic) {
+		return format.NearMiss("%v", err)
+	}
+	return format.MatchIf(err == nil, format.Certain)
+}
+
+// Layout tells the sector layout by content, since every name ending is used for every layout.
+// marked is false where neither a sync nor a label shows it.
+func Layout(src *format.Source) (layout cdsector.Layout, marked bool) {
+	if layout, raw := cdsector.Raw(src.Head()); raw {
+		return layout, true
+	}
+	if src.Has(int(cdsector.Mode2.Offset), magic) {
+		return cdsector.Mode2, true
+	}
+	return cdsector.Plain, src.Has(0, magic)
+}
+
+func data(src *format.Source, layout cdsector.Layout) *format.Source {
+	if layout == cdsector.Plain {
+		return src
+	}
+	sectors := layout.Reader(src, src.Size())
+	return src.View(sectors, sectors.Size())
+}
+
+func locate(src *format.Source) (*Volume, cdsector.Layout, error) {
+	layout, marked := Layout(src)
+	volume, err := Open(data(src, layout))
+	if err != nil && !marked {
+		if inROM := searchROM(src); inROM != nil {
+			return inROM, layout, nil
+		}
+	}
+	return volume, layout, err
+}
+
+// searchROM finds the volume that a console's ROM holds somewhere in its first MiB.
+func searchROM(src *format.Source) *Volume {
+	start := src.BigEndian().Trace(nil).Bytes("ROM", min(src.Size(), 1<<20))
+	for at := 0; ; at++ {
+		next := bytes.Index(start[at:], []byte(magic))
+		if next < 0 {
+			return nil
+		}
+		at += next
+		rest := src.Slice(int64(at), src.Size()-int64(at))
+		if found, err := readLabel(rest.BigEndian(), 0); err == nil {
+			return &Volume{src: rest, label: found}
+		}
+	}
+}
+
+// A Volume is a file system whose label has been read.
+type Volume struct {
+	src   *format.Source
+	label label
+}
+
+// Open reads the label of the volume that src holds without sector headers, or else a spare copy of it.
+func Open(src *format.Source) (*Volume, error) {
+	found, err := readLabel(src.BigEndian(), 0)
+	if err == nil {
+		return &Volume{src, found}, nil
+	}
+	for _, block := range spareLabels {
+		if spare, spareErr := readLabel(src.BigEndian(), block*cdsector.DataSize); spareErr == nil && spare.isSpareAt(src, block) {
+			src.Warn("the spare label in block %d is used, as the first is unreadable: %v", block, err)
+			return &Volume{src, spare}, nil
+		}
+	}
+	return nil, err
+}
+
+// Facts returns what the label says.
+func (v *Volume) Facts() format.Facts {
+	system := "3DO"
+	switch {
+	case v.label.structure == linkedMemory:
+		system = "3DO saved games"
+	case v.label.flags&flagM2 != 0:
+		system = "M2"
+	}
+	return format.Facts{"system": system, "volume": decodeName(v.label.name), "volume_id": v.label.id,
+		"block_size": v.label.blockSize, "blocks": v.label.blocks}
+}
+
+// Members lists every record of the volume.
+func (v *Volume) Members() ([]format.Member, error) {
+	if v.label.structure == linkedMemory {
+		return v.savedGames()
+	}
+	w := walker{Volume: v, seen: make(map[int64]bool)}
+	if err := w.directory(nil, v.label.root); err != nil {
+		return w.members, fault.Join(w.losses.Err(), err)
+	}
+	return w.members, w.losses.Err()
+}

@@ -19,7 +19,7 @@ type Frame struct {
 	Image image.Image
 	// Offset places the image's top left corner relative to the animation's anchor.
 	Offset image.Point
-	// Duration is how long the frame shows. It is 0 in a still.
+	// Duration is how long the frame shows. It is 0 in a still, and in a frame that an animation holds but does not show.
 	Duration time.Duration
 }
 

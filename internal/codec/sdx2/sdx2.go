@@ -1,0 +1,74 @@
+// Package sdx2 implements the 3DO's and M2's codecs of one byte a sample: SDX2, SQS2 and CBD2.
+// An even byte sets the sample, and an odd one adds to the channel's previous sample.
+package sdx2
+
+import "math"
+
+// A Codec holds the amount that each byte sets or adds.
+type Codec [256]int16
+
+// The codecs.
+var (
+	SDX2 = table(square)
+	SQS2 = table(func(n int) int {
+		if n&1 != 0 {
+			return square(n-1) / 4
+		}
+		return square(n)
+	})
+	CBD2 = table(func(n int) int { return n * n * n >> 6 }) // rounds down, as the DSP does
+)
+
+func square(n int) int { return 2 * n * max(n, -n) }
+
+func table(amount func(n int) int) *Codec {
+	c := new(Codec)
+	for b := range c {
+		c[b] = int16(amount(int(int8(b))))
+	}
+	return c
+}
+
+// Sum returns the sample that a byte gives after previous, before it is limited to 16 bits.
+func (c *Codec) Sum(previous int16, b byte) int32 { return int32(c[b]) + int32(previous)&-int32(b&1) }
+
+// A Decoder holds the state of a run of interleaved channels.
+type Decoder struct {
+	codec    *Codec
+	previous []int16
+	channel  int
+}
+
+// NewDecoder starts a run.
+func (c *Codec) NewDecoder(channels int) *Decoder {
+	return &Decoder{codec: c, previous: make([]int16, channels)}
+}
+
+// Decode appends a sample for each byte.
+func (d *Decoder) Decode(dst []int16, data []byte) []int16 {
+	for _, b := range data {
+		sample := int16(min(max(d.codec.Sum(d.previous[d.channel], b), math.MinInt16), math.MaxInt16))
+		d.previous[d.channel] = sample
+		dst = append(dst, sample)
+		if d.channel++; d.channel == len(d.previous) {
+			d.channel = 0
+		}
+	}
+	return dst
+}
+
+// Encode takes, sample by sample, the byte that lands nearest without overflowing.
+func (c *Codec) Encode(samples []int16, channels int) []byte {
+	data, previous := make([]byte, len(samples)), make([]int16, channels)
+	for i, want := range samples {
+		from, least := previous[i%channels], int32(math.MaxInt32)
+		for b := range len(c) {
+			got := c.Sum(from, byte(b))
+			miss := max(got-int32(want), int32(want)-got)
+			if miss < least && got == int32(int16(got)) && (i >= channels || b&1 == 0) {
+				least, data[i], previous[i%channels] = miss, byte(b), int16(got)
+			}
+		}
+	}
+	return data
+}

@@ -1,0 +1,80 @@
+// Package archive opens zip and 7z files, in which games are passed around.
+package archive
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/zip"
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
+)
+
+// Zip is a zip file whose members are stored or deflated.
+var Zip = &format.Format{
+	ID:       "zip",
+	Title:    "Zip archive",
+	Kind:     media.KindArchive,
+	Evidence: format.Verified,
+	Probe: func(src *format.Source) format.Match {
+		return format.MatchIf(src.Has(0, "PK\x03\x04") || src.Has(0, "PK\x05\x06"), format.Certain)
+	},
+	Members: zipMembers,
+}
+
+func zipMembers(src *format.Source) ([]format.Member, error) {
+	archive, err := zip.NewReader(src, src.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // the tree makes every name safe
+		return nil, fault.Damaged("the directory at the end of the zip cannot be read, so it may be cut short: %w", err)
+	}
+	var members []format.Member
+	for _, file := range archive.File {
+		name := file.Name
+		if !utf8.ValidString(name) {
+			name, _ = charmap.CodePage437.NewDecoder().String(name)
+		}
+		member := newMember(name, file.FileInfo())
+		if name != file.Name {
+			member.RawName = file.Name[strings.LastIndexAny(strings.TrimSuffix(file.Name, "/"), "/")+1:]
+		}
+		member.Open = func() (io.ReaderAt, error) { return openZipped(file) }
+		members = append(members, member)
+	}
+	return members, nil
+}
+
+func openZipped(file *zip.File) (io.ReaderAt, error) {
+	if file.Flags&1 != 0 {
+		return nil, errEncrypted
+	}
+	stream, err := file.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		return nil, fault.Unsupported("zip method %d; unpack the archive with another program first", file.Method)
+	} else if err != nil {
+		return nil, fault.Damaged("%w", err)
+	}
+	defer stream.Close()
+	return format.Unpack(stream, int64(file.UncompressedSize64))
+}
+
+var errEncrypted = fault.Unsupported("it has a password; unpack the archive with another program first")
+
+// newMember takes both kinds of slash, since Windows tools write their own.
+func newMember(name string, info fs.FileInfo) format.Member {
+	path := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' })
+	if path = slices.DeleteFunc(path, func(element string) bool { return element == "." }); len(path) == 0 {
+		path = []string{name}
+	}
+	member := format.Member{Path: path, Folder: info.IsDir() || strings.HasSuffix(name, `\`), ModTime: info.ModTime()}
+	if !member.Folder {
+		member.Size = info.Size()
+	}
+	return member
+}

@@ -1,0 +1,52 @@
+// Package formats is the one list of the formats that Trowel knows.
+package formats
+
+import (
+	"slices"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/archive"
+	"github.com/trowel/trowel/internal/formats/common/iff"
+	"github.com/trowel/trowel/internal/formats/common/pict"
+	"github.com/trowel/trowel/internal/formats/common/text"
+	"github.com/trowel/trowel/internal/formats/common/today"
+	"github.com/trowel/trowel/internal/formats/disc/cd"
+	"github.com/trowel/trowel/internal/formats/disc/chd"
+	"github.com/trowel/trowel/internal/formats/disc/cue"
+	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/formats/threedo/aiff"
+	"github.com/trowel/trowel/internal/formats/threedo/cel"
+	"github.com/trowel/trowel/internal/formats/threedo/datastream"
+	"github.com/trowel/trowel/internal/formats/threedo/font"
+	"github.com/trowel/trowel/internal/formats/threedo/opaque"
+	"github.com/trowel/trowel/internal/formats/threedo/pcm"
+	"github.com/trowel/trowel/internal/formats/threedo/rsrc"
+	"github.com/trowel/trowel/internal/formats/threedo/screen"
+)
+
+// All holds every format. The best score wins a file, and of equal scores the earlier here.
+var All = slices.Concat([]*format.Format{
+	opera.Format,
+	cue.Format,
+	chd.Format,
+	cd.Other,
+	archive.Zip,
+	archive.SevenZip,
+
+	cel.Format,
+	cel.Anim,
+	screen.IMAG,
+	screen.Banner,
+	screen.VRAM,
+	font.Format,
+	aiff.Format,
+	pcm.Format,
+	rsrc.Format,
+	datastream.Format,
+	opaque.PEBM,
+	opaque.Instrument,
+
+	pict.Format,
+	iff.Format,
+	text.Format,
+}, today.Formats)

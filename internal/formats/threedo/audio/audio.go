@@ -1,0 +1,145 @@
+// Package audio turns the samples that AIFF files, streams and headerless files store into a media.Sound.
+package audio
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/codec/adpcm"
+	"github.com/trowel/trowel/internal/codec/sdx2"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
+)
+
+// The limits of a sound that makes sense.
+const (
+	MaxChannels = 8
+	MaxRate     = 768_000
+)
+
+// A Codec is a way of storing samples.
+type Codec struct {
+	Name string
+	Bits int // stored, for one sample
+	// New returns a decoder of one run. It takes whole samples, and appends them.
+	New func(channels int) func(dst []int16, data []byte) []int16
+}
+
+// Codecs lists them all. PCM is big-endian and signed unless its name says otherwise.
+var Codecs = []Codec{
+	pcm("s8", 1, 0, 0), pcm("u8", 1, 0, 0x8000), pcm("s16", 2, 0, 0), pcm("s16le", 2, 1, 0), pcm("s24", 3, 0, 0), pcm("s32", 4, 0, 0),
+	oneByte("sdx2", sdx2.SDX2), oneByte("sqs2", sdx2.SQS2), oneByte("cbd2", sdx2.CBD2),
+	{"adp4", 4, func(channels int) func([]int16, []byte) []int16 { return adpcm.NewDecoder(channels).Decode }},
+}
+
+func oneByte(name string, codec *sdx2.Codec) Codec {
+	return Codec{name, 8, func(channels int) func([]int16, []byte) []int16 { return codec.NewDecoder(channels).Decode }}
+}
+
+// pcm keeps the top 16 bits of samples of size bytes, whose highest byte is at high.
+func pcm(name string, size, high int, flip uint16) Codec {
+	decode := func(dst []int16, data []byte) []int16 {
+		for ; len(data) >= size; data = data[size:] {
+			sample := uint16(data[high]) << 8
+			if size > 1 {
+				sample |= uint16(data[1-high])
+			}
+			dst = append(dst, int16(sample^flip))
+		}
+		return dst
+	}
+	return Codec{name, 8 * size, func(int) func([]int16, []byte) []int16 { return decode }}
+}
+
+// Named finds a codec by its Name.
+func Named(name string) (Codec, bool) {
+	for _, codec := range Codecs {
+		if codec.Name == name {
+			return codec, true
+		}
+	}
+	return Codec{}, false
+}
+
+// Tagged finds a codec by the tag and the sample width in an AIFC or stream header.
+func Tagged(tag string, bits int) (Codec, error) {
+	name := strings.ToLower(tag)
+	switch name {
+	case "none", "twos":
+		name = fmt.Sprint("s", binio.RoundUp(bits, 8))
+	case "sowt":
+		name = map[int]string{8: "s8", 16: "s16le"}[binio.RoundUp(bits, 8)]
+	case "raw ":
+		name = "u8"
+	}
+	codec, found := Named(name)
+	if !found {
+		return codec, fault.Unsupported("the sound codec %q with %d bits a sample", tag, bits)
+	}
+	return codec, nil
+}
+
+// A Span is a run of stored samples in a file. With an Offset of Lost it is that much silence.
+type Span struct{ Offset, Size int64 }
+
+// Lost marks a Span that a damaged file no longer holds.
+const Lost = -1
+
+// Frames returns how many whole frames size bytes hold.
+func (c Codec) Frames(size int64, channels int) int64 { return size * 8 / int64(c.Bits*channels) }
+
+// Sound returns the sound that the spans make when joined.
+func (c Codec) Sound(file io.ReaderAt, rate, channels int, spans ...Span) *media.Sound {
+	var size int64
+	for _, span := range spans {
+		size += span.Size
+	}
+	sound := &media.Sound{Rate: rate, Channels: channels, Length: c.Frames(size, channels)}
+	sound.Open = func() media.SampleReader {
+		r := &reader{file: file, codec: c, decode: c.New(channels), spans: spans}
+		return format.Stepped(sound.Length*int64(channels), r.step)
+	}
+	return sound
+}
+
+type reader struct {
+	file    io.ReaderAt
+	codec   Codec
+	decode  func([]int16, []byte) []int16
+	spans   []Span
+	done    int64  // of the first span
+	data    []byte // starts with what the last step left of a sample
+	samples []int16
+}
+
+const stepSize = 24 << 10
+
+func (r *reader) step() (samples []int16, err error) {
+	if len(r.spans) == 0 {
+		return nil, io.EOF
+	}
+	span, held := r.spans[0], len(r.data)
+	size := min(span.Size-r.done, stepSize)
+	r.data = append(r.data, make([]byte, size)...)
+	if span.Offset != Lost {
+		err = binio.ReadFull(r.file, r.data[held:], span.Offset+r.done)
+	}
+	if err != nil {
+		if err = fmt.Errorf("samples at offset %d: %w", span.Offset+r.done, err); !errors.Is(err, fault.ErrDamaged) {
+			return nil, err
+		}
+	}
+	if r.done += size; r.done == span.Size {
+		r.spans, r.done = r.spans[1:], 0
+	}
+	whole := len(r.data) - len(r.data)%max(r.codec.Bits/8, 1)
+	if r.samples = r.decode(r.samples[:0], r.data[:whole]); err != nil || span.Offset == Lost {
+		clear(r.samples)
+	}
+	r.data = r.data[:copy(r.data, r.data[whole:])]
+	return r.samples, err
+}

@@ -1,0 +1,65 @@
+// Package chunks walks and writes the flat chunks of 3DO picture files: a tag, a size that counts the 8-byte header, and a body.
+package chunks
+
+import (
+	"slices"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+)
+
+const headerSize = 8
+
+var (
+	pictureTags = []string{"CCB ", "PDAT", "PLUT", "IMAG", "VDL "}
+	otherTags   = []string{"3DO ", "ANIM", "OFST", "XTRA", "CPYR", "DESC", "KWRD", "CRDT"}
+)
+
+// Opens reports whether a file that starts with head could be a chain of chunks.
+func Opens(head []byte) bool {
+	return len(head) >= headerSize && head[4] < 0x10 && !slices.ContainsFunc(head[:4], func(b byte) bool { return b < ' ' || b > '~' })
+}
+
+// Known reports whether head starts with one of the SDK's own tags.
+func Known(head []byte) bool {
+	return Opens(head) && (slices.Contains(pictureTags, string(head[:4])) || slices.Contains(otherTags, string(head[:4])))
+}
+
+// Walk passes each chunk to visit until it returns false. Junk ends the chain quietly, as real files have it.
+// A picture's chunk that is cut short is passed as far as it goes, and is the error.
+func Walk(r *binio.Reader, visit func(tag string, body *binio.Reader) bool) error {
+	for r.Remaining() >= headerSize {
+		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))-headerSize
+		if tag == "3DO " { // a wrapper around all the others
+			continue
+		}
+		var cut error
+		if unpadded := binio.RoundUp(r.Remaining(), 4); size < 0 || size > unpadded {
+			if !slices.Contains(pictureTags, tag) {
+				break
+			}
+			cut = fault.DamagedAt(name(tag)+" size", r.Offset()-4, "it is %d, and %d bytes are left", size+headerSize, r.Remaining()+headerSize)
+		}
+		if more := size >= 0 && visit(tag, r.Section(name(tag), min(size, r.Remaining()))); !more || cut != nil {
+			return fault.Join(cut, r.Err())
+		}
+	}
+	return r.Err()
+}
+
+func name(tag string) string {
+	if tag[3] == ' ' {
+		return tag[:3]
+	}
+	return tag
+}
+
+// Write appends a chunk of what body writes, padded to 4 bytes.
+func Write(w *binio.Writer, tag string, body func()) {
+	start := w.Len()
+	w.String(tag)
+	w.U32(0)
+	body()
+	w.Align(4)
+	w.SetU32(start+4, uint32(w.Len()-start))
+}

@@ -1,0 +1,185 @@
+package datastream
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+)
+
+const (
+	chunkHeaderSize  = 20
+	streamHeaderSize = 244
+	maxChunkSize     = 1 << 24
+	maxTracks        = 64
+)
+
+// A chunkType is a tag that streams are known to hold.
+type chunkType struct {
+	subtypes []string
+	// newTrack is nil for chunks that only steer the player.
+	newTrack func() track
+}
+
+var chunkTypes = map[string]chunkType{
+	"SHDR": {},
+	"FILL": {},
+	"TAG0": {},
+	"CTRL": {subtypes: []string{"SYNC", "GOTO", "ALRM", "PAUS", "STOP"}},
+	"STRM": {subtypes: []string{"GOTO", "STOP", "TIME", "HALT"}},
+	"DACQ": {subtypes: []string{"MTBL"}},
+	"SNDS": {[]string{"SHDR", "SSMP"}, func() track { return new(sampleTrack) }},
+	"FILM": {[]string{"FHDR", "FRME", "DFRM"}, func() track { return new(filmTrack) }},
+	"EZFL": {[]string{"FHDR", "FRME"}, undecoded},
+	"EZQF": {[]string{"FHDR", "FRME", "DFRM"}, undecoded},
+	"MPVD": {[]string{"VHDR", "FRAM", "FRM[", "FRM]"}, undecoded},
+	"MPAU": {[]string{"MHDR", "1FRM"}, undecoded},
+	"SANM": {[]string{"AHDR", "ACCB", "FRME"}, undecoded},
+	"SCEL": {[]string{"HEAD", "CLST"}, undecoded},
+	"DATA": {[]string{"DAT1", "DATn"}, undecoded},
+	"JOIN": {[]string{"IMAG", "ANIM", "CCB "}, undecoded},
+}
+
+// A chunk is the common header, and a reader that stands after it.
+type chunk struct {
+	tag, subtype string
+	time         int64 // in ticks
+	channel      int
+	body         *binio.Reader
+	// afterGap says that damage cost chunks since the track's last one.
+	afterGap bool
+}
+
+// A track gathers the chunks of one type and channel, without reading their data.
+type track interface {
+	add(c chunk)
+	codec() string
+}
+
+type undecodedTrack struct{}
+
+func undecoded() track               { return undecodedTrack{} }
+func (undecodedTrack) add(chunk)     {}
+func (undecodedTrack) codec() string { return "" }
+
+type channelTrack struct {
+	track
+	tag     string
+	channel int
+	gaps    int // of the stream, when the track's last chunk came
+}
+
+type stream struct {
+	src    *format.Source
+	tracks []*channelTrack // in the order of their first chunks
+	gaps   int
+	losses fault.Losses
+}
+
+// probe follows the chain, since the first chunk may be filler of a whole block.
+func probe(src *format.Source) format.Match {
+	r := src.BigEndian()
+	for range 8 {
+		head := r.Peek(chunkHeaderSize)
+		if head == nil {
+			break
+		}
+		size := int64(binary.BigEndian.Uint32(head[4:]))
+		if _, known := chunkTypes[string(head[:4])]; !known || size < 8 {
+			break
+		}
+		if isHeader(head) || string(head[:4]) == "SHDR" && size == streamHeaderSize {
+			return format.Match{Score: format.Certain}
+		}
+		r.Skip("chunk", binio.RoundUp(size, 4))
+	}
+	return format.Match{}
+}
+
+// isHeader reports whether 20 bytes are surely the start of a chunk.
+func isHeader(head []byte) bool {
+	size := binary.BigEndian.Uint32(head[4:])
+	return size >= chunkHeaderSize && size < maxChunkSize && slices.Contains(chunkTypes[string(head[:4])].subtypes, string(head[16:20]))
+}
+
+// scan reads straight through. It never follows a GOTO, as streams loop for ever.
+func scan(src *format.Source) *stream {
+	s := &stream{src: src}
+	r := src.BigEndian()
+	for r.Remaining() >= 8 {
+		at := r.Pos()
+		s.readChunk(r)
+		r.Align(4)
+		if err := r.Recover(); err != nil {
+			found := resync(r, at+4)
+			// What follows the last chunk is often stale memory, unless it starts like a chunk.
+			if _, known := chunkTypes[string(r.At("chunk", at, 4).Peek(4))]; found || known || src.Readable() != nil {
+				s.losses.Add(err)
+			} else {
+				src.Warn("the %d bytes from offset %d on are not chunks, and are left out", src.Size()-at, at)
+			}
+			s.gaps++
+		}
+	}
+	return s
+}
+
+func (s *stream) readChunk(r *binio.Reader) {
+	// With four bytes left in a block, the weaver writes a bare FILL, and the movie tool a zero.
+	if head := r.Peek(8); head != nil && (string(head[:4]) == "FILL" && head[4] != 0 || binary.BigEndian.Uint32(head) == 0) {
+		r.Skip("filler", 4)
+		return
+	}
+	c := chunk{tag: r.Tag("chunk type")}
+	r.Check(!slices.ContainsFunc([]byte(c.tag), func(b byte) bool { return b < ' ' || b > '~' }), "%q is no tag", c.tag)
+	size := int64(r.U32("chunk size"))
+	if c.tag == "FILL" {
+		size = min(size, r.Remaining()+8)
+	}
+	r.Check(size >= 8 && size < maxChunkSize, "it is %d", size)
+	c.body = r.Section(c.tag, size-8)
+	kind, known := chunkTypes[c.tag]
+	if !known && r.Err() == nil {
+		s.src.Warn("chunks of the unknown type %q are left out", c.tag)
+	}
+	if kind.newTrack == nil || r.Err() != nil {
+		return
+	}
+	c.time = int64(c.body.S32("time"))
+	c.body.U16("flags")
+	c.channel, c.subtype = int(c.body.U16("channel")), c.body.Tag("subtype")
+	if t := s.trackOf(c, kind); t != nil {
+		c.afterGap, t.gaps = t.gaps != s.gaps, s.gaps
+		t.add(c)
+	}
+}
+
+func (s *stream) trackOf(c chunk, kind chunkType) *channelTrack {
+	for _, t := range s.tracks {
+		if t.tag == c.tag && t.channel == c.channel {
+			return t
+		}
+	}
+	if !c.body.Check(len(s.tracks) < maxTracks, "it would be track number %d", maxTracks+1) {
+		return nil
+	}
+	s.tracks = append(s.tracks, &channelTrack{kind.newTrack(), c.tag, c.channel, s.gaps})
+	return s.tracks[len(s.tracks)-1]
+}
+
+// resync moves to the next sure chunk, or to the end, and reports whether there was one.
+func resync(r *binio.Reader, from int64) bool {
+	const unreadableStep = 2048
+	for at := from; at+chunkHeaderSize <= r.Size(); at += 4 {
+		r.Goto("chunk", at)
+		if head := r.Peek(chunkHeaderSize); head == nil {
+			at += unreadableStep
+		} else if isHeader(head) {
+			return true
+		}
+	}
+	r.Goto("end", r.Size())
+	return false
+}

@@ -1,0 +1,49 @@
+// Package pcm reads sound that has no header, by the user's settings.
+package pcm
+
+import (
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/threedo/audio"
+	"github.com/trowel/trowel/media"
+)
+
+// Format is bare samples. Unasked, it takes only a file named .aif that nothing else fits.
+var Format = &format.Format{
+	ID:       "pcm",
+	Title:    "Sound without a header",
+	Kind:     media.KindSound,
+	Evidence: format.Documented,
+	Options:  []format.Option{codecOption, rateOption, channelsOption, offsetOption},
+	Probe: func(src *format.Source) format.Match {
+		// ARM executables share the ending. They open with a no-op or a branch with link.
+		program := src.Has(0, "\xE1\xA0\x00\x00") || src.Has(0, "\xEB\x00")
+		return format.MatchIf(!program && !src.Has(0, "FORM") && src.HasEnding(".aif"), format.Guess)
+	},
+	Describe: func(src *format.Source) (format.Facts, error) {
+		return format.Facts{"codec": src.Option(codecOption)}.AddSound(open(src)), nil
+	},
+	Parts: format.OnePart(func(src *format.Source) (*media.Sound, error) { return open(src), nil }),
+}
+
+var (
+	codecOption    = format.Option{Key: "codec", Help: "how the samples are stored; s16, s24 and s32 are big-endian", Default: "s8", Choices: codecNames()}
+	rateOption     = format.Option{Key: "rate", Help: "frames a second", Default: "22050", Min: 1, Max: audio.MaxRate}
+	channelsOption = format.Option{Key: "channels", Help: "interleaved channels", Default: "1", Min: 1, Max: audio.MaxChannels}
+	offsetOption   = format.Option{Key: "offset", Help: "bytes to pass over at the start", Default: "0", Max: 1<<31 - 1}
+)
+
+func codecNames() (names []string) {
+	for _, codec := range audio.Codecs {
+		names = append(names, codec.Name)
+	}
+	return names
+}
+
+func open(src *format.Source) *media.Sound {
+	codec, _ := audio.Named(src.Option(codecOption))
+	rate, channels, offset := src.Int(rateOption), src.Int(channelsOption), min(int64(src.Int(offsetOption)), src.Size())
+	if !src.Chosen() {
+		src.Warn("there is no header, so codec=%s, rate=%d and channels=%d are a guess; --set changes them", codec.Name, rate, channels)
+	}
+	return codec.Sound(src, rate, channels, audio.Span{Offset: offset, Size: src.Size() - offset})
+}

@@ -1,0 +1,82 @@
+// Package rsrc reads Electronic Arts' resource bundles.
+package rsrc
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
+)
+
+// Format is an RSRC bundle. Its members are named by id and type, as in "1000.AIFF".
+var Format = &format.Format{
+	ID:       "rsrc",
+	Title:    "Electronic Arts resource bundle",
+	Kind:     media.KindArchive,
+	Evidence: format.Documented,
+	Probe: func(src *format.Source) format.Match {
+		if !src.Has(0, "RSRC") {
+			return format.Match{}
+		}
+		r := table(src)
+		if r.Magic("table tag", "RTBL"); r.Err() != nil {
+			return format.NearMiss("%v", r.Err())
+		}
+		return format.Match{Score: format.Certain}
+	},
+	Members: members,
+}
+
+const (
+	headerSize = 48
+	recordSize = 32
+	searched   = 1 << 20
+)
+
+// table returns a reader that stands at the table.
+func table(src *format.Source) *binio.Reader {
+	r := src.BigEndian()
+	r.Magic("tag", "RSRC")
+	r.U32("header size")
+	r.U32("memory layout")
+	at := int64(r.U32("table offset"))
+	r.U32("table size")
+	if r.Goto("table", at); string(r.Peek(4)) == "RTBL" {
+		return r
+	}
+	search := src.BigEndian()
+	start := search.Peek(min(src.Size(), searched))
+	for found := headerSize; found < len(start); found += 4 {
+		if bytes.HasPrefix(start[found:], []byte("RTBL")) {
+			src.Warn("the header puts the table at offset %d, and it is at %d", at, found)
+			search.Goto("table", int64(found))
+			return search
+		}
+	}
+	return r
+}
+
+func members(src *format.Source) (list []format.Member, err error) {
+	r := table(src)
+	r.Magic("table tag", "RTBL")
+	r.U32("table size")
+	count := int(r.U32("records"))
+	r.U32("reserved")
+	r.Fits(min(int64(count), 1), recordSize)
+	for i := 0; i < count && r.Err() == nil; i++ {
+		if err := src.Limits().CheckMembers(i); err != nil {
+			return nil, err
+		}
+		record := r.Section("record", recordSize)
+		kind, id := strings.TrimRight(record.Tag("type"), " \x00"), record.S32("id")
+		offset, size := int64(record.U32("offset")), int64(record.U32("size"))
+		record.U32("flags")
+		if r.Err() == nil {
+			list = append(list, src.Stored([]string{fmt.Sprintf("%d.%s", id, kind)}, offset, size))
+		}
+	}
+	return list, r.Err()
+}

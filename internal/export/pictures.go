@@ -1,0 +1,75 @@
+package export
+
+import (
+	"fmt"
+	"image"
+	"io"
+	"strconv"
+
+	"github.com/trowel/trowel/internal/modern/gif"
+	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/media"
+)
+
+var pngTarget = &Target{
+	ID: "png", Title: "PNG, a file for each frame at its stored size",
+	Kinds:   []media.Kind{media.KindImage, media.KindMovie},
+	Default: func(m media.Media) bool { return pictureFrames(m) == 1 },
+	Write:   writePNGs,
+}
+
+var apngTarget = &Target{
+	ID: "apng", Title: "Animated PNG",
+	Kinds:   []media.Kind{media.KindImage},
+	Default: func(m media.Media) bool { return pictureFrames(m) > 1 },
+	Write: func(j *Job, m media.Media) error {
+		return j.animation(m, ".apng", png.WriteAnimation)
+	},
+}
+
+var gifTarget = &Target{
+	ID: "gif", Title: "GIF, with at most 256 colours a frame",
+	Kinds: []media.Kind{media.KindImage, media.KindMovie},
+	Write: func(j *Job, m media.Media) error { return j.animation(m, ".gif", gif.Write) },
+}
+
+func pictureFrames(m media.Media) int {
+	if picture, ok := m.(*media.Picture); ok {
+		return len(picture.Frames)
+	}
+	return 0
+}
+
+func writePNGs(j *Job, m media.Media) error {
+	var count int
+	var frame func(int) (image.Image, error)
+	switch m := m.(type) {
+	case *media.Movie:
+		count, frame = len(m.Times), m.Open().Frame
+	case *media.Picture:
+		count, frame = len(m.Frames), func(n int) (image.Image, error) { return m.Frames[n].Image, nil }
+	}
+	digits := max(len(strconv.Itoa(count-1)), 4)
+	for n := range count {
+		suffix := fmt.Sprintf("/%0*d.png", digits, n)
+		if pictureFrames(m) == 1 {
+			suffix = ".png"
+		}
+		img, err := frame(n)
+		if err == nil {
+			err = j.file(suffix, func(w io.Writer) error { return png.Write(w, img) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *Job) animation(m media.Media, suffix string, write func(io.Writer, int, reelFrame) error) error {
+	count, frame, err := j.reel(m)
+	if err != nil {
+		return err
+	}
+	return j.file(suffix, func(w io.Writer) error { return write(w, count, frame) })
+}

@@ -1,0 +1,62 @@
+package avi
+
+import (
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/modern/cadence"
+	"github.com/trowel/trowel/internal/modern/wav"
+)
+
+const hasIndexAndInterleaved = 0x110
+
+// header returns all that comes before the first chunk. Its length does not depend on the sizes in it.
+func (w *writer) header() []byte {
+	h := binio.NewWriter(binio.LittleEndian)
+	h.String("RIFF\x00\x00\x00\x00AVI ")
+	h.Chunk("LIST", func() {
+		h.String("hdrl")
+		streams := uint32(1)
+		if w.sound != nil {
+			streams++
+		}
+		h.Chunk("avih", func() {
+			h.U32(uint32(w.grid.Time(1).Microseconds()), 0, 0, hasIndexAndInterleaved, uint32(w.grid.Count()), 0, streams, uint32(w.largest))
+			h.U32(uint32(w.movie.Width), uint32(w.movie.Height), 0, 0, 0, 0)
+		})
+		if h.Chunk("LIST", func() { w.videoHeader(h) }); w.sound != nil {
+			h.Chunk("LIST", func() { w.soundHeader(h) })
+		}
+	})
+	h.String("LIST")
+	h.U32(uint32(4 + w.size))
+	h.String("movi")
+	h.SetU32(4, uint32(int64(h.Len()+w.index.Len())+w.size)) // the index's header makes up for the file's own
+	return h.Data()
+}
+
+func (w *writer) videoHeader(h *binio.Writer) {
+	fourCC, width, height := "MPNG", uint32(w.movie.Width), uint32(w.movie.Height)
+	if w.movie.Stored != nil {
+		fourCC = w.movie.Stored.FourCC
+	}
+	h.String("strl")
+	h.Chunk("strh", func() {
+		h.String("vids" + fourCC)
+		h.U32(0, 0, 0, cadence.Scale, uint32(w.grid.Rate), 0, uint32(w.grid.Count()), uint32(w.largest), ^uint32(0), 0)
+		h.U16(0, 0, uint16(width), uint16(height))
+	})
+	h.Chunk("strf", func() {
+		h.U32(40, width, height)
+		h.U16(1, 24)
+		h.String(fourCC)
+		h.U32(3*width*height, 0, 0, 0, 0)
+	})
+}
+
+func (w *writer) soundHeader(h *binio.Writer) {
+	h.String("strl")
+	h.Chunk("strh", func() {
+		h.String("auds")
+		h.U32(0, 0, 0, 0, 1, uint32(w.sound.Rate), 0, uint32(w.sound.Length), uint32(w.largest), ^uint32(0), uint32(2*w.sound.Channels), 0, 0)
+	})
+	h.Chunk("strf", func() { wav.WriteFormat(h, w.sound.Rate, w.sound.Channels) })
+}

@@ -1,0 +1,176 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/trowel/trowel/internal/export"
+	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// ConvertOptions are those of Convert.
+type ConvertOptions struct {
+	Options
+	Targets []string
+	// Build identifies the program, whose outputs a second run reuses only if it is the same.
+	Build string
+}
+
+type converter struct {
+	*batch
+	targets []string
+	build   string
+	firsts  sync.Map // by content and recipe, the *first to decode them
+}
+
+// A first is the one of several identical files that gets decoded.
+type first struct {
+	done  chan struct{}
+	asset *Asset // nil if its outputs cannot serve the others
+}
+
+// Convert writes every asset at every depth of the inputs to the targets, and a manifest, into dir.
+func Convert(ctx context.Context, inputs []*tree.Node, dir string, options ConvertOptions) (*Manifest, error) {
+	b, err := newBatch(ctx, inputs, dir, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	if b.history, err = readHistory(b.dir.Path(ManifestName), options.Force); err != nil {
+		return nil, errors.Join(err, b.close())
+	}
+	c := &converter{batch: b, targets: slices.Sorted(slices.Values(options.Targets)), build: options.Build}
+	b.visit = c.visit
+	manifest, err := b.run(len(inputs) == 1 && merelyContainer(inputs[0]), ManifestName)
+	_, unsaved := b.dir.Write(outdir.File{Name: ManifestName, Replace: outdir.OnlyIf(true)}, manifest.write)
+	return manifest, errors.Join(cmp.Or(err, unsaved), b.close())
+}
+
+func (c *converter) visit(it *item) []*tree.Node {
+	n, wanted := it.node, c.Filter.Includes(it.filtered())
+	if n.IsFolder() {
+		return it.members()
+	}
+	if !wanted && !n.IsContainer() || c.owner(it) != nil {
+		return nil
+	}
+	it.fail(n.Err())
+	f := n.Identify().Format
+	if f == nil {
+		it.asset.Status = Unknown
+		it.fail(n.Identify().Err)
+		return nil
+	}
+	it.asset.Status = Identified
+	var covered map[string]bool
+	if wanted && (f.Parts != nil || f.Targets != nil || f.Modern) {
+		covered = c.convert(it)
+	}
+	if len(it.asset.Outputs) > 0 {
+		it.asset.Status = Converted
+	} else if n.IsContainer() {
+		it.asset.Status = Opened
+	}
+	if !n.IsContainer() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(it.members()), func(member *tree.Node) bool { return covered[member.Name()] })
+}
+
+// convert makes an item's outputs by the cheapest way, and returns the names of the members that they cover.
+func (c *converter) convert(it *item) (covered map[string]bool) {
+	n, asset := it.node, it.asset
+	// Damage fails these two, and decoding then reports it with the field that it hits.
+	if err := n.Load(); outdir.Hopeless(err) {
+		it.fail(err)
+		return nil
+	}
+	asset.Hash, _ = outdir.Hash(cancellable{c.ctx, n.Reader()})
+	asset.Forced, asset.Settings, asset.Recipe = n.Identify().Chosen, n.Settings(), c.recipe(n)
+	if asset.Hash == "" || asset.Err != nil {
+		return c.decode(it).covered
+	}
+	if then := c.history.finished(asset); then != nil && c.keep(it, then) {
+		return coveredMembers(n)
+	}
+	mine := &first{done: make(chan struct{})}
+	if other, exists := c.firsts.LoadOrStore(asset.Hash+asset.Format+asset.Recipe, mine); exists {
+		if <-other.(*first).done; c.copyOutputs(it, other.(*first).asset) {
+			return coveredMembers(n)
+		}
+	}
+	defer close(mine.done)
+	result := c.decode(it)
+	if asset.Err == nil && result.anonymous && !n.Identify().Format.Modern {
+		snapshot := *asset
+		snapshot.Warnings = slices.Clone(asset.Warnings)
+		mine.asset = &snapshot
+	}
+	return result.covered
+}
+
+func (c *converter) recipe(n *tree.Node) string {
+	var part string
+	if n.IsPart() {
+		part = n.Name()
+	}
+	hash, _ := outdir.Hash(strings.NewReader(fmt.Sprint(c.build, c.targets, len(c.targets) == 0 && export.HasFFmpeg(),
+		n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
+	return hash[:16]
+}
+
+// keep takes over the outputs of an earlier run, if they are all there unedited and under the names that they would get now.
+func (c *converter) keep(it *item, then *Asset) bool {
+	for i, made := range then.Made {
+		if c.dir.HashOf(then.Outputs[i]) != made.Hash || it.stem.child(made.Part).file(made.Suffix) != then.Outputs[i] {
+			return false
+		}
+	}
+	asset := it.asset
+	asset.Outputs, asset.Made, asset.UpToDate = append(asset.Outputs, then.Outputs...), then.Made, true
+	asset.Warnings = append(asset.Warnings, then.Warnings...)
+	return true
+}
+
+// copyOutputs reports whether the item is dealt with.
+func (c *converter) copyOutputs(it *item, from *Asset) bool {
+	if from == nil {
+		return false
+	}
+	it.asset.Warnings = append(it.asset.Warnings, from.Warnings...)
+	for i, made := range from.Made {
+		err := c.write(it, made, func(w io.WriteSeeker) error {
+			file, err := c.dir.Open(from.Outputs[i])
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			return outdir.Copy(w, cancellable{c.ctx, file})
+		})
+		if it.fail(err); err != nil {
+			break
+		}
+	}
+	return true
+}
+
+func (c *converter) decode(it *item) *rendering {
+	r := &rendering{ctx: c.ctx, node: it.node, targets: c.targets, stem: it.stem,
+		put:      func(made Made, write func(io.WriteSeeker) error) error { return c.write(it, made, write) },
+		progress: func(done float64) { c.advance(it, done) },
+	}
+	if it.node.IsContainer() { // its share of the bar goes to its members
+		r.progress = func(float64) {}
+	}
+	it.fail(r.run())
+	if it.asset.Warnings = append(it.asset.Warnings, r.warnings...); !r.standalone {
+		it.asset.Recipe = ""
+	}
+	return r
+}

@@ -1,0 +1,87 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
+)
+
+// ExtractOptions are those of Extract.
+type ExtractOptions struct {
+	Options
+	// Recursive opens members that are merely containers, in place of writing them.
+	Recursive bool
+	// Manifest is the path of a manifest to write, or "" for none.
+	Manifest string
+}
+
+// Extract writes the members of each input into dir as they are. A member that is cut short is reported and not written.
+func Extract(ctx context.Context, inputs []*tree.Node, dir string, options ExtractOptions) (*Manifest, error) {
+	b, err := newBatch(ctx, inputs, dir, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	var reserved []string
+	if options.Manifest != "" {
+		if b.history, err = readHistory(options.Manifest, options.Force); err != nil {
+			return nil, errors.Join(err, b.close())
+		}
+		if in := filepath.Dir(options.Manifest); tree.Within(dir, in) && tree.Within(in, dir) {
+			reserved = append(reserved, filepath.Base(options.Manifest))
+		}
+	}
+	b.visit = func(it *item) []*tree.Node { return b.extract(it, options.Recursive) }
+	manifest, err := b.run(len(inputs) == 1 && inputs[0].IsContainer(), reserved...)
+	if options.Manifest != "" {
+		err = cmp.Or(err, outdir.WriteFile(options.Manifest, true, manifest.write))
+	}
+	return manifest, errors.Join(err, b.close())
+}
+
+func (b *batch) extract(it *item, recursive bool) []*tree.Node {
+	n := it.node
+	if n.IsFolder() {
+		members := it.members()
+		if len(members) == 0 && !it.input && b.Filter.Includes(it.filtered()) {
+			it.fail(b.dir.Mkdir(it.stem.folder().path))
+		}
+		return members
+	}
+	if (recursive || it.input) && !n.IsContainer() || recursive && merelyContainer(n) {
+		if owner := n.Owner(); owner != nil && merelyContainer(owner) && b.owner(it) != nil {
+			return nil
+		}
+	}
+	if it.input && n.IsContainer() || recursive && merelyContainer(n) {
+		it.asset.Status = Opened
+		it.fail(n.Err())
+		// A nested container that gives nothing is written as it is, so that nothing is lost.
+		if members := it.members(); len(members) > 0 || it.input {
+			return members
+		}
+	}
+	switch {
+	case n.IsPart():
+		it.fail(fault.Unsupported("a part has no bytes of its own; convert it instead"))
+	case it.input && n.HostPath() != "":
+		it.fail(cmp.Or(n.Identify().Err, fmt.Errorf("%w: its format is %s, which has no members to extract", fault.ErrUnsupported, it.asset.Format)))
+	case b.Filter.Includes(it.filtered()):
+		it.asset.Status = Extracted
+		if it.fail(b.write(it, Made{Target: Copied}, copyBytes(b.ctx, n))); len(it.asset.Made) > 0 {
+			it.asset.Hash = it.asset.Made[0].Hash
+		}
+	}
+	return nil
+}
+
+func merelyContainer(n *tree.Node) bool {
+	f := n.Identify().Format
+	return n.IsFolder() || n.IsContainer() && f.Kind == media.KindArchive && f.Parts == nil
+}

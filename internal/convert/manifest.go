@@ -1,0 +1,125 @@
+package convert
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/trowel/trowel/internal/format"
+)
+
+// ManifestName is the manifest's name in the output folder.
+const ManifestName = "manifest.json"
+
+const manifestVersion = 1
+
+// A Manifest records a run. Users keep these files, so a key never changes its meaning.
+type Manifest struct {
+	Version int      `json:"version"`
+	Assets  []*Asset `json:"assets"`
+	// Earlier holds the outputs of earlier runs that are still in the folder and that this run did not make.
+	Earlier []*Asset `json:"earlier,omitempty"`
+}
+
+// Status sums up what became of a file.
+type Status string
+
+// The statuses.
+const (
+	Converted  Status = "converted"
+	Extracted  Status = "extracted"
+	Opened     Status = "opened"     // a container, whose members follow
+	Identified Status = "identified" // of a known format, with nothing for the targets
+	Unknown    Status = "unknown"
+	Claimed    Status = "claimed" // a piece of another file
+	Failed     Status = "failed"  // wholly or in part
+)
+
+// An Asset is one file that a run met.
+type Asset struct {
+	Path     string   `json:"path"` // from the input's own name down
+	Format   string   `json:"format"`
+	Status   Status   `json:"status"`
+	Outputs  []string `json:"outputs"`
+	Warnings []string `json:"warnings"`
+	Error    string   `json:"error"`
+
+	Size      int64  `json:"size"`
+	Label     string `json:"label,omitempty"`
+	StoredAs  string `json:"stored_name_hex,omitempty"` // the name's bytes, where Path had to change them
+	ClaimedBy string `json:"claimed_by,omitempty"`
+
+	Hash     string          `json:"hash,omitempty"`
+	Forced   bool            `json:"forced,omitempty"` // the format was named, not identified
+	Settings format.Settings `json:"settings,omitempty"`
+	// Recipe is a hash of all else that the outputs depend on. It is empty if they also depend on other files.
+	Recipe string `json:"recipe,omitempty"`
+	Made   []Made `json:"made,omitempty"` // one for each of Outputs
+
+	Err error `json:"-"`
+	// UpToDate says that an earlier run had done the work.
+	UpToDate bool `json:"-"`
+}
+
+// Made says how an output came about, and what it held.
+type Made struct {
+	Target string `json:"target"`
+	Part   string `json:"part,omitempty"`
+	Suffix string `json:"suffix"`
+	Hash   string `json:"hash"`
+}
+
+// Copied is the Target of an output that holds the file's own bytes.
+const Copied = "copy"
+
+// ReadManifest reads a manifest of any version up to this one.
+func ReadManifest(r io.Reader) (*Manifest, error) {
+	var m Manifest
+	if err := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop))).Decode(&m); err != nil {
+		return nil, fmt.Errorf("not a manifest of Trowel's: %w", err)
+	}
+	if m.Version > manifestVersion {
+		return nil, fmt.Errorf("a manifest of version %d, from a later Trowel than this", m.Version)
+	}
+	for _, asset := range m.All() {
+		if asset == nil || len(asset.Made) != len(asset.Outputs) {
+			m.Version = 0
+		}
+	}
+	if m.Version < 1 || m.Assets == nil {
+		return nil, fmt.Errorf("not a manifest of Trowel's")
+	}
+	return &m, nil
+}
+
+// All returns the assets of this run and of earlier ones.
+func (m *Manifest) All() []*Asset {
+	return append(m.Assets[:len(m.Assets):len(m.Assets)], m.Earlier...)
+}
+
+// write gives each asset a line, which suits grep and diff.
+func (m *Manifest) write(out io.WriteSeeker) error {
+	w := bufio.NewWriter(out)
+	list := func(key string, assets []*Asset) {
+		fmt.Fprintf(w, ",\n%q: [", key)
+		for i, asset := range assets {
+			if i > 0 {
+				w.WriteByte(',')
+			}
+			line, _ := json.Marshal(asset) // strings and numbers cannot fail
+			w.WriteByte('\n')
+			w.Write(line)
+		}
+		w.WriteString("\n]")
+	}
+	fmt.Fprintf(w, `{"version": %d`, m.Version)
+	if list("assets", m.Assets); len(m.Earlier) > 0 {
+		list("earlier", m.Earlier)
+	}
+	w.WriteString("}\n")
+	return w.Flush()
+}

@@ -1,0 +1,140 @@
+package convert
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/trowel/trowel/internal/export"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// A rendering decodes one file and writes it to its targets, wherever put takes them.
+type rendering struct {
+	ctx      context.Context
+	node     *tree.Node
+	targets  []string // none for the defaults
+	stem     *stem
+	put      func(Made, func(io.WriteSeeker) error) error
+	progress func(done float64)
+
+	warnings   []string
+	covered    map[string]bool
+	standalone bool // no other file played a part
+	anonymous  bool // nor did its name
+
+	losses fault.Losses
+	linked bool
+}
+
+func (r *rendering) run() (err error) {
+	defer fault.Guard(&err)
+	f, src := r.node.Identify().Format, r.node.Source()
+	targets := r.targets
+	if f.Modern && (len(targets) == 0 || slices.Contains(targets, f.ID)) {
+		r.losses.Add(r.put(Made{Target: Copied}, copyBytes(r.ctx, r.node)))
+		targets = slices.DeleteFunc(slices.Clone(targets), func(id string) bool { return id == f.ID })
+	}
+	if !f.Modern || len(targets) > 0 {
+		r.writeParts(src, targets)
+	}
+	for _, own := range f.Targets {
+		if !r.node.IsPart() && !r.stopped() && (slices.Contains(r.targets, own.ID) || len(r.targets) == 0 && own.Default) {
+			r.losses.Add(own.Write(src, output{r, own.ID, ""}))
+		}
+	}
+	usedName, usedOthers := src.Used()
+	r.warnings, r.standalone, r.anonymous = src.Warnings(), !usedOthers, !usedOthers && !usedName && !r.linked
+	return fault.Join(r.ctx.Err(), r.losses.Err())
+}
+
+func (r *rendering) stopped() bool { return r.ctx.Err() != nil || outdir.Hopeless(r.losses.Err()) }
+
+func (r *rendering) writeParts(src *format.Source, targets []string) {
+	parts, err := r.node.Parts(src)
+	r.losses.Add(err)
+	r.covered = covers(parts)
+	for i, part := range parts {
+		if r.stopped() {
+			return
+		}
+		if !export.Wanted(targets, part.Kind) {
+			continue
+		}
+		m, err := part.Decode()
+		if r.lose(part, err); m == nil {
+			continue
+		}
+		job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Limits: src.Limits(),
+			Progress: func(done float64) { r.progress((float64(i) + done) / float64(len(parts))) }}
+		for _, target := range export.Choose(targets, m) {
+			job.Out = output{r, target.ID, part.Name}
+			r.lose(part, job.Write(target, m))
+		}
+	}
+}
+
+func (r *rendering) lose(part format.Part, err error) {
+	if err != nil && part.Name != "" {
+		err = fmt.Errorf("%s: %w", part.Name, err)
+	}
+	r.losses.Add(err)
+}
+
+func covers(parts []format.Part) map[string]bool {
+	covered := make(map[string]bool)
+	for _, part := range parts {
+		for _, name := range part.Covers {
+			covered[names.InTree(name)] = true
+		}
+	}
+	return covered
+}
+
+// coveredMembers is for a file that did not need decoding.
+func coveredMembers(n *tree.Node) map[string]bool {
+	if !n.IsContainer() {
+		return nil
+	}
+	parts, _ := n.Parts(n.Source())
+	return covers(parts)
+}
+
+// output is where one target writes one part.
+type output struct {
+	r            *rendering
+	target, part string
+}
+
+func (o output) File(suffix string, write func(io.WriteSeeker) error) error {
+	return o.r.put(Made{Target: o.target, Part: o.part, Suffix: suffix}, write)
+}
+
+func (o output) Link(suffix string) string {
+	o.r.linked = true
+	return o.r.stem.child(o.part).link(suffix)
+}
+
+// Export converts one file without its members, and passes each output to put under the name that Convert would give it.
+func Export(ctx context.Context, n *tree.Node, targets []string, put func(name string, content *io.SectionReader) error) (warnings []string, err error) {
+	if n.Identify().Format == nil {
+		return nil, fault.Join(n.Identify().Err, fault.Unsupported("its format is unknown"))
+	}
+	r := &rendering{ctx: ctx, node: n, targets: targets, stem: &stem{in: newFolder(""), name: n.Name()}, progress: func(float64) {}}
+	r.put = func(made Made, write func(io.WriteSeeker) error) error {
+		var content spool.Spool
+		defer content.Close()
+		if err := write(&content); err != nil {
+			return err
+		}
+		return put(r.stem.child(made.Part).file(made.Suffix), io.NewSectionReader(&content, 0, content.Size()))
+	}
+	err = r.run()
+	return r.warnings, fault.Join(n.Err(), err)
+}

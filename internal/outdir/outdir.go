@@ -1,0 +1,243 @@
+// Package outdir writes output files so that each appears whole or not at all, and never outside its folder.
+package outdir
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/spool"
+)
+
+// Scratch is the folder in which files are written before they get their names.
+const Scratch = ".trowel-tmp"
+
+// ErrExists says that a file with other content is in the way.
+var ErrExists = errors.New("already exists with other content; --force replaces it")
+
+// A Dir is an output folder. It is safe for concurrent use.
+type Dir struct {
+	path    string
+	root    *os.Root
+	scratch string
+	drafts  atomic.Int64
+	made    sync.Map // folders
+}
+
+// Open makes the folder if need be, and fails at once if it cannot be written.
+func Open(folder string) (*Dir, error) {
+	d := &Dir{path: folder, scratch: Scratch + "/" + rand.Text()[:8]}
+	err := os.MkdirAll(folder, 0o777)
+	if err == nil {
+		d.root, err = os.OpenRoot(folder)
+	}
+	if err == nil {
+		if err = d.root.MkdirAll(d.scratch, 0o777); err != nil {
+			d.root.Close()
+		}
+	}
+	if err != nil {
+		return nil, d.fail("", err)
+	}
+	return d, nil
+}
+
+// Close removes the drafts: its own, and those that a run that was killed has left.
+// Such a run's folder is told from a live one's by its age, as drafts come and go all the time.
+func (d *Dir) Close() error {
+	const abandonedAfter = time.Hour
+	err := d.root.RemoveAll(d.scratch)
+	others, _ := fs.ReadDir(d.root.FS(), Scratch)
+	for _, other := range others {
+		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			d.root.RemoveAll(Scratch + "/" + other.Name())
+		}
+	}
+	d.root.Remove(Scratch) // only if it is empty
+	return errors.Join(err, d.root.Close())
+}
+
+// Path returns where a slash-separated name lies on the host.
+func (d *Dir) Path(name string) string { return filepath.Join(d.path, filepath.FromSlash(name)) }
+
+// Open opens a file for reading.
+func (d *Dir) Open(name string) (*os.File, error) { return d.root.Open(name) }
+
+// Has reports whether anything has this name.
+func (d *Dir) Has(name string) bool {
+	_, err := d.root.Lstat(name)
+	return err == nil
+}
+
+// HashOf returns the Hash of a regular file, and "" for anything else.
+func (d *Dir) HashOf(name string) string {
+	if info, err := d.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := d.root.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash, _ := Hash(file)
+	return hash
+}
+
+// Mkdir makes a folder and those above it.
+func (d *Dir) Mkdir(name string) error {
+	if _, made := d.made.Load(name); made || name == "." {
+		return nil
+	}
+	if err := d.root.MkdirAll(name, 0o777); err != nil {
+		return d.fail(name, err)
+	}
+	d.made.Store(name, true)
+	return nil
+}
+
+// A File says how to put one in place.
+type File struct {
+	Name    string
+	ModTime time.Time // zero for now
+	// Replace decides about an existing file with other content, given its hash. It returns nil to allow it.
+	Replace func(hash string) error
+}
+
+// Write makes a file of what write writes, and returns its hash. A file that is the same already is left alone.
+func (d *Dir) Write(file File, write func(io.WriteSeeker) error) (string, error) {
+	name := fmt.Sprintf("%s/%d", d.scratch, d.drafts.Add(1))
+	draft := &draft{dir: d, name: file.Name, spool: spool.Spool{Create: func() (*os.File, error) { return d.root.Create(name) }}}
+	placed := false
+	defer func() {
+		if draft.spool.Close(); !placed {
+			d.root.Remove(name)
+		}
+	}()
+	if err := write(draft); err != nil {
+		return "", err
+	}
+	hash, err := draft.hash()
+	if err != nil {
+		return "", d.fail(file.Name, err)
+	}
+	if d.Has(file.Name) {
+		existing := d.HashOf(file.Name)
+		if existing == hash {
+			return hash, nil
+		}
+		if err := file.Replace(existing); err != nil {
+			return "", fmt.Errorf("%s %w", names.Printable(d.Path(file.Name)), err)
+		}
+	}
+	if err := d.Mkdir(path.Dir(file.Name)); err != nil {
+		return "", err
+	}
+	err = errors.Join(draft.spool.Spill(), draft.spool.Close())
+	if err == nil && !file.ModTime.IsZero() {
+		err = d.root.Chtimes(name, time.Time{}, file.ModTime)
+	}
+	if err == nil {
+		err = d.root.Rename(name, file.Name)
+	}
+	placed = err == nil
+	return hash, d.fail(file.Name, err)
+}
+
+// fail names the file that the user knows, in place of its draft.
+func (d *Dir) fail(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[syscall.Errno](err); ok {
+		err = cause
+	}
+	return &fs.PathError{Op: "cannot write", Path: names.Printable(d.Path(name)), Err: err}
+}
+
+// Hopeless reports whether an error means that further writes will fail too.
+func Hopeless(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	if !ok {
+		return false
+	}
+	const windowsDiskFull = syscall.Errno(112)
+	for _, cause := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.EFBIG, windowsDiskFull, fs.ErrPermission} {
+		if errors.Is(failed, cause) {
+			return true
+		}
+	}
+	return false
+}
+
+type draft struct {
+	dir   *Dir
+	name  string
+	spool spool.Spool
+}
+
+func (d *draft) Write(p []byte) (int, error) {
+	n, err := d.spool.Write(p)
+	return n, d.dir.fail(d.name, err)
+}
+
+func (d *draft) Seek(offset int64, whence int) (int64, error) { return d.spool.Seek(offset, whence) }
+
+func (d *draft) hash() (string, error) {
+	if data := d.spool.Memory(); data != nil {
+		return hashText(xxh3.Hash128(data)), nil
+	}
+	return Hash(io.NewSectionReader(&d.spool, 0, d.spool.Size()))
+}
+
+var buffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+
+// Copy is io.Copy through a large buffer that is reused.
+func Copy(dst io.Writer, src io.Reader) error {
+	buffer := buffers.Get().(*[256 << 10]byte)
+	defer buffers.Put(buffer)
+	_, err := io.CopyBuffer(dst, struct{ io.Reader }{src}, buffer[:])
+	return err
+}
+
+// Hash returns the 128-bit XXH3 of all that r gives, in hex.
+func Hash(r io.Reader) (string, error) {
+	sum := xxh3.New()
+	if err := Copy(sum, r); err != nil {
+		return "", err
+	}
+	return hashText(sum.Sum128()), nil
+}
+
+func hashText(sum xxh3.Uint128) string { return fmt.Sprintf("%016x%016x", sum.Hi, sum.Lo) }
+
+// WriteFile makes one file on the host. It replaces one with other content only if force is set.
+func WriteFile(file string, force bool, write func(io.WriteSeeker) error) error {
+	dir, err := Open(filepath.Dir(file))
+	if err != nil {
+		return err
+	}
+	_, err = dir.Write(File{Name: filepath.Base(file), Replace: OnlyIf(force)}, write)
+	return errors.Join(err, dir.Close())
+}
+
+// OnlyIf makes a File's Replace of a plain yes or no.
+func OnlyIf(allowed bool) func(string) error {
+	return func(string) error {
+		if allowed {
+			return nil
+		}
+		return ErrExists
+	}
+}

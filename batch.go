@@ -1,0 +1,132 @@
+package trowel
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/trowel/trowel/internal/convert"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// BatchOptions are those that Convert and Extract share.
+type BatchOptions struct {
+	// Include and Exclude hold globs, which match a run of names in a path in any letter case:
+	// "*.cel" matches at any depth, and "Art" all below that folder.
+	Include, Exclude []string
+	// Workers is how many files are worked on at once, or 0 for one on each core. It does not change the result.
+	Workers int
+	// Force replaces existing files with other content. Without it, only Trowel's own unedited outputs are.
+	Force bool
+	// Progress, if not nil, learns how much is done, from 0 to 1, and of which file. Calls do not overlap.
+	Progress func(done float64, path string)
+}
+
+// ConvertOptions are those of Convert.
+type ConvertOptions struct {
+	BatchOptions
+	// To holds target ids. Each asset goes to every one that fits it, or with none to its defaults.
+	To []string
+}
+
+// ExtractOptions are those of Extract.
+type ExtractOptions struct {
+	BatchOptions
+	// Recursive opens the members that are merely containers, in place of writing them.
+	Recursive bool
+	// Manifest is the path of a manifest to write, or "" for none.
+	Manifest string
+}
+
+// Status sums up what became of a file. Later releases may add values.
+type Status string
+
+// The statuses.
+const (
+	StatusConverted  = Status(convert.Converted)
+	StatusExtracted  = Status(convert.Extracted)
+	StatusOpened     = Status(convert.Opened)     // a container, whose members follow
+	StatusIdentified = Status(convert.Identified) // of a known format, with nothing for the targets
+	StatusUnknown    = Status(convert.Unknown)
+	StatusClaimed    = Status(convert.Claimed) // a piece of another file, as a track is of its cue sheet
+	StatusFailed     = Status(convert.Failed)  // wholly or in part
+)
+
+// An Asset is one file that a batch met.
+type Asset struct {
+	Path     string   `json:"path"` // from the input's own name down
+	Format   string   `json:"format"`
+	Status   Status   `json:"status"`
+	Outputs  []string `json:"outputs"` // slash-separated, below the output folder, in frame order
+	Warnings []string `json:"warnings"`
+	// UpToDate says that an earlier run had made the outputs.
+	UpToDate bool  `json:"up_to_date,omitempty"`
+	Err      error `json:"-"`
+}
+
+// A Report lists every file that a batch met, in stored order.
+type Report struct{ Assets []Asset }
+
+// Failed returns the assets of which something was lost.
+func (r *Report) Failed() (failed []Asset) {
+	for _, asset := range r.Assets {
+		if asset.Err != nil {
+			failed = append(failed, asset)
+		}
+	}
+	return failed
+}
+
+// Convert writes every asset, at every depth of the inputs, into dir, with a manifest.json.
+//
+// A damaged file costs only itself, and is in the report's Failed. The error says why the whole run
+// could not start or stopped early, such as a full disk; a report that comes with it holds what was finished.
+func Convert(ctx context.Context, inputs []*Node, dir string, options ConvertOptions) (*Report, error) {
+	shared, err := options.internal()
+	if err != nil {
+		return nil, err
+	}
+	targets, err := checkTargets(options.To)
+	if err != nil {
+		return nil, err
+	}
+	return report(convert.Convert(ctx, unwrap(inputs), dir, convert.ConvertOptions{Options: shared, Targets: targets, Build: build()}))
+}
+
+// Extract writes the members of the inputs into dir, as they are. It reports as Convert does.
+func Extract(ctx context.Context, inputs []*Node, dir string, options ExtractOptions) (*Report, error) {
+	shared, err := options.internal()
+	if err != nil {
+		return nil, err
+	}
+	return report(convert.Extract(ctx, unwrap(inputs), dir, convert.ExtractOptions{Options: shared, Recursive: options.Recursive, Manifest: options.Manifest}))
+}
+
+func (o BatchOptions) internal() (convert.Options, error) {
+	filter, err := tree.NewFilter(o.Include, o.Exclude)
+	if o.Workers < 0 || o.Workers > 1024 {
+		err = fmt.Errorf("the number of workers is from 1 to 1024, not %d", o.Workers)
+	}
+	if err != nil {
+		return convert.Options{}, optionError{err}
+	}
+	return convert.Options{Filter: filter, Workers: o.Workers, Force: o.Force, Progress: o.Progress}, nil
+}
+
+func unwrap(nodes []*Node) []*tree.Node {
+	inner := make([]*tree.Node, len(nodes))
+	for i, n := range nodes {
+		inner[i] = n.node
+	}
+	return inner
+}
+
+func report(manifest *convert.Manifest, err error) (*Report, error) {
+	if manifest == nil {
+		return nil, err
+	}
+	r := &Report{Assets: make([]Asset, len(manifest.Assets))}
+	for i, a := range manifest.Assets {
+		r.Assets[i] = Asset{Path: a.Path, Format: a.Format, Status: Status(a.Status), Outputs: a.Outputs, Warnings: a.Warnings, UpToDate: a.UpToDate, Err: a.Err}
+	}
+	return r, err
+}

@@ -1,0 +1,161 @@
+package trowel
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/trowel/trowel/internal/convert"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
+)
+
+// A Node is a file or folder, on disk or inside containers, or one part of a file.
+// It is safe for concurrent use. Its errors start with its path.
+type Node struct{ node *tree.Node }
+
+func wrap(node *tree.Node, err error) (*Node, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Node{node}, nil
+}
+
+// Name returns the last element of Path. It is safe to print, and unique in its folder.
+func (n *Node) Name() string { return n.node.Name() }
+
+// Path returns the path that was opened, followed by the names below it.
+func (n *Node) Path() string { return n.node.Path() }
+
+// Label returns what people call the file, if its container knows.
+func (n *Node) Label() string { return n.node.Label() }
+
+// Size returns the length in bytes.
+func (n *Node) Size() int64 { return n.node.Size() }
+
+// ModTime returns the time of the last change, or zero if the container keeps none.
+func (n *Node) ModTime() time.Time { return n.node.ModTime() }
+
+// IsFolder reports whether the node is a folder, on disk or in a container.
+func (n *Node) IsFolder() bool { return n.node.IsFolder() }
+
+// IsPart reports whether the node is one part of a file. Its bytes are then the whole file's.
+func (n *Node) IsPart() bool { return n.node.IsPart() }
+
+// IsContainer reports whether the node can have children.
+func (n *Node) IsContainer() bool { return n.node.IsContainer() }
+
+// Format returns the id of the node's format, "folder" or "unknown". It is cheaper than Identify.
+func (n *Node) Format() string { return n.node.Identify().ID() }
+
+// Err says that the file cannot be opened, or that its container holds only some of it.
+func (n *Node) Err() error {
+	if err := n.node.Err(); err != nil {
+		return n.node.Fail(err)
+	}
+	return n.node.Fail(n.node.Identify().Err)
+}
+
+// As returns the same node read as a format, which on a folder applies to the files below, and with further settings.
+// An empty id leaves the format to identification.
+func (n *Node) As(id string, set map[string]string) (*Node, error) {
+	f := n.node.Tree().Format(strings.ToLower(id))
+	if f == nil && id != "" {
+		return nil, badOption("there is no format %q; `trowel formats` lists them", id)
+	}
+	return wrap(n.node.With(tree.View{Format: f, Settings: set}), checkSettings(set))
+}
+
+// Open follows a slash-separated path down from the node.
+func (n *Node) Open(path string) (*Node, error) { return wrap(n.node.Resolve(path)) }
+
+// Children lists a folder or a container in stored order.
+func (n *Node) Children() ([]*Node, error) {
+	listed, err := n.node.Children()
+	children := make([]*Node, len(listed))
+	for i, child := range listed {
+		children[i] = &Node{child}
+	}
+	return children, n.node.Fail(err)
+}
+
+// FS returns a folder or a container as a file system, which does not enter the containers inside it.
+func (n *Node) FS() fs.FS { return n.node.FS() }
+
+// Reader returns the raw bytes.
+func (n *Node) Reader() *io.SectionReader { return n.node.Reader() }
+
+// Release frees the memory and files that the node holds. They come back when they are next needed.
+func (n *Node) Release() { n.node.Release() }
+
+// Info is what a file's headers say.
+type Info struct {
+	Path   string     `json:"path"`
+	Size   int64      `json:"size"`
+	Format string     `json:"format"`
+	Kind   media.Kind `json:"kind"`
+	// Facts are figures such as "width", "frames" and "rate". Values are strings, numbers, bools or slices of them.
+	Facts    map[string]any `json:"facts"`
+	Label    string         `json:"label,omitempty"`
+	Warnings []string       `json:"warnings,omitempty"`
+	// NearMisses says, by format id, why each format that came close refused an unknown file.
+	NearMisses map[string]string `json:"near_misses,omitempty"`
+}
+
+// Identify tells the format by content, and reads the facts without decoding.
+func (n *Node) Identify() (Info, error) {
+	d, err := n.node.Describe()
+	info := Info{Path: n.Path(), Size: n.Size(), Format: n.Format(), Kind: d.Kind, Facts: d.Facts, Label: n.Label(), Warnings: d.Warnings}
+	if info.Facts == nil {
+		info.Facts = map[string]any{}
+	}
+	if identity := n.node.Identify(); identity.Format == nil {
+		info.NearMisses = identity.NearMisses
+	}
+	return info, n.node.Fail(err)
+}
+
+// A Part is one piece of media in a file: the only one in a cel, or one of a stream's channels.
+type Part struct {
+	// Name is empty for a part that stands for the whole file. Otherwise Node.Open takes it.
+	Name  string
+	Label string
+	Kind  media.Kind
+
+	node   *tree.Node
+	src    *format.Source
+	decode func() (media.Media, error)
+}
+
+// Parts lists the media in a file, in stored order, without decoding them.
+func (n *Node) Parts() ([]Part, error) {
+	src := n.node.Source()
+	listed, err := n.node.Parts(src)
+	parts := make([]Part, len(listed))
+	for i, p := range listed {
+		parts[i] = Part{p.Name, p.Label, p.Kind, n.node, src, p.Decode}
+	}
+	return parts, n.node.Fail(err)
+}
+
+// Decode returns a pointer to one of package media's types. Sounds and movies read from the Tree as they play.
+func (p Part) Decode() (media.Media, error) {
+	m, err := p.decode()
+	return m, p.node.Fail(err)
+}
+
+// Warnings returns the quirks met so far in listing and decoding the file's parts. They lose nothing.
+func (p Part) Warnings() []string { return p.src.Warnings() }
+
+// Export converts a file or a part, without any members, to those of the targets that fit it, or with none to its defaults.
+// It passes each output to put under the name that Convert would give it. The content is valid until put returns.
+func (n *Node) Export(ctx context.Context, targets []string, put func(name string, content *io.SectionReader) error) (warnings []string, err error) {
+	if targets, err = checkTargets(targets); err != nil {
+		return nil, err
+	}
+	warnings, err = convert.Export(ctx, n.node, targets, put)
+	return warnings, n.node.Fail(err)
+}

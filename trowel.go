@@ -1,0 +1,98 @@
+// Package trowel opens the files of old games: it identifies them, looks inside
+// discs and archives to any depth, decodes their media and converts them.
+//
+// Make a [Tree], open a path in it, and work with the [Node]. A path runs through
+// containers as through folders, as in "game.chd/Art/title.cel".
+//
+// A function may return a result together with an error. The result is then
+// what could be saved from a damaged file, and the error says what was lost.
+package trowel
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+
+	"github.com/trowel/trowel/internal/export"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// The kinds of error, for errors.Is.
+var (
+	ErrDamaged     = fault.ErrDamaged     // the data breaks the rules of its format
+	ErrUnsupported = fault.ErrUnsupported // the data is valid, and Trowel cannot handle it
+	ErrLimit       = fault.ErrLimit       // the data asks for more than the limits allow
+	// ErrOption is the caller's fault: an unknown format, target or setting, or a malformed glob.
+	ErrOption = errors.New("invalid option")
+)
+
+type optionError struct{ error }
+
+func (optionError) Is(target error) bool { return target == ErrOption }
+
+func badOption(format string, args ...any) error { return optionError{fmt.Errorf(format, args...)} }
+
+// Options configure a Tree. The zero value suits most uses.
+type Options struct {
+	// With holds further paths to search for companions, such as palettes and textures.
+	With []string
+	// Set holds the options of formats and targets, which Formats and Targets list.
+	// A key of the form "pcm.rate" applies to that format alone.
+	Set map[string]string
+	// RaiseLimits multiplies every limit. It is at most 1000; 0 leaves them as they are.
+	RaiseLimits int
+	// Confined leaves out symbolic links that lead out of an opened folder.
+	Confined bool
+}
+
+// A Tree opens paths, and owns the files that its nodes keep open. It is safe for concurrent use.
+type Tree struct{ tree *tree.Tree }
+
+// NewTree checks the options and returns a Tree, which the caller must close.
+func NewTree(options Options) (*Tree, error) {
+	if options.RaiseLimits < 0 || options.RaiseLimits > 1000 {
+		return nil, badOption("limits can be raised by a factor of 1 to 1000, not %d", options.RaiseLimits)
+	}
+	if err := checkSettings(options.Set); err != nil {
+		return nil, err
+	}
+	t, err := tree.New(tree.Config{Formats: formats.All, Limits: fault.DefaultLimits().Times(max(options.RaiseLimits, 1)),
+		Settings: maps.Clone(options.Set), With: options.With, Confined: options.Confined})
+	if err != nil {
+		return nil, err
+	}
+	return &Tree{t}, nil
+}
+
+func checkSettings(set format.Settings) error {
+	if len(set) == 0 {
+		return nil
+	}
+	options := make(map[string][]format.Option)
+	for _, f := range formats.All {
+		options[f.ID] = f.Options
+	}
+	for _, t := range export.Targets {
+		options[t.ID] = append(options[t.ID][:len(options[t.ID]):len(options[t.ID])], t.Options...)
+	}
+	if err := set.Check(options); err != nil {
+		return optionError{err}
+	}
+	return nil
+}
+
+// Open returns the file, folder, member or part at a path. Inside containers, letter case need not match.
+// If there is none, the error matches fs.ErrNotExist.
+func (t *Tree) Open(path string) (*Node, error) { return wrap(t.tree.Open(path)) }
+
+// OpenReader returns a file that is not on disk. It finds companions only through Options.With.
+func (t *Tree) OpenReader(name string, data io.ReaderAt, size int64) *Node {
+	return &Node{t.tree.OpenReader(name, data, size)}
+}
+
+// Close closes every open file, and removes temporary ones.
+func (t *Tree) Close() { t.tree.Close() }

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trowel/trowel"
+)
+
+func (a *app) convertCommand() *cobra.Command {
+	var to []string
+	cmd := &cobra.Command{
+		Use:   "convert PATH... -o DIR",
+		Short: "Convert every asset, at every depth, to files that open anywhere",
+		Long: `Convert writes every picture, sound, movie and text in the paths to today's formats,
+and a manifest.json that lists every file met. A second run skips what is finished.
+
+Without --to, each asset goes to the usual target of its kind. "trowel formats" lists the targets.`,
+		Example:           "  trowel convert game.chd -o out\n  trowel convert game.iso/Movies -o out --to avi,wav",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completePath,
+		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
+			return a.batch(func(options trowel.BatchOptions) (*trowel.Report, error) {
+				return trowel.Convert(ctx, nodes, a.output, trowel.ConvertOptions{BatchOptions: options, To: to})
+			})
+		}),
+	}
+	a.outputFlags(cmd, "write into this `DIR`")
+	cmd.Flags().StringSliceVar(&to, "to", nil, "write each asset to those of these `TARGETS` that fit it")
+	cmd.RegisterFlagCompletionFunc("to", completeTarget)
+	return cmd
+}
+
+func (a *app) extractCommand() *cobra.Command {
+	var options trowel.ExtractOptions
+	cmd := &cobra.Command{
+		Use:               "extract PATH... -o DIR",
+		Short:             "Write the members of a disc or an archive, as they are",
+		Example:           "  trowel extract game.cue -o files\n  trowel extract -r game.7z -o files --include '*.aiff'",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completePath,
+		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
+			return a.batch(func(shared trowel.BatchOptions) (*trowel.Report, error) {
+				options.BatchOptions = shared
+				return trowel.Extract(ctx, nodes, a.output, options)
+			})
+		}),
+	}
+	a.outputFlags(cmd, "write into this `DIR`")
+	cmd.Flags().BoolVarP(&options.Recursive, "recursive", "r", false, "open the containers inside, too")
+	cmd.Flags().StringVar(&options.Manifest, "manifest", "", "also write a manifest to this `FILE`")
+	return cmd
+}
+
+// batch runs a job under a progress bar, and reports on it.
+func (a *app) batch(job func(trowel.BatchOptions) (*trowel.Report, error)) error {
+	progress, finish := a.progressBar()
+	report, err := job(trowel.BatchOptions{Include: a.include, Exclude: a.exclude, Workers: a.workers, Force: a.force, Progress: progress})
+	if finish(); report == nil {
+		return err
+	}
+	if a.json {
+		for _, asset := range report.Assets {
+			a.fail(a.printJSON(struct {
+				trowel.Asset
+				Error string `json:"error"`
+			}{asset, errorText(asset.Err)}))
+		}
+	}
+	a.summarize(report, err)
+	return err
+}

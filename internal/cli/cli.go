@@ -1,0 +1,210 @@
+// Package cli is the command line: a thin front over the public package.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/names"
+)
+
+// The exit statuses.
+const (
+	exitOK = iota
+	exitLost
+	exitWrongCall
+)
+
+// An app is one call of the program.
+type app struct {
+	stdout, stderr io.Writer
+	lost           bool // something failed, and was reported
+	started        bool // the arguments were accepted
+
+	format           string
+	set, with        []string
+	include, exclude []string
+	json, quiet      bool
+	force            bool
+	workers          int
+	raiseLimits      int
+	output           string
+}
+
+// Main runs the program and returns its exit status. The first Ctrl-C stops the work cleanly, and the second at once.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	a := &app{stdout: os.Stdout, stderr: os.Stderr}
+	cmd, err := a.root().ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+	case !a.started || errors.Is(err, trowel.ErrOption):
+		a.say("trowel: %s", strings.Join(strings.Fields(err.Error()), " "))
+		a.say("Run `%s --help` for help.", cmd.CommandPath())
+		return exitWrongCall
+	case ctx.Err() != nil:
+		a.fail(errors.New("interrupted; the same command goes on from here"))
+	default:
+		a.fail(err)
+	}
+	if a.lost {
+		return exitLost
+	}
+	return exitOK
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "trowel",
+		Short: "Identify, browse and convert the files of old games",
+		Long: `Trowel identifies, browses and converts the files of old games.
+
+A PATH runs through discs and archives as through folders: game.chd/Art/title.cel.`,
+		Example:       "  trowel convert game.chd -o out\n  trowel ls -r game.zip\n  trowel identify game.iso/BannerScreen",
+		Version:       trowel.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.format, "format", "", "read the files as the format with this `ID`")
+	flags.StringArrayVar(&a.set, "set", nil, "pass a format's option as `KEY=VALUE`")
+	flags.StringArrayVar(&a.with, "with", nil, "also search this `PATH` for palettes, textures and the like")
+	flags.StringArrayVar(&a.include, "include", nil, "take only files that match this `GLOB`")
+	flags.StringArrayVar(&a.exclude, "exclude", nil, "leave out files and folders that match this `GLOB`")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress, warnings or summary")
+	flags.IntVarP(&a.workers, "jobs", "j", 0, "work on `N` files at once (default: one on each core)")
+	flags.IntVar(&a.raiseLimits, "raise-limits", 0, "multiply the limits on sizes and nesting by `N`")
+	root.RegisterFlagCompletionFunc("format", completeFormat)
+
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		a.convertCommand(),
+		a.extractCommand(),
+		a.identifyCommand(),
+		a.lsCommand(),
+		a.catCommand(),
+		a.formatsCommand(),
+		a.sampleCommand(),
+		a.versionCommand(),
+	)
+	return root
+}
+
+// run marks the point from which an error is no longer a wrong call.
+func (a *app) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		a.started = true
+		return work(cmd.Context(), args)
+	}
+}
+
+// runOnNodes opens the paths for work. One that cannot be opened is reported, and costs only itself.
+func (a *app) runOnNodes(work func(ctx context.Context, nodes []*trowel.Node) error) func(*cobra.Command, []string) error {
+	return a.run(func(ctx context.Context, paths []string) error {
+		t, err := a.newTree()
+		if err != nil {
+			return err
+		}
+		defer t.Close()
+		var nodes []*trowel.Node
+		for _, path := range paths {
+			if node, err := a.open(t, path); errors.Is(err, trowel.ErrOption) {
+				return err
+			} else if err != nil {
+				a.fail(err)
+			} else {
+				nodes = append(nodes, node)
+			}
+		}
+		if len(nodes) == 0 {
+			return nil
+		}
+		return work(ctx, nodes)
+	})
+}
+
+func (a *app) newTree() (*trowel.Tree, error) {
+	set, err := a.settings()
+	if err != nil {
+		return nil, err
+	}
+	return trowel.NewTree(trowel.Options{With: a.with, Set: set, RaiseLimits: a.raiseLimits})
+}
+
+func (a *app) settings() (map[string]string, error) {
+	set := make(map[string]string)
+	for _, setting := range a.set {
+		key, value, found := strings.Cut(setting, "=")
+		if !found {
+			return nil, wrongCall("--set takes KEY=VALUE, not %q", setting)
+		}
+		set[strings.ToLower(strings.TrimSpace(key))] = strings.TrimSpace(value)
+	}
+	return set, nil
+}
+
+func (a *app) open(t *trowel.Tree, path string) (*trowel.Node, error) {
+	node, err := t.Open(path)
+	if err != nil || a.format == "" {
+		return node, err
+	}
+	return node.As(a.format, nil)
+}
+
+func wrongCall(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", trowel.ErrOption, fmt.Sprintf(format, args...))
+}
+
+// outputFlags adds -o, which is required, and --force.
+func (a *app) outputFlags(cmd *cobra.Command, help string) {
+	cmd.Flags().StringVarP(&a.output, "output", "o", "", help)
+	cmd.Flags().BoolVar(&a.force, "force", false, "replace existing files that have other content")
+	cmd.MarkFlagRequired("output")
+}
+
+// say prints a line on standard error. Text from files cannot drive the terminal through it.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stderr, names.Printable(fmt.Sprintf(format, args...)))
+}
+
+// fail reports a loss, unless err is nil.
+func (a *app) fail(err error) {
+	if err != nil {
+		a.lost = true
+		a.say("error: %v", err)
+	}
+}
+
+func (a *app) warn(path string, warnings ...string) {
+	for _, warning := range warnings {
+		if !a.quiet {
+			a.say("warning: %s: %s", path, warning)
+		}
+	}
+}
+
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return names.Printable(err.Error())
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/sample"
+)
+
+func (a *app) formatsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "formats [ID]",
+		Short:             "List the formats and targets, or show one with its options",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFormat,
+		RunE: a.run(func(_ context.Context, args []string) error {
+			w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+			if len(args) == 0 {
+				a.listFormats(w)
+			} else if !a.showFormat(w, strings.ToLower(args[0])) {
+				return wrongCall("there is no format or target %q; `trowel formats` lists them", args[0])
+			}
+			return w.Flush()
+		}),
+	}
+}
+
+func (a *app) listFormats(w io.Writer) {
+	if a.json {
+		for _, f := range trowel.Formats() {
+			a.fail(a.printJSON(f))
+		}
+		return
+	}
+	fmt.Fprintln(w, "FORMAT\tKIND\tTROWEL\tEVIDENCE\tTITLE")
+	for _, f := range trowel.Formats() {
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", f.ID, f.Kind, abilities(f), f.Evidence, f.Title)
+	}
+	fmt.Fprintln(w, "\nTARGET\tTAKES\tTITLE")
+	for _, t := range trowel.Targets() {
+		fmt.Fprintf(w, "%s\t%s\t%s\n", t.ID, strings.Trim(fmt.Sprint(t.Kinds), "[]"), t.Title)
+	}
+	for _, f := range trowel.Formats() {
+		for _, t := range f.Targets {
+			fmt.Fprintf(w, "%s\t%s\t%s\n", t.ID, f.ID, t.Title)
+		}
+	}
+}
+
+func abilities(f trowel.Format) string {
+	var can []string
+	if f.Members {
+		can = append(can, "opens")
+	}
+	if f.Copied {
+		can = append(can, "copies")
+	} else if f.Decodes || len(f.Targets) > 0 {
+		can = append(can, "converts")
+	}
+	if can == nil {
+		return "identifies"
+	}
+	return strings.Join(can, ", ")
+}
+
+// showFormat reports whether a format or a target has the id.
+func (a *app) showFormat(w io.Writer, id string) (found bool) {
+	for _, f := range trowel.Formats() {
+		if f.ID != id {
+			continue
+		}
+		if found = true; a.json {
+			a.fail(a.printJSON(f))
+			return true
+		}
+		fmt.Fprintf(w, "%s: %s\nKind: %s. Evidence: %s. Trowel %s it.\n", f.ID, f.Title, f.Kind, f.Evidence, abilities(f))
+		showOptions(w, f.Options)
+		for _, t := range f.Targets {
+			fmt.Fprintf(w, "  --to %s\t%s\n", t.ID, t.Title)
+		}
+	}
+	for _, t := range trowel.Targets() {
+		if t.ID != id {
+			continue
+		}
+		if found = true; a.json {
+			a.fail(a.printJSON(t))
+			return true
+		}
+		fmt.Fprintf(w, "--to %s: %s\n", t.ID, t.Title)
+		showOptions(w, t.Options)
+	}
+	return found
+}
+
+func showOptions(w io.Writer, options []trowel.Option) {
+	for _, o := range options {
+		var notes []string
+		if len(o.Choices) > 0 {
+			notes = append(notes, strings.Join(o.Choices, ", "))
+		} else if o.Max > 0 {
+			notes = append(notes, fmt.Sprintf("%d to %d", o.Min, o.Max))
+		}
+		if o.Default != "" {
+			notes = append(notes, "default "+o.Default)
+		}
+		if fmt.Fprintf(w, "  --set %s=\t%s\n", o.Key, o.Help); notes != nil {
+			fmt.Fprintf(w, "\t(%s)\n", strings.Join(notes, "; "))
+		}
+	}
+}
+
+func (a *app) sampleCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sample -o FILE",
+		Short: "Write a small 3DO disc of Trowel's own art and sound, to try things on",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(context.Context, []string) error {
+			return outdir.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return sample.Write(w) })
+		}),
+	}
+	a.outputFlags(cmd, "write the disc image to this `FILE`")
+	return cmd
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(context.Context, []string) error {
+			if a.json {
+				return a.printJSON(map[string]string{"version": trowel.Version(), "go": runtime.Version()})
+			}
+			_, err := fmt.Fprintf(a.stdout, "trowel %s (%s, %s/%s)\n", trowel.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			return err
+		}),
+	}
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/names"
+)
+
+func (a *app) identifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "identify PATH...",
+		Short:             "Tell each file's format and facts",
+		Long:              "Identify goes by content. For an unknown file it says why each format that came close refused it.",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completePath,
+		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
+			defer a.buffered()()
+			return inOrder(ctx, a.workers, nodes, identify, a.printIdentity)
+		}),
+	}
+}
+
+// identity is a line of JSON output.
+type identity struct {
+	trowel.Info
+	Error      string `json:"error,omitempty"`
+	unreadable error
+}
+
+func identify(node *trowel.Node) identity {
+	defer node.Release()
+	info, err := node.Identify()
+	return identity{info, errorText(err), node.Err()}
+}
+
+// printIdentity fails only a file that cannot be read. That one is damaged is an answer.
+func (a *app) printIdentity(id identity) error {
+	if a.fail(id.unreadable); a.json {
+		return a.printJSON(id)
+	}
+	_, err := fmt.Fprintln(a.stdout, names.Printable(id.Path+": "+strings.Join(append([]string{id.Format}, factTexts(id.Info)...), ", ")))
+	for _, format := range slices.Sorted(maps.Keys(id.NearMisses)) {
+		fmt.Fprintf(a.stdout, "  not %s: %s\n", format, names.Printable(id.NearMisses[format]))
+	}
+	if a.warn(id.Path, id.Warnings...); id.Error != "" && id.unreadable == nil {
+		a.warn(id.Path, strings.TrimPrefix(id.Error, id.Path+": "))
+	}
+	return err
+}
+
+// factTexts puts first, in words, the facts that people look for, and then the rest by key.
+func factTexts(info trowel.Info) (texts []string) {
+	facts := maps.Clone(info.Facts)
+	take := func(layout string, keys ...string) {
+		var values []any
+		for _, key := range keys {
+			if facts[key] == nil {
+				return
+			}
+			values = append(values, facts[key])
+			delete(facts, key)
+		}
+		texts = append(texts, fmt.Sprintf(layout, values...))
+	}
+	if info.Label != "" {
+		texts = append(texts, fmt.Sprintf("%q", info.Label))
+	}
+	if facts["frames"] == 1 {
+		delete(facts, "frames")
+	}
+	take("%v x %v", "width", "height")
+	take("%v frames", "frames")
+	take("%v fps", "fps")
+	take("%v Hz", "rate")
+	take("%v s", "seconds")
+	for _, key := range slices.Sorted(maps.Keys(facts)) {
+		switch words := strings.ReplaceAll(key, "_", " "); value := facts[key].(type) {
+		case bool:
+			if value {
+				texts = append(texts, words)
+			}
+		case []string:
+			texts = append(texts, fmt.Sprintf("%s (%s)", words, strings.Join(value, ", ")))
+		default:
+			texts = append(texts, fmt.Sprint(words, " ", value))
+		}
+	}
+	return texts
+}
+
+// inOrder works on several nodes at once, and passes on the results in order.
+func inOrder[T any](ctx context.Context, workers int, nodes []*trowel.Node, work func(*trowel.Node) T, use func(T) error) error {
+	const batch, share = 256, 8
+	for nodes := range slices.Chunk(nodes, batch) {
+		results := make([]T, len(nodes))
+		var group errgroup.Group
+		group.SetLimit(cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0)))
+		for start := 0; start < len(nodes); start += share {
+			group.Go(func() error {
+				for i := start; i < min(start+share, len(nodes)) && ctx.Err() == nil; i++ {
+					results[i] = work(nodes[i])
+				}
+				return ctx.Err()
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		for _, result := range results {
+			if err := use(result); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// buffered gathers standard output into large writes, until the function that it returns is called.
+func (a *app) buffered() (flush func()) {
+	direct := a.stdout
+	buffer := bufio.NewWriter(direct)
+	a.stdout = buffer
+	return func() {
+		a.stdout = direct
+		a.fail(buffer.Flush())
+	}
+}

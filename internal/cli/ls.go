@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+func (a *app) lsCommand() *cobra.Command {
+	l := &lister{app: a}
+	cmd := &cobra.Command{
+		Use:               "ls PATH",
+		Short:             "List the members of a folder, a disc or an archive, with size and format",
+		Long:              "Ls lists members in stored order, and the parts of a file that has several.",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completePath,
+		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) (err error) {
+			defer a.buffered()()
+			if l.filter, err = tree.NewFilter(a.include, a.exclude); err != nil {
+				return wrongCall("%v", err)
+			}
+			for _, node := range nodes {
+				if len(nodes) == 1 {
+					l.top = strings.TrimSuffix(node.Path(), "/") + "/"
+				}
+				if err := l.listInput(ctx, node); err != nil {
+					return err
+				}
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVarP(&l.recursive, "recursive", "r", false, "enter the folders and containers inside, too")
+	return cmd
+}
+
+type lister struct {
+	*app
+	recursive bool
+	filter    tree.Filter
+	top       string // what text output leaves out of each path
+}
+
+func (l *lister) listInput(ctx context.Context, node *trowel.Node) error {
+	parts, err := l.listParts(node)
+	switch {
+	case err != nil:
+		return err
+	case node.IsContainer():
+		return l.listMembers(ctx, node)
+	case parts == 0:
+		return l.print(l.entry(node))
+	}
+	return nil
+}
+
+func (l *lister) listParts(node *trowel.Node) (listed int, err error) {
+	parts, _ := node.Parts() // damage is for identify and convert to report
+	for _, part := range parts {
+		if part.Name != "" && err == nil {
+			listed++
+			err = l.print(entry{identity: identity{Info: trowel.Info{
+				Path: node.Path() + "/" + part.Name, Format: node.Format(), Kind: part.Kind, Label: part.Label, Facts: map[string]any{}}}, Part: true})
+		}
+	}
+	return listed, err
+}
+
+func (l *lister) listMembers(ctx context.Context, node *trowel.Node) error {
+	children, err := node.Children()
+	l.fail(err)
+	defer node.Release()
+	return inOrder(ctx, l.workers, children, l.entry, func(e entry) error {
+		if err := l.print(e); err != nil || !l.recursive || !e.node.IsContainer() || l.filter.Excludes(l.shown(e)) {
+			return err
+		}
+		return l.listMembers(ctx, e.node)
+	})
+}
+
+type entry struct {
+	identity
+	Part bool `json:"part,omitempty"`
+	node *trowel.Node
+}
+
+// entry reads the facts only for JSON, as the text has no place for them.
+func (l *lister) entry(node *trowel.Node) entry {
+	e := entry{node: node}
+	e.Info, e.unreadable = trowel.Info{Path: node.Path(), Size: node.Size(), Format: node.Format(), Label: node.Label()}, node.Err()
+	if l.json {
+		info, err := node.Identify()
+		e.Info, e.Error = info, errorText(err)
+	}
+	if !l.recursive || !node.IsContainer() {
+		node.Release()
+	}
+	return e
+}
+
+func (l *lister) shown(e entry) string { return strings.TrimPrefix(e.Path, l.top) }
+
+func (l *lister) print(e entry) error {
+	path, size := l.shown(e), fmt.Sprint(e.Size)
+	if !l.filter.Includes(path) {
+		return nil
+	}
+	if l.fail(e.unreadable); l.json {
+		return l.printJSON(e)
+	}
+	if e.Part {
+		size, e.Format = "part", string(e.Kind)
+	} else if e.node.IsFolder() {
+		size, path = "", path+"/"
+	}
+	if e.Label != "" {
+		path += "  (" + names.Printable(e.Label) + ")"
+	}
+	_, err := fmt.Fprintf(l.stdout, "%10s  %-14s  %s\n", size, e.Format, path)
+	return err
+}
+
+func (a *app) catCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "cat PATH...",
+		Short:             "Write a file's raw bytes to standard output",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completePath,
+		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
+			for _, node := range nodes {
+				a.fail(a.cat(ctx, node))
+			}
+			return ctx.Err()
+		}),
+	}
+}
+
+func (a *app) cat(ctx context.Context, node *trowel.Node) error {
+	if node.IsFolder() || node.IsPart() {
+		return fmt.Errorf("%s: a folder or a part has no bytes of its own", node.Path())
+	}
+	for content := node.Reader(); ctx.Err() == nil; {
+		if _, err := io.CopyN(a.stdout, content, 1<<20); err == io.EOF {
+			break
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", node.Path(), err)
+		}
+	}
+	return node.Err()
+}

@@ -26,6 +26,7 @@ import (
 
 // All holds every format. The best score wins a file, and of equal scores the earlier here.
 var All = slices.Concat([]*format.Format{
+	opera.Label,
 	opera.Format,
 	cue.Format,
 	chd.Format,

@@ -77,8 +77,8 @@ func Read(src *format.Source, charset format.Option) (*media.Text, error) {
 		return nil, err
 	}
 	const replacement = string(utf8.RuneError)
-	if lost := bytes.Count(decoded, []byte(replacement)) - bytes.Count(data, []byte(replacement)); lost > 0 {
-		src.Warn("%d characters are not %s and show as %s; name the right character set with --set charset=NAME", lost, name, replacement)
+	if bytes.Count(decoded, []byte(replacement)) > bytes.Count(data, []byte(replacement)) {
+		src.Warn("some bytes are not %s and show as %s; name the right character set with --set charset=NAME", name, replacement)
 	}
 	return &media.Text{Content: lineEnds.Replace(strings.TrimRight(string(decoded), "\x1A\x00"))}, nil
 }

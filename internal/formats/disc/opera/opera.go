@@ -37,6 +37,28 @@ var Format = &format.Format{
 	},
 }
 
+// Label is a volume's first block alone, which every disc lists among its files.
+var Label = &format.Format{
+	ID:       "opera-label",
+	Title:    "Label of a 3DO or M2 disc",
+	Kind:     media.KindOther,
+	Evidence: format.Verified,
+	Probe: func(src *format.Source) format.Match {
+		if src.Size() > cdsector.DataSize || !src.Has(0, magic) {
+			return format.Match{}
+		}
+		volume, err := Open(src)
+		return format.MatchIf(err == nil && volume.label.structure != linkedMemory, format.Certain)
+	},
+	Describe: func(src *format.Source) (format.Facts, error) {
+		volume, err := Open(src)
+		if err != nil {
+			return nil, err
+		}
+		return volume.Facts(), nil
+	},
+}
+
 func probe(src *format.Source) format.Match {
 	layout, marked := Layout(src)
 	if !marked && !src.HasEnding(".iso", ".bin", ".img") {

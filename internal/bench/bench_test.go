@@ -1,0 +1,45 @@
+//go:build linux
+
+// Package bench measures the binary from outside, beside its peers.
+package bench
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+// cost is what one run of a program took.
+type cost struct {
+	wall, cpu time.Duration
+	peakMB    float64
+}
+
+func buildTrowel(b *testing.B) string {
+	binary := filepath.Join(b.TempDir(), "trowel")
+	testkit.Run(b, "go", "build", "-C", testkit.Root(b), "-o", binary, "./cmd/trowel")
+	return binary
+}
+
+// measure runs a program under GNU time, because a child's own peak of memory starts at its parent's.
+func measure(b *testing.B, program string, args ...string) cost {
+	b.Helper()
+	report := filepath.Join(b.TempDir(), "time")
+	cmd := exec.Command(testkit.Tool(b, "time"), append([]string{"-f", "%M", "-o", report, program}, args...)...)
+	var said bytes.Buffer
+	cmd.Stderr = &said
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%s %q: %v\n%s", program, args, err, &said)
+	}
+	wall := time.Since(start)
+	kilobytes := testkit.Must(strconv.ParseFloat(strings.TrimSpace(string(testkit.Must(os.ReadFile(report)))), 64))
+	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), kilobytes / 1024}
+}

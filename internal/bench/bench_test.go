@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,4 +43,14 @@ func measure(b *testing.B, program string, args ...string) cost {
 	wall := time.Since(start)
 	kilobytes := testkit.Must(strconv.ParseFloat(strings.TrimSpace(string(testkit.Must(os.ReadFile(report)))), 64))
 	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), kilobytes / 1024}
+}
+
+// medianCPU returns the milliseconds of CPU of a run that is too short to measure once.
+func medianCPU(b *testing.B, program string, args ...string) float64 {
+	var runs []time.Duration
+	for range 11 {
+		runs = append(runs, measure(b, program, args...).cpu)
+	}
+	slices.Sort(runs)
+	return runs[len(runs)/2].Seconds() * 1000
 }

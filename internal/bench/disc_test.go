@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path"
 	"path/filepath"
@@ -23,9 +24,9 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// mixedDisc writes a disc of at least size bytes: the sample's pictures and sounds over and over,
-// each copy made different by bytes after its end.
-func mixedDisc(b *testing.B, size int64) string {
+// mixedDisc writes a disc of at least size bytes: copies of the sample's pictures and sounds,
+// each made different by bytes after its end, and long sounds of noise for the rest.
+func mixedDisc(b *testing.B, copies int, size int64) string {
 	var demo bytes.Buffer
 	sample.Write(&demo)
 	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
@@ -33,28 +34,37 @@ func mixedDisc(b *testing.B, size int64) string {
 	files := tree.OpenReader("demo.iso", bytes.NewReader(demo.Bytes()), int64(demo.Len())).FS()
 	assets := slices.Concat(testkit.Must(fs.Glob(files, "Art/*")), testkit.Must(fs.Glob(files, "S*s/*")))
 	var members []format.Member
-	for n := 0; size > 0; n++ {
+	for n := range copies {
 		name := assets[n%len(assets)]
 		data := fmt.Appendf(testkit.Must(fs.ReadFile(files, name)), "\x00\x00\x00\x00%8d", n)
 		members, size = append(members, format.MemberOf(fmt.Sprintf("%03d/%s", n/len(assets), path.Base(name)), data)), size-int64(len(data))
+	}
+	for noise, random := make([]byte, 12<<20), rand.NewChaCha8([32]byte{}); size > 0; size -= int64(len(noise)) {
+		random.Read(noise)
+		body := testkit.Bytes("AIFC", "COMM", 22, uint16(1), len(noise), uint16(16), 0x400EAC44, 0, uint16(0), "SDX2", "SSND", 8+len(noise), 0, 0, noise)
+		members = append(members, format.MemberOf(fmt.Sprint("music/", len(members)), testkit.Bytes("FORM", len(body), body)))
 	}
 	file := testkit.Must(os.Create(filepath.Join(b.TempDir(), "disc.iso")))
 	defer file.Close()
 	if err := opera.Write(file, members); err != nil {
 		b.Fatal(err)
 	}
-	b.Logf("the disc holds %d files", len(members))
 	return file.Name()
 }
 
 func BenchmarkDisc600MB(b *testing.B) {
-	binary, disc := buildTrowel(b), mixedDisc(b, 600<<20)
-	for b.Loop() {
-		converted := measure(b, binary, "convert", disc, "-o", b.TempDir())
-		b.ReportMetric(converted.wall.Seconds(), "convert-s")
-		b.ReportMetric(converted.peakMB, "convert-MB")
-		b.ReportMetric(measure(b, binary, "ls", disc).cpu.Seconds()*1000, "ls-cpu-ms")
-		b.ReportMetric(measure(b, binary, "ls", "-r", disc).cpu.Seconds()*1000, "ls-r-cpu-ms")
+	binary := buildTrowel(b)
+	for _, copies := range []int{1500, 8500} {
+		b.Run(fmt.Sprint(copies, "-files"), func(b *testing.B) {
+			disc := mixedDisc(b, copies, 600<<20)
+			for b.Loop() {
+				b.ReportMetric(medianCPU(b, binary, "ls", disc), "ls-cpu-ms")
+				b.ReportMetric(medianCPU(b, binary, "ls", "-r", disc), "ls-r-cpu-ms")
+				converted := measure(b, binary, "convert", disc, "-o", b.TempDir())
+				b.ReportMetric(converted.wall.Seconds(), "convert-s")
+				b.ReportMetric(converted.peakMB, "convert-MB")
+			}
+		})
 	}
 }
 

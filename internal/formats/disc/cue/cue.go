@@ -62,6 +62,9 @@ func probe(src *format.Source) format.Match {
 
 // mentionsTrack is the cheap test that spares most files from being parsed.
 func mentionsTrack(head []byte) bool {
+	if start := head[:min(len(head), 32)]; bytes.Contains(start, []byte{0, 0}) { // not even UTF-16
+		return false
+	}
 	for _, word := range []string{"RACK", "rack", "R\x00A\x00C\x00K", "r\x00a\x00c\x00k"} {
 		if bytes.Contains(head, []byte(word)) {
 			return true

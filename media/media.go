@@ -1,5 +1,5 @@
 // Package media holds what Trowel's decoders give, whatever the format:
-// pictures, sounds, movies, texts and tables.
+// pictures, sounds, movies, models, texts and tables.
 //
 // Sounds and movies are read on demand, so their length costs no memory.
 // Their readers share one rule: a value that comes together with an error

@@ -1,0 +1,83 @@
+package geom
+
+import (
+	"slices"
+	"time"
+
+	"github.com/trowel/trowel/media"
+)
+
+// Pose returns the transform of each node into the model's space, at a time of a clip or, if that is nil, at rest.
+// A looping clip repeats, and any other holds its last pose.
+func Pose(model *media.Model, clip *media.Clip, at time.Duration) []Matrix {
+	nodes := model.Nodes
+	if clip != nil {
+		nodes = slices.Clone(nodes)
+		if end := clip.Duration(); clip.Loop && end > 0 {
+			at %= end
+		}
+		for i := range clip.Tracks {
+			apply(&clip.Tracks[i], at, &nodes[clip.Tracks[i].Node])
+		}
+	}
+	world := make([]Matrix, len(nodes))
+	for i := range nodes {
+		node := &nodes[i]
+		if world[i] = Compose(node.Translation, node.Rotation, node.Scale); node.Parent != media.NoParent {
+			world[i] = world[node.Parent].After(world[i])
+		}
+	}
+	return world
+}
+
+func apply(track *media.Track, at time.Duration, node *media.Node) {
+	if len(track.Times) == 0 {
+		return
+	}
+	next, _ := slices.BinarySearch(track.Times, at+1)
+	from, to := max(next-1, 0), min(next, len(track.Times)-1)
+	var t float32
+	if from != to && !track.Step {
+		t = float32(at-track.Times[from]) / float32(track.Times[to]-track.Times[from])
+	}
+	switch {
+	case track.Translations != nil:
+		node.Translation = Lerp(track.Translations[from], track.Translations[to], t)
+	case track.Rotations != nil:
+		node.Rotation = Slerp(track.Rotations[from], track.Rotations[to], t)
+	case track.Scales != nil:
+		node.Scale = Lerp(track.Scales[from], track.Scales[to], t)
+	}
+}
+
+// A Placed is a copy of a primitive whose positions are in the model's space.
+type Placed struct {
+	media.Primitive
+	Node int
+}
+
+// Flatten returns all that shows of a model in a pose. It leaves out hidden nodes, and those scaled to nothing.
+func Flatten(model *media.Model, pose []Matrix) (all []Placed) {
+	hidden := make([]bool, len(model.Nodes))
+	for n := range model.Nodes {
+		node := &model.Nodes[n]
+		hidden[n] = node.Hidden || node.Parent != media.NoParent && hidden[node.Parent]
+		if hidden[n] || node.Mesh == nil || [3]media.Vec3(pose[n][:3]) == [3]media.Vec3{} {
+			continue
+		}
+		for _, primitive := range node.Mesh.Primitives {
+			moved := make([]media.Vec3, len(primitive.Positions))
+			for i, position := range primitive.Positions {
+				if skin := node.Skin; skin != nil && primitive.Joints != nil {
+					joint := primitive.Joints[i]
+					moved[i] = pose[skin.Joints[joint]].Apply(Sub(position, skin.Origins[joint]))
+				} else {
+					moved[i] = pose[n].Apply(position)
+				}
+			}
+			primitive.Positions = moved
+			all = append(all, Placed{primitive, n})
+		}
+	}
+	return all
+}

@@ -7,9 +7,11 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/common/archive"
 	"github.com/trowel/trowel/internal/formats/common/iff"
+	"github.com/trowel/trowel/internal/formats/common/pcx"
 	"github.com/trowel/trowel/internal/formats/common/pict"
 	"github.com/trowel/trowel/internal/formats/common/text"
 	"github.com/trowel/trowel/internal/formats/common/today"
+	"github.com/trowel/trowel/internal/formats/common/voc"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 	"github.com/trowel/trowel/internal/formats/disc/chd"
 	"github.com/trowel/trowel/internal/formats/disc/cue"
@@ -47,6 +49,8 @@ var All = slices.Concat([]*format.Format{
 	opaque.PEBM,
 	opaque.Instrument,
 
+	pcx.Format,
+	voc.Format,
 	pict.Format,
 	iff.Format,
 	text.Format,

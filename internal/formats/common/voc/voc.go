@@ -1,0 +1,40 @@
+// Package voc reads and writes Creative Voice files, the Sound Blaster's own.
+package voc
+
+import (
+	"strings"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
+)
+
+// Format is a VOC file.
+var Format = &format.Format{
+	ID:       "voc",
+	Title:    "Creative Voice sound",
+	Kind:     media.KindSound,
+	Evidence: format.Verified,
+	Probe:    func(src *format.Source) format.Match { return format.MatchIf(src.Has(0, magic), format.Certain) },
+	Describe: describe,
+	Parts:    format.OnePart(Decode),
+}
+
+const magic = "Creative Voice File\x1A"
+
+func describe(src *format.Source) (format.Facts, error) {
+	f, sound, err := read(src)
+	if sound == nil {
+		return nil, err
+	}
+	facts := format.Facts{"codec": f.first().codec.name}.AddSound(sound)
+	if len(f.texts) > 0 {
+		facts["comment"] = strings.Join(f.texts, "\n")
+	}
+	return facts, err
+}
+
+// Decode reads a sound, with its silences and repeats played out.
+func Decode(src *format.Source) (*media.Sound, error) {
+	_, sound, err := read(src)
+	return sound, err
+}

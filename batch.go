@@ -17,6 +17,11 @@ type BatchOptions struct {
 	Workers int
 	// Force replaces existing files with other content. Without it, only Trowel's own unedited outputs are.
 	Force bool
+	// Dedupe writes only the first of several files with the same content. The others get StatusDuplicate, and
+	// are recorded in the manifest, which Extract then writes as manifest.json unless it is given another path.
+	Dedupe bool
+	// ByType sorts the outputs into the folders audio, images, video, models and data, each with the usual paths below it.
+	ByType bool
 	// Progress, if not nil, learns how much is done, from 0 to 1, and of which file. Calls do not overlap.
 	Progress func(done float64, path string)
 }
@@ -47,8 +52,9 @@ const (
 	StatusOpened     = Status(convert.Opened)     // a container, whose members follow
 	StatusIdentified = Status(convert.Identified) // of a known format, with nothing for the targets
 	StatusUnknown    = Status(convert.Unknown)
-	StatusClaimed    = Status(convert.Claimed) // a piece of another file, as a track is of its cue sheet
-	StatusFailed     = Status(convert.Failed)  // wholly or in part
+	StatusClaimed    = Status(convert.Claimed)   // a piece of another file, as a track is of its cue sheet
+	StatusDuplicate  = Status(convert.Duplicate) // not written, as the outputs of an earlier file stand for it
+	StatusFailed     = Status(convert.Failed)    // wholly or in part
 )
 
 // An Asset is one file that a batch met.
@@ -58,6 +64,8 @@ type Asset struct {
 	Status   Status   `json:"status"`
 	Outputs  []string `json:"outputs"` // slash-separated, below the output folder, in frame order
 	Warnings []string `json:"warnings"`
+	// DuplicateOf is the Path of the file whose Outputs a duplicate shares.
+	DuplicateOf string `json:"duplicate_of,omitempty"`
 	// UpToDate says that an earlier run had made the outputs.
 	UpToDate bool  `json:"up_to_date,omitempty"`
 	Err      error `json:"-"`
@@ -109,7 +117,7 @@ func (o BatchOptions) internal() (convert.Options, error) {
 	if err != nil {
 		return convert.Options{}, optionError{err}
 	}
-	return convert.Options{Filter: filter, Workers: o.Workers, Force: o.Force, Progress: o.Progress}, nil
+	return convert.Options{Filter: filter, Workers: o.Workers, Force: o.Force, Dedupe: o.Dedupe, ByType: o.ByType, Progress: o.Progress}, nil
 }
 
 func unwrap(nodes []*Node) []*tree.Node {
@@ -126,7 +134,8 @@ func report(manifest *convert.Manifest, err error) (*Report, error) {
 	}
 	r := &Report{Assets: make([]Asset, len(manifest.Assets))}
 	for i, a := range manifest.Assets {
-		r.Assets[i] = Asset{Path: a.Path, Format: a.Format, Status: Status(a.Status), Outputs: a.Outputs, Warnings: a.Warnings, UpToDate: a.UpToDate, Err: a.Err}
+		r.Assets[i] = Asset{Path: a.Path, Format: a.Format, Status: Status(a.Status), Outputs: a.Outputs, Warnings: a.Warnings,
+			DuplicateOf: a.DuplicateOf, UpToDate: a.UpToDate, Err: a.Err}
 	}
 	return r, err
 }

@@ -26,7 +26,7 @@ Without --to, each asset goes to the usual target of its kind. "trowel formats" 
 			})
 		}),
 	}
-	a.outputFlags(cmd, "write into this `DIR`")
+	a.batchFlags(cmd)
 	cmd.Flags().StringSliceVar(&to, "to", nil, "write each asset to those of these `TARGETS` that fit it")
 	cmd.RegisterFlagCompletionFunc("to", completeTarget)
 	return cmd
@@ -47,16 +47,23 @@ func (a *app) extractCommand() *cobra.Command {
 			})
 		}),
 	}
-	a.outputFlags(cmd, "write into this `DIR`")
+	a.batchFlags(cmd)
 	cmd.Flags().BoolVarP(&options.Recursive, "recursive", "r", false, "open the containers inside, too")
 	cmd.Flags().StringVar(&options.Manifest, "manifest", "", "also write a manifest to this `FILE`")
 	return cmd
 }
 
+func (a *app) batchFlags(cmd *cobra.Command) {
+	a.outputFlags(cmd, "write into this `DIR`")
+	cmd.Flags().BoolVar(&a.dedupe, "dedupe", false, "write one copy of each content, and record the others in the manifest")
+	cmd.Flags().BoolVar(&a.byType, "by-type", false, "sort the outputs into the folders audio, images, video, models and data")
+}
+
 // batch runs a job under a progress bar, and reports on it.
 func (a *app) batch(job func(trowel.BatchOptions) (*trowel.Report, error)) error {
 	progress, finish := a.progressBar()
-	report, err := job(trowel.BatchOptions{Include: a.include, Exclude: a.exclude, Workers: a.workers, Force: a.force, Progress: progress})
+	report, err := job(trowel.BatchOptions{Include: a.include, Exclude: a.exclude, Workers: a.workers, Force: a.force,
+		Dedupe: a.dedupe, ByType: a.byType, Progress: progress})
 	if finish(); report == nil {
 		return err
 	}

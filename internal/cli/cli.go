@@ -39,6 +39,8 @@ type app struct {
 	workers          int
 	raiseLimits      int
 	output           string
+
+	dedupe, byType bool
 }
 
 // Main runs the program and returns its exit status. The first Ctrl-C stops the work cleanly, and the second at once.

@@ -29,13 +29,16 @@ func (a *app) summarize(report *trowel.Report, stopped error) {
 		if counts[asset.Status] == nil {
 			counts[asset.Status] = make(map[string]int)
 		}
-		if counts[asset.Status][asset.Format]++; asset.UpToDate {
+		if counts[asset.Status][asset.Format]++; asset.Status == trowel.StatusDuplicate {
+			continue
+		}
+		if asset.UpToDate {
 			upToDate += len(asset.Outputs)
 		}
 		written += len(asset.Outputs)
 	}
 	for _, status := range []trowel.Status{trowel.StatusOpened, trowel.StatusExtracted, trowel.StatusConverted,
-		trowel.StatusIdentified, trowel.StatusUnknown, trowel.StatusFailed} {
+		trowel.StatusDuplicate, trowel.StatusIdentified, trowel.StatusUnknown, trowel.StatusFailed} {
 		if total, byFormat := tally(counts[status]); status == trowel.StatusUnknown && total > 0 {
 			a.say("%7d %s", total, status)
 		} else if total > 0 || status == trowel.StatusFailed {

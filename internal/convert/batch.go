@@ -24,6 +24,8 @@ type Options struct {
 	Filter  tree.Filter
 	Workers int // 0 for one on each core
 	Force   bool
+	Dedupe  bool
+	ByType  bool
 	// Progress, if not nil, learns how much is done, from 0 to 1, and of which file. Calls do not overlap.
 	Progress func(done float64, path string)
 }
@@ -38,7 +40,8 @@ type batch struct {
 	dirInfo os.FileInfo
 	history *history
 	// visit does the work on one file or folder, and returns the members to go on with.
-	visit func(*item) []*tree.Node
+	visit  func(*item) []*tree.Node
+	queues sync.Map // with Dedupe: by content, the latest *turn
 
 	progress sync.Mutex
 	done     float64
@@ -52,6 +55,8 @@ type item struct {
 	stem  *stem
 	asset *Asset // nil for a folder with nothing to report, and for what is left out
 	below []*item
+	// queued, with Dedupe, lets the next item start.
+	queued func()
 
 	share, counted float64 // of the whole run
 }
@@ -99,7 +104,11 @@ func (b *batch) run(spread bool, reserved ...string) (*Manifest, error) {
 			it.stem.own = root
 		}
 	}
-	tree.Walk(b.ctx, cmp.Or(b.Workers, runtime.GOMAXPROCS(0)), tasks)
+	if workers := cmp.Or(b.Workers, runtime.GOMAXPROCS(0)); b.Dedupe {
+		b.walkInOrder(tasks, top.below, make(chan struct{}, workers))
+	} else {
+		tree.Walk(b.ctx, workers, tasks)
+	}
 	manifest := &Manifest{Version: manifestVersion, Assets: top.collect([]*Asset{})}
 	manifest.Earlier = b.history.leftovers(manifest.Assets, b.dir)
 	return manifest, context.Cause(b.ctx)
@@ -240,7 +249,7 @@ func (b *batch) owner(it *item) *tree.Node {
 
 // write makes one output of an item. A file that is in the way costs only that output.
 func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (err error) {
-	file := outdir.File{Name: it.stem.child(made.Part).file(made.Suffix)}
+	file := outdir.File{Name: b.outputName(it, made)}
 	if made.Target == Copied {
 		file.ModTime = it.node.ModTime()
 	}

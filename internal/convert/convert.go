@@ -72,9 +72,9 @@ func (c *converter) visit(it *item) []*tree.Node {
 	if wanted && (f.Parts != nil || f.Targets != nil || f.Modern) {
 		covered = c.convert(it)
 	}
-	if len(it.asset.Outputs) > 0 {
+	if len(it.asset.Outputs) > 0 && it.asset.Status != Duplicate {
 		it.asset.Status = Converted
-	} else if n.IsContainer() {
+	} else if len(it.asset.Outputs) == 0 && n.IsContainer() {
 		it.asset.Status = Opened
 	}
 	if !n.IsContainer() {
@@ -96,7 +96,11 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 	if asset.Hash == "" || asset.Err != nil {
 		return c.decode(it).covered
 	}
-	if then := c.history.finished(asset); then != nil && c.keep(it, then) {
+	then := c.history.finished(asset)
+	if c.Dedupe {
+		return c.convertOnce(it, then)
+	}
+	if then != nil && c.keep(it, then) {
 		return coveredMembers(n)
 	}
 	mine := &first{done: make(chan struct{})}
@@ -128,7 +132,7 @@ func (c *converter) recipe(n *tree.Node) string {
 // keep takes over the outputs of an earlier run, if they are all there unedited and under the names that they would get now.
 func (c *converter) keep(it *item, then *Asset) bool {
 	for i, made := range then.Made {
-		if c.dir.HashOf(then.Outputs[i]) != made.Hash || it.stem.child(made.Part).file(made.Suffix) != then.Outputs[i] {
+		if c.dir.HashOf(then.Outputs[i]) != made.Hash || c.outputName(it, made) != then.Outputs[i] {
 			return false
 		}
 	}

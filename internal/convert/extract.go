@@ -18,7 +18,7 @@ type ExtractOptions struct {
 	Options
 	// Recursive opens members that are merely containers, in place of writing them.
 	Recursive bool
-	// Manifest is the path of a manifest to write, or "" for none.
+	// Manifest is the path of a manifest to write, or "" for none. Dedupe always writes one, by default in dir.
 	Manifest string
 }
 
@@ -27,6 +27,9 @@ func Extract(ctx context.Context, inputs []*tree.Node, dir string, options Extra
 	b, err := newBatch(ctx, inputs, dir, options.Options)
 	if err != nil {
 		return nil, err
+	}
+	if options.Dedupe && options.Manifest == "" {
+		options.Manifest = filepath.Join(dir, ManifestName)
 	}
 	var reserved []string
 	if options.Manifest != "" {
@@ -49,7 +52,7 @@ func (b *batch) extract(it *item, recursive bool) []*tree.Node {
 	n := it.node
 	if n.IsFolder() {
 		members := it.members()
-		if len(members) == 0 && !it.input && b.Filter.Includes(it.filtered()) {
+		if len(members) == 0 && !it.input && !b.ByType && b.Filter.Includes(it.filtered()) {
 			it.fail(b.dir.Mkdir(it.stem.folder().path))
 		}
 		return members
@@ -72,13 +75,24 @@ func (b *batch) extract(it *item, recursive bool) []*tree.Node {
 		it.fail(fault.Unsupported("a part has no bytes of its own; convert it instead"))
 	case it.input && n.HostPath() != "":
 		it.fail(cmp.Or(n.Identify().Err, fmt.Errorf("%w: its format is %s, which has no members to extract", fault.ErrUnsupported, it.asset.Format)))
-	case b.Filter.Includes(it.filtered()):
-		it.asset.Status = Extracted
-		if it.fail(b.write(it, Made{Target: Copied}, copyBytes(b.ctx, n))); len(it.asset.Made) > 0 {
-			it.asset.Hash = it.asset.Made[0].Hash
-		}
+	case !b.Filter.Includes(it.filtered()):
+	case b.Dedupe:
+		b.extractOnce(it)
+	default:
+		b.copyOut(it)
 	}
 	return nil
+}
+
+func (b *batch) copyOut(it *item) {
+	made := Made{Target: Copied}
+	if b.ByType { // a piece stays with its owner, which needs it beside itself
+		made.Kind = kindOf(cmp.Or(it.node.Owner(), it.node))
+	}
+	it.asset.Status = Extracted
+	if it.fail(b.write(it, made, copyBytes(b.ctx, it.node))); len(it.asset.Made) > 0 {
+		it.asset.Hash = it.asset.Made[0].Hash
+	}
 }
 
 func merelyContainer(n *tree.Node) bool {

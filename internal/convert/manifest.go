@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
 )
 
 // ManifestName is the manifest's name in the output folder.
@@ -35,8 +36,9 @@ const (
 	Opened     Status = "opened"     // a container, whose members follow
 	Identified Status = "identified" // of a known format, with nothing for the targets
 	Unknown    Status = "unknown"
-	Claimed    Status = "claimed" // a piece of another file
-	Failed     Status = "failed"  // wholly or in part
+	Claimed    Status = "claimed"   // a piece of another file
+	Duplicate  Status = "duplicate" // not written, as the outputs of an earlier file stand for it
+	Failed     Status = "failed"    // wholly or in part
 )
 
 // An Asset is one file that a run met.
@@ -52,6 +54,8 @@ type Asset struct {
 	Label     string `json:"label,omitempty"`
 	StoredAs  string `json:"stored_name_hex,omitempty"` // the name's bytes, where Path had to change them
 	ClaimedBy string `json:"claimed_by,omitempty"`
+	// DuplicateOf is the Path of the file whose Outputs this one shares.
+	DuplicateOf string `json:"duplicate_of,omitempty"`
 
 	Hash     string          `json:"hash,omitempty"`
 	Forced   bool            `json:"forced,omitempty"` // the format was named, not identified
@@ -67,10 +71,11 @@ type Asset struct {
 
 // Made says how an output came about, and what it held.
 type Made struct {
-	Target string `json:"target"`
-	Part   string `json:"part,omitempty"`
-	Suffix string `json:"suffix"`
-	Hash   string `json:"hash"`
+	Target string     `json:"target"`
+	Part   string     `json:"part,omitempty"`
+	Kind   media.Kind `json:"kind,omitempty"` // of the part or file that it shows
+	Suffix string     `json:"suffix"`
+	Hash   string     `json:"hash"`
 }
 
 // Copied is the Target of an output that holds the file's own bytes.

@@ -1,12 +1,15 @@
 package convert
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
 )
 
 // A folder hands out the names in one output folder, which differ even where letter case does not count.
@@ -75,6 +78,27 @@ func (s *stem) file(suffix string) string {
 // link returns the output with a suffix as a file beside the stem refers to it.
 func (s *stem) link(suffix string) string {
 	return strings.TrimPrefix(s.file(suffix), s.in.path+"/")
+}
+
+var typeFolders = map[media.Kind]string{media.KindSound: "audio", media.KindImage: "images", media.KindMovie: "video", media.KindModel: "models"}
+
+// outputName returns where an output goes. Below a type's folder it keeps
+// its usual path, so nothing more collides and links between outputs hold.
+func (b *batch) outputName(it *item, made Made) string {
+	name := it.stem.child(made.Part).file(made.Suffix)
+	if b.ByType {
+		return cmp.Or(typeFolders[made.Kind], "data") + "/" + name
+	}
+	return name
+}
+
+// kindOf returns what a whole file holds.
+func kindOf(n *tree.Node) media.Kind {
+	if f := n.Identify().Format; f != nil && f.KindOf == nil && !n.IsPart() {
+		return f.Kind
+	}
+	described, _ := n.Describe()
+	return described.Kind
 }
 
 var numbering = regexp.MustCompile(`~[0-9]+`)

@@ -13,6 +13,7 @@ import (
 	"github.com/trowel/trowel/internal/outdir"
 	"github.com/trowel/trowel/internal/spool"
 	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
 )
 
 // A rendering decodes one file and writes it to its targets, wherever put takes them.
@@ -38,7 +39,7 @@ func (r *rendering) run() (err error) {
 	f, src := r.node.Identify().Format, r.node.Source()
 	targets := r.targets
 	if f.Modern && (len(targets) == 0 || slices.Contains(targets, f.ID)) {
-		r.losses.Add(r.put(Made{Target: Copied}, copyBytes(r.ctx, r.node)))
+		r.losses.Add(r.put(Made{Target: Copied, Kind: kindOf(r.node)}, copyBytes(r.ctx, r.node)))
 		targets = slices.DeleteFunc(slices.Clone(targets), func(id string) bool { return id == f.ID })
 	}
 	if !f.Modern || len(targets) > 0 {
@@ -46,7 +47,7 @@ func (r *rendering) run() (err error) {
 	}
 	for _, own := range f.Targets {
 		if !r.node.IsPart() && !r.stopped() && (slices.Contains(r.targets, own.ID) || len(r.targets) == 0 && own.Default) {
-			r.losses.Add(own.Write(src, output{r, own.ID, ""}))
+			r.losses.Add(own.Write(src, output{r, own.ID, "", kindOf(r.node)}))
 		}
 	}
 	usedName, usedOthers := src.Used()
@@ -74,7 +75,7 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 		job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Limits: src.Limits(),
 			Progress: func(done float64) { r.progress((float64(i) + done) / float64(len(parts))) }}
 		for _, target := range export.Choose(targets, m) {
-			job.Out = output{r, target.ID, part.Name}
+			job.Out = output{r, target.ID, part.Name, part.Kind}
 			r.lose(part, job.Write(target, m))
 		}
 	}
@@ -110,10 +111,11 @@ func coveredMembers(n *tree.Node) map[string]bool {
 type output struct {
 	r            *rendering
 	target, part string
+	kind         media.Kind
 }
 
 func (o output) File(suffix string, write func(io.WriteSeeker) error) error {
-	return o.r.put(Made{Target: o.target, Part: o.part, Suffix: suffix}, write)
+	return o.r.put(Made{Target: o.target, Part: o.part, Kind: o.kind, Suffix: suffix}, write)
 }
 
 func (o output) Link(suffix string) string {

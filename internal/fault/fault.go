@@ -13,6 +13,8 @@ var (
 	ErrDamaged     = errors.New("damaged")
 	ErrUnsupported = errors.New("unsupported")
 	ErrLimit       = errors.New("over a limit")
+	// ErrDoesNotFit marks an edit that a format cannot hold, or not without a loss that nobody asked for.
+	ErrDoesNotFit = errors.New("does not fit")
 	// ErrInternal marks a panic that Guard caught: a bug of ours, never of the file.
 	ErrInternal = errors.New("internal error")
 )
@@ -32,6 +34,9 @@ func Unsupported(format string, args ...any) error { return of(ErrUnsupported, f
 func OverLimit(format string, args ...any) error {
 	return of(ErrLimit, format+" (--raise-limits allows more)", args)
 }
+
+// DoesNotFit refuses an edit. The text gives the limit, and the option or the change that would make it fit.
+func DoesNotFit(format string, args ...any) error { return of(ErrDoesNotFit, format, args) }
 
 func of(kind error, format string, args []any) error {
 	return fmt.Errorf("%w: %w", kind, fmt.Errorf(format, args...))

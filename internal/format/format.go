@@ -28,6 +28,18 @@ type Format struct {
 	// Parts lists the media inside, in stored order, without decoding them.
 	Parts func(*Source) ([]Part, error)
 
+	// Encode writes a file that holds the edits: like w.Original, or afresh if that is nil. There is at least one edit.
+	Encode func(w *Writing, edits []Edit) error
+	// Rebuild writes w.Original with new bytes for some members, by their index in the list that Members gives.
+	Rebuild func(w *Writing, changed map[int]Member) error
+	// Pack writes a new container. A folder comes before what it holds.
+	Pack func(w *Writing, members []Member) error
+	// NeedsOriginal marks an Encode that cannot write afresh, and so is never asked to.
+	NeedsOriginal bool
+	// Editable names the targets that Encode takes back best, for convert --editable.
+	// If it is nil, they are png for a picture, txt for a text, and wav for a sound or a movie.
+	Editable []string
+
 	// KindOf tells the kind from the facts, where files of the format differ in it.
 	KindOf func(Facts) media.Kind
 	// Claims names the files beside this one that are mere pieces of it.

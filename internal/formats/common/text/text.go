@@ -1,4 +1,4 @@
-// Package text reads plain text, for itself and for the formats that hold some.
+// Package text reads and writes plain text, for itself and for the formats that hold some.
 package text
 
 import (
@@ -27,6 +27,7 @@ var Format = &format.Format{
 	Options:  []format.Option{charsetOption},
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(Looks(src.Head()), format.Generic) },
 	Parts:    format.OnePart(func(src *format.Source) (*media.Text, error) { return Read(src, charsetOption) }),
+	Encode:   format.EncodeOne(func(w *format.Writing, edit format.Edit) error { return Write(w, edit, charsetOption) }),
 }
 
 var charsetOption = Charset("utf-8")
@@ -67,18 +68,29 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Read decodes a whole file in the character set that the option gives.
 func Read(src *format.Source, charset format.Option) (*media.Text, error) {
-	data, err := src.Bytes()
+	content, err := decode(src, charset)
 	if err != nil {
 		return nil, err
+	}
+	return &media.Text{Content: lineEnds.Replace(strings.TrimRight(content, endOfFile))}, nil
+}
+
+// endOfFile holds the bytes with which DOS and C end a text.
+const endOfFile = "\x1A\x00"
+
+func decode(src *format.Source, charset format.Option) (string, error) {
+	data, err := src.Bytes()
+	if err != nil {
+		return "", err
 	}
 	name := src.Option(charset)
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(Charsets[name].NewDecoder()), data)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	const replacement = string(utf8.RuneError)
 	if bytes.Count(decoded, []byte(replacement)) > bytes.Count(data, []byte(replacement)) {
 		src.Warn("some bytes are not %s and show as %s; name the right character set with --set charset=NAME", name, replacement)
 	}
-	return &media.Text{Content: lineEnds.Replace(strings.TrimRight(string(decoded), "\x1A\x00"))}, nil
+	return string(decoded), nil
 }

@@ -1,0 +1,106 @@
+package format
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/media"
+)
+
+// WholeFile is the Part of an edit that belongs to no one part.
+const WholeFile = -1
+
+// An Edit is new content for one part of a file, or for all of it.
+type Edit struct {
+	// Part is an index in the list that Parts gives for the original. It is WholeFile
+	// if there is no original, and may be so for a format with Targets of its own.
+	Part int
+	// Name is the first file's, without its endings. It suits a part of a new file.
+	Name string
+	// Files are what the user gave: one file, or all that one target wrote for the part, edited or not.
+	Files []EditedFile
+	// Import decodes the files as a picture, a sound or a text. A picture comes whole and
+	// with its frames as the original has them, whichever target it went through.
+	Import func() (media.Media, error)
+}
+
+// An EditedFile is one of the user's files. Its Beside finds the files next to it.
+type EditedFile struct {
+	*Source
+	// HostPath is for handing it to another program. It is "" for a file inside a container.
+	HostPath string
+	// Changed is false for an output that is as convert wrote it.
+	Changed bool
+}
+
+// File returns the first file whose name has one of the lower-case endings, such as ".json", or nil.
+func (e Edit) File(endings ...string) *EditedFile {
+	for i, file := range e.Files {
+		name := strings.ToLower(file.Name())
+		if slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+			return &e.Files[i]
+		}
+	}
+	return nil
+}
+
+// Picture imports a picture. Each frame's image is an *image.Paletted or an *image.NRGBA at (0, 0).
+func (e Edit) Picture() (*media.Picture, error) { return imported[*media.Picture](e, "a picture") }
+
+// Sound imports a sound, at the rate and with the channels of the user's file.
+func (e Edit) Sound() (*media.Sound, error) { return imported[*media.Sound](e, "a sound") }
+
+// Text imports a text.
+func (e Edit) Text() (*media.Text, error) { return imported[*media.Text](e, "a text") }
+
+func imported[M media.Media](e Edit, wanted string) (none M, err error) {
+	m, err := e.Import()
+	if err != nil {
+		return none, err
+	}
+	if m, ok := m.(M); ok {
+		return m, nil
+	}
+	return none, e.Refuse(wanted)
+}
+
+// Refuse is the error for files that are not what the format takes, such as "a JSON or an OBJ file".
+func (e Edit) Refuse(wanted string) error {
+	name := e.Name
+	if len(e.Files) > 0 {
+		name = path.Base(e.Files[0].Name())
+	}
+	return fault.Unsupported("%s cannot be written back, as this takes %s; convert --editable writes what can be", name, wanted)
+}
+
+// EncodeOne makes the Encode function of a format whose files hold one thing.
+func EncodeOne(encode func(*Writing, Edit) error) func(*Writing, []Edit) error {
+	return func(w *Writing, edits []Edit) error {
+		if len(edits) > 1 {
+			return fault.DoesNotFit("a file of the format %s is made from one input, not %d", w.FormatID, len(edits))
+		}
+		return encode(w, edits[0])
+	}
+}
+
+// EncodePicture makes the Encode function of a format whose files hold one picture. Several inputs become its frames.
+func EncodePicture(encode func(*Writing, *media.Picture) error) func(*Writing, []Edit) error {
+	return func(w *Writing, edits []Edit) error {
+		all := new(media.Picture)
+		for _, edit := range edits {
+			picture, err := edit.Picture()
+			if err != nil {
+				return err
+			}
+			all.Frames, all.Regions = append(all.Frames, picture.Frames...), append(all.Regions, picture.Regions...)
+		}
+		return encode(w, all)
+	}
+}
+
+// EditOf returns an edit of media that are already decoded.
+func EditOf(part int, m media.Media) Edit {
+	return Edit{Part: part, Name: "new", Import: func() (media.Media, error) { return m, nil }}
+}

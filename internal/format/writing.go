@@ -1,0 +1,118 @@
+package format
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/trowel/trowel/internal/fault"
+)
+
+// A Writing is the making of one game file. It is the io.WriteSeeker that takes the bytes, which are thrown away after an error.
+type Writing struct {
+	io.WriteSeeker
+	Context context.Context
+	// Original is the file as it was, with the settings that it was converted under. It is nil for a new file.
+	Original *Source
+	// Name is that of the file being written, without its folder.
+	Name     string
+	FormatID string
+	// Settings are the original's, and over them those given for this job.
+	Settings Settings
+	Limits   fault.Limits
+	// Around returns the places to search for a new file's companions, such as a palette. It may be nil.
+	Around func() []Place
+	// Beside writes another file in the same folder, in place of the original's companion called old, if that is not "".
+	// It is nil where a file cannot have any.
+	Beside func(name, old string, write func(io.WriteSeeker) error) error
+
+	Report
+}
+
+// A Report is what a Writing has to tell the user.
+type Report struct {
+	Notes, Warnings, Losses []string
+}
+
+// Note tells how the file was written, such as its depth or its bit rate.
+func (r *Report) Note(format string, args ...any) { addOnce(&r.Notes, format, args) }
+
+// Warn tells what the real game may not accept.
+func (r *Report) Warn(format string, args ...any) { addOnce(&r.Warnings, format, args) }
+
+// Lose tells what of the edit the file does not hold, because the user allowed it or it is the format's very nature.
+func (r *Report) Lose(format string, args ...any) { addOnce(&r.Losses, format, args) }
+
+func addOnce(list *[]string, format string, args []any) {
+	if text := fmt.Sprintf(format, args...); len(*list) < maxWarnings && !slices.Contains(*list, text) {
+		*list = append(*list, text)
+	}
+}
+
+// Option returns the value of one of the format's options.
+func (w *Writing) Option(o Option) string {
+	value, err := w.Settings.Value(w.FormatID, o)
+	if err != nil {
+		w.Warn("%v; using %q", err, value)
+	}
+	return value
+}
+
+// Int returns the value of a numeric option, or 0 if it has neither a value nor a default.
+func (w *Writing) Int(o Option) int {
+	n, _ := strconv.Atoi(w.Option(o))
+	return n
+}
+
+// Bool returns the value of a Switch.
+func (w *Writing) Bool(o Option) bool { return w.Option(o) == "true" }
+
+// Surroundings returns a Source to call Find on: the original, or for a new file an empty one beside the first input.
+func (w *Writing) Surroundings() *Source {
+	if w.Original != nil {
+		return w.Original
+	}
+	return FromBytes(w.Name, nil, Env{Limits: w.Limits, Settings: w.Settings, FormatID: w.FormatID, Around: w.Around})
+}
+
+// Put writes all of data.
+func (w *Writing) Put(data []byte) error {
+	_, err := w.Write(data)
+	return err
+}
+
+// Keep copies a range of the original as it is.
+func (w *Writing) Keep(offset, size int64) error { return w.Copy(w, w.Original, offset, size) }
+
+// Copy copies a range of any length in little memory, and stops when the job is cancelled.
+func (w *Writing) Copy(to io.Writer, from io.ReaderAt, offset, size int64) error {
+	buffer := make([]byte, min(max(size, 0), 256<<10))
+	for end := offset + size; offset < end; offset += int64(len(buffer)) {
+		buffer = buffer[:min(int64(len(buffer)), end-offset)]
+		if n, err := from.ReadAt(buffer, offset); n < len(buffer) && err != io.EOF {
+			return err
+		} else if n < len(buffer) {
+			return fault.Damaged("the data ends at %d, before %d", offset+int64(n), end)
+		}
+		if _, err := to.Write(buffer); err != nil {
+			return err
+		}
+		if err := w.Context.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Bytes returns all of a member, for a writer that compresses it in memory.
+func (w *Writing) Bytes(m Member) ([]byte, error) {
+	if err := w.Limits.CheckMemory("a member", m.Size); err != nil {
+		return nil, err
+	}
+	data := bytes.NewBuffer(make([]byte, 0, m.Size+bytes.MinRead))
+	err := m.CopyTo(data)
+	return data.Bytes(), err
+}

@@ -1,0 +1,91 @@
+package text
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// Encode returns content in the character set that the option gives, or names the characters that it lacks.
+func Encode(w *format.Writing, content string, charset format.Option) ([]byte, error) {
+	name := w.Option(charset)
+	if data, err := Charsets[name].NewEncoder().Bytes([]byte(content)); err == nil {
+		return data, nil
+	}
+	content = norm.NFC.String(content) // some editors save é as e and an accent
+	encoder := Charsets[name].NewEncoder()
+	if data, err := encoder.Bytes([]byte(content)); err == nil {
+		return data, nil
+	}
+	const enough = 10
+	var lacking []rune
+	var places []string
+	for n, line := range strings.Split(content, "\n") {
+		for _, r := range line {
+			if _, err := encoder.String(string(r)); err != nil && len(lacking) < enough && !slices.Contains(lacking, r) {
+				lacking, places = append(lacking, r), append(places, fmt.Sprintf("%q (%U) in line %d", r, r, n+1))
+			}
+		}
+	}
+	return nil, fault.DoesNotFit("%s has no %s; --set %s=NAME writes another character set", name, strings.Join(places, ", "), charset.Key)
+}
+
+var marks = map[string]encoding.Encoding{
+	"\xEF\xBB\xBF": unicode.UTF8BOM,
+	"\xFF\xFE":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"\xFE\xFF":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+}
+
+// Write is the reverse of Read. It keeps the original's line ends, byte-order mark and end-of-file bytes.
+func Write(w *format.Writing, edit format.Edit, charset format.Option) error {
+	edited, err := edit.Text()
+	if err != nil {
+		return err
+	}
+	if w.Original == nil {
+		data, err := Encode(w, edited.Content, charset)
+		return fault.Join(err, w.Put(data))
+	}
+	const replacement = "\uFFFD"
+	then, err := decode(w.Original, charset)
+	if err != nil {
+		return err
+	}
+	stored, _ := w.Original.Bytes() // decode has read them
+	if strings.Contains(edited.Content, replacement) && strings.Count(then, replacement) > bytes.Count(stored, []byte(replacement)) {
+		return fault.DoesNotFit("it has %s in place of bytes that are not %s; convert it again with --set %s=NAME", replacement, w.Original.Option(charset), charset.Key)
+	}
+	body := strings.TrimRight(then, endOfFile)
+	content := withLineEnds(edited.Content, body) + then[len(body):]
+	for mark, marked := range marks {
+		if w.Original.Has(0, mark) && w.Option(charset) == w.Original.Option(charset) {
+			data, err := marked.NewEncoder().Bytes([]byte(content))
+			return fault.Join(err, w.Put(data))
+		}
+	}
+	if _, err := Encode(w, edited.Content, charset); err != nil { // for the numbers of its lines
+		return err
+	}
+	data, err := Encode(w, content, charset)
+	return fault.Join(err, w.Put(data))
+}
+
+// withLineEnds gives content the line end that is commonest in like.
+func withLineEnds(content, like string) string {
+	both := strings.Count(like, "\r\n")
+	switch feeds, returns := strings.Count(like, "\n")-both, strings.Count(like, "\r")-both; {
+	case both > feeds && both >= returns:
+		return strings.ReplaceAll(content, "\n", "\r\n")
+	case returns > feeds:
+		return strings.ReplaceAll(content, "\n", "\r")
+	}
+	return content
+}

@@ -1,0 +1,69 @@
+package testkit
+
+import (
+	"context"
+	"strings"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
+)
+
+// Written is what one of a format's writers made and said.
+type Written struct {
+	Data []byte
+	format.Report
+}
+
+// Writing runs write with settings given as KEY=VALUE. original may be nil.
+func Writing(f *format.Format, original *format.Source, write func(*format.Writing) error, settings ...string) (Written, error) {
+	w := format.NewWriting(context.Background(), f, nil, format.Settings{})
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		w.Settings[key] = value
+	}
+	if original != nil {
+		w.Name = original.Name()
+	}
+	data, err := w.Embedded(original, write)
+	return Written{data, w.Report}, err
+}
+
+// Encode writes m in place of the first part of original, or afresh if that is nil.
+func Encode(f *format.Format, original *format.Source, m media.Media, settings ...string) (Written, error) {
+	edit := format.EditOf(0, m)
+	if original == nil {
+		edit.Part = format.WholeFile
+	}
+	return EncodeEdits(f, original, []format.Edit{edit}, settings...)
+}
+
+// EncodeEdits is Encode of any edits.
+func EncodeEdits(f *format.Format, original *format.Source, edits []format.Edit, settings ...string) (Written, error) {
+	return Writing(f, original, func(w *format.Writing) error { return f.Encode(w, edits) }, settings...)
+}
+
+// FileEdit returns an edit of files that the format reads by itself.
+func FileEdit(part int, files ...*format.Source) format.Edit {
+	edit := format.Edit{Part: part, Import: func() (media.Media, error) { return nil, fault.Unsupported("it is no picture, sound or text") }}
+	edit.Name, _, _ = strings.Cut(files[0].Name(), ".")
+	for _, file := range files {
+		edit.Files = append(edit.Files, format.EditedFile{Source: file, Changed: true})
+	}
+	return edit
+}
+
+// Rebuild writes a container with new bytes for the members at some indices.
+func Rebuild(f *format.Format, original *format.Source, changed map[int][]byte, settings ...string) (Written, error) {
+	listed, _ := f.Members(original)
+	members := make(map[int]format.Member)
+	for i, data := range changed {
+		members[i] = format.MemberOf(strings.Join(listed[i].Path, "/"), data)
+	}
+	return Writing(f, original, func(w *format.Writing) error { return f.Rebuild(w, members) }, settings...)
+}
+
+// Pack writes a new container.
+func Pack(f *format.Format, members []format.Member, settings ...string) (Written, error) {
+	return Writing(f, nil, func(w *format.Writing) error { return f.Pack(w, members) }, settings...)
+}

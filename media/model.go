@@ -76,6 +76,8 @@ type Primitive struct {
 	Shape     Shape
 	Indices   []uint32
 	Positions []Vec3
+	// Polygons, if not nil, are the faces as they were authored, before Indices cut them into triangles.
+	Polygons [][]uint32
 	// UVs run from (0, 0) at the texture's top left to (1, 1). A material with a texture needs them.
 	UVs [][2]float32
 	// Colors are sRGB, and multiply the material's. Their alpha counts only if the material's Alpha says so.

@@ -55,6 +55,7 @@ func Convert(ctx context.Context, inputs []*tree.Node, dir string, options Conve
 func (c *converter) visit(it *item) []*tree.Node {
 	n, wanted := it.node, c.Filter.Includes(it.filtered())
 	if n.IsFolder() {
+		c.contactSheet(it)
 		return it.members()
 	}
 	if !wanted && !n.IsContainer() || c.owner(it) != nil {
@@ -72,6 +73,7 @@ func (c *converter) visit(it *item) []*tree.Node {
 	if wanted && (f.Parts != nil || f.Targets != nil || f.Modern) {
 		covered = c.convert(it)
 	}
+	c.contactSheet(it)
 	if len(it.asset.Outputs) > 0 && it.asset.Status != Duplicate {
 		it.asset.Status = Converted
 	} else if len(it.asset.Outputs) == 0 && n.IsContainer() {

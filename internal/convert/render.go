@@ -72,7 +72,7 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 		if r.lose(part, err); m == nil {
 			continue
 		}
-		job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Limits: src.Limits(),
+		job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Limits: src.Limits(), Warn: src.Warn,
 			Progress: func(done float64) { r.progress((float64(i) + done) / float64(len(parts))) }}
 		for _, target := range export.Choose(targets, m) {
 			job.Out = output{r, target.ID, part.Name, part.Kind}
@@ -137,6 +137,8 @@ func Export(ctx context.Context, n *tree.Node, targets []string, put func(name s
 		}
 		return put(r.stem.child(made.Part).file(made.Suffix), io.NewSectionReader(&content, 0, content.Size()))
 	}
-	err = r.run()
+	if err = r.run(); slices.Contains(targets, export.Contact.ID) {
+		err = fault.Join(err, r.contactSheet(0, func(string) bool { return true }))
+	}
 	return r.warnings, fault.Join(n.Err(), err)
 }

@@ -27,7 +27,7 @@ type Target struct {
 }
 
 // Targets is the one list of them, in the order in which they are written.
-var Targets = []*Target{pngTarget, apngTarget, gifTarget, sheetTarget, wavTarget, mp4Target, aviTarget, txtTarget, jsonTarget}
+var Targets = []*Target{pngTarget, apngTarget, gifTarget, sheetTarget, wavTarget, mp4Target, aviTarget, glbTarget, objTarget, Contact, txtTarget, jsonTarget}
 
 // Choose returns the targets for decoded media: those of the ids that fit it, or with no ids its defaults.
 func Choose(ids []string, m media.Media) (chosen []*Target) {
@@ -52,6 +52,8 @@ type Job struct {
 	Limits   fault.Limits
 	// Progress, if not nil, learns how much of a long sound or movie is done, from 0 to 1.
 	Progress func(done float64)
+	// Warn, if not nil, learns of quirks that lose nothing.
+	Warn func(format string, args ...any)
 
 	target *Target
 	damage fault.Losses

@@ -12,15 +12,17 @@ import (
 )
 
 var pngTarget = &Target{
-	ID: "png", Title: "PNG, a file for each frame at its stored size",
-	Kinds:   []media.Kind{media.KindImage, media.KindMovie},
+	ID: "png", Title: "PNG, a file for each frame at its stored size; a picture of a model",
+	Kinds:   []media.Kind{media.KindImage, media.KindMovie, media.KindModel},
+	Options: portraitOptions,
 	Default: func(m media.Media) bool { return pictureFrames(m) == 1 },
 	Write:   writePNGs,
 }
 
 var apngTarget = &Target{
-	ID: "apng", Title: "Animated PNG",
-	Kinds:   []media.Kind{media.KindImage},
+	ID: "apng", Title: "Animated PNG; a model on a turntable",
+	Kinds:   []media.Kind{media.KindImage, media.KindModel},
+	Options: turntableOptions,
 	Default: func(m media.Media) bool { return pictureFrames(m) > 1 },
 	Write: func(j *Job, m media.Media) error {
 		return j.animation(m, ".apng", png.WriteAnimation)
@@ -29,8 +31,9 @@ var apngTarget = &Target{
 
 var gifTarget = &Target{
 	ID: "gif", Title: "GIF, with at most 256 colours a frame",
-	Kinds: []media.Kind{media.KindImage, media.KindMovie},
-	Write: func(j *Job, m media.Media) error { return j.animation(m, ".gif", gif.Write) },
+	Kinds:   []media.Kind{media.KindImage, media.KindMovie, media.KindModel},
+	Options: turntableOptions,
+	Write:   func(j *Job, m media.Media) error { return j.animation(m, ".gif", gif.Write) },
 }
 
 func pictureFrames(m media.Media) int {
@@ -44,6 +47,8 @@ func writePNGs(j *Job, m media.Media) error {
 	var count int
 	var frame func(int) (image.Image, error)
 	switch m := m.(type) {
+	case *media.Model:
+		count, frame = 1, func(int) (image.Image, error) { return j.portrait(m, sizeOption) }
 	case *media.Movie:
 		count, frame = len(m.Times), m.Open().Frame
 	case *media.Picture:
@@ -52,7 +57,7 @@ func writePNGs(j *Job, m media.Media) error {
 	digits := max(len(strconv.Itoa(count-1)), 4)
 	for n := range count {
 		suffix := fmt.Sprintf("/%0*d.png", digits, n)
-		if pictureFrames(m) == 1 {
+		if count == 1 && m.Kind() != media.KindMovie {
 			suffix = ".png"
 		}
 		img, err := frame(n)

@@ -15,6 +15,9 @@ import (
 type reelFrame = func(n int) (image.Image, time.Duration, error)
 
 func (j *Job) reel(m media.Media) (count int, frame reelFrame, err error) {
+	if model, ok := m.(*media.Model); ok {
+		return j.turntable(model)
+	}
 	if movie, ok := m.(*media.Movie); ok {
 		frames := movie.Open()
 		return len(movie.Times), func(n int) (image.Image, time.Duration, error) {

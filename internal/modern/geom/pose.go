@@ -81,3 +81,8 @@ func Flatten(model *media.Model, pose []Matrix) (all []Placed) {
 	}
 	return all
 }
+
+// Corners returns how many indices make one shape of a kind.
+func Corners(shape media.Shape) int {
+	return [...]int{media.Triangles: 3, media.Lines: 2, media.Points: 1}[shape]
+}

@@ -1,0 +1,178 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/modern/gltf"
+	"github.com/trowel/trowel/internal/modern/obj"
+	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/render"
+	"github.com/trowel/trowel/media"
+)
+
+var glbTarget = &Target{
+	ID: "glb", Title: "Binary glTF, with textures, skins, clips and cameras inside",
+	Kinds: []media.Kind{media.KindModel}, Default: always,
+	Write: func(j *Job, m media.Media) error {
+		return j.file(".glb", func(w io.Writer) error { return gltf.Write(w, m.(*media.Model)) })
+	},
+}
+
+var objTarget = &Target{
+	ID: "obj", Title: "Wavefront OBJ of the resting pose, with its MTL and textures",
+	Kinds: []media.Kind{media.KindModel},
+	Write: writeOBJ,
+}
+
+// Contact takes no single piece of media. It is written for a folder or an archive, from the Thumbnail of each model.
+var Contact = &Target{
+	ID: "contact", Title: "Contact sheet: a labelled picture of each model in a folder or an archive",
+	Options: []format.Option{tileOption, yawOption, pitchOption, shadeOption},
+}
+
+var (
+	sizeOption  = format.Option{Key: "size", Help: "the side of a model's picture, in pixels", Default: "320", Min: 16, Max: 2048}
+	tileOption  = format.Option{Key: "size", Help: sizeOption.Help, Default: "160", Min: 16, Max: 512}
+	yawOption   = format.Option{Key: "yaw", Help: "degrees around a model from its front, towards its left", Default: "35", Min: -360, Max: 360}
+	pitchOption = format.Option{Key: "pitch", Help: "degrees from which to look down on a model", Default: "25", Min: -90, Max: 90}
+	shadeOption = format.Switch("shade", "light a model from the upper left")
+	clipOption  = format.Option{Key: "clip", Help: "the name of the clip that poses a model; one that lacks it stays at rest"}
+	timeOption  = format.Option{Key: "time", Help: "milliseconds into that clip", Default: "0", Max: 3_600_000}
+
+	turntableOptions = []format.Option{sizeOption, yawOption, pitchOption, shadeOption, clipOption}
+	portraitOptions  = append(slices.Clip(turntableOptions), timeOption)
+)
+
+func writeOBJ(j *Job, m media.Media) error {
+	model := m.(*media.Model)
+	var textures []*media.Texture
+	suffixes, taken := map[*media.Texture]string{}, names.Set{IgnoreCase: true}
+	shapes, materials := obj.Encode(model, geom.Pose(model, nil, 0), j.Out.Link(".mtl"), func(t *media.Texture) string {
+		if suffixes[t] == "" {
+			textures = append(textures, t)
+			suffixes[t] = "/" + taken.Take(names.InTree(obj.Word(cmp.Or(t.Name, "texture")))+".png")
+		}
+		return j.Out.Link(suffixes[t])
+	})
+	if err := cmp.Or(j.bytes(".obj", shapes), j.bytes(".mtl", materials)); err != nil {
+		return err
+	}
+	for _, t := range textures {
+		if err := j.file(suffixes[t], func(w io.Writer) error { return png.Write(w, t.Image) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *Job) bytes(suffix string, data []byte) error {
+	return j.file(suffix, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// A shot is the user's settings for a picture of a model.
+type shot struct {
+	render.View
+	clip *media.Clip
+	at   time.Duration
+}
+
+func (j *Job) shot(model *media.Model, size format.Option) (s shot, err error) {
+	text := func(o format.Option) string {
+		value, refused := j.Option(o)
+		err = cmp.Or(err, refused)
+		return value
+	}
+	number := func(o format.Option) int {
+		n, _ := strconv.Atoi(text(o))
+		return n
+	}
+	s.View = render.View{Size: number(size), Yaw: float64(number(yawOption)), Pitch: float64(number(pitchOption)), Shade: text(shadeOption) == "true"}
+	s.at = time.Duration(number(timeOption)) * time.Millisecond
+	if name := text(clipOption); name != "" {
+		s.clip = j.findClip(model, name)
+	}
+	return s, err
+}
+
+func (j *Job) findClip(model *media.Model, name string) *media.Clip {
+	var known []string
+	for i, clip := range model.Clips {
+		if known = append(known, clip.Name); strings.EqualFold(clip.Name, name) {
+			return &model.Clips[i]
+		}
+	}
+	if j.Warn != nil {
+		j.Warn("there is no clip %q, so the model is drawn at rest; its clips are: %s", name, cmp.Or(strings.Join(known, ", "), "none"))
+	}
+	return nil
+}
+
+func (j *Job) portrait(model *media.Model, size format.Option) (image.Image, error) {
+	s, err := j.shot(model, size)
+	if err != nil {
+		return nil, err
+	}
+	scene := geom.Flatten(model, geom.Pose(model, s.clip, s.at))
+	return render.Draw(scene, render.Bounds(scene), s.View), nil
+}
+
+// turntable turns a model once around, while it plays the chosen clip a whole number of times.
+func (j *Job) turntable(model *media.Model) (count int, frame reelFrame, err error) {
+	const frames, usualTurn = 48, 4 * time.Second
+	s, err := j.shot(model, sizeOption)
+	turn, played := usualTurn, time.Duration(0)
+	if s.clip != nil && s.clip.Duration() > 0 {
+		played = s.clip.Duration()
+		turn = played * max(usualTurn/played, 1)
+	}
+	scene := func(n int) []geom.Placed {
+		return geom.Flatten(model, geom.Pose(model, s.clip, turn*time.Duration(n)/frames%max(played, 1)))
+	}
+	all := scene(0)
+	for n := 1; n < frames && played > 0; n++ {
+		all = append(all, scene(n)...)
+	}
+	bounds := render.Bounds(all)
+	return frames, func(n int) (image.Image, time.Duration, error) {
+		view := s.View
+		view.Yaw += 360 * float64(n) / frames
+		return render.Draw(scene(n), bounds, view), turn / frames, j.Context.Err()
+	}, err
+}
+
+// Thumbnail draws a model for the contact sheet.
+func (j Job) Thumbnail(model *media.Model) (image.Image, error) {
+	j.target = Contact
+	return j.portrait(model, tileOption)
+}
+
+// TilesPerSheet keeps a contact sheet, and the memory that it takes, within bounds.
+const TilesPerSheet = 240
+
+// WriteContact writes one page of a contact sheet. They count from 0.
+func (j Job) WriteContact(page int, tiles []render.Tile) error {
+	side, err := j.Settings.Value(Contact.ID, tileOption)
+	size, _ := strconv.Atoi(side)
+	sheet, unfit := render.Sheet(tiles, size)
+	if err = cmp.Or(err, unfit); err != nil {
+		return err
+	}
+	suffix := ".contact.png"
+	if page > 0 {
+		suffix = fmt.Sprintf(".contact-%d.png", page+1)
+	}
+	return j.file(suffix, func(w io.Writer) error { return png.Write(w, sheet) })
+}

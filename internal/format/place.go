@@ -31,6 +31,15 @@ func (s *Source) Around() []Place {
 	return s.env.Around()
 }
 
+// With returns the --with paths alone, for a search too deep or a guess too bold for folders that the user did not name.
+func (s *Source) With() []Place {
+	s.log.usedOthers.Store(true)
+	if s.env.With == nil {
+		return nil
+	}
+	return s.env.With()
+}
+
 // Beside finds a file by its slash-separated path from this file's folder, in any letter case, or returns nil.
 func (s *Source) Beside(path string) Place {
 	if around := s.Around(); len(around) > 0 {

@@ -37,6 +37,8 @@ type Env struct {
 	Chosen bool
 	// Around returns the folders to search for companions, the file's own first.
 	Around func() []Place
+	// With returns the last of Around: the paths that the user added to the search.
+	With func() []Place
 	// OnRelease takes a function to call when the file goes out of use.
 	OnRelease func(func())
 	// Trace receives the fields that the Source's readers read.

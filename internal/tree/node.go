@@ -154,7 +154,7 @@ func (n *Node) Traced(root *binio.Field) *format.Source {
 }
 
 func (n *Node) env() format.Env {
-	return format.Env{Limits: n.tree.config.Limits, Settings: n.view.Settings, Around: n.around}
+	return format.Env{Limits: n.tree.config.Limits, Settings: n.view.Settings, Around: n.around, With: n.with}
 }
 
 func (n *Node) source(env format.Env) *format.Source {

@@ -64,6 +64,9 @@ func places(nodes, listing []*Node) []format.Place {
 
 func (n *Node) around() []format.Place { return places(n.surroundings(), nil) }
 
+// with may be asked while n is being listed.
+func (n *Node) with() []format.Place { return places(n.tree.with, []*Node{n}) }
+
 func (n *Node) aroundWhileListing() []format.Place { return places(n.surroundings(), []*Node{n}) }
 
 func (n *Node) surroundings() []*Node { return append(n.above(), n.tree.with...) }

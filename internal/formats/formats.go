@@ -6,6 +6,7 @@ import (
 
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/common/archive"
+	"github.com/trowel/trowel/internal/formats/common/cmf"
 	"github.com/trowel/trowel/internal/formats/common/iff"
 	"github.com/trowel/trowel/internal/formats/common/pcx"
 	"github.com/trowel/trowel/internal/formats/common/pict"
@@ -16,6 +17,11 @@ import (
 	"github.com/trowel/trowel/internal/formats/disc/chd"
 	"github.com/trowel/trowel/internal/formats/disc/cue"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/formats/riptide/dat"
+	"github.com/trowel/trowel/internal/formats/riptide/level"
+	"github.com/trowel/trowel/internal/formats/riptide/pcs"
+	"github.com/trowel/trowel/internal/formats/riptide/sprite"
+	"github.com/trowel/trowel/internal/formats/riptide/txt"
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
@@ -49,8 +55,15 @@ var All = slices.Concat([]*format.Format{
 	opaque.PEBM,
 	opaque.Instrument,
 
+	dat.Format,
+	sprite.Format,
+	level.Format,
+	pcs.Format,
+	txt.Format,
+
 	pcx.Format,
 	voc.Format,
+	cmf.Format,
 	pict.Format,
 	iff.Format,
 	text.Format,

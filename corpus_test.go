@@ -7,20 +7,16 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-// undecodedStreams hold tracks of types that are only named.
-var undecodedStreams = []string{"slide.stream", "NewSAnm.Stream", "count.sanim", "pool.sanim", "mad.stream", "bob.stream", "sample.stream", "made/mpeg1-mp2.stream"}
-
 func TestCorpus(t *testing.T) {
 	for _, row := range testkit.Rows(t, "*") {
 		known := slices.ContainsFunc(trowel.Formats(), func(f trowel.Format) bool { return f.ID == row.Format })
-		if !known || slices.Contains(undecodedStreams, strings.TrimPrefix(row.Name, "3do-movies/")) {
+		if !known {
 			continue
 		}
 		t.Run(row.Name, func(t *testing.T) {

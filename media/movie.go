@@ -32,8 +32,10 @@ type FrameReader interface {
 // StoredVideo is a movie's frames in their own codec.
 type StoredVideo struct {
 	FourCC string // the codec's name in AVI
-	// Packet returns frame n as AVI stores it, and whether decoding can start there.
+	// Packet returns the nth frame as AVI stores it, and whether decoding can start there.
 	Packet func(n int) (data []byte, key bool, err error)
+	// Order, if not nil, holds the number of the frame in each packet, for a codec that stores some frames early.
+	Order []int
 }
 
 // Kind returns KindMovie.

@@ -78,7 +78,11 @@ func (j *Job) checkedPackets(m *media.Movie) *media.StoredVideo {
 	frames := &tolerantFrames{j, m.Open(), len(m.Times)}
 	stored := *m.Stored
 	stored.Packet = func(n int) ([]byte, bool, error) {
-		if _, damaged, err := frames.read(n); damaged || err != nil {
+		frame := n
+		if stored.Order != nil {
+			frame = stored.Order[n]
+		}
+		if _, damaged, err := frames.read(frame); damaged || err != nil {
 			return nil, false, err
 		}
 		data, key, err := m.Stored.Packet(n)

@@ -17,6 +17,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/disc/chd"
 	"github.com/trowel/trowel/internal/formats/disc/cue"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/formats/m2/mpeg"
 	"github.com/trowel/trowel/internal/formats/riptide/dat"
 	"github.com/trowel/trowel/internal/formats/riptide/level"
 	"github.com/trowel/trowel/internal/formats/riptide/pcs"
@@ -25,6 +26,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
+	"github.com/trowel/trowel/internal/formats/threedo/film"
 	"github.com/trowel/trowel/internal/formats/threedo/font"
 	"github.com/trowel/trowel/internal/formats/threedo/opaque"
 	"github.com/trowel/trowel/internal/formats/threedo/pcm"
@@ -51,7 +53,11 @@ var All = slices.Concat([]*format.Format{
 	aiff.Format,
 	pcm.Format,
 	rsrc.Format,
+	film.Format,
 	datastream.Format,
+	mpeg.Video,
+	mpeg.Sound,
+	mpeg.M1VC,
 	opaque.PEBM,
 	opaque.Instrument,
 

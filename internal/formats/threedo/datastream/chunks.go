@@ -3,6 +3,8 @@ package datastream
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
@@ -30,22 +32,30 @@ var chunkTypes = map[string]chunkType{
 	"CTRL": {subtypes: []string{"SYNC", "GOTO", "ALRM", "PAUS", "STOP"}},
 	"STRM": {subtypes: []string{"GOTO", "STOP", "TIME", "HALT"}},
 	"DACQ": {subtypes: []string{"MTBL"}},
-	"SNDS": {[]string{"SHDR", "SSMP"}, func() track { return new(sampleTrack) }},
-	"FILM": {[]string{"FHDR", "FRME", "DFRM"}, func() track { return new(filmTrack) }},
-	"EZFL": {[]string{"FHDR", "FRME"}, undecoded},
-	"EZQF": {[]string{"FHDR", "FRME", "DFRM"}, undecoded},
-	"MPVD": {[]string{"VHDR", "FRAM", "FRM[", "FRM]"}, undecoded},
-	"MPAU": {[]string{"MHDR", "1FRM"}, undecoded},
-	"SANM": {[]string{"AHDR", "ACCB", "FRME"}, undecoded},
-	"SCEL": {[]string{"HEAD", "CLST"}, undecoded},
-	"DATA": {[]string{"DAT1", "DATn"}, undecoded},
-	"JOIN": {[]string{"IMAG", "ANIM", "CCB "}, undecoded},
+	"SNDS": {[]string{"SHDR", "SSMP"}, trackOf[sampleTrack]},
+	"FILM": {[]string{"FHDR", "FRME", "DFRM"}, trackOf[filmTrack]},
+	"EZFL": {[]string{"FHDR", "FRME"}, trackOf[filmTrack]},
+	"EZQF": {[]string{"FHDR", "FRME", "DFRM"}, undecoded("EZSqueeze video, which is not documented")},
+	"MPVD": {[]string{"VHDR", "FRAM", "FRM[", "FRM]"}, trackOf[mpegVideoTrack]},
+	"MPVC": {[]string{"VHDR", "FRAM", "FRM[", "FRM]"}, trackOf[mpegVideoTrack]},
+	"MPAU": {[]string{"MHDR", "1FRM"}, trackOf[mpegSoundTrack]},
+	"SANM": {[]string{"AHDR", "ACCB", "FRME"}, trackOf[spriteTrack]},
+	"SCEL": {[]string{"HEAD", "CLST"}, undecoded("lists of streamed cels")},
+	"DATA": {[]string{"DAT1", "DATn"}, trackOf[dataTrack]},
+	"JOIN": {nil, trackOf[joinTrack]}, // the subtype is the kind of file, and may be anything
+}
+
+func trackOf[T any, P interface {
+	*T
+	track
+}]() track {
+	return P(new(T))
 }
 
 // A chunk is the common header, and a reader that stands after it.
 type chunk struct {
 	tag, subtype string
-	time         int64 // in ticks
+	time         time.Duration
 	channel      int
 	body         *binio.Reader
 	// afterGap says that damage cost chunks since the track's last one.
@@ -58,11 +68,12 @@ type track interface {
 	codec() string
 }
 
-type undecodedTrack struct{}
+// An undecodedTrack says what it holds.
+type undecodedTrack string
 
-func undecoded() track               { return undecodedTrack{} }
-func (undecodedTrack) add(chunk)     {}
-func (undecodedTrack) codec() string { return "" }
+func undecoded(holds string) func() track { return func() track { return undecodedTrack(holds) } }
+func (undecodedTrack) add(chunk)          {}
+func (undecodedTrack) codec() string      { return "" }
 
 type channelTrack struct {
 	track
@@ -80,6 +91,9 @@ type stream struct {
 
 // probe follows the chain, since the first chunk may be filler of a whole block.
 func probe(src *format.Source) format.Match {
+	if head := src.Head(); len(head) < chunkHeaderSize || head[4] != 0 {
+		return format.Match{}
+	}
 	r := src.BigEndian()
 	for range 8 {
 		head := r.Peek(chunkHeaderSize)
@@ -101,7 +115,12 @@ func probe(src *format.Source) format.Match {
 // isHeader reports whether 20 bytes are surely the start of a chunk.
 func isHeader(head []byte) bool {
 	size := binary.BigEndian.Uint32(head[4:])
-	return size >= chunkHeaderSize && size < maxChunkSize && slices.Contains(chunkTypes[string(head[:4])].subtypes, string(head[16:20]))
+	return size >= chunkHeaderSize && size < maxChunkSize &&
+		(slices.Contains(chunkTypes[string(head[:4])].subtypes, string(head[16:20])) || string(head[:4]) == "JOIN" && isTag(string(head[16:20])))
+}
+
+func isTag(tag string) bool {
+	return !strings.ContainsFunc(tag, func(c rune) bool { return c < ' ' || c > '~' })
 }
 
 // scan reads straight through. It never follows a GOTO, as streams loop for ever.
@@ -133,7 +152,7 @@ func (s *stream) readChunk(r *binio.Reader) {
 		return
 	}
 	c := chunk{tag: r.Tag("chunk type")}
-	r.Check(!slices.ContainsFunc([]byte(c.tag), func(b byte) bool { return b < ' ' || b > '~' }), "%q is no tag", c.tag)
+	r.Check(isTag(c.tag), "%q is no tag", c.tag)
 	size := int64(r.U32("chunk size"))
 	if c.tag == "FILL" {
 		size = min(size, r.Remaining()+8)
@@ -147,16 +166,16 @@ func (s *stream) readChunk(r *binio.Reader) {
 	if kind.newTrack == nil || r.Err() != nil {
 		return
 	}
-	c.time = int64(c.body.S32("time"))
+	c.time = tickTime(int64(c.body.S32("time")))
 	c.body.U16("flags")
 	c.channel, c.subtype = int(c.body.U16("channel")), c.body.Tag("subtype")
-	if t := s.trackOf(c, kind); t != nil {
+	if t := s.trackFor(c, kind); t != nil {
 		c.afterGap, t.gaps = t.gaps != s.gaps, s.gaps
 		t.add(c)
 	}
 }
 
-func (s *stream) trackOf(c chunk, kind chunkType) *channelTrack {
+func (s *stream) trackFor(c chunk, kind chunkType) *channelTrack {
 	for _, t := range s.tracks {
 		if t.tag == c.tag && t.channel == c.channel {
 			return t

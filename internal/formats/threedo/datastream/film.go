@@ -1,18 +1,21 @@
 package datastream
 
 import (
+	"time"
+
 	"github.com/trowel/trowel/internal/codec/cinepak"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/threedo/video"
 )
 
-// A filmTrack is FILM chunks: a header, and Cinepak frames.
+// A filmTrack is FILM or EZFL chunks: a header, and frames.
 type filmTrack struct {
 	fourCC        string
+	version       uint32
 	width, height int
 	packets       []video.Packet
-	ticks         []int64
+	times         []time.Duration
 }
 
 func (t *filmTrack) codec() string { return t.fourCC }
@@ -20,7 +23,7 @@ func (t *filmTrack) codec() string { return t.fourCC }
 func (t *filmTrack) add(c chunk) {
 	switch r := c.body; c.subtype {
 	case "FHDR":
-		r.U32("version")
+		t.version = r.U32("version")
 		t.fourCC = r.Tag("codec")
 		// Movies joined end to end repeat the header.
 		t.height, t.width = max(t.height, int(r.S32("height"))), max(t.width, int(r.S32("width")))
@@ -31,22 +34,24 @@ func (t *filmTrack) add(c chunk) {
 		size := int64(r.Fits(int64(r.U32("frame size")), 1))
 		packet := video.Packet{Offset: r.Offset(), Size: int32(size), Key: cinepak.IsKey(r.Peek(min(size, cinepak.KeyPeek)))}
 		if r.Skip("frame", size); r.Err() == nil {
-			t.packets, t.ticks = append(t.packets, packet), append(t.ticks, c.time)
+			t.packets, t.times = append(t.packets, packet), append(t.times, c.time)
 		}
 	}
 }
 
-func (t *filmTrack) picture(src *format.Source) (*timedPicture, error) {
+func (t *filmTrack) picture(src *format.Source) (*video.Picture, error) {
 	switch {
 	case len(t.packets) == 0:
 		return nil, nil
 	case t.fourCC == "":
 		return nil, fault.Damaged("its frames have no FHDR chunk")
-	case t.fourCC != "cvid":
-		return nil, fault.Unsupported("the video codec %q", t.fourCC)
+	case t.fourCC == "EZFL" && t.version == 0:
+		return nil, fault.Unsupported("the 3DO's early version of EZFlix")
 	}
-	if err := src.PixelBudget().Take(t.width, t.height); err != nil {
+	movie, err := video.Open(src, t.fourCC, t.width, t.height, t.packets)
+	if err != nil {
 		return nil, err
 	}
-	return &timedPicture{Movie: video.Cinepak(src, t.width, t.height, t.packets), ticks: t.ticks}, nil
+	video.SetTimes(src, movie, t.times, usualGap)
+	return &video.Picture{Movie: movie}, nil
 }

@@ -1,9 +1,12 @@
 package datastream
 
 import (
+	"time"
+
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/threedo/audio"
+	"github.com/trowel/trowel/internal/formats/threedo/video"
 )
 
 // A sampleTrack is SNDS chunks: a header, and runs of samples that join into one.
@@ -20,7 +23,7 @@ type sampleHeader struct {
 
 type sampleRun struct {
 	audio.Span
-	tick     int64
+	time     time.Duration
 	afterGap bool
 }
 
@@ -49,7 +52,7 @@ func (t *sampleTrack) add(c chunk) {
 	}
 }
 
-func (t *sampleTrack) sound(src *format.Source) (*timedSound, error) {
+func (t *sampleTrack) sound(src *format.Source) (*video.Sound, error) {
 	h := t.header
 	if len(t.runs) == 0 {
 		return nil, nil
@@ -60,12 +63,12 @@ func (t *sampleTrack) sound(src *format.Source) (*timedSound, error) {
 	if err != nil {
 		return nil, err
 	}
-	first, bytesASecond := t.runs[0].tick, float64(h.rate*h.channels*codec.Bits)/8
+	first, bytesASecond := t.runs[0].time, float64(h.rate*h.channels*codec.Bits)/8
 	var spans []audio.Span
 	var held, beforeLast int64
 	for _, run := range t.runs {
 		// Silence stands in for lost chunks, so that the picture stays in step.
-		lost := int64(float64(run.tick-first)/nominalTicks*bytesASecond) - held
+		lost := int64((run.time-first).Seconds()*bytesASecond) - held
 		if run.afterGap && float64(lost) > bytesASecond/50 && held+lost < 2*src.Size() {
 			lost -= lost % int64(h.channels*max(codec.Bits/8, 1))
 			spans, held = append(spans, audio.Span{Offset: audio.Lost, Size: lost}), held+lost
@@ -75,6 +78,6 @@ func (t *sampleTrack) sound(src *format.Source) (*timedSound, error) {
 	if t.changed {
 		err = fault.Unsupported("the sound changes its format midway, and only the first part is read")
 	}
-	pace := tickRate(t.runs[len(t.runs)-1].tick-first, float64(beforeLast)/bytesASecond)
-	return &timedSound{Sound: codec.Sound(src, h.rate, h.channels, spans...), start: first, ticksASecond: pace}, err
+	pace := clockPace(t.runs[len(t.runs)-1].time-first, float64(beforeLast)/bytesASecond)
+	return &video.Sound{Sound: codec.Sound(src, h.rate, h.channels, spans...), Start: first, Pace: pace}, err
 }

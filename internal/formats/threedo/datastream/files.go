@@ -1,0 +1,164 @@
+package datastream
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/codec/lzss"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// A file is what JOIN or DATA chunks carry in pieces.
+type file struct {
+	pieces        binio.Joined
+	offset        int64 // of its first chunk's body
+	ending, label string
+	size          int64 // unpacked
+	packed        bool
+	count, wanted int // of pieces, where they are numbered
+	err           error
+}
+
+func (f *file) take(r *binio.Reader, size int64) {
+	at := r.Offset()
+	if r.Skip("data", size); r.Err() == nil {
+		f.pieces.Add(at, size)
+		f.count++
+	}
+}
+
+// A carrier is a track of files.
+type carrier struct{ all []*file }
+
+func (*carrier) codec() string    { return "" }
+func (t *carrier) files() []*file { return t.all }
+
+type joinTrack struct {
+	carrier
+	open *file
+}
+
+func (t *joinTrack) add(c chunk) {
+	r := c.body
+	if c.afterGap { // the pieces have no numbers, so one may be missing
+		t.open = nil
+	}
+	switch kind := r.Tag("piece"); kind {
+	case "JHDR":
+		t.open = &file{offset: r.Offset(), size: int64(r.U32("total size")), ending: strings.ToLower(strings.TrimSpace(c.subtype)),
+			label: fmt.Sprintf("at %.1f s", c.time.Seconds())}
+		if r.U32("memory type"); r.U32("compression") != 0 {
+			t.open.err = fault.Unsupported("a compressed JOIN file")
+		}
+		if !isTag(c.subtype) || t.open.ending == "" {
+			t.open.ending = "bin"
+		}
+		t.all = append(t.all, t.open)
+		fallthrough
+	case "JDAT":
+		if size := int64(r.U32("bytes here")); t.open != nil {
+			t.open.take(r, min(size, t.open.size-t.open.pieces.Size()))
+		} else {
+			r.Check(false, "a piece of a file does not follow the one before it")
+		}
+	}
+}
+
+type dataTrack struct {
+	carrier
+	open map[uint32]*file // by signature
+}
+
+func (t *dataTrack) add(c chunk) {
+	switch r := c.body; c.subtype {
+	case "DAT1":
+		f := &file{offset: r.Offset(), ending: "bin"}
+		if user := r.Padded("user data", 8); isTag(user) {
+			f.label = user
+		}
+		signature := r.U32("signature")
+		f.size = int64(r.U32("unpacked size"))
+		size := int64(r.U32("bytes here"))
+		f.wanted = int(r.S32("pieces"))
+		r.U32("memory type")
+		switch method := r.Tag("compression"); method {
+		case "3DOC":
+			f.packed = true
+		case "NONE":
+		default:
+			f.err = fault.Unsupported("the compression %q", method)
+		}
+		if t.open == nil {
+			t.open = make(map[uint32]*file)
+		}
+		t.all, t.open[signature] = append(t.all, f), f
+		f.take(r, size)
+	case "DATn":
+		f, size, number := t.open[r.U32("signature")], int64(r.U32("bytes here")), int(r.S32("piece number"))
+		if r.Check(f != nil && number == f.count+1, "piece %d does not follow the one before it", number) {
+			f.take(r, size)
+		}
+	}
+}
+
+// files returns those of all tracks in stored order.
+func (s *stream) files() (all []*file) {
+	for _, t := range s.tracks {
+		if carrier, ok := t.track.(interface{ files() []*file }); ok {
+			all = append(all, carrier.files()...)
+		}
+	}
+	slices.SortFunc(all, func(a, b *file) int { return cmp.Compare(a.offset, b.offset) })
+	return all
+}
+
+func members(src *format.Source) (list []format.Member, err error) {
+	s := scan(src)
+	for n, f := range s.files() {
+		member := f.member(src)
+		member.Path = []string{fmt.Sprintf("%04d.%s", n, f.ending)}
+		list = append(list, member)
+	}
+	if len(list) == 0 { // whatever was lost is for the parts to tell
+		return nil, nil
+	}
+	return list, s.losses.Err()
+}
+
+func (f *file) member(src *format.Source) format.Member {
+	held := f.pieces.Size()
+	m := format.Member{Label: f.label, Size: min(f.size, held), Err: f.err, Open: func() (io.ReaderAt, error) { return f.pieces.In(src), nil }}
+	switch {
+	case f.err != nil:
+	case f.count < f.wanted && f.packed:
+		m.Size, m.Err = 0, fault.DamagedAt("file", f.offset, "only %d of its %d pieces are there", f.count, f.wanted)
+	case f.packed:
+		m.Size, m.Open = f.size, func() (io.ReaderAt, error) { return f.unpack(src) }
+	case held < f.size:
+		m.Err = fault.DamagedAt("file", f.offset, "only %d of its %d bytes are there", held, f.size)
+	}
+	return m
+}
+
+// unpack tries each dialect, as nothing says which console the stream is for. Only the right one ends at the stated size.
+func (f *file) unpack(src *format.Source) (io.ReaderAt, error) {
+	if err := src.Limits().CheckMemory("a DATA block", max(f.size, f.pieces.Size())); err != nil {
+		return nil, err
+	}
+	packed := make([]byte, f.pieces.Size())
+	if err := binio.ReadFull(f.pieces.In(src), packed, 0); err != nil {
+		return nil, err
+	}
+	for _, dialect := range []lzss.Dialect{lzss.M2, lzss.ThreeDO} {
+		if data, err := lzss.Decode(dialect, packed, int(f.size)); err == nil && int64(len(data)) >= f.size {
+			return bytes.NewReader(data[:f.size]), nil
+		}
+	}
+	return nil, fault.DamagedAt("file", f.offset, "neither dialect of LZSS unpacks it to its stated %d bytes", f.size)
+}

@@ -17,12 +17,14 @@ import (
 	"github.com/trowel/trowel/internal/formats/disc/chd"
 	"github.com/trowel/trowel/internal/formats/disc/cue"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/formats/m2/elf"
 	"github.com/trowel/trowel/internal/formats/m2/mpeg"
 	"github.com/trowel/trowel/internal/formats/riptide/dat"
 	"github.com/trowel/trowel/internal/formats/riptide/level"
 	"github.com/trowel/trowel/internal/formats/riptide/pcs"
 	"github.com/trowel/trowel/internal/formats/riptide/sprite"
 	"github.com/trowel/trowel/internal/formats/riptide/txt"
+	"github.com/trowel/trowel/internal/formats/threedo/aif"
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
@@ -58,6 +60,8 @@ var All = slices.Concat([]*format.Format{
 	mpeg.Video,
 	mpeg.Sound,
 	mpeg.M1VC,
+	aif.Format,
+	elf.Format,
 	opaque.PEBM,
 	opaque.Instrument,
 

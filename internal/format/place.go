@@ -7,6 +7,8 @@ type Place interface {
 	Name() string
 	// Path identifies the place to the user.
 	Path() string
+	// Label is what people call the file, if its container knows.
+	Label() string
 	IsFolder() bool
 	// FormatID identifies the file, and is "" if no format fits.
 	// A probe must not call it, as two files could then wait for each other.

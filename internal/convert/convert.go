@@ -76,10 +76,10 @@ func (c *converter) visit(it *item) []*tree.Node {
 	c.contactSheet(it)
 	if len(it.asset.Outputs) > 0 && it.asset.Status != Duplicate {
 		it.asset.Status = Converted
-	} else if len(it.asset.Outputs) == 0 && n.IsContainer() && f.Program == nil {
+	} else if len(it.asset.Outputs) == 0 && n.IsContainer() {
 		it.asset.Status = Opened
 	}
-	if !n.IsContainer() || f.Program != nil { // an executable's sections are no assets
+	if !n.IsContainer() {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(it.members()), func(member *tree.Node) bool { return covered[member.Name()] })

@@ -97,5 +97,9 @@ func (b *batch) copyOut(it *item) {
 
 func merelyContainer(n *tree.Node) bool {
 	f := n.Identify().Format
-	return n.IsFolder() || n.IsContainer() && f.Kind == media.KindArchive && f.Parts == nil
+	if n.IsFolder() || !n.IsContainer() || f.Kind != media.KindArchive {
+		return n.IsFolder()
+	}
+	parts, _ := n.Parts(n.Source()) // of some formats only a few archives have any
+	return len(parts) == 0
 }

@@ -5,6 +5,14 @@ import (
 	"slices"
 
 	"github.com/trowel/trowel/internal/format"
+	aitdarchive "github.com/trowel/trowel/internal/formats/aitd/archive"
+	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
+	"github.com/trowel/trowel/internal/formats/aitd/body"
+	"github.com/trowel/trowel/internal/formats/aitd/floor"
+	aitdfont "github.com/trowel/trowel/internal/formats/aitd/font"
+	"github.com/trowel/trowel/internal/formats/aitd/sounds"
+	"github.com/trowel/trowel/internal/formats/aitd/tables"
+	"github.com/trowel/trowel/internal/formats/aitd/texts"
 	"github.com/trowel/trowel/internal/formats/common/archive"
 	"github.com/trowel/trowel/internal/formats/common/cmf"
 	"github.com/trowel/trowel/internal/formats/common/iff"
@@ -17,14 +25,12 @@ import (
 	"github.com/trowel/trowel/internal/formats/disc/chd"
 	"github.com/trowel/trowel/internal/formats/disc/cue"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
-	"github.com/trowel/trowel/internal/formats/m2/elf"
 	"github.com/trowel/trowel/internal/formats/m2/mpeg"
 	"github.com/trowel/trowel/internal/formats/riptide/dat"
 	"github.com/trowel/trowel/internal/formats/riptide/level"
 	"github.com/trowel/trowel/internal/formats/riptide/pcs"
 	"github.com/trowel/trowel/internal/formats/riptide/sprite"
 	"github.com/trowel/trowel/internal/formats/riptide/txt"
-	"github.com/trowel/trowel/internal/formats/threedo/aif"
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
@@ -52,6 +58,7 @@ var All = slices.Concat([]*format.Format{
 	screen.Banner,
 	screen.VRAM,
 	font.Format,
+	sounds.Format, // it opens as an AIFF file does
 	aiff.Format,
 	pcm.Format,
 	rsrc.Format,
@@ -60,10 +67,27 @@ var All = slices.Concat([]*format.Format{
 	mpeg.Video,
 	mpeg.Sound,
 	mpeg.M1VC,
-	aif.Format,
-	elf.Format,
 	opaque.PEBM,
 	opaque.Instrument,
+
+	aitdarchive.Floor,
+	aitdarchive.PAK,
+	body.Format,
+	body.Anim,
+	floor.Masks,
+	backdrop.Format,
+	backdrop.Palette,
+	aitdfont.Format,
+	texts.Format,
+	tables.Objects,
+	tables.Table,
+	tables.Script,
+	tables.Track,
+	tables.Sprites,
+	tables.RoomAnimation,
+	tables.Change,
+	tables.Music,
+	tables.Pages,
 
 	dat.Format,
 	sprite.Format,

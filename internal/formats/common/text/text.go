@@ -36,7 +36,7 @@ var charsetOption = Charset("utf-8")
 var Charsets = map[string]encoding.Encoding{
 	"utf-8": unicode.UTF8, "shift-jis": japanese.ShiftJIS, "mac-roman": charmap.Macintosh, "cp437": charmap.CodePage437,
 	"cp850": charmap.CodePage850, "cp866": charmap.CodePage866, "windows-1250": charmap.Windows1250,
-	"windows-1251": charmap.Windows1251, "windows-1252": charmap.Windows1252,
+	"windows-1251": charmap.Windows1251, "windows-1252": charmap.Windows1252, "aitd": aitd{},
 }
 
 // Charset returns the option that names a text's character set, with a format's own default.

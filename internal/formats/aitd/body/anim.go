@@ -1,0 +1,107 @@
+package body
+
+import (
+	"fmt"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/media"
+)
+
+// Anim is key frames for the groups of any body, into whose model they go.
+var Anim = &format.Format{
+	ID:       "aitd-anim",
+	Title:    "Alone in the Dark animation (exported with the bodies)",
+	Kind:     media.KindOther,
+	Evidence: format.Documented,
+	Probe:    func(src *format.Source) format.Match { return format.MatchIf(IsAnim(src), format.Likely) },
+	Describe: func(src *format.Source) (format.Facts, error) {
+		a, err := readAnim(src)
+		if err != nil {
+			return nil, err
+		}
+		ticks := 0
+		for _, k := range a.keys {
+			ticks += k.ticks
+		}
+		return format.Facts{"keys": len(a.keys), "groups": a.groups, "ticks": ticks, "seconds": format.Rounded(float64(ticks) / ticksASecond)}, nil
+	},
+}
+
+const ticksASecond = 60
+
+type animation struct {
+	groups int
+	// absolute marks the second game's form, in which a group does not inherit its parent's rotation.
+	absolute bool
+	keys     []key
+}
+
+type key struct {
+	ticks  int         // to reach this key from the one before
+	step   game.Triple // how far the actor travels in that time
+	states []state
+}
+
+// What a state's value does.
+const (
+	rotate = iota
+	offset
+	scale
+)
+
+type state struct {
+	kind          int
+	value, angles game.Triple
+}
+
+// stateSize returns 8 or 16, whichever makes up the file's size, or 0.
+func stateSize(keys, groups int, size int64) int64 {
+	for _, state := range [...]int64{8, 16} {
+		if keys > 0 && size == 4+int64(keys)*(8+int64(groups)*state) {
+			return state
+		}
+	}
+	return 0
+}
+
+// IsAnim reports whether the counts give the size of src exactly, and all its states are of known types.
+func IsAnim(src *format.Source) bool {
+	keys, groups := game.Word(src.Head(), 0), game.Word(src.Head(), 2)
+	if groups < 1 || groups > mostGroups || stateSize(keys, groups, src.Size()) == 0 || src.Size() > 1<<20 {
+		return false
+	}
+	_, err := readAnim(src)
+	return err == nil
+}
+
+func readAnim(src *format.Source) (*animation, error) {
+	r := src.LittleEndian()
+	keys, groups := int(r.U16("keys")), int(r.U16("groups"))
+	size := stateSize(keys, groups, src.Size())
+	if !r.Check(size != 0, "%d keys of %d groups do not make up the file's %d bytes", keys, groups, src.Size()) {
+		return nil, r.Err()
+	}
+	if err := src.Limits().CheckMemory("the animation", 8*src.Size()); err != nil {
+		return nil, err
+	}
+	a := &animation{groups: groups, absolute: size == 16, keys: make([]key, keys)}
+	for i := range a.keys {
+		record := r.Section(fmt.Sprintf("key %d", i), 8+int64(groups)*size)
+		k := key{ticks: int(record.U16("ticks")), step: game.ReadTriple(record, "step"), states: make([]state, groups)}
+		for g := range k.states {
+			s := &k.states[g]
+			if s.kind = int(record.U16("type")); s.kind > scale {
+				record.Check(false, "it is %d for group %d, not 0, 1 or 2", s.kind, g)
+			}
+			if s.value = game.ReadTriple(record, "value"); a.absolute {
+				s.angles = game.ReadTriple(record, "angles")
+				record.U16("unused")
+			}
+		}
+		if a.keys[i] = k; r.Err() != nil {
+			return nil, r.Err()
+		}
+	}
+	return a, nil
+}

@@ -1,0 +1,170 @@
+package body
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/internal/formats/aitd/tables"
+	"github.com/trowel/trowel/media"
+)
+
+var (
+	animationsOption = format.Option{Key: "animations", Default: "auto",
+		Help: "auto (those that OBJETS.ITD pairs with the body or that have its group count), all, none, or numbers such as 4,250-255"}
+	fromRestOption = format.Switch("from-rest", "start each clip from the resting pose, not from its own end as a loop does")
+	travelOption   = format.Switch("travel", "let clips move the body along, and not play on the spot")
+)
+
+// A candidate is an animation that a body may take.
+type candidate struct {
+	name   string
+	number int // in its archive; -1 for a file that the user put with the body
+	*animation
+	err error
+}
+
+// addClips reports the animations that were wanted and are damaged.
+func (s *skeleton) addClips(src *format.Source, model *media.Model) error {
+	chosen, err := s.choose(src)
+	var losses fault.Losses
+	losses.Add(err)
+	how := playing{fromRest: src.Bool(fromRestOption), travel: src.Bool(travelOption)}
+	var memory int64
+	for _, c := range chosen {
+		if c.err != nil {
+			losses.Add(fmt.Errorf("animation %s: %w", c.name, c.err))
+			continue
+		}
+		const sampleSize = 48
+		memory += int64(len(c.keys)) * int64(len(s.groups)) * mostPieces * sampleSize
+		if err := src.Limits().CheckMemory("animating the body", memory); err != nil {
+			losses.Add(err)
+			break
+		}
+		model.Clips = append(model.Clips, s.clip(c.name, c.animation, how))
+	}
+	return losses.Err()
+}
+
+func (s *skeleton) choose(src *format.Source) (chosen []candidate, err error) {
+	wish := strings.ToLower(strings.TrimSpace(src.Option(animationsOption)))
+	if wish == "none" {
+		return nil, nil
+	}
+	all := candidates(src)
+	switch wish {
+	case "all":
+		return all, nil
+	case "auto":
+		return s.fitting(src, all), nil
+	}
+	for span := range strings.FieldsFuncSeq(wish, func(r rune) bool { return r == ',' || r == ' ' }) {
+		from, to, isRange := strings.Cut(span, "-")
+		if !isRange {
+			to = from
+		}
+		first, badFirst := strconv.Atoi(from)
+		last, badLast := strconv.Atoi(to)
+		if cmp.Or(badFirst, badLast) != nil {
+			return nil, fault.Unsupported("animations is auto, all, none or numbers such as 4,250-255, not %q", span)
+		}
+		found := false
+		for _, c := range all {
+			if c.number >= first && c.number <= last {
+				if found = true; !slices.Contains(chosen, c) {
+					chosen = append(chosen, c)
+				}
+			}
+		}
+		if !found {
+			err = fault.Unsupported("there is no animation %s among the %d found; --with adds an archive of them", span, len(all))
+		}
+	}
+	return chosen, err
+}
+
+// fitting puts the animations that the object table names first.
+func (s *skeleton) fitting(src *format.Source, all []candidate) []candidate {
+	if len(all) == 0 {
+		src.Warn("no animations are near; add LISTANIM.PAK by --with")
+	}
+	named := tables.Animations(src, game.EntryNumber(src.Name()))
+	var paired, alike []candidate
+	for _, c := range all {
+		switch {
+		case c.number < 0 || slices.Contains(named, c.number):
+			paired = append(paired, c)
+		case c.err == nil && c.groups == len(s.groups):
+			alike = append(alike, c)
+		}
+	}
+	return append(paired, alike...)
+}
+
+// candidates returns the animations among the --with paths or, failing those, the ones that go with the body by name.
+func candidates(src *format.Source) (all []candidate) {
+	for _, place := range src.With() {
+		all = append(all, animationsOf(place)...)
+	}
+	if len(all) > 0 {
+		return all
+	}
+	if twin := src.Beside(src.Stem() + game.AnimEnding); twin != nil && game.EntryNumber(src.Name()) < 0 {
+		return animationsOf(twin)
+	}
+	archive := partner(game.ArchiveName(src))
+	for _, place := range src.Around() {
+		if found := place.Entry(archive); found != nil {
+			return animationsOf(found)
+		}
+	}
+	return nil
+}
+
+// partner names the animations that go with an archive of bodies.
+func partner(bodies string) string {
+	switch {
+	case strings.HasPrefix(bodies, "LISTBOD2"):
+		return "LISTANI2.PAK"
+	case strings.Contains(bodies, "LSTBODY"):
+		return "5LSTANIM.PAK"
+	}
+	return "LISTANIM.PAK"
+}
+
+type animationsKey struct{}
+
+// animationsOf reads an animation, or those of an archive or of the folder that it was extracted to, once for all bodies.
+func animationsOf(place format.Place) []candidate {
+	return place.Memo(animationsKey{}, func() any {
+		if place.FormatID() == Anim.ID {
+			return []candidate{load(place, -1)}
+		}
+		var all []candidate
+		for _, entry := range place.Entries() {
+			if strings.EqualFold(path.Ext(entry.Name()), game.AnimEnding) && game.EntryNumber(entry.Name()) >= 0 {
+				all = append(all, load(entry, game.EntryNumber(entry.Name())))
+			}
+		}
+		return all
+	}).([]candidate)
+}
+
+func load(place format.Place, number int) candidate {
+	c := candidate{name: strconv.Itoa(number), number: number}
+	if number < 0 {
+		c.name = strings.TrimSuffix(place.Name(), path.Ext(place.Name()))
+	}
+	if label := place.Label(); label != "" {
+		c.name += " " + label
+	}
+	c.animation, c.err = readAnim(place.Source())
+	return c
+}

@@ -1,0 +1,118 @@
+package floor
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
+	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/media"
+)
+
+func maskName(camera, room, mask int) string {
+	return fmt.Sprintf("camera%02d-room%d-mask%d", camera, room, mask)
+}
+
+// MaskParts returns a picture for each mask that has its shape in the floor. src is the floor's archive.
+func (f *Floor) MaskParts(src *format.Source) (parts []format.Part) {
+	f.eachView(func(camera int, v *view) {
+		for i := range v.masks {
+			if m := &v.masks[i]; m.drawn {
+				parts = append(parts, format.NewPart(maskName(camera, v.room, i), func() (*media.Picture, error) {
+					return cutOut(m.stencil(), backdropOf(src, src.Name(), camera)), nil
+				}))
+			}
+		}
+	})
+	return parts
+}
+
+func newStencil() *image.Paletted {
+	return image.NewPaletted(image.Rect(0, 0, backdrop.Width, backdrop.Height), color.Palette{color.NRGBA{}, color.NRGBA{0xFF, 0xFF, 0xFF, 0xFF}})
+}
+
+func (m *mask) stencil() *image.Paletted {
+	stencil := newStencil()
+	for _, polygon := range m.polygons {
+		fill(stencil, polygon)
+	}
+	for _, p := range m.pixels {
+		stencil.SetColorIndex(p.X, p.Y, 1)
+	}
+	return stencil
+}
+
+func span(stencil *image.Paletted, y, one, other int) {
+	for x := max(min(one, other), 0); x <= min(max(one, other), stencil.Rect.Dx()-1); x++ {
+		stencil.SetColorIndex(x, y, 1)
+	}
+}
+
+// fill covers a polygon and its edges.
+func fill(stencil *image.Paletted, polygon []image.Point) {
+	var crossings []int
+	for y := range stencil.Rect.Dy() {
+		crossings = crossings[:0]
+		for i, top := range polygon {
+			bottom := polygon[(i+1)%len(polygon)]
+			if top.Y > bottom.Y {
+				top, bottom = bottom, top
+			}
+			switch height := bottom.Y - top.Y; {
+			case y < top.Y || y > bottom.Y:
+			case height == 0:
+				span(stencil, y, top.X, bottom.X)
+			case y == bottom.Y:
+				stencil.SetColorIndex(bottom.X, y, 1)
+			default:
+				crossings = append(crossings, (2*(top.X*(bottom.Y-y)+bottom.X*(y-top.Y))+height)/(2*height))
+			}
+		}
+		slices.Sort(crossings)
+		for i := 1; i < len(crossings); i += 2 {
+			span(stencil, y, crossings[i-1], crossings[i])
+		}
+	}
+}
+
+type backdropKey struct{}
+
+// backdropOf returns a camera's picture, from the archive that has the number of the one named, or nil.
+func backdropOf(src *format.Source, archive string, camera int) *image.Paletted {
+	digits := strings.IndexAny(archive, "0123456789")
+	if digits < 0 {
+		return nil
+	}
+	place := src.Find(fmt.Sprintf("CAMERA%02d.PAK/%s", game.EntryNumber(archive[digits:]), game.EntryName(camera, game.BackdropEnding)))
+	if place == nil {
+		return nil
+	}
+	return place.Memo(backdropKey{}, func() any { return backdrop.First(place.Source()) }).(*image.Paletted)
+}
+
+// cutOut shows the picture through the stencil. Without a picture, or a spare colour to make clear, it stays white.
+func cutOut(stencil, picture *image.Paletted) *media.Picture {
+	if picture == nil || picture.Rect != stencil.Rect {
+		return media.Still(stencil)
+	}
+	var used [256]bool
+	for i, covered := range stencil.Pix {
+		if covered == 1 {
+			used[picture.Pix[i]] = true
+		}
+	}
+	if spare := slices.Index(used[:], false); spare >= 0 {
+		stencil.Palette = slices.Clone(picture.Palette)
+		stencil.Palette[spare] = color.NRGBA{}
+		for i, covered := range stencil.Pix {
+			if stencil.Pix[i] = uint8(spare); covered == 1 {
+				stencil.Pix[i] = picture.Pix[i]
+			}
+		}
+	}
+	return media.Still(stencil)
+}

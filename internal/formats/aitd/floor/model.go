@@ -1,0 +1,192 @@
+package floor
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
+	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/media"
+)
+
+// A look names and colours one type of thing.
+type look struct {
+	name   string
+	colour color.NRGBA
+}
+
+var (
+	colliderLooks = map[int]look{
+		0: {"solid", color.NRGBA{0xC8, 0xC4, 0xBC, 0xFF}}, 1: {"solid", color.NRGBA{0xC8, 0xC4, 0xBC, 0xFF}},
+		3: {"ground", color.NRGBA{0x9C, 0x80, 0x5C, 0xFF}}, 4: {"passage", color.NRGBA{0x40, 0xB0, 0xB0, 0x60}},
+		9: {"furniture", color.NRGBA{0x60, 0x90, 0xE0, 0xFF}},
+	}
+	triggerLooks = map[int]look{
+		0: {"room change", color.NRGBA{0xF0, 0x50, 0x40, 0x60}}, 8: {"floor material", color.NRGBA{0xC0, 0x70, 0xE0, 0x60}},
+		9: {"script zone", color.NRGBA{0xFF, 0xA0, 0x20, 0x60}}, 10: {"exit", color.NRGBA{0xF0, 0xE0, 0x30, 0x60}},
+	}
+	otherLook  = look{"other", color.NRGBA{0x90, 0x90, 0x90, 0xA0}}
+	cameraLook = look{"camera", color.NRGBA{0xE0, 0x30, 0xA0, 0xFF}}
+	coverLook  = look{"cover zone", color.NRGBA{0x50, 0xC0, 0x60, 0x50}}
+	maskLook   = look{"mask zone", color.NRGBA{0x80, 0x50, 0xE0, 0x50}}
+)
+
+type builder struct {
+	*Floor
+	media.Model
+	root      int
+	materials map[look]*media.Material
+}
+
+// Model returns the floor as layers, in each of which the rooms lie at their places.
+func (f *Floor) Model(name string) *media.Model {
+	b := &builder{Floor: f, materials: make(map[look]*media.Material)}
+	b.root = b.Add(name, media.NoParent)
+	b.addBoxes("collider", colliderLooks, func(rm *room) []box { return rm.colliders })
+	b.addBoxes("trigger", triggerLooks, func(rm *room) []box { return rm.triggers })
+	b.addCameras()
+	b.addZones()
+	return &b.Model
+}
+
+func (b *builder) layer(name string) int {
+	node := b.Add(name, b.root)
+	b.Nodes[node].Layer = name
+	return node
+}
+
+// roomsIn returns a function that gives a room's node in a layer, and makes it when it is first needed.
+func (b *builder) roomsIn(layer int) func(room int) int {
+	nodes := make(map[int]int)
+	return func(room int) int {
+		if _, exists := nodes[room]; !exists {
+			nodes[room] = b.Add(fmt.Sprintf("room %d %s", room, b.Nodes[layer].Name), layer)
+			node := &b.Nodes[nodes[room]]
+			node.Translation, node.Properties = game.Point(b.rooms[room].origin.Vec()), map[string]any{"room": room, "cameras": b.rooms[room].cameras}
+		}
+		return nodes[room]
+	}
+}
+
+func (b *builder) addShape(name string, parent int, l look, shape media.Primitive, properties map[string]any) *media.Node {
+	if b.materials[l] == nil {
+		b.materials[l] = &media.Material{Name: l.name, Color: l.colour, DoubleSided: l == coverLook || l == maskLook}
+		if l.colour.A != 0xFF {
+			b.materials[l].Alpha = media.Blend
+		}
+	}
+	index := b.Add(name, parent)
+	node := &b.Nodes[index]
+	if node.Properties, shape.Material = properties, b.materials[l]; len(shape.Indices) > 0 {
+		node.Mesh = &media.Mesh{Primitives: []media.Primitive{shape}}
+	}
+	return node
+}
+
+func (b *builder) addBoxes(name string, looks map[int]look, of func(*room) []box) {
+	roomNode := b.roomsIn(b.layer(name + "s"))
+	for n, rm := range b.rooms {
+		if rm == nil {
+			continue
+		}
+		parent := roomNode(n)
+		for i, bx := range of(rm) {
+			l, known := looks[bx.kind]
+			if !known {
+				l = otherLook
+			}
+			b.addShape(fmt.Sprintf("room %d %s %d", n, name, i), parent, l, bx.shape(), map[string]any{"type": bx.kind, "meaning": l.name, "id": bx.id})
+		}
+	}
+}
+
+// shape gives each side its own shade, as nothing is lit.
+func (bx box) shape() (shape media.Primitive) {
+	one, other := game.Point(bx.low.Vec()), game.Point(bx.high.Vec())
+	ends := [2]media.Vec3{{one[0], other[1], other[2]}, {other[0], one[1], one[2]}}
+	for axis, shade := range [3]uint8{0xA8, 0xFF, 0xD0} {
+		for side := range ends {
+			first := uint32(len(shape.Positions))
+			for _, corner := range [4][2]int{{0, 0}, {1, 0}, {1, 1}, {0, 1}} {
+				position, u, v := ends[side], (axis+2-side)%3, (axis+1+side)%3
+				position[u], position[v] = ends[corner[0]][u], ends[corner[1]][v]
+				shape.Positions, shape.Colors = append(shape.Positions, position), append(shape.Colors, color.NRGBA{shade, shade, shade, 0xFF})
+			}
+			shape.Indices = append(shape.Indices, first, first+1, first+2, first, first+2, first+3)
+		}
+	}
+	return shape
+}
+
+func (b *builder) addCameras() {
+	layer := b.layer("cameras")
+	for n, c := range b.cameras {
+		if c == nil {
+			continue
+		}
+		rooms := make([]int, len(c.views))
+		for i, v := range c.views {
+			rooms[i] = v.room
+		}
+		across, down := backdrop.Width/2/float32(max(c.focalX, 1)), backdrop.Height/2/float32(max(c.focalY, 1))
+		node := b.addShape(fmt.Sprintf("camera %d", n), layer, cameraLook, funnel(across, down), map[string]any{"backdrop": n, "rooms": rooms})
+		node.Rotation = geom.Inverse(game.Rotation(c.angles.Vec()))
+		behind := geom.Rotate(node.Rotation, game.Point(game.Triple{0, 0, -c.distance}.Vec()))
+		node.Translation = geom.Add(game.Point(c.centre.Vec()), behind)
+		node.Camera = &media.Camera{FieldOfView: 2 * float32(math.Atan(float64(down))), Aspect: across / down, Near: 0.05, Far: 200}
+	}
+}
+
+// funnel outlines the start of a camera's field of view, given by the tangents of its half angles.
+func funnel(across, down float32) media.Primitive {
+	shape := media.Primitive{Shape: media.Lines, Positions: []media.Vec3{{}}, Indices: []uint32{0, 1, 0, 2, 0, 3, 0, 4, 1, 2, 2, 3, 3, 4, 4, 1}}
+	for _, corner := range []media.Vec3{{-across, -down, -1}, {across, -down, -1}, {across, down, -1}, {-across, down, -1}} {
+		shape.Positions = append(shape.Positions, geom.Scaled(corner, 0.6/geom.Length(corner)))
+	}
+	return shape
+}
+
+func (b *builder) addZones() {
+	covers, masks := b.layer("cover zones"), b.layer("mask zones")
+	b.Nodes[masks].Hidden = true
+	coverRoom, maskRoom := b.roomsIn(covers), b.roomsIn(masks)
+	b.eachView(func(camera int, v *view) {
+		if b.rooms[v.room] == nil {
+			return
+		}
+		if len(v.zones) > 0 {
+			b.addShape(fmt.Sprintf("camera %d room %d cover", camera, v.room), coverRoom(v.room), coverLook, carpet(v.zones), map[string]any{"camera": camera})
+		}
+		for i, m := range v.masks {
+			var outlines [][]image.Point
+			for _, z := range m.zones {
+				outlines = append(outlines, []image.Point{z.Min, {z.Max.X, z.Min.Y}, z.Max, {z.Min.X, z.Max.Y}})
+			}
+			b.addShape(maskName(camera, v.room, i), maskRoom(v.room), maskLook, carpet(outlines), map[string]any{"camera": camera, "mask": i})
+		}
+	})
+}
+
+// carpet lays polygons face up, just above a room's ground.
+func carpet(polygons [][]image.Point) (shape media.Primitive) {
+	const lift = 5
+	for _, polygon := range polygons {
+		corners := make([]media.Vec3, len(polygon))
+		for i, p := range polygon {
+			corners[i] = game.Point(game.Triple{p.X, -lift, p.Y}.Vec())
+		}
+		if geom.Normal(corners)[geom.Y] < 0 {
+			slices.Reverse(corners)
+		}
+		first := len(shape.Positions)
+		for _, triangle := range geom.Triangulate(corners) {
+			shape.Indices = append(shape.Indices, uint32(first+triangle[0]), uint32(first+triangle[1]), uint32(first+triangle[2]))
+		}
+		shape.Positions = append(shape.Positions, corners...)
+	}
+	return shape
+}

@@ -1,0 +1,79 @@
+// Package game holds what the formats of Alone in the Dark share: the palette, the space, and how files find each other.
+package game
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/media"
+)
+
+// The endings of the entries that other files look for.
+const (
+	AnimEnding     = ".anim"
+	BackdropEnding = ".backdrop"
+	PaletteEnding  = ".palette"
+)
+
+// EntryName names an archive's entry. The game knows entries by number alone.
+func EntryName(number int, ending string) string { return fmt.Sprintf("%03d%s", number, ending) }
+
+// EntryNumber returns the number that a name starts with, or -1.
+func EntryNumber(name string) int {
+	number, err := strconv.Atoi(name[:len(name)-len(strings.TrimLeft(name, "0123456789"))])
+	if err != nil {
+		return -1
+	}
+	return number
+}
+
+// InEntryOrder sorts the files of a new archive by the numbers that their names start with. Those without one come last.
+func InEntryOrder(w *format.Writing, members []format.Member) []format.Member {
+	number := func(m format.Member) int { return EntryNumber(m.Path[0]) }
+	members = slices.Clone(members)
+	slices.SortStableFunc(members, func(a, b format.Member) int { return cmp.Compare(uint(number(a)), uint(number(b))) })
+	for i, member := range members {
+		if number(member) != i {
+			w.Warn("%s becomes entry %d: names are not kept, and the game finds entries by number", member.Path[0], i)
+			break
+		}
+	}
+	return members
+}
+
+// ArchiveName returns, in capitals, the name of the archive or folder that holds src.
+func ArchiveName(src *format.Source) string {
+	if around := src.Around(); len(around) > 0 {
+		return strings.ToUpper(around[0].Name())
+	}
+	return ""
+}
+
+// A Triple is a point, with Y down and Z away in about millimetres, or three angles.
+type Triple [3]int
+
+// Turn is the steps of an angle in a whole turn.
+const Turn = 1024
+
+// Vec returns the numbers as they are.
+func (t Triple) Vec() media.Vec3 { return media.Vec3{float32(t[0]), float32(t[1]), float32(t[2])} }
+
+// Plus returns the sum.
+func (t Triple) Plus(o Triple) Triple { return Triple{t[0] + o[0], t[1] + o[1], t[2] + o[2]} }
+
+// Point maps the game's space to a model's. It is half a turn about X, so nothing is mirrored.
+func Point(v media.Vec3) media.Vec3 {
+	return media.Vec3{v[0] / 1000, (0 - v[1]) / 1000, (0 - v[2]) / 1000}
+}
+
+// Rotation maps the game's angles, which turn about Y, then X, then Z, to a model's space.
+func Rotation(angles media.Vec3) media.Quat {
+	const radians = 2 * math.Pi / Turn
+	return geom.Product(geom.Turn(geom.Z, -float64(angles[2])*radians), geom.Turn(geom.X, float64(angles[0])*radians), geom.Turn(geom.Y, float64(angles[1])*radians))
+}

@@ -1,0 +1,61 @@
+package tables
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/media"
+)
+
+// The formats that are only identified. An archive names those of its entries that have no probe.
+var (
+	Script = opaque("aitd-script", "script", nil)
+	Track  = opaque("aitd-track", "track of an actor", nil)
+	// RoomAnimation holds the sprites that the second game plays over a backdrop.
+	RoomAnimation = opaque("aitd-room-anim", "room animation", nil)
+	Change        = opaque("aitd-film-frame", "film frame, which its archive plays", nil)
+	Sprites       = opaque("aitd-sprites", "sprites", AreSprites)
+	Music         = opaque("aitd-music", "FM music", IsMusic)
+	Table         = opaque("aitd-table", "table", func(src *format.Source) bool { return isNamed(src, "VARS.ITD", "DEFINES.ITD", "PRIORITY.ITD") })
+	Pages         = opaque("aitd-16x", ".16X pages", func(src *format.Source) bool {
+		return src.Has(0, "PAGES:") && (src.HasEnding(".16x") || bytes.IndexByte(src.Head(), 0) >= 0)
+	})
+)
+
+func opaque(id, title string, is func(*format.Source) bool) *format.Format {
+	f := &format.Format{ID: id, Title: "Alone in the Dark " + title + " (identified only)", Kind: media.KindOther, Evidence: format.Documented}
+	if is != nil {
+		f.Probe = func(src *format.Source) format.Match { return format.MatchIf(is(src), format.Likely) }
+	}
+	return f
+}
+
+func isNamed(src *format.Source, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(src.Name(), name) })
+}
+
+// IsMusic reports whether src is a score for the AdLib card.
+func IsMusic(src *format.Source) bool { return src.Has(0, "ADLM\x00") }
+
+// AreSprites reports whether src is a table of offsets to pictures that each end where the next starts.
+// A picture is X, Y, width and height, and a byte a pixel. The last is empty.
+func AreSprites(src *format.Source) bool {
+	const header = 8
+	head := src.Head()
+	first := game.Word(head, 0)
+	if first < 4 || first%2 != 0 || src.Size() > 0xFFFF+header || int64(game.Word(head, first-2)+header) != src.Size() {
+		return false
+	}
+	r := src.LittleEndian()
+	for slot := 0; slot+2 < first; slot += 2 {
+		at := game.Word(head, slot)
+		r.Goto("sprite", int64(at)+4)
+		if pixels := int(r.U16("width")) * int(r.U16("height")); r.Err() != nil || at+header+pixels != game.Word(head, slot+2) {
+			return false
+		}
+	}
+	return true
+}

@@ -34,6 +34,10 @@ type Format struct {
 	Rebuild func(w *Writing, changed map[int]Member) error
 	// Pack writes a new container. A folder comes before what it holds.
 	Pack func(w *Writing, members []Member) error
+	// RebuiltAs is the ending of the file that Rebuild writes, for a disc that comes out as a sheet with files beside it.
+	RebuiltAs string
+	// Unzips marks an archive that only carries a game to its user. What is rebuilt from it comes out as plain files.
+	Unzips bool
 	// NeedsOriginal marks an Encode that cannot write afresh, and so is never asked to.
 	NeedsOriginal bool
 	// Editable names the targets that Encode takes back best, for convert --editable.

@@ -15,6 +15,8 @@ type Option struct {
 	Default  string
 	Choices  []string
 	Min, Max int
+	// ForWriting keeps rebuild from taking the value that convert was given, which was meant for another format.
+	ForWriting bool
 }
 
 // Switch returns an option that is off unless it is set to "true".

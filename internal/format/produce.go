@@ -6,6 +6,7 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/media"
 )
 
 // NewWriting returns a Writing of a new file under the default limits.
@@ -25,4 +26,15 @@ func (w *Writing) Embedded(original *Source, write func(*Writing) error) ([]byte
 		return nil, err
 	}
 	return io.ReadAll(io.NewSectionReader(&out, 0, out.Size()))
+}
+
+// Afresh writes media as a new file of a format, and drops the report.
+func Afresh(out io.Writer, f *Format, m media.Media, settings Settings) error {
+	data, err := NewWriting(context.Background(), f, nil, settings).Embedded(nil, func(w *Writing) error {
+		return f.Encode(w, []Edit{EditOf(WholeFile, m)})
+	})
+	if err == nil {
+		_, err = out.Write(data)
+	}
+	return err
 }

@@ -25,7 +25,7 @@ type Writing struct {
 	Limits   fault.Limits
 	// Around returns the places to search for a new file's companions, such as a palette. It may be nil.
 	Around func() []Place
-	// Beside writes another file in the same folder, in place of the original's companion called old, if that is not "".
+	// Beside writes another file in the same folder, in place of the original's companion whose Path is old, if that is not "".
 	// It is nil where a file cannot have any.
 	Beside func(name, old string, write func(io.WriteSeeker) error) error
 

@@ -21,7 +21,15 @@ type State struct {
 // Next returns the state after one nibble.
 func (s State) Next(nibble byte) State {
 	step, n := steps[s.Index], int32(nibble)
-	change := step>>3 + step>>2*(n&1) + step>>1*(n>>1&1) + step*(n>>2&1)
+	return s.moved(nibble, step>>3+step>>2*(n&1)+step>>1*(n>>1&1)+step*(n>>2&1))
+}
+
+// NextOnConsole is Next as the 3DO's DSP computes it, which is a unit or two away and never finds back.
+func (s State) NextOnConsole(nibble byte) State {
+	return s.moved(nibble, (2*int32(nibble&7)+1)*steps[s.Index]>>3)
+}
+
+func (s State) moved(nibble byte, change int32) State {
 	if nibble&8 != 0 {
 		change = -change
 	}

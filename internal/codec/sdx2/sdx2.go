@@ -56,19 +56,3 @@ func (d *Decoder) Decode(dst []int16, data []byte) []int16 {
 	}
 	return dst
 }
-
-// Encode takes, sample by sample, the byte that lands nearest without overflowing.
-func (c *Codec) Encode(samples []int16, channels int) []byte {
-	data, previous := make([]byte, len(samples)), make([]int16, channels)
-	for i, want := range samples {
-		from, least := previous[i%channels], int32(math.MaxInt32)
-		for b := range len(c) {
-			got := c.Sum(from, byte(b))
-			miss := max(got-int32(want), int32(want)-got)
-			if miss < least && got == int32(int16(got)) && (i >= channels || b&1 == 0) {
-				least, data[i], previous[i%channels] = miss, byte(b), int16(got)
-			}
-		}
-	}
-	return data
-}

@@ -17,6 +17,7 @@ var Format = &format.Format{
 	Title:    "AIFF or AIFC sound",
 	Kind:     media.KindSound,
 	Evidence: format.Verified,
+	Options:  append([]format.Option{codecOption, rateOption, channelsOption}, audio.EncodeOptions...),
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf(src.Has(0, "FORM") && (src.Has(8, "AIFF") || src.Has(8, "AIFC")), format.Certain)
 	},
@@ -27,7 +28,8 @@ var Format = &format.Format{
 		}
 		return format.Facts{"codec": f.codec.Name}.AddSound(f.sound), err
 	},
-	Parts: format.OnePart(Decode),
+	Parts:  format.OnePart(Decode),
+	Encode: format.EncodeOne(encode),
 }
 
 // Decode reads the headers and returns the sound.

@@ -3,60 +3,274 @@ package aiff
 import (
 	"cmp"
 	"io"
+	"math"
 	"math/bits"
+	"slices"
+	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/codec/sdx2"
+	"github.com/trowel/trowel/internal/codec/resample"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
+	"github.com/trowel/trowel/internal/formats/threedo/audio"
 	"github.com/trowel/trowel/media"
 )
 
 const aifcVersion = 0xA2805140
 
-// Write stores a sound as an AIFC file in SDX2, with its first loop.
-func Write(out io.Writer, sound *media.Sound) error {
-	samples, err := sound.Samples()
+var (
+	codecOption = format.Option{Key: "codec", Help: "when writing, how the samples are stored; by default as in the original, or s16",
+		Choices: []string{"s8", "s16", "sdx2", "sqs2", "cbd2", "adp4"}, ForWriting: true}
+	rateOption = format.Option{Key: "rate", Help: "when writing, frames a second; by default the original's, or the input's",
+		Min: 1, Max: audio.MaxRate, ForWriting: true}
+	channelsOption = format.Option{Key: "channels", Help: "when writing, the channels; by default the original's, or the input's",
+		Min: 1, Max: audio.MaxChannels, ForWriting: true}
+)
+
+// A chunk is a tag and its body.
+type chunk struct {
+	tag  string
+	body []byte
+}
+
+// A form is a file being written.
+type form struct {
+	kind   string
+	chunks []chunk
+}
+
+func (f *form) body(tag string) []byte {
+	if i := slices.IndexFunc(f.chunks, func(c chunk) bool { return c.tag == tag }); i >= 0 {
+		return f.chunks[i].body
+	}
+	return nil
+}
+
+// set replaces a chunk where it stands, or adds it.
+func (f *form) set(tag string, write func(*binio.Writer)) {
+	w := binio.NewWriter(binio.BigEndian)
+	write(w)
+	if i := slices.IndexFunc(f.chunks, func(c chunk) bool { return c.tag == tag }); i >= 0 {
+		f.chunks[i].body = w.Data()
+	} else {
+		f.chunks = append(f.chunks, chunk{tag, w.Data()})
+	}
+}
+
+func encode(w *format.Writing, edit format.Edit) error {
+	sound, err := edit.Sound()
 	if err != nil {
 		return err
 	}
-	w := binio.NewWriter(binio.BigEndian)
-	w.Chunk("FORM", func() {
-		w.String("AIFC")
-		w.Chunk("FVER", func() { w.U32(aifcVersion) })
-		w.Chunk("COMM", func() {
-			w.U16(uint16(sound.Channels))
-			w.U32(uint32(sound.Length))
-			top := bits.Len(uint(sound.Rate)) - 1
-			w.U16(16, uint16(exponentBias+top))
-			w.U64(uint64(sound.Rate) << (63 - top))
-			w.String("SDX2\x03" + "2:1")
-		})
-		if len(sound.Loops) > 0 {
-			writeLoop(w, sound)
-		}
-		w.Chunk("SSND", func() {
-			w.U32(0, 0)
-			w.Bytes(sdx2.SDX2.Encode(samples, sound.Channels))
-		})
-	})
-	_, err = out.Write(w.Data())
-	return err
+	return write(w, sound)
 }
 
-func writeLoop(w *binio.Writer, sound *media.Sound) {
-	loop, mode := sound.Loops[0], uint16(1)
-	if loop.PingPong {
-		mode = 2
+// Write stores a sound in SDX2, as quickly as can be.
+func Write(out io.Writer, sound *media.Sound) error {
+	return format.Afresh(out, Format, sound, format.Settings{codecOption.Key: "sdx2", "beam": "1"})
+}
+
+// write stores a sound like the original, whose other chunks it keeps, or afresh.
+func write(w *format.Writing, sound *media.Sound) (err error) {
+	var then file
+	out := &form{kind: "AIFF"}
+	if w.Original != nil {
+		if then, err = read(w.Original); then.sound == nil {
+			return err
+		}
+		if out, err = readForm(w.Original); err != nil {
+			return err
+		}
 	}
-	w.Chunk("MARK", func() {
-		w.U16(2)
-		for i, position := range []int64{loop.Start, loop.End} {
-			w.U16(uint16(i + 1))
-			w.U32(uint32(position))
-			w.U16(0)
+	if sound, err = fit.Sound(w, sound, cmp.Or(w.Int(rateOption), then.rate), cmp.Or(w.Int(channelsOption), then.channels)); err != nil {
+		return err
+	}
+	codec, _ := audio.Named(cmp.Or(w.Option(codecOption), then.codec.Name, "s16"))
+	if err := checkSound(w, sound, codec); err != nil {
+		return err
+	}
+	inherit(w, sound, then.sound)
+	data, err := codec.Encode(w, sound)
+	if err != nil {
+		return err
+	}
+	out.setCommon(sound, codec, then)
+	if then.sound == nil || !sameLoops(sound, then.sound) {
+		out.setLoops(w, sound)
+	}
+	out.set("SSND", func(b *binio.Writer) {
+		b.U32(0, 0)
+		b.Bytes(data)
+	})
+	b := binio.NewWriter(binio.BigEndian)
+	b.Chunk("FORM", func() {
+		b.String(out.kind)
+		for _, c := range out.chunks {
+			b.Chunk(c.tag, func() { b.Bytes(c.body) })
 		}
 	})
-	w.Chunk("INST", func() {
-		w.U8(uint8(cmp.Or(sound.BaseNote, 60)), 0, 0, 127, 1, 127)
-		w.U16(0, mode, 1, 2, 0, 0, 0)
+	return w.Put(b.Data())
+}
+
+func checkSound(w *format.Writing, sound *media.Sound, codec audio.Codec) error {
+	switch {
+	case sound.Channels > audio.MaxChannels:
+		return fault.DoesNotFit("it has %d channels, and the limit is %d; --set channels=1 mixes them", sound.Channels, audio.MaxChannels)
+	case sound.Rate > audio.MaxRate:
+		return fault.DoesNotFit("its rate is %d Hz, and the limit is %d; --set rate=44100 resamples it", sound.Rate, audio.MaxRate)
+	case sound.Length*int64(sound.Channels*codec.Bits)/8 > math.MaxInt32:
+		return fault.DoesNotFit("its samples take more than the 2 GiB that AIFF holds; --set rate=22050 makes fewer")
+	case sound.Channels > 2 || sound.Channels > 1 && codec.Name == "sqs2":
+		w.Warn("the consoles do not play %d channels of %s; --set channels=1 mixes them", sound.Channels, codec.Name)
+	case sound.Channels > 1 && codec.Name == "adp4":
+		w.Warn("only the M2 plays adp4 in stereo; --set channels=1 mixes the channels")
+	}
+	return nil
+}
+
+// readForm returns the chunks of a file, without its samples.
+func readForm(src *format.Source) (*form, error) {
+	r := src.BigEndian()
+	r.Tag("tag")
+	end := 8 + int64(r.U32("size"))
+	f := &form{kind: r.Tag("type")}
+	for r.Remaining() >= 8 && (r.Pos() < end || f.body("COMM") == nil) {
+		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
+		body := r.Section(tag, min(size, r.Remaining()))
+		if r.Align(2); tag == "SSND" {
+			f.chunks = append(f.chunks, chunk{tag: tag})
+		} else if size == body.Size() && src.Limits().CheckMemory(tag, size) == nil {
+			f.chunks = append(f.chunks, chunk{tag, body.Bytes("body", size)})
+		}
+	}
+	return f, r.Err()
+}
+
+// setCommon keeps the original's bytes for a rate or a codec that stays, as a rate may have a fraction.
+func (f *form) setCommon(sound *media.Sound, codec audio.Codec, then file) {
+	const rateAt, codecAt = 8, 18
+	old, compressed := f.body("COMM"), codec.Compressed()
+	if compressed && f.kind != "AIFC" {
+		version := binio.NewWriter(binio.BigEndian)
+		version.U32(aifcVersion)
+		f.kind, f.chunks = "AIFC", slices.Insert(f.chunks, 0, chunk{"FVER", version.Data()})
+	}
+	f.set("COMM", func(b *binio.Writer) {
+		b.U16(uint16(sound.Channels))
+		b.U32(uint32(sound.Length))
+		if compressed {
+			b.U16(16)
+		} else {
+			b.U16(uint16(codec.Bits))
+		}
+		if top := bits.Len(uint(sound.Rate)) - 1; sound.Rate == then.rate {
+			b.Bytes(old[rateAt:codecAt])
+		} else {
+			b.U16(uint16(exponentBias + top))
+			b.U64(uint64(sound.Rate) << (63 - top))
+		}
+		switch {
+		case codec.Name == then.codec.Name:
+			b.Bytes(old[codecAt:])
+		case compressed:
+			b.String(strings.ToUpper(codec.Name))
+			pascal(b, strings.ToUpper(codec.Name))
+		case f.kind == "AIFC":
+			b.String("NONE")
+			pascal(b, "not compressed")
+		}
 	})
+}
+
+func pascal(b *binio.Writer, text string) {
+	text = text[:min(len(text), math.MaxUint8)]
+	b.U8(uint8(len(text)))
+	b.String(text)
+	b.Align(2)
+}
+
+// inherit gives a sound the original's loops and markers if it has none, since most editors drop them.
+func inherit(w *format.Writing, sound, then *media.Sound) {
+	if then != nil {
+		moved := func(at int64) int64 {
+			if at == then.Length {
+				return sound.Length
+			}
+			return resample.Length(at, then.Rate, sound.Rate)
+		}
+		if len(sound.Markers) == 0 {
+			for _, marker := range then.Markers {
+				sound.Markers = append(sound.Markers, media.Marker{Name: marker.Name, Position: moved(marker.Position)})
+			}
+		}
+		if len(sound.Loops) == 0 {
+			for _, loop := range then.Loops {
+				sound.Loops = append(sound.Loops, media.Loop{Start: moved(loop.Start), End: moved(loop.End), PingPong: loop.PingPong})
+				w.Note("the original's loops are kept")
+			}
+		}
+		if sound.BaseNote == 0 || then.BaseNote == 0 && sound.BaseNote == middleC {
+			sound.BaseNote = then.BaseNote
+		}
+		if sameLoops(sound, then) && sound.Length >= then.Length {
+			return
+		}
+	}
+	for i := range sound.Markers {
+		sound.Markers[i].Position = min(sound.Markers[i].Position, sound.Length)
+	}
+	for i := range sound.Loops {
+		if loop := &sound.Loops[i]; loop.End > sound.Length {
+			w.Warn("the loop from frame %d to %d runs past the sound's %d frames, and is cut there", loop.Start, loop.End, sound.Length)
+			loop.End = sound.Length
+		}
+	}
+	sound.Loops = slices.DeleteFunc(sound.Loops, func(loop media.Loop) bool { return loop.Start >= loop.End })
+}
+
+const middleC = 60
+
+func sameLoops(a, b *media.Sound) bool {
+	return slices.Equal(a.Loops, b.Loops) && slices.Equal(a.Markers, b.Markers) && a.BaseNote == b.BaseNote
+}
+
+func (f *form) setLoops(w *format.Writing, sound *media.Sound) {
+	const loopsAt, most = 8, 1 << 14
+	markers := slices.Clone(sound.Markers[:min(len(sound.Markers), most)])
+	if len(sound.Loops) > 2 || len(sound.Markers) > most {
+		w.Lose("AIFF holds only the first two loops and %d markers", most)
+	}
+	id := func(position int64) uint16 {
+		i := slices.IndexFunc(markers, func(m media.Marker) bool { return m.Position == position })
+		if i < 0 {
+			i, markers = len(markers), append(markers, media.Marker{Position: position})
+		}
+		return uint16(i + 1)
+	}
+	var loops [6]uint16
+	for i, loop := range sound.Loops[:min(len(sound.Loops), 2)] {
+		if copy(loops[3*i:], []uint16{1, id(loop.Start), id(loop.End)}); loop.PingPong {
+			loops[3*i] = 2
+		}
+	}
+	if len(markers) > 0 {
+		f.set("MARK", func(b *binio.Writer) {
+			b.U16(uint16(len(markers)))
+			for i, marker := range markers {
+				b.U16(uint16(i + 1))
+				b.U32(uint32(marker.Position))
+				pascal(b, marker.Name)
+			}
+		})
+	}
+	if old := f.body("INST"); len(sound.Loops) > 0 || sound.BaseNote != 0 || old != nil {
+		instrument := []byte{0, 0, 0, 127, 1, 127, 0, 0}
+		copy(instrument, old[:min(len(old), loopsAt)])
+		instrument[0] = uint8(cmp.Or(sound.BaseNote, middleC))
+		f.set("INST", func(b *binio.Writer) {
+			b.Bytes(instrument)
+			b.U16(loops[:]...)
+		})
+	}
 }

@@ -1,14 +1,16 @@
-// Package audio turns the samples that AIFF files, streams and headerless files store into a media.Sound.
+// Package audio turns the samples that AIFF files, streams and headerless files store into a media.Sound, and back.
 package audio
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/adpcm"
+	"github.com/trowel/trowel/internal/codec/beam"
 	"github.com/trowel/trowel/internal/codec/sdx2"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -27,17 +29,22 @@ type Codec struct {
 	Bits int // stored, for one sample
 	// New returns a decoder of one run. It takes whole samples, and appends them.
 	New func(channels int) func(dst []int16, data []byte) []int16
+
+	store  func(dst []byte, sample int16) []byte // for PCM
+	search func(*channel) beam.Expander          // for the others
 }
 
 // Codecs lists them all. PCM is big-endian and signed unless its name says otherwise.
 var Codecs = []Codec{
 	pcm("s8", 1, 0, 0), pcm("u8", 1, 0, 0x8000), pcm("s16", 2, 0, 0), pcm("s16le", 2, 1, 0), pcm("s24", 3, 0, 0), pcm("s32", 4, 0, 0),
 	oneByte("sdx2", sdx2.SDX2), oneByte("sqs2", sdx2.SQS2), oneByte("cbd2", sdx2.CBD2),
-	{"adp4", 4, func(channels int) func([]int16, []byte) []int16 { return adpcm.NewDecoder(channels).Decode }},
+	{Name: "adp4", Bits: 4, New: func(channels int) func([]int16, []byte) []int16 { return adpcm.NewDecoder(channels).Decode },
+		search: func(c *channel) beam.Expander { return adpcm.Expander(c.samples, c.console) }},
 }
 
 func oneByte(name string, codec *sdx2.Codec) Codec {
-	return Codec{name, 8, func(channels int) func([]int16, []byte) []int16 { return codec.NewDecoder(channels).Decode }}
+	return Codec{Name: name, Bits: 8, New: func(channels int) func([]int16, []byte) []int16 { return codec.NewDecoder(channels).Decode },
+		search: func(c *channel) beam.Expander { return codec.Expander(c.samples, c.entries) }}
 }
 
 // pcm keeps the top 16 bits of samples of size bytes, whose highest byte is at high.
@@ -52,8 +59,19 @@ func pcm(name string, size, high int, flip uint16) Codec {
 		}
 		return dst
 	}
-	return Codec{name, 8 * size, func(int) func([]int16, []byte) []int16 { return decode }}
+	store := func(dst []byte, sample int16) []byte {
+		var stored [4]byte
+		if size == 1 {
+			sample = int16(min(int(sample)+0x80, math.MaxInt16))
+		}
+		stored[high], stored[1-high] = byte((uint16(sample)^flip)>>8), byte(sample)
+		return append(dst, stored[:size]...)
+	}
+	return Codec{Name: name, Bits: 8 * size, New: func(int) func([]int16, []byte) []int16 { return decode }, store: store}
 }
+
+// Compressed tells the codecs that are not plain PCM.
+func (c Codec) Compressed() bool { return c.search != nil }
 
 // Named finds a codec by its Name.
 func Named(name string) (Codec, bool) {

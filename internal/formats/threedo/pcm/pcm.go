@@ -1,8 +1,9 @@
-// Package pcm reads sound that has no header, by the user's settings.
+// Package pcm reads and writes sound that has no header, by the user's settings.
 package pcm
 
 import (
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/internal/formats/threedo/audio"
 	"github.com/trowel/trowel/media"
 )
@@ -13,7 +14,7 @@ var Format = &format.Format{
 	Title:    "Sound without a header",
 	Kind:     media.KindSound,
 	Evidence: format.Documented,
-	Options:  []format.Option{codecOption, rateOption, channelsOption, offsetOption},
+	Options:  append([]format.Option{codecOption, rateOption, channelsOption, offsetOption}, audio.EncodeOptions...),
 	Probe: func(src *format.Source) format.Match {
 		// ARM executables share the ending. They open with a no-op or a branch with link.
 		program := src.Has(0, "\xE1\xA0\x00\x00") || src.Has(0, "\xEB\x00")
@@ -22,7 +23,8 @@ var Format = &format.Format{
 	Describe: func(src *format.Source) (format.Facts, error) {
 		return format.Facts{"codec": src.Option(codecOption)}.AddSound(open(src)), nil
 	},
-	Parts: format.OnePart(func(src *format.Source) (*media.Sound, error) { return open(src), nil }),
+	Parts:  format.OnePart(func(src *format.Source) (*media.Sound, error) { return open(src), nil }),
+	Encode: format.EncodeOne(encode),
 }
 
 var (
@@ -46,4 +48,27 @@ func open(src *format.Source) *media.Sound {
 		src.Warn("there is no header, so codec=%s, rate=%d and channels=%d are a guess; --set changes them", codec.Name, rate, channels)
 	}
 	return codec.Sound(src, rate, channels, audio.Span{Offset: offset, Size: src.Size() - offset})
+}
+
+// encode goes by the settings alone, as reading does, and keeps the bytes before the offset.
+func encode(w *format.Writing, edit format.Edit) error {
+	sound, err := edit.Sound()
+	if err != nil {
+		return err
+	}
+	if sound, err = fit.Sound(w, sound, w.Int(rateOption), w.Int(channelsOption)); err != nil {
+		return err
+	}
+	if len(sound.Loops)+len(sound.Markers) > 0 {
+		w.Lose("a sound without a header has no loops or markers")
+	}
+	codec, _ := audio.Named(w.Option(codecOption))
+	data, err := codec.Encode(w, sound)
+	if err == nil && w.Original != nil {
+		err = w.Keep(0, min(int64(w.Original.Int(offsetOption)), w.Original.Size()))
+	}
+	if err != nil {
+		return err
+	}
+	return w.Put(data)
 }

@@ -1,4 +1,4 @@
-// Package cinepak decodes Cinepak video, in the 3DO's dialect and the usual one.
+// Package cinepak decodes and encodes Cinepak video, in the 3DO's dialect and the usual one.
 //
 // Everything in a frame is an atom: a type byte and a 24-bit size that counts these four bytes.
 package cinepak
@@ -18,13 +18,15 @@ const (
 
 	keyStrip   = 0x10
 	interStrip = 0x11
+
+	// consolePadding is the atom that aligns the strips on the 3DO.
+	consolePadding = "\xFE\x00\x00\x06\x00\x00"
 )
 
 // A Decoder holds the picture and the codebooks that carry over from frame to frame.
 type Decoder struct {
 	picture *image.NRGBA // cropped from whole blocks
 	pix     []byte
-	before  []byte
 	books   []codebooks // by strip
 }
 
@@ -42,25 +44,40 @@ func (d *Decoder) Picture() *image.NRGBA { return d.picture }
 
 // Decode draws a frame over the picture. A damaged frame leaves the picture as it was.
 func (d *Decoder) Decode(frame []byte) error {
-	d.before = append(d.before[:0], d.pix...)
-	number, top := 0, 0
-	err := strips(frame, func(strip []byte) error {
+	stride := d.picture.Stride
+	// Checking first is far cheaper than keeping a copy of the picture to go back to.
+	err := d.eachStrip(frame, func(_ int, atoms, pix []byte) error { return checkStrip(atoms, len(pix)/blockBytes) })
+	if err != nil {
+		return err
+	}
+	return d.eachStrip(frame, func(number int, atoms, pix []byte) error {
 		if number == len(d.books) {
 			d.books = append(d.books, codebooks{})
 		}
+		books := &d.books[number]
 		if number > 0 && frame[0]&1 == 0 {
-			d.books[number] = d.books[number-1]
+			*books = d.books[number-1]
 		}
-		rows := int(binary.BigEndian.Uint16(strip[8:])) - int(binary.BigEndian.Uint16(strip[4:]))
-		from := min(top*d.picture.Stride, len(d.pix))
-		top += binio.RoundUp(max(rows, 0), 4)
-		number++
-		return d.books[number-1].decodeStrip(strip[stripHeaderSize:], d.pix[from:min(top*d.picture.Stride, len(d.pix))], d.picture.Stride)
+		return eachAtom(atoms, func(kind byte, data []byte) error {
+			if isBlocks(kind) {
+				books.draw(kind, data, pix, stride)
+			} else {
+				books.load(kind, data)
+			}
+			return nil
+		})
 	})
-	if err != nil {
-		copy(d.pix, d.before)
-	}
-	return err
+}
+
+// eachStrip passes each strip's atoms to visit, with the rows of the picture that it covers.
+func (d *Decoder) eachStrip(frame []byte, visit func(number int, atoms, pix []byte) error) error {
+	number, rest := -1, d.pix
+	return strips(frame, func(strip []byte) error {
+		rows := int(binary.BigEndian.Uint16(strip[8:])) - int(binary.BigEndian.Uint16(strip[4:]))
+		pix := rest[:min(binio.RoundUp(max(rows, 0), 4)*d.picture.Stride, len(rest))]
+		number, rest = number+1, rest[len(pix):]
+		return visit(number, strip[stripHeaderSize:], pix)
+	})
 }
 
 // strips passes each strip of a frame to visit. The frame's own size is not used: on the 3DO it is wrong.
@@ -111,8 +128,8 @@ const KeyPeek = 17
 // IsKey reports whether decoding can start at a frame.
 func IsKey(start []byte) bool {
 	first := frameHeaderSize
-	if len(start) > first && start[first] == 0xFE { // the 3DO's padding
-		first += 6
+	if len(start) > first && start[first] == consolePadding[0] {
+		first += len(consolePadding)
 	}
 	return len(start) > first && start[0] == 0 && start[first] == keyStrip
 }
@@ -128,4 +145,41 @@ func Standard(frame []byte) ([]byte, error) {
 	}
 	binary.BigEndian.PutUint32(plain, uint32(frame[0])<<24|uint32(len(plain)))
 	return plain, nil
+}
+
+// ForConsole is the counterpart of Standard. It refuses what the 3DO's decoder cannot play.
+func ForConsole(frame []byte) ([]byte, error) {
+	const consoleStrips = 2
+	if len(frame) < frameHeaderSize {
+		return nil, fault.Damaged("a Cinepak frame of only %d bytes", len(frame))
+	}
+	if count := binary.BigEndian.Uint16(frame[8:]); count > consoleStrips {
+		return nil, fault.DoesNotFit("a Cinepak frame has %d strips, and the console has room for %d", count, consoleStrips)
+	}
+	w := binio.NewWriter(binio.BigEndian)
+	w.Bytes(frame[:frameHeaderSize])
+	w.String(consolePadding)
+	err := strips(frame, func(strip []byte) (err error) {
+		writeAtom(w, strip[0], func() {
+			w.Bytes(strip[4:stripHeaderSize])
+			err = eachAtom(strip[stripHeaderSize:], func(kind byte, data []byte) error {
+				if !isBlocks(kind) && kind&greyOnly != 0 {
+					return fault.DoesNotFit("a Cinepak frame has grey codebooks, which the console does not know")
+				}
+				writeAtom(w, kind, func() { w.Bytes(data); w.Zeros(-len(data) & 3) })
+				return nil
+			})
+		})
+		return err
+	})
+	// Real frames are this much longer than they say, and FFmpeg needs that to notice the padding.
+	w.SetU32(0, uint32(frame[0])<<24|uint32(w.Len()-8))
+	return w.Data(), err
+}
+
+func writeAtom(w *binio.Writer, kind byte, body func()) {
+	start := w.Len()
+	w.U32(0)
+	body()
+	w.SetU32(start, uint32(kind)<<24|uint32(w.Len()-start))
 }

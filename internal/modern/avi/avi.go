@@ -5,20 +5,11 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"math"
 
-	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/modern/cadence"
 	"github.com/trowel/trowel/internal/modern/png"
 	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"
-)
-
-const (
-	videoTag = "00dc"
-	soundTag = "01wb"
-	keyFlag  = 0x10
 )
 
 type writer struct {
@@ -27,9 +18,9 @@ type writer struct {
 	sound *media.Sound
 
 	out     *bufio.Writer
-	size    int64 // of the chunks so far
+	size    int64 // of all so far
 	largest int
-	index   *binio.Writer
+	segments
 
 	frames    media.FrameReader
 	samples   media.SampleReader
@@ -37,37 +28,37 @@ type writer struct {
 }
 
 // Write writes a movie. Slots in which no frame appears are empty chunks, which hold the picture.
-func Write(out io.WriteSeeker, movie *media.Movie) error {
+func Write(out io.WriteSeeker, movie *media.Movie) error { return write(out, movie, segmentSize) }
+
+func write(out io.WriteSeeker, movie *media.Movie, limit int64) error {
 	grid, err := cadence.Fit(movie)
 	if err != nil {
 		return err
 	}
-	w := &writer{movie: movie, grid: grid, sound: cadence.Sound(movie), out: bufio.NewWriterSize(out, 256<<10), index: binio.NewWriter(binio.LittleEndian)}
+	w := &writer{movie: movie, grid: grid, sound: cadence.Sound(movie), out: bufio.NewWriterSize(out, 256<<10)}
 	if w.frames = movie.Open(); w.sound != nil {
 		w.samples = w.sound.Open()
 	}
-	w.out.Write(w.header())
+	w.put(w.header())
+	w.segments = segments{limit: limit, movi: w.size - 4, sizes: make(map[int64]int64)}
 	if err := w.writeStreams(); err != nil {
 		return err
 	}
-	index := binio.NewWriter(binio.LittleEndian)
-	index.Chunk("idx1", func() { index.Bytes(w.index.Data()) })
-	w.out.Write(index.Data())
-	if err := w.out.Flush(); err != nil {
-		return err
+	return w.finish(out)
+}
+
+func (w *writer) streams() int {
+	if w.sound == nil {
+		return 1
 	}
-	if _, err := out.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	_, err = out.Write(w.header())
-	return err
+	return 2
 }
 
 func (w *writer) writeStreams() error {
 	for n := range w.movie.Times {
 		data, key, err := w.packet(n)
 		for slot := w.grid.Slots[n]; slot < w.grid.Slots[n+1] && err == nil; slot++ {
-			if err = w.chunk(videoTag, data, key); err == nil && w.sound != nil {
+			if err = w.chunk(videoStream, data, key, 1); err == nil && w.sound != nil {
 				err = w.writeSound(int64(w.grid.Time(slot+1).Seconds() * float64(w.sound.Rate)))
 			}
 			data, key = nil, false
@@ -106,26 +97,10 @@ func (w *writer) writeSound(until int64) error {
 				return err
 			}
 		}
-		if err := w.chunk(soundTag, wav.AppendSamples(nil, samples), true); err != nil {
+		if err := w.chunk(soundStream, wav.AppendSamples(nil, samples), true, frames); err != nil {
 			return err
 		}
 		w.soundDone += frames
 	}
 	return nil
-}
-
-func (w *writer) chunk(tag string, data []byte, key bool) error {
-	var flags uint32
-	if key {
-		flags = keyFlag
-	}
-	w.index.String(tag)
-	w.index.U32(flags, uint32(4+w.size), uint32(len(data)))
-	chunk := binio.NewWriter(binio.LittleEndian)
-	chunk.Chunk(tag, func() { chunk.Bytes(data) })
-	if w.size, w.largest = w.size+int64(chunk.Len()), max(w.largest, len(data)); w.size+int64(w.index.Len()) > math.MaxInt32 {
-		return fault.Unsupported("the movie is more than the 2 GiB that AVI can hold")
-	}
-	_, err := w.out.Write(chunk.Data())
-	return err
 }

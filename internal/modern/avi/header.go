@@ -14,22 +14,19 @@ func (w *writer) header() []byte {
 	h.String("RIFF\x00\x00\x00\x00AVI ")
 	h.Chunk("LIST", func() {
 		h.String("hdrl")
-		streams := uint32(1)
-		if w.sound != nil {
-			streams++
-		}
 		h.Chunk("avih", func() {
-			h.U32(uint32(w.grid.Time(1).Microseconds()), 0, 0, hasIndexAndInterleaved, uint32(w.grid.Count()), 0, streams, uint32(w.largest))
+			h.U32(uint32(w.grid.Time(1).Microseconds()), 0, 0, hasIndexAndInterleaved, w.firstSlots, 0, uint32(w.streams()), uint32(w.largest))
 			h.U32(uint32(w.movie.Width), uint32(w.movie.Height), 0, 0, 0, 0)
 		})
 		if h.Chunk("LIST", func() { w.videoHeader(h) }); w.sound != nil {
 			h.Chunk("LIST", func() { w.soundHeader(h) })
 		}
+		h.Chunk(w.openDML("LIST"), func() {
+			h.String("odml")
+			h.Chunk("dmlh", func() { h.U32(uint32(w.grid.Count())); h.Zeros(244) })
+		})
 	})
-	h.String("LIST")
-	h.U32(uint32(4 + w.size))
-	h.String("movi")
-	h.SetU32(4, uint32(int64(h.Len()+w.index.Len())+w.size)) // the index's header makes up for the file's own
+	h.String("LIST\x00\x00\x00\x00movi")
 	return h.Data()
 }
 
@@ -50,6 +47,7 @@ func (w *writer) videoHeader(h *binio.Writer) {
 		h.String(fourCC)
 		h.U32(3*width*height, 0, 0, 0, 0)
 	})
+	w.writeSuperIndex(h, videoStream)
 }
 
 func (w *writer) soundHeader(h *binio.Writer) {
@@ -59,4 +57,5 @@ func (w *writer) soundHeader(h *binio.Writer) {
 		h.U32(0, 0, 0, 0, 1, uint32(w.sound.Rate), 0, uint32(w.sound.Length), uint32(w.largest), ^uint32(0), uint32(2*w.sound.Channels), 0, 0)
 	})
 	h.Chunk("strf", func() { wav.WriteFormat(h, w.sound.Rate, w.sound.Channels) })
+	w.writeSuperIndex(h, soundStream)
 }

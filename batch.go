@@ -31,6 +31,8 @@ type ConvertOptions struct {
 	BatchOptions
 	// To holds target ids. Each asset goes to every one that fits it, or with none to its defaults.
 	To []string
+	// Editable picks, for each asset, the target that Rebuild can write back. To must then be empty.
+	Editable bool
 }
 
 // ExtractOptions are those of Extract.
@@ -96,6 +98,11 @@ func Convert(ctx context.Context, inputs []*Node, dir string, options ConvertOpt
 	targets, err := checkTargets(options.To)
 	if err != nil {
 		return nil, err
+	}
+	if options.Editable && len(targets) > 0 {
+		return nil, badOption("the editable targets cannot be combined with others; convert twice into the same folder")
+	} else if options.Editable {
+		targets = []string{convert.Editable}
 	}
 	return report(convert.Convert(ctx, unwrap(inputs), dir, convert.ConvertOptions{Options: shared, Targets: targets, Build: build()}))
 }

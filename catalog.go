@@ -21,8 +21,13 @@ type Format struct {
 	Members  bool   `json:"members"` // it is a container
 	Decodes  bool   `json:"decodes"` // it has parts
 	// Copied says that it opens anywhere already, so that Convert copies it unchanged.
-	Copied  bool     `json:"copied"`
-	Options []Option `json:"options,omitempty"`
+	Copied bool `json:"copied"`
+	// Edits says that Rebuild and Replace can write edits of its media back, and Rebuilds the same of its members.
+	Edits    bool     `json:"edits"`
+	Rebuilds bool     `json:"rebuilds"`
+	Encodes  bool     `json:"encodes"` // Encode can make a new file
+	Packs    bool     `json:"packs"`   // Pack can
+	Options  []Option `json:"options,omitempty"`
 	// Targets are outputs of this format alone.
 	Targets []Target `json:"targets,omitempty"`
 }
@@ -53,7 +58,8 @@ func Formats() []Format {
 	list := make([]Format, len(formats.All))
 	for i, f := range formats.All {
 		list[i] = Format{ID: f.ID, Title: f.Title, Kind: f.Kind, Evidence: string(f.Evidence),
-			Members: f.Members != nil, Decodes: f.Parts != nil, Copied: f.Modern, Options: publicOptions(f.Options)}
+			Members: f.Members != nil, Decodes: f.Parts != nil, Copied: f.Modern,
+			Edits: f.Encode != nil, Rebuilds: f.Rebuild != nil, Encodes: f.Encode != nil && !f.NeedsOriginal, Packs: f.Pack != nil, Options: publicOptions(f.Options)}
 		for _, own := range f.Targets {
 			list[i].Targets = append(list[i].Targets, Target{ID: own.ID, Title: own.Title})
 		}

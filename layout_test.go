@@ -92,7 +92,7 @@ func TestFormatTable(t *testing.T) {
 			}
 		}
 	}
-	table := "| Id | Format | Kind | Opens | Converts | Evidence |\n| --- | --- | --- | --- | --- | --- |\n"
+	table := "| Id | Format | Kind | Opens | Converts | Writes | Evidence |\n| --- | --- | --- | --- | --- | --- | --- |\n"
 	yes := map[bool]string{true: "yes"}
 	for _, f := range trowel.Formats() {
 		if pages[f.ID] == "" {
@@ -102,7 +102,13 @@ func TestFormatTable(t *testing.T) {
 		if f.Copied {
 			converts = "copies"
 		}
-		table += fmt.Sprintf("| [`%s`](%s) | %s | %s | %s | %s | %s |\n", f.ID, pages[f.ID], f.Title, f.Kind, yes[f.Members], converts, f.Evidence)
+		var writes []string
+		for i, can := range []bool{f.Edits || f.Rebuilds, f.Encodes, f.Packs} {
+			if can {
+				writes = append(writes, []string{"rebuild", "encode", "pack"}[i])
+			}
+		}
+		table += fmt.Sprintf("| [`%s`](%s) | %s | %s | %s | %s | %s | %s |\n", f.ID, pages[f.ID], f.Title, f.Kind, yes[f.Members], converts, strings.Join(writes, ", "), f.Evidence)
 	}
 	lead, have, _ := strings.Cut(strings.ReplaceAll(string(testkit.Must(os.ReadFile("docs/formats.md"))), "\r\n", "\n"), "| Id |")
 	if *update {

@@ -1,5 +1,5 @@
 // Package trowel opens the files of old games: it identifies them, looks inside
-// discs and archives to any depth, decodes their media and converts them.
+// discs and archives to any depth, decodes their media, converts them and writes edits back.
 //
 // Make a [Tree], open a path in it, and work with the [Node]. A path runs through
 // containers as through folders, as in "game.chd/Art/title.cel".
@@ -26,6 +26,8 @@ var (
 	ErrDamaged     = fault.ErrDamaged     // the data breaks the rules of its format
 	ErrUnsupported = fault.ErrUnsupported // the data is valid, and Trowel cannot handle it
 	ErrLimit       = fault.ErrLimit       // the data asks for more than the limits allow
+	// ErrDoesNotFit marks an edit that its format cannot hold, or not without a loss that no option allows.
+	ErrDoesNotFit = fault.ErrDoesNotFit
 	// ErrOption is the caller's fault: an unknown format, target or setting, or a malformed glob.
 	ErrOption = errors.New("invalid option")
 )

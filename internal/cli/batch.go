@@ -10,6 +10,7 @@ import (
 
 func (a *app) convertCommand() *cobra.Command {
 	var to []string
+	var editable bool
 	cmd := &cobra.Command{
 		Use:   "convert PATH... -o DIR",
 		Short: "Convert every asset, at every depth, to files that open anywhere",
@@ -22,12 +23,13 @@ Without --to, each asset goes to the usual target of its kind. "trowel formats" 
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
 			return a.batch(func(options trowel.BatchOptions) (*trowel.Report, error) {
-				return trowel.Convert(ctx, nodes, a.output, trowel.ConvertOptions{BatchOptions: options, To: to})
+				return trowel.Convert(ctx, nodes, a.output, trowel.ConvertOptions{BatchOptions: options, To: to, Editable: editable})
 			})
 		}),
 	}
 	a.batchFlags(cmd)
 	cmd.Flags().StringSliceVar(&to, "to", nil, "write each asset to those of these `TARGETS` that fit it")
+	cmd.Flags().BoolVar(&editable, "editable", false, "write each asset to the target that \"trowel rebuild\" can write back")
 	cmd.RegisterFlagCompletionFunc("to", completeTarget)
 	return cmd
 }

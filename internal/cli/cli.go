@@ -95,6 +95,10 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 	root.AddCommand(
 		a.convertCommand(),
 		a.extractCommand(),
+		a.rebuildCommand(),
+		a.replaceCommand(),
+		a.encodeCommand(),
+		a.packCommand(),
 		a.identifyCommand(),
 		a.lsCommand(),
 		a.catCommand(),

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -40,9 +41,9 @@ func (a *app) listFormats(w io.Writer) {
 		}
 		return
 	}
-	fmt.Fprintln(w, "FORMAT\tKIND\tTROWEL\tEVIDENCE\tTITLE")
+	fmt.Fprintln(w, "FORMAT\tKIND\tTROWEL\tWRITES\tEVIDENCE\tTITLE")
 	for _, f := range trowel.Formats() {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", f.ID, f.Kind, abilities(f), f.Evidence, f.Title)
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\n", f.ID, f.Kind, abilities(f), cmp.Or(writers(f), "-"), f.Evidence, f.Title)
 	}
 	fmt.Fprintln(w, "\nTARGET\tTAKES\tTITLE")
 	for _, t := range trowel.Targets() {
@@ -71,6 +72,17 @@ func abilities(f trowel.Format) string {
 	return strings.Join(can, ", ")
 }
 
+// writers names the commands that write a format. replace goes with rebuild.
+func writers(f trowel.Format) string {
+	var commands []string
+	for i, can := range []bool{f.Edits || f.Rebuilds, f.Encodes, f.Packs} {
+		if can {
+			commands = append(commands, []string{"rebuild", "encode", "pack"}[i])
+		}
+	}
+	return strings.Join(commands, ", ")
+}
+
 // showFormat reports whether a format or a target has the id.
 func (a *app) showFormat(w io.Writer, id string) (found bool) {
 	for _, f := range trowel.Formats() {
@@ -82,6 +94,9 @@ func (a *app) showFormat(w io.Writer, id string) (found bool) {
 			return true
 		}
 		fmt.Fprintf(w, "%s: %s\nKind: %s. Evidence: %s. Trowel %s it.\n", f.ID, f.Title, f.Kind, f.Evidence, abilities(f))
+		if writers(f) != "" {
+			fmt.Fprintf(w, "It is written by: %s.\n", writers(f))
+		}
 		showOptions(w, f.Options)
 		for _, t := range f.Targets {
 			fmt.Fprintf(w, "  --to %s\t%s\n", t.ID, t.Title)

@@ -37,6 +37,9 @@ type rendering struct {
 func (r *rendering) run() (err error) {
 	defer fault.Guard(&err)
 	f, src := r.node.Identify().Format, r.node.Source()
+	if slices.Contains(r.targets, Editable) {
+		r.targets = editableTargets(r.node, src)
+	}
 	targets := r.targets
 	if f.Modern && (len(targets) == 0 || slices.Contains(targets, f.ID)) {
 		r.losses.Add(r.put(Made{Target: Copied, Kind: kindOf(r.node)}, copyBytes(r.ctx, r.node)))

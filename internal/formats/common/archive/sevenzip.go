@@ -19,6 +19,7 @@ var SevenZip = &format.Format{
 	ID:       "7z",
 	Title:    "7z archive",
 	Kind:     media.KindArchive,
+	Unzips:   true,
 	Evidence: format.Verified,
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf(src.Has(0, "7z\xBC\xAF\x27\x1C"), format.Certain)

@@ -22,6 +22,7 @@ var Zip = &format.Format{
 	ID:       "zip",
 	Title:    "Zip archive",
 	Kind:     media.KindArchive,
+	Unzips:   true,
 	Evidence: format.Verified,
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf(src.Has(0, "PK\x03\x04") || src.Has(0, "PK\x05\x06"), format.Certain)

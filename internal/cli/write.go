@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/names"
+)
+
+// A writeJob gets the command's paths, of which the first is open.
+type writeJob func(ctx context.Context, t *trowel.Tree, first *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error)
+
+func (a *app) rebuildCommand() *cobra.Command {
+	return a.writeCommand(&cobra.Command{
+		Use:   "rebuild SOURCE DIR -o OUT",
+		Short: "Write a disc, archive or folder anew, with the edits in a converted folder",
+		Long: `Rebuild finds the files that you edited in DIR, which "trowel convert SOURCE" wrote,
+encodes each like its original, and rebuilds every container above it. SOURCE is never changed.
+
+A CHD comes out as .cue and .bin, and a zip or 7z unzipped.`,
+		Example: "  trowel convert game.iso -o work --editable\n  trowel rebuild game.iso work -o patched.iso",
+		Args:    cobra.ExactArgs(2),
+	}, func(ctx context.Context, _ *trowel.Tree, source *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
+		return trowel.Rebuild(ctx, source, args[1], a.output, options)
+	})
+}
+
+func (a *app) replaceCommand() *cobra.Command {
+	var raw bool
+	cmd := a.writeCommand(&cobra.Command{
+		Use:   "replace PATH NEW -o OUT",
+		Short: "Write a disc, archive or file anew, with one asset replaced",
+		Long: `Replace writes the file on disk that holds PATH to OUT, with NEW in the place of PATH.
+A picture, sound or text is encoded like the original. Any other file goes in as it is.`,
+		Example: "  trowel replace game.iso/Art/title.cel title.png -o patched.iso",
+		Args:    cobra.ExactArgs(2),
+	}, func(ctx context.Context, t *trowel.Tree, asset *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
+		with, err := t.Open(args[1])
+		if err != nil {
+			return nil, err
+		}
+		return trowel.Replace(ctx, asset, with, a.output, trowel.ReplaceOptions{WriteOptions: options, Raw: raw})
+	})
+	cmd.Flags().BoolVar(&raw, "raw", false, "put in the bytes of NEW as they are, whatever they hold")
+	return cmd
+}
+
+func (a *app) encodeCommand() *cobra.Command {
+	var to string
+	cmd := a.writeCommand(&cobra.Command{
+		Use:   "encode FILE... --to ID -o FILE",
+		Short: "Make a game's file from a picture, a sound or the like",
+		Long: `Encode makes a new file of a game's format. Several pictures, or a folder of them, become frames.
+"trowel formats" shows what can be written, and "trowel formats ID" the options.`,
+		Example: "  trowel encode logo.png --to cel -o logo.cel\n  trowel encode in.wav --to aiff --set codec=sdx2 -o out.aifc",
+		Args:    cobra.MinimumNArgs(1),
+	}, func(ctx context.Context, t *trowel.Tree, first *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
+		inputs := []*trowel.Node{first}
+		for _, path := range args[1:] {
+			input, err := a.open(t, path)
+			if err != nil {
+				return nil, err
+			}
+			inputs = append(inputs, input)
+		}
+		return trowel.Encode(ctx, inputs, to, a.output, options)
+	})
+	return toFlag(cmd, &to)
+}
+
+func (a *app) packCommand() *cobra.Command {
+	var to string
+	cmd := a.writeCommand(&cobra.Command{
+		Use:     "pack DIR --to ID -o FILE",
+		Short:   "Make a disc or an archive of the files in a folder",
+		Example: "  trowel pack files --to opera -o data.iso",
+		Args:    cobra.ExactArgs(1),
+	}, func(ctx context.Context, _ *trowel.Tree, folder *trowel.Node, _ []string, options trowel.WriteOptions) (*trowel.Written, error) {
+		return trowel.Pack(ctx, folder, to, a.output, options)
+	})
+	return toFlag(cmd, &to)
+}
+
+func toFlag(cmd *cobra.Command, to *string) *cobra.Command {
+	cmd.Flags().StringVar(to, "to", "", "write the format with this `ID`")
+	cmd.MarkFlagRequired("to")
+	cmd.RegisterFlagCompletionFunc("to", completeFormat)
+	return cmd
+}
+
+func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
+	var options trowel.WriteOptions
+	cmd.Flags().StringVarP(&a.output, "output", "o", "", "write to this `PATH`")
+	cmd.Flags().BoolVar(&options.Force, "force", false, "replace existing files that have other content")
+	cmd.Flags().BoolVarP(&options.DryRun, "dry-run", "n", false, "list what would change and what would be lost, and write nothing")
+	cmd.MarkFlagsOneRequired("output", "dry-run")
+	cmd.ValidArgsFunction = a.completePath
+	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
+		if len(a.include)+len(a.exclude) > 0 {
+			return wrongCall("%s takes every file, so it has no use for --include or --exclude", cmd.Name())
+		}
+		t, err := a.newTree()
+		if err != nil {
+			return err
+		}
+		defer t.Close()
+		first, err := a.open(t, args[0])
+		if err != nil {
+			return err
+		}
+		written, err := job(ctx, t, first, args, options)
+		if written == nil || ctx.Err() != nil {
+			return err
+		}
+		return a.reportWritten(written, options.DryRun, err)
+	})
+	return cmd
+}
+
+// reportWritten returns err unless it has been told, change by change.
+func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error {
+	for _, warning := range written.Warnings {
+		if !a.quiet {
+			a.say("warning: %s", warning)
+		}
+	}
+	told := false
+	for _, change := range written.Changes {
+		told = told || errors.Is(err, change.Err) && change.Err != nil
+		switch a.fail(change.Err); {
+		case a.json:
+			a.fail(a.printJSON(struct {
+				trowel.Change
+				Error string `json:"error"`
+			}{change, errorText(change.Err)}))
+		case err == nil && (dry || !a.quiet):
+			a.printChange(change)
+		}
+		if err == nil {
+			a.warn(change.Path, change.Warnings...)
+		}
+	}
+	switch {
+	case err != nil && !told:
+		return err
+	case a.quiet:
+	case err != nil:
+		a.say("Nothing was written.")
+	case dry:
+		a.say("This was a dry run, and nothing was written.")
+	default:
+		a.say("Wrote %s.", strings.Join(written.Outputs, ", "))
+	}
+	return nil
+}
+
+func (a *app) printChange(change trowel.Change) {
+	line := func(format string, args ...any) {
+		fmt.Fprintln(a.stdout, names.Printable(fmt.Sprintf(format, args...)))
+	}
+	size := fmt.Sprintf("%d bytes", change.Size)
+	if change.OldSize != 0 && change.OldSize != change.Size {
+		size += fmt.Sprintf(", was %d", change.OldSize)
+	}
+	switch len(change.From) {
+	case 0:
+		line("%s (%s, %s)", change.Path, change.Format, size)
+	case 1:
+		line("%s (%s, %s) from %s", change.Path, change.Format, size, change.From[0])
+	default:
+		line("%s (%s, %s) from %s and %d more", change.Path, change.Format, size, change.From[0], len(change.From)-1)
+	}
+	for _, note := range change.Notes {
+		line("  %s", note)
+	}
+	for _, loss := range change.Losses {
+		line("  lost: %s", loss)
+	}
+}

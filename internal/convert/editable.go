@@ -1,0 +1,27 @@
+package convert
+
+import (
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
+)
+
+// Editable stands among the targets for those that each file can be written back from.
+const Editable = "editable"
+
+var editableByKind = map[media.Kind]string{media.KindImage: "png", media.KindSound: "wav", media.KindMovie: "wav", media.KindText: "txt"}
+
+// editableTargets returns none for a file that cannot be written, which so goes to its defaults, to be looked at.
+func editableTargets(n *tree.Node, src *format.Source) (targets []string) {
+	f := n.Identify().Format
+	if f.Encode == nil || f.Editable != nil {
+		return f.Editable
+	}
+	parts, _ := n.Parts(src)
+	for _, part := range parts {
+		if target := editableByKind[part.Kind]; target != "" && (len(targets) == 0 || targets[len(targets)-1] != target) {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}

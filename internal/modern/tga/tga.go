@@ -1,0 +1,100 @@
+// Package tga reads Targa pictures: indexed, direct or grey, plain or run-length coded.
+package tga
+
+import (
+	"image"
+	"image/color"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/media"
+)
+
+const (
+	indexed = 1
+	direct  = 2
+	grey    = 3
+	packed  = 8
+
+	alphaBits   = 0x0F
+	rightToLeft = 0x10
+	topDown     = 0x20
+)
+
+// Read decodes a file.
+func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
+	r := binio.FromBytes(data, binio.LittleEndian)
+	idSize, hasMap, kind := int64(r.U8("id size")), r.U8("has a colour map"), r.U8("type")
+	first, entries, entryBits := int(r.U16("first entry")), int(r.U16("entries")), int(r.U8("bits an entry"))
+	r.Skip("origin", 4)
+	width, height, bits, flags := int(r.U16("width")), int(r.U16("height")), int(r.U8("bits a pixel")), r.U8("descriptor")
+	r.Skip("id", idSize)
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	isColour := func(bits int) bool { return bits == 15 || bits == 16 || bits == 24 || bits == 32 }
+	plain := kind &^ packed
+	if !(plain == indexed && bits == 8 && hasMap == 1 && isColour(entryBits) || plain == direct && isColour(bits) || plain == grey && (bits == 8 || bits == 16)) {
+		return nil, fault.Unsupported("a TGA of type %d with %d bits a pixel", kind, bits)
+	}
+	if err := budget.Take(width, height); err != nil {
+		return nil, err
+	}
+	entrySize, size := (entryBits+7)/8, (bits+7)/8
+	table := r.Bytes("colour map", int64(int(hasMap)*entries*entrySize))
+	stored := pixels(r, width*height, size, kind&packed != 0)
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	img := image.NewNRGBA(image.Rect(0, 0, width, height))
+	for i := range width * height {
+		x, y, pixel := i%width, height-1-i/width, stored[i*size:][:size]
+		if flags&rightToLeft != 0 {
+			x = width - 1 - x
+		}
+		if flags&topDown != 0 {
+			y = i / width
+		}
+		switch entry := int(pixel[0]) - first; {
+		case plain == grey:
+			img.SetNRGBA(x, y, color.NRGBA{pixel[0], pixel[0], pixel[0], append(pixel[:size:size], 0xFF)[1]})
+		case plain == direct:
+			img.SetNRGBA(x, y, colour(pixel, flags&alphaBits != 0))
+		case entry < 0 || entry >= entries:
+			return nil, fault.Damaged("the pixel at (%d, %d) is outside the colour map", x, y)
+		default:
+			img.SetNRGBA(x, y, colour(table[entry*entrySize:][:entrySize], entrySize == 4))
+		}
+	}
+	return media.Still(img), nil
+}
+
+func pixels(r *binio.Reader, count, size int, packed bool) (all []byte) {
+	if !packed {
+		return r.Bytes("pixels", int64(count*size))
+	}
+	for len(all) < count*size && r.Err() == nil {
+		packet := int(r.U8("packet"))
+		if packet < 0x80 {
+			all = append(all, r.Bytes("pixels", int64((packet+1)*size))...)
+			continue
+		}
+		pixel := r.Bytes("pixel", int64(size))
+		for range packet - 0x7F {
+			all = append(all, pixel...)
+		}
+	}
+	return all
+}
+
+func colour(b []byte, alpha bool) color.NRGBA {
+	if len(b) == 2 {
+		v := int(b[0]) | int(b[1])<<8
+		widen := func(v int) uint8 { return uint8(v&31<<3 | v&31>>2) }
+		b = []byte{widen(v), widen(v >> 5), widen(v >> 10), uint8(v >> 15 * 0xFF)}
+	}
+	if len(b) == 4 && alpha {
+		return color.NRGBA{b[2], b[1], b[0], b[3]}
+	}
+	return color.NRGBA{b[2], b[1], b[0], 0xFF}
+}

@@ -1,0 +1,98 @@
+package rebuild
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/compose"
+	"github.com/trowel/trowel/media"
+)
+
+// pictureOf decodes a part, or returns nil if it gives no picture.
+func pictureOf(part format.Part) *media.Picture {
+	if part.Kind != media.KindImage {
+		return nil
+	}
+	m, _ := part.Decode()
+	picture, _ := m.(*media.Picture)
+	return picture
+}
+
+// likePart makes an edit's picture come with what its file could not carry of the part: offsets, hidden frames and regions.
+func likePart(edit format.Edit, part format.Part) format.Edit {
+	plain := edit.Import
+	edit.Import = func() (media.Media, error) {
+		m, err := plain()
+		if picture, ok := m.(*media.Picture); ok && err == nil {
+			if then := pictureOf(part); then != nil {
+				return restore(picture, then), nil
+			}
+		}
+		return m, err
+	}
+	return edit
+}
+
+// restore undoes the laying of frames on one canvas, as APNG and GIF need it.
+func restore(now, then *media.Picture) *media.Picture {
+	out := &media.Picture{Frames: slices.Clone(then.Frames), Regions: now.Regions}
+	if out.Regions == nil {
+		out.Regions = then.Regions
+	}
+	var shown []*media.Frame
+	var bounds image.Rectangle
+	anyShown := slices.ContainsFunc(then.Frames, func(f media.Frame) bool { return f.Duration > 0 })
+	for i, frame := range out.Frames {
+		if frame.Duration > 0 || !anyShown || len(now.Frames) == len(then.Frames) {
+			shown, bounds = append(shown, &out.Frames[i]), bounds.Union(frame.Image.Bounds().Add(frame.Offset))
+		}
+	}
+	placed := slices.ContainsFunc(now.Frames, func(f media.Frame) bool { return f.Offset != image.Point{} })
+	if len(shown) != len(now.Frames) || placed {
+		out.Frames = slices.Clone(now.Frames)
+		for i := range out.Frames {
+			if frame := &out.Frames[i]; !placed {
+				frame.Offset = bounds.Min
+			}
+		}
+		return keepPace(out, then)
+	}
+	onCanvas := !slices.ContainsFunc(now.Frames, func(f media.Frame) bool { return f.Image.Bounds().Size() != bounds.Size() })
+	for i, frame := range shown {
+		img := now.Frames[i].Image
+		if area := frame.Image.Bounds().Add(frame.Offset.Sub(bounds.Min)); onCanvas {
+			area = area.Union(drawn(img))
+			img, frame.Offset = compose.Crop(img, area), area.Min.Add(bounds.Min)
+		} else if now.Frames[i].Duration > 0 { // an animation whose canvas has changed
+			frame.Offset = bounds.Min
+		}
+		frame.Image, frame.Duration = img, now.Frames[i].Duration
+	}
+	return keepPace(out, then)
+}
+
+// keepPace takes the original's durations where the edit has none, or has only rounded them as GIF must.
+func keepPace(now, then *media.Picture) *media.Picture {
+	const gifTick = 10 * time.Millisecond
+	for i := range now.Frames {
+		frame, old := &now.Frames[i], then.Frames[min(i, len(then.Frames)-1)].Duration
+		if frame.Duration == 0 || (frame.Duration-old).Abs() < gifTick {
+			frame.Duration = old
+		}
+	}
+	return now
+}
+
+// drawn returns the area of the pixels that are not transparent.
+func drawn(img image.Image) (area image.Rectangle) {
+	for y := range img.Bounds().Dy() {
+		for x := range img.Bounds().Dx() {
+			if _, _, _, alpha := img.At(x, y).RGBA(); alpha > 0 {
+				area = area.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+	}
+	return area
+}

@@ -1,0 +1,187 @@
+package rebuild
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"image"
+	"io"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/trowel/trowel/internal/export"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/flac"
+	"github.com/trowel/trowel/internal/modern/gif"
+	"github.com/trowel/trowel/internal/modern/mp3"
+	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/modern/tga"
+	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
+)
+
+const (
+	sheetIndex = ".sheet.json"
+	sheetImage = ".sheet.png"
+)
+
+// mediaEndings are those of files that are meant to be imported, however damaged they are.
+var mediaEndings = []string{".png", ".apng", ".gif", ".jpg", ".jpeg", ".bmp", ".tga", ".wav", ".flac", ".mp3", ".ogg",
+	".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".mpeg", ".glb", ".gltf"}
+
+func hasEnding(n *tree.Node, ending string) bool {
+	return strings.HasSuffix(strings.ToLower(n.Name()), ending)
+}
+
+// importFile decodes one of the user's files by its content. A folder is a picture, with a frame for each file in it.
+func importFile(n *tree.Node) (m media.Media, err error) {
+	defer func() {
+		if err != nil {
+			m, err = nil, fmt.Errorf("%s: %w", n.Name(), err)
+		}
+	}()
+	defer fault.Guard(&err)
+	src, identity := n.Source(), n.Identify()
+	switch {
+	case n.IsFolder():
+		return importFolder(n)
+	case identity.Err != nil || n.Err() != nil:
+		return nil, fault.Join(identity.Err, n.Err())
+	case identity.Chosen || n.IsPart():
+		return importPart(n)
+	case src.Has(0, "\x89PNG"):
+		return importWhole(src, png.Read)
+	case src.Has(0, "GIF8"):
+		return importWhole(src, gif.Read)
+	case src.Has(0, "fLaC"):
+		return flac.Read(io.NewSectionReader(src, 0, src.Size()), src.Limits())
+	case identity.Score == format.Certain && identity.Format.Parts != nil:
+		return importPart(n)
+	case src.Has(0, "ID3") || src.HasEnding(".mp3"):
+		return importWhole(src, func(data []byte, _ *fault.PixelBudget) (*media.Sound, error) { return mp3.Read(data, src.Limits()) })
+	case src.HasEnding(".tga"): // it has no magic number
+		return importWhole(src, tga.Read)
+	case hasEnding(n, sheetIndex):
+		return importSheet(src, nil)
+	case identity.Format != nil && identity.Format.Kind == media.KindText || src.HasEnding(".txt"):
+		return importText(src)
+	case identity.Format != nil && identity.Format.Parts != nil:
+		return importPart(n)
+	case identity.Format != nil:
+		return nil, fault.Unsupported("a file of the format %s cannot be imported; save it as PNG, WAV or text", identity.ID())
+	}
+	return nil, fault.Unsupported("its %d bytes are no picture, sound or text that Trowel knows", n.Size())
+}
+
+func importWhole[M media.Media](src *format.Source, read func([]byte, *fault.PixelBudget) (M, error)) (none M, err error) {
+	data, err := src.Bytes()
+	if err != nil {
+		return none, err
+	}
+	return read(data, budgetOf(src))
+}
+
+// budgetOf is generous, as the blank frames of an animation take hardly any bytes.
+func budgetOf(src *format.Source) *fault.PixelBudget {
+	return src.Limits().PixelBudget(src.Size() + 64<<10)
+}
+
+func importPart(n *tree.Node) (media.Media, error) {
+	parts, err := n.Parts(n.Source())
+	if err != nil {
+		return nil, err
+	}
+	if len(parts) != 1 {
+		return nil, fault.Unsupported("it has %d parts; name one of them, as `trowel ls` shows it", len(parts))
+	}
+	return parts[0].Decode()
+}
+
+func importFolder(n *tree.Node) (media.Media, error) {
+	children, err := n.Children()
+	all := new(media.Picture)
+	for _, child := range children {
+		if !isClutter(child.Name()) && err == nil {
+			var picture *media.Picture
+			if picture, err = editOf(format.WholeFile, child).Picture(); err == nil {
+				all.Frames = append(all.Frames, picture.Frames...)
+			}
+		}
+	}
+	if err == nil && len(all.Frames) == 0 {
+		err = fault.Unsupported("the folder has no pictures")
+	}
+	return all, err
+}
+
+// isClutter tells the files that desktops and editors leave behind.
+func isClutter(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func importText(src *format.Source) (*media.Text, error) {
+	data, err := src.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	if !src.Has(0, "\xFF\xFE") && !src.Has(0, "\xFE\xFF") {
+		for n, line := range bytes.Split(data, []byte("\n")) {
+			if !utf8.Valid(line) {
+				return nil, fault.Unsupported("line %d is not UTF-8; save the file as UTF-8, and Trowel writes the game's character set", n+1)
+			}
+		}
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return &media.Text{Content: lineEnds.Replace(string(data))}, err
+}
+
+// importSheet reads a sprite sheet by its index. If sheet is nil, the image is the one that the index names.
+func importSheet(index *format.Source, sheet *tree.Node) (*media.Picture, error) {
+	text, err := importText(index)
+	if err != nil {
+		return nil, err
+	}
+	return export.ReadSheet(text.Content, index.Limits().PixelBudget(index.Size()+1<<20), func(name string) (image.Image, error) {
+		var picture *media.Picture
+		if sheet != nil {
+			picture, err = editOf(format.WholeFile, sheet).Picture()
+		} else if place := index.Beside(path.Base(name)); place != nil {
+			picture, err = importWhole(place.Source(), png.Read)
+		} else {
+			err = fmt.Errorf("its image, %q, is not beside it", name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return picture.Frames[0].Image, nil
+	})
+}
+
+// editOf returns the edit that one file stands for.
+func editOf(part int, n *tree.Node) format.Edit {
+	stem, _, _ := strings.Cut(n.Name(), ".")
+	return format.Edit{Part: part, Name: cmp.Or(stem, n.Name()), Files: []format.EditedFile{editedFile(n, true)},
+		Import: func() (media.Media, error) { return importFile(n) }}
+}
+
+func editedFile(n *tree.Node, changed bool) format.EditedFile {
+	return format.EditedFile{Source: n.Source(), HostPath: n.HostPath(), Changed: changed}
+}
+
+// givenEdit is editOf a file that the user named. The image of a sheet goes by the index beside it.
+func givenEdit(part int, n *tree.Node) format.Edit {
+	edit := editOf(part, n)
+	if hasEnding(n, sheetImage) {
+		if index := n.Source().Beside(n.Name()[:len(n.Name())-len(sheetImage)] + sheetIndex); index != nil {
+			edit.Import = func() (media.Media, error) { return importSheet(index.Source(), n) }
+		}
+	}
+	return edit
+}

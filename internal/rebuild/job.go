@@ -1,0 +1,275 @@
+package rebuild
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// A job is one writing of an output.
+type job struct {
+	Options
+	ctx      context.Context
+	root     *tree.Node // the file or folder on the host that the output stands for
+	settings format.Settings
+	out      string
+	inputs   []string // on the host
+	leftOut  string   // a folder on the host that is no part of the source, though it may lie in it
+
+	changes  map[string]*change // by path
+	order    []*change          // those with edits
+	replaced map[string]bool    // the paths of companions that their owners have written anew
+	stage    *stage
+	report   format.Report
+	result   Result
+}
+
+// A change is a file or folder that is edited, or holds something that is.
+type change struct {
+	Change
+	node    *tree.Node
+	edits   []format.Edit
+	raw     *tree.Node
+	encoded *spool.Spool
+	below   []*change // for a container, its files, whatever folders lie between
+}
+
+func newJob(ctx context.Context, source *tree.Node, out string, options Options) *job {
+	j := &job{Options: options, ctx: ctx, root: source, settings: source.Settings(), out: out, changes: make(map[string]*change), replaced: make(map[string]bool)}
+	for j.root.Parent() != nil {
+		j.root = j.root.Parent()
+	}
+	j.inputs = []string{j.root.HostPath()}
+	return j
+}
+
+func (j *job) close() {
+	for _, c := range j.order {
+		if c.encoded != nil {
+			c.encoded.Close()
+		}
+	}
+	j.stage.discard()
+}
+
+// touch returns the change of a file that is edited.
+func (j *job) touch(n *tree.Node) *change {
+	c := j.changeOf(n)
+	if len(c.From) == 0 {
+		j.order = append(j.order, c)
+	}
+	return c
+}
+
+func (j *job) changeOf(n *tree.Node) *change {
+	c := j.changes[n.Path()]
+	if c != nil {
+		return c
+	}
+	c = &change{Change: Change{Path: n.Path(), Format: n.Identify().ID(), OldSize: n.Size()}, node: n}
+	j.changes[n.Path()] = c
+	if n.Parent() != nil {
+		j.changeOf(n.Parent())
+	}
+	if holder := container(n); holder != nil && !n.IsFolder() {
+		j.changes[holder.Path()].below = append(j.changes[holder.Path()].below, c)
+	}
+	return c
+}
+
+// container returns the nearest file above n, or nil.
+func container(n *tree.Node) *tree.Node {
+	for n = n.Parent(); n != nil && n.IsFolder(); {
+		n = n.Parent()
+	}
+	return n
+}
+
+// refuse records err, and reports whether there is one.
+func (c *change) refuse(err error) bool {
+	c.Err = fault.Join(c.Err, err)
+	return err != nil
+}
+
+func (c *change) addEdit(edit format.Edit) {
+	if slices.ContainsFunc(c.edits, func(e format.Edit) bool { return e.Part == edit.Part }) {
+		c.refuse(fmt.Errorf("it is edited twice, in %s; undo one of the edits", strings.Join(c.From, " and ")))
+	}
+	c.edits = append(c.edits, edit)
+}
+
+// run encodes every edit first, so that all refusals are known before a disc is copied.
+func (j *job) run() (*Result, error) {
+	var encoding errgroup.Group
+	encoding.SetLimit(runtime.GOMAXPROCS(0))
+	for _, c := range j.order {
+		if !c.refuse(rebuildable(c)) && c.Err == nil && c.raw == nil {
+			encoding.Go(func() error { c.refuse(j.encode(c)); return nil })
+		}
+	}
+	encoding.Wait()
+	if err := j.ctx.Err(); err != nil {
+		return nil, err
+	}
+	var refusals []error
+	for _, c := range j.order {
+		if c.Err != nil {
+			c.Err = c.node.Fail(c.Err)
+			j.result.Changes, refusals = append(j.result.Changes, &c.Change), append(refusals, c.Err)
+		}
+	}
+	if refusals != nil {
+		return j.finish(fault.Join(refusals...))
+	}
+	return j.finish(j.placeRoot())
+}
+
+func (j *job) finish(err error) (*Result, error) {
+	if err == nil {
+		j.result.Outputs, err = j.stage.commit(j.Force, j.inputs)
+	}
+	j.result.Warnings = j.report.Warnings
+	return &j.result, err
+}
+
+// rebuildable refuses a file that lies in any container that cannot be written.
+func rebuildable(c *change) error {
+	if c.raw != nil && len(c.edits)+len(c.below) > 0 {
+		return fmt.Errorf("both its copy and what was made of it are edited; undo one of the edits")
+	}
+	for holder := container(c.node); holder != nil; holder = container(holder) {
+		f := holder.Identify().Format
+		if (f.Unzips || f.RebuiltAs != "") && !loose(holder) || !f.Unzips && f.Rebuild == nil {
+			return fault.Unsupported("it lies in %s, and Trowel cannot rebuild the format %s there", holder.Path(), f.ID)
+		}
+	}
+	return nil
+}
+
+// loose reports whether a file comes out as a file of the host.
+func loose(n *tree.Node) bool {
+	holder := container(n)
+	return holder == nil || holder.Identify().Format.Unzips && loose(holder)
+}
+
+// spoolEarly is the size from which an encoded file waits on disk, so that thousands of edits take little memory.
+const spoolEarly = 1 << 20
+
+func (j *job) encode(c *change) error {
+	c.encoded = new(spool.Spool)
+	slices.SortStableFunc(c.edits, func(a, b format.Edit) int { return a.Part - b.Part })
+	f := c.node.Identify().Format
+	err := j.write(c, f, c.node.Source(), c.encoded, func(w *format.Writing) error { return f.Encode(w, c.edits) })
+	if err == nil && c.encoded.Size() > spoolEarly {
+		err = c.encoded.Spill()
+	}
+	return err
+}
+
+// write runs one of a format's writers, and keeps its report.
+func (j *job) write(c *change, f *format.Format, original *format.Source, out io.WriteSeeker, writer func(*format.Writing) error) (err error) {
+	defer fault.Guard(&err)
+	w := format.NewWriting(j.ctx, f, out, format.Settings{})
+	w.Original, w.Name, w.Limits, w.Around, w.Report = original, c.node.Name(), c.node.Tree().Config().Limits, c.node.Source().Around, c.Report
+	for key, value := range c.node.Settings() {
+		if _, overruled := j.settings[strings.TrimPrefix(key, f.ID+".")]; !overruled {
+			w.Settings[key] = value
+		}
+	}
+	maps.Copy(w.Settings, j.settings)
+	for _, option := range f.Options {
+		if _, err := j.settings.Value(f.ID, option); err != nil {
+			return fmt.Errorf("for %s, %w", f.ID, err)
+		}
+	}
+	err = writer(w)
+	c.Report = w.Report
+	return fault.Join(j.ctx.Err(), err)
+}
+
+// produce writes a file's new bytes. adjust, if not nil, completes the Writing of a container.
+func (j *job) produce(c *change, out io.WriteSeeker, adjust func(*format.Writing)) (err error) {
+	src, f := c.node.Source(), c.node.Identify().Format
+	if c.raw != nil {
+		if src = c.raw.Source(); c.raw.Err() != nil {
+			return c.raw.Fail(c.raw.Err())
+		}
+	} else if c.encoded != nil {
+		src = src.View(c.encoded, c.encoded.Size())
+	}
+	if len(c.below) == 0 && (adjust == nil || c.raw != nil) {
+		err = j.copy(out, src, src.Size())
+	} else {
+		changed := make(map[int]format.Member)
+		for _, member := range c.below {
+			var content spool.Spool
+			defer content.Close()
+			if changed[member.node.Index()], err = j.member(member, &content); err != nil {
+				return err
+			}
+		}
+		err = j.write(c, f, src, out, func(w *format.Writing) error {
+			if adjust != nil {
+				adjust(w)
+			}
+			return f.Rebuild(w, changed)
+		})
+	}
+	if err == nil {
+		c.Size, err = out.Seek(0, io.SeekEnd)
+	}
+	c.Err = c.node.Fail(err)
+	j.result.Changes = append(j.result.Changes, &c.Change)
+	return c.Err
+}
+
+func (j *job) member(c *change, content *spool.Spool) (format.Member, error) {
+	if c.encoded != nil && len(c.below) == 0 {
+		content, c.Size = c.encoded, c.encoded.Size()
+		j.result.Changes = append(j.result.Changes, &c.Change)
+	} else if err := j.produce(c, content, nil); err != nil {
+		return format.Member{}, err
+	}
+	return format.Member{Path: strings.Split(strings.TrimPrefix(c.Path, container(c.node).Path()+"/"), "/"), Size: c.Size, ModTime: c.node.ModTime(),
+		Open: func() (io.ReaderAt, error) { return io.NewSectionReader(content, 0, c.Size), nil }}, nil
+}
+
+func (j *job) copy(to io.Writer, from io.ReaderAt, size int64) error {
+	return (&format.Writing{Context: j.ctx}).Copy(to, from, 0, size)
+}
+
+// create writes a file that has no original.
+func (j *job) create(f *format.Format, inputs []*tree.Node, writer func(*format.Writing) error) (*Result, error) {
+	c := &change{Change: Change{Path: j.out, Format: f.ID}, node: inputs[0]}
+	for _, input := range inputs {
+		c.From = append(c.From, input.Path())
+	}
+	name, err := j.stageFile()
+	if err != nil {
+		return nil, err
+	}
+	err = j.stage.write(name, func(out io.WriteSeeker) (err error) {
+		err = j.write(c, f, nil, out, func(w *format.Writing) error {
+			w.Name = filepath.Base(j.out)
+			return writer(w)
+		})
+		c.Size, _ = out.Seek(0, io.SeekEnd)
+		return err
+	})
+	if j.result.Changes = []*Change{&c.Change}; err != nil {
+		c.Err = fmt.Errorf("%s as %s: %w", strings.Join(c.From[:min(len(c.From), 3)], ", "), f.ID, err)
+	}
+	return j.finish(c.Err)
+}

@@ -1,0 +1,197 @@
+package rebuild
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// A stage holds the files of an output in a hidden folder until all are whole, and then moves them into place.
+type stage struct {
+	folder  string // where they go
+	scratch string // "" in a dry run
+	whole   bool   // the folder itself is the output
+	unnamed bool   // a dry run with no output named
+	files   []string
+	folders []string
+}
+
+func newStage(folder string, whole, dry bool, inputs []string) (*stage, error) {
+	s := &stage{folder: folder, whole: whole}
+	above, err := filepath.Abs(folder)
+	if err != nil || dry {
+		return s, err
+	}
+	for _, err := os.Stat(above); err != nil && above != filepath.Dir(above); _, err = os.Stat(above) {
+		above = filepath.Dir(above)
+	}
+	if whole && slices.ContainsFunc(inputs, func(input string) bool { return tree.Within(input, above) }) {
+		return nil, fmt.Errorf("%s is in an input, and inputs are never changed; name another output", names.Printable(folder))
+	}
+	s.scratch = filepath.Join(above, outdir.Scratch+"-"+rand.Text()[:8])
+	return s, s.fail("", os.Mkdir(s.scratch, 0o777))
+}
+
+func (s *stage) discard() {
+	if s != nil && s.scratch != "" {
+		os.RemoveAll(s.scratch)
+	}
+}
+
+func (s *stage) final(name string) string { return filepath.Join(s.folder, filepath.FromSlash(name)) }
+func (s *stage) draft(name string) string { return filepath.Join(s.scratch, filepath.FromSlash(name)) }
+
+// fail names the file that the user knows, in place of its draft.
+func (s *stage) fail(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[syscall.Errno](err); ok {
+		err = cause
+	}
+	return &fs.PathError{Op: "cannot write", Path: names.Printable(s.final(name)), Err: err}
+}
+
+func (s *stage) mkdir(name string) error {
+	if s.folders = append(s.folders, name); s.scratch == "" {
+		return nil
+	}
+	return s.fail(name, os.MkdirAll(s.draft(name), 0o777))
+}
+
+func (s *stage) write(name string, write func(io.WriteSeeker) error) error {
+	if !filepath.IsLocal(filepath.FromSlash(name)) {
+		return s.fail(name, fs.ErrInvalid)
+	}
+	if s.files = append(s.files, name); s.scratch == "" {
+		return write(new(void))
+	}
+	os.MkdirAll(filepath.Dir(s.draft(name)), 0o777) // opening reports what is wrong
+	file, err := os.OpenFile(s.draft(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return s.fail(name, err)
+	}
+	if err := write(draft{file, s, name}); err != nil {
+		file.Close()
+		return err
+	}
+	return s.fail(name, file.Close())
+}
+
+type draft struct {
+	io.WriteSeeker
+	stage *stage
+	name  string
+}
+
+func (d draft) Write(p []byte) (int, error) {
+	n, err := d.WriteSeeker.Write(p)
+	return n, d.stage.fail(d.name, err)
+}
+
+// resemble lets a copy run if its original can, and gives an untouched one its time. A file system may refuse either.
+func (s *stage) resemble(name string, n *tree.Node, untouched bool) {
+	if s.scratch == "" {
+		return
+	}
+	if info, err := os.Stat(n.HostPath()); err == nil && info.Mode()&0o111 != 0 {
+		os.Chmod(s.draft(name), info.Mode().Perm()|0o200)
+	}
+	if untouched {
+		os.Chtimes(s.draft(name), time.Time{}, n.ModTime())
+	}
+}
+
+// commit moves nothing unless every file may take its place. It returns what the user is to look for.
+func (s *stage) commit(force bool, inputs []string) (outputs []string, err error) {
+	for _, name := range s.files {
+		if err := s.mayPlace(name, force, inputs); err != nil {
+			return nil, fmt.Errorf("%s %w", names.Printable(s.final(name)), err)
+		}
+		outputs = append(outputs, s.final(name))
+	}
+	if s.whole {
+		outputs = []string{s.folder}
+	}
+	if s.unnamed {
+		return nil, nil
+	} else if s.scratch == "" {
+		return outputs, nil
+	}
+	if _, err := os.Lstat(s.folder); err != nil {
+		os.MkdirAll(filepath.Dir(filepath.Clean(s.folder)), 0o777) // renaming reports what is wrong
+		return outputs, s.fail("", os.Rename(s.scratch, s.folder))
+	}
+	for _, name := range s.folders {
+		if err := os.MkdirAll(s.final(name), 0o777); err != nil {
+			return nil, s.fail(name, err)
+		}
+	}
+	for _, name := range slices.Backward(s.files) { // a cue sheet after its tracks
+		os.MkdirAll(filepath.Dir(s.final(name)), 0o777)
+		if err := os.Rename(s.draft(name), s.final(name)); err != nil {
+			return nil, s.fail(name, err)
+		}
+	}
+	return outputs, nil
+}
+
+func (s *stage) mayPlace(name string, force bool, inputs []string) error {
+	final := s.final(name)
+	info, err := os.Stat(final)
+	switch {
+	case err != nil || s.unnamed:
+		return nil
+	case slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, final) || tree.Within(input, final) }):
+		return errors.New("is an input, and inputs are never changed; name another output")
+	case !info.Mode().IsRegular():
+		return errors.New("is in the way, and is no file")
+	case force || s.scratch == "" || hashOf(final) == hashOf(s.draft(name)):
+		return nil
+	}
+	return outdir.ErrExists
+}
+
+func hashOf(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash, _ := outdir.Hash(file)
+	return hash
+}
+
+func sameFile(a, b string) bool {
+	if a == "" || b == "" {
+		return false
+	}
+	first, err := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err == nil && err2 == nil && os.SameFile(first, second)
+}
+
+// A void is the file of a dry run, which has only a size.
+type void struct{ at, size int64 }
+
+func (v *void) Write(p []byte) (int, error) {
+	v.at += int64(len(p))
+	v.size = max(v.size, v.at)
+	return len(p), nil
+}
+
+func (v *void) Seek(offset int64, whence int) (int64, error) {
+	v.at = offset + [...]int64{io.SeekStart: 0, io.SeekCurrent: v.at, io.SeekEnd: v.size}[whence]
+	return v.at, nil
+}

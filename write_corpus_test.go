@@ -1,0 +1,143 @@
+package trowel_test
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats"
+	"github.com/trowel/trowel/internal/testkit"
+	"github.com/trowel/trowel/media"
+)
+
+// eachWritable runs a test on the corpus files of the formats that can picks. reopen reads another file as it does that one.
+func eachWritable(t *testing.T, can func(*format.Format) bool, test func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node)) {
+	for _, row := range testkit.Rows(t, "*") {
+		i := slices.IndexFunc(formats.All, func(f *format.Format) bool { return f.ID == row.Format && can(f) })
+		if i < 0 {
+			continue
+		}
+		t.Run(row.Name, func(t *testing.T) {
+			t.Parallel()
+			test(t, formats.All[i], row.File, func(path string) *trowel.Node {
+				var options trowel.Options
+				if path != row.File { // the companions stay behind
+					options.With = []string{filepath.Dir(row.File), filepath.Dir(filepath.Dir(row.File))}
+				}
+				tree := testkit.Must(trowel.NewTree(options))
+				t.Cleanup(tree.Close)
+				node := testkit.Must(tree.Open(path))
+				if row.Force {
+					node = testkit.Must(node.As(row.Format, nil))
+				}
+				return node
+			})
+		})
+	}
+}
+
+func rebuilds(f *format.Format) bool { return f.Rebuild != nil }
+
+func TestCorpusContainersRebuildToTheSameBytes(t *testing.T) {
+	inOneFile := func(f *format.Format) bool { return rebuilds(f) && f.RebuiltAs == "" }
+	eachWritable(t, inOneFile, func(t *testing.T, f *format.Format, file string, _ func(string) *trowel.Node) {
+		data := testkit.Must(os.ReadFile(file))
+		if got, err := testkit.Rebuild(f, testkit.Source(filepath.Base(file), data), nil); err != nil || !bytes.Equal(got.Data, data) {
+			t.Errorf("its %d bytes became %d others: %v", len(data), len(got.Data), err)
+		}
+	})
+}
+
+func contents(t *testing.T, node *trowel.Node) (paths []string, byPath map[string]string) {
+	t.Helper()
+	byPath = make(map[string]string)
+	err := fs.WalkDir(node.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && path != "Disc label" && path != "rom_tags" { // those two describe the others
+			var data []byte
+			data, err = fs.ReadFile(node.FS(), path)
+			paths, byPath[path] = append(paths, path), string(data)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return paths, byPath
+}
+
+func TestCorpusContainersTakeALongerMember(t *testing.T) {
+	eachWritable(t, rebuilds, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
+		source := reopen(file)
+		paths, want := contents(t, source)
+		if paths = slices.DeleteFunc(paths, func(path string) bool { return want[path] == "" }); len(paths) == 0 {
+			t.Skip("it is empty")
+		}
+		path, dir := paths[0], t.TempDir()
+		want[path] += string(bytes.Repeat([]byte("more"), 600))
+		with := open(t, testkit.Write(t, dir, "new", []byte(want[path])))
+		written, err := trowel.Replace(t.Context(), testkit.Must(source.Open(path)), with, filepath.Join(dir, filepath.Base(file)), trowel.ReplaceOptions{Raw: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, got := contents(t, reopen(written.Outputs[0]))
+		for name := range want {
+			if got[name] != want[name] || len(got) != len(want) {
+				t.Fatalf("after replacing %s, %s has %d bytes, not the %d expected, among %d members of %d", path, name, len(got[name]), len(want[name]), len(got), len(want))
+			}
+		}
+	})
+}
+
+var outputHash = regexp.MustCompile(`("suffix":"[^"]*","hash":")[0-9a-f]+`)
+
+// TestCorpusSurvivesWritingBack spoils the manifest's hashes, so that every output counts as edited.
+func TestCorpusSurvivesWritingBack(t *testing.T) {
+	lossless := func(f *format.Format) bool {
+		return f.Encode != nil && f.Members == nil && f.Kind != media.KindSound && f.Kind != media.KindMovie
+	}
+	eachWritable(t, lossless, func(t *testing.T, _ *format.Format, file string, reopen func(string) *trowel.Node) {
+		source, work, out := reopen(file), t.TempDir(), filepath.Join(t.TempDir(), filepath.Base(file))
+		report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{source}, work, trowel.ConvertOptions{Editable: true}))
+		if len(report.Failed()) > 0 || len(report.Assets[0].Outputs) == 0 {
+			t.Skip("it does not convert whole")
+		}
+		manifest := testkit.Must(os.ReadFile(filepath.Join(work, "manifest.json")))
+		testkit.Write(t, work, "manifest.json", outputHash.ReplaceAll(manifest, []byte("${1}0")))
+		written, err := trowel.Rebuild(t.Context(), source, work, out, trowel.WriteOptions{})
+		if err != nil || len(written.Changes[0].From) == 0 || len(written.Changes[0].Losses) > 0 {
+			t.Fatalf("%v: %+v", err, written)
+		}
+		if want, got := meaning(t, source), meaning(t, reopen(out)); len(want) == 0 || !reflect.DeepEqual(got, want) {
+			t.Errorf("it decodes differently once written back")
+		}
+	})
+}
+
+// meaning returns all that a file decodes to, in a form that does not depend on how it is stored.
+func meaning(t *testing.T, node *trowel.Node) (all []any) {
+	for _, part := range testkit.Must(node.Parts()) {
+		switch m := testkit.Must(part.Decode()).(type) {
+		case *media.Picture:
+			for _, frame := range m.Frames {
+				all = append(all, testkit.Pixels(frame.Image), frame.Image.Bounds().Add(frame.Offset), frame.Duration)
+			}
+			all = append(all, m.Regions)
+		case *media.Model:
+			node.Export(t.Context(), []string{"obj"}, func(_ string, content *io.SectionReader) error {
+				all = append(all, testkit.Must(io.ReadAll(content)))
+				return nil
+			})
+		default:
+			all = append(all, m)
+		}
+	}
+	return all
+}

@@ -2,13 +2,14 @@ package trowel_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/trowel/trowel"
@@ -56,42 +57,41 @@ func TestCorpusContainersRebuildToTheSameBytes(t *testing.T) {
 	})
 }
 
-func contents(t *testing.T, node *trowel.Node) (paths []string, byPath map[string]string) {
-	t.Helper()
-	byPath = make(map[string]string)
-	err := fs.WalkDir(node.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && path != "Disc label" && path != "rom_tags" { // those two describe the others
-			var data []byte
-			data, err = fs.ReadFile(node.FS(), path)
-			paths, byPath[path] = append(paths, path), string(data)
+// files lists a container in stored order, without the two files of a disc that describe the others.
+func files(t *testing.T, node *trowel.Node) (nodes []*trowel.Node, contents []string) {
+	for _, child := range testkit.Must(node.Children()) {
+		if child.IsFolder() {
+			below, inside := files(t, child)
+			nodes, contents = append(nodes, below...), append(contents, inside...)
+		} else if child.Name() != "Disc label" && child.Name() != "rom_tags" && child.Size() > 0 {
+			nodes, contents = append(nodes, child), append(contents, string(testkit.Must(io.ReadAll(child.Reader()))))
 		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
-	return paths, byPath
+	return nodes, contents
 }
 
-func TestCorpusContainersTakeALongerMember(t *testing.T) {
+func TestCorpusContainersTakeAnotherMember(t *testing.T) {
 	eachWritable(t, rebuilds, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
-		source := reopen(file)
-		paths, want := contents(t, source)
-		if paths = slices.DeleteFunc(paths, func(path string) bool { return want[path] == "" }); len(paths) == 0 {
+		nodes, want := files(t, reopen(file))
+		if len(nodes) == 0 {
 			t.Skip("it is empty")
 		}
-		path, dir := paths[0], t.TempDir()
-		want[path] += string(bytes.Repeat([]byte("more"), 600))
-		with := open(t, testkit.Write(t, dir, "new", []byte(want[path])))
-		written, err := trowel.Replace(t.Context(), testkit.Must(source.Open(path)), with, filepath.Join(dir, filepath.Base(file)), trowel.ReplaceOptions{Raw: true})
+		dir := t.TempDir()
+		replace := func(content string) (*trowel.Written, error) {
+			want[0] = content
+			with := open(t, testkit.Write(t, dir, "new", []byte(content)))
+			return trowel.Replace(t.Context(), nodes[0], with, filepath.Join(dir, filepath.Base(file)), trowel.ReplaceOptions{Raw: true})
+		}
+		last := want[len(want)-1]
+		written, err := replace(want[0] + strings.Repeat("more", 600))
+		if errors.Is(err, trowel.ErrDoesNotFit) { // it takes only files of its own kind
+			written, err = replace(last)
+		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, got := contents(t, reopen(written.Outputs[0]))
-		for name := range want {
-			if got[name] != want[name] || len(got) != len(want) {
-				t.Fatalf("after replacing %s, %s has %d bytes, not the %d expected, among %d members of %d", path, name, len(got[name]), len(want[name]), len(got), len(want))
-			}
+		if _, got := files(t, reopen(written.Outputs[0])); !slices.Equal(got, want) {
+			t.Errorf("after replacing %s, its %d members are not the %d expected", nodes[0].Name(), len(got), len(want))
 		}
 	})
 }

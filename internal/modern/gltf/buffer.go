@@ -9,7 +9,10 @@ import (
 )
 
 // A use is what sets a buffer view apart. All accessors of one use share a view, which keeps the JSON short.
-type use struct{ target, stride int }
+type use struct {
+	target, stride int
+	matrices       bool // which may not share a view with the keys of clips
+}
 
 // store appends data to the view of a use, and returns the index of an accessor to it.
 func (w *writer) store(u use, a accessor, data []byte) int {
@@ -22,7 +25,7 @@ func (w *writer) store(u use, a accessor, data []byte) int {
 }
 
 func (w *writer) attribute(a accessor, data []byte) *int {
-	return new(w.store(use{vertexBuffer, len(data) / a.Count}, a, data))
+	return new(w.store(use{target: vertexBuffer, stride: len(data) / a.Count}, a, data))
 }
 
 func (w *writer) indices(indices []uint32, vertices int) int {

@@ -208,7 +208,9 @@ func (w *writer) skin(from *media.Skin) int {
 	return push(&w.Skins, skin{from.Joints, w.values(floats(matrices))})
 }
 
-func (w *writer) values(a accessor, data []byte) int { return w.store(use{}, a, data) }
+func (w *writer) values(a accessor, data []byte) int {
+	return w.store(use{matrices: a.Type == "MAT4"}, a, data)
+}
 
 func (w *writer) clip(from *media.Clip) {
 	a := animation{Name: from.Name}

@@ -114,6 +114,11 @@ func (j *Job) findClip(model *media.Model, name string) *media.Clip {
 			return &model.Clips[i]
 		}
 	}
+	for i, clip := range model.Clips { // a label may follow the name
+		if first, _, _ := strings.Cut(clip.Name, " "); strings.EqualFold(first, name) {
+			return &model.Clips[i]
+		}
+	}
 	if j.Warn != nil {
 		j.Warn("there is no clip %q, so the model is drawn at rest; its clips are: %s", name, cmp.Or(strings.Join(known, ", "), "none"))
 	}

@@ -83,7 +83,7 @@ func probeFloor(src *format.Source) format.Match {
 		return format.Match{}
 	}
 	entries, _ := pak.Read(src)
-	return format.MatchIf(isFloor(entries), format.Likely)
+	return format.MatchIf(isFloor(src, entries), format.Likely)
 }
 
 func describe(src *format.Source) (format.Facts, error) {

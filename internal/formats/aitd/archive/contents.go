@@ -101,17 +101,18 @@ func tell(e *pak.Entry, weakToo bool) *content {
 	return unknown
 }
 
-func isFloor(entries []pak.Entry) bool {
+// isFloor trusts the name too, so that ruined rooms give an error and do not pass for unknown data.
+func isFloor(src *format.Source, entries []pak.Entry) bool {
 	if len(entries) != 2 {
 		return false
 	}
-	src := open(&entries[0])
-	return src != nil && floor.AreRooms(src)
+	first := open(&entries[0])
+	return first != nil && floor.AreRooms(first) || strings.HasPrefix(strings.ToUpper(src.Name()), "ETAGE")
 }
 
 // classify returns what most entries are. One entry proves nothing, as odd data may pass any test.
 func classify(src *format.Source, entries []pak.Entry) *content {
-	if isFloor(entries) {
+	if isFloor(src, entries) {
 		return rooms
 	}
 	var filled []*pak.Entry

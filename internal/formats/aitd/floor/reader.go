@@ -98,13 +98,17 @@ func records[T any](src *format.Source, name string, read func(*binio.Reader) *T
 
 // AreRooms reports whether src is a floor's first entry.
 func AreRooms(src *format.Source) bool {
-	head := src.Head()
-	first := game.Word(head, 0)
-	if first < 4 || game.Word(head, 2) != 0 || game.Word(head, first) < 12 || game.Word(head, first+2) < 12 {
+	if game.Word(src.Head(), 2) != 0 {
 		return false
 	}
 	rooms, _ := records(src, "room", newParser(src).room)
-	return len(rooms) > 0 && rooms[0] != nil && game.Word(head, first) >= 12+2*len(rooms[0].cameras)
+	sound := 0
+	for _, rm := range rooms {
+		if rm != nil && len(rm.colliders)+len(rm.triggers)+len(rm.cameras) > 0 {
+			sound++
+		}
+	}
+	return sound > 0 && 2*sound >= len(rooms)
 }
 
 // Read takes a floor's two entries. cameras is nil if that entry is lost.
@@ -130,6 +134,8 @@ func readPlace(r *binio.Reader, name string) game.Triple {
 func (p *parser) room(r *binio.Reader) *room {
 	collidersAt, triggersAt := int64(r.U16("collider offset")), int64(r.U16("trigger offset"))
 	rm := &room{origin: readPlace(r, "origin"), cameras: make([]int, p.count(r, "cameras", 2))}
+	header := r.Pos() + 2*int64(len(rm.cameras))
+	r.Check(min(collidersAt, triggersAt) >= header, "they reach past the lists of boxes, at %d and %d", collidersAt, triggersAt)
 	for i := range rm.cameras {
 		rm.cameras[i] = int(r.U16("camera"))
 	}

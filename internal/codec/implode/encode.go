@@ -29,12 +29,16 @@ type encoder struct {
 	count   uint8
 }
 
+func newEncoder() *encoder {
+	lengths, rest, _ := readCode([]byte(usualTables), "lengths", symbols)
+	distances, _, _ := readCode(rest, "distances", symbols)
+	return &encoder{lengths: lengths, distances: distances, stream: []byte(usualTables)}
+}
+
 // Encode returns a stream without flags. lead is the most by which, at any point of decoding,
 // the unread stream is longer than the unwritten output: the room that decoding in place needs.
 func Encode(data []byte) (stream []byte, lead int) {
-	e := encoder{stream: []byte(usualTables)}
-	e.lengths, stream, _ = readCode(e.stream, "lengths", symbols)
-	e.distances, _, _ = readCode(stream, "distances", symbols)
+	e := newEncoder()
 	done, ahead := 0, 0
 	for _, s := range e.cheapestSteps(data) {
 		e.write(s, data[done])

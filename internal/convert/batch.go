@@ -49,12 +49,13 @@ type batch struct {
 
 // An item is a node on its way through a batch.
 type item struct {
-	node  *tree.Node
-	path  string
-	input bool
-	stem  *stem
-	asset *Asset // nil for a folder with nothing to report, and for what is left out
-	below []*item
+	node     *tree.Node
+	path     string
+	input    bool
+	stem     *stem
+	asset    *Asset // nil for a folder with nothing to report, and for what is left out
+	below    []*item
+	siblings []*tree.Node // with itself
 	// queued, with Dedupe, lets the next item start.
 	queued func()
 
@@ -131,7 +132,7 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 	}
 	tasks, shares, named := make([]tree.Task, len(nodes)), b.shares(nodes), make([]sync.WaitGroup, len(nodes))
 	for i, rival := range rivals(siblings) {
-		it := &item{node: nodes[i], path: siblings[i], stem: &stem{in: in, name: siblings[i]}, share: parent.share * shares[i]}
+		it := &item{node: nodes[i], siblings: nodes, path: siblings[i], stem: &stem{in: in, name: siblings[i]}, share: parent.share * shares[i]}
 		if parent.path != "" {
 			it.path = parent.path + "/" + it.path
 		}
@@ -147,7 +148,7 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 			},
 			Done: func() {
 				it.node.Release()
-				it.node, it.stem = nil, nil
+				it.node, it.stem, it.siblings = nil, nil, nil
 			},
 		}
 	}
@@ -226,25 +227,6 @@ func (b *batch) settle(it *item) {
 	} else if asset.Status == "" {
 		asset.Status = Opened
 	}
-}
-
-// owner returns the file that claims this one, if it is part of the run.
-func (b *batch) owner(it *item) *tree.Node {
-	if it.input && len(b.inputs) == 1 {
-		return nil
-	}
-	owner := it.node.Owner()
-	if owner == nil || b.Filter.Excludes(owner.Name()) {
-		return nil
-	}
-	sameFile := func(n *tree.Node) bool {
-		return n.Path() == owner.Path() || n.HostPath() != "" && n.HostPath() == owner.HostPath()
-	}
-	if it.input && !slices.ContainsFunc(b.inputs, sameFile) {
-		return nil
-	}
-	it.asset.Status, it.asset.ClaimedBy = Claimed, owner.Name()
-	return owner
 }
 
 // write makes one output of an item. A file that is in the way costs only that output.

@@ -1,0 +1,12 @@
+package duck
+
+import (
+	"testing"
+
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+func FuzzFormat(f *testing.F) {
+	record := testkit.Bytes(12, 20, uint16(0xF77F), uint16(2), uint16(0), uint16(1), uint16(88), "\x7F\x18", 0x03000000, 0x20000000, 0, 0, 0x01020304)
+	testkit.Fuzz(f, Format, testkit.Bytes(record, 0, record))
+}

@@ -1,0 +1,157 @@
+package bigfile
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// layOut gives the records their offsets, and returns the table and the size of all, in whole sectors.
+func layOut(records []record) (table []byte, size int64, err error) {
+	w := binio.NewWriter(binio.BigEndian)
+	w.U32(uint32(len(records)))
+	w.String(emptyRecord)
+	size = binio.RoundUp(tableSize(len(records)), sector)
+	for _, rec := range records {
+		w.U32(rec.id, uint32(rec.size), uint32(size))
+		size += binio.RoundUp(rec.size, sector)
+	}
+	if size > math.MaxUint32 {
+		return nil, 0, fault.DoesNotFit("it would take %d bytes, and a bigfile holds under 4 GiB", size)
+	}
+	return w.Data(), size, nil
+}
+
+// pad fills the sector in which size bytes end.
+func pad(w *format.Writing, size int64) error { return w.Put(make([]byte, -size&(sector-1))) }
+
+// rebuild keeps order, ids and duplicates, as the game opens members by number, and even the bytes between them.
+func rebuild(w *format.Writing, changed map[int]format.Member) error {
+	old, err := readTable(w.Original, w.Original.BigEndian())
+	if err != nil {
+		return err
+	}
+	if why := irregularity(old, w.Original.Size()); why != "" {
+		return fault.Damaged("%s", why)
+	}
+	records := slices.Clone(old)
+	for i, member := range changed {
+		records[i].size = member.Size
+	}
+	table, _, err := layOut(records)
+	if err != nil {
+		return err
+	}
+	// starts holds where each member begins, and then the file's end.
+	starts := make([]int64, 0, len(old)+1)
+	for _, rec := range old {
+		starts = append(starts, rec.offset)
+	}
+	starts = append(starts, w.Original.Size())
+	if err = w.Put(table); err == nil {
+		err = w.Keep(int64(len(table)), starts[0]-int64(len(table)))
+	}
+	for i := 0; i < len(old) && err == nil; i++ {
+		if member, edited := changed[i]; !edited {
+			err = w.Keep(starts[i], starts[i+1]-starts[i])
+		} else if err = member.CopyTo(w); err == nil && member.Size == old[i].size {
+			err = w.Keep(starts[i]+member.Size, starts[i+1]-starts[i]-member.Size)
+		} else if err == nil && starts[i+1]%sector == 0 {
+			err = pad(w, member.Size)
+		}
+	}
+	return err
+}
+
+// A packed is a file, or a folder that becomes a nested bigfile.
+type packed struct {
+	format.Member
+	inside []*packed
+	table  []byte
+}
+
+func (p *packed) path() string { return strings.Join(p.Path, "/") }
+
+func pack(w *format.Writing, members []format.Member) error {
+	root := &packed{Member: format.Member{Folder: true}}
+	folders := map[string]*packed{"": root}
+	var add func(format.Member) *packed
+	add = func(m format.Member) *packed {
+		p, above := &packed{Member: m}, format.Member{Path: m.Path[:len(m.Path)-1], Folder: true}
+		parent := folders[strings.Join(above.Path, "/")]
+		if parent == nil {
+			parent = add(above)
+		}
+		if parent.inside = append(parent.inside, p); m.Folder {
+			folders[p.path()] = p
+		}
+		return p
+	}
+	for _, m := range members {
+		add(m)
+	}
+	if err := root.plan(w); err != nil {
+		return err
+	}
+	return root.write(w)
+}
+
+// plan settles a folder's order, table and size.
+func (p *packed) plan(w *format.Writing) (err error) {
+	if len(p.inside) == 0 {
+		return fault.DoesNotFit("the folder %q is empty, and a bigfile holds at least one member", p.path())
+	}
+	numbered := slices.ContainsFunc(p.inside, func(m *packed) bool { return m.number() > 0 })
+	if numbered {
+		slices.SortStableFunc(p.inside, func(a, b *packed) int { return a.number() - b.number() })
+		w.Note("numbered members get their numbers as ids; rebuild and replace keep an original's hashes")
+	}
+	records := make([]record, len(p.inside))
+	for i, m := range p.inside {
+		if numbered && m.number() != i+1 {
+			return fault.DoesNotFit("%s stands where member %03d should; the game opens members by number, so pack needs all "+
+				"of them and no others, as extract writes them without --dedupe and --by-type", m.path(), i+1)
+		}
+		if m.Folder {
+			if err := m.plan(w); err != nil {
+				return err
+			}
+		}
+		if records[i] = (record{id: uint32(i + 1), size: m.Size}); !numbered {
+			records[i].id = hash(m.path())
+		}
+	}
+	p.table, p.Size, err = layOut(records)
+	return err
+}
+
+// number returns the position that a name such as "012" or "012.bin" gives, or 0.
+func (p *packed) number() int {
+	digits, _, _ := strings.Cut(p.Path[len(p.Path)-1], ".")
+	n, _ := strconv.ParseUint(digits, 10, 31)
+	return int(n)
+}
+
+func (p *packed) write(w *format.Writing) (err error) {
+	if err := w.Context.Err(); err != nil {
+		return err
+	}
+	if !p.Folder {
+		if err := p.CopyTo(w); err != nil {
+			return err
+		}
+		return pad(w, p.Size)
+	}
+	if err = w.Put(p.table); err == nil {
+		err = pad(w, int64(len(p.table)))
+	}
+	for i := 0; i < len(p.inside) && err == nil; i++ {
+		err = p.inside[i].write(w)
+	}
+	return err
+}

@@ -1,0 +1,138 @@
+package nfs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/codec/celpix"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
+)
+
+// Shapes is a file of named cels, each with a short header in place of a CCB.
+var Shapes = &format.Format{
+	ID:       "nfs-shpm",
+	Title:    "Electronic Arts shapes",
+	Kind:     media.KindImage,
+	Evidence: format.Verified,
+	Probe: func(src *format.Source) format.Match {
+		return format.MatchIf(src.Has(0, "SHPM") && src.Has(12, "SPoT"), format.Certain)
+	},
+	Describe: func(src *format.Source) (format.Facts, error) {
+		shapes, err := readShapes(src)
+		if len(shapes) == 0 {
+			return nil, err
+		}
+		first := shapes[0].layout
+		return format.Facts{"width": first.Width, "height": first.Height, "frames": len(shapes),
+			"depth": first.Depth, "coded": first.Coded, "packed": first.Packed}, err
+	},
+	Parts: func(src *format.Source) (parts []format.Part, err error) {
+		shapes, err := readShapes(src)
+		for _, s := range shapes {
+			parts = append(parts, format.NewPart(s.name, func() (*media.Picture, error) { return s.decode(src) }))
+		}
+		if len(parts) == 1 && err == nil {
+			parts[0].Name, parts[0].Label = "", parts[0].Name
+		}
+		return parts, err
+	},
+}
+
+var notPictures = []string{"plt0", "plt1", "plt2", "plt3", "!ori"}
+
+type shape struct {
+	name         string
+	layout       celpix.Layout
+	offset, size int64 // of the rows
+	plut         *celpix.PLUT
+}
+
+func readShapes(src *format.Source) (shapes []shape, err error) {
+	r := src.BigEndian()
+	r.Magic("tag", "SHPM")
+	var losses fault.Losses
+	if size := int64(r.U32("file size")); size > src.Size() {
+		losses.Add(fault.Damaged("only %d of its %d bytes are there", src.Size(), size))
+	}
+	count := r.Fits(int64(r.U32("count")), 8)
+	if err := src.Limits().CheckMembers(count); err != nil {
+		return nil, err
+	}
+	r.Magic("directory tag", "SPoT")
+	names, offsets := make([]string, count), make([]int64, count)
+	for i := range names {
+		names[i], offsets[i] = strings.TrimRight(r.Tag("name"), " \x00"), int64(r.U32("offset"))
+	}
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	extent, budget := extents(offsets, src.Size()), src.PixelBudget()
+	for i, name := range names {
+		if slices.Contains(notPictures, name) {
+			continue
+		}
+		s, err := readShape(r, offsets[i], min(extent(offsets[i]), src.Size()-offsets[i]))
+		if s.name = cmp.Or(name, fmt.Sprintf("%03d", i)); err == nil {
+			err = budget.Take(s.layout.Width, s.layout.Height)
+		}
+		if err != nil {
+			losses.Add(fmt.Errorf("%s: %w", s.name, err))
+		} else {
+			shapes = append(shapes, s)
+		}
+	}
+	return shapes, losses.Err()
+}
+
+func readShape(file *binio.Reader, offset, size int64) (s shape, err error) {
+	const packed, widest = 0x80, 2048
+	r := file.At("shape", offset, size)
+	kind := uint32(r.U8("type"))
+	toPalette := int64(int32(r.U24("palette offset")<<8) >> 8)
+	width, height := int(r.U16("width")), int(r.U16("height"))
+	r.Check(width > 0 && width <= widest, "a cel cannot be %d x %d", width, height)
+	r.Skip("position", 8)
+	s.offset, s.size = r.Offset(), r.Remaining()
+	r.Skip("rows", s.size)
+	if err := r.Recover(); err != nil {
+		return s, err
+	}
+	control := celpix.Control{Flags: celpix.PreambleInCCB | celpix.OpaqueBlack | celpix.Packed, PRE0: kind & (celpix.Uncoded | 7), Width: width}
+	if s.layout, err = control.Layout(nil); err == nil && kind&packed == 0 {
+		words := uint32(max((width*s.layout.Depth+31)/32-2, 0))
+		if control.PRE1 = words << 16; s.layout.Depth < 8 {
+			control.PRE1 = words << 24
+		}
+		control.Flags, control.PRE1 = control.Flags&^celpix.Packed, control.PRE1|uint32(width-1)
+		s.layout, err = control.Layout(nil)
+	}
+	if s.layout.Height = height; s.layout.Coded && toPalette != 0 {
+		s.plut = new(celpix.PLUT)
+		entries := int64(min(1<<s.layout.Depth, len(s.plut)))
+		colors := file.At("palette", s.offset+toPalette, max(min(2*entries, file.Size()-s.offset-toPalette), 2))
+		for i := 0; colors.Remaining() >= 2; i++ {
+			s.plut[i] = colors.U16("entry")
+		}
+	}
+	return s, cmp.Or(err, file.Recover())
+}
+
+func (s shape) decode(src *format.Source) (*media.Picture, error) {
+	data, err := src.Slice(s.offset, s.size).Bytes()
+	if err != nil {
+		return nil, err
+	}
+	if missing := s.layout.Missing(len(data)); missing > 0 {
+		err = fault.DamagedAt("rows", s.offset, "they are %d bytes short", missing)
+	}
+	if s.layout.Coded && s.plut == nil {
+		src.Warn("a shape points to no palette; its indices are shown as greys")
+		s.plut = celpix.Greys(s.layout.Depth)
+	}
+	return media.Still(s.layout.Decode(data, s.plut)), err
+}

@@ -25,7 +25,11 @@ import (
 	"github.com/trowel/trowel/internal/formats/disc/chd"
 	"github.com/trowel/trowel/internal/formats/disc/cue"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/formats/gex/bigfile"
+	"github.com/trowel/trowel/internal/formats/gex/sound"
 	"github.com/trowel/trowel/internal/formats/m2/mpeg"
+	"github.com/trowel/trowel/internal/formats/m2/utf"
+	"github.com/trowel/trowel/internal/formats/readysoft/bndy"
 	"github.com/trowel/trowel/internal/formats/riptide/dat"
 	"github.com/trowel/trowel/internal/formats/riptide/level"
 	"github.com/trowel/trowel/internal/formats/riptide/pcs"
@@ -34,8 +38,10 @@ import (
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
+	"github.com/trowel/trowel/internal/formats/threedo/duck"
 	"github.com/trowel/trowel/internal/formats/threedo/film"
 	"github.com/trowel/trowel/internal/formats/threedo/font"
+	"github.com/trowel/trowel/internal/formats/threedo/nfs"
 	"github.com/trowel/trowel/internal/formats/threedo/opaque"
 	"github.com/trowel/trowel/internal/formats/threedo/pcm"
 	"github.com/trowel/trowel/internal/formats/threedo/rsrc"
@@ -69,6 +75,14 @@ var All = slices.Concat([]*format.Format{
 	mpeg.M1VC,
 	opaque.PEBM,
 	opaque.Instrument,
+	nfs.Family,
+	nfs.Shapes,
+	utf.Format,
+	duck.Format,
+	bndy.Format,
+	bigfile.Format,
+	bigfile.Names,
+	sound.Format,
 
 	aitdarchive.Floor,
 	aitdarchive.PAK,

@@ -2,6 +2,8 @@ module github.com/trowel/trowel
 
 go 1.26.0
 
+ignore ./web/node_modules
+
 require (
 	github.com/bodgit/sevenzip v1.6.5
 	github.com/hajimehoshi/go-mp3 v0.3.4

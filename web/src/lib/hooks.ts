@@ -1,0 +1,113 @@
+import { effect, signal, type Signal } from "@preact/signals";
+import type { RefObject } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "./api";
+
+export interface Loaded<T> {
+  value?: T;
+  error?: string;
+  /** What is here belongs to an earlier key, and stays so that the page does not flash. */
+  stale: boolean;
+}
+
+/** Calls load whenever the key changes, and drops the request that is under way. */
+export function useLoad<T>(key: string, load: (signal: AbortSignal) => Promise<T>): Loaded<T> {
+  const [state, setState] = useState<{ key?: string; value?: T; error?: string }>({});
+  useLayoutEffect(() => {
+    const controller = new AbortController();
+    const settle = (outcome: { value?: T; error?: string }): void => {
+      if (!controller.signal.aborted) setState({ key, ...outcome });
+    };
+    load(controller.signal).then(
+      (value) => settle({ value }),
+      (error: unknown) => settle({ error: messageOf(error) }),
+    );
+    return () => controller.abort();
+  }, [key]);
+  return { ...state, stale: state.key !== key };
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export function useSize(element: RefObject<HTMLElement | null>): Size {
+  const [size, setSize] = useState<Size>({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const watched = element.current;
+    if (!watched) return;
+    const measure = (): void => {
+      const { clientWidth: width, clientHeight: height } = watched;
+      setSize((old) => (old.width === width && old.height === height ? old : { width, height }));
+    };
+    const observer = new ResizeObserver(measure);
+    observer.observe(watched);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return size;
+}
+
+export type Keys = Record<string, ((event: KeyboardEvent) => void) | undefined>;
+
+/** Runs the handler of a key, unless the browser or a control has a use for it. */
+export function dispatchKey(event: KeyboardEvent, keys: Keys): void {
+  const handle = keys[event.key];
+  if (!handle || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  const target = event.target as Element;
+  const typing = target.matches("input:not([type=range], [type=checkbox]), select, dialog *");
+  const pressing = target.matches("button:focus-visible, input[type=checkbox], summary") && [" ", "Enter"].includes(event.key);
+  const following = target.matches("a[href]") && event.key === "Enter";
+  const sliding = target.matches("input[type=range]") && /^(Arrow|Home|End|Page)/.test(event.key);
+  if (typing || pressing || following || sliding) return;
+  event.preventDefault();
+  handle(event);
+}
+
+/** Handles keys anywhere in the page. */
+export function useKeys(keys: Keys): void {
+  const latest = useRef(keys);
+  latest.current = keys;
+  useLayoutEffect(() => {
+    const listen = (event: KeyboardEvent): void => dispatchKey(event, latest.current);
+    addEventListener("keydown", listen);
+    return () => removeEventListener("keydown", listen);
+  }, []);
+}
+
+/** Calls tick before each repaint while active. */
+export function useAnimation(active: boolean, tick: (now: number) => void): void {
+  const latest = useRef(tick);
+  latest.current = tick;
+  useEffect(() => {
+    if (!active) return;
+    let handle = requestAnimationFrame(function step(now) {
+      handle = requestAnimationFrame(step);
+      latest.current(now);
+    });
+    return () => cancelAnimationFrame(handle);
+  }, [active]);
+}
+
+/** Returns a signal that outlasts the page. */
+export function preference(name: string, usual: string): Signal<string> {
+  const value = signal(localStorage.getItem(name) ?? usual);
+  effect(() => (value.value === usual ? localStorage.removeItem(name) : localStorage.setItem(name, value.value)));
+  return value;
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(most, value));
+}
+
+/** Returns the last index of a rising list whose value is at most the one sought, or 0. */
+export function indexAt(rising: readonly number[], sought: number): number {
+  let [low, high] = [0, rising.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if ((rising[middle] ?? 0) <= sought) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

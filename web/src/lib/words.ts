@@ -1,0 +1,59 @@
+import { about } from "./api";
+import type { Entry, Kind } from "./types";
+
+export const kindNames: Record<Kind, string> = {
+  image: "Pictures",
+  movie: "Movies",
+  model: "Models",
+  sound: "Sounds",
+  text: "Texts",
+  table: "Tables",
+  archive: "Archives",
+  folder: "Folders",
+  other: "Other",
+};
+
+export function nameOf(path: string): string {
+  return path ? path.slice(path.lastIndexOf("/") + 1) : about.name;
+}
+
+export function grouped(n: number): string {
+  return n.toLocaleString("en");
+}
+
+export function counted(n: number, noun: string): string {
+  return `${grouped(n)} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+export function byteSize(size: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(size, 1)) / 3), 4);
+  const scaled = size / 1000 ** power;
+  return `${scaled.toFixed(power > 0 && scaled < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}
+
+export function clockTime(seconds: number, decimals = 2): string {
+  const rounded = Number(seconds.toFixed(decimals));
+  return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0")}`;
+}
+
+export function hex(n: number, digits = 0): string {
+  return n.toString(16).toUpperCase().padStart(digits, "0");
+}
+
+export function factText(value: unknown): string {
+  if (Array.isArray(value)) return value.map(factText).join(", ");
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  return String(value);
+}
+
+export function sentence(key: string): string {
+  return key.charAt(0).toUpperCase() + key.slice(1).replaceAll(/[_-]/g, " ");
+}
+
+/** Returns the one figure that says most about an entry. */
+export function caption(entry: Entry): string {
+  const { width, height, seconds } = entry.facts ?? {};
+  if (typeof seconds === "number" && entry.kind !== "image") return seconds < 10 ? `${seconds.toFixed(1)} s` : clockTime(seconds, 0);
+  if (typeof width === "number" && typeof height === "number") return `${width}×${height}`;
+  return entry.part || entry.kind === "folder" ? "" : byteSize(entry.size);
+}

@@ -1,0 +1,159 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { formatOf } from "../lib/api";
+import { clamp, useKeys, useSize } from "../lib/hooks";
+import { useListing, type Listing } from "../lib/listing";
+import { adjust, go, href, linkTo, parentOf, placeOf, routeTo, type Route } from "../lib/route";
+import type { Entry } from "../lib/types";
+import { caption, counted, grouped, nameOf } from "../lib/words";
+import { Damage, Empty, Segments, Spinner } from "./controls";
+import { DownloadMenu } from "./Download";
+import { Filters, sift } from "./filters";
+import { Icon, iconOf } from "./Icon";
+import { Rows } from "./Rows";
+import { lastGallery, lastOpened } from "./state";
+import { Thumbnail } from "./Thumbnail";
+
+// These match gallery.css.
+const [gap, margins, captionHeight] = [14, 34, 44];
+
+interface TileProps {
+  entry: Entry;
+  route: Route;
+  listing: Listing;
+  width: number;
+  cursor: boolean;
+  selected: boolean;
+  onSelect: (range: boolean) => void;
+}
+
+function Tile({ entry, route, listing, width, cursor, selected, onSelect }: TileProps): JSX.Element {
+  const link = linkTo(routeTo(entry.path));
+  const frames = entry.kind === "image" ? Number(entry.facts?.frames ?? 1) : 1;
+  const badge = (entry.parts ?? 0) > 1 ? counted(entry.parts ?? 0, "part") : frames > 1 ? counted(frames, "frame") : "";
+  const folder = parentOf(entry.path).slice(route.path.length).replace(/^\//, "");
+  const height = Math.round(width * 0.75);
+  return (
+    <div class="tile" role="option" data-path={entry.path} data-cursor={cursor || undefined} aria-selected={selected}>
+      <a href={link.href} tabIndex={-1} title={entry.error ?? entry.path}
+        onClick={(event) => {
+          if (!event.shiftKey) return link.onClick(event);
+          event.preventDefault();
+          onSelect(true);
+        }}>
+        <div class="thumb" style={{ height: `${height}px` }}>
+          {formatOf(entry.format)?.decodes ? (
+            <Thumbnail place={placeOf(entry.path, route)} icon={iconOf(entry)} width={width} height={height} onDamage={(error) => listing.fail(entry, error)} />
+          ) : (
+            <Icon name={iconOf(entry)} />
+          )}
+          {entry.error ? <span class="badge failed">Failed</span> : badge && <span class="badge">{badge}</span>}
+          {entry.kind === "movie" && !entry.error && <span class="badge corner"><Icon name="play" /></span>}
+        </div>
+        <div class="name">{nameOf(entry.path)}</div>
+        <div class="detail">
+          <span>{entry.label ?? (folder || entry.format)}</span>
+          <span>{caption(entry)}</span>
+        </div>
+      </a>
+      <button class="tick" tabIndex={-1} aria-label={`Select ${nameOf(entry.path)}`} onClick={(event) => onSelect(event.shiftKey)}>
+        <Icon name="check" />
+      </button>
+    </div>
+  );
+}
+
+function useEntries(route: Route): Listing {
+  const scope: Record<string, string> = route.scope === "here" ? {} : { deep: "" };
+  const whole = useListing(route, scope);
+  const listing = useListing(route, whole.truncated && route.search ? { ...scope, search: route.search } : scope);
+  useEffect(() => {
+    if (!listing.done || listing.checked) return;
+    const controller = new AbortController();
+    const afterThumbnails = setTimeout(() => void listing.check(controller.signal), 300);
+    return () => {
+      clearTimeout(afterThumbnails);
+      controller.abort();
+    };
+  }, [listing, listing.done]);
+  return listing;
+}
+
+function progressOf(listing: Listing): string {
+  if (!listing.done) return "reading…";
+  if (listing.truncated) return `only the first ${grouped(listing.entries.length)} are listed; search or open a folder for the rest`;
+  return listing.checked ? "" : "checking…";
+}
+
+export function Gallery({ route }: { route: Route }): JSX.Element {
+  const listing = useEntries(route);
+  const sifted = useMemo(() => sift(listing.entries, route), [listing, listing.version.value, route]);
+  const { shown } = sifted;
+  useLayoutEffect(() => void (lastGallery.value = { route, entries: shown }), [shown]);
+
+  const box = useRef<HTMLDivElement>(null);
+  const room = useSize(box).width - margins + gap;
+  const columns = Math.max(Math.floor(room / (152 + gap)), 2);
+  const width = room / columns - gap;
+
+  const [cursorPath, setCursorPath] = useState(lastOpened.peek());
+  const [selection, setSelection] = useState<ReadonlyMap<string, Entry>>(new Map());
+  const cursor = useMemo(() => shown.findIndex((entry) => entry.path === cursorPath), [shown, cursorPath]);
+  const move = (by: number) => (): void => setCursorPath(shown[cursor < 0 ? 0 : clamp(cursor + by, 0, shown.length - 1)]?.path ?? "");
+  const select = (index: number, range: boolean): void => {
+    const from = range && cursor >= 0 ? cursor : index;
+    const chosen = new Map(selection);
+    for (const entry of shown.slice(Math.min(from, index), Math.max(from, index) + 1)) {
+      if (range || !chosen.delete(entry.path)) chosen.set(entry.path, entry);
+    }
+    setSelection(chosen);
+    setCursorPath(shown[index]?.path ?? "");
+  };
+  const selectAll = (): void => setSelection(new Map(shown.map((entry) => [entry.path, entry])));
+  useKeys({
+    ArrowLeft: move(-1),
+    ArrowRight: move(1),
+    ArrowUp: move(-columns),
+    ArrowDown: move(columns),
+    PageUp: move(-4 * columns),
+    PageDown: move(4 * columns),
+    Home: move(-Infinity),
+    End: move(Infinity),
+    Enter: cursor < 0 ? undefined : () => go(routeTo(cursorPath)),
+    " ": cursor < 0 ? undefined : (event) => select(cursor, event.shiftKey),
+    a: selectAll,
+    Escape: selection.size > 0 ? () => setSelection(new Map()) : undefined,
+  });
+
+  const draw = (entry: Entry, index: number): JSX.Element => (
+    <Tile key={entry.path} entry={entry} route={route} listing={listing} width={width} cursor={index === cursor}
+      selected={selection.has(entry.path)} onSelect={(range) => select(index, range)} />
+  );
+  const progress = progressOf(listing);
+  return (
+    <div class="view gallery" ref={box} data-done={listing.checked || undefined} style={{ "--columns": String(columns), "--tile": `${width}px` }}>
+      <Filters sifted={sifted} route={route} />
+      <Damage error={listing.error} />
+      {shown.length > 0 && width > 0 ? (
+        <Rows role="listbox" aria-label="Gallery" aria-multiselectable tabIndex={0} count={Math.ceil(shown.length / columns)}
+          height={Math.round(width * 0.75) + captionHeight + gap} reveal={Math.floor(cursor / columns)} memory={href(route)}>
+          {(first, end) => shown.slice(first * columns, end * columns).map((entry, i) => draw(entry, first * columns + i))}
+        </Rows>
+      ) : listing.done ? (
+        <Empty icon="search" title={listing.entries.length > 0 ? "Nothing matches" : "There is nothing here"} />
+      ) : (
+        <Spinner />
+      )}
+      <div class="bar">
+        <Segments label="Scope" value={route.scope} choices={[["", "Everything below"], ["here", "This folder"]]} onChange={(scope) => adjust({ scope })} />
+        <span class="status grow">
+          {selection.size > 0 ? `${grouped(selection.size)} selected` : counted(shown.length, "item")}
+          {progress && ` · ${progress}`}
+        </span>
+        {selection.size > 0 && <button class="button" onClick={() => setSelection(new Map())}>Clear</button>}
+        {selection.size < shown.length && <button class="button" onClick={selectAll}>Select all</button>}
+        {selection.size > 0 && <DownloadMenu title="Download selection" place={route} entries={[...selection.values()]} />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,97 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import { formatOf } from "../lib/api";
+import { useKeys } from "../lib/hooks";
+import { useListing } from "../lib/listing";
+import { adjust, go, parentOf, placeOf, routeTo, type Route } from "../lib/route";
+import type { NodeInfo } from "../lib/types";
+import { grouped, nameOf } from "../lib/words";
+import { Bytes } from "../views/Bytes";
+import { Preview } from "../views/Preview";
+import { Damage, IconButton, Select } from "./controls";
+import { DownloadMenu } from "./Download";
+import { Gallery } from "./Gallery";
+import { lastGallery, lastOpened } from "./state";
+
+const titles = { gallery: "Gallery", preview: "Preview", hex: "Hex" };
+type View = keyof typeof titles;
+
+/** Returns the views that suit a node, the best first. */
+function viewsOf(node: NodeInfo): View[] {
+  const [first] = node.media;
+  const playsAsIs = formatOf(node.format)?.copied && ["image", "sound", "movie", "model"].includes(node.kind);
+  const views: View[] = [];
+  if (first || playsAsIs) views.push("preview");
+  if (node.container || (node.parts ?? 0) > 1) {
+    const leads = first && (first.path === node.path || first.kind === "movie");
+    views.splice(leads ? 1 : 0, 0, "gallery");
+  }
+  if (node.kind !== "folder") views.push("hex");
+  return views;
+}
+
+export function viewOf(node: NodeInfo, route: Route): View {
+  const views = viewsOf(node);
+  return views.find((view) => view === route.view) ?? views[0] ?? "gallery";
+}
+
+/** Steps through the gallery that led here, or else through the folder. */
+function Stepper({ route, arrows }: { route: Route; arrows: boolean }): JSX.Element | null {
+  const folder = useListing(placeOf(parentOf(route.path), route));
+  const gallery = lastGallery.value;
+  const inGallery = useMemo(() => gallery?.entries.findIndex((entry) => entry.path === route.path) ?? -1, [gallery, route.path]);
+  const entries = gallery && inGallery >= 0 ? gallery.entries : folder.entries;
+  const at = inGallery >= 0 ? inGallery : entries.findIndex((entry) => entry.path === route.path);
+  const step = (by: number) => (): void => {
+    const next = entries[at + by];
+    if (next) go(routeTo(next.path, { view: route.view === "hex" ? "hex" : "" }));
+  };
+  useKeys({
+    "[": step(-1),
+    "]": step(1),
+    ArrowLeft: arrows ? step(-1) : undefined,
+    ArrowRight: arrows ? step(1) : undefined,
+    Escape: () => go(gallery && inGallery >= 0 ? gallery.route : routeTo(parentOf(route.path))),
+  });
+  return at < 0 ? null : (
+    <div class="stepper">
+      <IconButton icon="left" label="Previous" disabled={at === 0} onClick={step(-1)} />
+      <span class="status">{grouped(at + 1)} of {grouped(entries.length)}</span>
+      <IconButton icon="right" label="Next" disabled={at === entries.length - 1} onClick={step(1)} />
+    </div>
+  );
+}
+
+export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Element {
+  const view = viewOf(node, route);
+  const part = node.media.find((entry) => nameOf(entry.path) === route.part) ?? node.media[0];
+  const choosesPart = view === "preview" && node.media.length > 1;
+  useLayoutEffect(() => {
+    document.title = `${nameOf(node.path)} · Trowel`;
+    if (view !== "gallery") lastOpened.value = node.path;
+  }, [node.path, view]);
+  return (
+    <>
+      <div class="toolbar">
+        <div class="tabs" role="tablist">
+          {viewsOf(node).map((name) => (
+            <button key={name} role="tab" value={name} aria-selected={name === view} onClick={() => go({ ...route, view: name })}>
+              {titles[name]}
+            </button>
+          ))}
+        </div>
+        {choosesPart && (
+          <Select label={part?.kind === "movie" ? "Channel" : "Part"} value={nameOf(part?.path ?? "")} onChange={(name) => adjust({ part: name })}
+            choices={node.media.map((entry) => [nameOf(entry.path), entry.label ?? nameOf(entry.path)])} />
+        )}
+        <span class="grow" />
+        {node.path !== "" && <Stepper route={route} arrows={view === "preview"} />}
+        <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
+      </div>
+      {view !== "preview" && <Damage error={node.error} />}
+      {view === "gallery" && <Gallery key={node.path} route={route} />}
+      {view === "preview" && <Preview key={part?.path ?? node.path} place={placeOf(part?.path ?? node.path, route)} asIs={part ? undefined : node.kind} />}
+      {view === "hex" && <Bytes key={node.path} node={node} route={route} />}
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import type { JSX } from "preact";
+import { about } from "../lib/api";
+import { clamp } from "../lib/hooks";
+import type { Format, Option } from "../lib/types";
+import { sentence } from "../lib/words";
+import { Select, Slider } from "./controls";
+
+interface ControlProps {
+  option: Option;
+  value: string;
+  /** A tighter bound than the option's own, for the slider. */
+  most?: number;
+  onChange: (value: string) => void;
+}
+
+function Control({ option: { key, choices, min = 0, max }, value, most, onChange }: ControlProps): JSX.Element {
+  if (choices?.join() === "false,true") {
+    return <input type="checkbox" class="switch" aria-label={key} checked={value === "true"} onChange={(event) => onChange(String(event.currentTarget.checked))} />;
+  }
+  if (choices) {
+    const all = choices.includes(value) ? choices : [value, ...choices];
+    return <Select label={key} value={value} choices={all.map((choice) => [choice, choice || "automatic"])} onChange={onChange} />;
+  }
+  if (!max) return <input aria-label={key} value={value} spellcheck={false} placeholder="automatic" onChange={(event) => onChange(event.currentTarget.value.trim())} />;
+
+  // A wide range slides by ratio, so that small values are within reach too.
+  const top = Math.max(Math.min(max, most ?? max), min);
+  const [toSlider, fromSlider] = top - min > 300 ? [Math.log1p, Math.expm1] : [Number, Number];
+  const set = (n: number): void => onChange(String(clamp(Math.round(n), min, max)));
+  return (
+    <>
+      <input type="number" aria-label={key} min={min} max={max} value={value} placeholder="auto"
+        onChange={({ currentTarget }) => (currentTarget.value === "" ? onChange("") : set(currentTarget.valueAsNumber))} />
+      <Slider label={`${key} slider`} min={toSlider(min)} max={toSlider(top)} step={toSlider === Number ? 1 : "any"}
+        value={toSlider(Number(value) || min)} onInput={(n) => set(fromSlider(n))} />
+    </>
+  );
+}
+
+interface Props {
+  format: Format;
+  settings: string[];
+  fileSize: number;
+  onChange: (settings: string[]) => void;
+}
+
+/** A live control for each of a format's options. Settings are of the form KEY=VALUE. */
+export function Options({ format, settings, fileSize, onChange }: Props): JSX.Element {
+  const draw = (option: Option): JSX.Element => {
+    const names = [`${format.id}.${option.key}`, option.key];
+    const isOwn = (setting: string): boolean => names.includes(setting.slice(0, setting.indexOf("=")));
+    const usual = names.map((name) => about.settings?.[name]).find((value) => value !== undefined) ?? option.default;
+    const value = settings.find(isOwn)?.replace(/^[^=]*=/, "") ?? usual;
+    const change = (to: string): void => onChange([...settings.filter((setting) => !isOwn(setting)), ...(to === usual || to === "" ? [] : [`${names[0]}=${to}`])]);
+    return (
+      <div key={option.key} class="option">
+        <span>{sentence(option.key)}</span>
+        <Control option={option} value={value} most={option.key === "offset" ? fileSize - 1 : undefined} onChange={change} />
+        <small>{option.help}</small>
+      </div>
+    );
+  };
+  return <>{format.options?.map(draw)}</>;
+}

@@ -1,0 +1,99 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { dispatchKey } from "../lib/hooks";
+import { listingOf, type Listing } from "../lib/listing";
+import { go, isWithin, linkTo, parentOf, placeOf, route, routeTo } from "../lib/route";
+import type { Entry } from "../lib/types";
+import { nameOf } from "../lib/words";
+import { Icon, iconOf } from "./Icon";
+import { Rows } from "./Rows";
+
+interface Row {
+  entry: Entry;
+  depth: number;
+  branches: boolean;
+  open: boolean;
+}
+
+const root: Entry = { path: "", size: 0, format: "", kind: "archive", container: true };
+
+function flatten(opened: ReadonlySet<string>): { rows: Row[]; listings: Listing[] } {
+  const [rows, listings]: [Row[], Listing[]] = [[], []];
+  const { path: current, as, at } = route.value;
+  const add = (entry: Entry, depth: number): void => {
+    const holdsCurrent = entry.path !== current && isWithin(current, entry.path);
+    const branches = Boolean(entry.container) || Boolean(entry.parts) || holdsCurrent;
+    const open = branches && opened.has(entry.path);
+    rows.push({ entry, depth, branches, open });
+    if (!open) return;
+    // Settings alone seldom change a listing, and the tree should not blink as a slider moves.
+    const listing = listingOf(as && isWithin(entry.path, at) ? placeOf(entry.path) : { path: entry.path, at: "", as: "", set: [] });
+    void listing.version.value;
+    listings.push(listing);
+    for (const child of listing.entries) add(child, depth + 1);
+  };
+  add(root, 0);
+  return { rows, listings };
+}
+
+export function Tree(): JSX.Element {
+  const current = route.value.path;
+  const [opened, setOpened] = useState<ReadonlySet<string>>(new Set([""]));
+  useLayoutEffect(() => {
+    const all = new Set(opened);
+    for (let path = parentOf(current); path; path = parentOf(path)) all.add(path);
+    if (all.size > opened.size) setOpened(all);
+  }, [current]);
+
+  const { rows, listings } = flatten(opened);
+  useEffect(() => {
+    const held = listings.map((listing) => listing.hold());
+    return () => held.forEach((release) => release());
+  });
+
+  const setOpen = (path: string, open: boolean): void => {
+    const all = new Set(opened);
+    if (open) all.add(path);
+    else all.delete(path);
+    setOpened(all);
+  };
+  const at = rows.findIndex((row) => row.entry.path === current);
+  const visit = (index: number): void => {
+    const row = rows[index];
+    if (row) go(routeTo(row.entry.path));
+  };
+  const onKeyDown = (event: KeyboardEvent): void =>
+    dispatchKey(event, {
+      ArrowDown: () => visit(at + 1),
+      ArrowUp: () => visit(at - 1),
+      Home: () => visit(0),
+      End: () => visit(rows.length - 1),
+      ArrowRight: () => (rows[at]?.open ? visit(at + 1) : setOpen(current, true)),
+      ArrowLeft: () => (rows[at]?.open ? setOpen(current, false) : go(routeTo(parentOf(current)))),
+    });
+
+  const draw = ({ entry, depth, branches, open }: Row): JSX.Element => {
+    const link = linkTo(routeTo(entry.path));
+    return (
+      <div key={entry.path} class="row" role="treeitem" aria-level={depth + 1} aria-selected={entry.path === current}
+        aria-expanded={branches ? open : undefined} style={{ "--depth": String(depth) }}>
+        <span class="twisty" onClick={() => setOpen(entry.path, !open)}>{branches && <Icon name="right" />}</span>
+        <a href={link.href} tabIndex={-1} title={entry.label}
+          onClick={(event) => {
+            link.onClick(event);
+            if (branches) setOpen(entry.path, true);
+            event.currentTarget.closest<HTMLElement>("[role=tree]")?.focus();
+          }}>
+          <Icon name={iconOf(entry)} />
+          <span>{nameOf(entry.path)}</span>
+          {entry.label && <small>{entry.label}</small>}
+        </a>
+      </div>
+    );
+  };
+  return (
+    <Rows class="tree" role="tree" aria-label="Files" tabIndex={0} count={rows.length} height={28} reveal={at} onKeyDown={onKeyDown}>
+      {(first, end) => rows.slice(first, end).map(draw)}
+    </Rows>
+  );
+}

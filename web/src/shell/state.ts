@@ -1,0 +1,25 @@
+// What the parts of the page tell each other, and the address does not hold.
+import { signal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import type { Route } from "../lib/route";
+import type { Entry, Facts } from "../lib/types";
+
+/** The gallery that was last shown: Previous and Next step through it, and Escape goes back to it. */
+export const lastGallery = signal<{ route: Route; entries: Entry[] } | undefined>(undefined);
+
+/** The path of the asset that was last open, where a gallery puts its cursor. */
+export const lastOpened = signal("");
+
+/** What only decoding tells of the open asset. */
+export const findings = signal<{ facts: Facts; warnings: string[]; error: string } | undefined>(undefined);
+
+/** A view's own section of the side panel. */
+export const panelSection = signal<ComponentChildren>(null);
+
+export function usePanelSection(section: ComponentChildren): void {
+  useLayoutEffect(() => {
+    panelSection.value = section;
+    return () => (panelSection.value = null);
+  }, [section]);
+}

@@ -1,0 +1,52 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Place } from "../lib/api";
+import { clamp, indexAt, useKeys } from "../lib/hooks";
+import type { Movie } from "../lib/types";
+import { clockTime, grouped } from "../lib/words";
+import { IconButton, PlayButton, Slider } from "../shell/controls";
+import { Player } from "./player";
+import { Projector } from "./projector";
+import { usePlayer, Volume } from "./transport";
+
+export function MovieView({ place, movie, onDamage }: { place: Place; movie: Movie; onDamage: (error: string) => void }): JSX.Element {
+  const { times, seconds, sound, sound_start: soundStart } = movie;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const { player, time, seek } = usePlayer(() => new Player({ place, seconds, sound, soundStart, onDamage }), true);
+  const [painted, setPainted] = useState(-1);
+  const paint = (image: ImageData, frame: number): void => {
+    canvas.current?.getContext("2d")?.putImageData(image, 0, 0);
+    setPainted(frame);
+  };
+  const [projector] = useState(() => new Projector(place, movie, paint, onDamage));
+  const frame = indexAt(times, time + 1e-6);
+  useLayoutEffect(() => projector.show(frame), [frame]);
+  useLayoutEffect(() => () => projector.close(), []);
+
+  const step = (by: number) => (): void => {
+    player.pause();
+    let to = clamp(frame + by, 0, times.length - 1);
+    while (to > 0 && by < 0 && times[to] === times[frame]) to--; // frames may share a time
+    seek(times[to] ?? 0);
+  };
+  useKeys({ " ": () => player.toggle(), ",": step(-1), ".": step(1), Home: () => seek(0) });
+  return (
+    <>
+      <div class="stage cinema" onClick={() => player.toggle()}>
+        <canvas class="movie" ref={canvas} width={movie.width} height={movie.height} data-frame={painted} />
+      </div>
+      <div class="bar">
+        <PlayButton playing={player.playing.value} onClick={() => player.toggle()} />
+        <IconButton icon="back" label="Previous frame" onClick={step(-1)} />
+        <IconButton icon="forward" label="Next frame" onClick={step(1)} />
+        <output class="status clock">{clockTime(time)} / {clockTime(seconds)}</output>
+        <Slider label="Position" value={time} max={seconds} onInput={seek} />
+        <output class="status frame" title="Frame" style={{ minWidth: `${2 * grouped(times.length).length + 2}ch` }}>
+          {grouped(frame + 1)} / {grouped(times.length)}
+        </output>
+        {sound && <Volume player={player} />}
+        <IconButton icon="fit" label="Full screen" onClick={() => void canvas.current?.parentElement?.requestFullscreen()} />
+      </div>
+    </>
+  );
+}

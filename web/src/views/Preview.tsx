@@ -1,0 +1,70 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { apiURL, getJSON, type Place } from "../lib/api";
+import { useLoad } from "../lib/hooks";
+import type { Facts, Kind, Media } from "../lib/types";
+import { Damage, Empty, Spinner } from "../shell/controls";
+import { findings } from "../shell/state";
+import { ModelView } from "./Model";
+import { MovieView } from "./Movie";
+import { PictureView } from "./Picture";
+import { SoundView } from "./Sound";
+import { TableView, TextView } from "./Text";
+
+function factsOf(media: Media): Facts {
+  switch (media.kind) {
+    case "image":
+      return { width: media.bounds.width, height: media.bounds.height, frames: media.frames.length };
+    case "sound":
+      return { rate: media.rate, channels: media.channels, seconds: Number((media.length / media.rate).toFixed(3)) };
+    case "movie":
+      return { width: media.width, height: media.height, frames: media.times.length };
+    default:
+      return {};
+  }
+}
+
+/** Leaves a file of today that Trowel does not decode to the browser. */
+function AsIs({ place, kind }: { place: Place; kind: Kind }): JSX.Element {
+  const [refused, setRefused] = useState(false);
+  const source = { src: apiURL("raw", place), onError: () => setRefused(true) };
+  if (kind === "model") return <ModelView url={source.src} />;
+  if (refused) return <Empty icon={kind} title="This browser cannot show the file">Download it, and open it in another program.</Empty>;
+  return (
+    <div class="stage as-is">
+      {kind === "image" ? <img {...source} alt="" /> : kind === "sound" ? <audio {...source} controls /> : <video {...source} controls />}
+    </div>
+  );
+}
+
+function Decoded({ place: wanted, bare }: { place: Place; bare?: boolean }): JSX.Element {
+  const url = apiURL("media", wanted);
+  const { value, error } = useLoad(url, async (signal) => ({ url, place: wanted, media: await getJSON<Media>(url, signal) }));
+  const [playing, setPlaying] = useState<{ url?: string; error?: string }>({});
+  const damage = value?.media.error || (playing.url === url ? playing.error : "") || "";
+  useLayoutEffect(() => {
+    findings.value = value && { facts: factsOf(value.media), warnings: value.media.warnings, error: damage };
+    return () => (findings.value = undefined);
+  }, [value, damage]);
+  if (!value) return error ? <Empty icon="failed" title="This cannot be shown">{error}</Empty> : <Spinner />;
+
+  const { place, media } = value;
+  if (media.kind === "other") return <Empty icon={damage ? "failed" : "other"} title="There is nothing to show">{damage}</Empty>;
+  const onDamage = (problem: string): void => setPlaying((old) => (old.url === value.url ? old : { url: value.url, error: problem }));
+  return (
+    <>
+      <Damage error={damage} />
+      {media.kind === "image" && <PictureView place={place} picture={media} />}
+      {media.kind === "sound" && <SoundView key={value.url} place={place} sound={media} bare={bare} onDamage={onDamage} />}
+      {media.kind === "movie" && <MovieView key={value.url} place={place} movie={media} onDamage={onDamage} />}
+      {media.kind === "model" && <ModelView url={apiURL("model", place)} />}
+      {media.kind === "text" && <TextView text={media.text} truncated={media.truncated} />}
+      {media.kind === "table" && <TableView table={media} />}
+    </>
+  );
+}
+
+/** A bare preview is of a guess: it neither starts to play nor lists its neighbours. */
+export function Preview({ place, asIs, bare }: { place: Place; asIs?: Kind; bare?: boolean }): JSX.Element {
+  return <div class="view">{asIs ? <AsIs place={place} kind={asIs} /> : <Decoded place={place} bare={bare} />}</div>;
+}

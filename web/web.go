@@ -1,0 +1,16 @@
+// Package web holds the viewer's page, as `npm run build` bundles it.
+package web
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed bundle
+var bundle embed.FS
+
+// Files returns the page and what it loads.
+func Files() fs.FS {
+	files, _ := fs.Sub(bundle, "bundle") // fails only for a malformed name
+	return files
+}

@@ -39,7 +39,7 @@ var layers = func() [][2]string {
 		{"internal/probe", format + "internal/probe/*"}, {"internal/probe/*", format + "internal/probe/*"},
 		{"internal/sample", format + "internal/formats/*/*"},
 		{"internal/tree", format}, {"internal/convert", jobs}, {"internal/rebuild", jobs}, {".", jobs},
-		{"internal/cli", fronts}, {"internal/server", fronts}, {"web", ""},
+		{"internal/cli", fronts}, {"internal/server", fronts + "internal/modern/png"}, {"web", ""},
 		{"cmd/trowel", "internal/cli"},
 	}
 }()

@@ -93,6 +93,7 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
+		a.serveCommand(),
 		a.convertCommand(),
 		a.extractCommand(),
 		a.rebuildCommand(),

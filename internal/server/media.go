@@ -1,0 +1,225 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"image/color"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/media"
+)
+
+// decoded is the media at a place.
+type decoded struct {
+	key      string
+	media    media.Media // nil if nothing could be saved
+	err      error
+	warnings []string
+
+	// Readers stay where they stopped, as the next request tends to go on from there.
+	frameReaders chan media.FrameReader
+	samplesMu    sync.Mutex
+	samples      media.SampleReader
+	nextBlock    int
+}
+
+// decodeFirst decodes a file's first part.
+func decodeFirst(at spot) *decoded {
+	d := &decoded{key: at.key(), frameReaders: make(chan media.FrameReader, 1)}
+	parts, err := at.Parts()
+	if len(parts) == 0 {
+		d.err = cmp.Or(err, at.Err())
+		return d
+	}
+	d.media, d.err = parts[0].Decode()
+	d.err, d.warnings = cmp.Or(d.err, err, at.Err()), parts[0].Warnings()
+	return d
+}
+
+func (s *server) decode(r *request) (*decoded, error) {
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	return s.decoded.getOrMake(r.key(), func() (*decoded, int64, error) {
+		at, err := s.open(r.place)
+		if err != nil {
+			return nil, 0, err
+		}
+		d := decodeFirst(at)
+		return d, footprint(d.media, at.Size()), nil
+	})
+}
+
+// decodeAs returns the media at the request's place, which must be an M.
+func decodeAs[M media.Media](s *server, r *request) (m M, d *decoded, err error) {
+	if d, err = s.decode(r); err != nil {
+		return m, nil, err
+	}
+	m, ok := d.media.(M)
+	if !ok {
+		return m, nil, cmp.Or(d.err, badRequest("%s holds no %s", r.path, m.Kind()))
+	}
+	return m, d, nil
+}
+
+// footprint estimates the memory of decoded media. Where it cannot be seen, the file's size stands in.
+func footprint(m media.Media, fileSize int64) (size int64) {
+	switch m := m.(type) {
+	case *media.Picture:
+		for _, frame := range m.Frames {
+			area := int64(frame.Image.Bounds().Dx()) * int64(frame.Image.Bounds().Dy())
+			if indexed, ok := frame.Image.(*image.Paletted); ok {
+				size += area + int64(len(indexed.Palette))*20
+			} else {
+				size += area * 4
+			}
+		}
+		return size
+	case *media.Movie:
+		return int64(len(m.Times))*200 + int64(m.Width)*int64(m.Height)*16
+	case *media.Sound:
+		return min(m.Length*int64(m.Channels)*2, 16<<20)
+	}
+	return 8 * fileSize
+}
+
+const (
+	maxTextBytes = 8 << 20
+	maxTableRows = 100_000
+)
+
+type object = map[string]any
+
+func (s *server) media(w http.ResponseWriter, r *request) error {
+	d, err := s.decode(r)
+	if err != nil {
+		return err
+	}
+	answer := object{"kind": media.KindOther}
+	switch m := d.media.(type) {
+	case *media.Picture:
+		answer = describePicture(m)
+	case *media.Sound:
+		answer = describeSound(m)
+	case *media.Movie:
+		answer = describeMovie(m)
+	case *media.Text:
+		answer = object{"text": strings.ToValidUTF8(m.Content[:min(len(m.Content), maxTextBytes)], ""), "truncated": len(m.Content) > maxTextBytes}
+	case *media.Table:
+		answer = describeTable(m)
+	}
+	if d.media != nil {
+		answer["kind"] = d.media.Kind()
+	}
+	answer["error"], answer["warnings"] = errorText(d.err), append([]string{}, d.warnings...)
+	return sendJSON(w, answer)
+}
+
+func describePicture(p *media.Picture) object {
+	frames, regions, palettes := []object{}, []object{}, []string{}
+	known := make(map[string]int)
+	for _, f := range p.Frames {
+		frame := describeArea(f.Image.Bounds().Add(f.Offset))
+		frame["seconds"] = f.Duration.Seconds()
+		if indexed, ok := f.Image.(*image.Paletted); ok {
+			palette := hexColors(indexed.Palette...)
+			if _, found := known[palette]; !found {
+				known[palette], palettes = len(palettes), append(palettes, palette)
+			}
+			frame["palette"] = known[palette]
+		}
+		frames = append(frames, frame)
+	}
+	for _, r := range p.Regions {
+		region := describeArea(r.Bounds)
+		region["name"] = r.Name
+		regions = append(regions, region)
+	}
+	return object{"bounds": describeArea(p.Bounds()), "frames": frames, "palettes": palettes, "regions": regions}
+}
+
+func describeArea(r image.Rectangle) object {
+	return object{"x": r.Min.X, "y": r.Min.Y, "width": r.Dx(), "height": r.Dy()}
+}
+
+// hexColors gives eight digits for each colour: red, green, blue and alpha.
+func hexColors(colors ...color.Color) string {
+	var channels []byte
+	for _, c := range colors {
+		n := color.NRGBAModel.Convert(c).(color.NRGBA)
+		channels = append(channels, n.R, n.G, n.B, n.A)
+	}
+	return fmt.Sprintf("%x", channels)
+}
+
+func describeSound(s *media.Sound) object {
+	loops, markers := []object{}, []object{}
+	for _, l := range s.Loops {
+		loops = append(loops, object{"start": l.Start, "end": l.End, "ping_pong": l.PingPong})
+	}
+	for _, m := range s.Markers {
+		markers = append(markers, object{"name": m.Name, "position": m.Position})
+	}
+	return object{"rate": s.Rate, "channels": s.Channels, "length": s.Length, "block": blockFrames, "loops": loops, "markers": markers}
+}
+
+func describeMovie(m *media.Movie) object {
+	times := make([]float64, len(m.Times))
+	for i, t := range m.Times {
+		times[i] = t.Seconds()
+	}
+	answer := object{"width": m.Width, "height": m.Height, "times": times, "seconds": m.Duration().Seconds(), "sound_start": m.SoundStart.Seconds()}
+	if m.Sound != nil {
+		answer["sound"] = describeSound(m.Sound)
+	}
+	return answer
+}
+
+// describeTable gives cells as text, since JavaScript's numbers would round the large ones.
+func describeTable(t *media.Table) object {
+	rows := make([][]string, min(len(t.Rows), maxTableRows))
+	for i := range rows {
+		rows[i] = make([]string, len(t.Rows[i]))
+		for column, value := range t.Rows[i] {
+			if value != nil {
+				rows[i][column] = fmt.Sprint(value)
+			}
+		}
+	}
+	return object{"columns": append([]string{}, t.Columns...), "rows": rows, "truncated": len(t.Rows) > maxTableRows}
+}
+
+func (s *server) model(w http.ResponseWriter, r *request) error {
+	at, err := s.open(r.place)
+	if err != nil {
+		return err
+	}
+	data, err := exportFirst(r.Context(), at.Node, "glb")
+	if data == nil {
+		return cmp.Or(err, badRequest("%s holds no model", r.path))
+	}
+	return send(w, "model/gltf-binary", data)
+}
+
+// exportFirst returns the first file that a target makes of a node.
+func exportFirst(ctx context.Context, node *trowel.Node, target string) (data []byte, err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	_, err = node.Export(ctx, []string{target}, func(_ string, content *io.SectionReader) (err error) {
+		if data == nil {
+			data, err = io.ReadAll(content)
+			stop()
+		}
+		return err
+	})
+	if data != nil {
+		return data, nil // what was lost, decoding has told already
+	}
+	return nil, err
+}

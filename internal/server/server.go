@@ -1,0 +1,146 @@
+// Package server is the viewer's server: the embedded page, and a JSON API over the public package.
+// docs/viewer.md lists its routes.
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/web"
+)
+
+// Options configure a server.
+type Options struct {
+	// Hosts holds the names by which browsers may reach it, besides those of loopback.
+	// If there are any, it also answers to every IP address.
+	Hosts []string
+	// Settings are the options that the tree was made with, for the page to show.
+	Settings map[string]string
+	// Scratch returns the folder in which downloads are put together. It must lie outside what is served.
+	Scratch func() (string, error)
+}
+
+type server struct {
+	Options
+	root    *trowel.Node
+	formats map[string]trowel.Format
+	// workers bounds the thumbnails and checks that run at once. A dropped request leaves the queue.
+	workers *semaphore.Weighted
+
+	listed  *cache[*trowel.Node] // the container to release when the listing is forgotten
+	viewed  *cache[*trowel.Node]
+	checked *cache[entry]
+	thumbs  *cache[thumbnail]
+	decoded *cache[*decoded]
+	blocks  *cache[block]
+
+	downloads sync.Map // of *download, by token
+}
+
+// New returns the viewer of root and all below it.
+func New(root *trowel.Node, options Options) http.Handler {
+	s := &server{
+		Options: options, root: root, formats: make(map[string]trowel.Format),
+		workers: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		listed:  newCache(48<<20, (*trowel.Node).Release),
+		viewed:  newCache[*trowel.Node](8<<20, nil),
+		checked: newCache[entry](16<<20, nil),
+		thumbs:  newCache[thumbnail](16<<20, nil),
+		decoded: newCache[*decoded](48<<20, nil),
+		blocks:  newCache[block](24<<20, nil),
+	}
+	for _, f := range trowel.Formats() {
+		s.formats[f.ID] = f
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(web.Files()))
+	mux.Handle("GET /api/about", failing(s.about))
+	mux.Handle("POST /api/download", failing(s.prepareDownload))
+	mux.Handle("GET /api/download/{token}", failing(s.sendDownload))
+	for name, handle := range map[string]func(http.ResponseWriter, *request) error{
+		"node": s.node, "list": s.list, "raw": s.raw, "thumbnail": s.thumbnail, "media": s.media,
+		"tile": s.tile, "pixel": s.pixel, "frames": s.frames, "samples": s.samples, "peaks": s.peaks, "model": s.model,
+	} {
+		mux.Handle("GET /api/"+name, failing(func(w http.ResponseWriter, r *http.Request) error {
+			query := r.URL.Query()
+			at, err := placeOf(query)
+			if err != nil {
+				return err
+			}
+			return handle(w, &request{Request: r, place: at, query: query})
+		}))
+	}
+	return s.guard(mux)
+}
+
+func (s *server) about(w http.ResponseWriter, _ *http.Request) error {
+	formats := trowel.Formats()
+	for i, f := range formats {
+		// The viewer only reads, so these would be controls that do nothing.
+		formats[i].Options = slices.DeleteFunc(f.Options, func(o trowel.Option) bool { return strings.HasPrefix(o.Help, "when writing") })
+	}
+	return sendJSON(w, object{
+		"name": s.root.Name(), "version": trowel.Version(), "system": runtime.GOOS + "/" + runtime.GOARCH,
+		"formats": formats, "targets": trowel.Targets(), "settings": s.Settings,
+	})
+}
+
+// failing answers with a handler's error. A handler returns one only before it has written.
+func failing(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		err := handle(w, r)
+		switch {
+		case err == nil || errors.Is(err, context.Canceled):
+		case errors.Is(err, fs.ErrNotExist):
+			sendError(w, http.StatusNotFound, err)
+		case errors.Is(err, trowel.ErrOption):
+			sendError(w, http.StatusBadRequest, err)
+		default:
+			sendError(w, http.StatusUnprocessableEntity, err)
+		}
+	}
+}
+
+func sendError(w http.ResponseWriter, status int, err error) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	json.NewEncoder(w).Encode(map[string]string{"error": err.Error()})
+}
+
+func sendJSON(w http.ResponseWriter, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return send(w, "application/json", data)
+}
+
+func send(w http.ResponseWriter, contentType string, data []byte) error {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(data)))
+	w.Write(data) // fails only if the browser has gone
+	return nil
+}
+
+func badRequest(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", trowel.ErrOption, fmt.Sprintf(format, args...))
+}
+
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}

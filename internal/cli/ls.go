@@ -54,6 +54,8 @@ func (l *lister) listInput(ctx context.Context, node *trowel.Node) error {
 	case err != nil:
 		return err
 	case node.IsContainer():
+		info, _ := node.Identify() // listing reports the damage that bears on it
+		l.warn(node.Path(), info.Warnings...)
 		return l.listMembers(ctx, node)
 	case parts == 0:
 		return l.print(l.entry(node))

@@ -2,6 +2,7 @@ package binio
 
 import (
 	"io"
+	"iter"
 	"sort"
 )
 
@@ -22,6 +23,24 @@ func (j *Joined) Add(offset, size int64) {
 
 // Size returns the length of all pieces together.
 func (j *Joined) Size() int64 { return j.size }
+
+// All yields the offset and size of each piece.
+func (j *Joined) All() iter.Seq2[int64, int64] {
+	return func(yield func(offset, size int64) bool) {
+		for n, p := range j.pieces {
+			if !yield(p.offset, j.end(n)-p.start) {
+				return
+			}
+		}
+	}
+}
+
+func (j *Joined) end(n int) int64 {
+	if n+1 < len(j.pieces) {
+		return j.pieces[n+1].start
+	}
+	return j.size
+}
 
 // FileOffset returns where a byte of the joined pieces lies in the file.
 func (j *Joined) FileOffset(at int64) int64 {
@@ -46,11 +65,7 @@ type joinedReader struct {
 
 func (j joinedReader) ReadAt(p []byte, at int64) (done int, err error) {
 	for n := j.find(at); done < len(p); n++ {
-		end := j.size
-		if n+1 < len(j.pieces) {
-			end = j.pieces[n+1].start
-		}
-		run := p[done:min(int64(len(p)), end-at)]
+		run := p[done:min(int64(len(p)), j.end(n)-at)]
 		if err := ReadFull(j.file, run, j.pieces[n].offset+at+int64(done)-j.pieces[n].start); err != nil {
 			return done, err
 		}

@@ -87,6 +87,18 @@ type stream struct {
 	tracks []*channelTrack // in the order of their first chunks
 	gaps   int
 	losses fault.Losses
+
+	// Only a writer needs these.
+	layout  []place
+	sources map[any]*channelTrack // of each video.Picture and video.Sound
+}
+
+// A place is where a chunk lies.
+type place struct {
+	offset, size int64
+	tag, subtype string
+	time         time.Duration
+	track        *channelTrack // or nil
 }
 
 // probe follows the chain, since the first chunk may be filler of a whole block.
@@ -124,9 +136,16 @@ func isTag(tag string) bool {
 }
 
 // scan reads straight through. It never follows a GOTO, as streams loop for ever.
-func scan(src *format.Source) *stream {
-	s := &stream{src: src}
-	r := src.BigEndian()
+func scan(src *format.Source) *stream { return (&stream{src: src}).read() }
+
+// scanLayout is scan for a writer, which also needs each chunk's place, and a stream that is whole.
+func scanLayout(src *format.Source) (*stream, error) {
+	s := (&stream{src: src, sources: make(map[any]*channelTrack)}).read()
+	return s, s.losses.Err()
+}
+
+func (s *stream) read() *stream {
+	src, r := s.src, s.src.BigEndian()
 	for r.Remaining() >= 8 {
 		at := r.Pos()
 		s.readChunk(r)
@@ -163,15 +182,21 @@ func (s *stream) readChunk(r *binio.Reader) {
 	if !known && r.Err() == nil {
 		s.src.Warn("chunks of the unknown type %q are left out", c.tag)
 	}
-	if kind.newTrack == nil || r.Err() != nil {
-		return
+	p := place{offset: c.body.Offset() - 8, size: size, tag: c.tag}
+	if kind.newTrack != nil || kind.subtypes != nil && size >= chunkHeaderSize {
+		c.time = tickTime(int64(c.body.S32("time")))
+		c.body.U16("flags")
+		c.channel, c.subtype = int(c.body.U16("channel")), c.body.Tag("subtype")
 	}
-	c.time = tickTime(int64(c.body.S32("time")))
-	c.body.U16("flags")
-	c.channel, c.subtype = int(c.body.U16("channel")), c.body.Tag("subtype")
-	if t := s.trackFor(c, kind); t != nil {
-		c.afterGap, t.gaps = t.gaps != s.gaps, s.gaps
-		t.add(c)
+	if kind.newTrack != nil && r.Err() == nil {
+		if p.track = s.trackFor(c, kind); p.track != nil {
+			c.afterGap, p.track.gaps = p.track.gaps != s.gaps, s.gaps
+			p.track.add(c)
+		}
+	}
+	if s.sources != nil {
+		p.subtype, p.time = c.subtype, c.time
+		s.layout = append(s.layout, p)
 	}
 }
 

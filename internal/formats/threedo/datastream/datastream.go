@@ -18,7 +18,7 @@ var Format = &format.Format{
 	Title:    "3DO or M2 DataStreamer movie or sound",
 	Kind:     media.KindMovie,
 	Evidence: format.Verified,
-	Options:  video.Options,
+	Options:  options,
 	Probe:    probe,
 	Describe: describe,
 	Members:  members,
@@ -26,6 +26,8 @@ var Format = &format.Format{
 		s := scan(src)
 		return video.Parts(s.programmes()), s.losses.Err()
 	},
+	Encode:  encode,
+	Rebuild: rebuild,
 	KindOf:  video.KindOf,
 	Targets: mpeg.Targets(mpegStreams),
 }
@@ -63,11 +65,13 @@ func (s *stream) programmes() []video.Programme {
 			var picture *video.Picture
 			if picture, err = track.picture(s.src); picture != nil {
 				picture.Channel, pictures = t.channel, append(pictures, picture)
+				s.noteSource(picture, t)
 			}
 		case soundTrack:
 			var sound *video.Sound
 			if sound, err = track.sound(s.src); sound != nil {
 				sound.Channel, sounds = t.channel, append(sounds, sound)
+				s.noteSource(sound, t)
 			}
 		case undecodedTrack:
 			err = fault.Unsupported("%s", track)
@@ -77,4 +81,10 @@ func (s *stream) programmes() []video.Programme {
 		}
 	}
 	return video.Programmes(s.src, pictures, sounds)
+}
+
+func (s *stream) noteSource(of any, t *channelTrack) {
+	if s.sources != nil {
+		s.sources[of] = t
+	}
 }

@@ -162,3 +162,28 @@ func (f *file) unpack(src *format.Source) (io.ReaderAt, error) {
 	}
 	return nil, fault.DamagedAt("file", f.offset, "neither dialect of LZSS unpacks it to its stated %d bytes", f.size)
 }
+
+// rebuild puts files back into their pieces, which keep their sizes, as the stream's timing rests on them.
+func rebuild(w *format.Writing, changed map[int]format.Member) error {
+	var patches []patch
+	all := scan(w.Original).files()
+	for n, member := range changed {
+		f, name := all[n], strings.Join(member.Path, "/")
+		if old := f.member(w.Original); old.Err != nil {
+			return fmt.Errorf("%s: %w", name, old.Err)
+		} else if f.packed {
+			return fault.Unsupported("%s is compressed, and cannot be written back", name)
+		} else if member.Size != f.size {
+			return fault.DoesNotFit("%s has %d bytes, and a file in a stream must keep its %d", name, member.Size, f.size)
+		}
+		data, err := w.Bytes(member)
+		if err != nil {
+			return err
+		}
+		for offset, size := range f.pieces.All() {
+			size = min(size, int64(len(data)))
+			patches, data = append(patches, patch{offset: offset, data: data[:size]}), data[size:]
+		}
+	}
+	return applyPatches(w, patches)
+}

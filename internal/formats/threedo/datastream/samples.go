@@ -12,6 +12,7 @@ import (
 // A sampleTrack is SNDS chunks: a header, and runs of samples that join into one.
 type sampleTrack struct {
 	header  sampleHeader
+	countAt int64 // where its count of samples lies
 	changed bool
 	runs    []sampleRun
 }
@@ -39,7 +40,7 @@ func (t *sampleTrack) add(c chunk) {
 		r.Check(h.channels > 0 && h.channels <= audio.MaxChannels, "there are %d", h.channels)
 		// The count of samples that follows is wrong in early retail streams.
 		if h.tag = r.Tag("codec"); r.Err() == nil && t.header.rate == 0 {
-			t.header = h
+			t.header, t.countAt = h, r.Offset()+4
 		} else if r.Err() == nil && h != t.header {
 			t.changed = true
 		}

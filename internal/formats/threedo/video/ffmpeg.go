@@ -1,0 +1,162 @@
+package video
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/ffmpeg"
+	"github.com/trowel/trowel/internal/modern/wav"
+)
+
+// run runs ffmpeg with its last argument, the output, left out. feed may be nil.
+func (in *Imported) run(out io.Writer, feed func(io.Writer) error, args ...[]string) error {
+	folder, err := os.MkdirTemp("", "trowel-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	if feed == nil {
+		feed = func(io.Writer) error { return nil }
+	}
+	if err := ffmpeg.Run(in.w.Context, folder, append(slices.Concat(args...), "out"), feed); err != nil {
+		return err
+	}
+	made, err := os.Open(filepath.Join(folder, "out"))
+	if err != nil {
+		return err
+	}
+	defer made.Close()
+	_, err = io.Copy(out, made)
+	return err
+}
+
+func words(format string, args ...any) []string { return strings.Fields(fmt.Sprintf(format, args...)) }
+
+// cinepakOutput asks for bare frames that the console can play.
+func (in *Imported) cinepakOutput() []string {
+	scales := [...]int{1: 400, 250, 160, 100, 60, 35, 20, 10, 4, 1}
+	return words("-c:v cinepak -pix_fmt rgb24 -max_strips 2 -g 30 -q:v %d -f rawvideo", scales[in.w.Int(qualityOption)])
+}
+
+func (in *Imported) encodeFrames(size image.Point, count int, frame func(int) (*image.NRGBA, error)) error {
+	if err := ffmpeg.Find(); err != nil {
+		return fmt.Errorf("%w; or --set encoder=builtin does without it", err)
+	}
+	return in.run(&in.frames, func(w io.Writer) error {
+		for n := range count {
+			img, err := frame(n)
+			if err == nil {
+				_, err = w.Write(img.Pix)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}, words("-f rawvideo -pixel_format rgb0 -video_size %dx%d -i pipe:0", size.X, size.Y), in.cinepakOutput())
+}
+
+// contents is what ffmpeg finds in a file.
+type contents struct {
+	size         image.Point // zero without pictures
+	period, wide [2]int      // fractions: the seconds of a frame, and the shape of a pixel
+	hasSound     bool
+}
+
+// readContents reads the comments that head ffmpeg's list of frame checksums. Pictures come first, if there are any.
+func readContents(list string) (c contents) {
+	for line := range strings.Lines(list) {
+		fmt.Sscanf(line, "#dimensions 0: %dx%d", &c.size.X, &c.size.Y)
+		fmt.Sscanf(line, "#tb 0: %d/%d", &c.period[0], &c.period[1])
+		fmt.Sscanf(line, "#sar 0: %d/%d", &c.wide[0], &c.wide[1])
+		c.hasSound = c.hasSound || strings.HasPrefix(line, "#sample_rate")
+	}
+	if c.wide[0] == 0 || c.wide[1] == 0 {
+		c.wide = [2]int{1, 1}
+	}
+	return c
+}
+
+// fromVideo reads any file that ffmpeg can, which may be sound alone.
+func (in *Imported) fromVideo(file format.EditedFile) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", file.Name(), err)
+		}
+	}()
+	path, err := filepath.Abs(file.HostPath)
+	if file.HostPath == "" { // it lies in a container
+		path, err = saveCopy(file.Source)
+		defer os.Remove(path)
+	}
+	if err != nil {
+		return err
+	}
+	// A file that is really a playlist must not reach the network.
+	input := []string{"-nostdin", "-xerror", "-protocol_whitelist", "file", "-i", "file:" + path}
+	var list strings.Builder
+	if err := in.run(&list, nil, input, words("-map 0:V:0? -map 0:a:0? -t 0.2 -f framecrc")); err != nil {
+		return err
+	}
+	c := readContents(list.String())
+	if c.size != (image.Point{}) {
+		err = in.encodeVideo(input, c)
+	}
+	if err != nil || !c.hasSound {
+		return err
+	}
+	// Sound that starts late is led in by silence.
+	if err := in.run(&in.samples, nil, input, words("-map 0:a:0 -af aresample=first_pts=0,aformat=channel_layouts=mono|stereo -map_metadata -1 -f wav")); err != nil {
+		return err
+	}
+	info, err := wav.ReadInfo(binio.NewReader(&in.samples, in.samples.Size(), nil, binio.LittleEndian))
+	if err == nil {
+		in.Sound = info.Sound(&in.samples)
+	}
+	return err
+}
+
+func saveCopy(src *format.Source) (path string, err error) {
+	file, err := os.CreateTemp("", "trowel-*")
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(file, io.NewSectionReader(src, 0, src.Size()))
+	return file.Name(), errors.Join(err, file.Close())
+}
+
+func (in *Imported) encodeVideo(input []string, c contents) error {
+	if in.w.Option(encoderOption) == "builtin" {
+		return fault.Unsupported("encoder=builtin takes only animations and the movies that Trowel plays")
+	}
+	frame, inner, err := in.layout(c.size, float64(c.wide[0])/float64(c.wide[1]))
+	if err != nil {
+		return err
+	}
+	if fps := in.w.Int(fpsOption); fps > 0 {
+		c.period = [2]int{1, fps}
+	} else if c.period[0] == 0 || c.period[1] > 61*c.period[0] {
+		return fault.DoesNotFit("the video has more than the screen's 60 frames a second; --set fps=15 drops some")
+	}
+	filters := words("-map 0:V:0 -vf fps=%d/%d:start_time=0,scale=%d:%d,format=rgb24,pad=%d:%d:%d:%d",
+		c.period[1], c.period[0], inner.Dx(), inner.Dy(), frame.X, frame.Y, inner.Min.X, inner.Min.Y)
+	if err := in.run(&in.frames, nil, input, filters, in.cinepakOutput()); err != nil {
+		return err
+	}
+	if err := in.openFrames(frame); err != nil {
+		return err
+	}
+	period := time.Second * time.Duration(c.period[0]) / time.Duration(c.period[1])
+	in.Movie.Times, in.Movie.End = evenTimes(len(in.Movie.Times), period), time.Duration(len(in.Movie.Times))*period
+	return nil
+}

@@ -43,7 +43,14 @@ func Decode(dialect Dialect, data []byte, limit int) ([]byte, error) {
 		if control&0x80 != 0 {
 			out = append(out, byte(bits.Read(8)))
 		} else if position := int(bits.Read(12)); position != 0 {
-			out = appendMatch(out, position, int(bits.Read(4))+shortestMatch)
+			// The output serves as the window: byte n of it lies at position n + 1.
+			distance := (len(out)-position)&(windowSize-1) + 1
+			if distance > len(out) {
+				return wholeWords(out), fault.Damaged("the LZSS data refers to byte %d when only %d are unpacked", position, len(out))
+			}
+			for range bits.Read(4) + shortestMatch {
+				out = append(out, out[len(out)-distance])
+			}
 		} else if !bits.Overrun() {
 			return wholeWords(out), nil
 		}
@@ -54,19 +61,6 @@ func Decode(dialect Dialect, data []byte, limit int) ([]byte, error) {
 			return wholeWords(out[:room]), fault.Damaged("the LZSS data unpacks to more than %d bytes", limit)
 		}
 	}
-}
-
-// appendMatch uses the output as the window: byte n of it lies at position n + 1.
-func appendMatch(out []byte, position, length int) []byte {
-	distance := (len(out)-position)&(windowSize-1) + 1
-	for range length {
-		var b byte // where the window is still unwritten
-		if distance <= len(out) {
-			b = out[len(out)-distance]
-		}
-		out = append(out, b)
-	}
-	return out
 }
 
 func wholeWords(out []byte) []byte { return out[:len(out)/wordSize*wordSize] }

@@ -33,8 +33,12 @@ var (
 
 // desert draws pyramids behind dunes. travel moves the viewer sideways, in pixels of the nearest dune.
 func desert(h hour, travel float64) *image.NRGBA {
-	return paint(screenWidth, screenHeight, func(x, y float64) (tone, bool) {
-		haze := ramp(1, h.sky...)
+	return paint(screenWidth, screenHeight, desertShade(h, travel))
+}
+
+func desertShade(h hour, travel float64) func(x, y float64) (tone, bool) {
+	haze := ramp(1, h.sky...)
+	return func(x, y float64) (tone, bool) {
 		for dune := 3.0; dune >= 0; dune-- {
 			at := x + travel*(dune+1)/4
 			crest := horizon + 6*dune*dune + 4*dune + (3+3*dune)*math.Sin(at/(38+9*dune)+2.1*dune) + 2*math.Sin(at/17+dune)
@@ -56,7 +60,7 @@ func desert(h hour, travel float64) *image.NRGBA {
 			t = t.toward(white, 1-y/130)
 		}
 		return t.toward(hex(h.sun), 0.5*math.Exp(-fromSun/30)).toward(hex(h.sun), 18-fromSun), true
-	})
+	}
 }
 
 func title(h hour, heading, line string) *image.NRGBA {

@@ -171,7 +171,7 @@ func (c *converter) decode(it *item) *rendering {
 		put:      func(made Made, write func(io.WriteSeeker) error) error { return c.write(it, made, write) },
 		progress: func(done float64) { c.advance(it, done) },
 	}
-	if it.node.IsContainer() { // its share of the bar goes to its members
+	if members, _ := it.node.Children(); len(members) > 0 { // its share of the bar goes to its members
 		r.progress = func(float64) {}
 	}
 	it.fail(r.run())

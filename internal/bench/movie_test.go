@@ -62,9 +62,13 @@ func playAll(movie *media.Movie) {
 }
 
 func BenchmarkCinepak(b *testing.B) {
-	for name, times := range map[string]int{"NuPlayer.Stream": 40, "made/two-strips.stream": 100} {
-		b.Run(filepath.Base(name), func(b *testing.B) {
-			movie := firstMovie(b, datastream.Format, repeated(b, name, times))
+	var keyFrames bytes.Buffer // of detailed footage, which is the most work a frame can be
+	if err := datastream.Write(&keyFrames, firstMovie(b, datastream.Format, repeated(b, "mad.stream", 1))); err != nil {
+		b.Fatal(err)
+	}
+	for name, stream := range map[string][]byte{"NuPlayer.Stream": repeated(b, "NuPlayer.Stream", 40), "key-frames": bytes.Repeat(keyFrames.Bytes(), 30)} {
+		b.Run(name, func(b *testing.B) {
+			movie := firstMovie(b, datastream.Format, stream)
 			movie.Sound = nil
 			file := testkit.Must(os.Create(filepath.Join(b.TempDir(), "movie.avi")))
 			defer file.Close()

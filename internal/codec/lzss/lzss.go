@@ -1,4 +1,4 @@
-// Package lzss unpacks the two dialects of the consoles' compression folios.
+// Package lzss packs and unpacks the two dialects of the consoles' compression folios.
 //
 // A token is a literal byte, or a match: an absolute position in a window of 4096 bytes, and a
 // length. Writing starts at position 1, and a match at position 0 ends the stream.

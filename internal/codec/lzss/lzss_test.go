@@ -60,3 +60,16 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func FuzzEncode(f *testing.F) {
+	f.Add([]byte{})
+	f.Add(bytes.Repeat([]byte("a longer text, which goes round the window"), 300))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for dialect := range samples {
+			packed := Encode(dialect, data)
+			if got, err := Decode(dialect, packed, len(data)); err != nil || !bytes.HasPrefix(got, data) || len(packed)%4 != 0 {
+				t.Errorf("dialect %d: %d bytes come back as %d: %v", dialect, len(data), len(got), err)
+			}
+		}
+	})
+}

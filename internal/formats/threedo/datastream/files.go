@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 )
+
+const unpackedSizeAt = 12 // in the body of a DAT1 chunk
 
 // A file is what JOIN or DATA chunks carry in pieces.
 type file struct {
@@ -139,7 +142,10 @@ func (f *file) member(src *format.Source) format.Member {
 	case f.count < f.wanted && f.packed:
 		m.Size, m.Err = 0, fault.DamagedAt("file", f.offset, "only %d of its %d pieces are there", f.count, f.wanted)
 	case f.packed:
-		m.Size, m.Open = f.size, func() (io.ReaderAt, error) { return f.unpack(src) }
+		m.Size, m.Open = f.size, func() (io.ReaderAt, error) {
+			data, _, err := f.unpack(src)
+			return bytes.NewReader(data), err
+		}
 	case held < f.size:
 		m.Err = fault.DamagedAt("file", f.offset, "only %d of its %d bytes are there", held, f.size)
 	}
@@ -147,38 +153,34 @@ func (f *file) member(src *format.Source) format.Member {
 }
 
 // unpack tries each dialect, as nothing says which console the stream is for. Only the right one ends at the stated size.
-func (f *file) unpack(src *format.Source) (io.ReaderAt, error) {
+func (f *file) unpack(src *format.Source) ([]byte, lzss.Dialect, error) {
 	if err := src.Limits().CheckMemory("a DATA block", max(f.size, f.pieces.Size())); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	packed := make([]byte, f.pieces.Size())
 	if err := binio.ReadFull(f.pieces.In(src), packed, 0); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	for _, dialect := range []lzss.Dialect{lzss.M2, lzss.ThreeDO} {
 		if data, err := lzss.Decode(dialect, packed, int(f.size)); err == nil && int64(len(data)) >= f.size {
-			return bytes.NewReader(data[:f.size]), nil
+			return data[:f.size], dialect, nil
 		}
 	}
-	return nil, fault.DamagedAt("file", f.offset, "neither dialect of LZSS unpacks it to its stated %d bytes", f.size)
+	return nil, 0, fault.DamagedAt("file", f.offset, "neither dialect of LZSS unpacks it to its stated %d bytes", f.size)
 }
 
 // rebuild puts files back into their pieces, which keep their sizes, as the stream's timing rests on them.
 func rebuild(w *format.Writing, changed map[int]format.Member) error {
 	var patches []patch
 	all := scan(w.Original).files()
-	for n, member := range changed {
-		f, name := all[n], strings.Join(member.Path, "/")
-		if old := f.member(w.Original); old.Err != nil {
-			return fmt.Errorf("%s: %w", name, old.Err)
-		} else if f.packed {
-			return fault.Unsupported("%s is compressed, and cannot be written back", name)
-		} else if member.Size != f.size {
-			return fault.DoesNotFit("%s has %d bytes, and a file in a stream must keep its %d", name, member.Size, f.size)
-		}
-		data, err := w.Bytes(member)
+	for _, n := range slices.Sorted(maps.Keys(changed)) {
+		f := all[n]
+		data, err := f.store(w, changed[n])
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", strings.Join(changed[n].Path, "/"), err)
+		}
+		if f.packed {
+			patches = append(patches, wordPatch(f.offset+unpackedSizeAt, uint32(changed[n].Size)))
 		}
 		for offset, size := range f.pieces.All() {
 			size = min(size, int64(len(data)))
@@ -186,4 +188,28 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		}
 	}
 	return applyPatches(w, patches)
+}
+
+// store returns what the pieces are to hold for a new content.
+func (f *file) store(w *format.Writing, content format.Member) ([]byte, error) {
+	if err := f.member(w.Original).Err; err != nil {
+		return nil, err
+	}
+	if !f.packed && content.Size != f.size {
+		return nil, fault.DoesNotFit("it has %d bytes, and a file in a stream must keep its %d", content.Size, f.size)
+	}
+	data, err := w.Bytes(content)
+	if err != nil || !f.packed {
+		return data, err
+	}
+	_, dialect, err := f.unpack(w.Original)
+	if err != nil {
+		return nil, err
+	}
+	data = lzss.Encode(dialect, data)
+	spare := f.pieces.Size() - int64(len(data))
+	if spare < 0 {
+		return nil, fault.DoesNotFit("it packs to %d bytes, and the stream has room for %d", len(data), f.pieces.Size())
+	}
+	return append(data, make([]byte, spare)...), nil
 }

@@ -36,6 +36,7 @@ func TestMajorityClassesAnArchive(t *testing.T) {
 		{"a", "bodies", [][]byte{chain(3), junk, chain(11), nil}, []string{"000.body aitd-body", "001.body aitd-body", "002.body aitd-body", "003.bin unknown"}},
 		{"a", "various", [][]byte{junk, chain(3), junk, sprites}, []string{"000.bin unknown", "001.body aitd-body", "002.bin unknown", "003.sprites aitd-sprites"}},
 		{"anim03.pak", "room animations", [][]byte{junk, junk, chain(3)}, []string{"000.room-anim aitd-room-anim", "001.room-anim aitd-room-anim", "002.room-anim aitd-room-anim"}},
+		{"MASK03.PAK", "masks", [][]byte{junk, bitmapMasks, chain(3)}, []string{"000.table aitd-table", "001.masks aitd-masks", "002.table aitd-table"}},
 		{"a", "scripts", [][]byte{words(4, 9, 12), words(12)}, []string{"000.script aitd-script", "001.script aitd-script"}},
 		{"a", "texts", [][]byte{[]byte("#CBook\r\n\x1A")}, []string{"000.text aitd-text"}},
 		{"3LSTHYB.PAK", "tables", [][]byte{junk}, []string{"000.table aitd-table"}},
@@ -201,6 +202,20 @@ func TestCataloguePacksAndTellsACutSound(t *testing.T) {
 	equal(t, "the bytes", packed, sectors(formOf(2050), formOf(90))...)
 	n := files{"a": packed[:4096+40]}.open(t, "a")
 	testkit.WantError(t, n.Child("001.aiff").Err(), fault.ErrDamaged, "only 40 of its 90 bytes")
+}
+
+func TestHugeEntriesAreRefusedAtOnce(t *testing.T) {
+	const count = 16800 // whose shapes are all the zeros of the first one's zone
+	manyMasks := join(words(0, 0, 0, 0, 0, 0, 300, 240, 200, 1, 0, 34, 32, 0, 0, 0, 0, count, 1, 6, 0, 0, 0, 0), bytes.Repeat(words(0, 6), count-1))
+	for name, data := range map[string][]byte{
+		"a.body":      join(chain(3), make([]byte, 300_000)),
+		"ETAGE00.PAK": pakOf(tableOf(roomOf(0, 0, 0)), make([]byte, 600_000)),
+		"ETAGE01.PAK": pakOf(tableOf(roomOf(0, 0, 0)), tableOf(manyMasks)),
+	} {
+		n := files{name: data}.open(t, name)
+		_, err := testkit.Decode[*media.Model](t, n.Identify().Format, n.Source())
+		testkit.WantError(t, err, fault.ErrLimit, "--raise-limits")
+	}
 }
 
 func FuzzPAK(f *testing.F) {

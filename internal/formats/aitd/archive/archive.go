@@ -182,5 +182,6 @@ func floorParts(src *format.Source) ([]format.Part, error) {
 	model := format.NewPart("", func() (*media.Model, error) { return f.Model(src.Stem()), nil })
 	entries, _ := pak.Read(src) // readFloor has read them
 	model.Covers = []string{memberName(0, &entries[0], rooms), memberName(1, &entries[1], cameras)}
-	return append([]format.Part{model}, f.MaskParts(src)...), err
+	masks, tooMany := f.MaskParts(src)
+	return append([]format.Part{model}, masks...), fault.Join(err, tooMany)
 }

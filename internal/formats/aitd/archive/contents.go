@@ -32,7 +32,10 @@ var (
 	backdrops = &content{name: "backdrops", ending: game.BackdropEnding, format: backdrop.Format}
 	rooms     = &content{name: "floor", ending: ".rooms", format: tables.Table}
 	cameras   = &content{name: "floor", ending: ".cameras", format: tables.Table}
-	film      = &content{name: "film", ending: ".frame", format: tables.Change, weak: true, is: func(src *format.Source) bool {
+	masks     = &content{name: "masks", ending: floor.MasksEnding, format: floor.Masks, is: floor.AreMasks, weak: true}
+	// doubtfulMasks have only the archive's name for them.
+	doubtfulMasks = &content{name: "masks", ending: ".table", format: tables.Table, archives: []string{"MASK"}}
+	film          = &content{name: "film", ending: ".frame", format: tables.Change, weak: true, is: func(src *format.Source) bool {
 		data, _ := src.Bytes()
 		return backdrop.IsChange(data)
 	}}
@@ -48,7 +51,8 @@ var sorts = []*content{
 	{name: "fonts", ending: ".font", format: font.Format, is: font.Is},
 	{name: "sprites", ending: ".sprites", format: tables.Sprites, is: tables.AreSprites},
 	{name: "texts", ending: texts.Ending, format: texts.Format, is: texts.Is},
-	{name: "masks", ending: floor.MasksEnding, format: floor.Masks, is: floor.AreMasks, weak: true, archives: []string{"MASK"}},
+	masks,
+	doubtfulMasks,
 	{name: "scripts", ending: ".script", format: tables.Script, is: endsIn("\x0C\x00"), weak: true, archives: []string{"LIFE"}},
 	{name: "tracks", ending: ".track", format: tables.Track, is: endsIn("\x02\x00"), weak: true, archives: []string{"TRAK"}},
 	film,
@@ -142,6 +146,18 @@ func classify(src *format.Source, entries []pak.Entry) *content {
 	return unknown
 }
 
+func tellMasks(src *format.Source, e *pak.Entry, number int) *content {
+	entry := open(e)
+	if entry == nil {
+		return masks
+	}
+	if _, err := floor.Masks.Describe(entry); err != nil {
+		src.Warn("entry %d is only identified, as it is not laid out as masks are: %v", number, err)
+		return doubtfulMasks
+	}
+	return masks
+}
+
 // contents tells each entry. Pictures come with palettes, fonts and more, so their majority speaks for no other entry.
 func contents(src *format.Source, entries []pak.Entry) []*content {
 	class := classify(src, entries)
@@ -157,6 +173,8 @@ func contents(src *format.Source, entries []pak.Entry) []*content {
 			all[i] = unknown
 		case class == film && i == 0:
 			all[i] = backdrops
+		case class == doubtfulMasks && tried <= mostTried:
+			all[i], tried = tellMasks(src, e, i), tried+min(e.Size, largestTried)
 		case class != unknown && class != backdrops:
 			all[i] = class
 		case backdrop.IsDOS(e.Size):

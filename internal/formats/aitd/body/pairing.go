@@ -101,7 +101,9 @@ func (s *skeleton) fitting(src *format.Source, all []candidate) []candidate {
 		switch {
 		case c.number < 0 || slices.Contains(named, c.number):
 			paired = append(paired, c)
-		case c.err == nil && c.groups == len(s.groups):
+		case c.err != nil:
+			src.Warn("animation %s is left out, though it may fit: %v", c.name, c.err)
+		case c.groups == len(s.groups):
 			alike = append(alike, c)
 		}
 	}

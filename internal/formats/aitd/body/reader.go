@@ -16,7 +16,8 @@ const (
 	vertexSize  = 6
 	mostGroups  = 128 // a parent is a signed byte
 	mostScratch = 256
-	mostSpare   = 256 // some retail bodies end in unused records
+	modelMemory = 4096 // bounds a body at 256 KiB, far past what the games load
+	mostSpare   = 256  // some retail bodies end in unused records
 )
 
 type body struct {
@@ -58,7 +59,7 @@ type primitive struct {
 func Is(src *format.Source) bool {
 	head := src.Head()
 	flags, scratch := game.Word(head, 0), game.Word(head, 14)
-	if flags <= 0 || flags&^knownFlags != 0 || scratch < 0 || scratch > mostScratch || game.Word(head, 16+scratch) <= 0 || src.Size() > 1<<20 {
+	if flags <= 0 || flags&^knownFlags != 0 || scratch < 0 || scratch > mostScratch || game.Word(head, 16+scratch) <= 0 {
 		return false
 	}
 	b, err := read(src)
@@ -66,6 +67,9 @@ func Is(src *format.Source) bool {
 }
 
 func read(src *format.Source) (*body, error) {
+	if err := src.Limits().CheckMemory("a model of this size", modelMemory*src.Size()); err != nil {
+		return nil, err
+	}
 	r, b := src.LittleEndian(), new(body)
 	b.flags = int(r.U16("flags"))
 	r.Group("box", func() {

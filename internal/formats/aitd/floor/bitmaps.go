@@ -37,7 +37,8 @@ var Masks = &format.Format{
 				return cutOut(stencil, backdropOf(src, game.ArchiveName(src), game.EntryNumber(src.Name()))), err
 			})
 		}
-		return parts, err
+		parts, tooMany := limited(src, parts)
+		return parts, fault.Join(err, tooMany)
 	},
 }
 

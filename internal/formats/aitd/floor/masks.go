@@ -18,7 +18,7 @@ func maskName(camera, room, mask int) string {
 }
 
 // MaskParts returns a picture for each mask that has its shape in the floor. src is the floor's archive.
-func (f *Floor) MaskParts(src *format.Source) (parts []format.Part) {
+func (f *Floor) MaskParts(src *format.Source) (parts []format.Part, err error) {
 	f.eachView(func(camera int, v *view) {
 		for i := range v.masks {
 			if m := &v.masks[i]; m.drawn {
@@ -28,7 +28,15 @@ func (f *Floor) MaskParts(src *format.Source) (parts []format.Part) {
 			}
 		}
 	})
-	return parts
+	return limited(src, parts)
+}
+
+// limited refuses countless masks, as each takes a few bytes to state and a whole screen to show.
+func limited(src *format.Source, parts []format.Part) ([]format.Part, error) {
+	if err := src.Limits().CheckMemory(fmt.Sprintf("showing %d masks", len(parts)), int64(len(parts))*backdrop.Width*backdrop.Height); err != nil {
+		return nil, err
+	}
+	return parts, nil
 }
 
 func newStencil() *image.Paletted {
@@ -47,8 +55,10 @@ func (m *mask) stencil() *image.Paletted {
 }
 
 func span(stencil *image.Paletted, y, one, other int) {
-	for x := max(min(one, other), 0); x <= min(max(one, other), stencil.Rect.Dx()-1); x++ {
-		stencil.SetColorIndex(x, y, 1)
+	area := image.Rect(min(one, other), y, max(one, other)+1, y+1).Intersect(stencil.Rect)
+	row := stencil.Pix[stencil.PixOffset(area.Min.X, area.Min.Y):][:area.Dx()]
+	for x := range row {
+		row[x] = 1
 	}
 }
 

@@ -54,6 +54,9 @@ type mask struct {
 // coarse is the unit of origins, cameras and zones.
 const coarse = 10
 
+// modelMemory bounds an entry at 512 KiB, far past what the games load.
+const modelMemory = 2048
+
 // A parser stops records that share their bytes from multiplying the work.
 type parser struct {
 	left int64
@@ -72,6 +75,9 @@ func (p *parser) count(r *binio.Reader, name string, size int64) int {
 
 // records reads each record of an offset table. The table's spare slots hold junk, so it ends where the offsets stop rising.
 func records[T any](src *format.Source, name string, read func(*binio.Reader) *T) ([]*T, error) {
+	if err := src.Limits().CheckMemory("a model of this size", modelMemory*src.Size()); err != nil {
+		return nil, err
+	}
 	r := src.LittleEndian()
 	first := int64(r.U32(name + " offset"))
 	if !r.Check(first >= 4 && first%4 == 0 && first < r.Size(), "a table cannot be %d bytes long", first) {

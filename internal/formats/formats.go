@@ -88,6 +88,8 @@ var All = slices.Concat([]*format.Format{
 	aitdarchive.PAK,
 	body.Format,
 	body.Anim,
+	floor.Rooms,
+	floor.Cameras,
 	floor.Masks,
 	backdrop.Format,
 	backdrop.Palette,

@@ -37,6 +37,7 @@ func TestMajorityClassesAnArchive(t *testing.T) {
 		{"a", "various", [][]byte{junk, chain(3), junk, sprites}, []string{"000.bin unknown", "001.body aitd-body", "002.bin unknown", "003.sprites aitd-sprites"}},
 		{"anim03.pak", "room animations", [][]byte{junk, junk, chain(3)}, []string{"000.room-anim aitd-room-anim", "001.room-anim aitd-room-anim", "002.room-anim aitd-room-anim"}},
 		{"MASK03.PAK", "masks", [][]byte{junk, bitmapMasks, chain(3)}, []string{"000.table aitd-table", "001.masks aitd-masks", "002.table aitd-table"}},
+		{"LISTBODY.PAK", "bodies", [][]byte{junk, chain(3)}, []string{"000.body aitd-body", "001.body aitd-body"}},
 		{"a", "scripts", [][]byte{words(4, 9, 12), words(12)}, []string{"000.script aitd-script", "001.script aitd-script"}},
 		{"a", "texts", [][]byte{[]byte("#CBook\r\n\x1A")}, []string{"000.text aitd-text"}},
 		{"3LSTHYB.PAK", "tables", [][]byte{junk}, []string{"000.table aitd-table"}},

@@ -154,7 +154,7 @@ func TestDamagedRoomCostsOnlyItself(t *testing.T) {
 		t.Fatalf("the format is %s", n.Identify().ID())
 	}
 	model, err := testkit.Decode[*media.Model](t, archive.Floor, n.Source())
-	testkit.WantError(t, err, fault.ErrDamaged, "room 0 colliders at offset 30")
+	testkit.WantError(t, err, fault.ErrDamaged, "entry 0", "room 0 colliders at offset 30")
 	nodeNamed(t, model, "room 1 collider 0")
 }
 

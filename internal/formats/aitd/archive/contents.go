@@ -30,8 +30,8 @@ type content struct {
 var (
 	unknown   = &content{name: "various", ending: ".bin"}
 	backdrops = &content{name: "backdrops", ending: game.BackdropEnding, format: backdrop.Format}
-	rooms     = &content{name: "floor", ending: ".rooms", format: tables.Table}
-	cameras   = &content{name: "floor", ending: ".cameras", format: tables.Table}
+	rooms     = &content{name: "floor", ending: ".rooms", format: floor.Rooms}
+	cameras   = &content{name: "floor", ending: ".cameras", format: floor.Cameras}
 	masks     = &content{name: "masks", ending: floor.MasksEnding, format: floor.Masks, is: floor.AreMasks, weak: true}
 	// doubtfulMasks have only the archive's name for them.
 	doubtfulMasks = &content{name: "masks", ending: ".table", format: tables.Table, archives: []string{"MASK"}}
@@ -46,8 +46,8 @@ var sorts = []*content{
 	{name: "sounds", ending: ".voc", is: func(src *format.Source) bool { return voc.Format.Probe(src).Score > 0 }},
 	{name: "sounds", ending: ".aiff", is: func(src *format.Source) bool { return src.Has(0, "FORM") && src.Has(8, "AIF") }},
 	{name: "music", ending: ".music", format: tables.Music, is: tables.IsMusic},
-	{name: "animations", ending: game.AnimEnding, format: body.Anim, is: body.IsAnim},
-	{name: "bodies", ending: body.Ending, format: body.Format, is: body.Is},
+	{name: "animations", ending: game.AnimEnding, format: body.Anim, is: body.IsAnim, archives: []string{"STANI"}},
+	{name: "bodies", ending: body.Ending, format: body.Format, is: body.Is, archives: []string{"STBOD"}},
 	{name: "fonts", ending: ".font", format: font.Format, is: font.Is},
 	{name: "sprites", ending: ".sprites", format: tables.Sprites, is: tables.AreSprites},
 	{name: "texts", ending: texts.Ending, format: texts.Format, is: texts.Is},

@@ -107,7 +107,7 @@ func AreRooms(src *format.Source) bool {
 	if game.Word(src.Head(), 2) != 0 {
 		return false
 	}
-	rooms, _ := records(src, "room", newParser(src).room)
+	rooms, _ := readRooms(src)
 	sound := 0
 	for _, rm := range rooms {
 		if rm != nil && len(rm.colliders)+len(rm.triggers)+len(rm.cameras) > 0 {
@@ -115,20 +115,6 @@ func AreRooms(src *format.Source) bool {
 		}
 	}
 	return sound > 0 && 2*sound >= len(rooms)
-}
-
-// Read takes a floor's two entries. cameras is nil if that entry is lost.
-func Read(rooms, cameras *format.Source) (*Floor, error) {
-	f := new(Floor)
-	var err, unseen error
-	if f.rooms, err = records(rooms, "room", newParser(rooms).room); f.rooms == nil {
-		return nil, err
-	}
-	if cameras != nil {
-		p := newParser(cameras)
-		f.cameras, unseen = records(cameras, "camera", func(r *binio.Reader) *camera { return p.camera(r, len(f.rooms)) })
-	}
-	return f, fault.Join(err, unseen)
 }
 
 // readPlace reads a point in coarse units, whose Y and Z are stored with the other sign.

@@ -30,7 +30,7 @@ func (n *Node) Name() string { return n.node.Name() }
 // Path returns the path that was opened, followed by the names below it.
 func (n *Node) Path() string { return n.node.Path() }
 
-// Label returns what people call the file, if its container knows.
+// Label returns what people call the file, if its container or its format knows.
 func (n *Node) Label() string { return n.node.Label() }
 
 // Size returns the length in bytes.

@@ -46,6 +46,8 @@ type Format struct {
 
 	// KindOf tells the kind from the facts, where files of the format differ in it.
 	KindOf func(Facts) media.Kind
+	// Label finds what people call the file, where its container does not say. It may return "".
+	Label func(*Source) string
 	// Claims names the files beside this one that are mere pieces of it.
 	Claims *Claims
 	// Targets are outputs of the format's own that fit no kind of media.

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/names"
 )
 
 // A Node is a file, a folder or a part, on the host or inside containers. It is safe for concurrent use.
@@ -106,8 +108,15 @@ func (n *Node) StoredName() string {
 	return n.member.Path[len(n.member.Path)-1]
 }
 
-// Label returns what people call the file, if its container knows.
-func (n *Node) Label() string { return n.member.Label }
+// Label returns what people call the file, if its container or its format knows.
+func (n *Node) Label() string {
+	var ignored error // decoding meets the same fault, and reports it
+	defer fault.Guard(&ignored)
+	if f := n.Identify().Format; n.member.Label == "" && f != nil && f.Label != nil {
+		return names.Printable(f.Label(n.Source()))
+	}
+	return n.member.Label
+}
 
 // Parent returns the folder or container above, or nil for the path on the host that was opened.
 func (n *Node) Parent() *Node { return n.parent }

@@ -25,6 +25,9 @@ func (p place) FormatID() string {
 	return ""
 }
 
+// Label does not identify the file, so that a probe may call it.
+func (p place) Label() string { return p.member.Label }
+
 func (p place) busy() bool {
 	return slices.ContainsFunc(p.listing, func(n *Node) bool {
 		return n == p.Node || n.host != "" && n.host == p.host

@@ -35,6 +35,13 @@ import (
 	"github.com/trowel/trowel/internal/formats/riptide/pcs"
 	"github.com/trowel/trowel/internal/formats/riptide/sprite"
 	"github.com/trowel/trowel/internal/formats/riptide/txt"
+	"github.com/trowel/trowel/internal/formats/ta/cob"
+	"github.com/trowel/trowel/internal/formats/ta/gaf"
+	"github.com/trowel/trowel/internal/formats/ta/hpi"
+	"github.com/trowel/trowel/internal/formats/ta/model"
+	"github.com/trowel/trowel/internal/formats/ta/palette"
+	"github.com/trowel/trowel/internal/formats/ta/tdf"
+	"github.com/trowel/trowel/internal/formats/ta/tnt"
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
@@ -114,6 +121,14 @@ var All = slices.Concat([]*format.Format{
 	pcx.Format,
 	voc.Format,
 	cmf.Format,
+	hpi.Format,
+	model.Format,
+	gaf.Format,
+	palette.Format,
+	tdf.Format,
+	cob.Format,
+	tnt.Format,
+
 	pict.Format,
 	iff.Format,
 	text.Format,

@@ -1,0 +1,87 @@
+package cob
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/trowel/trowel/internal/names"
+)
+
+// reach follows the control flow, because compilers and authors leave text inside the code.
+// It tells which words start an instruction, and which of those are jumped to.
+func (p *Program) reach() (reached, jumpedTo []bool) {
+	reached, jumpedTo = make([]bool, len(p.Code)), make([]bool, len(p.Code))
+	var pending []int
+	for _, script := range p.Scripts {
+		pending = append(pending, script.Start)
+	}
+	for len(pending) > 0 {
+		at := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; at >= len(p.Code) || reached[at] {
+			continue
+		}
+		reached[at] = true
+		op, inline := p.instruction(at)
+		if op.inline == "t" && uint32(inline[0]) < uint32(len(p.Code)) {
+			pending, jumpedTo[inline[0]] = append(pending, int(inline[0])), true
+		}
+		if op.name != "" && p.Code[at] != opJump && p.Code[at] != opReturn {
+			pending = append(pending, at+1+len(inline))
+		}
+	}
+	return reached, jumpedTo
+}
+
+func (p *Program) listing(warn func(string, ...any)) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "; version %d, %d static variables\n; pieces: %s\n", p.version, p.Statics, names.Printable(strings.Join(p.Pieces, ", ")))
+	if p.sounds != nil {
+		fmt.Fprintf(&out, "; sounds: %s\n", names.Printable(strings.Join(p.sounds, ", ")))
+	}
+	out.WriteString("; Addresses count words. Distances are in 65536ths of a unit, and angles in 65536ths of a turn.\n")
+	headings := map[int]string{}
+	for _, script := range p.Scripts {
+		headings[script.Start] += "\n" + names.Printable(script.Name) + ":\n"
+	}
+	reached, jumpedTo := p.reach()
+	listedTo := 0
+	for at, word := range p.Code {
+		if !reached[at] {
+			continue
+		}
+		if at > listedTo {
+			fmt.Fprintf(&out, "         ; %d words that never run\n", at-listedTo)
+		}
+		if out.WriteString(headings[at]); jumpedTo[at] {
+			fmt.Fprintf(&out, " L%d:\n", at)
+		}
+		op, inline := p.instruction(at)
+		if listedTo = at + 1 + len(inline); op.name == "" {
+			warn("word %d of the code is no instruction, and ends its script", at)
+			op.name = fmt.Sprintf("unknown %#08x", uint32(word))
+		}
+		fmt.Fprintf(&out, "%7d  %s", at, op.name)
+		for i, v := range inline {
+			out.WriteString(" " + p.operand(op.inline[i], v))
+		}
+		out.WriteByte('\n')
+	}
+	return out.String() + headings[len(p.Code)]
+}
+
+func (p *Program) operand(kind byte, v int32) string {
+	within := func(count int) bool { return uint32(v) < uint32(count) }
+	switch {
+	case kind == 'p' && within(len(p.Pieces)):
+		return names.Printable(p.Pieces[v])
+	case kind == 'a' && within(3):
+		return "xyz"[v:v+1] + "-axis"
+	case kind == 's' && within(len(p.Scripts)):
+		return names.Printable(p.Scripts[v].Name)
+	case kind == 'w' && within(len(p.sounds)):
+		return names.Printable(p.sounds[v])
+	case kind == 't':
+		return fmt.Sprint("L", v)
+	}
+	return fmt.Sprint(v)
+}

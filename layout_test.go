@@ -19,7 +19,7 @@ import (
 // layers is the table of docs/architecture.md. The first pattern that matches a package gives what it may import.
 var layers = func() [][2]string {
 	const (
-		base   = "media internal/fault internal/names internal/spool "
+		base   = "media internal/fault internal/names internal/spool internal/program "
 		codecs = base + "internal/binio internal/codec/* "
 		modern = codecs + "internal/modern/* internal/render internal/disasm internal/disasm/* "
 		format = modern + "internal/format "
@@ -28,6 +28,7 @@ var layers = func() [][2]string {
 	)
 	return [][2]string{
 		{"media", ""}, {"internal/fault", ""}, {"internal/names", ""}, {"internal/spool", ""},
+		{"internal/program", ""},
 		{"internal/binio", "internal/fault"},
 		{"internal/outdir", base},
 		{"internal/codec/*", "internal/fault internal/binio internal/codec/*"},

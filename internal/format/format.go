@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/trowel/trowel/internal/program"
 	"github.com/trowel/trowel/media"
 )
 
@@ -43,6 +44,8 @@ type Format struct {
 	// Editable names the targets that Encode takes back best, for convert --editable.
 	// If it is nil, they are png for a picture, txt for a text, and wav for a sound or a movie.
 	Editable []string
+	// Program loads an executable, for listings.
+	Program func(*Source) (*program.Program, error)
 
 	// KindOf tells the kind from the facts, where files of the format differ in it.
 	KindOf func(Facts) media.Kind

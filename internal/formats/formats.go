@@ -27,6 +27,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/disc/opera"
 	"github.com/trowel/trowel/internal/formats/gex/bigfile"
 	"github.com/trowel/trowel/internal/formats/gex/sound"
+	"github.com/trowel/trowel/internal/formats/m2/elf"
 	"github.com/trowel/trowel/internal/formats/m2/mpeg"
 	"github.com/trowel/trowel/internal/formats/m2/utf"
 	"github.com/trowel/trowel/internal/formats/readysoft/bndy"
@@ -42,6 +43,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/ta/palette"
 	"github.com/trowel/trowel/internal/formats/ta/tdf"
 	"github.com/trowel/trowel/internal/formats/ta/tnt"
+	"github.com/trowel/trowel/internal/formats/threedo/aif"
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
@@ -80,6 +82,8 @@ var All = slices.Concat([]*format.Format{
 	mpeg.Video,
 	mpeg.Sound,
 	mpeg.M1VC,
+	aif.Format,
+	elf.Format,
 	opaque.PEBM,
 	opaque.Instrument,
 	nfs.Family,

@@ -1,0 +1,252 @@
+package disasm
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/trowel/trowel/internal/disasm/ir"
+	"github.com/trowel/trowel/internal/program"
+)
+
+// A mark is what is known of a word in a section of code.
+type mark uint8
+
+const (
+	isCode mark = 1 << iota
+	isData
+	isFunction
+	isLabel
+	isOnTrial
+)
+
+// mark returns nil where no instruction can stand.
+func (l *Listing) mark(at uint32) *mark {
+	for i := range l.program.Sections {
+		if index := (at - l.program.Sections[i].Address) / 4; index < uint32(len(l.marks[i])) && at%4 == 0 {
+			return &l.marks[i][index]
+		}
+	}
+	return nil
+}
+
+func (l *Listing) is(at uint32, any mark) bool {
+	m := l.mark(at)
+	return m != nil && *m&any != 0
+}
+
+func (l *Listing) set(at uint32, more mark) {
+	if m := l.mark(at); m != nil {
+		*m |= more
+	}
+}
+
+// A search tells code from data. It follows control from what is surely code, then tries
+// the addresses that the program holds, and at last whatever lies between.
+type search struct {
+	*Listing
+	candidates []uint32
+	jumps      [][2]uint32 // from and to
+	trialSteps int         // left, so that failed trials stay in proportion to the size
+}
+
+func (l *Listing) discover() {
+	s := &search{Listing: l}
+	for _, section := range l.program.Sections {
+		var marks []mark
+		if section.Code {
+			marks = make([]mark, section.Size/4)
+		}
+		l.marks, s.trialSteps = append(l.marks, marks), s.trialSteps+16*len(marks)
+	}
+	for _, at := range slices.Sorted(maps.Keys(l.program.Relocations)) {
+		if r := l.program.Relocations[at]; r.Part == program.Whole {
+			l.set(at, isData)
+			l.uses[r.Target] = append(l.uses[r.Target], at)
+			s.candidates = append(s.candidates, r.Target)
+		}
+	}
+	if l.program.Entry != 0 {
+		s.follow(l.program.Entry)
+	}
+	for _, symbol := range l.program.Symbols {
+		if symbol.Kind == program.Function {
+			s.follow(symbol.Address)
+		} else {
+			s.candidates = append(s.candidates, symbol.Address)
+		}
+	}
+	s.tryCandidates()
+	for i, section := range l.program.Sections {
+		for index := range l.marks[i] {
+			if l.marks[i][index] == 0 && s.try(section.Address+4*uint32(index)) {
+				s.tryCandidates()
+			}
+		}
+	}
+	s.findTailCalls()
+}
+
+func (s *search) tryCandidates() {
+	for i := 0; i < len(s.candidates); i++ {
+		if at := s.candidates[i]; !s.is(at, isCode) {
+			s.try(at)
+		} else if s.symbols[at] != nil || s.decoder.Start(at) == ir.Prologue && !s.fallenInto(at) {
+			s.set(at, isFunction)
+		}
+	}
+	s.candidates = s.candidates[:0]
+}
+
+func (l *Listing) fallenInto(at uint32) bool {
+	return l.is(at-4, isCode) && l.goesOn(l.decoder.Step(at-4))
+}
+
+func (l *Listing) goesOn(step ir.Step) bool {
+	signature := ""
+	if symbol := l.symbols[step.Target]; step.Flow == ir.Call && symbol != nil {
+		signature = symbol.Signature
+	} else if step.Flow == ir.SystemCall {
+		signature = l.program.SystemCalls[step.Target].Signature
+	}
+	return step.GoesOn() && (step.Conditional || signature == "" || signature[0] != 'n')
+}
+
+// follow marks a function, and all that it reaches, as code.
+func (s *search) follow(entry uint32) {
+	s.set(entry, isFunction)
+	for pending := []uint32{entry}; len(pending) > 0; {
+		at := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		for m := s.mark(at); m != nil && *m&(isCode|isData) == 0; m = s.mark(at) {
+			step := s.decoder.Step(at)
+			if step.Flow == ir.Invalid {
+				break
+			}
+			*m |= isCode
+			if pending = s.note(at, step, pending); !s.goesOn(step) {
+				break
+			}
+			at += 4
+		}
+	}
+}
+
+// note records what an instruction refers to, and adds the code that it leads to.
+func (s *search) note(at uint32, step ir.Step, pending []uint32) []uint32 {
+	if step.Use != 0 {
+		s.uses[step.Address] = append(s.uses[step.Address], at)
+		if step.Use == ir.Takes {
+			s.candidates = append(s.candidates, step.Address)
+		} else {
+			s.set(step.Address&^3, isData)
+			s.accessed[step.Address] = step.Size
+		}
+		if step.Use == ir.Writes {
+			s.written[step.Address&^3] = true
+		}
+	}
+	switch step.Flow {
+	case ir.Call, ir.Jump:
+		s.uses[step.Target] = append(s.uses[step.Target], at)
+		if step.Flow == ir.Call && step.Target != at+4 { // a call of the next instruction only asks for its address
+			s.set(step.Target, isFunction)
+		} else if s.set(step.Target, isLabel); !step.Conditional {
+			s.jumps = append(s.jumps, [2]uint32{at, step.Target})
+		}
+		return append(pending, step.Target)
+	case ir.Switch:
+		for _, target := range step.Cases {
+			s.set(target, isLabel)
+		}
+		return append(pending, step.Cases...)
+	}
+	return pending
+}
+
+// try takes an address for a function's if everything that it reaches makes sense as one.
+func (s *search) try(entry uint32) bool {
+	if m := s.mark(entry); m == nil || *m&(isCode|isData) != 0 {
+		return false
+	}
+	start := s.decoder.Start(entry)
+	if start == ir.Unlikely || start == ir.Possible && len(textAt(s.program.From(entry), plainText)) >= 4 {
+		return false
+	}
+	var seen []uint32
+	sound := s.trial(entry, start == ir.Prologue, &seen)
+	for _, at := range seen {
+		*s.mark(at) &^= isOnTrial
+	}
+	if sound {
+		if s.follow(entry); start == ir.Remainder {
+			*s.mark(entry) &^= isFunction
+		}
+	}
+	return sound
+}
+
+func (s *search) trial(entry uint32, likely bool, seen *[]uint32) bool {
+	ends := likely
+	for pending := []uint32{entry}; len(pending) > 0; {
+		at := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		for called := false; !s.is(at, isOnTrial); at += 4 {
+			m, step := s.mark(at), s.decoder.Step(at)
+			if s.trialSteps--; s.trialSteps < 0 {
+				return false
+			}
+			if m == nil || *m&(isCode|isData) != 0 || step.Flow == ir.Invalid {
+				if called && likely { // that call does not return
+					break
+				}
+				return false
+			}
+			*m |= isOnTrial
+			*seen = append(*seen, at)
+			direct := step.Flow == ir.Call || step.Flow == ir.Jump
+			switch called = step.Flow == ir.Call; {
+			case direct && (s.is(step.Target, isCode) || s.isImport(step.Target)):
+				ends = ends || !called && !step.Conditional
+			case direct && (s.mark(step.Target) == nil || s.is(step.Target, isData)):
+				return false
+			case step.Flow == ir.Jump:
+				pending = append(pending, step.Target)
+			case step.Flow == ir.Switch:
+				pending = append(pending, step.Cases...)
+			case step.Flow == ir.Leave:
+				ends = true
+			}
+			if !s.goesOn(step) {
+				break
+			}
+		}
+	}
+	return ends
+}
+
+func (l *Listing) isImport(at uint32) bool {
+	return l.symbols[at] != nil && l.symbols[at].Kind == program.Import
+}
+
+// findTailCalls makes functions of those that are only ever jumped to.
+func (s *search) findTailCalls() {
+	starts := s.functionStarts()
+	for _, jump := range s.jumps {
+		from, _ := slices.BinarySearch(starts, jump[0]+1)
+		to, _ := slices.BinarySearch(starts, jump[1]+1)
+		if (from != to || s.decoder.Start(jump[1]) == ir.Prologue) && !s.fallenInto(jump[1]) {
+			s.set(jump[1], isFunction)
+		}
+	}
+}
+
+func (l *Listing) functionStarts() (starts []uint32) {
+	for i, section := range l.program.Sections {
+		for index, m := range l.marks[i] {
+			if m&isFunction != 0 && m&isCode != 0 {
+				starts = append(starts, section.Address+4*uint32(index))
+			}
+		}
+	}
+	return starts
+}

@@ -1,0 +1,272 @@
+// Package elf reads the M2's dialect of ELF, and the object files that it is linked from.
+package elf
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"maps"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/codec/lzss"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/threedo/executable"
+	"github.com/trowel/trowel/media"
+)
+
+// Format is a program, a shared module or an object file.
+var Format = &format.Format{
+	ID:       "elf",
+	Title:    "M2 executable (PowerPC ELF)",
+	Kind:     media.KindOther,
+	Evidence: format.Verified,
+	Probe:    probe,
+	Describe: describe,
+	Members:  members,
+	Program:  load,
+	Targets:  executable.Targets(load),
+}
+
+const (
+	magic          = elf.ELFMAG + "\x01\x02" // of 32 bits, and big-endian
+	machineM2      = 17
+	compressedFlag = 8
+	signedFlag     = 0x40
+	maxSections    = 255 // an export has one byte for the index
+	mostExpansion  = 9   // of LZSS: 18 bytes from a little over 2
+)
+
+func probe(src *format.Source) format.Match {
+	if !src.Has(0, magic) || !src.Has(18, "\x00\x11") && !src.Has(18, "\x00\x14") {
+		return format.Match{}
+	}
+	// PowerPC's usual number is on the programs of many systems. Of those files, the M2 has only object files.
+	if src.Has(18, "\x00\x14") && !src.Has(16, "\x00\x01") {
+		if f, _ := read(src); f == nil || f.header == nil {
+			return format.NearMiss("it is a PowerPC program with no 3DO header")
+		}
+	}
+	return format.Match{Score: format.Certain}
+}
+
+type section struct {
+	name                     string
+	nameAt                   uint32
+	kind                     elf.SectionType
+	flags                    elf.SectionFlag
+	offset, size, link, info uint32
+	data                     []byte // unpacked
+	err                      error
+}
+
+func (s *section) stored() bool {
+	return s.kind != elf.SHT_NULL && s.kind != elf.SHT_NOBITS && s.size > 0
+}
+func (s *section) compressed() bool { return s.stored() && s.flags&compressedFlag != 0 }
+
+type file struct {
+	entry    uint32
+	sections []section
+	header   *executable.Header // nil in an object file
+	imports  []module
+	module   uint32
+	exports  []uint32
+}
+
+type module struct {
+	id   uint32
+	name string
+}
+
+// read gives nothing if the tables are unreadable, and otherwise every section that is sound.
+func read(src *format.Source) (*file, error) {
+	r := src.BigEndian()
+	f, trueSizes, nameTable := readTables(r)
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	if len(f.sections) > maxSections {
+		return nil, fault.Unsupported("it has %d sections, and an M2 executable has at most %d", len(f.sections), maxSections)
+	}
+	var losses fault.Losses
+	var total int64
+	for i := range f.sections {
+		s := &f.sections[i]
+		if !s.stored() {
+			continue
+		}
+		if total += int64(s.size); total > 2*src.Size() && int64(s.size) <= src.Size() {
+			return nil, fault.Damaged("its sections overlap")
+		}
+		if err := src.Limits().CheckMemory("its sections", min(total, 2*src.Size())*mostExpansion); err != nil {
+			return nil, err
+		}
+	}
+	for i := range f.sections {
+		s := &f.sections[i]
+		if s.name = textAt(nameTable, s.nameAt); s.name == "" {
+			s.name = fmt.Sprint("section", i)
+		}
+		if s.stored() {
+			f.readSection(r.At(s.name, int64(s.offset), int64(s.size)), s, trueSizes[s.offset])
+			s.err = fault.Join(r.Recover(), s.err)
+			losses.Add(s.err)
+		}
+	}
+	return f, losses.Err()
+}
+
+func textAt(table []byte, offset uint32) string {
+	rest := table[min(int64(offset), int64(len(table))):]
+	text, _, _ := bytes.Cut(rest[:min(len(rest), 256)], []byte{0})
+	return string(text)
+}
+
+// readTables also returns the unpacked sizes that the segments state, by file offset, and the names of the sections.
+func readTables(whole *binio.Reader) (f *file, trueSizes map[uint32]uint32, nameTable []byte) {
+	r := whole.Section("ELF header", 52)
+	r.Magic("magic", magic)
+	r.Skip("identification", 10)
+	r.U16("type")
+	r.U16("machine")
+	r.U32("version")
+	f, trueSizes = &file{entry: r.U32("entry")}, map[uint32]uint32{}
+	segmentsAt, sectionsAt := int64(r.U32("segment table offset")), int64(r.U32("section table offset"))
+	r.U32("flags")
+	r.U16("header size")
+	segmentSize, segments := int64(r.U16("segment size")), int64(r.U16("segments"))
+	sectionSize, sections := int64(r.U16("section size")), int64(r.U16("sections"))
+	r.Check(sections > 0 && sectionSize >= 40, "%d sections of %d bytes make no table", sections, sectionSize)
+	namesIn := int(r.U16("section of names"))
+	for table := whole.At("segments", segmentsAt, segments*segmentSize); table.Remaining() > 0; {
+		r := table.Section("segment", segmentSize)
+		kind, offset := elf.ProgType(r.U32("type")), r.U32("offset")
+		r.U32("address")
+		r.U32("physical address")
+		stored, size := r.U32("stored size"), r.U32("size")
+		r.U32("flags")
+		r.U32("alignment")
+		if kind == elf.PT_LOAD && stored > 0 {
+			trueSizes[offset] = size
+		}
+	}
+	for table := whole.At("sections", sectionsAt, sections*sectionSize); table.Remaining() > 0; {
+		r := table.Section("section", sectionSize)
+		s := section{nameAt: r.U32("name offset"), kind: elf.SectionType(r.U32("type")), flags: elf.SectionFlag(r.U32("flags"))}
+		r.U32("address")
+		s.offset, s.size, s.link, s.info = r.U32("offset"), r.U32("size"), r.U32("link"), r.U32("info")
+		r.U32("alignment")
+		r.U32("entry size")
+		f.sections = append(f.sections, s)
+	}
+	if namesIn < len(f.sections) && whole.Err() == nil {
+		quiet := *whole
+		quiet.Trace(nil).Goto("names", int64(f.sections[namesIn].offset))
+		nameTable = quiet.Peek(min(int64(f.sections[namesIn].size), 1<<16))
+		whole.Recover() // reading the section itself reports it
+	}
+	return f, trueSizes, nameTable
+}
+
+func (f *file) readSection(r *binio.Reader, s *section, trueSize uint32) {
+	if s.kind == elf.SHT_NOTE && !s.compressed() {
+		s.data = r.Peek(r.Size())
+		f.readNote(r)
+		return
+	}
+	if s.data = r.Bytes("content", r.Size()); !s.compressed() || r.Err() != nil {
+		return
+	}
+	want := binio.RoundUp(int64(trueSize), 4)
+	s.data, s.err = lzss.Decode(lzss.M2, s.data, len(s.data)*mostExpansion)
+	if s.err == nil && want != 0 && int64(len(s.data)) != want {
+		s.err = fault.Damaged("it unpacks to %d bytes, not its stated %d", len(s.data), want)
+	}
+	if s.err != nil {
+		s.err = fmt.Errorf("%s at offset %d: %w", s.name, s.offset, s.err)
+	}
+}
+
+func (f *file) readNote(r *binio.Reader) {
+	const header, imports, exports = 0x3D0, 0x69, 0x65
+	if start := r.Peek(16); start == nil || string(start[12:]) != "SKH\x00" {
+		return
+	}
+	r.U32("owner size")
+	r.U32("body size")
+	kind := r.U32("type")
+	r.Padded("owner", 4)
+	switch kind {
+	case header:
+		if h := executable.ReadHeader(r); r.Err() == nil {
+			f.header = &h
+		}
+	case imports:
+		var nameOffsets []uint32
+		f.imports = make([]module, r.Fits(int64(r.U32("imports")), 12))
+		for i := range f.imports {
+			record := r.Section("import", 12)
+			nameOffsets, f.imports[i].id = append(nameOffsets, record.U32("name offset")), record.U32("module")
+			record.U8("version")
+			record.U8("revision")
+			record.U8("flags")
+			record.U8("reserved")
+		}
+		names := r.Bytes("names", r.Remaining())
+		for i, offset := range nameOffsets {
+			f.imports[i].name = textAt(names, offset)
+		}
+	case exports:
+		f.module = r.U32("module")
+		f.exports = make([]uint32, r.Fits(int64(r.U32("exports")), 4))
+		for i := range f.exports {
+			f.exports[i] = r.U32("section and offset")
+		}
+	}
+}
+
+func describe(src *format.Source) (format.Facts, error) {
+	f, err := read(src)
+	if f == nil {
+		return nil, err
+	}
+	facts := format.Facts{"sections": len(f.sections), "entry": int(f.entry)}
+	compressed, relocations := false, 0
+	for _, s := range f.sections {
+		compressed = compressed || s.compressed()
+		switch {
+		case s.kind == elf.SHT_RELA:
+			relocations += len(s.data) / relocationSize
+		case s.name == ".text":
+			facts["code_size"] = len(s.data)
+		case s.name == ".data" && s.size > 0:
+			facts["data_size"] = len(s.data)
+		}
+	}
+	facts["compressed"], facts["relocations"] = compressed, relocations
+	if f.header != nil {
+		imports := []string{}
+		for _, m := range f.imports {
+			imports = append(imports, m.name)
+		}
+		maps.Copy(facts, f.header.Facts)
+		facts["imports"], facts["exports"], facts["signed"] = imports, len(f.exports), f.header.Flags&signedFlag != 0
+	}
+	return facts, err
+}
+
+func members(src *format.Source) (list []format.Member, err error) {
+	f, err := read(src)
+	if f == nil {
+		return nil, err
+	}
+	for _, s := range f.sections {
+		if s.stored() {
+			member := format.MemberOf("", s.data)
+			member.Path, member.Err = []string{s.name}, s.err
+			list = append(list, member)
+		}
+	}
+	return list, nil
+}

@@ -1,0 +1,130 @@
+package aif
+
+import (
+	_ "embed"
+	"encoding/binary"
+	"sync"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/program"
+)
+
+var (
+	//go:embed swis.txt
+	swiTable string
+	//go:embed vectors.txt
+	vectorTable string
+
+	swis    = sync.OnceValue(func() map[uint32]program.Routine { return program.Routines(swiTable) })
+	vectors = sync.OnceValue(func() map[uint32]program.Routine { return program.Routines(vectorTable) })
+)
+
+// load gives the image at address 0, for which it was linked.
+func load(src *format.Source) (*program.Program, error) {
+	f, err := read(src)
+	if f == nil || len(f.code()) == 0 {
+		return nil, err
+	}
+	p := &program.Program{Machine: program.ARM, Entry: uint32(f.entry), SystemCalls: swis(),
+		Symbols: embeddedNames(f.code()), Relocations: make(map[uint32]program.Relocation, len(f.relocations))}
+	add := func(name string, at, size int64, data []byte) {
+		if size > 0 {
+			p.Sections = append(p.Sections, program.Section{Name: name, Address: uint32(at), Size: uint32(size), Data: data, Code: name == ".text"})
+		}
+	}
+	data := f.part(f.readOnly, f.data)
+	add(".text", headersSize, int64(len(f.code())), f.code())
+	add(".data", f.readOnly, int64(len(data)), data)
+	add(".bss", f.readOnly+f.data, f.bss, nil)
+	for _, at := range f.relocations {
+		if len(p.From(at)) >= 4 { // the others are in the debug area
+			p.Relocations[at] = program.Relocation{Target: p.Word(at), Part: program.Whole}
+		}
+	}
+	nameKernelCalls(p)
+	return p, err
+}
+
+// embeddedNames finds the names that the compiler can put before functions.
+func embeddedNames(code []byte) (symbols []program.Symbol) {
+	for at := 4; at+4 < len(code); at += 4 {
+		size := int(binary.BigEndian.Uint32(code[at:]) ^ 0xFF000000)
+		if size <= 0 || size > min(at, 256) || size%4 != 0 {
+			continue
+		}
+		padded, length := code[at-size:at], 0
+		for length < size && padded[length] >= ' ' && padded[length] <= '~' {
+			length++
+		}
+		if padding := size - length; length > 0 && padding >= 1 && padding <= 4 && string(padded[length:]) == "\x00\x00\x00\x00"[:padding] {
+			symbols = append(symbols, program.Symbol{Routine: program.Routine{Name: string(padded[:length])},
+				Address: uint32(headersSize + at + 4), Kind: program.Function})
+		}
+	}
+	return symbols
+}
+
+// Instructions, with zeros for their registers and offsets.
+const (
+	movRegister = 0xE1A00000
+	movLRPC     = 0xE1A0E00F
+	loadWord    = 0xE5900000
+	storeWord   = 0xE5800000
+	loadPCBelow = 0xE510F000
+	pushWithLR  = 0xE92D4000
+)
+
+// loadedAddress returns the pointer that "ldr rN, [pc, #k]" loads, and N.
+func loadedAddress(p *program.Program, at uint32) (address, register uint32) {
+	word := p.Word(at)
+	offset := word & 0xFFF
+	if word&0xFF7F0000 != 0xE51F0000 {
+		return 0, 0
+	} else if word&(1<<23) == 0 {
+		offset = -offset
+	}
+	return p.Relocations[at+8+offset].Target, word >> 12 & 15
+}
+
+// kernelBase finds the variable in which the start-up code keeps r7.
+func kernelBase(p *program.Program) uint32 {
+	for at, held := p.Entry, uint32(7); at < p.Entry+64; at += 4 {
+		if word := p.Word(at); word&^0xF000 == movRegister|7 {
+			held = word >> 12 & 15
+		}
+		if address, r := loadedAddress(p, at); address != 0 && p.Word(at+4) == storeWord|r<<16|held<<12 {
+			return address
+		}
+	}
+	return 0
+}
+
+// nameKernelCalls names the stubs that do nothing but go through the table below the kernel's base.
+func nameKernelCalls(p *program.Program) {
+	base := kernelBase(p)
+	if p.SectionAt(base) == nil {
+		return
+	}
+	p.Symbols = append(p.Symbols, program.Symbol{Routine: program.Routine{Name: "KernelBase"}, Address: base})
+	for at := uint32(headersSize); p.InCode(at); at += 4 {
+		address, r := loadedAddress(p, at)
+		if address != base || p.Word(at+4) != loadWord|r<<16|r<<12 {
+			continue
+		}
+		start, jump := at, p.Word(at+8)
+		if jump == movLRPC && p.Word(at-4) == pushWithLR|1<<r {
+			start, jump = at-4, p.Word(at+12)
+		}
+		const kernel = 1 << 16
+		if routine, known := vectors()[kernel|jump&0xFFF/4]; known && jump&^0xFFF == loadPCBelow|r<<16 && endsCode(p, start-4) {
+			p.Symbols = append(p.Symbols, program.Symbol{Routine: routine, Address: start, Kind: program.Function})
+		}
+	}
+}
+
+// endsCode reports whether a word cannot run on into the next: it is a pointer, a jump or a return.
+func endsCode(p *program.Program, at uint32) bool {
+	word := p.Word(at)
+	return p.Relocations[at].Part != 0 || word>>24 == 0xEA || word == 0xE1A0F00E || word&0xFE108000 == 0xE8108000 ||
+		word&0xFC10F000 == 0xE410F000 && p.Word(at-4) != movLRPC
+}

@@ -23,7 +23,7 @@ var layers = func() [][2]string {
 		codecs = base + "internal/binio internal/codec/* "
 		modern = codecs + "internal/modern/* internal/render internal/disasm internal/disasm/* "
 		format = modern + "internal/format "
-		jobs   = format + "internal/formats internal/export internal/outdir internal/probe internal/probe/* internal/tree internal/convert internal/rebuild "
+		jobs   = format + "internal/formats internal/export internal/outdir internal/probe internal/probe/* internal/inspect internal/tree internal/convert internal/rebuild "
 		fronts = ". media internal/fault internal/names internal/outdir internal/tree internal/sample internal/server web "
 	)
 	return [][2]string{
@@ -35,8 +35,8 @@ var layers = func() [][2]string {
 		{"internal/modern/*", modern}, {"internal/render", modern}, {"internal/disasm", modern}, {"internal/disasm/*", modern},
 		{"internal/format", base + "internal/binio"},
 		{"internal/formats/*/*", format + "internal/formats/*/*"},
-		{"internal/formats", "internal/format internal/formats/*/*"},
-		{"internal/export", format}, {"internal/testkit", format},
+		{"internal/formats", "internal/format internal/formats/*/* internal/probe"},
+		{"internal/export", format}, {"internal/inspect", format}, {"internal/testkit", format},
 		{"internal/probe", format + "internal/probe/*"}, {"internal/probe/*", format + "internal/probe/*"},
 		{"internal/sample", format + "internal/formats/*/*"},
 		{"internal/tree", format}, {"internal/convert", jobs}, {"internal/rebuild", jobs}, {".", jobs},

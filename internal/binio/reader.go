@@ -274,7 +274,7 @@ func (r *Reader) Group(name string, read func()) {
 	}
 	read()
 	if r.parent != parent {
-		r.parent.Size = max(r.pos-r.parent.Offset, 0)
+		r.parent.endAt(r.pos)
 	}
 	r.scope, r.parent = scope, parent
 }

@@ -103,6 +103,8 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 		a.identifyCommand(),
 		a.lsCommand(),
 		a.catCommand(),
+		a.inspectCommand(),
+		a.probeCommand(),
 		a.disasmCommand(),
 		a.formatsCommand(),
 		a.sampleCommand(),

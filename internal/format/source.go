@@ -75,10 +75,14 @@ func FromBytes(name string, data []byte, env Env) *Source {
 }
 
 // View returns a Source of other bytes that stand for this file, such as a disc without its
-// sector headers. It shares the settings, the surroundings and the warnings, but is not traced.
+// sector headers. It shares the settings, the surroundings and the warnings.
 func (s *Source) View(data io.ReaderAt, size int64) *Source {
+	return s.view(data, size, s.env.Trace.Apart(size))
+}
+
+func (s *Source) view(data io.ReaderAt, size int64, trace *binio.Field) *Source {
 	env := s.env
-	env.Trace = nil
+	env.Trace = trace
 	view := NewSource(s.name, data, size, nil, env)
 	view.log = s.log
 	return view
@@ -87,7 +91,7 @@ func (s *Source) View(data io.ReaderAt, size int64) *Source {
 // Slice is View of a range of this file, such as a file of another format embedded in it.
 func (s *Source) Slice(offset, size int64) *Source {
 	size = max(min(size, s.size-offset), 0)
-	return s.View(io.NewSectionReader(s.data, offset, size), size)
+	return s.view(io.NewSectionReader(s.data, offset, size), size, s.env.Trace.From(offset))
 }
 
 // Size returns the length in bytes.
@@ -200,6 +204,9 @@ func (s *Source) Warnings() []string {
 // the member holds what is left and its Err says so.
 func (s *Source) Stored(path []string, offset, size int64) Member {
 	held := max(min(size, s.size-offset), 0)
+	if s.env.Trace != nil {
+		s.env.Trace.Add("member "+strings.Join(path, "/"), offset, held)
+	}
 	member := Member{Path: path, Size: held, Open: func() (io.ReaderAt, error) {
 		return io.NewSectionReader(s.data, offset, held), nil
 	}}

@@ -18,6 +18,8 @@ import (
 	"github.com/trowel/trowel/internal/formats/common/iff"
 	"github.com/trowel/trowel/internal/formats/common/pcx"
 	"github.com/trowel/trowel/internal/formats/common/pict"
+	"github.com/trowel/trowel/internal/formats/common/rawimage"
+	"github.com/trowel/trowel/internal/formats/common/signatures"
 	"github.com/trowel/trowel/internal/formats/common/text"
 	"github.com/trowel/trowel/internal/formats/common/today"
 	"github.com/trowel/trowel/internal/formats/common/voc"
@@ -55,10 +57,16 @@ import (
 	"github.com/trowel/trowel/internal/formats/threedo/pcm"
 	"github.com/trowel/trowel/internal/formats/threedo/rsrc"
 	"github.com/trowel/trowel/internal/formats/threedo/screen"
+	"github.com/trowel/trowel/internal/probe"
 )
 
 // All holds every format. The best score wins a file, and of equal scores the earlier here.
-var All = slices.Concat([]*format.Format{
+var All = slices.Concat(known, []*format.Format{rawimage.Format, probe.Inferred, probe.Carved(Probing)})
+
+// Probing is what guesses about unknown bytes may draw on.
+var Probing = probe.Knowledge{Formats: known, Signatures: signatures.All}
+
+var known = slices.Concat([]*format.Format{
 	opera.Label,
 	opera.Format,
 	cue.Format,

@@ -36,7 +36,8 @@ type Codec struct {
 
 // Codecs lists them all. PCM is big-endian and signed unless its name says otherwise.
 var Codecs = []Codec{
-	pcm("s8", 1, 0, 0), pcm("u8", 1, 0, 0x8000), pcm("s16", 2, 0, 0), pcm("s16le", 2, 1, 0), pcm("s24", 3, 0, 0), pcm("s32", 4, 0, 0),
+	pcm("s8", 1, 0, 0), pcm("u8", 1, 0, 0x8000), pcm("s16", 2, 0, 0), pcm("s16le", 2, 1, 0), pcm("u16", 2, 0, 0x8000), pcm("u16le", 2, 1, 0x8000),
+	pcm("s24", 3, 0, 0), pcm("s32", 4, 0, 0),
 	oneByte("sdx2", sdx2.SDX2), oneByte("sqs2", sdx2.SQS2), oneByte("cbd2", sdx2.CBD2),
 	{Name: "adp4", Bits: 4, New: func(channels int) func([]int16, []byte) []int16 { return adpcm.NewDecoder(channels).Decode },
 		search: func(c *channel) beam.Expander { return adpcm.Expander(c.samples, c.console) }},

@@ -47,6 +47,7 @@ func open(src *format.Source) *media.Sound {
 	if !src.Chosen() {
 		src.Warn("there is no header, so codec=%s, rate=%d and channels=%d are a guess; --set changes them", codec.Name, rate, channels)
 	}
+	src.BigEndian().At("samples", offset, src.Size()-offset)
 	return codec.Sound(src, rate, channels, audio.Span{Offset: offset, Size: src.Size() - offset})
 }
 

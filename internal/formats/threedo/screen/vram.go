@@ -72,7 +72,7 @@ func decodeVRAM(src *format.Source) (*image.NRGBA, rgb555.Order, error) {
 	if err := src.PixelBudget().Take(width, height); err != nil {
 		return nil, 0, err
 	}
-	data, err := src.Bytes()
+	data, err := readPixels(src.BigEndian(), int(src.Size()))
 	if err != nil {
 		return nil, 0, err
 	}

@@ -1,0 +1,179 @@
+// Package inspect runs a format's own parser with tracing on, and tidies the fields that it read into a tree.
+package inspect
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// MaxFields bounds one trace.
+const MaxFields = 1_000_000
+
+// A Field is a range of a file. Its children are in order of offset.
+type Field struct {
+	Name         string
+	Offset, Size int64
+	Value        any
+	Gap          bool // no field explains these bytes
+	Detached     bool // as in binio.Field
+	Children     []*Field
+}
+
+// Run returns the fields of a file, as far as its parser gets. source gives the file, traced into a root.
+// f may be nil, for a file of unknown format.
+func Run(f *format.Format, size int64, source func(root *binio.Field) *format.Source) (fields []*Field, warnings []string, err error) {
+	root := binio.NewTrace(MaxFields)
+	src := source(root)
+	if f != nil {
+		err = parse(f, src, root)
+	}
+	if root.Full() {
+		src.Warn("only the first %d reads are traced, so later bytes show as unexplained", MaxFields)
+	}
+	return withGaps(merge(root.Children), size), src.Warnings(), err
+}
+
+func parse(f *format.Format, src *format.Source, root *binio.Field) (err error) {
+	var losses fault.Losses
+	defer func() { err = fault.Join(losses.Err(), err) }()
+	defer fault.Guard(&err)
+	if f.Parts != nil {
+		parts, err := f.Parts(src)
+		losses.Add(err)
+		for _, part := range parts {
+			if !root.Full() {
+				_, err := part.Decode()
+				losses.Add(err)
+			}
+		}
+	}
+	if f.Members != nil && !root.Full() {
+		_, err := f.Members(src)
+		losses.Add(err)
+	}
+	if f.Describe != nil && !root.Full() {
+		_, err := f.Describe(src)
+		losses.Add(err)
+	}
+	return nil
+}
+
+// merge joins the reads of one range, since headers are read more than once, and drops what is empty.
+func merge(read []*binio.Field) []*Field {
+	type key struct {
+		name         string
+		offset, size int64
+	}
+	var fields []*Field
+	below := make(map[*Field][]*binio.Field)
+	seen := make(map[key]*Field)
+	for _, f := range read {
+		k := key{f.Name, f.Offset, f.Size}
+		if seen[k] == nil {
+			seen[k] = &Field{Name: f.Name, Offset: f.Offset, Size: f.Size, Value: f.Value, Detached: f.Detached}
+			fields = append(fields, seen[k])
+		}
+		if len(f.Children) > 0 {
+			below[seen[k]] = append(below[seen[k]], f.Children...)
+		}
+	}
+	for f, children := range below {
+		f.Children = merge(children)
+	}
+	fields = slices.DeleteFunc(fields, func(f *Field) bool { return len(f.Children) == 0 && (f.Size == 0 || f.Detached) })
+	slices.SortStableFunc(fields, func(a, b *Field) int {
+		if a.Detached != b.Detached {
+			return map[bool]int{true: 1, false: -1}[a.Detached]
+		}
+		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Size, a.Size))
+	})
+	return nest(fields)
+}
+
+// nest moves fields into plain bytes that hold them, as when a member is parsed in turn. fields are sorted.
+func nest(fields []*Field) (outer []*Field) {
+	var filled []*Field
+	for _, f := range fields {
+		if len(outer) > 0 {
+			last := outer[len(outer)-1]
+			opaque := last.Value == nil && len(last.Children) == 0 || len(filled) > 0 && filled[len(filled)-1] == last
+			if opaque && !f.Detached && f.Offset+f.Size <= last.Offset+last.Size {
+				if len(last.Children) == 0 {
+					filled = append(filled, last)
+				}
+				last.Children = append(last.Children, f)
+				continue
+			}
+		}
+		outer = append(outer, f)
+	}
+	for _, f := range filled {
+		if len(f.Children) < len(fields)-1 || len(f.Children) < 64 { // which bounds the depth
+			f.Children = nest(f.Children)
+		}
+	}
+	return outer
+}
+
+type span struct{ from, to int64 }
+
+// withGaps adds the bytes that no leaf covers, each to the innermost group that holds it.
+func withGaps(fields []*Field, size int64) []*Field {
+	var covered []span
+	var visit func([]*Field)
+	visit = func(fields []*Field) {
+		for _, f := range fields {
+			switch {
+			case f.Detached:
+				f.Children = withGaps(f.Children, f.Size)
+			case len(f.Children) > 0:
+				visit(f.Children)
+			default:
+				covered = append(covered, span{f.Offset, f.Offset + f.Size})
+			}
+		}
+	}
+	visit(fields)
+	slices.SortFunc(covered, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	var gaps []span
+	var at int64
+	for _, s := range append(covered, span{size, size}) {
+		if from := min(s.from, size); from > at {
+			gaps = append(gaps, span{at, from})
+		}
+		at = max(at, s.to)
+	}
+	return insert(fields, gaps)
+}
+
+// insert takes gaps in order, and splits any that crosses the edge of a group.
+func insert(fields []*Field, gaps []span) (all []*Field) {
+	takeBefore := func(end int64) (taken []span) {
+		for len(gaps) > 0 && gaps[0].from < end {
+			taken = append(taken, span{gaps[0].from, min(gaps[0].to, end)})
+			if gaps[0].from = end; gaps[0].to <= end {
+				gaps = gaps[1:]
+			}
+		}
+		return taken
+	}
+	add := func(end int64) {
+		for _, s := range takeBefore(end) {
+			all = append(all, &Field{Name: "unexplained", Offset: s.from, Size: s.to - s.from, Gap: true})
+		}
+	}
+	for _, f := range fields {
+		if f.Detached {
+			add(1 << 62)
+		} else if add(f.Offset); len(f.Children) > 0 {
+			f.Children = insert(f.Children, takeBefore(f.Offset+f.Size))
+		}
+		all = append(all, f)
+	}
+	add(1 << 62)
+	return all
+}

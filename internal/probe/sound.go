@@ -1,0 +1,164 @@
+package probe
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/trowel/trowel/internal/codec/adpcm"
+	"github.com/trowel/trowel/internal/codec/sdx2"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// A hearing is the file read with one codec.
+type hearing struct {
+	codec       string
+	channels    int
+	offset      int64
+	correlation float64
+	overflows   int
+	score       float64
+}
+
+func (p *prober) sound() {
+	const sample = 96 << 10
+	// The middle is least likely to be header or silence. 4-bit codecs have to start at the start.
+	at := max(p.src.Size()-sample, 0) / 2 &^ 3
+	data := p.read(at, sample)
+	if at > 0 {
+		p.Sampled = append(p.Sampled, fmt.Sprintf("sound: only %d KB from the middle, and for ADP4 from the start", sample>>10))
+	}
+	if len(data) < 256 || entropyOf(data) < 2 || isText(data) {
+		return
+	}
+	var all []hearing
+	for channels := 1; channels <= 2; channels++ {
+		all = append(all, hearPCM("s8", data, 1, 0, 0, channels), hearPCM("u8", data, 1, 0, 0x8000, channels),
+			hearPCM("s16", data, 2, 0, 0, channels), hearPCM("s16le", data, 2, 1, 0, channels),
+			hearPCM("u16", data, 2, 0, 0x8000, channels), hearPCM("u16le", data, 2, 1, 0x8000, channels),
+			hearBytes("sdx2", sdx2.SDX2, data, channels), hearBytes("cbd2", sdx2.CBD2, data, channels), hearBytes("sqs2", sdx2.SQS2, data, channels))
+	}
+	all = append(all, hearADPCM(p.read(0, sample)))
+	slices.SortStableFunc(all, func(a, b hearing) int { return cmp.Compare(b.score, a.score) })
+	// Pictures resemble their neighbours as much, but by repeating them.
+	likeness := 1 - max(min(2*sameShare(data)-0.7, 1), 0)
+	for i, g := range p.Guesses {
+		// A steady tone repeats as rows do. But it swings about zero, and hardly ever stands still.
+		if tone := all[0].score > 0.6 && all[0].codec[0] != 'u' && sameShare(data) < 0.25; g.Kind == KindPixels && tone && g.Confidence < fromHeader {
+			p.Guesses[i].Confidence /= 2
+		} else if g.Kind == KindPixels {
+			likeness = min(likeness, 1.3-g.Confidence)
+		}
+	}
+	for i, h := range all[:3] {
+		if h.score < 0.45 || h.score < all[0].score-0.15 {
+			break
+		}
+		guess := Guess{Kind: KindSound, Title: fmt.Sprintf("sound: %s, %s", h.codec, [...]string{1: "mono", 2: "stereo"}[h.channels]),
+			Confidence: 0.9 * likeness * h.score * math.Pow(0.75, float64(i)), Size: p.src.Size(), Format: "pcm",
+			Settings: format.Settings{"codec": h.codec, "channels": strconv.Itoa(h.channels)},
+			Evidence: []string{fmt.Sprintf("each sample correlates %.2f with the one before, and %d overflow", h.correlation, h.overflows), "nothing shows the rate"}}
+		p.Guesses = append(p.Guesses, guess)
+	}
+}
+
+func isText(data []byte) bool {
+	return !slices.ContainsFunc(data, func(b byte) bool { return b < '\t' || b > '~' }) && slices.Contains(data, ' ')
+}
+
+func sameShare(data []byte) float64 { return 1 - differing(data, 1) }
+
+// stereoCost keeps a sound mono unless its samples clearly resemble those two back more.
+func stereoCost(channels int) float64 { return 0.0005 * float64(channels-1) }
+
+func hearPCM(codec string, data []byte, size, high int, flip uint16, channels int) hearing {
+	samples := make([]int16, len(data)/size)
+	var mean float64
+	for i := range samples {
+		value := uint16(data[i*size+high]) << 8
+		if size == 2 {
+			value |= uint16(data[2*i+1-high])
+		}
+		samples[i] = int16(value ^ flip)
+		mean += float64(samples[i]) / float64(len(samples))
+	}
+	h := hearing{codec: codec, channels: channels, correlation: correlation(samples, channels)}
+	// With the wrong sign, a sound jumps from one end of the range to the other.
+	for i := channels; i < len(samples); i++ {
+		if jump := int(samples[i]) - int(samples[i-channels]); max(jump, -jump) > 58000 {
+			h.overflows++
+		}
+	}
+	h.score = h.correlation - stereoCost(channels) - 10*float64(h.overflows)/float64(len(samples)) - max(math.Abs(mean)/16384-0.25, 0)
+	if size == 2 && correlation(data, 1) > 0.5 { // both bytes are samples
+		h.score -= 0.05
+	}
+	return h
+}
+
+// hearBytes judges by the exact bytes alone. A delta resembles the sample before it whatever the data is.
+func hearBytes(name string, codec *sdx2.Codec, data []byte, channels int) hearing {
+	h := hearing{codec: name, channels: channels}
+	var previous [2]int16
+	var jumps, power float64
+	samples, deltas := make([]int16, len(data)), 0
+	for i, b := range data {
+		last := &previous[i%channels]
+		sum := codec.Sum(*last, b)
+		samples[i] = int16(min(max(sum, math.MinInt16), math.MaxInt16))
+		if int32(samples[i]) != sum {
+			h.overflows++
+		}
+		if before, now := float64(*last), float64(sum); b&1 == 0 {
+			jumps, power = jumps+(now-before)*(now-before), power+now*now+before*before
+		} else {
+			deltas++
+		}
+		*last = samples[i]
+	}
+	if h.correlation = correlation(samples, channels); 10*deltas > len(data) && power > 0 {
+		h.score = max(1-jumps/power, 0.9*h.correlation*encoderLikeness(codec, data, samples, channels)) - stereoCost(channels) - 200*float64(h.overflows)/float64(len(data))
+	}
+	return h
+}
+
+// encoderLikeness tests a habit of every encoder: it takes a delta where that is the smaller step, since small steps are finer.
+// It returns 1 if that shows clearly, and 0 if the kind of byte has nothing to do with it.
+func encoderLikeness(codec *sdx2.Codec, data []byte, samples []int16, channels int) float64 {
+	var deltas, all [2]float64
+	for i := channels; i < len(data); i++ {
+		level, step := math.Abs(float64(samples[i])), math.Abs(float64(samples[i])-float64(samples[i-channels]))
+		if near := 0; level > 2*step || step > 2*level {
+			if step < level {
+				near = 1
+			}
+			deltas[near], all[near] = deltas[near]+float64(data[i]&1), all[near]+1
+		}
+	}
+	return min(max(3*(deltas[1]/(all[1]+1)-deltas[0]/(all[0]+1)), 0), 1)
+}
+
+// hearADPCM goes by the step size. Other data drives it to one end of its range, where an encoder keeps it between.
+func hearADPCM(data []byte) hearing {
+	h := hearing{codec: "adp4", channels: 1}
+	var state adpcm.State
+	var samples []int16
+	var pinned, negative int
+	for _, b := range data {
+		for _, nibble := range [2]byte{b >> 4, b & 15} {
+			state = state.Next(nibble)
+			if samples, negative = append(samples, state.Sample), negative+int(nibble>>3); state.Sample == math.MaxInt16 || state.Sample == math.MinInt16 {
+				h.overflows++
+			}
+			if state.Index == 0 || state.Index > 84 {
+				pinned++
+			}
+		}
+	}
+	count := float64(len(samples))
+	h.correlation = correlation(samples, 1)
+	h.score = min(h.correlation, 0.97) - 50*float64(h.overflows)/count - max(float64(pinned)/count-0.3, 0) - 5*max(math.Abs(float64(negative)/count-0.5)-0.05, 0)
+	return h
+}

@@ -1,0 +1,145 @@
+package trowel_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"image/jpeg"
+	"image/png"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+func nodeOf(t testing.TB, data []byte) *trowel.Node {
+	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
+	t.Cleanup(tree.Close)
+	return tree.OpenReader("unknown", bytes.NewReader(data), int64(len(data)))
+}
+
+func bestGuess(t *testing.T, data []byte) trowel.Guess {
+	t.Helper()
+	found := testkit.Must(nodeOf(t, data).Probe(t.Context()))
+	if len(found.Guesses) == 0 {
+		return trowel.Guess{}
+	}
+	return found.Guesses[0]
+}
+
+func leaves(fields []trowel.Field) (all []trowel.Field) {
+	for _, f := range fields {
+		if len(f.Children) == 0 {
+			all = append(all, f)
+		}
+		all = append(all, leaves(f.Children)...)
+	}
+	return all
+}
+
+func TestInspectShowsFieldsAndGapsAsFarAsTheError(t *testing.T) {
+	file := testkit.Bytes("FORM", 100, "AIFF", "COMM", 20, uint16(1), 4, uint16(8), "\x40\x0D\xAC\x44\x00\x00\x00\x00\x00\x00", "??", "SSND", 12, 0, 0, "ab")
+	found, err := nodeOf(t, file).Inspect()
+	testkit.WantError(t, err, trowel.ErrDamaged, "SSND size")
+	var got []string
+	for _, f := range leaves(found.Fields) {
+		got = append(got, fmt.Sprint(f.Offset, "+", f.Size, " ", f.Name, " ", f.Value))
+	}
+	for _, want := range []string{"0+4 tag FORM", "22+4 frames 4", "38+2 unexplained <nil>", "56+2 samples <nil>"} {
+		if !slices.Contains(got, want) {
+			t.Errorf("%q is not among %q", want, got)
+		}
+	}
+}
+
+func TestInspectExplainsAFileOfEveryFormat(t *testing.T) {
+	seen := make(map[string]bool)
+	for _, row := range testkit.Rows(t, "*") {
+		if seen[row.Format] || row.Format == "unknown" {
+			continue
+		}
+		seen[row.Format] = true
+		node, err := open(t, row.File).As(row.Format, nil)
+		if err != nil {
+			continue // TestCorpus reports a missing format
+		}
+		found, _ := node.Inspect()
+		if !slices.ContainsFunc(leaves(found.Fields), func(f trowel.Field) bool { return !f.Gap }) {
+			t.Errorf("%s has no fields", row.Name)
+		}
+	}
+}
+
+func TestProbeFindsTheWidthOfTilesAndGrids(t *testing.T) {
+	t.Parallel()
+	archive := open(t, testkit.Corpus(t, "riptide/RIPTIDE.DAT")).FS()
+	for _, n := range testkit.Must(fs.Glob(archive, "*.M")) {
+		file := testkit.Must(fs.ReadFile(archive, n))
+		width, height := int(binary.LittleEndian.Uint16(file)), int(binary.LittleEndian.Uint16(file[2:]))
+		grid, tiles := file[4:4+4*width*height], file[4+4*width*height:][:0x8000]
+		for what, data := range map[string][]byte{"grid": grid, "map": file} {
+			if g := bestGuess(t, data); g.Set["width"] != fmt.Sprint(width) {
+				t.Errorf("the %s of map %s is %d wide, and the guess is %s", what, n, width, g.Title)
+			}
+		}
+		if g := bestGuess(t, tiles); g.Set["width"] != "8" || g.Set["tile"] != "8" {
+			t.Errorf("the tiles of map %s are guessed as %s", n, g.Title)
+		}
+	}
+}
+
+func TestProbeTellsCodecsApart(t *testing.T) {
+	t.Parallel()
+	for _, row := range testkit.Rows(t, "3do-audio") {
+		facts := testkit.Must(open(t, row.File).Identify()).Facts
+		// The clipping file overflows on purpose, and ADP4 is tried in mono only.
+		if row.Format != "aiff" || strings.Contains(row.Name, "clipping") || strings.Contains(row.Name, "adp4-stereo") {
+			continue
+		}
+		file := testkit.Must(os.ReadFile(row.File))
+		file = file[bytes.Index(file, []byte("SSND")):]
+		g := bestGuess(t, file[16:8+binary.BigEndian.Uint32(file[4:])])
+		if g.Set["codec"] != facts["codec"] || g.Set["channels"] != fmt.Sprint(facts["channels"]) {
+			t.Errorf("%s is %v in %v channels, and the guess is %s %q", row.Name, facts["codec"], facts["channels"], g.Title, g.Evidence)
+		}
+	}
+}
+
+func TestProbeCarvesWhatItsParsersAccept(t *testing.T) {
+	var picture, photo bytes.Buffer
+	png.Encode(&picture, dot(1))
+	jpeg.Encode(&photo, dot(2), nil)
+	want := [][]byte{picture.Bytes(), celOf(dot(8)), photo.Bytes(), zipOf("a", []byte("text"))}
+	node := nodeOf(t, slices.Concat([]byte("FORM\x00\x00\x00\x09no"), bytes.Join(want, []byte("\x89PNG\r\n\x1A\n junk")), []byte("end")))
+	guesses := testkit.Must(node.Probe(t.Context())).Guesses
+	if len(guesses) == 0 || guesses[0].Kind != "embedded" {
+		t.Fatalf("the guesses are %v", guesses)
+	}
+	if got := members(t, testkit.Must(node.As(guesses[0].Format, guesses[0].Set))); !slices.EqualFunc(got, want, bytes.Equal) {
+		t.Errorf("%d files are carved: %s", len(got), guesses[0].Evidence)
+	}
+}
+
+func TestProbeFindsNothingInNoise(t *testing.T) {
+	noise := make([]byte, 200_000)
+	rand.NewChaCha8([32]byte{}).Read(noise)
+	for verdict, data := range map[string][]byte{"empty": nil, "constant": make([]byte, 50_000), "random": noise} {
+		if found := testkit.Must(nodeOf(t, data).Probe(t.Context())); len(found.Guesses) > 0 || !strings.Contains(found.Verdict, verdict) {
+			t.Errorf("%s data gives %+v", verdict, found)
+		}
+	}
+}
+
+func TestRawImageLaysOutTilesInAPalette(t *testing.T) {
+	node := testkit.Must(nodeOf(t, []byte("\x00\x00\x00\x3F\x00\x00"+"\x40\x80")).As("raw-image",
+		map[string]string{"offset": "6", "width": "2", "tile": "1", "pixels": "1bit", "palette-at": "0"}))
+	const black, red = "\x00\x00\x00\xFF", "\xFF\x00\x00\xFF"
+	if got := testkit.Pixels(testkit.Must(png.Decode(bytes.NewReader(export(t, node, "png")[0])))); string(got) != black+red+red+black {
+		t.Errorf("the pixels are %x", got)
+	}
+}

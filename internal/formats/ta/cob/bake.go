@@ -173,12 +173,13 @@ func (b *baker) act(m *machine, until ending, script string, arguments ...int32)
 			break
 		}
 	}
+	restless := last > longestScript-patience
 	switch {
 	case m.runaway != "":
 		return take{endless: m.runaway}
-	case m.alive(id):
+	case m.alive(id) && (until != untilStill || restless || first == 0): // some open the unit, and then puff smoke for ever
 		return take{endless: script}
-	case last > longestScript-patience: // it set something going for good, such as a pump
+	case restless: // it set something going for good, such as a pump
 		last = min(last, max(first, returned)+longestLoop)
 	}
 	if turn := m.slowestSpin(spinsBefore); turn > 0 { // show a spin that has just begun

@@ -146,4 +146,7 @@ func (c catalog) addRemains(units []definition, features map[string]definition) 
 			c.add(model, unit{label: label})
 		}
 	}
+	for _, u := range units { // planes have wrecks that they never leave
+		c.add(u.model+"_dead", unit{label: cmp.Or(u.title, u.id) + " (wreck)"})
+	}
 }

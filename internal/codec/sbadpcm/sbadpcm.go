@@ -1,6 +1,8 @@
 // Package sbadpcm holds the three ADPCM codecs of the Sound Blaster, which work on unsigned 8-bit samples.
 package sbadpcm
 
+import "math"
+
 // A Codec is one way to pack codes into a byte.
 type Codec struct {
 	widths  []int // of the codes in a byte, from the top. A narrower last one has lost its low bit
@@ -53,4 +55,25 @@ func (c *Codec) next(s State, code, width int) State {
 		s.level = min(s.level+1, c.highest)
 	}
 	return s
+}
+
+// Encode appends the codes of samples to dst, trying every byte. The last sample is repeated to fill the last byte.
+func (c *Codec) Encode(dst, samples []byte, s *State) []byte {
+	var decoded [4]byte
+	for ; len(samples) > 0; samples = samples[min(c.PerByte(), len(samples)):] {
+		best, least := byte(0), math.MaxInt
+		for b := 0; b < 256 && least > 0; b++ {
+			trial, cost := *s, 0
+			for i, got := range c.Decode(decoded[:0], []byte{byte(b)}, &trial) {
+				miss := int(got) - int(samples[min(i, len(samples)-1)])
+				cost += miss * miss
+			}
+			if cost < least {
+				best, least = byte(b), cost
+			}
+		}
+		dst = append(dst, best)
+		c.Decode(decoded[:0], dst[len(dst)-1:], s)
+	}
+	return dst
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -14,9 +15,11 @@ var Format = &format.Format{
 	Title:    "PC Paintbrush picture",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
+	Options:  []format.Option{depthOption, colorsOption, fit.Reduce},
 	Probe:    probe,
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
+	Encode:   format.EncodePicture(encode),
 }
 
 const (
@@ -105,6 +108,6 @@ func describe(src *format.Source) (format.Facts, error) {
 		return nil, err
 	}
 	facts := format.StillFacts(h.width, h.height)
-	facts["depth"], facts["planes"], facts["version"] = h.bits*h.planes, h.planes, h.version
+	facts["depth"], facts["planes"], facts["packed"], facts["version"] = h.bits*h.planes, h.planes, h.runLength, h.version
 	return facts, nil
 }

@@ -3,8 +3,6 @@ package voc
 import (
 	"strconv"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -53,11 +51,10 @@ type passage struct {
 }
 
 type file struct {
-	passages []passage
-	texts    []string
-	markers  []string // that wait for the next run
-	// plain says that there is nothing but sound blocks of one setting.
-	plain bool
+	passages  []passage
+	texts     []string
+	markers   []string // that wait for the next run
+	newBlocks bool     // of version 1.20
 
 	current  settings
 	extended *settings
@@ -66,7 +63,7 @@ type file struct {
 }
 
 func readBlocks(src *format.Source) (*file, error) {
-	f, r := &file{passages: make([]passage, 1), plain: true}, src.LittleEndian()
+	f, r := &file{passages: make([]passage, 1)}, src.LittleEndian()
 	if err := src.Limits().CheckMemory("the sound", src.Size()); err != nil {
 		return f, err
 	}
@@ -127,6 +124,7 @@ func (f *file) add(src *format.Source, kind uint8, r *binio.Reader) (err error) 
 			s.codec = signed16
 		}
 		r.Skip("reserved", 4)
+		f.newBlocks = true
 		return f.begin(s, r, err)
 	case blockExtended:
 		constant := int(r.U16("time constant"))
@@ -143,11 +141,10 @@ func (f *file) add(src *format.Source, kind uint8, r *binio.Reader) (err error) 
 		}
 		return nil
 	case blockText:
-		text, _ := charmap.CodePage437.NewDecoder().String(r.Padded("text", r.Remaining()))
-		f.texts = append(f.texts, text)
+		f.texts = append(f.texts, r.Padded("text", r.Remaining()))
 		return nil
 	}
-	f.plain, f.open = false, nil
+	f.open = nil
 	return f.direct(kind, r)
 }
 
@@ -179,7 +176,6 @@ func (f *file) begin(s settings, r *binio.Reader, err error) error {
 	if s.codec.adpcm != nil && s.channels > 1 {
 		return fault.Unsupported("ADPCM in %d channels", s.channels)
 	}
-	f.plain = f.plain && (f.current.codec == nil || f.current == s)
 	f.current, f.open = s, &run{settings: s, data: r.Bytes("samples", r.Remaining())}
 	f.append(f.open)
 	return nil

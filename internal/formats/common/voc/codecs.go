@@ -1,6 +1,10 @@
 package voc
 
 import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
 	"github.com/trowel/trowel/internal/codec/sbadpcm"
 	"github.com/trowel/trowel/internal/fault"
 )
@@ -97,4 +101,34 @@ func (r *run) decode(state *sbadpcm.State) []int16 {
 		}
 	}
 	return samples
+}
+
+// encode is the reverse of a run's decode.
+func (c *codec) encode(samples []int16, state *sbadpcm.State, continues bool) []byte {
+	if c == signed16 {
+		data, _ := binary.Append(nil, binary.LittleEndian, samples)
+		return data
+	}
+	var rising [256]byte
+	for i := range rising {
+		rising[i] = byte(i)
+	}
+	slices.SortFunc(rising[:], func(a, b byte) int { return cmp.Compare(c.expand(a), c.expand(b)) })
+	var midpoints [255]int
+	for i := range midpoints {
+		midpoints[i] = (int(c.expand(rising[i])) + int(c.expand(rising[i+1]))) >> 1
+	}
+	data := make([]byte, len(samples))
+	for i, sample := range samples {
+		nearest, _ := slices.BinarySearch(midpoints[:], int(sample))
+		data[i] = rising[nearest]
+	}
+	if c.adpcm == nil {
+		return data
+	}
+	if continues {
+		return c.adpcm.Encode(nil, data, state)
+	}
+	*state = sbadpcm.State{Sample: data[0]}
+	return c.adpcm.Encode([]byte{data[0]}, data[1:], state)
 }

@@ -4,6 +4,8 @@ package voc
 import (
 	"strings"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
 )
@@ -14,9 +16,11 @@ var Format = &format.Format{
 	Title:    "Creative Voice sound",
 	Kind:     media.KindSound,
 	Evidence: format.Verified,
+	Options:  []format.Option{codecOption, rateOption, channelsOption, blocksOption},
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(src.Has(0, magic), format.Certain) },
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
+	Encode:   format.EncodeOne(encode),
 }
 
 const magic = "Creative Voice File\x1A"
@@ -28,7 +32,7 @@ func describe(src *format.Source) (format.Facts, error) {
 	}
 	facts := format.Facts{"codec": f.first().codec.name}.AddSound(sound)
 	if len(f.texts) > 0 {
-		facts["comment"] = strings.Join(f.texts, "\n")
+		facts["comment"], _ = charmap.CodePage437.NewDecoder().String(strings.Join(f.texts, "\n"))
 	}
 	return facts, err
 }

@@ -52,7 +52,7 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		if err := w.Keep(at, table[i].offset-at); err != nil {
 			return err
 		}
-		if err := changed[i].CopyTo(w); err != nil {
+		if err := putMember(w, table[i].name, changed[i]); err != nil {
 			return err
 		}
 		at = table[i].offset + table[i].size
@@ -118,7 +118,7 @@ func pack(w *format.Writing, members []format.Member) error {
 	}
 	err := w.Put(head.Data())
 	for i := 0; i < len(members) && err == nil; i++ {
-		err = cmp.Or(members[i].CopyTo(w), w.Context.Err())
+		err = cmp.Or(putMember(w, members[i].Path[0], members[i]), w.Context.Err())
 	}
 	return err
 }

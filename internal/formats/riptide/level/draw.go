@@ -44,11 +44,11 @@ func decode(src *format.Source) (*media.Picture, error) {
 		img = drawGrid(m, m.Width, m.Height, func(position int) int { return int(m.Cells[position].Tile) })
 	}
 	var labels []label
-	marked := src.Bool(markersOption) && view != "sheet"
 	if view == "level" {
 		labels = drawObjects(img, m, src)
 	}
-	if marked {
+	if src.Bool(markersOption) && view != "sheet" {
+		labels = slices.DeleteFunc(labels, func(l label) bool { return slices.Contains(landmarks[:], l.text) })
 		labels = append(labels, specialLabels(m)...)
 	}
 	if len(labels) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
 	"github.com/trowel/trowel/media"
 )
@@ -16,11 +17,13 @@ var Format = &format.Format{
 	Title:    "Dr. Riptide level",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  []format.Option{viewOption, markersOption, cycleOption},
+	Options:  []format.Option{viewOption, markersOption, cycleOption, fit.Reduce},
 	Probe:    probe,
 	Describe: describe,
 	Parts:    format.OnePart(decode),
 	Targets:  []format.Target{{ID: "tiled", Title: "Tiled map (.tmj) with its tile set", Write: writeTiled}},
+	Encode:   format.EncodeOne(encode),
+	Editable: []string{"tiled"},
 }
 
 func probe(src *format.Source) format.Match {

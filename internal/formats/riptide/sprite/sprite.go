@@ -8,6 +8,7 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -17,10 +18,11 @@ var Format = &format.Format{
 	Title:    "Dr. Riptide sprite",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  []format.Option{paletteOption, fpsOption},
+	Options:  []format.Option{paletteOption, fpsOption, fit.Reduce},
 	Probe:    probe,
 	Describe: describe,
 	Parts:    format.OnePart(decode),
+	Encode:   format.EncodePicture(encode),
 }
 
 var fpsOption = format.Option{Key: "fps", Help: "frames a second, which the file does not say", Default: "10", Min: 1, Max: 60}

@@ -2,6 +2,7 @@
 package txt
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,6 +20,7 @@ var Format = &format.Format{
 	Options:  []format.Option{charsetOption},
 	Probe:    probe,
 	Parts:    format.OnePart(decode),
+	Encode:   format.EncodeOne(encode),
 }
 
 const screenCharset = "cp437"
@@ -54,4 +56,52 @@ func decode(src *format.Source) (*media.Text, error) {
 		t.Content = strings.Map(toSymbol, t.Content)
 	}
 	return t, err
+}
+
+func fromSymbol(c rune) rune {
+	if code := slices.Index(screenSymbols, c); code >= 0 {
+		return rune(code)
+	}
+	return c
+}
+
+func encode(w *format.Writing, edit format.Edit) error {
+	edited, err := edit.Text()
+	if err != nil {
+		return err
+	}
+	content := edited.Content
+	if w.Option(charsetOption) == screenCharset {
+		content = strings.Map(fromSymbol, content)
+	}
+	if w.Original != nil {
+		warnOfWidth(w, content)
+		return text.Write(w, format.EditOf(edit.Part, &media.Text{Content: content}), charsetOption)
+	}
+	data, err := text.Encode(w, strings.ReplaceAll(content, "\n", "\r\n"), charsetOption)
+	if err != nil {
+		return err
+	}
+	return w.Put(data)
+}
+
+// warnOfWidth takes the original's longest line as what the game's screen has room for.
+func warnOfWidth(w *format.Writing, content string) {
+	original, err := decode(w.Original)
+	if err != nil {
+		return
+	}
+	_, room := longestLine(original.Content)
+	if number, length := longestLine(content); length > room {
+		w.Warn("line %d has %d characters, and may not fit the screen: the original's longest has %d", number, length, room)
+	}
+}
+
+func longestLine(content string) (number, length int) {
+	for i, line := range strings.Split(content, "\n") {
+		if n := utf8.RuneCountInString(line); n > length {
+			number, length = i+1, n
+		}
+	}
+	return number, length
 }

@@ -40,12 +40,19 @@ func Fit(movie *media.Movie) (Grid, error) {
 
 func place(movie *media.Movie, rate float64) (grid Grid, worst time.Duration) {
 	grid.Rate = int(math.Round(rate * Scale))
+	// A first frame just off its slot, as after sound that starts a little sooner, need not cost an even rate.
+	const unnoticed = 21 * time.Millisecond
+	early := movie.Times[0] - grid.Time(int(math.Round(movie.Times[0].Seconds()*rate)))
+	if early.Abs() > unnoticed {
+		early = 0
+	}
 	last := -1
 	for n := range len(movie.Times) + 1 {
 		t := movie.End
 		if n < len(movie.Times) {
 			t = movie.Times[n]
 		}
+		t -= early
 		last = max(int(math.Round(t.Seconds()*float64(grid.Rate)/Scale)), last+1)
 		grid.Slots, worst = append(grid.Slots, last), max(worst, (grid.Time(last)-t).Abs())
 	}

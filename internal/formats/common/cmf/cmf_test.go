@@ -105,26 +105,36 @@ func TestRealSongsHaveTheTicksAndNotesOfCreativesDriver(t *testing.T) {
 func TestTheChipIsAsLoudAsNukedOPL3(t *testing.T) {
 	const seconds, window = 12, opl2.Rate / 4
 	s := realSong(t, "1.CMF")
-	s.ticks = seconds * 96
 	capture, events := []byte("RAWADATA\x8D\x30"), s.events
-	d := newDriver(func(register, value uint8) { capture = append(capture, value, register) }, s.instruments)
-	for tick := range s.ticks + 8 {
-		for ; events[0].tick == tick; events = events[1:] {
+	chip, ours, done := opl2.New(), make([]int16, seconds*opl2.Rate), 0
+	renderTo := func(sample int) {
+		sample = min(max(sample, done), len(ours))
+		chip.Render(ours[done:sample])
+		done = sample
+	}
+	d := newDriver(func(register, value uint8) {
+		capture = append(capture, value, register)
+		chip.Write(register, value)
+		renderTo(done + 2) // as Nuked spaces them, which sets how doubled voices beat
+	}, s.instruments)
+	for tick := 0; tick < seconds*96+8; tick++ {
+		for ; int(events[0].tick) == tick; events = events[1:] {
 			d.play(events[0])
 		}
 		capture = append(capture, 1, 0)
+		renderTo((tick + 1) * opl2.Rate / 96)
 	}
 	dir := t.TempDir()
 	wav := filepath.Join(dir, "out.wav")
 	testkit.Run(t, "adplay", "-e", "nuked", "-O", "disk", "-d", wav, "-o", "-f", "49716", "--16bit", "--stereo", testkit.Write(t, dir, "a.raw", append(capture, 0xFF, 0xFF)))
-	theirs, ours := testkit.Must(os.ReadFile(wav))[44:], testkit.Must(s.sound().Samples())
+	theirs := testkit.Must(os.ReadFile(wav))[44:]
 	for at := 0; at < len(ours); at += window {
 		var a, b float64
 		for i := at; i < at+window; i++ {
 			their := float64(int16(binary.LittleEndian.Uint16(theirs[4*i:])))
 			a, b = a+float64(ours[i])*float64(ours[i]), b+their*their
 		}
-		if apart := 10 * math.Log10(a/b); !(math.Abs(apart) < 1) {
+		if apart := 10 * math.Log10(a/b); !(math.Abs(apart) < 0.6) {
 			t.Errorf("at sample %d we are %.2f dB louder", at, apart)
 		}
 	}

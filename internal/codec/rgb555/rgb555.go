@@ -63,17 +63,3 @@ func (o Order) Decode(data []byte, width, height int) *image.NRGBA {
 	}
 	return img
 }
-
-// Encode returns an image's pixels, without regard to their alpha.
-func (o Order) Encode(img image.Image) []byte {
-	bounds := img.Bounds()
-	data := make([]byte, o.Size(bounds.Dx(), bounds.Dy()))
-	for y := range bounds.Dy() {
-		at, step := o.Row(bounds.Dx(), y)
-		for x := range bounds.Dx() {
-			c := color.NRGBAModel.Convert(img.At(bounds.Min.X+x, bounds.Min.Y+y)).(color.NRGBA)
-			binary.BigEndian.PutUint16(data[at+x*step:], Narrow(c))
-		}
-	}
-	return data
-}

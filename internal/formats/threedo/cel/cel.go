@@ -23,6 +23,8 @@ var Format = &format.Format{
 	Probe:    func(src *format.Source) format.Match { return probe(src, 1) },
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
+	Options:  writeOptions,
+	Encode:   format.EncodePicture(encodeStill),
 }
 
 // Anim is a file of several cels, with or without an ANIM chunk.
@@ -31,10 +33,11 @@ var Anim = &format.Format{
 	Title:    "3DO cel animation",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  []format.Option{fpsOption},
+	Options:  append([]format.Option{fpsOption}, writeOptions...),
 	Probe:    func(src *format.Source) format.Match { return probe(src, 2) },
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
+	Encode:   format.EncodePicture(encodeAnim),
 }
 
 var fpsOption = format.Option{Key: "fps", Help: "frames a second, where the file does not say", Default: "15", Min: 1, Max: 60}

@@ -28,6 +28,8 @@ type chain struct {
 	notes  map[string]string
 
 	control    *celpix.Control
+	controlAt  int64
+	plutAt     map[*celpix.PLUT]int64 // the offsets of chunks' bodies, for the writer
 	plut       *celpix.PLUT
 	sinceCCB   int  // frames of the latest CCB
 	plutsFirst bool // the latest CCB's palettes precede their frames
@@ -36,23 +38,27 @@ type chain struct {
 }
 
 type frame struct {
-	layout   celpix.Layout
-	position image.Point
-	plut     *celpix.PLUT
-	pixels   *binio.Reader
+	layout    celpix.Layout
+	position  image.Point
+	plut      *celpix.PLUT
+	pixels    *binio.Reader
+	controlAt int64
 }
 
 // readChain returns an error whenever it returns no frames.
 func readChain(src *format.Source) (*chain, error) {
-	c := &chain{notes: make(map[string]string)}
+	c := &chain{notes: make(map[string]string), plutAt: make(map[*celpix.PLUT]int64)}
 	c.losses.Add(chunks.Walk(src.BigEndian(), func(tag string, body *binio.Reader) bool {
 		switch tag {
 		case "CCB ":
+			c.controlAt = body.Offset()
 			body.U32("version")
 			control := celpix.ReadControl(body)
 			c.control, c.sinceCCB, c.plutsFirst = &control, 0, false
 		case "PLUT":
+			at := body.Offset()
 			c.addPalette(ReadPLUT(body))
+			c.plutAt[c.plut] = at
 		case "PDAT":
 			c.losses.Add(c.addFrame(body))
 		case "ANIM":
@@ -101,7 +107,7 @@ func (c *chain) addFrame(body *binio.Reader) error {
 	if err != nil {
 		return fmt.Errorf("PDAT at offset %d: %w", body.Offset(), err)
 	}
-	c.frames = append(c.frames, frame{layout, image.Pt(c.control.X, c.control.Y), c.plut, body})
+	c.frames = append(c.frames, frame{layout, image.Pt(c.control.X, c.control.Y), c.plut, body, c.controlAt})
 	c.sinceCCB++
 	return nil
 }

@@ -1,34 +1,223 @@
 package cel
 
 import (
+	"encoding/binary"
+	"fmt"
+	"image"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/celpix"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/internal/formats/threedo/chunks"
 	"github.com/trowel/trowel/media"
 )
 
-// Write stores a still as a cel, and an animation as an ANIM with a CCB a frame, at its first frame's pace.
+var (
+	depthOption = format.Option{Key: "depth", Help: "when writing, bits a pixel; by default the original's, or the smallest that loses nothing",
+		Choices: []string{"smallest", "1", "2", "4", "6", "8", "16"}}
+	codedOption   = format.Option{Key: "coded", Help: "when writing, whether there is a palette", Choices: []string{"false", "true"}}
+	packedOption  = format.Option{Key: "packed", Help: "when writing, whether rows are run-length coded", Choices: []string{"false", "true"}}
+	overlapOption = format.Switch("overlap", "when writing, let a packed row end in the next row's bytes, which the SDK's tools never do")
+	writeOptions  = []format.Option{depthOption, codedOption, packedOption, overlapOption, fit.Reduce}
+)
+
+// Offsets in the bodies of chunks.
+const (
+	flagsAt, positionAt, pixcAt    = 4, 20, 52
+	animTypeAt, framesAt, periodAt = 4, 8, 12
+	startFrameAt, loopsAt          = 16, 20
+)
+
+// Write stores a still as a cel, and an animation as an ANIM.
 func Write(out io.Writer, picture *media.Picture) error {
-	w := binio.NewWriter(binio.BigEndian)
-	if len(picture.Frames) > 1 {
-		period := (picture.Frames[0].Duration*60*sixtieth + time.Second/2) / time.Second
-		chunks.Write(w, "ANIM", func() { w.U32(0, 0, uint32(len(picture.Frames)), uint32(period), 0, 0) })
+	if len(picture.Frames) == 1 {
+		return format.Afresh(out, Format, picture, nil)
 	}
-	for _, frame := range picture.Frames {
-		control, pixels, err := celpix.Encode(frame.Image)
-		if err != nil {
+	return format.Afresh(out, Anim, picture, nil)
+}
+
+func encodeStill(w *format.Writing, picture *media.Picture) error {
+	if len(picture.Frames) > 1 {
+		return fault.DoesNotFit("it has %d frames, and a cel holds one; `trowel encode --to anim` takes more", len(picture.Frames))
+	}
+	return encode(w, picture, new(chunks.File))
+}
+
+func encodeAnim(w *format.Writing, picture *media.Picture) error {
+	period := uint32(60 * sixtieth / w.Int(fpsOption))
+	return encode(w, picture, &chunks.File{Chunks: []*chunks.Chunk{chunks.New("ANIM", func(b *binio.Writer) { b.U32(0, 0, 0, period, 0, 0) })}})
+}
+
+// A draft is a file being written.
+type draft struct {
+	*chunks.File
+	w       *format.Writing
+	now     []media.Frame
+	then    []media.Frame
+	frames  []frameChunks // of the original
+	counted int           // the frames that it had
+}
+
+// frameChunks are the chunks that one frame uses, and may share with others.
+type frameChunks struct {
+	frame
+	ccb, palette, pdat *chunks.Chunk
+}
+
+// encode writes the picture into the original's chunks, or without one after those of start.
+func encode(w *format.Writing, picture *media.Picture, start *chunks.File) (err error) {
+	d := &draft{File: start, w: w, now: picture.Frames}
+	if w.Original != nil {
+		if err := d.open(); err != nil {
 			return err
 		}
-		control.X, control.Y = frame.Offset.X, frame.Offset.Y
-		chunks.Write(w, "CCB ", func() {
-			w.U32(0)
-			control.Write(w)
-		})
-		chunks.Write(w, "PDAT", func() { w.Bytes(pixels) })
 	}
-	_, err := out.Write(w.Data())
+	if w.Original == nil || w.Option(depthOption) != "" || w.Option(codedOption) != "" {
+		err = d.afresh()
+	} else {
+		d.setCount()
+		err = d.repaint()
+	}
+	if err != nil {
+		return err
+	}
+	d.setTiming()
+	return w.Put(d.Bytes())
+}
+
+func (d *draft) open() error {
+	picture, err := Decode(d.w.Original)
+	if err != nil {
+		return fmt.Errorf("the original: %w", err)
+	}
+	data, err := d.w.Original.Bytes()
+	if err == nil {
+		d.File, err = chunks.Split(data)
+	}
+	if err != nil {
+		return err
+	}
+	byOffset := make(map[int64]*chunks.Chunk)
+	for _, c := range d.Chunks {
+		byOffset[c.At] = c
+	}
+	c, err := readChain(d.w.Original)
+	for _, f := range c.frames {
+		d.frames = append(d.frames, frameChunks{f, byOffset[f.controlAt], byOffset[c.plutAt[f.plut]], byOffset[f.pixels.Offset()]})
+	}
+	d.then, d.counted = picture.Frames, len(picture.Frames)
 	return err
+}
+
+// inFrame says which frame of an animation an error is about.
+func (d *draft) inFrame(n int, err error) error {
+	if len(d.now) > 1 && err != nil {
+		return fmt.Errorf("frame %d: %w", n, err)
+	}
+	return err
+}
+
+func controlOf(ccb *chunks.Chunk) celpix.Control {
+	return celpix.ReadControl(binio.FromBytes(ccb.Body[flagsAt:], binio.BigEndian))
+}
+
+func setControl(ccb *chunks.Chunk, c celpix.Control) {
+	ccb.SetU32(flagsAt, c.Flags)
+	for i, v := range []uint32{c.PIXC, c.PRE0, c.PRE1, uint32(c.Width), uint32(c.Height)} {
+		ccb.SetU32(pixcAt+4*i, v)
+	}
+}
+
+// move keeps the fractions of a position.
+func move(ccb *chunks.Chunk, by image.Point) {
+	for i, distance := range []int{by.X, by.Y} {
+		ccb.SetU32(positionAt+4*i, binary.BigEndian.Uint32(ccb.Body[positionAt+4*i:])+uint32(distance<<16))
+	}
+}
+
+func plutBody(entries []uint16) []byte {
+	w := binio.NewWriter(binio.BigEndian)
+	w.U32(uint32(binio.RoundUp(len(entries), 2)))
+	w.U16(entries...)
+	w.Align(4)
+	return w.Data()
+}
+
+// afresh gives every frame a CCB and a palette of its own. They take the place of the original's, among its other chunks.
+func (d *draft) afresh() error {
+	var made []*chunks.Chunk
+	var before frame
+	for n, f := range d.now {
+		ccb := chunks.New("CCB ", func(b *binio.Writer) {
+			b.U32(0)
+			celpix.Plain().Write(b)
+		})
+		shift := f.Offset
+		if old := min(n, len(d.frames)-1); old >= 0 {
+			ccb.Body, shift = slices.Clone(d.frames[old].ccb.Body), f.Offset.Sub(d.then[old].Offset)
+		}
+		move(ccb, shift)
+		c := newChooser(d.w, controlOf(ccb))
+		size := f.Image.Bounds().Size()
+		this := frame{layout: celpix.Layout{Width: size.X, Height: size.Y, Depth: 4}, position: image.Pt(c.base.X, c.base.Y)}
+		if this.masks(before) && len(c.depths) > 1 { // that depth makes it an edge mask, which does not show
+			isMask := f.Duration == 0 && d.now[n-1].Duration > 0
+			c.depths = slices.DeleteFunc(c.depths, func(depth int) bool { return depth == 4 != isMask })
+		}
+		s, err := c.store(f.Image)
+		if err = fault.Join(err, d.w.Context.Err()); err != nil {
+			return d.inFrame(n, err)
+		}
+		setControl(ccb, s.control)
+		if made = append(made, ccb); s.plut != nil {
+			made = append(made, &chunks.Chunk{Tag: "PLUT", Body: plutBody(s.plut)})
+		}
+		made = append(made, &chunks.Chunk{Tag: "PDAT", Body: s.data})
+		before, before.layout = this, s.control.Own()
+		d.note(before.layout)
+	}
+	isFrames := func(c *chunks.Chunk) bool { return c.Tag == "CCB " || c.Tag == "PLUT" || c.Tag == "PDAT" }
+	at := slices.IndexFunc(append(d.Chunks, made[0]), isFrames)
+	if len(d.frames) > 0 {
+		made[0].At = d.Chunks[at].At
+	}
+	d.Chunks = slices.Insert(slices.DeleteFunc(d.Chunks, isFrames), at, made...)
+	if anim := d.First("ANIM"); anim != nil && len(anim.Body) >= periodAt {
+		anim.SetU32(animTypeAt, 0)
+	}
+	return nil
+}
+
+func (d *draft) note(l celpix.Layout) {
+	d.w.Note("%d bits a pixel, %s, %s", l.Depth, map[bool]string{true: "coded", false: "uncoded"}[l.Coded], map[bool]string{true: "packed", false: "unpacked"}[l.Packed])
+}
+
+// setTiming gives the ANIM chunk the number of frames, and the pace of the first.
+func (d *draft) setTiming() {
+	pace := d.now[0].Duration
+	if slices.ContainsFunc(d.now, func(f media.Frame) bool { return f.Duration > 0 && (f.Duration-pace).Abs() > 10*time.Millisecond }) {
+		d.w.Lose("every frame lasts as long as the first")
+	}
+	newPace := pace > 0 && len(d.now) > 1 && (d.then == nil || pace != d.then[0].Duration)
+	anim := d.First("ANIM")
+	if anim == nil || len(anim.Body) < loopsAt+4 {
+		if newPace {
+			d.w.Lose("the file holds no pace, as the game sets it")
+		}
+		return
+	}
+	if newPace {
+		anim.SetU32(periodAt, uint32(max((min(pace, time.Minute)*60*sixtieth+time.Second/2)/time.Second, sixtieth)))
+	}
+	if len(d.now) != d.counted {
+		anim.SetU32(framesAt, uint32(len(d.now)))
+		if len(d.now) < d.counted && binary.BigEndian.Uint64(anim.Body[startFrameAt:]) != 0 {
+			d.w.Warn("the ANIM chunk's start or loops may name frames that are gone")
+		}
+	}
 }

@@ -1,4 +1,4 @@
-// Package font reads the 3DO SDK's anti-aliased fonts.
+// Package font reads and writes the 3DO SDK's anti-aliased fonts.
 package font
 
 import (
@@ -9,6 +9,7 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -34,7 +35,10 @@ var Format = &format.Format{
 		}
 		return format.Facts{"line_height": h.height, "depth": h.depth, "first": h.first, "last": h.last}, nil
 	},
-	Parts: format.OnePart(decode),
+	Parts:    format.OnePart(decode),
+	Options:  []format.Option{fit.Reduce},
+	Encode:   format.EncodePicture(encode),
+	Editable: []string{"sheet"},
 }
 
 const columns = 16

@@ -1,13 +1,11 @@
 package screen
 
 import (
-	"image"
-	"io"
-
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -20,23 +18,27 @@ var Banner = &format.Format{
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf(src.Has(0, bannerMagic) || src.Has(0, "\x01BOOTSCR"), format.Certain)
 	},
-	Describe: func(src *format.Source) (format.Facts, error) {
-		r := src.BigEndian()
-		width, height, err := readBannerHeader(r)
-		if err != nil {
-			return nil, err
-		}
-		facts := format.StillFacts(width, height)
-		facts["signed"] = r.Remaining() >= int64(rgb555.LRForm.Size(width, height))+signatureSize
-		return facts, nil
-	},
-	Parts: format.OnePart(decodeBanner),
+	Describe: describeBanner,
+	Options:  []format.Option{fit.Reduce},
+	Encode:   format.EncodePicture(encodeBanner),
+	Parts:    format.OnePart(decodeBanner),
 }
 
 const (
 	bannerMagic   = "\x01APPSCRN"
 	signatureSize = 64
 )
+
+func describeBanner(src *format.Source) (format.Facts, error) {
+	r := src.BigEndian()
+	width, height, err := readBannerHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	facts := format.StillFacts(width, height)
+	facts["signed"] = r.Remaining() >= int64(rgb555.LRForm.Size(width, height))+signatureSize
+	return facts, nil
+}
 
 func readBannerHeader(r *binio.Reader) (width, height int, err error) {
 	r.U8("version")
@@ -63,18 +65,4 @@ func decodeBanner(src *format.Source) (*media.Picture, error) {
 	}
 	data, err := readPixels(r, rgb555.LRForm.Size(width, height))
 	return media.Still(rgb555.LRForm.Decode(data, width, height)), err
-}
-
-// WriteBanner stores an image as an unsigned banner.
-func WriteBanner(out io.Writer, img image.Image) error {
-	pixels := rgb555.LRForm.Encode(img)
-	w := binio.NewWriter(binio.BigEndian)
-	w.String(bannerMagic)
-	w.U32(uint32(len(pixels)))
-	w.U16(uint16(img.Bounds().Dy()), uint16(img.Bounds().Dx()))
-	w.U8(16)
-	w.Zeros(7)
-	w.Bytes(pixels)
-	_, err := out.Write(w.Data())
-	return err
 }

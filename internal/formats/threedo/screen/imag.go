@@ -2,14 +2,12 @@
 package screen
 
 import (
-	"image"
-	"io"
-
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/celpix"
 	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/internal/formats/threedo/chunks"
 	"github.com/trowel/trowel/media"
 )
@@ -30,7 +28,9 @@ var IMAG = &format.Format{
 		facts["layout"], facts["colour_tables"] = orderNames[file.order], file.tables != nil
 		return facts, err
 	},
-	Parts: format.OnePart(decodeIMAG),
+	Parts:   format.OnePart(decodeIMAG),
+	Options: []format.Option{orderOption, fit.Reduce},
+	Encode:  format.EncodePicture(encodeIMAG),
 }
 
 const (
@@ -126,8 +126,7 @@ func decodeIMAG(src *format.Source) (*media.Picture, error) {
 	data, short := readPixels(file.pixels, size)
 	// Some files claim compression and hold a whole plain screen.
 	if file.compressed && short != nil && file.order != z24 {
-		layout := celpix.Layout{Width: file.width, Height: file.height, Depth: 16, Packed: true, Flags: celpix.OpaqueBlack}
-		return media.Still(layout.Decode(data, nil)), fault.Join(err, file.pixels.Err())
+		return media.Still(packedLayout(file.width, file.height).Decode(data, nil)), fault.Join(err, file.pixels.Err())
 	}
 	if err == nil {
 		err = short
@@ -142,6 +141,10 @@ func decodeIMAG(src *format.Source) (*media.Picture, error) {
 	return media.Still(img), err
 }
 
+func packedLayout(width, height int) celpix.Layout {
+	return celpix.Layout{Width: width, Height: height, Depth: 16, Packed: true, Flags: celpix.OpaqueBlack}
+}
+
 // readPixels returns as many of size bytes as there are.
 func readPixels(r *binio.Reader, size int) ([]byte, error) {
 	at := r.Offset()
@@ -150,17 +153,4 @@ func readPixels(r *binio.Reader, size int) ([]byte, error) {
 		return data, fault.DamagedAt("pixels", at, "only %d of %d bytes are there", len(data), size)
 	}
 	return data, r.Err()
-}
-
-// WriteIMAG stores an image in LRForm, as the console's frame buffer takes it.
-func WriteIMAG(out io.Writer, img image.Image) error {
-	size := img.Bounds().Size()
-	w := binio.NewWriter(binio.BigEndian)
-	chunks.Write(w, "IMAG", func() {
-		w.U32(uint32(size.X), uint32(size.Y), uint32(2*size.X))
-		w.U8(16, 3, 1, 0, 0, 0, uint8(rgb555.LRForm), 0)
-	})
-	chunks.Write(w, "PDAT", func() { w.Bytes(rgb555.LRForm.Encode(img)) })
-	_, err := out.Write(w.Data())
-	return err
 }

@@ -16,11 +16,7 @@ const (
 // applyTables passes each channel through the display's tables of 32 levels, which a VDL chunk reloads row by row.
 func applyTables(img *image.NRGBA, r *binio.Reader) error {
 	count := r.Fits(int64(r.U32("tables")), tableRecordSize)
-	var levels [3][32]uint8
-	for i := range uint16(32) {
-		level := rgb555.Widen(i)
-		levels[0][i], levels[1][i], levels[2][i] = level, level, level
-	}
+	levels := plainLevels()
 	for y := range img.Rect.Dy() {
 		if y < count {
 			loadTables(&levels, r.Bytes("table", tableRecordSize))
@@ -30,6 +26,14 @@ func applyTables(img *image.NRGBA, r *binio.Reader) error {
 		}
 	}
 	return r.Err()
+}
+
+func plainLevels() (levels [3][32]uint8) {
+	for i := range uint16(32) {
+		level := rgb555.Widen(i)
+		levels[0][i], levels[1][i], levels[2][i] = level, level, level
+	}
+	return levels
 }
 
 func loadTables(levels *[3][32]uint8, record []byte) {

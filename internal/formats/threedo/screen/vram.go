@@ -6,6 +6,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -15,7 +16,7 @@ var VRAM = &format.Format{
 	Title:    "3DO screen without a header",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  []format.Option{widthOption, layoutOption},
+	Options:  []format.Option{widthOption, layoutOption, fit.Reduce},
 	Probe:    probeVRAM,
 	Describe: func(src *format.Source) (format.Facts, error) {
 		img, order, err := decodeVRAM(src)
@@ -26,13 +27,16 @@ var VRAM = &format.Format{
 		facts["layout"] = orderNames[order]
 		return facts, err
 	},
-	Parts: format.OnePart(func(src *format.Source) (*media.Picture, error) {
-		img, _, err := decodeVRAM(src)
-		if img == nil {
-			return nil, err
-		}
-		return media.Still(img), err
-	}),
+	Parts:  format.OnePart(decodeScreen),
+	Encode: format.EncodePicture(encodeVRAM),
+}
+
+func decodeScreen(src *format.Source) (*media.Picture, error) {
+	img, _, err := decodeVRAM(src)
+	if img == nil {
+		return nil, err
+	}
+	return media.Still(img), err
 }
 
 var (

@@ -8,6 +8,7 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/media"
 )
 
 // MaxFields bounds one trace.
@@ -34,7 +35,10 @@ func Run(f *format.Format, size int64, source func(root *binio.Field) *format.So
 	if root.Full() {
 		src.Warn("only the first %d reads are traced, so later bytes show as unexplained", MaxFields)
 	}
-	return withGaps(merge(root.Children), size), src.Warnings(), err
+	if fields = merge(root.Children); len(fields) == 0 && f != nil && f.Kind == media.KindText {
+		fields = []*Field{{Name: "text", Size: size}}
+	}
+	return withGaps(fields, size), src.Warnings(), err
 }
 
 func parse(f *format.Format, src *format.Source, root *binio.Field) (err error) {

@@ -68,12 +68,13 @@ func (k Knowledge) scan(ctx context.Context, src *format.Source) (finds []find, 
 			for _, s := range k.Signatures {
 				if at := end + int64(i); at >= free && bytes.HasPrefix(data[i:], []byte(s.Magic)) {
 					size := s.Length(src.Slice(at, src.Size()))
-					// A long candidate that fails has cost more than a short one.
-					if candidates += 1 + int(size>>12); size <= 0 || size > src.Size()-at {
+					if candidates++; size <= 0 || size > src.Size()-at {
 						continue
 					}
 					if f := k.identify(src.Slice(at, size)); f != nil && size < src.Size() {
-						finds, free, candidates = append(finds, find{at, size, f}), at+size, candidates-int(size>>12)
+						finds, free = append(finds, find{at, size, f}), at+size
+					} else {
+						candidates += int(size >> 12) // a long candidate has cost more than a short one
 					}
 				}
 			}

@@ -95,6 +95,7 @@ type dip struct {
 	width int
 	depth float64 // as a share of the differences at the two neighbouring widths
 	sigma float64 // in standard errors
+	worth float64 // the depth, weighed by how well the width fits the file
 }
 
 // dipAt also looks up to four pixels aside, or else the bytes of wider cells would dip at every multiple of their size.
@@ -111,7 +112,7 @@ func (l lane) dipAt(data []byte, width int, differences func(int) float64) dip {
 }
 
 // sweep tries every width. cells is how many the file holds, or 0 if that is no whole number.
-func (l lane) sweep(cells int64) (best dip, score float64) {
+func (l lane) sweep(cells int64) (best dip) {
 	data := l.busiest()
 	shares := make([]float64, min(len(data)/4, 2050)+1)
 	for lag := range shares {
@@ -120,15 +121,14 @@ func (l lane) sweep(cells int64) (best dip, score float64) {
 	for width := 4; width+4 < len(shares); width++ {
 		d := l.dipAt(data, width, func(lag int) float64 { return shares[lag] })
 		// A repeating texture dips at short distances, but says nothing of the next row. A true width divides the size.
-		worth := d.depth
-		if cells > 0 && cells%int64(width) == 0 {
-			worth *= 3
+		if d.worth = d.depth; cells > 0 && cells%int64(width) == 0 {
+			d.worth *= 3
 		}
-		if d.sigma > 4 && worth > score {
-			best, score = d, worth
+		if d.sigma > 4 && d.worth > best.worth {
+			best = d
 		}
 	}
-	return best, score
+	return best
 }
 
 func (p *prober) pixels() {
@@ -156,15 +156,23 @@ func (p *prober) sweeps(data []byte) (guesses []Guess) {
 	if p.src.Size()%int64(cell) == 0 {
 		cells = p.src.Size() / int64(cell)
 	}
+	var dips []dip
 	for _, l := range lanes(data, cell) {
-		d, score := l.sweep(cells)
-		if d.depth < 0.04 {
+		if d := l.sweep(cells); d.depth >= 0.04 {
+			dips = append(dips, d)
+		}
+	}
+	for _, d := range dips {
+		// A texture that repeats every few rows dips at a multiple of the width that another lane shows.
+		if slices.ContainsFunc(dips, func(o dip) bool {
+			return o.width < d.width && d.width%o.width == 0 && o.width > 16 && 2*o.worth > d.worth
+		}) {
 			continue
 		}
 		row := int64(d.width * cell)
 		g := p.pixelGuess(data, p.src.Size()%row, d.width, int(p.src.Size()/row), d)
-		g.Confidence = 0.3 + 0.55*(1-math.Exp(-2*score))
-		if height := tileHeight(l.data[g.Offset/int64(cell):], d.width); height > 0 {
+		g.Confidence = 0.3 + 0.55*(1-math.Exp(-2*d.worth))
+		if height := tileHeight(d.data[g.Offset/int64(cell):], d.width); height > 0 {
 			g.Settings["tile"] = strconv.Itoa(height)
 			g.Title = fmt.Sprintf("pixels: %d tiles of %d x %d, %s", p.src.Size()/row/int64(height), d.width, height, g.Settings["pixels"])
 			g.Evidence = append(g.Evidence, fmt.Sprintf("rows change most at every %d", height))

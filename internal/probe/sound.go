@@ -91,11 +91,24 @@ func hearPCM(codec string, data []byte, size, high int, flip uint16, channels in
 			h.overflows++
 		}
 	}
-	h.score = h.correlation - stereoCost(channels) - 10*float64(h.overflows)/float64(len(samples)) - max(math.Abs(mean)/16384-0.25, 0)
+	if h.score = h.correlation; size == 2 && hasHeadroom(data, high) {
+		h.score = max(h.score, 0.62+0.1*h.score)
+	}
+	h.score -= stereoCost(channels) + 10*float64(h.overflows)/float64(len(samples)) + max(math.Abs(mean)/16384-0.25, 0)
 	if size == 2 && correlation(data, 1) > 0.5 { // both bytes are samples
 		h.score -= 0.05
 	}
 	return h
+}
+
+// hasHeadroom shows a 16-bit sound too shrill to resemble itself: its low bytes are noise, and its high bytes are not.
+func hasHeadroom(data []byte, high int) bool {
+	var bytes [2][]byte
+	for i, b := range data {
+		bytes[i&1] = append(bytes[i&1], b)
+	}
+	low := entropyOf(bytes[1-high])
+	return low > noiseEntropy(len(data)/2)-0.15 && entropyOf(bytes[high]) < low-0.7 && entropyOf(bytes[high]) > 3
 }
 
 // hearBytes judges by the exact bytes alone. A delta resembles the sample before it whatever the data is.

@@ -124,3 +124,18 @@ func (s *search) declared(value int64, r *reading) (word, bool) {
 	}
 	return word{}, false
 }
+
+// fullOfSmallNumbers reports whether most 32-bit words that are not zero could be an offset, as in a map or a list of numbers.
+func (f *file) fullOfSmallNumbers() bool {
+	const samples = 128
+	tried, small := 0, 0
+	for i := range int64(samples) {
+		at := f.size * i / samples &^ 3
+		if value := min(f.number(at, 4, false), f.number(at, 4, true)); value > 0 {
+			if tried++; value <= max(f.size, 1<<16) && value < 1<<20 {
+				small++
+			}
+		}
+	}
+	return 3*small > 2*tried
+}

@@ -154,6 +154,8 @@ func (s *search) weigh(r reading, base int64) reading {
 	}
 	// One column alone is weak evidence, so it needs the support of the file's layout, and of a count or names.
 	switch named := r.name.count > 0; {
+	case r.links == 0 && !named && r.low < r.start && s.size-r.end > 32 && !s.blank(r.end, s.size):
+		return reading{}
 	case r.size.width == 0 && (anchored == 0 && !(counted && r.low == r.base) || !named && !counted && r.linkBits < 8):
 		return reading{}
 	case r.offset.width == 0 && (anchored == 0 || !named && (!counted || !mostlyDistinct(r.extents))):

@@ -63,6 +63,7 @@ type search struct {
 	sureBits float64
 	words    map[int64][]word // of the header and the trailer, by value
 	width    int              // of the column that the search starts from
+	numeric  bool             // the whole file is like a table, so coincidences come cheap
 	found    []*reading
 
 	exhausted bool
@@ -73,12 +74,16 @@ type search struct {
 func newSearch(f *file) *search {
 	s := &search{file: f, sureBits: min(log2(f.size), 20)}
 	s.readWords()
+	s.numeric = s.fullOfSmallNumbers()
 	return s
 }
 
 // keep holds the best few readings, and of those with the same members only the best.
 func (s *search) keep(r *reading) {
 	const kept = 3
+	if s.numeric && r.name.count == 0 && r.bits < 2.5*Threshold {
+		return
+	}
 	for i, other := range s.found {
 		if other.resembles(r) {
 			if r.explains(other) || r.bits > other.bits && !other.explains(r) {

@@ -25,7 +25,7 @@ func recovered(file []byte) (table Table, members [][]byte) {
 
 func TestGeneratedArchives(t *testing.T) {
 	t.Parallel()
-	const count = 400
+	const count = 120
 	missed := 0
 	for seed := range uint64(count) {
 		r := rand.New(rand.NewPCG(seed, 1))

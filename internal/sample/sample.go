@@ -33,6 +33,7 @@ func files() []file {
 		{"Art/amphora.cel", func(w io.Writer) error { return cel.Write(w, media.Still(amphora())) }},
 		{"Art/coin.anim", func(w io.Writer) error { return cel.Write(w, animate(16, coin)) }},
 		{"Art/flame.anim", func(w io.Writer) error { return cel.Write(w, animate(12, flame)) }},
+		{"Mods/dig.ufo", writeGame},
 		{"Movies/journey.stream", writeJourney},
 		{"Sounds/theme.aifc", func(w io.Writer) error { return aiff.Write(w, theme()) }},
 		{"Sounds/coin.aifc", func(w io.Writer) error { return aiff.Write(w, chime()) }},

@@ -11,9 +11,9 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 	"github.com/mewkiz/flac/frame"
-	"github.com/ulikunitz/xz/lzma"
 
 	"github.com/trowel/trowel/internal/codec/cdsector"
+	"github.com/trowel/trowel/internal/codec/lzma"
 )
 
 const subcodeSize = cdsector.FrameSize - cdsector.RawSize
@@ -25,7 +25,7 @@ type stream func(dst, packed []byte) error
 
 var codecs = map[string]func(packed []byte, size int) ([]byte, error){
 	"cdzl": twoStreams(inflate, inflate),
-	"cdlz": twoStreams(unLZMA, inflate),
+	"cdlz": twoStreams(lzma.Decode, inflate),
 	"cdzs": twoStreams(unZstd, unZstd),
 	"cdfl": unFLAC,
 }
@@ -83,17 +83,6 @@ func inflate(dst, packed []byte) error {
 		return err
 	}
 	_, err := io.ReadFull(r, dst)
-	return err
-}
-
-func unLZMA(dst, packed []byte) error {
-	dictionary := max(len(dst), lzma.MinDictCap)
-	header := binary.LittleEndian.AppendUint32([]byte{0x5D}, uint32(dictionary))
-	header = binary.LittleEndian.AppendUint64(header, uint64(len(dst)))
-	r, err := lzma.ReaderConfig{DictCap: dictionary}.NewReader(bytes.NewReader(append(header, packed...)))
-	if err == nil {
-		_, err = io.ReadFull(r, dst)
-	}
 	return err
 }
 

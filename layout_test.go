@@ -41,7 +41,7 @@ var layers = func() [][2]string {
 		{"internal/sample", format + "internal/formats/*/*"},
 		{"internal/tree", format}, {"internal/convert", jobs}, {"internal/rebuild", jobs}, {".", jobs},
 		{"internal/cli", fronts}, {"internal/server", fronts + "internal/modern/png"}, {"web", ""},
-		{"cmd/trowel", "internal/cli"},
+		{"cmd/trowel", "internal/cli"}, {"internal/release", "internal/cli"},
 	}
 }()
 

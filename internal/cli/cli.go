@@ -67,6 +67,9 @@ func Main() int {
 	return exitOK
 }
 
+// Commands returns the tree of commands, to make manual pages and completions from.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "trowel",

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var licenceName = regexp.MustCompile(`(?i)^(un)?licen[cs]e|^copying|^notice`)
+
+// writeNotices gathers the licences of the modules in the binary, which ask to go with every copy.
+func writeNotices(file string) error {
+	const template = `{{if .Standard}}Go	{{.Root}}{{else if not .Module.Main}}{{.Module.Path}}	{{.Module.Dir}}{{end}}`
+	list := exec.Command("go", "list", "-deps", "-f", template, "./cmd/trowel")
+	list.Env = append(os.Environ(), "GOOS=windows") // which needs all the modules of the other systems, and more
+	out, err := list.Output()
+	if err != nil {
+		return fmt.Errorf("listing the modules: %w", err)
+	}
+	var notices []byte
+	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(out)))) {
+		module, folder, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if licenceName.MatchString(entry.Name()) && !entry.IsDir() {
+				text, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+				if err != nil {
+					return err
+				}
+				notices = fmt.Appendf(notices, "==== %s\n\n%s\n", module, text)
+			}
+		}
+	}
+	return os.WriteFile(file, notices, 0o666)
+}

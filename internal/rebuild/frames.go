@@ -10,6 +10,8 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
+const gifTick = 10 * time.Millisecond
+
 // pictureOf decodes a part, or returns nil if it gives no picture.
 func pictureOf(part format.Part) *media.Picture {
 	if part.Kind != media.KindImage {
@@ -75,7 +77,6 @@ func restore(now, then *media.Picture) *media.Picture {
 
 // keepPace takes the original's durations where the edit has none, or has only rounded them as GIF must.
 func keepPace(now, then *media.Picture) *media.Picture {
-	const gifTick = 10 * time.Millisecond
 	for i := range now.Frames {
 		frame, old := &now.Frames[i], then.Frames[min(i, len(then.Frames)-1)].Duration
 		if frame.Duration == 0 || (frame.Duration-old).Abs() < gifTick {

@@ -7,6 +7,7 @@ import (
 	"image"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -121,7 +122,11 @@ func importFolder(n *tree.Node) (media.Media, error) {
 
 // isClutter tells the files that desktops and editors leave behind.
 func isClutter(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || isDesktopFile(name)
+}
+
+func isDesktopFile(name string) bool {
+	return slices.Contains([]string{".ds_store", "thumbs.db", "desktop.ini"}, strings.ToLower(name))
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -1,11 +1,11 @@
 package rebuild
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/outdir"
 	"github.com/trowel/trowel/internal/spool"
 	"github.com/trowel/trowel/internal/tree"
 )
@@ -52,6 +53,13 @@ func newJob(ctx context.Context, source *tree.Node, out string, options Options)
 		j.root = j.root.Parent()
 	}
 	j.inputs = []string{j.root.HostPath()}
+	if f := j.root.Identify().Format; f != nil && f.Claims != nil { // a cue sheet's tracks
+		for _, piece := range f.Claims.Files(j.root.Source()) {
+			if onHost, ok := piece.(interface{ HostPath() string }); ok {
+				j.inputs = append(j.inputs, onHost.HostPath())
+			}
+		}
+	}
 	return j
 }
 
@@ -138,7 +146,7 @@ func (j *job) run() (*Result, error) {
 
 func (j *job) finish(err error) (*Result, error) {
 	if err == nil {
-		j.result.Outputs, err = j.stage.commit(j.Force, j.inputs)
+		j.result.Outputs, err = j.stage.commit(j.Force)
 	}
 	j.result.Warnings = j.report.Warnings
 	return &j.result, err
@@ -216,8 +224,11 @@ func (j *job) produce(c *change, out io.WriteSeeker, adjust func(*format.Writing
 		for _, member := range c.below {
 			var content spool.Spool
 			defer content.Close()
-			if changed[member.node.Index()], err = j.member(member, &content); err != nil {
+			data, err := j.member(member, &content)
+			if err != nil {
 				return err
+			} else if !holds(member.node, data) {
+				changed[member.node.Index()] = data
 			}
 		}
 		err = j.write(c, f, src, out, func(w *format.Writing) error {
@@ -246,6 +257,17 @@ func (j *job) member(c *change, content *spool.Spool) (format.Member, error) {
 		Open: func() (io.ReaderAt, error) { return io.NewSectionReader(content, 0, c.Size), nil }}, nil
 }
 
+// holds reports whether a file has these very bytes, so that its container may stay as it is.
+func holds(n *tree.Node, data format.Member) bool {
+	if n.Size() != data.Size || n.Err() != nil {
+		return false
+	}
+	content, _ := data.Open() // a spool is open already
+	then, err := outdir.Hash(n.Reader())
+	now, err2 := outdir.Hash(io.NewSectionReader(content, 0, data.Size))
+	return err == nil && err2 == nil && then == now
+}
+
 func (j *job) copy(to io.Writer, from io.ReaderAt, size int64) error {
 	return (&format.Writing{Context: j.ctx}).Copy(to, from, 0, size)
 }
@@ -256,13 +278,14 @@ func (j *job) create(f *format.Format, inputs []*tree.Node, writer func(*format.
 	for _, input := range inputs {
 		c.From = append(c.From, input.Path())
 	}
-	name, err := j.stageFile()
+	name, err := j.stageFile(f)
 	if err != nil {
 		return nil, err
 	}
-	err = j.stage.write(name, func(out io.WriteSeeker) (err error) {
+	c.Path = cmp.Or(c.Path, name)
+	err = j.stage.write(mainName(f, name), func(out io.WriteSeeker) (err error) {
 		err = j.write(c, f, nil, out, func(w *format.Writing) error {
-			w.Name = filepath.Base(j.out)
+			j.name(w, name)
 			return writer(w)
 		})
 		c.Size, _ = out.Seek(0, io.SeekEnd)

@@ -18,17 +18,20 @@ import (
 // placeRoot writes the whole output: a file for a file, and a folder for a folder or a zip.
 func (j *job) placeRoot() (err error) {
 	root := j.root
-	if unzips(root) {
+	unzipped := unzips(root) && (j.changes[root.Path()] == nil || j.changes[root.Path()].raw == nil)
+	if ending := strings.ToLower(filepath.Ext(j.out)); (unzipped || root.IsFolder()) && (ending == ".zip" || ending == ".7z") {
+		return fmt.Errorf("%s: what is rebuilt comes out unzipped; name a folder, or the disc itself", names.Printable(j.out))
+	}
+	if unzipped {
 		root = cmp.Or(j.onlyFile(root), root)
 	}
-	if root.IsFolder() || unzips(root) && (j.changes[root.Path()] == nil || j.changes[root.Path()].raw == nil) {
+	if root.IsFolder() || unzipped && root == j.root {
 		if j.stage, err = newStage(j.out, true, j.DryRun, j.inputs); err != nil {
 			return err
 		}
-		j.stage.unnamed = j.out == ""
 		return j.placeChildren(root, "")
 	}
-	name, err := j.stageFile()
+	name, err := j.stageFile(root.Identify().Format)
 	if err != nil {
 		return err
 	}
@@ -36,35 +39,53 @@ func (j *job) placeRoot() (err error) {
 }
 
 // stageFile prepares for an output that is a file, and returns its name.
-func (j *job) stageFile() (name string, err error) {
+func (j *job) stageFile(f *format.Format) (name string, err error) {
 	out := cmp.Or(j.out, j.root.Name())
 	if info, err := os.Stat(out); j.out != "" && (err == nil && info.IsDir() || os.IsPathSeparator(out[len(out)-1])) {
 		return "", fmt.Errorf("%s is a folder, and the output is a file", names.Printable(out))
 	}
-	j.stage, err = newStage(filepath.Dir(out), false, j.DryRun, j.inputs)
-	if err == nil && j.out == "" {
-		j.stage.unnamed = true
+	if ending := strings.ToLower(filepath.Ext(j.out)); (ending == ".cue" || ending == ".chd") && f != nil && f.RebuiltAs == "" {
+		return "", fmt.Errorf("%s: the output is one file of the format %s, which a name in %s would belie", names.Printable(out), f.ID, ending)
 	}
+	var folder string
+	if j.out != "" {
+		folder = filepath.Dir(j.out)
+	}
+	j.stage, err = newStage(folder, false, j.DryRun, j.inputs)
 	return filepath.Base(out), err
 }
 
 func unzips(n *tree.Node) bool { return n.Identify().Format != nil && n.Identify().Format.Unzips }
 
-// onlyFile returns the one disc or file of a zip, if the output is named like such a file.
+// onlyFile returns the disc or file of a zip that the output is named like, if it holds all the edits.
 func (j *job) onlyFile(zip *tree.Node) *tree.Node {
-	if info, err := os.Stat(j.out); filepath.Ext(j.out) == "" || err == nil && info.IsDir() {
+	ending := strings.ToLower(filepath.Ext(j.out))
+	if info, err := os.Stat(j.out); ending == "" || err == nil && info.IsDir() {
 		return nil
 	}
-	for in := zip; ; {
-		children, err := in.Children()
-		children = slices.DeleteFunc(slices.Clone(children), func(n *tree.Node) bool { return n.Owner() != nil })
-		if err != nil || len(children) != 1 {
-			return nil
-		}
-		if in = children[0]; !in.IsFolder() && !unzips(in) {
-			return in
+	files := looseFiles(zip)
+	if len(files) > 1 { // such as a disc and its notes
+		files = slices.DeleteFunc(files, func(n *tree.Node) bool {
+			return !hasEnding(n, ending) && (names.DiscStem(ending) != "" || !n.IsContainer() || names.DiscStem(n.Name()) == n.Name())
+		})
+	}
+	if len(files) != 1 || slices.ContainsFunc(j.order, func(c *change) bool { return !strings.HasPrefix(c.Path+"/", files[0].Path()+"/") }) {
+		return nil
+	}
+	return files[0]
+}
+
+// looseFiles lists a zip at every depth, without the tracks that a cue sheet stands for.
+func looseFiles(in *tree.Node) (files []*tree.Node) {
+	children, _ := in.Children()
+	for _, child := range children {
+		if child.IsFolder() || unzips(child) {
+			files = append(files, looseFiles(child)...)
+		} else if child.Owner() == nil && !isClutter(child.Name()) {
+			files = append(files, child)
 		}
 	}
+	return files
 }
 
 // children lists a folder or a container that is to be copied whole.
@@ -126,20 +147,24 @@ func (j *job) placeFile(c *change, name string) error {
 	if f == nil || f.RebuiltAs == "" || c.raw != nil {
 		return j.stage.write(name, func(w io.WriteSeeker) error { return j.produce(c, w, nil) })
 	}
-	sheet := name
-	if !strings.EqualFold(path.Ext(name), f.RebuiltAs) {
-		sheet = strings.TrimSuffix(name, path.Ext(name)) + f.RebuiltAs
-	}
-	return j.stage.write(sheet, func(w io.WriteSeeker) error {
-		return j.produce(c, w, func(w *format.Writing) {
-			w.Name = path.Base(name)
-			w.Beside = func(file, old string, write func(io.WriteSeeker) error) error {
-				j.replaced[old] = true
-				if companion := c.node.Source().Beside(file); companion != nil && c.node.HostPath() != "" {
-					j.inputs = append(j.inputs, filepath.Join(filepath.Dir(c.node.HostPath()), companion.Name()))
-				}
-				return j.stage.write(path.Join(path.Dir(name), file), write)
-			}
-		})
+	return j.stage.write(mainName(f, name), func(w io.WriteSeeker) error {
+		return j.produce(c, w, func(w *format.Writing) { j.name(w, name) })
 	})
+}
+
+// mainName returns the name of the file that a format's writer is handed, which for a disc is its sheet.
+func mainName(f *format.Format, name string) string {
+	if f.RebuiltAs == "" || strings.EqualFold(path.Ext(name), f.RebuiltAs) {
+		return name
+	}
+	return names.DiscStem(name) + f.RebuiltAs
+}
+
+// name tells a Writing which of the output's files it makes, and lets it put others beside that.
+func (j *job) name(w *format.Writing, name string) {
+	w.Name = path.Base(name)
+	w.Beside = func(file, old string, write func(io.WriteSeeker) error) error {
+		j.replaced[old] = true
+		return j.stage.write(path.Join(path.Dir(name), file), write)
+	}
 }

@@ -73,8 +73,13 @@ func Rebuild(ctx context.Context, source *tree.Node, dir, out string, options Op
 		if err != nil {
 			return nil, foreign(err)
 		}
+		if !j.dropResaved(n, groups) && asset.Recipe == "" {
+			j.report.Warn("%s no longer converts as it did, so a palette or the like may differ; give rebuild the same --with as convert", n.Path())
+		}
 		for _, g := range groups {
-			j.addGroup(n, g)
+			if len(g.changed()) > 0 {
+				j.addGroup(n, g)
+			}
 		}
 	}
 	work.warnOfStrays(folder)
@@ -212,9 +217,6 @@ func Pack(ctx context.Context, folder *tree.Node, f *format.Format, out string, 
 	if !folder.IsContainer() {
 		return nil, folder.Fail(fault.Unsupported("it is no folder or container"))
 	}
-	if folder.IsFolder() && folder.HostPath() != "" {
-		j.inputs = nil // the output may lie in it, and is then left out
-	}
 	members, err := j.members(folder, nil)
 	if err != nil {
 		return nil, err
@@ -225,7 +227,7 @@ func Pack(ctx context.Context, folder *tree.Node, f *format.Format, out string, 
 func (j *job) members(folder *tree.Node, above []string) (list []format.Member, err error) {
 	children, err := j.children(folder)
 	for _, child := range children {
-		if err != nil || sameFile(child.HostPath(), j.out) {
+		if err != nil || child.HostPath() != "" && isDesktopFile(child.Name()) {
 			continue
 		}
 		name := child.StoredName()

@@ -19,25 +19,29 @@ import (
 
 // A stage holds the files of an output in a hidden folder until all are whole, and then moves them into place.
 type stage struct {
-	folder  string // where they go
-	scratch string // "" in a dry run
-	whole   bool   // the folder itself is the output
-	unnamed bool   // a dry run with no output named
+	folder  string   // where they go
+	scratch string   // "" in a dry run
+	whole   bool     // the folder itself is the output
+	unnamed bool     // a dry run with no output named
+	inputs  []string // files and folders that must stay as they are
 	files   []string
 	folders []string
 }
 
 func newStage(folder string, whole, dry bool, inputs []string) (*stage, error) {
-	s := &stage{folder: folder, whole: whole}
+	s := &stage{folder: folder, whole: whole, inputs: inputs}
 	above, err := filepath.Abs(folder)
-	if err != nil || dry {
+	if s.unnamed = folder == ""; err != nil || s.unnamed {
 		return s, err
 	}
 	for _, err := os.Stat(above); err != nil && above != filepath.Dir(above); _, err = os.Stat(above) {
 		above = filepath.Dir(above)
 	}
-	if whole && slices.ContainsFunc(inputs, func(input string) bool { return tree.Within(input, above) }) {
-		return nil, fmt.Errorf("%s is in an input, and inputs are never changed; name another output", names.Printable(folder))
+	if slices.ContainsFunc(inputs, func(input string) bool { return input != "" && tree.Within(input, above) }) {
+		return nil, fmt.Errorf("the output would be in %s, which is an input or lies in one, and inputs are never changed; name another output", names.Printable(folder))
+	}
+	if dry {
+		return s, nil
 	}
 	s.scratch = filepath.Join(above, outdir.Scratch+"-"+rand.Text()[:8])
 	return s, s.fail("", os.Mkdir(s.scratch, 0o777))
@@ -73,6 +77,9 @@ func (s *stage) mkdir(name string) error {
 func (s *stage) write(name string, write func(io.WriteSeeker) error) error {
 	if !filepath.IsLocal(filepath.FromSlash(name)) {
 		return s.fail(name, fs.ErrInvalid)
+	}
+	if final := s.final(name); !s.unnamed && slices.ContainsFunc(s.inputs, func(input string) bool { return sameFile(input, final) || input != "" && tree.Within(input, final) }) {
+		return fmt.Errorf("%s is an input, and inputs are never changed; name another output", names.Printable(final))
 	}
 	if s.files = append(s.files, name); s.scratch == "" {
 		return write(new(void))
@@ -114,9 +121,9 @@ func (s *stage) resemble(name string, n *tree.Node, untouched bool) {
 }
 
 // commit moves nothing unless every file may take its place. It returns what the user is to look for.
-func (s *stage) commit(force bool, inputs []string) (outputs []string, err error) {
+func (s *stage) commit(force bool) (outputs []string, err error) {
 	for _, name := range s.files {
-		if err := s.mayPlace(name, force, inputs); err != nil {
+		if err := s.mayPlace(name, force); err != nil {
 			return nil, fmt.Errorf("%s %w", names.Printable(s.final(name)), err)
 		}
 		outputs = append(outputs, s.final(name))
@@ -147,14 +154,12 @@ func (s *stage) commit(force bool, inputs []string) (outputs []string, err error
 	return outputs, nil
 }
 
-func (s *stage) mayPlace(name string, force bool, inputs []string) error {
+func (s *stage) mayPlace(name string, force bool) error {
 	final := s.final(name)
 	info, err := os.Stat(final)
 	switch {
 	case err != nil || s.unnamed:
 		return nil
-	case slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, final) || tree.Within(input, final) }):
-		return errors.New("is an input, and inputs are never changed; name another output")
 	case !info.Mode().IsRegular():
 		return errors.New("is in the way, and is no file")
 	case force || s.scratch == "" || hashOf(final) == hashOf(s.draft(name)):

@@ -17,14 +17,31 @@ const (
 
 var edcTable = crc32.MakeTable(0xD8018001)
 
-// WriteMode1 fills a raw sector with the data of a block, and all that goes around it.
-func WriteMode1(sector []byte, block int, data []byte) {
-	frame := block + 150 // the two seconds before the first track
-	bcd := func(n int) byte { return byte(n/10<<4 | n%10) }
-	clear(sector[:RawSize])
-	copy(sector[headerAt:], []byte{bcd(frame / 75 / 60), bcd(frame / 75 % 60), bcd(frame % 75), 1})
-	copy(sector[16:16+DataSize], data)
-	Seal(sector)
+// MaxBlocks is how many blocks have an address: 100 minutes, less the two seconds before the first track.
+const MaxBlocks = 100*60*75 - 150
+
+// Mend computes all that goes around the data of a sector of this layout. A blank sector also gets the block's header.
+func (l Layout) Mend(sector []byte, block int64) {
+	raw := sector
+	switch l {
+	case Plain:
+		return
+	case Mode2:
+		raw = append(make([]byte, RawSize-Mode2Size, RawSize), sector...)
+		defer copy(sector, raw[RawSize-Mode2Size:])
+	}
+	if string(raw[:len(Sync)]) != Sync {
+		frame := block + 150
+		bcd := func(n int64) byte { return byte(n/10<<4 | n%10) }
+		copy(raw[headerAt:], []byte{bcd(frame / 75 / 60), bcd(frame / 75 % 60), bcd(frame % 75), 2})
+		if l.Offset == Mode1.Offset {
+			raw[15] = 1
+			clear(raw[pParityAt-8 : pParityAt])
+		} else if [8]byte(raw[16:]) == [8]byte{} {
+			raw[18], raw[22] = 8, 8 // the subheader says "data", twice
+		}
+	}
+	Seal(raw)
 }
 
 // Seal computes the sync, the EDC and the parity of a mode 1 or mode 2 form 1 sector.

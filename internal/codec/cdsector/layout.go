@@ -26,8 +26,9 @@ type Layout struct {
 	Length int64 // of the wanted bytes
 }
 
-// The layouts without a sync to tell them by.
+// The usual layouts. Only Mode1 has a sync to tell it by.
 var (
+	Mode1 = Layout{RawSize, 16, DataSize}
 	Plain = Layout{DataSize, 0, DataSize}
 	Mode2 = Layout{Mode2Size, 8, DataSize}
 )

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
@@ -18,7 +19,11 @@ type Track struct {
 	Number int
 	Audio  bool
 	// Content is the 2048 data bytes of each sector, or for audio 16-bit stereo samples at 44100 Hz.
-	Content   *io.SectionReader
+	Content *io.SectionReader
+	// Sectors are the stored bytes, in which Layout finds the Content. Their Outer tells where they lie.
+	Sectors   *io.SectionReader
+	Layout    cdsector.Layout
+	Metadata  string // a CHD's
 	BigEndian bool
 	Err       error // the track is missing or cut
 }
@@ -116,16 +121,25 @@ func (f wavFile) ReadAt(p []byte, at int64) (int, error) {
 	if len(p) == 0 {
 		return done, nil
 	}
-	if !f.track.BigEndian {
-		n, err := f.track.Content.ReadAt(p, at)
-		return done + n, err
+	var samples io.ReaderAt = f.track.Content
+	if f.track.BigEndian {
+		samples = Swapped{samples}
 	}
+	n, err := samples.ReadAt(p, at)
+	return done + n, err
+}
+
+// Swapped reads 16-bit samples in the other byte order.
+type Swapped struct{ io.ReaderAt }
+
+// ReadAt implements io.ReaderAt.
+func (s Swapped) ReadAt(p []byte, at int64) (int, error) {
 	odd := int(at & 1)
 	pairs := make([]byte, (odd+len(p)+1)&^1)
-	n, err := f.track.Content.ReadAt(pairs, at-int64(odd))
+	n, err := s.ReaderAt.ReadAt(pairs, at-int64(odd))
 	n &^= 1
 	for i := 0; i < n; i += 2 {
 		pairs[i], pairs[i+1] = pairs[i+1], pairs[i]
 	}
-	return done + copy(p, pairs[min(odd, n):n]), err
+	return copy(p, pairs[min(odd, n):n]), err
 }

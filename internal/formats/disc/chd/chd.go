@@ -44,6 +44,8 @@ var Format = &format.Format{
 		}
 		return members, err
 	},
+	Rebuild:   rebuild,
+	RebuiltAs: cd.SheetEnding,
 }
 
 type header struct {
@@ -153,6 +155,7 @@ func readTracks(file *binio.Reader, h header, frames io.ReaderAt) ([]cd.Track, e
 		if err != nil {
 			return nil, err
 		}
+		track.Metadata = text
 		tracks = append(tracks, track)
 		first += binio.RoundUp(info.frames, 4)
 	}
@@ -166,6 +169,7 @@ type trackInfo struct {
 	number            int
 	kind              string
 	frames, storedGap int64
+	fields            map[string]string
 }
 
 func parseTrack(text string) trackInfo {
@@ -174,7 +178,7 @@ func parseTrack(text string) trackInfo {
 		key, value, _ := strings.Cut(word, ":")
 		fields[key] = value
 	}
-	info := trackInfo{kind: fields["TYPE"]}
+	info := trackInfo{kind: fields["TYPE"], fields: fields}
 	info.number, _ = strconv.Atoi(fields["TRACK"])
 	info.frames, _ = strconv.ParseInt(fields["FRAMES"], 10, 64)
 	if strings.HasPrefix(fields["PGTYPE"], "V") {
@@ -188,7 +192,7 @@ func (t trackInfo) open(frames io.ReaderAt, first int64) (cd.Track, error) {
 	stored := io.NewSectionReader(frames, (first+t.storedGap)*cdsector.FrameSize, size)
 	layout := cdsector.Layout{Stride: cdsector.FrameSize, Length: cdsector.RawSize}
 	if t.kind == "AUDIO" {
-		return cd.Track{Number: t.number, Audio: true, BigEndian: true, Content: layout.Reader(stored, size)}, nil
+		return cd.Track{Number: t.number, Audio: true, BigEndian: true, Content: layout.Reader(stored, size), Sectors: stored, Layout: layout}, nil
 	}
 	offset, known := dataOffsets[t.kind]
 	if !known {
@@ -201,5 +205,5 @@ func (t trackInfo) open(frames io.ReaderAt, first int64) (cd.Track, error) {
 			layout.Offset = raw.Offset
 		}
 	}
-	return cd.Track{Number: t.number, Content: layout.Reader(stored, size)}, nil
+	return cd.Track{Number: t.number, Content: layout.Reader(stored, size), Sectors: stored, Layout: layout}, nil
 }

@@ -1,4 +1,4 @@
-// Package cue reads cue sheets as people have them, with the files that they name.
+// Package cue reads cue sheets as people have them, with the files that they name, and writes them.
 package cue
 
 import (
@@ -38,7 +38,10 @@ var Format = &format.Format{
 		}
 		return cd.Members(src, tracks)
 	},
-	Claims: &format.Claims{Endings: []string{".cue"}, Files: claimed},
+	Rebuild:   rebuild,
+	Pack:      pack,
+	RebuiltAs: cd.SheetEnding,
+	Claims:    &format.Claims{Endings: []string{".cue"}, Files: claimed},
 }
 
 func probe(src *format.Source) format.Match {
@@ -173,6 +176,7 @@ func cut(image *format.Source, imageErr error, listed []track, count int) []cd.T
 				offset = start + (sector-t.start.sector)*layout.Stride
 			}
 			out.Content, out.Err = content(image, t, layout, start, offset)
+			out.Sectors, out.Layout = io.NewSectionReader(image, start, offset-start), layout
 		}
 		tracks = append(tracks, out)
 	}

@@ -21,6 +21,7 @@ const maxSheetSize = 256 << 10
 type file struct {
 	name string
 	kind string // BINARY, MOTOROLA, WAVE ...
+	line int
 }
 
 type track struct {
@@ -28,11 +29,13 @@ type track struct {
 	mode   string
 	// start is index 1. gap is the first index, which may lie in the file before.
 	start, gap *position
+	indices    []*position
 }
 
 type position struct {
-	file   *file
-	sector int64
+	file        *file
+	sector      int64
+	index, line int
 }
 
 var sectorSizes = map[string]int64{
@@ -82,7 +85,7 @@ func parse(src *format.Source) (files []*file, tracks []track, err error) {
 			if m == nil {
 				return nil, nil, wrong("it names no file")
 			}
-			files = append(files, &file{name: m[1] + m[2], kind: strings.ToUpper(m[3])})
+			files = append(files, &file{name: m[1] + m[2], kind: strings.ToUpper(m[3]), line: i})
 		case "TRACK":
 			m := trackLine.FindStringSubmatch(line)
 			if m == nil || len(files) == 0 {
@@ -99,17 +102,18 @@ func parse(src *format.Source) (files []*file, tracks []track, err error) {
 				return nil, nil, wrong("an index needs a number, a time as mm:ss:ff and a TRACK line before it")
 			}
 			sector := (number(m[2])*60+number(m[3]))*75 + number(m[4])
-			tracks[len(tracks)-1].setIndex(number(m[1]), &position{files[len(files)-1], int64(sector)})
+			tracks[len(tracks)-1].addIndex(&position{files[len(files)-1], int64(sector), number(m[1]), i})
 		}
 	}
 	return files, tracks, complete(files, tracks)
 }
 
-func (t *track) setIndex(index int, at *position) {
+func (t *track) addIndex(at *position) {
+	t.indices = append(t.indices, at)
 	if t.gap == nil {
 		t.gap = at
 	}
-	if index == 1 {
+	if at.index == 1 {
 		t.start = at
 	}
 }
@@ -120,7 +124,7 @@ func complete(files []*file, tracks []track) error {
 		return fault.Damaged("the sheet has no TRACK line")
 	}
 	if len(tracks) == 1 && tracks[0].start == nil {
-		tracks[0].setIndex(1, &position{file: files[0]})
+		tracks[0].addIndex(&position{file: files[0], index: 1})
 	}
 	for _, t := range tracks {
 		if t.start == nil {

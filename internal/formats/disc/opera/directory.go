@@ -24,15 +24,20 @@ const (
 
 type record struct {
 	flags uint32
+	kind  string
 	name  string
 	size  int64
 	extent
+	// The record stands at an offset in each copy of its directory.
+	directory []int64
+	offset    int64
 }
 
 type walker struct {
 	*Volume
 	seen    map[int64]bool // directory blocks, by offset; none may serve twice
 	members []format.Member
+	records []record // one for each member
 	losses  fault.Losses
 }
 
@@ -51,7 +56,7 @@ func (w *walker) directory(path []string, at extent) error {
 			return err
 		}
 		member := w.member(path, rec)
-		w.members = append(w.members, member)
+		w.members, w.records = append(w.members, member), append(w.records, rec)
 		if member.Folder {
 			if err := w.directory(member.Path, rec.extent); err != nil {
 				return err
@@ -118,7 +123,9 @@ func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (reco
 		r.Check(first >= blockHeaderSize && first <= free, "%d is not between the header and the first free byte, %d", first, free)
 		r.Goto("first record", first)
 		for r.Err() == nil && r.Pos() < free {
+			start := offset - address*w.label.blockSize + r.Pos()
 			rec := readRecord(r)
+			rec.directory, rec.offset = at.copies, start
 			if r.Err() == nil {
 				records = append(records, rec)
 			}
@@ -140,7 +147,7 @@ func readRecord(r *binio.Reader) (rec record) {
 	r.Group("record", func() {
 		rec.flags = r.U32("flags")
 		r.U32("id")
-		r.Tag("type")
+		rec.kind = r.Tag("type")
 		rec.blockSize = int64(r.U32("block size"))
 		rec.size = int64(r.U32("size"))
 		rec.blocks = int64(r.U32("blocks"))

@@ -72,7 +72,7 @@ func (l label) isSpareAt(src *format.Source, block int64) bool {
 	if l.structure != readOnly || l.blockSize != cdsector.DataSize || int64(l.blocks) <= block {
 		return false
 	}
-	w := walker{Volume: &Volume{src, l}, seen: make(map[int64]bool)}
+	w := walker{Volume: &Volume{src: src, label: l}, seen: make(map[int64]bool)}
 	records, _ := w.bestCopy(l.root)
 	return len(records) > 0
 }

@@ -35,6 +35,9 @@ var Format = &format.Format{
 		}
 		return volume.Members()
 	},
+	Rebuild: rebuild,
+	Pack:    pack,
+	Options: []format.Option{sectorSize},
 }
 
 // Label is a volume's first block alone, which every disc lists among its files.
@@ -113,7 +116,7 @@ func searchROM(src *format.Source) *Volume {
 		at += next
 		rest := src.Slice(int64(at), src.Size()-int64(at))
 		if found, err := readLabel(rest.BigEndian(), 0); err == nil {
-			return &Volume{src: rest, label: found}
+			return &Volume{src: rest, label: found, start: int64(at)}
 		}
 	}
 }
@@ -122,18 +125,19 @@ func searchROM(src *format.Source) *Volume {
 type Volume struct {
 	src   *format.Source
 	label label
+	start int64 // in a ROM
 }
 
 // Open reads the label of the volume that src holds without sector headers, or else a spare copy of it.
 func Open(src *format.Source) (*Volume, error) {
 	found, err := readLabel(src.BigEndian(), 0)
 	if err == nil {
-		return &Volume{src, found}, nil
+		return &Volume{src: src, label: found}, nil
 	}
 	for _, block := range spareLabels {
 		if spare, spareErr := readLabel(src.BigEndian(), block*cdsector.DataSize); spareErr == nil && spare.isSpareAt(src, block) {
 			src.Warn("the spare label in block %d is used, as the first is unreadable: %v", block, err)
-			return &Volume{src, spare}, nil
+			return &Volume{src: src, label: spare}, nil
 		}
 	}
 	return nil, err
@@ -157,9 +161,12 @@ func (v *Volume) Members() ([]format.Member, error) {
 	if v.label.structure == linkedMemory {
 		return v.savedGames()
 	}
-	w := walker{Volume: v, seen: make(map[int64]bool)}
-	if err := w.directory(nil, v.label.root); err != nil {
-		return w.members, fault.Join(w.losses.Err(), err)
-	}
-	return w.members, w.losses.Err()
+	w, err := v.walk()
+	return w.members, err
+}
+
+func (v *Volume) walk() (*walker, error) {
+	w := &walker{Volume: v, seen: make(map[int64]bool)}
+	err := w.directory(nil, v.label.root)
+	return w, fault.Join(w.losses.Err(), err)
 }

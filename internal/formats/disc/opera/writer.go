@@ -1,15 +1,17 @@
 package opera
 
 import (
-	"bufio"
+	"context"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/cdsector"
@@ -22,6 +24,7 @@ const (
 	blockSize       = cdsector.DataSize
 	recordsInABlock = (blockSize - blockHeaderSize) / (recordSize + 4)
 	labelName       = "Disc label"
+	volumeUnit      = 16 // blocks, of which the SDK insists on a multiple
 )
 
 // An entry is a file or directory of the volume being written.
@@ -41,51 +44,93 @@ func (e *entry) blocks() int64 {
 	return binio.RoundUp(e.member.Size, blockSize) / blockSize
 }
 
-// Write makes a plain volume of 2048-byte blocks, with one copy of everything.
-// It suits tools and data, and has nothing that a console needs to boot.
+var sectorSize = format.Option{Key: "sector_size", Help: "bytes a sector of a packed disc; 2352 adds headers, EDC and parity",
+	Default: "2048", Choices: []string{"2048", "2352"}, ForWriting: true}
+
+func pack(w *format.Writing, members []format.Member) error {
+	layout := cdsector.Plain
+	if w.Int(sectorSize) == cdsector.RawSize {
+		layout = cdsector.Mode1
+	}
+	return Pack(w, w, members, layout)
+}
+
+// Write is Pack of 2048-byte sectors, without a report.
 func Write(out io.Writer, members []format.Member) error {
-	root, err := arrange(members)
+	return Pack(format.NewWriting(context.Background(), Format, nil, nil), out, members, cdsector.Plain)
+}
+
+// Pack makes a volume with one copy of everything, and with ROM tags for the files that a console starts from.
+func Pack(w *format.Writing, out io.Writer, members []format.Member, layout cdsector.Layout) error {
+	root, oldTags, err := arrange(w, members)
 	if err != nil {
 		return err
 	}
 	order, used := allot(root)
-	total := binio.RoundUp(used, 16) // as the SDK insists
-	w := bufio.NewWriterSize(out, 1<<20)
-	w.Write(labelBlocks(root, order, total))
+	total := binio.RoundUp(used, volumeUnit)
+	image := &Image{old: io.NewSectionReader(nil, 0, 0), layout: layout}
+	if err := image.grow(w, total*blockSize); err != nil {
+		return err
+	}
+	image.putBytes(0, labelBytes(root, order, total))
+	image.putBytes(blockSize, newTags(w, root, oldTags))
 	for _, e := range order {
 		if e.member.Folder {
-			w.Write(directoryBlocks(e))
-		} else if err := copyFile(w, e); err != nil {
-			return fmt.Errorf("%s: %w", names.Printable(strings.Join(e.member.Path, "/")), err)
+			image.putBytes(e.address*blockSize, directoryBlocks(e))
+		} else {
+			image.put(e.address*blockSize, e.member)
 		}
 	}
-	w.Write(make([]byte, (total-used)*blockSize))
-	return w.Flush()
+	return image.Write(w.Context, out)
 }
 
-// arrange builds the directory tree. The volume's own label replaces any among the members.
-func arrange(members []format.Member) (*entry, error) {
-	root := &entry{member: format.Member{Folder: true}}
+// arrange builds the directory tree. The volume's own label and ROM tags replace any among the members.
+func arrange(w *format.Writing, members []format.Member) (root *entry, oldTags []byte, err error) {
+	root = &entry{member: format.Member{Folder: true}}
 	root.adopt(labelName, format.Member{Size: labelSize})
 	for _, member := range members {
-		if len(member.Path) == 1 && member.Path[0] == labelName {
-			continue
+		switch path := strings.Join(member.Path, "/"); {
+		case strings.EqualFold(path, labelName) && !member.Folder:
+			if old, _ := w.Bytes(member); len(old) > labelSize && old[7]&flagM2 != 0 {
+				w.Warn("the files are from an M2 disc, and this is a 3DO volume; rebuild keeps a disc's label and ROM tags")
+			}
+		case strings.EqualFold(path, tagsName) && !member.Folder:
+			oldTags, err = w.Bytes(member)
+		default:
+			err = root.insert(member)
 		}
-		if err := root.insert(member); err != nil {
-			return nil, fmt.Errorf("%s: %w", names.Printable(strings.Join(member.Path, "/")), err)
+		if err != nil {
+			return nil, nil, inMember(member, err)
 		}
 	}
-	return root, nil
+	if count := len(tagsFor(root)); count > 0 {
+		err = root.insert(format.Member{Path: []string{tagsName}, Size: int64(count+1) * tagSize})
+	}
+	return root, oldTags, err
+}
+
+// find returns the file at a slash-separated path in any letter case, or nil.
+func (e *entry) find(path string) *entry {
+	for name := range strings.SplitSeq(path, "/") {
+		if e = e.byName[names.Fold(name)]; e == nil {
+			return nil
+		}
+	}
+	if e.member.Folder {
+		return nil
+	}
+	return e
 }
 
 func (e *entry) insert(member format.Member) error {
 	if member.Size > math.MaxUint32 {
-		return fault.Unsupported("a file on a disc holds at most 4 GiB")
+		return fault.DoesNotFit("a file on a disc holds at most 4 GiB")
 	}
 	for i, name := range member.Path {
+		name = norm.NFC.String(name) // macOS stores kana apart from their marks
 		stored, err := japanese.ShiftJIS.NewEncoder().String(name)
 		if err != nil || len(stored) >= nameSize {
-			return fault.Unsupported("a name on a disc is at most %d bytes of Shift-JIS", nameSize-1)
+			return fault.DoesNotFit("a name on a disc is at most %d bytes of Shift-JIS", nameSize-1)
 		}
 		next := format.Member{Folder: true}
 		if i == len(member.Path)-1 {
@@ -95,7 +140,7 @@ func (e *entry) insert(member format.Member) error {
 		if child == nil {
 			child = e.adopt(stored, next)
 		} else if !child.member.Folder || !next.Folder {
-			return fault.Unsupported("the name is taken, as the console ignores letter case")
+			return fault.DoesNotFit("the name is taken, as the console ignores letter case")
 		}
 		e = child
 	}
@@ -125,10 +170,12 @@ func allot(root *entry) (order []*entry, blocks int64) {
 			}
 		}
 	}
-	label := root.children[0] // it stays at address 0
-	label.id = 1
-	order = append(order, files[1:]...)
-	blocks = 2 // after the label and the block for ROM tags
+	label, tags := root.children[0], root.find(tagsName) // they stay in the first two blocks
+	order = append(order, slices.DeleteFunc(files, func(e *entry) bool { return e == label || e == tags })...)
+	label.id, blocks = 1, 2
+	if tags != nil {
+		tags.id, tags.address = uint32(len(order)+2), 1
+	}
 	for i, e := range order {
 		e.id, e.address = uint32(i+2), blocks
 		blocks += e.blocks()
@@ -136,7 +183,7 @@ func allot(root *entry) (order []*entry, blocks int64) {
 	return order, blocks
 }
 
-func labelBlocks(root *entry, all []*entry, total int64) []byte {
+func labelBytes(root *entry, all []*entry, total int64) []byte {
 	id := crc32.NewIEEE() // stands in for a random id, so that equal input gives equal discs
 	for _, e := range all {
 		fmt.Fprintln(id, e.name, e.member.Size)
@@ -147,7 +194,7 @@ func labelBlocks(root *entry, all []*entry, total int64) []byte {
 	w.Padded("", nameSize)
 	w.Padded("CD-ROM", nameSize)
 	w.U32(id.Sum32(), blockSize, uint32(total), root.id, uint32(root.blocks()), blockSize, 0, uint32(root.address))
-	w.Align(2 * blockSize)
+	w.Align(labelSize)
 	return w.Data()
 }
 
@@ -186,12 +233,4 @@ func writeRecord(w *binio.Writer, e *entry, flags uint32) {
 	w.U32(blockSize, uint32(size), uint32(e.blocks()), 1, 0)
 	w.Padded(e.name, nameSize)
 	w.U32(0, uint32(e.address))
-}
-
-func copyFile(w io.Writer, e *entry) error {
-	if err := e.member.CopyTo(w); err != nil {
-		return err
-	}
-	_, err := w.Write(make([]byte, e.blocks()*blockSize-e.member.Size))
-	return err
 }

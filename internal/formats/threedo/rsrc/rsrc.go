@@ -1,4 +1,4 @@
-// Package rsrc reads Electronic Arts' resource bundles.
+// Package rsrc reads and writes Electronic Arts' resource bundles.
 package rsrc
 
 import (
@@ -28,6 +28,8 @@ var Format = &format.Format{
 		return format.Match{Score: format.Certain}
 	},
 	Members: members,
+	Rebuild: rebuild,
+	Pack:    pack,
 }
 
 const (
@@ -42,6 +44,7 @@ func table(src *format.Source) *binio.Reader {
 	r.Magic("tag", "RSRC")
 	r.U32("header size")
 	r.U32("memory layout")
+	r.U32("reserved")
 	at := int64(r.U32("table offset"))
 	r.U32("table size")
 	if r.Goto("table", at); string(r.Peek(4)) == "RTBL" {
@@ -59,8 +62,17 @@ func table(src *format.Source) *binio.Reader {
 	return r
 }
 
-func members(src *format.Source) (list []format.Member, err error) {
+type record struct {
+	kind         string
+	id           int32
+	offset, size int64
+}
+
+func (r record) name() string { return fmt.Sprintf("%d.%s", r.id, r.kind) }
+
+func readTable(src *format.Source) (at int64, records []record, err error) {
 	r := table(src)
+	at = r.Pos()
 	r.Magic("table tag", "RTBL")
 	r.U32("table size")
 	count := int(r.U32("records"))
@@ -68,15 +80,22 @@ func members(src *format.Source) (list []format.Member, err error) {
 	r.Fits(min(int64(count), 1), recordSize)
 	for i := 0; i < count && r.Err() == nil; i++ {
 		if err := src.Limits().CheckMembers(i); err != nil {
-			return nil, err
+			return 0, nil, err
 		}
-		record := r.Section("record", recordSize)
-		kind, id := strings.TrimRight(record.Tag("type"), " \x00"), record.S32("id")
-		offset, size := int64(record.U32("offset")), int64(record.U32("size"))
-		record.U32("flags")
+		fields := r.Section("record", recordSize)
+		rec := record{strings.TrimRight(fields.Tag("type"), " \x00"), fields.S32("id"), int64(fields.U32("offset")), int64(fields.U32("size"))}
+		fields.U32("flags")
 		if r.Err() == nil {
-			list = append(list, src.Stored([]string{fmt.Sprintf("%d.%s", id, kind)}, offset, size))
+			records = append(records, rec)
 		}
 	}
-	return list, r.Err()
+	return at, records, r.Err()
+}
+
+func members(src *format.Source) (list []format.Member, err error) {
+	_, records, err := readTable(src)
+	for _, rec := range records {
+		list = append(list, src.Stored([]string{rec.name()}, rec.offset, rec.size))
+	}
+	return list, err
 }

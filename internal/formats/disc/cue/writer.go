@@ -1,0 +1,124 @@
+package cue
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/codec/cdsector"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/disc/cd"
+	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/names"
+)
+
+func pack(w *format.Writing, members []format.Member) error {
+	return cd.WriteSingle(w, []string{"  TRACK 01 MODE1/2352", "    INDEX 01 00:00:00"}, func(out io.WriteSeeker) error {
+		return opera.Pack(w, out, members, cdsector.Mode1)
+	})
+}
+
+// A splice puts new sectors in place of a track's, which lie at an offset in their file.
+type splice struct {
+	at, replaced int64
+	cd.NewSectors
+}
+
+// rebuild keeps the sheet's files and lines. It changes only names, and the indices after a track that changes its length.
+func rebuild(w *format.Writing, changed map[int]format.Member) error {
+	files, listed, err := parse(w.Original)
+	if err != nil {
+		return err
+	}
+	tracks, _ := open(w.Original)
+	rebuilt, err := cd.Rebuild(w, tracks, changed)
+	if err != nil {
+		return err
+	}
+	old, _ := lines(w.Original)
+	text := slices.Clone(old)
+	splices, shifts := make(map[*file][]splice), make(map[*file]int64)
+	for i, t := range listed {
+		for _, at := range t.indices {
+			if shift := shifts[at.file]; shift != 0 {
+				text[at.line] = fmt.Sprintf("    INDEX %02d %s", at.index, cd.Time(at.sector+shift))
+			}
+		}
+		if sectors, edited := rebuilt[i]; edited {
+			_, at, size := tracks[i].Sectors.Outer()
+			splices[t.start.file] = append(splices[t.start.file], splice{at, size, sectors})
+			shifts[t.start.file] += (sectors.Size - size) / tracks[i].Layout.Stride
+		}
+	}
+	written := make(map[string]bool)
+	for n, f := range files {
+		image, err := openFile(w.Original, f, len(files) == 1)
+		if err != nil {
+			return err
+		}
+		place := find(w.Original, f, len(files) == 1)
+		name := newName(w, place, n, len(files))
+		if written[name] { // the sheet names it twice
+			name = numberedName(w, place, n, len(files))
+		}
+		if written[name] = true; name != place.Name() || find(w.Original, &file{name: name}, false) == nil {
+			if text[f.line], err = cd.FileLine(name, cmp.Or(f.kind, "BINARY")); err != nil {
+				return err
+			}
+		}
+		if err := w.Beside(name, place.Path(), func(out io.WriteSeeker) error {
+			return writeFile(w, out, place.Source(), image, splices[f])
+		}); err != nil {
+			return err
+		}
+	}
+	if slices.Equal(text, old) {
+		return w.Keep(0, w.Original.Size())
+	}
+	return w.Put([]byte(strings.Join(text, "\r\n")))
+}
+
+// newName names the files after the sheet, unless that keeps its own name.
+func newName(w *format.Writing, old format.Place, n, count int) string {
+	switch {
+	case w.Name == w.Original.Name():
+		return old.Name()
+	case count == 1:
+		return cd.ImageName(w, cmp.Or(strings.ToLower(path.Ext(old.Name())), ".bin"))
+	}
+	return numberedName(w, old, n, count)
+}
+
+func numberedName(w *format.Writing, old format.Place, n, count int) string {
+	return fmt.Sprintf("%s (Track %0*d)%s", names.DiscStem(w.Name), len(fmt.Sprint(count)), n+1, strings.ToLower(path.Ext(old.Name())))
+}
+
+// writeFile writes one of a sheet's files, of which image is the sectors: all of it, or the samples of a WAV file.
+func writeFile(w *format.Writing, out io.Writer, whole, image *format.Source, splices []splice) error {
+	if len(splices) == 0 {
+		return w.Copy(out, whole, 0, whole.Size())
+	}
+	if size := image.Size(); size != whole.Size() {
+		for _, s := range splices {
+			size += s.Size - s.replaced
+		}
+		if _, err := out.Write(wav.Header(cd.Rate, 2, size/4)); err != nil {
+			return err
+		}
+	}
+	var done int64
+	for _, s := range splices {
+		if err := w.Copy(out, image, done, s.at-done); err != nil {
+			return err
+		}
+		if err := s.Write(out); err != nil {
+			return err
+		}
+		done = s.at + s.replaced
+	}
+	return w.Copy(out, image, done, image.Size()-done)
+}

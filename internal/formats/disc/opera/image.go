@@ -1,0 +1,156 @@
+package opera
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/codec/cdsector"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/names"
+)
+
+// An Image is sectors that are yet to be written: old ones, with pieces laid over their data. Other sectors stay as they are.
+type Image struct {
+	old    *io.SectionReader
+	layout cdsector.Layout
+	added  int64 // bytes after the old ones
+	pieces []piece
+}
+
+// A piece is new data at an offset in the volume.
+type piece struct {
+	at int64
+	format.Member
+}
+
+const (
+	blocksOnACD    = 80 * 60 * 75
+	sectorsAtATime = 128
+)
+
+// Size returns the number of bytes that Write writes.
+func (im *Image) Size() int64 { return im.old.Size() + im.added }
+
+func (im *Image) put(at int64, data format.Member) {
+	if data.Size > 0 || data.Err != nil {
+		im.pieces = append(im.pieces, piece{at, data})
+	}
+}
+
+func (im *Image) putBytes(at int64, data []byte) { im.put(at, format.MemberOf("", data)) }
+
+func (im *Image) putWords(at int64, values ...uint32) {
+	w := binio.NewWriter(binio.BigEndian)
+	w.U32(values...)
+	im.putBytes(at, w.Data())
+}
+
+// grow adds blank sectors until the image holds size bytes of data.
+func (im *Image) grow(w *format.Writing, size int64) error {
+	sectors := binio.RoundUp(size, blockSize) / blockSize
+	if im.layout != cdsector.Plain && sectors > cdsector.MaxBlocks {
+		return fault.DoesNotFit("it would take %d sectors, and a CD can address %d; an .iso has no such limit", sectors, cdsector.MaxBlocks)
+	} else if sectors > blocksOnACD {
+		w.Warn("it takes %d sectors, and an 80-minute CD holds %d", sectors, blocksOnACD)
+	}
+	im.added = max(sectors*im.layout.Stride-im.old.Size(), 0)
+	return nil
+}
+
+// Write writes the image in one pass.
+func (im *Image) Write(ctx context.Context, out io.Writer) error {
+	slices.SortStableFunc(im.pieces, func(a, b piece) int { return cmp.Compare(a.at, b.at) })
+	queue := pieceQueue{pieces: im.pieces, buffered: bufio.NewReaderSize(nil, 64<<10)}
+	defer queue.close()
+	stride := im.layout.Stride
+	buffer := make([]byte, sectorsAtATime*stride)
+	for at := int64(0); at < im.Size(); at += int64(len(buffer)) {
+		kept, size := min(max(im.old.Size()-at, 0), int64(len(buffer))), min(im.Size()-at, int64(len(buffer)))
+		if clear(buffer[kept:]); kept > 0 {
+			if err := binio.ReadFull(im.old, buffer[:kept], at); err != nil {
+				return err
+			}
+		}
+		for offset := int64(0); offset < size; offset += stride {
+			sector, block := buffer[offset:][:stride], (at+offset)/stride
+			touched, err := queue.fill(sector[im.layout.Offset:][:blockSize], block*blockSize)
+			if err != nil {
+				return err
+			}
+			if touched || im.added > 0 && offset+stride > kept {
+				im.layout.Mend(sector, block)
+			}
+		}
+		if _, err := out.Write(buffer[:size]); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+	}
+	return nil
+}
+
+// A pieceQueue reads pieces in the order of their offsets, with one open at a time.
+type pieceQueue struct {
+	pieces   []piece
+	done     int64 // of the first
+	open     io.ReaderAt
+	buffered *bufio.Reader
+}
+
+// fill lays the pieces over the data of the next sector, and reports whether there were any.
+func (q *pieceQueue) fill(data []byte, at int64) (touched bool, err error) {
+	for ; len(q.pieces) > 0 && q.pieces[0].at < at+blockSize; q.pieces, q.done = q.pieces[1:], 0 {
+		p := &q.pieces[0]
+		from := p.at + q.done - at
+		if from < 0 {
+			return false, fault.DamagedAt("volume", p.at, "two things that must change lie on top of each other")
+		}
+		if q.done == 0 {
+			if err = p.Err; err == nil {
+				q.open, err = p.Open()
+			}
+			if err != nil {
+				return false, inMember(p.Member, err)
+			}
+			q.buffered.Reset(io.NewSectionReader(q.open, 0, p.Size))
+		}
+		n, err := io.ReadFull(q.buffered, data[from:min(from+p.Size-q.done, blockSize)])
+		if err != nil {
+			return false, inMember(p.Member, err)
+		}
+		if touched, q.done = true, q.done+int64(n); q.done < p.Size {
+			break
+		}
+		q.close()
+	}
+	return touched, nil
+}
+
+func (q *pieceQueue) close() {
+	if closer, ok := q.open.(io.Closer); ok {
+		closer.Close()
+	}
+	q.open = nil
+}
+
+func inMember(member format.Member, err error) error {
+	return fmt.Errorf("%s: %w", names.Printable(strings.Join(member.Path, "/")), err)
+}
+
+// zeros is a piece that blanks what a file no longer fills.
+func zeros(size int64) format.Member {
+	return format.Member{Size: size, Open: func() (io.ReaderAt, error) { return blank{}, nil }}
+}
+
+type blank struct{}
+
+func (blank) ReadAt(p []byte, _ int64) (int, error) {
+	clear(p)
+	return len(p), nil
+}

@@ -1,0 +1,270 @@
+package opera
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/codec/cdsector"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// Offsets of the fields that a rebuild changes or compares.
+const (
+	labelBlocksAt = 80
+	recordSizeAt  = 16
+	recordNameAt  = 32
+
+	spareLabelStep = 32786
+)
+
+func rebuild(w *format.Writing, changed map[int]format.Member) error {
+	volume, layout, err := locate(w.Original)
+	if err != nil {
+		return err
+	}
+	image, err := volume.Rebuild(w, io.NewSectionReader(w.Original, 0, w.Original.Size()), layout, changed)
+	if err != nil {
+		return err
+	}
+	if last := w.Original.Slice((w.Original.Size()/layout.Stride-1)*layout.Stride, layout.Stride); image.added > 0 &&
+		layout.Stride >= cdsector.RawSize && !last.Has(0, cdsector.Sync) {
+		return fault.DoesNotFit("the disc must grow, and its image ends in sectors that are no data, such as an audio track; name its cue sheet instead")
+	}
+	return image.Write(w.Context, w)
+}
+
+// A rebuilding is the plan for a volume with some files replaced. It changes as little as it can.
+type rebuilding struct {
+	*walker
+	w     *format.Writing
+	image *Image
+	end   int64 // of the data, with the files that have moved
+	moved map[int]bool
+}
+
+// Rebuild plans the image, whose data the volume is, with new bytes for some members.
+func (v *Volume) Rebuild(w *format.Writing, sectors *io.SectionReader, layout cdsector.Layout, changed map[int]format.Member) (*Image, error) {
+	image := &Image{old: sectors, layout: layout}
+	if len(changed) == 0 {
+		return image, nil
+	} else if v.label.structure == linkedMemory {
+		return image, v.rebuildSavedGames(w, image, changed)
+	}
+	walked, err := v.walk()
+	if err != nil {
+		w.Warn("what is damaged stays so: %v", err)
+	}
+	r := &rebuilding{walked, w, image, v.src.Size(), make(map[int]bool)}
+	tags, rooms := r.readTags(), r.rooms()
+	for _, i := range slices.Sorted(maps.Keys(changed)) {
+		rec, err := r.replace(i, changed[i], rooms[i])
+		if err != nil {
+			return nil, inMember(r.members[i], err)
+		}
+		tags.follow(i, r.records[i], rec)
+	}
+	if err := r.grow(); err != nil {
+		return nil, err
+	}
+	r.writeTags(tags)
+	r.warnOfConsole(tags)
+	for i := range image.pieces {
+		image.pieces[i].at += v.start
+	}
+	return image, nil
+}
+
+func (r *rebuilding) offset(address int64) int64 { return address * r.label.blockSize }
+
+// peek returns the bytes at an offset, or fewer where the image ends.
+func (v *Volume) peek(at, size int64) []byte {
+	data := make([]byte, size)
+	n, _ := v.src.ReadAt(data, at)
+	return data[:n]
+}
+
+func distinct(addresses []int64) []int64 {
+	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+}
+
+// A span is the bytes that one copy of a member takes. The root's belong to none.
+type span struct {
+	start, end int64
+	member     int
+}
+
+func (r *rebuilding) spans() (all []span) {
+	add := func(member int, at extent, size int64) {
+		for _, address := range distinct(at.copies) {
+			all = append(all, span{r.offset(address), r.offset(address) + size, member})
+		}
+	}
+	add(-1, extent{copies: []int64{0}}, r.tagsAfter(0)+tagSize)
+	add(-1, r.label.root, r.label.root.blocks*r.label.root.blockSize)
+	for i, rec := range r.records {
+		if r.members[i].Folder {
+			rec.size = rec.blocks * rec.blockSize
+		}
+		if rec.size > 0 {
+			add(i, rec.extent, rec.size)
+		}
+	}
+	return all
+}
+
+// rooms tells how many bytes each file can take where it lies: none if it shares them, as equal files may.
+func (r *rebuilding) rooms() []int64 {
+	rooms := make([]int64, len(r.records))
+	for i, rec := range r.records {
+		if rec.size > 0 { // an empty file's address means nothing
+			rooms[i] = max(rec.blocks*rec.blockSize, rec.size)
+		}
+	}
+	spans := slices.DeleteFunc(r.spans(), func(s span) bool { return s.start >= r.src.Size() })
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var taken int64
+	for i, s := range spans {
+		next := r.src.Size()
+		if i+1 < len(spans) {
+			next = spans[i+1].start
+		}
+		if s.start < taken || next < s.end {
+			next = s.start
+		}
+		if taken = max(taken, s.end); s.member >= 0 {
+			rooms[s.member] = min(rooms[s.member], next-s.start)
+		}
+	}
+	return rooms
+}
+
+// replace writes a file over every copy, or else once at the end, and returns its new record.
+func (r *rebuilding) replace(i int, data format.Member, room int64) (record, error) {
+	old := r.records[i]
+	rec := old
+	rec.size = data.Size
+	switch {
+	case r.isPath(i, labelName) || r.isPath(i, tagsName):
+		return rec, fault.Unsupported("it describes the disc's other files, and Trowel keeps it up to date by itself")
+	case data.Size > math.MaxUint32:
+		return rec, fault.DoesNotFit("a file on a disc holds at most 4 GiB")
+	case data.Size <= room && r.members[i].Err == nil:
+		for _, address := range distinct(old.copies) {
+			if at := r.offset(address); at < r.src.Size() {
+				r.image.put(at, data)
+				r.image.put(at+data.Size, zeros(min(old.size, room)-data.Size))
+			}
+		}
+	default:
+		unit := max(old.blockSize, 1)
+		at := binio.RoundUp(r.end, r.label.blockSize)
+		r.image.put(at, data)
+		// All addresses point to the one copy, so that the record keeps its length.
+		rec.copies = slices.Repeat([]int64{at / r.label.blockSize}, len(old.copies))
+		rec.blocks = binio.RoundUp(data.Size, unit) / unit
+		r.end, r.moved[i] = at+rec.blocks*unit, true
+		r.w.Note("%s does not fit its %d bytes, and moves to the end of the disc", strings.Join(r.members[i].Path, "/"), room)
+	}
+	rec.blocks = max(rec.blocks, binio.RoundUp(rec.size, max(old.blockSize, 1))/max(old.blockSize, 1))
+	r.writeRecord(old, rec)
+	return rec, nil
+}
+
+func (r *rebuilding) isPath(i int, path string) bool {
+	return !r.members[i].Folder && strings.EqualFold(strings.Join(r.members[i].Path, "/"), path)
+}
+
+func (r *rebuilding) find(path string) int {
+	for i := range r.members {
+		if r.isPath(i, path) {
+			return i
+		}
+	}
+	return -1
+}
+
+// writeRecord changes a record in every copy of its directory.
+func (r *rebuilding) writeRecord(old, rec record) {
+	if rec.size == old.size && slices.Equal(rec.copies, old.copies) {
+		return
+	}
+	addresses := make([]uint32, len(rec.copies))
+	for i, address := range rec.copies {
+		addresses[i] = uint32(address)
+	}
+	for _, address := range distinct(rec.directory) {
+		at := r.offset(address) + rec.offset
+		if name, _, _ := bytes.Cut(r.peek(at+recordNameAt, nameSize), []byte{0}); string(name) == rec.name {
+			r.image.putWords(at+recordSizeAt, uint32(rec.size), uint32(rec.blocks))
+			r.image.putWords(at+recordSize, addresses...)
+		} else if at < r.src.Size() {
+			r.w.Warn("the copy of a directory in block %d is damaged, and stays as it is", address)
+		}
+	}
+}
+
+// labels returns the offset of every label that is this volume's.
+func (r *rebuilding) labels() (offsets []int64) {
+	addresses := []int64{0}
+	if i := r.find(labelName); i >= 0 {
+		addresses = append(addresses, r.records[i].copies...)
+	}
+	for _, first := range spareLabels {
+		for address := first; r.label.blockSize == blockSize && r.offset(address) < r.src.Size(); address += spareLabelStep {
+			addresses = append(addresses, address)
+		}
+	}
+	for _, address := range distinct(addresses) {
+		found, err := readLabel(r.src.BigEndian(), r.offset(address))
+		if err == nil && found.id == r.label.id && slices.Equal(found.root.copies, r.label.root.copies) {
+			offsets = append(offsets, r.offset(address))
+		}
+	}
+	return offsets
+}
+
+// grow makes room for the files that have moved, and raises the block count in every label.
+func (r *rebuilding) grow() error {
+	if r.end == r.src.Size() {
+		return nil
+	} else if r.start > 0 {
+		return fault.DoesNotFit("a file in a ROM cannot outgrow its place")
+	}
+	blocks := binio.RoundUp(binio.RoundUp(r.end, r.label.blockSize)/r.label.blockSize, volumeUnit)
+	r.end = binio.RoundUp(r.offset(blocks), blockSize)
+	for _, s := range r.spans() {
+		if s.end > r.src.Size() && s.start < r.end && !r.moved[s.member] { // filler would pass for what is missing
+			return fault.Damaged("the disc must grow, and its image is cut short: it ends at %d, and its files go on to %d", r.src.Size(), s.end)
+		}
+	}
+	if blocks > int64(r.label.blocks) {
+		for _, at := range r.labels() {
+			r.image.putWords(at+labelBlocksAt, uint32(blocks))
+		}
+	}
+	return r.image.grow(r.w, r.end)
+}
+
+// warnOfConsole tells what a real console may make of the edits.
+func (r *rebuilding) warnOfConsole(tags *tagTable) {
+	digests := r.find(signaturesName)
+	switch {
+	case !tags.signed:
+	case tags.touched || r.end > max(r.src.Size(), r.offset(int64(r.label.blocks))):
+		r.w.Warn("this breaks the disc's signature, so a console will not start it; Trowel signs nothing. " + unsignedAdvice)
+	case digests >= 0 && r.records[digests].size > 0:
+		r.w.Warn("the disc's signatures no longer match the changed blocks, so a console's spot checks may fail now and then; Trowel signs nothing")
+	}
+	for i, rec := range r.records {
+		if rec.kind == "*zap" && rec.size > 0 {
+			r.w.Warn("%s holds second copies of pieces of other files, and the console may prefer those to the edits", strings.Join(r.members[i].Path, "/"))
+		}
+	}
+}

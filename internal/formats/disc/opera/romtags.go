@@ -1,0 +1,186 @@
+package opera
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// The boot code reads no directories, but a table of ROM tags in the block after the label.
+const (
+	tagsName       = "rom_tags"
+	signaturesName = "signatures"
+
+	tagSize       = 32
+	tagSubsystem  = 0x0F
+	signatureSize = 64
+	m2LabelSize   = 176
+
+	tagLaunchMe  = 0x02
+	tagNoAddress = 0x0C
+	tagBootCode  = 0x0D
+)
+
+type taggedFile struct {
+	kind byte
+	path string
+}
+
+var taggedFiles = []taggedFile{
+	{tagBootCode, "System/Kernel/boot_code"}, {0x07, "System/Kernel/os_code"}, {tagNoAddress, ""}, {tagLaunchMe, "LaunchMe"},
+	{0x10, "System/Kernel/misc_code"}, {0x14, "BannerScreen"}, {0x05, signaturesName},
+}
+
+type tag []byte
+
+func (t tag) kind() byte    { return t[1] }
+func (t tag) offset() int64 { return int64(binary.BigEndian.Uint32(t[8:])) }
+func (t tag) size() int64   { return int64(binary.BigEndian.Uint32(t[12:])) }
+
+func (t tag) point(offset, size int64) {
+	binary.BigEndian.PutUint32(t[8:], uint32(offset))
+	binary.BigEndian.PutUint32(t[12:], uint32(size))
+}
+
+// splitTags cuts a table into its tags, which share its bytes.
+func splitTags(table []byte) (tags []tag) {
+	for ; len(table) >= tagSize && table[0] != 0; table = table[tagSize:] {
+		tags = append(tags, table[:tagSize])
+	}
+	return tags
+}
+
+// A tagTable is a volume's ROM tags as they follow the edits.
+type tagTable struct {
+	old, data []byte
+	base      int64 // the block from which offsets count
+	byMember  map[int][]tag
+	signed    bool
+	touched   bool // a file with a tag is edited
+}
+
+// tagsAfter returns the offset of the table that follows a label.
+func (v *Volume) tagsAfter(label int64) int64 {
+	if v.label.flags&flagM2 != 0 {
+		return label + binio.RoundUp(m2LabelSize, v.label.blockSize)
+	}
+	return label + binio.RoundUp(labelSize, v.label.blockSize)
+}
+
+func (r *rebuilding) readTags() *tagTable {
+	at := r.tagsAfter(0)
+	block := r.peek(at, blockSize)
+	if len(block) == 0 || block[0] != tagSubsystem { // a plain volume may keep anything here
+		return new(tagTable)
+	}
+	tags := splitTags(block)
+	signatureAt := (len(tags) + 1) * tagSize
+	if r.label.flags&flagM2 != 0 {
+		tags = tags[:min(int64(len(tags)), int64(binary.BigEndian.Uint32(r.peek(labelSize, 4))))]
+		signatureAt = len(tags) * tagSize
+	}
+	table := &tagTable{data: block[:len(tags)*tagSize], base: at / r.label.blockSize, byMember: make(map[int][]tag)}
+	table.old = slices.Clone(table.data)
+	table.signed = len(bytes.Trim(r.peek(at+int64(signatureAt), signatureSize), "\x00")) > 0
+	for _, t := range tags {
+		if t.kind() != tagNoAddress {
+			i := r.fileOf(t, t.offset()+table.base)
+			table.byMember[i] = append(table.byMember[i], t)
+		}
+	}
+	return table
+}
+
+// fileOf finds a tag's file by its address, or else by its usual name, as a tag may point to a copy that no record lists.
+func (r *rebuilding) fileOf(t tag, address int64) int {
+	named := -1
+	if i := slices.IndexFunc(taggedFiles, func(f taggedFile) bool { return f.kind == t.kind() }); i >= 0 {
+		named = r.find(taggedFiles[i].path)
+	}
+	if t.size() == 0 || named >= 0 && slices.Contains(r.records[named].copies, address) {
+		return named
+	}
+	if i := slices.IndexFunc(r.records, func(rec record) bool { return rec.size > 0 && slices.Contains(rec.copies, address) }); i >= 0 {
+		return i
+	}
+	return named
+}
+
+// follow mends the tags of a member whose record has changed.
+func (table *tagTable) follow(member int, old, rec record) {
+	for _, t := range table.byMember[member] {
+		offset, size := t.offset(), t.size()
+		if !slices.Contains(rec.copies, offset+table.base) {
+			offset = rec.copies[0] - table.base
+		}
+		if rec.size != old.size {
+			size = sizeInTag(t, old.size, rec.size)
+		}
+		t.point(offset, size)
+		table.touched = true
+	}
+}
+
+// sizeInTag keeps to the tag's unit: LaunchMe's is blocks on retail discs, and bytes on homebrew.
+func sizeInTag(t tag, was, size int64) int64 {
+	if t.kind() == tagLaunchMe && t.size() != was {
+		return binio.RoundUp(size, blockSize) / blockSize
+	}
+	return size
+}
+
+// writeTags changes every copy of the table.
+func (r *rebuilding) writeTags(table *tagTable) {
+	if bytes.Equal(table.data, table.old) {
+		return
+	}
+	offsets := []int64{r.tagsAfter(0)}
+	for _, label := range r.labels() {
+		offsets = append(offsets, r.tagsAfter(label))
+	}
+	if i := r.find(tagsName); i >= 0 {
+		for _, address := range r.records[i].copies {
+			offsets = append(offsets, r.offset(address))
+		}
+	}
+	for _, at := range distinct(offsets) {
+		if bytes.Equal(r.peek(at, int64(len(table.old))), table.old) {
+			r.image.putBytes(at, table.data)
+		}
+	}
+}
+
+// tagsFor lists the tags of a new volume: none unless it has boot code or a program to start.
+func tagsFor(root *entry) []taggedFile {
+	tags := slices.DeleteFunc(slices.Clone(taggedFiles), func(f taggedFile) bool { return f.kind != tagNoAddress && root.find(f.path) == nil })
+	if !slices.ContainsFunc(tags, func(f taggedFile) bool { return f.kind == tagBootCode || f.kind == tagLaunchMe }) {
+		return nil
+	}
+	return tags
+}
+
+// newTags makes the table of a new volume. Versions and flags come from the table of the disc that the files were taken from.
+func newTags(w *format.Writing, root *entry, oldTable []byte) (table []byte) {
+	old := splitTags(oldTable)
+	for _, f := range tagsFor(root) {
+		t := append(tag{tagSubsystem, f.kind}, make([]byte, tagSize-2)...)
+		if i := slices.IndexFunc(old, func(t tag) bool { return t.kind() == f.kind }); i >= 0 {
+			copy(t, old[i])
+		}
+		if file := root.find(f.path); file != nil {
+			size := sizeInTag(t, file.member.Size, file.member.Size)
+			if f.kind == tagBootCode && t.size() > 0 && size%blockSize == 0 { // its file is padded
+				size = min(size, t.size())
+			}
+			t.point(file.address-1, size)
+		}
+		table = append(table, t...)
+		w.Warn("the disc is not signed, so a console will not start it; Trowel signs nothing. " + unsignedAdvice)
+	}
+	return table
+}
+
+const unsignedAdvice = "Use an emulator whose BIOS skips the check, or sign the image with another tool, such as `3dt sign`"

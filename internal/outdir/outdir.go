@@ -2,7 +2,6 @@
 package outdir
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -21,9 +20,6 @@ import (
 	"github.com/trowel/trowel/internal/spool"
 )
 
-// Scratch is the folder in which files are written before they get their names.
-const Scratch = ".trowel-tmp"
-
 // ErrExists says that a file with other content is in the way.
 var ErrExists = errors.New("already exists with other content; --force replaces it")
 
@@ -31,20 +27,20 @@ var ErrExists = errors.New("already exists with other content; --force replaces 
 type Dir struct {
 	path    string
 	root    *os.Root
-	scratch string
+	scratch *scratch
 	drafts  atomic.Int64
 	made    sync.Map // folders
 }
 
 // Open makes the folder if need be, and fails at once if it cannot be written.
 func Open(folder string) (*Dir, error) {
-	d := &Dir{path: folder, scratch: Scratch + "/" + rand.Text()[:8]}
+	d := &Dir{path: folder}
 	err := os.MkdirAll(folder, 0o777)
 	if err == nil {
 		d.root, err = os.OpenRoot(folder)
 	}
 	if err == nil {
-		if err = d.root.MkdirAll(d.scratch, 0o777); err != nil {
+		if d.scratch, err = openScratch(d.root); err != nil {
 			d.root.Close()
 		}
 	}
@@ -54,20 +50,8 @@ func Open(folder string) (*Dir, error) {
 	return d, nil
 }
 
-// Close removes the drafts: its own, and those that a run that was killed has left.
-// Such a run's folder is told from a live one's by its age, as drafts come and go all the time.
-func (d *Dir) Close() error {
-	const abandonedAfter = time.Hour
-	err := d.root.RemoveAll(d.scratch)
-	others, _ := fs.ReadDir(d.root.FS(), Scratch)
-	for _, other := range others {
-		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			d.root.RemoveAll(Scratch + "/" + other.Name())
-		}
-	}
-	d.root.Remove(Scratch) // only if it is empty
-	return errors.Join(err, d.root.Close())
-}
+// Close removes the drafts.
+func (d *Dir) Close() error { return errors.Join(d.scratch.close(), d.root.Close()) }
 
 // Path returns where a slash-separated name lies on the host.
 func (d *Dir) Path(name string) string { return filepath.Join(d.path, filepath.FromSlash(name)) }
@@ -117,7 +101,7 @@ type File struct {
 
 // Write makes a file of what write writes, and returns its hash. A file that is the same already is left alone.
 func (d *Dir) Write(file File, write func(io.WriteSeeker) error) (string, error) {
-	name := fmt.Sprintf("%s/%d", d.scratch, d.drafts.Add(1))
+	name := fmt.Sprintf("%s/%d", d.scratch.name, d.drafts.Add(1))
 	draft := &draft{dir: d, name: file.Name, spool: spool.Spool{Create: func() (*os.File, error) { return d.root.Create(name) }}}
 	placed := false
 	defer func() {

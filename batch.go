@@ -24,6 +24,9 @@ type BatchOptions struct {
 	ByType bool
 	// Progress, if not nil, learns how much is done, from 0 to 1, and of which file. Calls do not overlap.
 	Progress func(done float64, path string)
+	// Each, if not nil, gets every file met, in stored order, while the batch runs. Calls do not overlap.
+	// The report then keeps only the failed ones, so that memory does not grow with the number of files.
+	Each func(Asset)
 }
 
 // ConvertOptions are those of Convert.
@@ -73,7 +76,7 @@ type Asset struct {
 	Err      error `json:"-"`
 }
 
-// A Report lists every file that a batch met, in stored order.
+// A Report lists every file that a batch met, in stored order, unless BatchOptions.Each took them.
 type Report struct{ Assets []Asset }
 
 // Failed returns the assets of which something was lost.
@@ -89,34 +92,36 @@ func (r *Report) Failed() (failed []Asset) {
 // Convert writes every asset, at every depth of the inputs, into dir, with a manifest.json.
 //
 // A damaged file costs only itself, and is in the report's Failed. The error says why the whole run
-// could not start or stopped early, such as a full disk; a report that comes with it holds what was finished.
+// could not start or stopped early, such as a full disk; the report then holds what was finished.
 func Convert(ctx context.Context, inputs []*Node, dir string, options ConvertOptions) (*Report, error) {
-	shared, err := options.internal()
+	report := new(Report)
+	shared, err := options.internal(report)
 	if err != nil {
-		return nil, err
+		return report, err
 	}
 	targets, err := checkTargets(options.To)
 	if err != nil {
-		return nil, err
+		return report, err
 	}
 	if options.Editable && len(targets) > 0 {
-		return nil, badOption("the editable targets cannot be combined with others; convert twice into the same folder")
+		return report, badOption("the editable targets cannot be combined with others; convert twice into the same folder")
 	} else if options.Editable {
 		targets = []string{convert.Editable}
 	}
-	return report(convert.Convert(ctx, unwrap(inputs), dir, convert.ConvertOptions{Options: shared, Targets: targets, Build: build()}))
+	return report, convert.Convert(ctx, unwrap(inputs), dir, convert.ConvertOptions{Options: shared, Targets: targets, Build: build()})
 }
 
 // Extract writes the members of the inputs into dir, as they are. It reports as Convert does.
 func Extract(ctx context.Context, inputs []*Node, dir string, options ExtractOptions) (*Report, error) {
-	shared, err := options.internal()
+	report := new(Report)
+	shared, err := options.internal(report)
 	if err != nil {
-		return nil, err
+		return report, err
 	}
-	return report(convert.Extract(ctx, unwrap(inputs), dir, convert.ExtractOptions{Options: shared, Recursive: options.Recursive, Manifest: options.Manifest}))
+	return report, convert.Extract(ctx, unwrap(inputs), dir, convert.ExtractOptions{Options: shared, Recursive: options.Recursive, Manifest: options.Manifest})
 }
 
-func (o BatchOptions) internal() (convert.Options, error) {
+func (o BatchOptions) internal(report *Report) (convert.Options, error) {
 	filter, err := tree.NewFilter(o.Include, o.Exclude)
 	if o.Workers < 0 || o.Workers > 1024 {
 		err = fmt.Errorf("the number of workers is from 1 to 1024, not %d", o.Workers)
@@ -124,7 +129,17 @@ func (o BatchOptions) internal() (convert.Options, error) {
 	if err != nil {
 		return convert.Options{}, optionError{err}
 	}
-	return convert.Options{Filter: filter, Workers: o.Workers, Force: o.Force, Dedupe: o.Dedupe, ByType: o.ByType, Progress: o.Progress}, nil
+	record := func(a *convert.Asset) {
+		asset := Asset{Path: a.Path, Format: a.Format, Status: Status(a.Status), Outputs: a.Outputs, Warnings: a.Warnings,
+			DuplicateOf: a.DuplicateOf, UpToDate: a.UpToDate, Err: a.Err}
+		if o.Each != nil {
+			o.Each(asset)
+		}
+		if o.Each == nil || asset.Err != nil {
+			report.Assets = append(report.Assets, asset)
+		}
+	}
+	return convert.Options{Filter: filter, Workers: o.Workers, Force: o.Force, Dedupe: o.Dedupe, ByType: o.ByType, Progress: o.Progress, Record: record}, nil
 }
 
 func unwrap(nodes []*Node) []*tree.Node {
@@ -133,16 +148,4 @@ func unwrap(nodes []*Node) []*tree.Node {
 		inner[i] = n.node
 	}
 	return inner
-}
-
-func report(manifest *convert.Manifest, err error) (*Report, error) {
-	if manifest == nil {
-		return nil, err
-	}
-	r := &Report{Assets: make([]Asset, len(manifest.Assets))}
-	for i, a := range manifest.Assets {
-		r.Assets[i] = Asset{Path: a.Path, Format: a.Format, Status: Status(a.Status), Outputs: a.Outputs, Warnings: a.Warnings,
-			DuplicateOf: a.DuplicateOf, UpToDate: a.UpToDate, Err: a.Err}
-	}
-	return r, err
 }

@@ -64,19 +64,21 @@ func (a *app) batchFlags(cmd *cobra.Command) {
 // batch runs a job under a progress bar, and reports on it.
 func (a *app) batch(job func(trowel.BatchOptions) (*trowel.Report, error)) error {
 	progress, finish := a.progressBar()
-	report, err := job(trowel.BatchOptions{Include: a.include, Exclude: a.exclude, Workers: a.workers, Force: a.force,
-		Dedupe: a.dedupe, ByType: a.byType, Progress: progress})
-	if finish(); report == nil {
-		return err
-	}
-	if a.json {
-		for _, asset := range report.Assets {
-			a.fail(a.printJSON(struct {
+	counted := &summary{counts: make(map[trowel.Status]map[string]int)}
+	var unprinted error
+	each := func(asset trowel.Asset) {
+		if counted.add(asset); a.json && unprinted == nil {
+			unprinted = a.printJSON(struct {
 				trowel.Asset
 				Error string `json:"error"`
-			}{asset, errorText(asset.Err)}))
+			}{asset, errorText(asset.Err)})
 		}
 	}
-	a.summarize(report, err)
+	report, err := job(trowel.BatchOptions{Include: a.include, Exclude: a.exclude, Workers: a.workers, Force: a.force,
+		Dedupe: a.dedupe, ByType: a.byType, Progress: progress, Each: each})
+	finish()
+	if a.fail(unprinted); err == nil || len(counted.counts) > 0 {
+		a.summarize(counted, report.Failed(), err)
+	}
 	return err
 }

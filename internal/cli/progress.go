@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"path"
 	"sync/atomic"
@@ -10,16 +11,20 @@ import (
 	"golang.org/x/term"
 )
 
-// progressBar draws a bar while standard error is a terminal. Otherwise update is nil.
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// progressBar draws a bar while standard error is a terminal that no JSON runs through. Otherwise update is nil.
 func (a *app) progressBar() (update func(done float64, path string), finish func()) {
-	file, ok := a.stderr.(*os.File)
-	if a.quiet || !ok || !term.IsTerminal(int(file.Fd())) {
+	if a.quiet || !isTerminal(a.stderr) || a.json && isTerminal(a.stdout) {
 		return nil, func() {}
 	}
 	const steps = 10_000
 	var current atomic.Value
 	current.Store("")
-	bars := mpb.New(mpb.WithOutput(file), mpb.WithWidth(32))
+	bars := mpb.New(mpb.WithOutput(a.stderr), mpb.WithWidth(32))
 	bar := bars.New(steps+1, mpb.BarStyle().Lbound("").Rbound("").Filler("█").Tip("█").Padding("░"),
 		mpb.PrependDecorators(decor.Percentage(decor.WC{W: 6})),
 		mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_MMSS), decor.Any(func(decor.Statistics) string { return "  " + current.Load().(string) })))

@@ -12,10 +12,45 @@ import (
 	"github.com/trowel/trowel"
 )
 
+// A summary counts the assets of a batch as they come.
+type summary struct {
+	counts            map[trowel.Status]map[string]int // by format
+	written, upToDate int
+	// warnings gives each text once, since a disc may hold a thousand files with the same quirk.
+	warnings []warning
+	unshown  int
+}
+
+type warning struct {
+	text, firstPath string
+	more            int
+}
+
+func (s *summary) add(asset trowel.Asset) {
+	const shown = 20
+	if s.counts[asset.Status] == nil {
+		s.counts[asset.Status] = make(map[string]int)
+	}
+	if s.counts[asset.Status][asset.Format]++; asset.Status != trowel.StatusDuplicate {
+		if s.written += len(asset.Outputs); asset.UpToDate {
+			s.upToDate += len(asset.Outputs)
+		}
+	}
+	for _, text := range asset.Warnings {
+		if i := slices.IndexFunc(s.warnings, func(w warning) bool { return w.text == text }); i >= 0 {
+			s.warnings[i].more++
+		} else if len(s.warnings) < shown {
+			s.warnings = append(s.warnings, warning{text: text, firstPath: asset.Path})
+		} else {
+			s.unshown++
+		}
+	}
+}
+
 // summarize ends a batch: warnings, the reason for each failure, and counts by format. stopped is why it ended early.
-func (a *app) summarize(report *trowel.Report, stopped error) {
-	a.listWarnings(report)
-	for _, asset := range report.Failed() {
+func (a *app) summarize(s *summary, failed []trowel.Asset, stopped error) {
+	a.listWarnings(s)
+	for _, asset := range failed {
 		if !errors.Is(asset.Err, context.Canceled) && !errors.Is(stopped, asset.Err) {
 			a.fail(fmt.Errorf("%s: %w", asset.Path, asset.Err))
 		}
@@ -23,57 +58,30 @@ func (a *app) summarize(report *trowel.Report, stopped error) {
 	if a.quiet {
 		return
 	}
-	counts := make(map[trowel.Status]map[string]int)
-	var written, upToDate int
-	for _, asset := range report.Assets {
-		if counts[asset.Status] == nil {
-			counts[asset.Status] = make(map[string]int)
-		}
-		if counts[asset.Status][asset.Format]++; asset.Status == trowel.StatusDuplicate {
-			continue
-		}
-		if asset.UpToDate {
-			upToDate += len(asset.Outputs)
-		}
-		written += len(asset.Outputs)
-	}
 	for _, status := range []trowel.Status{trowel.StatusOpened, trowel.StatusExtracted, trowel.StatusConverted,
 		trowel.StatusDuplicate, trowel.StatusIdentified, trowel.StatusUnknown, trowel.StatusFailed} {
-		if total, byFormat := tally(counts[status]); status == trowel.StatusUnknown && total > 0 {
+		if total, byFormat := tally(s.counts[status]); status == trowel.StatusUnknown && total > 0 {
 			a.say("%7d %s", total, status)
 		} else if total > 0 || status == trowel.StatusFailed {
 			a.say("%s", strings.TrimRight(fmt.Sprintf("%7d %-10s  %s", total, status, byFormat), " "))
 		}
 	}
-	closing := fmt.Sprintf("%s in %s", plural(written, "file"), a.output)
-	if upToDate > 0 {
-		closing += fmt.Sprintf(", of which %d were up to date", upToDate)
+	closing := fmt.Sprintf("%s in %s", plural(s.written, "file"), a.output)
+	if s.upToDate > 0 {
+		closing += fmt.Sprintf(", of which %d were up to date", s.upToDate)
 	}
 	a.say("%s", closing)
 }
 
-// listWarnings gives each text once, since a disc may hold a thousand files with the same quirk.
-func (a *app) listWarnings(report *trowel.Report) {
-	const shown = 20
-	var texts []string
-	paths := make(map[string][]string)
-	for _, asset := range report.Assets {
-		for _, text := range asset.Warnings {
-			if paths[text] == nil {
-				texts = append(texts, text)
-			}
-			paths[text] = append(paths[text], asset.Path)
+func (a *app) listWarnings(s *summary) {
+	for _, w := range s.warnings {
+		if w.more > 0 {
+			w.firstPath += fmt.Sprintf(" and %d more", w.more)
 		}
+		a.warn(w.firstPath, w.text)
 	}
-	for _, text := range texts[:min(len(texts), shown)] {
-		where := paths[text][0]
-		if more := len(paths[text]) - 1; more > 0 {
-			where += fmt.Sprintf(" and %d more", more)
-		}
-		a.warn(where, text)
-	}
-	if len(texts) > shown && !a.quiet {
-		a.say("warning: %d more are in the manifest, and in the output of --json", len(texts)-shown)
+	if s.unshown > 0 && !a.quiet {
+		a.say("warning: %d more are in the manifest, and in the output of --json", s.unshown)
 	}
 }
 

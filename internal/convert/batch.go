@@ -28,6 +28,8 @@ type Options struct {
 	ByType  bool
 	// Progress, if not nil, learns how much is done, from 0 to 1, and of which file. Calls do not overlap.
 	Progress func(done float64, path string)
+	// Record gets every file met, in stored order. Calls do not overlap.
+	Record func(*Asset)
 }
 
 // A batch is one run over some inputs.
@@ -39,6 +41,7 @@ type batch struct {
 	dir     *outdir.Dir
 	dirInfo os.FileInfo
 	history *history
+	ledger  ledger
 	// visit does the work on one file or folder, and returns the members to go on with.
 	visit  func(*item) []*tree.Node
 	queues sync.Map // with Dedupe: by content, the latest *turn
@@ -54,6 +57,7 @@ type item struct {
 	input    bool
 	stem     *stem
 	asset    *Asset // nil for a folder with nothing to report, and for what is left out
+	line     *line
 	below    []*item
 	siblings []*tree.Node // with itself
 	// queued, with Dedupe, lets the next item start.
@@ -79,6 +83,7 @@ func newBatch(ctx context.Context, inputs []*tree.Node, dir string, options Opti
 
 func (b *batch) close() error {
 	b.stop(nil)
+	b.history.close()
 	return b.dir.Close()
 }
 
@@ -91,8 +96,25 @@ func (b *batch) isOutputFolder(n *tree.Node) bool {
 }
 
 // run visits everything. If spread is set, the members of the only input go straight into the output folder.
-// The error says why the run stopped early; the manifest then holds what was finished.
-func (b *batch) run(spread bool, reserved ...string) (*Manifest, error) {
+// save, if not nil, puts the manifest in place. After a run that stopped early, that holds what was finished.
+func (b *batch) run(spread bool, reserved []string, save func(write func(io.WriteSeeker) error) error) error {
+	manifest := newManifestDraft()
+	defer manifest.text.Close()
+	b.ledger.record = func(asset *Asset) {
+		if b.Record(asset); save != nil {
+			b.history.claim(asset)
+			manifest.add(assetsKey, asset)
+		}
+	}
+	b.walk(spread, reserved)
+	if save == nil {
+		return context.Cause(b.ctx)
+	}
+	unread := b.history.leftovers(b.dir, func(asset *Asset) { manifest.add(earlierKey, asset) })
+	return cmp.Or(context.Cause(b.ctx), unread, save(manifest.finish))
+}
+
+func (b *batch) walk(spread bool, reserved []string) {
 	root := newFolder("")
 	for _, name := range append(reserved, outdir.Scratch) {
 		root.take(name)
@@ -105,24 +127,13 @@ func (b *batch) run(spread bool, reserved ...string) (*Manifest, error) {
 			it.stem.own = root
 		}
 	}
+	b.ledger.waiting = [][]*line{linesOf(top.below)}
+	defer b.ledger.close()
 	if workers := cmp.Or(b.Workers, runtime.GOMAXPROCS(0)); b.Dedupe {
 		b.walkInOrder(tasks, top.below, make(chan struct{}, workers))
 	} else {
 		tree.Walk(b.ctx, workers, tasks)
 	}
-	manifest := &Manifest{Version: manifestVersion, Assets: top.collect([]*Asset{})}
-	manifest.Earlier = b.history.leftovers(manifest.Assets, b.dir)
-	return manifest, context.Cause(b.ctx)
-}
-
-func (it *item) collect(assets []*Asset) []*Asset {
-	if it.asset != nil {
-		assets = append(assets, it.asset)
-	}
-	for _, next := range it.below {
-		assets = next.collect(assets)
-	}
-	return assets
 }
 
 func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task {
@@ -132,7 +143,7 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 	}
 	tasks, shares, named := make([]tree.Task, len(nodes)), b.shares(nodes), make([]sync.WaitGroup, len(nodes))
 	for i, rival := range rivals(siblings) {
-		it := &item{node: nodes[i], siblings: nodes, path: siblings[i], stem: &stem{in: in, name: siblings[i]}, share: parent.share * shares[i]}
+		it := &item{node: nodes[i], line: new(line), siblings: nodes, path: siblings[i], stem: &stem{in: in, name: siblings[i]}, share: parent.share * shares[i]}
 		if parent.path != "" {
 			it.path = parent.path + "/" + it.path
 		}
@@ -148,7 +159,7 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 			},
 			Done: func() {
 				it.node.Release()
-				it.node, it.stem, it.siblings = nil, nil, nil
+				it.node, it.stem, it.siblings, it.asset, it.below = nil, nil, nil, nil, nil
 			},
 		}
 	}
@@ -156,6 +167,7 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 }
 
 func (b *batch) step(it *item) []tree.Task {
+	defer b.ledger.settle(it)
 	var members []*tree.Node
 	if !b.Filter.Excludes(it.filtered()) && !b.isOutputFolder(it.node) {
 		it.asset = newAsset(it)
@@ -239,7 +251,7 @@ func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (er
 		if slices.ContainsFunc(b.inputs, func(n *tree.Node) bool { return tree.Within(n.Root().HostPath(), b.dir.Path(file.Name)) }) {
 			return errIsInput
 		}
-		return outdir.OnlyIf(b.Force || hash != "" && hash == b.history.hashes[file.Name])(hash)
+		return outdir.OnlyIf(b.Force || b.history.wrote(file.Name, hash))(hash)
 	}
 	if made.Hash, err = b.dir.Write(file, write); errors.Is(err, outdir.ErrExists) || errors.Is(err, errIsInput) {
 		it.fail(err)

@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +26,9 @@ type converter struct {
 	*batch
 	targets []string
 	build   string
-	firsts  sync.Map // by content and recipe, the *first to decode them
+
+	mu     sync.Mutex
+	firsts map[string]*first // by content and recipe
 }
 
 // A first is the one of several identical files that gets decoded.
@@ -37,19 +38,21 @@ type first struct {
 }
 
 // Convert writes every asset at every depth of the inputs to the targets, and a manifest, into dir.
-func Convert(ctx context.Context, inputs []*tree.Node, dir string, options ConvertOptions) (*Manifest, error) {
+func Convert(ctx context.Context, inputs []*tree.Node, dir string, options ConvertOptions) error {
 	b, err := newBatch(ctx, inputs, dir, options.Options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if b.history, err = readHistory(b.dir.Path(ManifestName), options.Force); err != nil {
-		return nil, errors.Join(err, b.close())
+	if err = b.recall(b.dir.Path(ManifestName)); err != nil {
+		return errors.Join(err, b.close())
 	}
 	c := &converter{batch: b, targets: slices.Sorted(slices.Values(options.Targets)), build: options.Build}
 	b.visit = c.visit
-	manifest, err := b.run(len(inputs) == 1 && merelyContainer(inputs[0]), ManifestName)
-	_, unsaved := b.dir.Write(outdir.File{Name: ManifestName, Replace: outdir.OnlyIf(true)}, manifest.write)
-	return manifest, errors.Join(cmp.Or(err, unsaved), b.close())
+	err = b.run(len(inputs) == 1 && merelyContainer(inputs[0]), []string{ManifestName}, func(write func(io.WriteSeeker) error) error {
+		_, err := b.dir.Write(outdir.File{Name: ManifestName, Replace: outdir.OnlyIf(true)}, write)
+		return err
+	})
+	return errors.Join(err, b.close())
 }
 
 func (c *converter) visit(it *item) []*tree.Node {
@@ -106,8 +109,8 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 		return coveredMembers(n)
 	}
 	mine := &first{done: make(chan struct{})}
-	if other, exists := c.firsts.LoadOrStore(asset.Hash+asset.Format+asset.Recipe, mine); exists {
-		if <-other.(*first).done; c.copyOutputs(it, other.(*first).asset) {
+	if other := c.firstOf(asset.Hash+asset.Format+asset.Recipe, mine); other != mine {
+		if <-other.done; c.copyOutputs(it, other.asset) {
 			return coveredMembers(n)
 		}
 	}
@@ -119,6 +122,20 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 		mine.asset = &snapshot
 	}
 	return result.covered
+}
+
+// firstOf returns the first to come with a key. It forgets now and then, which bounds its memory and costs only time.
+func (c *converter) firstOf(key string, mine *first) *first {
+	const remembered = 4096
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.firsts[key] == nil {
+		if len(c.firsts)%remembered == 0 {
+			c.firsts = make(map[string]*first)
+		}
+		c.firsts[key] = mine
+	}
+	return c.firsts[key]
 }
 
 func (c *converter) recipe(n *tree.Node) string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -23,29 +24,28 @@ type ExtractOptions struct {
 }
 
 // Extract writes the members of each input into dir as they are. A member that is cut short is reported and not written.
-func Extract(ctx context.Context, inputs []*tree.Node, dir string, options ExtractOptions) (*Manifest, error) {
+func Extract(ctx context.Context, inputs []*tree.Node, dir string, options ExtractOptions) error {
 	b, err := newBatch(ctx, inputs, dir, options.Options)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if options.Dedupe && options.Manifest == "" {
 		options.Manifest = filepath.Join(dir, ManifestName)
 	}
 	var reserved []string
+	var save func(func(io.WriteSeeker) error) error
 	if options.Manifest != "" {
-		if b.history, err = readHistory(options.Manifest, options.Force); err != nil {
-			return nil, errors.Join(err, b.close())
+		if err = b.recall(options.Manifest); err != nil {
+			return errors.Join(err, b.close())
 		}
+		save = func(write func(io.WriteSeeker) error) error { return outdir.WriteFile(options.Manifest, true, write) }
 		if in := filepath.Dir(options.Manifest); tree.Within(dir, in) && tree.Within(in, dir) {
 			reserved = append(reserved, filepath.Base(options.Manifest))
 		}
 	}
 	b.visit = func(it *item) []*tree.Node { return b.extract(it, options.Recursive) }
-	manifest, err := b.run(len(inputs) == 1 && inputs[0].IsContainer(), reserved...)
-	if options.Manifest != "" {
-		err = cmp.Or(err, outdir.WriteFile(options.Manifest, true, manifest.write))
-	}
-	return manifest, errors.Join(err, b.close())
+	err = b.run(len(inputs) == 1 && inputs[0].IsContainer(), reserved, save)
+	return errors.Join(err, b.close())
 }
 
 func (b *batch) extract(it *item, recursive bool) []*tree.Node {

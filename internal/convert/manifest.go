@@ -1,14 +1,6 @@
 package convert
 
 import (
-	"bufio"
-	"encoding/json"
-	"fmt"
-	"io"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
 )
@@ -20,10 +12,10 @@ const manifestVersion = 1
 
 // A Manifest records a run. Users keep these files, so a key never changes its meaning.
 type Manifest struct {
-	Version int      `json:"version"`
-	Assets  []*Asset `json:"assets"`
+	Version int
+	Assets  []*Asset
 	// Earlier holds the outputs of earlier runs that are still in the folder and that this run did not make.
-	Earlier []*Asset `json:"earlier,omitempty"`
+	Earlier []*Asset
 }
 
 // Status sums up what became of a file.
@@ -81,50 +73,7 @@ type Made struct {
 // Copied is the Target of an output that holds the file's own bytes.
 const Copied = "copy"
 
-// ReadManifest reads a manifest of any version up to this one.
-func ReadManifest(r io.Reader) (*Manifest, error) {
-	var m Manifest
-	if err := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop))).Decode(&m); err != nil {
-		return nil, fmt.Errorf("not a manifest of Trowel's: %w", err)
-	}
-	if m.Version > manifestVersion {
-		return nil, fmt.Errorf("a manifest of version %d, from a later Trowel than this", m.Version)
-	}
-	for _, asset := range m.All() {
-		if asset == nil || len(asset.Made) != len(asset.Outputs) {
-			m.Version = 0
-		}
-	}
-	if m.Version < 1 || m.Assets == nil {
-		return nil, fmt.Errorf("not a manifest of Trowel's")
-	}
-	return &m, nil
-}
-
 // All returns the assets of this run and of earlier ones.
 func (m *Manifest) All() []*Asset {
 	return append(m.Assets[:len(m.Assets):len(m.Assets)], m.Earlier...)
-}
-
-// write gives each asset a line, which suits grep and diff.
-func (m *Manifest) write(out io.WriteSeeker) error {
-	w := bufio.NewWriter(out)
-	list := func(key string, assets []*Asset) {
-		fmt.Fprintf(w, ",\n%q: [", key)
-		for i, asset := range assets {
-			if i > 0 {
-				w.WriteByte(',')
-			}
-			line, _ := json.Marshal(asset) // strings and numbers cannot fail
-			w.WriteByte('\n')
-			w.Write(line)
-		}
-		w.WriteString("\n]")
-	}
-	fmt.Fprintf(w, `{"version": %d`, m.Version)
-	if list("assets", m.Assets); len(m.Earlier) > 0 {
-		list("earlier", m.Earlier)
-	}
-	w.WriteString("}\n")
-	return w.Flush()
 }

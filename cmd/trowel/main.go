@@ -2,9 +2,14 @@
 package main
 
 import (
+	"io"
+	"log"
 	"os"
 
 	"github.com/trowel/trowel/internal/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	log.SetOutput(io.Discard) // the FLAC library logs a request to its users at some sample rates
+	os.Exit(cli.Main())
+}

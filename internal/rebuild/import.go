@@ -59,11 +59,11 @@ func importFile(n *tree.Node) (m media.Media, err error) {
 		return importWhole(src, png.Read)
 	case src.Has(0, "GIF8"):
 		return importWhole(src, gif.Read)
-	case src.Has(0, "fLaC"):
+	case src.Has(0, "fLaC") || src.Has(0, "ID3") && src.HasEnding(".flac"):
 		return flac.Read(io.NewSectionReader(src, 0, src.Size()), src.Limits())
 	case identity.Score == format.Certain && identity.Format.Parts != nil:
 		return importPart(n)
-	case src.Has(0, "ID3") || src.HasEnding(".mp3"):
+	case src.Has(0, "ID3") || src.Has(0, "\xFF\xFB") || src.Has(0, "\xFF\xF3") || src.HasEnding(".mp3"):
 		return importWhole(src, func(data []byte, _ *fault.PixelBudget) (*media.Sound, error) { return mp3.Read(data, src.Limits()) })
 	case src.HasEnding(".tga"): // it has no magic number
 		return importWhole(src, tga.Read)

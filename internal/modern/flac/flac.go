@@ -18,10 +18,16 @@ func Read(file io.Reader, limits fault.Limits) (*media.Sound, error) {
 	if err != nil {
 		return nil, fault.Damaged("%w", err)
 	}
+	if stream.Info.SampleRate == 0 {
+		return nil, fault.Damaged("the sample rate is 0")
+	}
 	channels, bits := int(stream.Info.NChannels), int(stream.Info.BitsPerSample)
 	var samples []int16
 	for {
 		frame, err := stream.ParseNext()
+		if promised := stream.Info.NSamples; err != nil && promised > 0 && uint64(len(samples)/channels) == promised {
+			err = io.EOF // a tag may follow
+		}
 		switch frames := len(samples) / channels; {
 		case errors.Is(err, io.EOF) && uint64(frames) < stream.Info.NSamples:
 			return nil, fault.Damaged("only %d of %d frames are there", frames, stream.Info.NSamples)

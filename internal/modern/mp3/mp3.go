@@ -3,57 +3,85 @@ package mp3
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/hajimehoshi/go-mp3"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/modern/ffmpeg"
 	"github.com/trowel/trowel/media"
 )
 
 // Read decodes a whole file, without the silence that its encoder says that it added.
 func Read(data []byte, limits fault.Limits) (*media.Sound, error) {
-	decoder, err := mp3.NewDecoder(bytes.NewReader(data))
+	frames, s, err := split(data)
 	if err != nil {
-		return nil, fault.Unsupported("it cannot be decoded: %w", err)
-	}
-	if err := limits.CheckMemory("the sound", decoder.Length()); err != nil {
 		return nil, err
 	}
-	stereo, err := io.ReadAll(decoder) // the library gives two channels, whatever the file has
+	said, found := readSummary(frames[0])
+	if found {
+		frames = frames[1:]
+	}
+	if len(frames) < max(said.frames-1, 1) { // some encoders count the summary
+		return nil, fault.Damaged("only %d of %d MPEG frames are there", len(frames), said.frames)
+	}
+	if err := limits.CheckMemory("the sound", 4*int64(len(frames)*s.samples())); err != nil {
+		return nil, err
+	}
+	decode, frameSize := decodeByLibrary, 4
+	if s.lowRate() {
+		decode, frameSize = decodeByFFmpeg, 2*s.channels
+	}
+	pcm, err := decode(slices.Concat(frames...))
+	if err != nil {
+		return nil, err
+	}
+	pcm = pcm[min(frameSize*said.before, len(pcm)):]
+	samples := make([]int16, max(len(pcm)/frameSize-said.after, 0)*s.channels)
+	for i := range samples {
+		samples[i] = int16(binary.LittleEndian.Uint16(pcm[i*frameSize/s.channels:]))
+	}
+	return media.NewSound(s.rate, s.channels, samples), nil
+}
+
+// decodeByLibrary gives two channels, whatever the file has.
+func decodeByLibrary(frames []byte) (stereo []byte, err error) {
+	defer func() {
+		if recover() != nil { // it trusts a frame's side information
+			err = fault.Damaged("a frame cannot be decoded")
+		}
+	}()
+	decoder, err := mp3.NewDecoder(bytes.NewBuffer(frames))
+	if err == nil {
+		stereo, err = io.ReadAll(decoder)
+	}
 	if err != nil {
 		return nil, fault.Damaged("%w", err)
 	}
-	mono, before, after := firstFrame(data)
-	stereo = stereo[min(4*before, len(stereo)):]
-	stereo = stereo[:max(len(stereo)-4*after, 0)]
-	channels := 2
-	if mono {
-		channels = 1
-	}
-	samples := make([]int16, len(stereo)/4*channels)
-	for i := range samples {
-		samples[i] = int16(binary.LittleEndian.Uint16(stereo[i*4/channels:]))
-	}
-	return media.NewSound(decoder.SampleRate(), channels, samples), nil
+	return stereo, nil
 }
 
-// firstFrame tells the channels, and from a LAME tag how many frames of sound at each end are not the recording's.
-func firstFrame(data []byte) (mono bool, before, after int) {
-	const id3Size, tagReach, gapsAt, decoderDelay = 10, 40, 141, 529
-	if len(data) > id3Size && bytes.HasPrefix(data, []byte("ID3")) {
-		size := int(data[6])<<21 | int(data[7])<<14 | int(data[8])<<7 | int(data[9])
-		data = data[min(id3Size+size, len(data)):]
+// decodeByFFmpeg serves the rates that the library refuses or, like 22050 Hz, turns into noise.
+func decodeByFFmpeg(frames []byte) ([]byte, error) {
+	if err := ffmpeg.Find(); err != nil {
+		return nil, fault.Unsupported("an MP3 below 32000 Hz must be saved as WAV, or needs ffmpeg: %w", err)
 	}
-	if data = data[max(bytes.IndexByte(data, 0xFF), 0):]; len(data) < tagReach+gapsAt+3 {
-		return false, 0, 0
+	folder, err := os.MkdirTemp("", "trowel-")
+	if err != nil {
+		return nil, err
 	}
-	mono = data[3]>>6 == 3
-	tag := max(bytes.Index(data[:tagReach], []byte("Xing")), bytes.Index(data[:tagReach], []byte("Info")))
-	if tag < 0 || data[tag+7] != 0x0F { // the gaps lie at gapsAt only behind all four optional fields
-		return mono, 0, 0
+	defer os.RemoveAll(folder)
+	args := []string{"-xerror", "-f", "mp3", "-i", "pipe:", "-f", "s16le", "samples"}
+	if err := ffmpeg.Run(context.Background(), folder, args, func(w io.Writer) error {
+		_, err := w.Write(frames)
+		return err
+	}); err != nil {
+		return nil, fault.Damaged("%w", err)
 	}
-	gaps, tagFrames := data[tag+gapsAt:], 576<<(data[1]>>3&1)
-	return mono, tagFrames + decoderDelay + (int(gaps[0])<<4 | int(gaps[1]>>4)), max(int(gaps[1]&15)<<8|int(gaps[2]), decoderDelay) - decoderDelay
+	return os.ReadFile(filepath.Join(folder, "samples"))
 }

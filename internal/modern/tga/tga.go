@@ -46,6 +46,10 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
+	alpha := flags&alphaBits != 0
+	if size == 2 && plain == direct { // Photoshop declares the top bit, and leaves it clear
+		alpha = alpha && anyTopBit(stored)
+	}
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for i := range width * height {
 		x, y, pixel := i%width, height-1-i/width, stored[i*size:][:size]
@@ -59,7 +63,7 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 		case plain == grey:
 			img.SetNRGBA(x, y, color.NRGBA{pixel[0], pixel[0], pixel[0], append(pixel[:size:size], 0xFF)[1]})
 		case plain == direct:
-			img.SetNRGBA(x, y, colour(pixel, flags&alphaBits != 0))
+			img.SetNRGBA(x, y, colour(pixel, alpha))
 		case entry < 0 || entry >= entries:
 			return nil, fault.Damaged("the pixel at (%d, %d) is outside the colour map", x, y)
 		default:
@@ -67,6 +71,15 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 		}
 	}
 	return media.Still(img), nil
+}
+
+func anyTopBit(words []byte) bool {
+	for i := 1; i < len(words); i += 2 {
+		if words[i] >= 0x80 {
+			return true
+		}
+	}
+	return false
 }
 
 func pixels(r *binio.Reader, count, size int, packed bool) (all []byte) {

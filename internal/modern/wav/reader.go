@@ -15,6 +15,7 @@ type Info struct {
 	Rate, Channels, Bits int
 	Float                bool
 	DataAt, DataSize     int64
+	Missing              int64 // the bytes of samples that a file cut short has lost
 	Loops                []media.Loop
 	Markers              []media.Marker
 	BaseNote             int
@@ -25,14 +26,26 @@ func (i Info) Frames() int64 { return i.DataSize / int64(i.Channels*i.Bits/8) }
 
 // ReadInfo reads the chunks of a file with integer samples of 8 to 32 bits, or floating-point ones.
 func ReadInfo(r *binio.Reader) (info Info, err error) {
-	r.Magic("tag", "RIFF")
-	r.U32("size")
+	const unknownSize, headerSizes = 0x7FFF0000, 64
+	tag := r.Tag("tag")
+	r.Check(tag == "RIFF" || tag == "RF64", "it is %q, not RIFF", tag)
+	unfinished := r.U32("size") <= headerSizes
+	var longSize int64
 	r.Magic("type", "WAVE")
 	var cues []uint32
 	labels := make(map[uint32]string)
 	for r.Remaining() >= 8 {
 		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
-		// Programs that write to a pipe cannot go back to fill in the size.
+		if tag == "data" {
+			if longSize > 0 {
+				size = longSize
+			} else if size >= unknownSize || size == 0 && unfinished { // a program that writes to a pipe cannot go back
+				size = r.Remaining()
+			}
+			if size-r.Remaining() > headerSizes { // some programs count those too
+				info.Missing = size - r.Remaining()
+			}
+		}
 		chunk := r.Section(tag, min(size, r.Remaining()))
 		r.Align(2)
 		switch tag {
@@ -40,6 +53,9 @@ func ReadInfo(r *binio.Reader) (info Info, err error) {
 			if err := info.readFormat(chunk); err != nil {
 				return info, err
 			}
+		case "ds64":
+			chunk.U64("file size")
+			longSize = int64(chunk.U64("data size"))
 		case "data":
 			info.DataAt, info.DataSize = chunk.Offset(), chunk.Size()
 		case "smpl":
@@ -66,7 +82,7 @@ func (i *Info) readFormat(r *binio.Reader) error {
 	i.Rate = int(r.U32("rate"))
 	r.Check(i.Rate > 0 && i.Rate < 1<<24, "%d Hz is no sample rate", i.Rate)
 	r.U32("bytes a second")
-	r.U16("bytes a frame")
+	frameSize := int(r.U16("bytes a frame"))
 	i.Bits = binio.RoundUp(int(r.U16("bits")), 8)
 	if codec == formatExtensible {
 		r.Skip("extension", 8)
@@ -75,6 +91,9 @@ func (i *Info) readFormat(r *binio.Reader) error {
 	i.Float = codec == formatFloat
 	if r.Err() == nil && !(codec == formatPCM && i.Bits >= 8 && i.Bits <= 32 || i.Float && (i.Bits == 32 || i.Bits == 64)) {
 		return fault.Unsupported("WAV codec %#x with %d bits a sample; save it as PCM", codec, i.Bits)
+	}
+	if r.Err() == nil && i.Bits == 24 && frameSize == 4*i.Channels {
+		return fault.Unsupported("samples of 24 bits in 4 bytes, which programs align differently; save it as 16-bit PCM")
 	}
 	return r.Err()
 }
@@ -166,6 +185,11 @@ func (i Info) sample(b []byte) int16 {
 	default:
 		level = math.Float64frombits(binary.LittleEndian.Uint64(b))
 	}
+	return FromFloat(level)
+}
+
+// FromFloat rounds a level from -1 to 1 to 16 bits. What lies beyond is cut off.
+func FromFloat(level float64) int16 {
 	if math.IsNaN(level) {
 		return 0
 	}

@@ -6,15 +6,15 @@ import (
 	"image"
 	"image/draw"
 	"image/gif"
-	"image/jpeg"
+	stdjpeg "image/jpeg"
 	"image/png"
 	"io"
 	"slices"
 
-	"golang.org/x/image/bmp"
-
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/bmp"
+	"github.com/trowel/trowel/internal/modern/jpeg"
 	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"
 )
@@ -22,11 +22,9 @@ import (
 // Formats lists them. Those that have parts can also be shown, and converted on request.
 var Formats = []*format.Format{
 	picture("png", "PNG picture", png.DecodeConfig, png.Decode, starts("\x89PNG\r\n\x1A\n")),
-	picture("jpeg", "JPEG picture", jpeg.DecodeConfig, jpeg.Decode, starts("\xFF\xD8\xFF")),
+	readBy(jpeg.Read, picture("jpeg", "JPEG picture", stdjpeg.DecodeConfig, nil, starts("\xFF\xD8\xFF"))),
 	picture("gif", "GIF picture", gif.DecodeConfig, gif.Decode, starts("GIF87a", "GIF89a")),
-	picture("bmp", "BMP picture", bmp.DecodeConfig, bmp.Decode, func(src *format.Source) bool {
-		return src.Has(0, "BM") && src.Has(15, "\x00\x00\x00") && slices.Contains([]byte{12, 40, 52, 56, 64, 108, 124}, src.Head()[14])
-	}),
+	readBy(bmp.Read, bitmap()),
 	wave(),
 	named("tiff", "TIFF picture", media.KindImage, starts("II*\x00", "MM\x00*")),
 	named("webp", "WebP picture", media.KindImage, riff("WEBP")),
@@ -62,19 +60,50 @@ func named(id, title string, kind media.Kind, is test) *format.Format {
 		Probe: func(src *format.Source) format.Match { return format.MatchIf(is(src), format.Certain) }}
 }
 
+func bitmap() *format.Format {
+	f := named("bmp", "BMP picture", media.KindImage, func(src *format.Source) bool {
+		return src.Has(0, "BM") && src.Has(15, "\x00\x00\x00") && slices.Contains([]byte{12, 40, 52, 56, 64, 108, 124}, src.Head()[14])
+	})
+	f.Describe = func(src *format.Source) (format.Facts, error) {
+		size, err := bmp.Size(src.LittleEndian())
+		if err != nil {
+			return nil, err
+		}
+		return format.Facts{"width": size.X, "height": size.Y}, nil
+	}
+	return f
+}
+
+// readBy gives a format the picture of one of our own readers.
+func readBy(read func([]byte, *fault.PixelBudget) (*media.Picture, error), f *format.Format) *format.Format {
+	f.Parts = format.OnePart(func(src *format.Source) (*media.Picture, error) {
+		data, err := src.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		return read(data, src.PixelBudget())
+	})
+	return f
+}
+
 func wave() *format.Format {
-	f := named("wav", "WAV sound", media.KindSound, riff("WAVE"))
+	f := named("wav", "WAV sound", media.KindSound, func(src *format.Source) bool {
+		return starts("RIFF", "RF64")(src) && src.Has(8, "WAVE")
+	})
 	open := func(src *format.Source) (*media.Sound, error) {
 		info, err := wav.ReadInfo(src.LittleEndian())
 		if err != nil {
 			return nil, err
 		}
-		return info.Sound(src), nil
+		if info.Missing > 0 {
+			err = fault.Damaged("it is cut short, and lacks %d bytes of samples", info.Missing)
+		}
+		return info.Sound(src), err
 	}
 	f.Parts = format.OnePart(open)
 	f.Describe = func(src *format.Source) (format.Facts, error) {
 		sound, err := open(src)
-		if err != nil {
+		if sound == nil {
 			return nil, err
 		}
 		return format.Facts{}.AddSound(sound), nil

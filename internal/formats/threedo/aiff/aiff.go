@@ -89,7 +89,9 @@ func (f *file) readChunks(src *format.Source) (cut, err error) {
 	compressed := r.Tag("type") == "AIFC"
 	for r.Remaining() >= 8 && (r.Pos() < end || f.channels == 0 || f.samples.Offset == 0) {
 		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
-		if size > r.Remaining() && tag == "SSND" {
+		if size == 0 && tag == "SSND" && end == 8 { // a program that writes to a pipe cannot go back
+			size = r.Remaining()
+		} else if size > r.Remaining() && tag == "SSND" {
 			cut = fault.DamagedAt("SSND size", r.Offset()-4, "it is %d, and %d bytes are left", size, r.Remaining())
 		}
 		chunk := r.Section(tag, min(size, r.Remaining()))

@@ -2,6 +2,7 @@
 package audio
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/sdx2"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"
 )
 
@@ -37,7 +39,7 @@ type Codec struct {
 // Codecs lists them all. PCM is big-endian and signed unless its name says otherwise.
 var Codecs = []Codec{
 	pcm("s8", 1, 0, 0), pcm("u8", 1, 0, 0x8000), pcm("s16", 2, 0, 0), pcm("s16le", 2, 1, 0), pcm("u16", 2, 0, 0x8000), pcm("u16le", 2, 1, 0x8000),
-	pcm("s24", 3, 0, 0), pcm("s32", 4, 0, 0),
+	pcm("s24", 3, 0, 0), pcm("s24le", 3, 2, 0), pcm("s32", 4, 0, 0), pcm("s32le", 4, 3, 0), float("f32", 4), float("f64", 8),
 	oneByte("sdx2", sdx2.SDX2), oneByte("sqs2", sdx2.SQS2), oneByte("cbd2", sdx2.CBD2),
 	{Name: "adp4", Bits: 4, New: func(channels int) func([]int16, []byte) []int16 { return adpcm.NewDecoder(channels).Decode },
 		search: func(c *channel) beam.Expander { return adpcm.Expander(c.samples, c.console) }},
@@ -50,11 +52,12 @@ func oneByte(name string, codec *sdx2.Codec) Codec {
 
 // pcm keeps the top 16 bits of samples of size bytes, whose highest byte is at high.
 func pcm(name string, size, high int, flip uint16) Codec {
+	low := max(high-1, 1-high)
 	decode := func(dst []int16, data []byte) []int16 {
 		for ; len(data) >= size; data = data[size:] {
 			sample := uint16(data[high]) << 8
 			if size > 1 {
-				sample |= uint16(data[1-high])
+				sample |= uint16(data[low])
 			}
 			dst = append(dst, int16(sample^flip))
 		}
@@ -65,8 +68,28 @@ func pcm(name string, size, high int, flip uint16) Codec {
 		if size == 1 {
 			sample = int16(min(int(sample)+0x80, math.MaxInt16))
 		}
-		stored[high], stored[1-high] = byte((uint16(sample)^flip)>>8), byte(sample)
+		stored[high], stored[low] = byte((uint16(sample)^flip)>>8), byte(sample)
 		return append(dst, stored[:size]...)
+	}
+	return Codec{Name: name, Bits: 8 * size, New: func(int) func([]int16, []byte) []int16 { return decode }, store: store}
+}
+
+func float(name string, size int) Codec {
+	decode := func(dst []int16, data []byte) []int16 {
+		for ; len(data) >= size; data = data[size:] {
+			level := float64(math.Float32frombits(binary.BigEndian.Uint32(data)))
+			if size == 8 {
+				level = math.Float64frombits(binary.BigEndian.Uint64(data))
+			}
+			dst = append(dst, wav.FromFloat(level))
+		}
+		return dst
+	}
+	store := func(dst []byte, sample int16) []byte {
+		if size == 8 {
+			return binary.BigEndian.AppendUint64(dst, math.Float64bits(float64(sample)/32768))
+		}
+		return binary.BigEndian.AppendUint32(dst, math.Float32bits(float32(sample)/32768))
 	}
 	return Codec{Name: name, Bits: 8 * size, New: func(int) func([]int16, []byte) []int16 { return decode }, store: store}
 }
@@ -91,7 +114,9 @@ func Tagged(tag string, bits int) (Codec, error) {
 	case "none", "twos":
 		name = fmt.Sprint("s", binio.RoundUp(bits, 8))
 	case "sowt":
-		name = map[int]string{8: "s8", 16: "s16le"}[binio.RoundUp(bits, 8)]
+		name = map[int]string{8: "s8", 16: "s16le", 24: "s24le", 32: "s32le"}[binio.RoundUp(bits, 8)]
+	case "in24", "in32", "42ni", "23ni", "fl32", "fl64":
+		name = map[string]string{"in24": "s24", "in32": "s32", "42ni": "s24le", "23ni": "s32le", "fl32": "f32", "fl64": "f64"}[name]
 	case "raw ":
 		name = "u8"
 	}

@@ -28,7 +28,7 @@ var Format = &format.Format{
 }
 
 var (
-	codecOption    = format.Option{Key: "codec", Help: "how the samples are stored; s16, s24 and s32 are big-endian", Default: "s8", Choices: codecNames()}
+	codecOption    = format.Option{Key: "codec", Help: "how the samples are stored; big-endian unless the name ends in le", Default: "s8", Choices: codecNames()}
 	rateOption     = format.Option{Key: "rate", Help: "frames a second", Default: "22050", Min: 1, Max: audio.MaxRate}
 	channelsOption = format.Option{Key: "channels", Help: "interleaved channels", Default: "1", Min: 1, Max: audio.MaxChannels}
 	offsetOption   = format.Option{Key: "offset", Help: "bytes to pass over at the start", Default: "0", Max: 1<<31 - 1}

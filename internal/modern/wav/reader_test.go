@@ -1,0 +1,70 @@
+package wav
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/testkit"
+	"github.com/trowel/trowel/media"
+)
+
+func read(data []byte) ([]int16, error) {
+	info, err := ReadInfo(binio.FromBytes(data, binio.LittleEndian))
+	if err != nil {
+		return nil, err
+	}
+	return info.Sound(bytes.NewReader(data)).Samples()
+}
+
+func looped() (*media.Sound, []byte) {
+	sound := media.NewSound(22050, 1, testkit.Tone(99, 1, 0.01))
+	sound.Loops, sound.Markers, sound.BaseNote = []media.Loop{{Start: 5, End: 90, PingPong: true}}, []media.Marker{{Name: "go", Position: 7}}, 48
+	var file bytes.Buffer
+	Write(&file, sound)
+	return sound, file.Bytes()
+}
+
+func TestWhatFFmpegSaves(t *testing.T) {
+	tone := testkit.Tone(501, 2, 0.01)
+	for way, data := range testkit.SavedSounds(t, 96000, 2, tone, "-c:a pcm_u8 .wav", "-write_bext 1 .wav", "-rf64 always .wav",
+		"-c:a pcm_s24le .wav", "-c:a pcm_s32le .wav", "-c:a pcm_f32le .wav", "-c:a pcm_f64le .wav", "-seekable 0 .wav", "-c:a pcm_mulaw .wav") {
+		got, err := read(data)
+		if strings.Contains(way, "mulaw") {
+			testkit.WantError(t, err, fault.ErrUnsupported, "save it as PCM")
+		} else if miss := testkit.RMS(got, tone); err != nil || miss > 0 && !(strings.Contains(way, "u8") && miss < 160) {
+			t.Errorf("%s is %.1f away: %v", way, miss, err)
+		}
+	}
+}
+
+func TestLoopsAndMarkersComeBack(t *testing.T) {
+	sound, data := looped()
+	info := testkit.Must(ReadInfo(binio.FromBytes(data, binio.LittleEndian)))
+	if !slices.Equal(info.Loops, sound.Loops) || !slices.Equal(info.Markers, sound.Markers) || info.BaseNote != 48 {
+		t.Errorf("it has %+v", info)
+	}
+}
+
+func TestACutFileIsToldFromOneWithNoSizes(t *testing.T) {
+	for _, c := range []struct {
+		riff, data uint32
+		missing    int64
+	}{{236, 200, 0}, {1036, 1000, 800}, {0, 0, 0}, {0x7FFFF024, 0x7FFFF000, 0}, {244, 244, 0}} {
+		data := append(Header(8000, 1, 100), make([]byte, 200)...)
+		binary.LittleEndian.PutUint32(data[4:], c.riff)
+		binary.LittleEndian.PutUint32(data[40:], c.data)
+		if info, err := ReadInfo(binio.FromBytes(data, binio.LittleEndian)); err != nil || info.Frames() != 100 || info.Missing != c.missing {
+			t.Errorf("%+v gives %+v, %v", c, info, err)
+		}
+	}
+}
+
+func FuzzWAV(f *testing.F) {
+	_, data := looped()
+	testkit.FuzzReader(f, read, data)
+}

@@ -6,7 +6,6 @@ import (
 	"image/png"
 	"io"
 	"io/fs"
-	"slices"
 	"testing"
 
 	"github.com/trowel/trowel"
@@ -15,10 +14,6 @@ import (
 
 func TestCorpus(t *testing.T) {
 	for _, row := range testkit.Rows(t, "*") {
-		known := slices.ContainsFunc(trowel.Formats(), func(f trowel.Format) bool { return f.ID == row.Format })
-		if !known {
-			continue
-		}
 		t.Run(row.Name, func(t *testing.T) {
 			t.Parallel()
 			node := open(t, row.File)

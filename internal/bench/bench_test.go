@@ -51,6 +51,10 @@ func medianCPU(b *testing.B, program string, args ...string) float64 {
 	for range 11 {
 		runs = append(runs, measure(b, program, args...).cpu)
 	}
+	return median(runs).Seconds() * 1000
+}
+
+func median(runs []time.Duration) time.Duration {
 	slices.Sort(runs)
-	return runs[len(runs)/2].Seconds() * 1000
+	return runs[len(runs)/2]
 }

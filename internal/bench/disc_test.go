@@ -41,6 +41,9 @@ func mixedDisc(b *testing.B, copies int, size int64) string {
 	}
 	for noise, random := make([]byte, 12<<20), rand.NewChaCha8([32]byte{}); size > 0; size -= int64(len(noise)) {
 		random.Read(noise)
+		for i := range noise { // about 6 bits a byte, as real sound and film have
+			noise[i] = byte(int8(noise[i]) >> (noise[max(i, 1)-1]&3 + 1))
+		}
 		body := testkit.Bytes("AIFC", "COMM", 22, uint16(1), len(noise), uint16(16), 0x400EAC44, 0, uint16(0), "SDX2", "SSND", 8+len(noise), 0, 0, noise)
 		members = append(members, format.MemberOf(fmt.Sprint("music/", len(members)), testkit.Bytes("FORM", len(body), body)))
 	}

@@ -85,13 +85,14 @@ func Exercise(f *format.Format, src *format.Source) (errs []error) {
 		errs = append(errs, err)
 		for _, part := range parts[:min(len(parts), enough)] {
 			m, err := part.Decode()
-			errs = append(append(errs, err), play(m, enough)...)
+			errs = append(append(errs, err), Play(m, enough)...)
 		}
 	}
 	return errs
 }
 
-func play(m media.Media, frames int) (errs []error) {
+// Play reads the start of a sound or a movie, and returns the errors.
+func Play(m media.Media, frames int) (errs []error) {
 	switch m := m.(type) {
 	case *media.Sound:
 		start := *m
@@ -105,7 +106,7 @@ func play(m media.Media, frames int) (errs []error) {
 			errs = append(errs, err)
 		}
 		if m.Sound != nil {
-			errs = append(errs, play(m.Sound, frames)...)
+			errs = append(errs, Play(m.Sound, frames)...)
 		}
 	}
 	return errs

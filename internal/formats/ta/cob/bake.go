@@ -16,6 +16,7 @@ type Clip struct {
 const (
 	second        = TicksPerSecond
 	longestScript = 30 * second // after which a script counts as endless
+	longestCreate = 60 * second
 	longestLoop   = 8 * second
 	longestSpin   = 20 * second
 	patience      = 4 * second // scripts pause for about this long between the steps of opening a factory
@@ -42,11 +43,7 @@ func (p *Program) Bake(warn func(format string, args ...any)) (Pose, []Clip) {
 		return rest.pose, nil
 	}
 	b := &baker{warn: warn, fidgets: make([][7]bool, len(p.Pieces))}
-	create := rest.start("Create")
-	for tick := 0; tick < second || tick < patience && (rest.alive(create) || b.moving(rest)); tick++ {
-		rest.tick()
-	}
-	if rest.runaway != "" {
+	if rest = b.create(rest); rest.runaway != "" {
 		warn("the script %s never ends, so it was cut off, and the resting pose may be wrong", rest.runaway)
 	}
 	b.loop("idle", rest.fork())
@@ -69,6 +66,28 @@ func (p *Program) Bake(warn func(format string, args ...any)) (Pose, []Clip) {
 	b.add("fire", b.act(aimed.fork(), untilAllReturn, "FirePrimary"))
 	b.build(rest, opened)
 	return rest.pose, b.clips
+}
+
+// create runs Create until the unit is at rest. A commander may take a minute to arrive, and some scripts never return.
+func (b *baker) create(m *machine) *machine {
+	id := m.start("Create")
+	for tick := 0; tick < second || tick < patience && (m.alive(id) || b.moving(m)); tick++ {
+		m.tick()
+	}
+	if !m.alive(id) || m.runaway != "" {
+		return m
+	}
+	later := m.fork()
+	for tick := 0; tick < longestCreate && later.alive(id); tick++ {
+		later.tick()
+	}
+	if later.alive(id) || later.runaway != "" {
+		return m
+	}
+	for tick := 0; tick < patience && b.moving(later); tick++ {
+		later.tick()
+	}
+	return later
 }
 
 // build is played on an open factory, but on a builder at rest: Activate would make a plane take off.
@@ -173,16 +192,16 @@ func (b *baker) act(m *machine, until ending, script string, arguments ...int32)
 			break
 		}
 	}
-	restless := last > longestScript-patience
+	restless, turn := last > longestScript-patience, m.slowestSpin(spinsBefore)
 	switch {
 	case m.runaway != "":
 		return take{endless: m.runaway}
-	case m.alive(id) && (until != untilStill || restless || first == 0): // some open the unit, and then puff smoke for ever
+	case m.alive(id) && (until != untilStill || restless || first == 0 && turn == 0): // some open the unit, and then puff smoke for ever
 		return take{endless: script}
 	case restless: // it set something going for good, such as a pump
 		last = min(last, max(first, returned)+longestLoop)
 	}
-	if turn := m.slowestSpin(spinsBefore); turn > 0 { // show a spin that has just begun
+	if turn > 0 { // show a spin that has just begun
 		first = max(first, 1)
 		for last = max(last, first+min(turn, patience)); len(poses) <= last; {
 			poses = m.record(poses)

@@ -104,7 +104,8 @@ func TestCorpusSurvivesWritingBack(t *testing.T) {
 		return f.Encode != nil && f.Members == nil && f.Kind != media.KindSound && f.Kind != media.KindMovie
 	}
 	eachWritable(t, lossless, func(t *testing.T, _ *format.Format, file string, reopen func(string) *trowel.Node) {
-		source, work, out := reopen(file), t.TempDir(), filepath.Join(t.TempDir(), filepath.Base(file))
+		source, work := reopen(file), t.TempDir()
+		out := filepath.Join(t.TempDir(), filepath.Base(filepath.Dir(file)), filepath.Base(file)) // a folder's name may say how a file is used
 		report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{source}, work, trowel.ConvertOptions{Editable: true}))
 		if len(report.Failed()) > 0 || len(report.Assets[0].Outputs) == 0 {
 			t.Skip("it does not convert whole")

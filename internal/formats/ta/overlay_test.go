@@ -1,0 +1,104 @@
+package ta_test
+
+import (
+	"bytes"
+	"fmt"
+	"image/color"
+	"testing"
+
+	"github.com/trowel/trowel/internal/formats/ta/model"
+	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/media"
+)
+
+// paint returns the first texel, or else the colour, of each primitive.
+func paint(m *media.Model) (colors []color.NRGBA) {
+	for _, p := range shown(m) {
+		if p.Material.Texture != nil {
+			colors = append(colors, colorAt(p.Material.Texture.Image, 0, 0))
+		} else {
+			colors = append(colors, geom.ColorOf(p.Material))
+		}
+	}
+	return colors
+}
+
+func skin(index byte) []byte { return gafOf(entry{"Skin", []frame{dot(index)}}) }
+
+func TestLayersWinInTheGamesOrder(t *testing.T) {
+	archive := func(index byte) []byte { return files{"Textures/T.GAF": skin(index)}.packed() }
+	game := files{"unit.hpi": files{"objects3d/a.3do": wallOf("SKIN").bytes()}.packed()}
+	for _, layer := range []struct {
+		name string
+		data []byte
+		want uint32
+	}{
+		{"totala1.HPI", archive(red), 0xFF0000}, {"b.ufo", archive(green), 0x00FF00}, {"A.ufo", archive(blue), 0x0000FF},
+		{"z.ccx", archive(yellow), 0xFFFF00}, {"rev31.gp3", archive(white), 0xFFFFFF}, {"TEXTURES/x.gaf", skin(9), 0x5454FC},
+	} {
+		game[layer.name] = layer.data
+		m, warnings := game.model(t, "unit.hpi/objects3d/a.3do")
+		equal(t, "with "+layer.name, paint(m), rgb(layer.want))
+		equal(t, "warnings", warnings)
+	}
+}
+
+func TestMissingTexturesAreAmberUntilWithFindsThem(t *testing.T) {
+	game := files{"mods/mine/a.3do": wallOf("skin", "Bark", "SKIN").bytes(), "ta/t.hpi": files{"textures/t.gaf": skin(red)}.packed()}
+	m, warnings := game.model(t, "mods/mine/a.3do")
+	equal(t, "alone", paint(m), rgb(0xFFBF00), rgb(0xFFBF00))
+	wantWarning(t, warnings, "--with: Bark, skin")
+	for _, with := range []string{"with=ta", "with=ta/t.hpi", "with=ta/t.hpi/textures/t.gaf"} {
+		m, _ = game.model(t, "mods/mine/a.3do", with)
+		equal(t, with, paint(m), rgb(0xFF0000), rgb(0xFFBF00))
+	}
+}
+
+func TestTeamPicksAFrameOfTheLogosAlone(t *testing.T) {
+	ten := make([]frame, 10)
+	for i := range ten {
+		ten[i] = dot(byte(red + i%2))
+	}
+	m, _ := files{"objects3d/a.3do": wallOf("logo", "fire").bytes(),
+		"textures/LOGOS.GAF": gafOf(entry{"logo", ten}), "textures/x.gaf": gafOf(entry{"fire", ten})}.model(t, "objects3d/a.3do", "team=red")
+	equal(t, "colours", paint(m), rgb(0x00FF00), rgb(0xFF0000))
+}
+
+func TestModsPaletteColoursFacesAndTextures(t *testing.T) {
+	p := wallOf("skin")
+	p.faces = append(p.faces, flat(3, 2, 1, 0))
+	game := files{"objects3d/a.3do": p.bytes(), "textures/t.gaf": skin(red), "Palettes/PALETTE.PAL": bytes.Repeat([]byte{1, 2, 3, 0}, 256)}
+	m, _ := game.model(t, "objects3d/a.3do")
+	equal(t, "colours", paint(m), rgb(0x010203), rgb(0x010203))
+
+	game["Palettes/PALETTE.PAL"] = []byte("short")
+	m, warnings := game.model(t, "objects3d/a.3do")
+	equal(t, "with a damaged palette", paint(m), rgb(0xFF0000), rgb(0x808000))
+	wantWarning(t, warnings, "standard palette", "PALETTE.PAL")
+}
+
+func TestSpringTextures(t *testing.T) {
+	tga := func(r, g, b byte) []byte { // one pixel, which reflects nothing
+		return le("\x00\x00\x02", make([]byte, 9), uint16(1), uint16(1), "\x20\x08", b, g, r, byte(0))
+	}
+	m, _ := files{"objects3d/a.3do": wallOf("hull", "logo", "plain").bytes(),
+		"unittextures/tatex/teamtex.txt": []byte("\xEF\xBB\xBFLOGO\r\n"),
+		"unittextures/tatex/Hull00.TGA":  tga(10, 20, 30), "unittextures/tatex/hull01.tga": tga(1, 1, 1),
+		"unittextures/tatex/logo.tga": tga(200, 0, 200), "unittextures/tatex/plain00.tga": tga(200, 0, 200),
+	}.model(t, "objects3d/a.3do", "team=yellow")
+	equal(t, "colours", paint(m), rgb(0x0A141E), rgb(0xFFFF00), rgb(0xC800C8))
+}
+
+func TestUnitsAndWrecksAreLabelled(t *testing.T) {
+	fbi := func(id, name, rest string) []byte {
+		return fmt.Appendf(nil, "[UnitInfo]{UnitName=%s; name=%s; Objectname=Tank; %s}", id, name, rest)
+	}
+	game := files{"unitsE/decoy.fbi": fbi("DECOY", "Decoy", ""), "unitsE/tank.FBI": fbi("TANK", "Caf\xE9", "Corpse=Hulk;"),
+		"features/corpses/c.tdf": []byte("[hulk]{object=burnt; featuredead=pile;} [pile]{object=2x2a;} [oak]{object=tree; description=Oak;}")}
+	for name, want := range map[string]string{"tank": "Café", "burnt": "Café (wreck)", "2x2a": "Café (heap)", "tree": "Oak", "rocket": ""} {
+		game["objects3d/"+name+".3DO"] = soldier.bytes()
+		if got := model.Format.Label(game.open(t, "objects3d/"+name+".3DO").Source()); got != want {
+			t.Errorf("%s is labelled %q, want %q", name, got, want)
+		}
+	}
+}

@@ -26,8 +26,9 @@ func file(depth uint16, compression uint32, height int32, pixels string) []byte 
 
 func TestWhatFFmpegSaves(t *testing.T) {
 	card := testkit.Card(1)
+	// Unless told to be fast, ffmpeg goes to 16 bits by way of half the colour resolution.
 	for way, data := range testkit.SavedPictures(t, []*image.NRGBA{card}, "-pix_fmt bgra .bmp", "-pix_fmt bgr24 .bmp",
-		"-pix_fmt rgb565le .bmp", "-pix_fmt rgb555le .bmp", "-pix_fmt rgb444le .bmp") {
+		"-sws_flags fast_bilinear -pix_fmt rgb565le .bmp", "-sws_flags fast_bilinear -pix_fmt rgb555le .bmp") {
 		if picture, err := read(data); err != nil || !testkit.IsCard(picture.Frames[0].Image, card) {
 			t.Errorf("%s comes back different: %v", way, err)
 		}

@@ -56,7 +56,9 @@ func rawCopy(b *testing.B, iso string) (bin, cue string) {
 	plain := testkit.Must(os.ReadFile(iso))
 	raw := make([]byte, len(plain)/cdsector.DataSize*cdsector.RawSize)
 	for block := range len(plain) / cdsector.DataSize {
-		cdsector.WriteMode1(raw[block*cdsector.RawSize:], block, plain[block*cdsector.DataSize:][:cdsector.DataSize])
+		sector := raw[block*cdsector.RawSize:][:cdsector.RawSize]
+		copy(sector[16:], plain[block*cdsector.DataSize:][:cdsector.DataSize])
+		cdsector.Layout{Stride: cdsector.RawSize, Offset: 16, Length: cdsector.DataSize}.Mend(sector, int64(block))
 	}
 	dir := b.TempDir()
 	return testkit.Write(b, dir, "disc.bin", raw), testkit.Write(b, dir, "disc.cue", []byte("FILE \"disc.bin\" BINARY\n TRACK 01 MODE1/2352\n  INDEX 01 00:00:00\n"))

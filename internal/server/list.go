@@ -23,6 +23,7 @@ type entry struct {
 	Kind      media.Kind     `json:"kind"`
 	Facts     map[string]any `json:"facts,omitempty"`
 	Container bool           `json:"container,omitempty"`
+	Code      bool           `json:"code,omitempty"`
 	Part      bool           `json:"part,omitempty"`
 	Parts     int            `json:"parts,omitempty"` // those with a name
 	Error     string         `json:"error,omitempty"`
@@ -40,7 +41,7 @@ var captionFacts = []string{"width", "height", "frames", "seconds", "rate"}
 
 // glance describes a node without decoding it. Unless thorough, it does not read through a large movie.
 func (s *server) glance(at spot, thorough bool) (e entry, parts []trowel.Part) {
-	e = entry{Path: at.path, Label: at.Label(), Size: at.Size(), Format: at.Format(), Container: at.IsContainer(), Part: at.IsPart()}
+	e = entry{Path: at.path, Label: at.Label(), Size: at.Size(), Format: at.Format(), Container: at.IsContainer(), Code: at.HasCode(), Part: at.IsPart()}
 	if e.Kind = s.formats[e.Format].Kind; e.Kind == media.KindMovie && e.Size > quickMovie && !thorough {
 		e.Container, e.Error = false, errorText(at.Err())
 		return e, nil
@@ -85,7 +86,7 @@ func (s *server) node(w http.ResponseWriter, r *request) error {
 	}{Media: []entry{}, Modified: at.ModTime(), Warnings: slices.Concat(info.Warnings, at.ListingWarnings()), NearMisses: info.NearMisses}
 	children, listErr := at.Children()
 	answer.entry = entry{Path: at.path, Label: info.Label, Size: info.Size, Format: info.Format, Kind: info.Kind, Facts: info.Facts,
-		Container: at.IsContainer() && (len(parts) == 0 || len(children) > 0), Part: at.IsPart(), Error: errorText(cmp.Or(err, partsErr, listErr))}
+		Container: at.IsContainer() && (len(parts) == 0 || len(children) > 0), Code: at.HasCode(), Part: at.IsPart(), Error: errorText(cmp.Or(err, partsErr, listErr))}
 	for _, part := range parts {
 		e := partEntry(at, part)
 		if part.Name == "" {
@@ -136,7 +137,7 @@ func (l *walk) visitChildren(at spot) {
 
 func (l *walk) visit(at spot) {
 	e, parts := l.glance(at, false)
-	enter := l.deep && e.Container && at.Owner() == nil
+	enter := l.deep && e.Container && at.Owner() == nil && !e.Code // a program's sections would swamp the unknown files
 	if enter && e.Error == "" {
 		_, err := at.Children()
 		e.Error = errorText(err)

@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -39,12 +39,14 @@ type server struct {
 	// workers bounds the thumbnails and checks that run at once. A dropped request leaves the queue.
 	workers *semaphore.Weighted
 
-	listed  *cache[*trowel.Node] // the container to release when the listing is forgotten
-	viewed  *cache[*trowel.Node]
-	checked *cache[entry]
-	thumbs  *cache[thumbnail]
-	decoded *cache[*decoded]
-	blocks  *cache[block]
+	listed   *cache[*trowel.Node] // the container to release when the listing is forgotten
+	viewed   *cache[*trowel.Node]
+	checked  *cache[entry]
+	thumbs   *cache[thumbnail]
+	decoded  *cache[*decoded]
+	blocks   *cache[block]
+	probed   *cache[trowel.Findings]
+	programs *cache[program]
 
 	downloads sync.Map // of *download, by token
 }
@@ -53,13 +55,15 @@ type server struct {
 func New(root *trowel.Node, options Options) http.Handler {
 	s := &server{
 		Options: options, root: root, formats: make(map[string]trowel.Format),
-		workers: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
-		listed:  newCache(48<<20, (*trowel.Node).Release),
-		viewed:  newCache[*trowel.Node](8<<20, nil),
-		checked: newCache[entry](16<<20, nil),
-		thumbs:  newCache[thumbnail](16<<20, nil),
-		decoded: newCache[*decoded](48<<20, nil),
-		blocks:  newCache[block](24<<20, nil),
+		workers:  semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		listed:   newCache(48<<20, (*trowel.Node).Release),
+		viewed:   newCache[*trowel.Node](8<<20, nil),
+		checked:  newCache[entry](16<<20, nil),
+		thumbs:   newCache[thumbnail](16<<20, nil),
+		decoded:  newCache[*decoded](48<<20, nil),
+		blocks:   newCache[block](24<<20, nil),
+		probed:   newCache[trowel.Findings](2<<20, nil),
+		programs: newCache[program](16<<20, nil),
 	}
 	for _, f := range trowel.Formats() {
 		s.formats[f.ID] = f
@@ -72,6 +76,7 @@ func New(root *trowel.Node, options Options) http.Handler {
 	for name, handle := range map[string]func(http.ResponseWriter, *request) error{
 		"node": s.node, "list": s.list, "raw": s.raw, "thumbnail": s.thumbnail, "media": s.media,
 		"tile": s.tile, "pixel": s.pixel, "frames": s.frames, "samples": s.samples, "peaks": s.peaks, "model": s.model,
+		"fields": s.fields, "guesses": s.guesses, "functions": s.functions, "code": s.code,
 	} {
 		mux.Handle("GET /api/"+name, failing(func(w http.ResponseWriter, r *http.Request) error {
 			query := r.URL.Query()
@@ -88,14 +93,18 @@ func New(root *trowel.Node, options Options) http.Handler {
 func (s *server) about(w http.ResponseWriter, _ *http.Request) error {
 	formats := trowel.Formats()
 	for i, f := range formats {
-		// The viewer only reads, so these would be controls that do nothing.
-		formats[i].Options = slices.DeleteFunc(f.Options, func(o trowel.Option) bool { return strings.HasPrefix(o.Help, "when writing") })
+		formats[i].Options = slices.DeleteFunc(f.Options, onlyForWriting)
 	}
 	return sendJSON(w, object{
-		"name": s.root.Name(), "version": trowel.Version(), "system": runtime.GOOS + "/" + runtime.GOARCH,
+		"name": s.root.Name(), "folder": s.root.IsFolder(), "version": trowel.Version(), "system": runtime.GOOS + "/" + runtime.GOARCH,
 		"formats": formats, "targets": trowel.Targets(), "settings": s.Settings,
 	})
 }
+
+var aboutWriting = regexp.MustCompile(`^when (writing|weaving)|\b(a new|pack) `)
+
+// onlyForWriting finds the options that would be controls with no effect, as the viewer only reads.
+func onlyForWriting(o trowel.Option) bool { return aboutWriting.MatchString(o.Help) }
 
 // failing answers with a handler's error. A handler returns one only before it has written.
 func failing(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {

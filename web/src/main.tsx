@@ -14,6 +14,7 @@ import "./style/base.css";
 import "./style/shell.css";
 import "./style/gallery.css";
 import "./style/views.css";
+import "./style/look.css";
 
 function App(): JSX.Element {
   const url = apiURL("node", route.value);

@@ -1,6 +1,6 @@
 import { effect, signal, type Signal } from "@preact/signals";
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "./api";
 
 export interface Loaded<T> {
@@ -80,7 +80,7 @@ export function useKeys(keys: Keys): void {
 export function useAnimation(active: boolean, tick: (now: number) => void): void {
   const latest = useRef(tick);
   latest.current = tick;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!active) return;
     let handle = requestAnimationFrame(function step(now) {
       handle = requestAnimationFrame(step);

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { placeQuery, type Place } from "./api";
 
-const viewKeys = ["view", "part", "search", "kind", "format", "scope", "sort", "offset"] as const;
+const viewKeys = ["view", "part", "search", "kind", "format", "scope", "sort", "offset", "guess", "address", "code"] as const;
 
 /** All that the address holds. */
 export type Route = Place & Record<(typeof viewKeys)[number], string>;

@@ -33,6 +33,7 @@ export interface Format {
 
 export interface About {
   name: string;
+  folder: boolean;
   version: string;
   system: string;
   formats: Format[];
@@ -48,6 +49,7 @@ export interface Entry {
   kind: Kind;
   facts?: Facts;
   container?: boolean;
+  code?: boolean;
   part?: boolean;
   parts?: number;
   error?: string;
@@ -55,7 +57,6 @@ export interface Entry {
 
 export interface NodeInfo extends Entry {
   media: Entry[];
-  code?: boolean;
   modified?: string;
   warnings?: string[];
   near_misses?: Record<string, string>;
@@ -118,3 +119,44 @@ export type Media = { error: string; warnings: string[] } & (
   | { kind: "text"; text: string; truncated: boolean }
   | { kind: "model" | "other" }
 );
+
+export interface Field {
+  name: string;
+  offset: number;
+  size: number;
+  value?: string;
+  gap?: boolean;
+  detached?: boolean;
+  children?: Field[];
+}
+
+export interface Guess {
+  kind: string;
+  title: string;
+  confidence: number;
+  evidence: string[];
+  format: string;
+  set?: Record<string, string>;
+  layout?: string;
+}
+
+export interface Findings {
+  guesses: Guess[];
+  entropy: number[];
+  verdict: string;
+  sampled?: string[];
+}
+
+export interface Block {
+  name: string;
+  kind: string;
+  address: number;
+  size: number;
+}
+
+export interface CodeLine {
+  address: number;
+  bytes?: string;
+  text: string;
+  links?: { start: number; end: number; address: number }[];
+}

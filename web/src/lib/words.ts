@@ -1,16 +1,18 @@
 import { about } from "./api";
 import type { Entry, Kind } from "./types";
 
-export const kindNames: Record<Kind, string> = {
+export const kindNames: Record<Kind | "code" | "unknown", string> = {
   image: "Pictures",
   movie: "Movies",
   model: "Models",
   sound: "Sounds",
   text: "Texts",
   table: "Tables",
+  code: "Programs",
   archive: "Archives",
   folder: "Folders",
   other: "Other",
+  unknown: "Unknown",
 };
 
 export function nameOf(path: string): string {
@@ -47,7 +49,7 @@ export function factText(value: unknown): string {
 }
 
 export function sentence(key: string): string {
-  return key.charAt(0).toUpperCase() + key.slice(1).replaceAll(/[_-]/g, " ");
+  return key.replaceAll(/[_-]/g, " ").replaceAll(/\b(fps|id|os|bss|r[ow])\b|^./g, (start) => start.toUpperCase());
 }
 
 /** Returns the one figure that says most about an entry. */

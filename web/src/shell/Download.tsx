@@ -121,7 +121,7 @@ export function DownloadMenu({ title, place, entries, inside = [] }: { title: st
           item("original", "Original", lone.part ? "The whole file as it is" : "The file as it is", () =>
             save(apiURL("raw", { ...place, path: lone.part ? parentOf(lone.path) : lone.path, ...(lone.part && place.at === lone.path && { as: "", set: [] }) })))}
         {targets.length > 0 && <hr />}
-        {targets.map((target) => item(target.id, target.id.toUpperCase(), target.title, start({ to: [target.id] }), target.missing))}
+        {targets.map((target) => item(target.id, target.id.toUpperCase(), target.title.replace(`${target.id.toUpperCase()}, `, ""), start({ to: [target.id] }), target.missing))}
       </div>
     );
   };

@@ -43,7 +43,8 @@ const shortcuts = [
   ["[ ]", "Previous or next asset (also ← →)"],
   ["Space", "Play or pause; in the gallery, select"],
   ["A", "Select all"],
-  [", .", "Step a frame"],
+  [", .", "Step a frame, a second or a function"],
+  ["Home", "To the start"],
   ["+ − 0 1", "Zoom in, out, to fit, to actual size"],
   ["T I", "Show or hide the tree, the side panel"],
 ];

@@ -11,6 +11,7 @@ const outlines = {
   table: "M4 5h16v14H4zM4 10h16M4 14.5h16M10 5v14",
   archive: "M3.5 5h17v4h-17zM5 9v10h14V9M10 13h4",
   folder: "M3.5 5.5h6l2 2.5h9v11h-17z",
+  code: "M8 7l-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14",
   other: page,
   unknown: `${page}M10.5 12.5a2 2 0 1 1 2 2v.5M12.5 18h.01`,
   failed: "M12 4l9 16H3zM12 10v4M12 17h.01",
@@ -47,7 +48,8 @@ export function Icon({ name }: { name: IconName }): JSX.Element {
   );
 }
 
-export function iconOf(entry: { kind: IconName; format: string; error?: string }): IconName {
+export function iconOf(entry: { kind: IconName; format: string; code?: boolean; error?: string }): IconName {
   if (entry.error) return "failed";
+  if (entry.code) return "code";
   return entry.format === "unknown" ? "unknown" : entry.kind;
 }

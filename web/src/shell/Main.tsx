@@ -7,13 +7,15 @@ import { adjust, go, parentOf, placeOf, routeTo, type Route } from "../lib/route
 import type { NodeInfo } from "../lib/types";
 import { grouped, nameOf } from "../lib/words";
 import { Bytes } from "../views/Bytes";
+import { Code } from "../views/Code";
+import { Guesses } from "../views/Guesses";
 import { Preview } from "../views/Preview";
 import { Damage, IconButton, Select } from "./controls";
 import { DownloadMenu } from "./Download";
 import { Gallery } from "./Gallery";
 import { lastGallery, lastOpened } from "./state";
 
-const titles = { gallery: "Gallery", preview: "Preview", hex: "Hex" };
+const titles = { gallery: "Gallery", preview: "Preview", code: "Code", guesses: "Guesses", hex: "Hex" };
 type View = keyof typeof titles;
 
 /** Returns the views that suit a node, the best first. */
@@ -26,6 +28,8 @@ function viewsOf(node: NodeInfo): View[] {
     const leads = first && (first.path === node.path || first.kind === "movie");
     views.splice(leads ? 1 : 0, 0, "gallery");
   }
+  if (node.code) views.unshift("code");
+  if (node.format === "unknown" && node.size > 0) views.push("guesses");
   if (node.kind !== "folder") views.push("hex");
   return views;
 }
@@ -53,7 +57,7 @@ function Stepper({ route, arrows }: { route: Route; arrows: boolean }): JSX.Elem
     ArrowRight: arrows ? step(1) : undefined,
     Escape: () => go(gallery && inGallery >= 0 ? gallery.route : routeTo(parentOf(route.path))),
   });
-  return at < 0 ? null : (
+  return at < 0 || entries.length < 2 ? null : (
     <div class="stepper">
       <IconButton icon="left" label="Previous" disabled={at === 0} onClick={step(-1)} />
       <span class="status">{grouped(at + 1)} of {grouped(entries.length)}</span>
@@ -85,12 +89,14 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
             choices={node.media.map((entry) => [nameOf(entry.path), entry.label ?? nameOf(entry.path)])} />
         )}
         <span class="grow" />
-        {node.path !== "" && <Stepper route={route} arrows={view === "preview"} />}
+        {node.path !== "" && <Stepper route={route} arrows={view === "preview" || view === "guesses"} />}
         <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
       </div>
       {view !== "preview" && <Damage error={node.error} />}
       {view === "gallery" && <Gallery key={node.path} route={route} />}
       {view === "preview" && <Preview key={part?.path ?? node.path} place={placeOf(part?.path ?? node.path, route)} asIs={part ? undefined : node.kind} />}
+      {view === "code" && <Code key={node.path} route={route} />}
+      {view === "guesses" && <Guesses key={node.path} node={node} route={route} />}
       {view === "hex" && <Bytes key={node.path} node={node} route={route} />}
     </>
   );

@@ -31,8 +31,10 @@ function Control({ option: { key, choices, min = 0, max }, value, most, onChange
     <>
       <input type="number" aria-label={key} min={min} max={max} value={value} placeholder="auto"
         onChange={({ currentTarget }) => (currentTarget.value === "" ? onChange("") : set(currentTarget.valueAsNumber))} />
-      <Slider label={`${key} slider`} min={toSlider(min)} max={toSlider(top)} step={toSlider === Number ? 1 : "any"}
-        value={toSlider(Number(value) || min)} onInput={(n) => set(fromSlider(n))} />
+      {value !== "" && (
+        <Slider label={`${key} slider`} min={toSlider(min)} max={toSlider(top)} step={toSlider === Number ? 1 : "any"}
+          value={toSlider(Number(value))} onInput={(n) => set(fromSlider(n))} />
+      )}
     </>
   );
 }
@@ -53,9 +55,9 @@ export function Options({ format, settings, fileSize, onChange }: Props): JSX.El
     const value = settings.find(isOwn)?.replace(/^[^=]*=/, "") ?? usual;
     const change = (to: string): void => onChange([...settings.filter((setting) => !isOwn(setting)), ...(to === usual || to === "" ? [] : [`${names[0]}=${to}`])]);
     return (
-      <div key={option.key} class="option">
+      <div key={option.key} class="option" title={option.help}>
         <span>{sentence(option.key)}</span>
-        <Control option={option} value={value} most={option.key === "offset" ? fileSize - 1 : undefined} onChange={change} />
+        <Control option={option} value={value} most={/offset/.test(option.key + option.help) ? fileSize - 1 : undefined} onChange={change} />
         <small>{option.help}</small>
       </div>
     );

@@ -25,7 +25,7 @@ function summarize(node: NodeInfo): Summary {
   const facts = { ...found?.facts, ...node.facts };
   const first = ["width", "height", "frames", "seconds"].filter((key) => key in facts);
   return {
-    facts: [...new Set([...first, ...Object.keys(facts)])].map((key) => [key, factText(facts[key])]),
+    facts: [...new Set([...first, ...Object.keys(facts)])].map((key): [string, string] => [key, factText(facts[key])]).filter(([, text]) => text !== ""),
     warnings: [...new Set([...(node.warnings ?? []), ...(found?.warnings ?? [])])],
     errors: [...new Set([node.error ?? "", found?.error ?? ""])].filter(Boolean),
   };
@@ -110,13 +110,13 @@ export function Panel({ node }: { node: NodeInfo }): JSX.Element {
           </dl>
         </section>
       )}
-      {panelSection.value}
-      {format?.options && (
+      {format?.options?.[0] && (
         <section>
           <h3>Options {set.length > 0 && !as && <button class="link" onClick={() => adjust({ set: [] })}>Reset</button>}</h3>
           <Options format={format} settings={set} fileSize={node.size} onChange={(to) => adjust({ set: to, at: as || set.length > 0 ? at : file })} />
         </section>
       )}
+      {panelSection.value}
       <Notes title="Formats that came close" tone="" notes={Object.entries(node.near_misses ?? {}).map((miss) => miss.join(": "))} />
       {node.kind !== "folder" && !node.part && (!as || at === file) && (
         <section>

@@ -53,8 +53,9 @@ export function Thumbnail({ place, icon, width, height, onDamage }: Props): JSX.
   const nearlyFills = fit < 1.5 && Math.min((image.width * fit) / width, (image.height * fit) / height) > 0.82;
   if (icon === "sound") return <img class="wave" src={image.url} alt="" draggable={false} />;
   if (nearlyFills && icon !== "model") return <img class="cover" src={image.url} alt="" draggable={false} />;
-  // Small art keeps a margin, and grows by whole steps so that its pixels stay square.
-  const scale = fit * 0.9 >= 1 ? Math.min(Math.floor(fit * 0.9), 6) : fit * 0.94;
+  // Small art keeps a margin, and grows by steps so that its pixels stay square.
+  const whole = Math.min(Math.floor(fit * 0.9), 6);
+  const scale = whole === 0 ? fit * 0.94 : whole === 1 && fit > 1.65 ? 1.5 : whole;
   const style = { width: `${Math.max(image.width * scale, 1)}px`, height: `${Math.max(image.height * scale, 1)}px` };
-  return <img class={scale >= 1 ? "crisp" : ""} src={image.url} style={style} alt="" draggable={false} />;
+  return <img class={Number.isInteger(scale * devicePixelRatio) || scale > 2 ? "crisp" : ""} src={image.url} style={style} alt="" draggable={false} />;
 }

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { about } from "../lib/api";
 import { dispatchKey } from "../lib/hooks";
 import { listingOf, type Listing } from "../lib/listing";
 import { go, isWithin, linkTo, parentOf, placeOf, route, routeTo } from "../lib/route";
@@ -15,7 +16,7 @@ interface Row {
   open: boolean;
 }
 
-const root: Entry = { path: "", size: 0, format: "", kind: "archive", container: true };
+const root: Entry = { path: "", size: 0, format: "", kind: about.folder ? "folder" : "archive", container: true };
 
 function flatten(opened: ReadonlySet<string>): { rows: Row[]; listings: Listing[] } {
   const [rows, listings]: [Row[], Listing[]] = [[], []];
@@ -78,7 +79,7 @@ export function Tree(): JSX.Element {
       <div key={entry.path} class="row" role="treeitem" aria-level={depth + 1} aria-selected={entry.path === current}
         aria-expanded={branches ? open : undefined} style={{ "--depth": String(depth) }}>
         <span class="twisty" onClick={() => setOpen(entry.path, !open)}>{branches && <Icon name="right" />}</span>
-        <a href={link.href} tabIndex={-1} title={entry.label}
+        <a href={link.href} tabIndex={-1} title={entry.label ?? nameOf(entry.path)}
           onClick={(event) => {
             link.onClick(event);
             if (branches) setOpen(entry.path, true);

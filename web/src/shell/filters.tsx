@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { formatOf } from "../lib/api";
 import { adjust, type Route } from "../lib/route";
 import type { Entry } from "../lib/types";
 import { grouped, kindNames } from "../lib/words";
@@ -15,13 +14,25 @@ export interface Sifted {
 
 const byName = new Intl.Collator("en", { numeric: true });
 const kindOrder = Object.keys(kindNames);
-const pictorial = new Set(["folder", "image", "movie", "model", "sound"]);
+const pictorial = new Set(["image", "movie", "model", "sound"]);
+
+/** Names the filter that an entry falls under. */
+function sortOf(entry: Entry): string {
+  if (entry.code) return "code";
+  return entry.format === "unknown" ? "unknown" : entry.kind;
+}
+
+/** Puts first what there is most to see of. Parts follow whole files, as one file may have thousands. */
+function rankOf(entry: Entry): number {
+  if (pictorial.has(entry.kind)) return entry.part ? 2 : 1;
+  return { folder: 0, other: 4, unknown: 5 }[sortOf(entry)] ?? 3;
+}
 
 const orders: Record<string, ((a: Entry, b: Entry) => number) | undefined> = {
-  "": (a, b) => Number(!pictorial.has(a.kind)) - Number(!pictorial.has(b.kind)),
+  "": (a, b) => rankOf(a) - rankOf(b),
   name: (a, b) => byName.compare(a.path, b.path),
   size: (a, b) => b.size - a.size,
-  kind: (a, b) => kindOrder.indexOf(a.kind) - kindOrder.indexOf(b.kind),
+  kind: (a, b) => kindOrder.indexOf(sortOf(a)) - kindOrder.indexOf(sortOf(b)),
 };
 
 export function sift(entries: Entry[], { path, search, kind, format, sort, scope }: Route): Sifted {
@@ -32,7 +43,7 @@ export function sift(entries: Entry[], { path, search, kind, format, sort, scope
     if (entry.kind === "folder" && scope !== "here") continue;
     const name = words.length > 0 ? `${entry.path.slice(path.length)} ${entry.label ?? ""}`.toLowerCase() : "";
     if (!words.every((word) => name.includes(word))) continue;
-    const kinds = ["", entry.format === "unknown" ? "unknown" : entry.kind, ...(entry.error ? ["failed"] : [])];
+    const kinds = ["", sortOf(entry), ...(entry.error ? ["failed"] : [])];
     const [ofKind, ofFormat] = [kinds.includes(kind), !format || entry.format === format];
     if (ofFormat) for (const key of kinds) count(sifted.kinds, key);
     if (ofKind) count(sifted.formats, entry.format);
@@ -43,7 +54,7 @@ export function sift(entries: Entry[], { path, search, kind, format, sort, scope
   return sifted;
 }
 
-const chips = Object.entries({ "": "All", ...kindNames, unknown: "Unknown", failed: "Failed" });
+const chips = Object.entries({ "": "All", ...kindNames, failed: "Failed" });
 
 export function Filters({ sifted, route }: { sifted: Sifted; route: Route }): JSX.Element {
   const ids = [...new Set([...sifted.formats.keys(), route.format])].filter(Boolean).sort();
@@ -61,11 +72,11 @@ export function Filters({ sifted, route }: { sifted: Sifted; route: Route }): JS
           );
         })}
       </div>
-      <span title={formatOf(route.format)?.title}>
+      <div class="menus">
         <Select label="Format" value={route.format} choices={[["", "Any format"], ...formats]} onChange={(format) => adjust({ format })} />
-      </span>
-      <Select label="Order" value={route.sort} onChange={(sort) => adjust({ sort })}
-        choices={[["", "Media first"], ["stored", "As stored"], ["name", "By name"], ["kind", "By kind"], ["size", "By size"]]} />
+        <Select label="Order" value={route.sort} onChange={(sort) => adjust({ sort })}
+          choices={[["", "Media first"], ["stored", "As stored"], ["name", "By name"], ["kind", "By kind"], ["size", "By size"]]} />
+      </div>
     </div>
   );
 }

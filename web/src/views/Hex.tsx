@@ -72,7 +72,8 @@ interface Props {
 export function Hex({ url, size, cursor, onCursor, marked, tintAt }: Props): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const room = useSize(box);
-  const across = room.width < 580 ? 8 : 16;
+  const digits = size > 1 << 24 ? 8 : 6;
+  const across = room.width < 484 + 8 * digits ? 8 : 16;
   const [rows, visible] = [Math.ceil(size / across), Math.max(Math.floor((room.height - 12) / rowHeight), 1)];
   const last = Math.max(rows - visible, 0);
   const [scrolled, setScrolled] = useState(0);
@@ -106,7 +107,7 @@ export function Hex({ url, size, cursor, onCursor, marked, tintAt }: Props): JSX
     const offsets = Array.from({ length: across }, (_, i) => row * across + i);
     return (
       <div class="hex-row">
-        <span class="address">{hex(row * across, 8)}</span>
+        <span class="address">{hex(row * across, digits)}</span>
         <span class="bytes">{offsets.map((offset) => cell(offset, (byte) => hex(byte, 2)))}</span>
         <span class="letters">{offsets.map((offset) => cell(offset, (byte) => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : "·")))}</span>
       </div>

@@ -66,7 +66,8 @@ export function ModelView({ url }: { url: string }): JSX.Element {
   const began = useRef(performance.now());
   useAnimation(playing && seconds > 0, (now) => setTime((Math.max(now - began.current, 0) / 1000) % seconds));
   useLayoutEffect(() => scene.current?.setLook(look), [outline, look]);
-  useLayoutEffect(() => scene.current?.setCamera(camera), [outline, camera, size]);
+  useLayoutEffect(() => scene.current?.setCamera(camera), [outline, camera]);
+  useLayoutEffect(() => scene.current?.resize(), [size]);
   useLayoutEffect(() => scene.current?.pose(clip, time), [outline, clip, time]);
   usePanelSection(useMemo(() => outline && <Pieces pieces={outline.pieces} onChange={() => scene.current?.redraw()} />, [outline]));
 

@@ -54,21 +54,30 @@ function Palette({ colors, marked }: { colors: string; marked?: number }): JSX.E
   );
 }
 
-function Strip({ place, picture, current, onPick }: { place: Place; picture: Picture; current: number; onPick: (frame: number) => void }): JSX.Element {
+interface Reel {
+  current: number;
+  playing: boolean;
+  moves: boolean;
+  toggle: () => void;
+  show: (frame: number) => void;
+}
+
+function Strip({ place, picture, reel: { current, playing, show } }: { place: Place; picture: Picture; reel: Reel }): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const { width } = useSize(box);
   const [left, setLeft] = useState(0);
   const pitch = 62; // as in views.css
   useLayoutEffect(() => {
     const strip = box.current;
-    if (strip && (current * pitch < strip.scrollLeft || (current + 1) * pitch > strip.scrollLeft + strip.clientWidth)) strip.scrollLeft = current * pitch;
+    if (!strip || (playing && strip.matches(":hover"))) return; // or the frame would slide away under the pointer
+    if (current * pitch < strip.scrollLeft || (current + 1) * pitch > strip.scrollLeft + strip.clientWidth) strip.scrollLeft = current * pitch;
   }, [current]);
   const first = Math.max(Math.floor(left / pitch) - 2, 0);
   return (
     <div class="strip" ref={box} onScroll={(event) => setLeft(event.currentTarget.scrollLeft)}>
       <div style={{ width: `${picture.frames.length * pitch}px`, paddingLeft: `${first * pitch}px` }}>
         {picture.frames.slice(first, first + Math.ceil(width / pitch) + 4).map((frame, i) => (
-          <button key={first + i} aria-label={`Frame ${first + i + 1}`} aria-pressed={first + i === current} onClick={() => onPick(first + i)}>
+          <button key={first + i} aria-label={`Frame ${first + i + 1}`} aria-pressed={first + i === current} onClick={() => show(first + i)}>
             <img src={overviewURL(place, frame, first + i)} alt="" draggable={false} />
           </button>
         ))}
@@ -78,7 +87,7 @@ function Strip({ place, picture, current, onPick }: { place: Place; picture: Pic
 }
 
 /** Follows the clock rather than counting repaints, so that an animation keeps its true rate on any display. */
-function useReel({ frames }: Picture, waiting: { current: boolean }): { current: number; playing: boolean; moves: boolean; toggle: () => void; show: (frame: number) => void } {
+function useReel({ frames }: Picture, waiting: { current: boolean }): Reel {
   const starts = useMemo(() => {
     let total = 0;
     return [0, ...frames.map((frame) => (total += frame.seconds))];
@@ -146,7 +155,10 @@ export function PictureView({ place, picture }: { place: Place; picture: Picture
   const colors = picture.palettes[frame?.palette ?? -1];
   usePanelSection(useMemo(() => colors && <Palette colors={colors} marked={pixel?.index} />, [colors, pixel?.index]));
   const [back, forward] = [(): void => reel.show(reel.current - 1), (): void => reel.show(reel.current + 1)];
-  useKeys({ " ": reel.toggle, ",": back, ".": forward, "+": () => step(1), "=": () => step(1), "-": () => step(-1), "0": fit, "1": actualSize });
+  useKeys({
+    " ": reel.toggle, ",": back, ".": forward, Home: () => reel.show(0),
+    "+": () => step(1), "=": () => step(1), "-": () => step(-1), "0": fit, "1": actualSize,
+  });
   return (
     <>
       <div class="stage" ref={stage} onPointerLeave={() => setPointer(undefined)}
@@ -162,7 +174,7 @@ export function PictureView({ place, picture }: { place: Place; picture: Picture
           </output>
         )}
       </div>
-      {frames.length > 1 && <Strip place={place} picture={picture} current={reel.current} onPick={reel.show} />}
+      {frames.length > 1 && <Strip place={place} picture={picture} reel={reel} />}
       <div class="bar">
         {reel.moves && <PlayButton playing={reel.playing} onClick={reel.toggle} />}
         {frames.length > 1 && (
@@ -174,10 +186,12 @@ export function PictureView({ place, picture }: { place: Place; picture: Picture
         )}
         <span class="grow" />
         <Backgrounds />
-        <IconButton icon="minus" label="Zoom out" onClick={() => step(-1)} />
-        <button class="zoom status" title="Actual size" onClick={actualSize}>{Math.round(camera.scale * 100)}%</button>
-        <IconButton icon="plus" label="Zoom in" onClick={() => step(1)} />
-        <IconButton icon="fit" label="Fit" onClick={fit} />
+        <div class="zooms">
+          <IconButton icon="minus" label="Zoom out" onClick={() => step(-1)} />
+          <button class="zoom status" title="Actual size" onClick={actualSize}>{Math.round(camera.scale * 100)}%</button>
+          <IconButton icon="plus" label="Zoom in" onClick={() => step(1)} />
+          <IconButton icon="fit" label="Fit" onClick={fit} />
+        </div>
       </div>
     </>
   );

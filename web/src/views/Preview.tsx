@@ -14,7 +14,7 @@ import { TableView, TextView } from "./Text";
 function factsOf(media: Media): Facts {
   switch (media.kind) {
     case "image":
-      return { width: media.bounds.width, height: media.bounds.height, frames: media.frames.length };
+      return { width: media.bounds.width, height: media.bounds.height };
     case "sound":
       return { rate: media.rate, channels: media.channels, seconds: Number((media.length / media.rate).toFixed(3)) };
     case "movie":
@@ -64,7 +64,7 @@ function Decoded({ place: wanted, bare }: { place: Place; bare?: boolean }): JSX
   );
 }
 
-/** A bare preview is of a guess: it neither starts to play nor lists its neighbours. */
+/** A bare preview is of a guess, and lists no neighbours. */
 export function Preview({ place, asIs, bare }: { place: Place; asIs?: Kind; bare?: boolean }): JSX.Element {
   return <div class="view">{asIs ? <AsIs place={place} kind={asIs} /> : <Decoded place={place} bare={bare} />}</div>;
 }

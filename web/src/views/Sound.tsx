@@ -79,7 +79,9 @@ export function SoundView({ place, sound, bare, onDamage }: Props): JSX.Element 
   const seconds = sound.length / sound.rate;
   const [chosen, setChosen] = useState(0);
   const [looping, setLooping] = useState(sound.loops.length > 0);
-  const { player, time, seek } = usePlayer(() => new Player({ place, sound, seconds, onDamage }), !bare);
+  // What is read as another format may well be loud noise, so it waits for Play.
+  const isTrial = place.as !== "" && place.at === place.path;
+  const { player, time, seek } = usePlayer(() => new Player({ place, sound, seconds, onDamage }), !isTrial);
   const loop = looping ? (sound.loops[chosen] ?? { start: 0, end: sound.length, ping_pong: false }) : undefined;
   useLayoutEffect(() => player.setLoop(loop), [looping, chosen]);
 

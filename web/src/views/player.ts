@@ -49,7 +49,7 @@ export class Player {
   /** Each frame is repeated so often, as browsers refuse low rates. */
   private readonly stretch: number;
 
-  constructor(private readonly programme: Programme) {
+  constructor(readonly programme: Programme) {
     this.rate = programme.sound?.rate ?? 1000;
     this.stretch = Math.ceil(8000 / this.rate);
   }

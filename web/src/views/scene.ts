@@ -45,13 +45,16 @@ export class ModelScene {
   private action?: AnimationAction;
   private grid?: GridHelper;
   private through?: PerspectiveCamera;
+  private resting = new Box3();
   private pending = 0;
+  private steered = false;
 
   constructor(private readonly canvas: HTMLCanvasElement) {
     this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true, preserveDrawingBuffer: true });
     this.renderer.setPixelRatio(devicePixelRatio);
     this.controls = new OrbitControls(this.eye, canvas);
     this.controls.addEventListener("change", () => this.redraw());
+    this.controls.addEventListener("start", () => (this.steered = true));
     const sun = new DirectionalLight(0xffffff, 1.9);
     sun.position.set(-0.6, 0.8, 1);
     this.eye.add(sun, sun.target);
@@ -77,12 +80,22 @@ export class ModelScene {
       for (const child of object.children) visit(child, depth + Number(isPiece));
     };
     visit(gltf.scene, 0);
-    if (isFirst) this.reset();
+    if (isFirst) {
+      this.resting = this.bounds();
+      this.reset();
+    }
     return { pieces, cameras: gltf.cameras.map(nameOf), clips: gltf.animations.map((clip) => ({ name: clip.name, seconds: clip.duration })) };
   }
 
+  /** Keeps the model fitted to its canvas, until the user steers. */
+  resize(): void {
+    if (this.gltf && !this.steered) this.reset();
+    else this.redraw();
+  }
+
   reset(): void {
-    const box = this.bounds();
+    this.steered = false;
+    const box = this.resting;
     const { center, radius } = box.getBoundingSphere(new Sphere());
     const size = radius || 1;
     const narrowness = Math.min(this.canvas.clientWidth / this.canvas.clientHeight || 1, 1);

@@ -5,13 +5,20 @@ import { Slider } from "../shell/controls";
 import { Icon } from "../shell/Icon";
 import { volume, type Player } from "./player";
 
+/** The path that was playing when its player closed. It plays on, so that a change of an option is heard at once. */
+let interrupted: string | undefined;
+
 /** Owns a player, starts it if wanted and allowed, and follows its time. */
 export function usePlayer(make: () => Player, start: boolean): { player: Player; time: number; seek: (seconds: number) => void } {
   const [player] = useState(make);
   const [, redraw] = useState(0);
   useLayoutEffect(() => {
-    if (start && navigator.userActivation.hasBeenActive) player.play();
-    return () => player.close();
+    const { path } = player.programme.place;
+    if ((start || path === interrupted) && navigator.userActivation.hasBeenActive) player.play();
+    return () => {
+      interrupted = player.playing.peek() ? path : undefined;
+      player.close();
+    };
   }, []);
   useAnimation(player.playing.value, redraw);
   const seek = (seconds: number): void => {

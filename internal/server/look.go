@@ -1,0 +1,96 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/trowel/trowel"
+)
+
+func (s *server) fields(w http.ResponseWriter, r *request) error {
+	at, err := s.open(r.place)
+	if err != nil {
+		return err
+	}
+	inspection, err := at.Inspect()
+	spellValues(inspection.Fields)
+	return sendJSON(w, object{"fields": inspection.Fields, "error": errorText(err)})
+}
+
+// spellValues makes text of each value, since JSON holds neither 64 bits nor arbitrary bytes.
+func spellValues(fields []trowel.Field) {
+	for i, f := range fields {
+		switch value := f.Value.(type) {
+		case nil:
+		case string:
+			fields[i].Value = strconv.Quote(value)
+		default:
+			fields[i].Value = fmt.Sprint(value)
+		}
+		spellValues(f.Children)
+	}
+}
+
+func (s *server) guesses(w http.ResponseWriter, r *request) error {
+	findings, found := s.probed.get(r.key())
+	if !found {
+		at, err := s.open(r.place)
+		if err != nil {
+			return err
+		}
+		if findings, err = at.Probe(r.Context()); err != nil {
+			return cmp.Or(r.Context().Err(), err)
+		}
+		s.probed.put(r.key(), findings, int64(len(findings.Guesses)*2000+len(findings.Entropy)*8))
+	}
+	return sendJSON(w, findings)
+}
+
+type program struct {
+	*trowel.Listing
+	damage error
+}
+
+// listingBytes is about what a listing takes for each byte of its file.
+const listingBytes = 40
+
+func (s *server) programAt(p place) (program, error) {
+	return s.programs.getOrMake(p.key(), func() (program, int64, error) {
+		at, err := s.open(p)
+		if err != nil {
+			return program{}, 0, err
+		}
+		listing, err := at.Disassemble()
+		if listing == nil {
+			return program{}, 0, err
+		}
+		return program{listing, err}, at.Size() * listingBytes, nil
+	})
+}
+
+func (s *server) functions(w http.ResponseWriter, r *request) error {
+	p, err := s.programAt(r.place)
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, object{"blocks": p.Blocks(), "error": errorText(p.damage)})
+}
+
+func (s *server) code(w http.ResponseWriter, r *request) error {
+	p, err := s.programAt(r.place)
+	if err != nil {
+		return err
+	}
+	address, err := strconv.ParseUint(r.query.Get("address"), 10, 32)
+	block, found := p.BlockAt(uint32(address))
+	if err != nil || !found {
+		return badRequest("the program has no address %q", r.query.Get("address"))
+	}
+	list := p.Assembly
+	if r.query.Has("pseudo") {
+		list = p.Pseudocode
+	}
+	return sendJSON(w, object{"lines": append([]trowel.Line{}, list(block)...)})
+}

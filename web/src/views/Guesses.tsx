@@ -1,0 +1,107 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { apiURL, formatOf, getJSON, type Place } from "../lib/api";
+import { useKeys, useLoad } from "../lib/hooks";
+import { useListing } from "../lib/listing";
+import { adjust, linkTo, routeTo, type Route } from "../lib/route";
+import type { Findings, Guess, NodeInfo } from "../lib/types";
+import { byteSize, nameOf } from "../lib/words";
+import { Empty, Spinner } from "../shell/controls";
+import { Icon, iconOf, type IconName } from "../shell/Icon";
+import { Options } from "../shell/Options";
+import { Rows } from "../shell/Rows";
+import { Thumbnail } from "../shell/Thumbnail";
+import { Preview } from "./Preview";
+
+const icons: Record<string, IconName | undefined> = { table: "archive", embedded: "archive", pixels: "image", palette: "image", sound: "sound" };
+
+function placeOfGuess(path: string, guess: Guess): Place {
+  return { path, at: path, as: guess.format, set: Object.entries(guess.set ?? {}).map((pair) => pair.join("=")) };
+}
+
+function Entropy({ findings: { entropy, verdict, sampled } }: { findings: Findings }): JSX.Element {
+  const outline = entropy.map((bits, i) => `L${i} ${8 - bits}H${i + 1}`).join("");
+  return (
+    <section class="entropy">
+      <h3>Entropy <small>0 to 8 bits a byte</small></h3>
+      <svg viewBox={`0 0 ${Math.max(entropy.length, 1)} 8`} preserveAspectRatio="none" role="img" aria-label="Entropy along the file">
+        <path d={`M0 8${outline}V8z`} />
+      </svg>
+      {[verdict, ...(sampled ?? [])].map((note) => <small>{note}</small>)}
+    </section>
+  );
+}
+
+function Members({ place }: { place: Place }): JSX.Element {
+  const { entries, error } = useListing(place);
+  return error ? <Empty icon="failed" title="It cannot be read this way">{error}</Empty> : (
+    <Rows class="members" count={entries.length} height={28}>
+      {(first, end) =>
+        entries.slice(first, end).map((entry) => (
+          <a class="row" {...linkTo(routeTo(entry.path, { ...place, path: entry.path }))}>
+            <Icon name={iconOf(entry)} />
+            <span class="grow">{nameOf(entry.path)}</span>
+            <small>{entry.format} · {byteSize(entry.size)}</small>
+          </a>
+        ))
+      }
+    </Rows>
+  );
+}
+
+function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
+  const [place, setPlace] = useState(() => placeOfGuess(node.path, guess));
+  const format = formatOf(guess.format);
+  return (
+    <div class="view trial">
+      <div class="evidence">
+        <ul class="notes grow">{guess.evidence.map((line) => <li>{line}</li>)}</ul>
+        <a class="button" {...linkTo(routeTo(node.path, place))}>Open this way</a>
+      </div>
+      {guess.layout && <pre class="layout">{guess.layout}</pre>}
+      {format?.decodes && (
+        <div class="knobs"><Options format={format} settings={place.set} fileSize={node.size} onChange={(set) => setPlace({ ...place, set })} /></div>
+      )}
+      {format?.decodes ? <Preview place={place} bare /> : <Members place={place} />}
+    </div>
+  );
+}
+
+export function Guesses({ node, route }: { node: NodeInfo; route: Route }): JSX.Element {
+  const url = apiURL("guesses", route);
+  const { value: findings, error } = useLoad(url, (signal) => getJSON<Findings>(url, signal));
+  const at = Number(route.guess || 1) - 1;
+  const choose = (index: number): void => findings?.guesses[index] && adjust({ guess: String(index + 1) });
+  useKeys({ ArrowDown: () => choose(at + 1), ArrowUp: () => choose(at - 1) });
+  if (!findings) return error ? <Empty icon="failed" title="The file cannot be probed">{error}</Empty> : <Spinner />;
+  const chosen = findings.guesses[at];
+  const draw = (guess: Guess, index: number): JSX.Element => {
+    const icon = icons[guess.kind] ?? "other";
+    return (
+      <button class="guess" value={guess.kind} aria-current={index === at} onClick={() => choose(index)}>
+        <span class="thumb">
+          {formatOf(guess.format)?.decodes ? <Thumbnail place={placeOfGuess(node.path, guess)} icon={icon} width={56} height={56} /> : <Icon name={icon} />}
+        </span>
+        <span class="grow">
+          <small>Guess {index + 1} · {Math.round(guess.confidence * 100)}%</small>
+          <b>{guess.title}</b>
+          <progress value={guess.confidence} aria-label="Confidence" />
+        </span>
+      </button>
+    );
+  };
+  return (
+    <div class="split">
+      <div class="list">
+        <div class="rows guesses">{findings.guesses.map(draw)}</div>
+        <Entropy findings={findings} />
+      </div>
+      {chosen ? <Trial key={at} node={node} guess={chosen} /> : (
+        <Empty icon="unknown" title="Nothing found">
+          No table, pixels or sound stand out in this file. “Open as”, in the side panel, can still read it as raw pixels or sound.
+          <a {...linkTo({ ...route, view: "hex" })}>Look at its bytes</a>
+        </Empty>
+      )}
+    </div>
+  );
+}

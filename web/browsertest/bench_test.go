@@ -1,0 +1,97 @@
+//go:build linux
+
+package browsertest
+
+import (
+	"bytes"
+	bin "encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	benchFiles   = 10_000
+	movieMinutes = 20
+)
+
+// longMovie repeats a stream, each time with later times in its chunks.
+func longMovie(stream []byte, seconds, times int) (long []byte) {
+	const ticksASecond = 240
+	for n := range times {
+		round := slices.Clone(stream)
+		for chunk := range chunks(round) {
+			switch {
+			case bytes.HasPrefix(chunk, []byte("FILL")):
+			case isFrame(chunk) || string(chunk[16:20]) == "SSMP":
+				bin.BigEndian.PutUint32(chunk[8:], bin.BigEndian.Uint32(chunk[8:])+uint32(n*seconds*ticksASecond))
+			case n > 0:
+				copy(chunk, "FILL")
+			}
+		}
+		long = append(long, round...)
+	}
+	return long
+}
+
+// benchDisc writes a disc of the sample's pictures and sounds, a hundred to a folder, and a long movie.
+func benchDisc(b *testing.B) string {
+	dir := b.TempDir()
+	sample, files, disc := filepath.Join(dir, "sample"), filepath.Join(dir, "files"), filepath.Join(dir, "disc.iso")
+	run(binary, "extract", "--quiet", filepath.Join(game, "demo.iso"), "-o", sample)
+	assets := slices.Concat(must(filepath.Glob(sample+"/Art/*")), must(filepath.Glob(sample+"/Screens/d*")), must(filepath.Glob(sample+"/Sounds/coin*")))
+	for n := range benchFiles - 1 {
+		folder, asset := filepath.Join(files, fmt.Sprintf("%02d", n/100)), assets[n%len(assets)]
+		check(os.MkdirAll(folder, 0o777))
+		check(os.Link(asset, filepath.Join(folder, fmt.Sprint(n, "-", filepath.Base(asset)))))
+	}
+	check(os.WriteFile(filepath.Join(files, "long.stream"), longMovie(must(os.ReadFile(sample+"/Movies/journey.stream")), 4, movieMinutes*15), 0o666))
+	run(binary, "pack", "--quiet", files, "--to", "opera", "-o", disc)
+	return disc
+}
+
+func BenchmarkViewer(b *testing.B) {
+	disc := benchDisc(b)
+	page := newTab(b)
+	page.do(chromedp.Navigate(address + "icon.svg")) // the browser is running before Trowel starts
+	for b.Loop() {
+		start := time.Now()
+		server, at := serve(disc)
+		page.do(chromedp.Navigate(at))
+		page.see(`all(".thumb").length >= 12 && all(".thumb").every((thumb) => thumb.getBoundingClientRect().top > innerHeight || thumb.querySelector("img")?.complete)`, true)
+		b.ReportMetric(float64(time.Since(start).Milliseconds()), "first-screen-ms")
+		page.see(`$(".gallery[data-done]") !== null`, true)
+		b.ReportMetric(time.Since(start).Seconds(), "all-checked-s")
+		for screen := range 20 {
+			eval[any](page, `$(".gallery .rows").scrollTo(0, %d * $(".gallery .rows").scrollHeight / 20)`, screen)
+			page.see(`(await new Promise(requestAnimationFrame), $(".thumb:empty"))`, "null")
+		}
+
+		page.do(chromedp.Navigate(at + "?path=long.stream"))
+		page.click("[aria-label=Play]")
+		var pictures, sounds []float64
+		for _, minute := range []float64{19, 3, 11, 17, 1, 14, 7, 18, 5} {
+			times := eval[[2]float64](page, `{
+				const start = performance.now(), since = async (get) => (await until(get, "true", 30000), performance.now() - start);
+				heard.length = 0;
+				set("Position", %v);
+				return Promise.all([since(async () => Math.abs($("canvas").dataset.frame - %[1]v * 12) < 24), since(async () => heard.length > 0)]);
+			}`, minute*60+2.5)
+			pictures, sounds = append(pictures, times[0]), append(sounds, times[1])
+		}
+		b.ReportMetric(slices.Max(pictures), "worst-seek-ms")
+		b.ReportMetric(slices.Max(sounds), "worst-seek-sound-ms")
+
+		status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid)))
+		b.ReportMetric(must(strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64))/1024, "server-MB")
+		page.do(chromedp.Navigate(address + "icon.svg"))
+		stop(server)
+	}
+}

@@ -7,6 +7,9 @@ const FrameLength = 1152
 // HeaderSize is the length of a Header in bytes.
 const HeaderSize = 4
 
+// LongestFrame is the most bytes that a frame takes.
+const LongestFrame = 1729
+
 // A Header is the first four bytes of a frame, big-endian.
 type Header uint32
 

@@ -225,6 +225,29 @@ func TestM1VCUnwrapsToAStill(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDamaged, "32 deep")
 }
 
+func TestZerosMayComeBeforeTheFirstStartCode(t *testing.T) {
+	for _, zeros := range []int{1, 64, 2046, 2047, 4095, 30 * 2324} {
+		src := testkit.Source("a", append(make([]byte, zeros), greyPicture...))
+		if _, err := testkit.Decode[*media.Picture](t, Video, src); err != nil || Video.Probe(src).Score != format.Certain {
+			t.Errorf("after %d zeros the probe says %v, and decoding %v", zeros, Video.Probe(src), err)
+		}
+	}
+}
+
+func TestSoundIsFoundAfterAForeignHeader(t *testing.T) {
+	frames := bytes.Repeat(testkit.Bytes(0xFFFD14C0, make([]byte, 92)), 9)
+	src := testkit.Source("a", testkit.Bytes(0xABCD0054, 0xFFFD14C0, make([]byte, 76), frames))
+	sound := testkit.Must(testkit.Decode[*media.Sound](t, Sound, src))
+	if Sound.Probe(src).Score == 0 || sound.Length != 9*1152 || !strings.Contains(fmt.Sprint(src.Warnings()), "first 84 bytes") {
+		t.Errorf("the probe says %v, and there are %d samples, with the warnings %q", Sound.Probe(src), sound.Length, src.Warnings())
+	}
+	for name, other := range map[string][]byte{"a short run": frames[:7*96], "a flat colour": bytes.Repeat(frames[:4], 2000)} {
+		if Sound.Probe(testkit.Source("a", testkit.Bytes("head", other))).Score != 0 {
+			t.Errorf("%s is taken for sound", name)
+		}
+	}
+}
+
 func fuzz(f *testing.F, of *format.Format, args string) { testkit.Fuzz(f, of, made(f, args)) }
 
 func FuzzVideo(f *testing.F) { fuzz(f, Video, fmt.Sprintf(moving, "33:17")+"-frames 5 -f mpeg1video") }

@@ -68,7 +68,7 @@ func follows(data []byte, count int) bool {
 }
 
 func (x *soundIndex) scan(data *io.SectionReader) {
-	const threeFrames = 3 * 1729
+	const threeFrames = 3 * mp2.LongestFrame
 	r := bufio.NewReaderSize(data, 64<<10)
 	var junk int64 // bytes since the last frame
 	blank := true

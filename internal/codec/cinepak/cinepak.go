@@ -6,6 +6,7 @@ package cinepak
 import (
 	"encoding/binary"
 	"image"
+	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
@@ -33,6 +34,7 @@ type Decoder struct {
 // NewDecoder starts with a black picture.
 func NewDecoder(width, height int) *Decoder {
 	blocks := image.NewNRGBA(image.Rect(0, 0, binio.RoundUp(width, 4), binio.RoundUp(height, 4)))
+	blocks.Pix = slices.Grow(blocks.Pix, runBytes)
 	for i := 3; i < len(blocks.Pix); i += 4 {
 		blocks.Pix[i] = 0xFF
 	}

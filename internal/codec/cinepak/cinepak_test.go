@@ -24,7 +24,7 @@ func TestTheCheckPassesExactlyWhatCanBeDrawn(t *testing.T) {
 			size++
 		}
 		draw := func(size int) func() {
-			return func() { books.draw(kind, data[:size:size], make([]byte, columns*rows*blockBytes), 16*columns) }
+			return func() { books.draw(kind, data[:size:size], NewDecoder(4*columns, 4*rows).pix, 16*columns) }
 		}
 		if panics(draw(size)) || !panics(draw(size-1)) {
 			t.Fatalf("%d x %d blocks of the kind %#x do not take %d bytes", columns, rows, kind, size)

@@ -1,0 +1,36 @@
+package mpeg1
+
+import (
+	"errors"
+	"image"
+	"math"
+	"testing"
+
+	"github.com/trowel/trowel/internal/fault"
+)
+
+func TestEveryGreyIsThatOfBT601(t *testing.T) {
+	p, dst := NewPicture(1, 1), image.NewNRGBA(image.Rect(0, 0, 1, 1))
+	for luma := range 256 {
+		p.Y[0], p.Cb[0], p.Cr[0] = byte(luma), 128, 128
+		want := byte(min(max(math.Round(float64(luma-16)*255/219), 0), 255))
+		if Draw(dst, p); [4]byte(dst.Pix) != [4]byte{want, want, want, 255} {
+			t.Errorf("luma %d gives %v, want %d", luma, dst.Pix, want)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, header := range []string{"\x00\x0F\xFF\xF8", "\x00\x57\xFF\xF8\x80", "\x00\x9F\xFF\xF8\x88"} { // I, P and B
+		f.Add([]byte(Prefix+"\x00"+header+Prefix+"\x01\x0B\x94\xA5\x22\x20"), uint8(15), uint8(15))
+	}
+	f.Fuzz(func(t *testing.T, packet []byte, width, height uint8) {
+		s, _ := ReadSequence([]byte("\x01\x00\x10\x13\xFF\xFF\xE0\x18"))
+		s.Width, s.Height = 1+int(width%64), 1+int(height%64)
+		picture := func() *image.YCbCr { return NewPicture(s.Width, s.Height) }
+		err := Decode(&s, packet, picture(), picture(), picture())
+		if err != nil && !errors.Is(err, fault.ErrDamaged) && !errors.Is(err, fault.ErrUnsupported) {
+			t.Errorf("an error of no kind: %v", err)
+		}
+	})
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/trowel/trowel/internal/disasm/arm"
 	"github.com/trowel/trowel/internal/disasm/ir"
 	"github.com/trowel/trowel/internal/disasm/ppc"
+	"github.com/trowel/trowel/internal/disasm/pseudo"
 	"github.com/trowel/trowel/internal/program"
 )
 
@@ -27,6 +28,8 @@ type Listing struct {
 	accessed map[uint32]uint8    // the size of what is loaded or stored there
 	written  map[uint32]bool
 	labels   func() []uint32 // the addresses that are named or used, in order
+
+	decompiler func() *pseudo.Decompiler
 }
 
 // The kinds of Block.
@@ -59,6 +62,7 @@ func New(p *program.Program) *Listing {
 		}
 	}
 	l.labels = sync.OnceValue(l.findLabels)
+	l.decompiler = sync.OnceValue(func() *pseudo.Decompiler { return pseudo.New(p, l.decoder, source{l}, l.functionStarts()) })
 	l.discover()
 	l.divide()
 	return l

@@ -8,6 +8,9 @@ type Decoder interface {
 	AppendText(dst []byte, at uint32) []byte
 	// Start judges whether a function could begin here.
 	Start(at uint32) Start
+	// Lift says what an instruction computes. callee is the name of its direct target, if that has one.
+	Lift(at uint32, callee string) Instruction
+	Convention() *Convention
 }
 
 // Start says how much a place looks like the beginning of a function.

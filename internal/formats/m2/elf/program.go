@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -25,7 +26,11 @@ var systemExports = sync.OnceValue(func() map[uint32]program.Routine {
 	for _, verb := range []string{"_rest", "_save"} {
 		for _, family := range []string{"fpr_%d_l", "fprs_%d_l", "f%d", "gpr_%d", "gpr_%d_l", "gprs_%d_l"} {
 			for register := 14; register < 32; register++ {
-				routines[key] = program.Routine{Name: fmt.Sprintf(verb+family, register)}
+				routine := program.Routine{Name: fmt.Sprintf(verb+family, register)}
+				if verb == "_rest" && strings.HasSuffix(family, "_l") { // it returns to the caller's caller
+					routine.Signature = "n:"
+				}
+				routines[key] = routine
 				key++
 			}
 		}

@@ -53,14 +53,25 @@ func newJob(ctx context.Context, source *tree.Node, out string, options Options)
 		j.root = j.root.Parent()
 	}
 	j.inputs = []string{j.root.HostPath()}
-	if f := j.root.Identify().Format; f != nil && f.Claims != nil { // a cue sheet's tracks
-		for _, piece := range f.Claims.Files(j.root.Source()) {
-			if onHost, ok := piece.(interface{ HostPath() string }); ok {
-				j.inputs = append(j.inputs, onHost.HostPath())
-			}
-		}
+	for _, track := range pieces(j.root) {
+		j.inputs = append(j.inputs, track.HostPath())
 	}
 	return j
+}
+
+type piece interface {
+	HostPath() string
+	Size() int64
+}
+
+// pieces returns the files that belong to one, as tracks do to a cue sheet.
+func pieces(n *tree.Node) (all []piece) {
+	if f := n.Identify().Format; f != nil && f.Claims != nil {
+		for _, place := range f.Claims.Files(n.Source()) {
+			all = append(all, place.(piece)) // the tree's places are nodes
+		}
+	}
+	return all
 }
 
 func (j *job) close() {
@@ -109,6 +120,13 @@ func container(n *tree.Node) *tree.Node {
 func (c *change) refuse(err error) bool {
 	c.Err = fault.Join(c.Err, err)
 	return err != nil
+}
+
+// count adds a finished file to the size, which for a disc is that of its sheet and tracks.
+func (c *change) count(out io.Seeker) error {
+	size, err := out.Seek(0, io.SeekEnd)
+	c.Size += size
+	return err
 }
 
 func (c *change) addEdit(edit format.Edit) {
@@ -239,7 +257,7 @@ func (j *job) produce(c *change, out io.WriteSeeker, adjust func(*format.Writing
 		})
 	}
 	if err == nil {
-		c.Size, err = out.Seek(0, io.SeekEnd)
+		err = c.count(out)
 	}
 	c.Err = c.node.Fail(err)
 	j.result.Changes = append(j.result.Changes, &c.Change)
@@ -285,11 +303,10 @@ func (j *job) create(f *format.Format, inputs []*tree.Node, writer func(*format.
 	c.Path = cmp.Or(c.Path, name)
 	err = j.stage.write(mainName(f, name), func(out io.WriteSeeker) (err error) {
 		err = j.write(c, f, nil, out, func(w *format.Writing) error {
-			j.name(w, name)
+			j.name(w, c, name)
 			return writer(w)
 		})
-		c.Size, _ = out.Seek(0, io.SeekEnd)
-		return err
+		return fault.Join(err, c.count(out))
 	})
 	if j.result.Changes = []*Change{&c.Change}; err != nil {
 		c.Err = fmt.Errorf("%s as %s: %w", strings.Join(c.From[:min(len(c.From), 3)], ", "), f.ID, err)

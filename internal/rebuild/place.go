@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/names"
 	"github.com/trowel/trowel/internal/tree"
@@ -147,8 +148,11 @@ func (j *job) placeFile(c *change, name string) error {
 	if f == nil || f.RebuiltAs == "" || c.raw != nil {
 		return j.stage.write(name, func(w io.WriteSeeker) error { return j.produce(c, w, nil) })
 	}
+	for _, track := range pieces(c.node) {
+		c.OldSize += track.Size()
+	}
 	return j.stage.write(mainName(f, name), func(w io.WriteSeeker) error {
-		return j.produce(c, w, func(w *format.Writing) { j.name(w, name) })
+		return j.produce(c, w, func(w *format.Writing) { j.name(w, c, name) })
 	})
 }
 
@@ -161,10 +165,12 @@ func mainName(f *format.Format, name string) string {
 }
 
 // name tells a Writing which of the output's files it makes, and lets it put others beside that.
-func (j *job) name(w *format.Writing, name string) {
+func (j *job) name(w *format.Writing, c *change, name string) {
 	w.Name = path.Base(name)
 	w.Beside = func(file, old string, write func(io.WriteSeeker) error) error {
 		j.replaced[old] = true
-		return j.stage.write(path.Join(path.Dir(name), file), write)
+		return j.stage.write(path.Join(path.Dir(name), file), func(out io.WriteSeeker) error {
+			return fault.Join(write(out), c.count(out))
+		})
 	}
 }

@@ -132,11 +132,8 @@ func sizeInTag(t tag, was, size int64) int64 {
 	return size
 }
 
-// writeTags changes every copy of the table.
+// writeTags changes every copy of a tag. Homebrew discs have spare tables that are stale in part.
 func (r *rebuilding) writeTags(table *tagTable) {
-	if bytes.Equal(table.data, table.old) {
-		return
-	}
 	offsets := []int64{r.tagsAfter(0)}
 	for _, label := range r.labels() {
 		offsets = append(offsets, r.tagsAfter(label))
@@ -147,8 +144,11 @@ func (r *rebuilding) writeTags(table *tagTable) {
 		}
 	}
 	for _, at := range distinct(offsets) {
-		if bytes.Equal(r.peek(at, int64(len(table.old))), table.old) {
-			r.image.putBytes(at, table.data)
+		for i, old := range splitTags(table.old) {
+			at, now := at+int64(i)*tagSize, table.data[i*tagSize:][:tagSize]
+			if !bytes.Equal(now, old) && bytes.Equal(r.peek(at, tagSize), old) {
+				r.image.putBytes(at, now)
+			}
 		}
 	}
 }

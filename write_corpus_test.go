@@ -57,6 +57,32 @@ func TestCorpusContainersRebuildToTheSameBytes(t *testing.T) {
 	})
 }
 
+// TestCorpusDiscsRebuildToTheSameSectors holds a cue sheet against its own files, and a CHD against what chdman makes of it.
+func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
+	eachWritable(t, func(f *format.Format) bool { return f.RebuiltAs != "" }, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
+		work, out, want := t.TempDir(), t.TempDir(), filepath.Dir(file)
+		testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{reopen(file)}, work, trowel.ConvertOptions{To: []string{"txt"}}))
+		written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, filepath.Base(file)), trowel.WriteOptions{}))
+		if f.ID == "chd" {
+			want = t.TempDir()
+			// Older versions of chdman have no Zstandard, and the corpus has the same disc with Deflate.
+			testkit.Run(t, "chdman", "extractcd", "-i", strings.Replace(file, "cdzs", "cdzl", 1), "-o", filepath.Join(want, filepath.Base(written.Outputs[0])))
+		}
+		for _, output := range written.Outputs {
+			got, then := testkit.Must(os.ReadFile(output)), testkit.Must(os.ReadFile(filepath.Join(want, filepath.Base(output))))
+			if f.ID == "chd" && output == written.Outputs[0] {
+				got = bytes.ReplaceAll(got, []byte("\r"), nil)
+			}
+			if !bytes.Equal(got, then) {
+				t.Errorf("%s differs", filepath.Base(output))
+			}
+		}
+		if len(written.Outputs) < 2 {
+			t.Errorf("it came out as %q", written.Outputs)
+		}
+	})
+}
+
 // files lists a container in stored order, without the two files of a disc that describe the others.
 func files(t *testing.T, node *trowel.Node) (nodes []*trowel.Node, contents []string) {
 	for _, child := range testkit.Must(node.Children()) {

@@ -64,6 +64,12 @@ func (w *workFolder) editedGroups(asset *convert.Asset) (groups []*group, err er
 			w.addFrames(last, path.Dir(asset.Outputs[i]))
 		}
 	}
+	for _, g := range groups {
+		gone := slices.IndexFunc(g.outputs, func(o output) bool { return o.file == nil && o.frame() >= 0 })
+		if gone >= 0 && slices.ContainsFunc(g.outputs, func(o output) bool { return o.file != nil }) {
+			w.report.Warn("%s keeps frame %d, whose file is deleted; for fewer frames, give the folder to `trowel replace`", path.Join(asset.Path, g.part), g.outputs[gone].frame())
+		}
+	}
 	return slices.DeleteFunc(groups, func(g *group) bool { return len(g.changed()) == 0 }), nil
 }
 

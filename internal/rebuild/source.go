@@ -46,6 +46,9 @@ func findOrigin(source *tree.Node, manifest *convert.Manifest) (*origin, error) 
 			first = err
 		}
 	}
+	if input != source.Name() {
+		first = fmt.Errorf("it is from %s, and %w", input, first)
+	}
 	return nil, first
 }
 

@@ -75,6 +75,7 @@ var known = slices.Concat([]*format.Format{
 	archive.Zip,
 	archive.SevenZip,
 
+	rsrc.Format, // its header and table pass for chunks before a cel
 	cel.Format,
 	cel.Anim,
 	screen.IMAG,
@@ -84,7 +85,6 @@ var known = slices.Concat([]*format.Format{
 	sounds.Format, // it opens as an AIFF file does
 	aiff.Format,
 	pcm.Format,
-	rsrc.Format,
 	film.Format,
 	datastream.Format,
 	mpeg.Video,

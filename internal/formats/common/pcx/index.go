@@ -11,7 +11,7 @@ import (
 )
 
 var colorsOption = format.Option{Key: "colors", Help: "when writing over an indexed picture: add new colours to its palette where there is room, keep the palette, or make a new one",
-	Default: "add", Choices: []string{"add", "keep", "new"}}
+	Default: "add", Choices: []string{"add", "keep", "new"}, ForWriting: true}
 
 // index fits a picture to the header's depth. Games share palettes among pictures, so the original's changes as little as it can.
 func (h header) index(w *format.Writing, img image.Image, original *image.Paletted) (*image.Paletted, error) {

@@ -2,6 +2,7 @@ package trowel
 
 import (
 	"encoding/hex"
+	"strconv"
 
 	"github.com/trowel/trowel/internal/disasm"
 	"github.com/trowel/trowel/internal/disasm/ir"
@@ -86,7 +87,16 @@ func (l *Listing) Assembly(b Block) []Line { return l.lines(b, l.listing.Assembl
 
 // Pseudocode lists a function in the manner of C, and any other block as Assembly does.
 // Its wording may improve from one release to the next.
-func (l *Listing) Pseudocode(b Block) []Line { return l.lines(b, l.listing.Pseudocode) }
+func (l *Listing) Pseudocode(b Block) (lines []Line) {
+	var err error
+	defer func() {
+		if err != nil {
+			lines = append([]Line{{Address: b.Address, Text: "// stays assembly: " + strconv.QuoteToASCII(err.Error())}}, l.Assembly(b)...)
+		}
+	}()
+	defer fault.Guard(&err)
+	return l.lines(b, l.listing.Pseudocode)
+}
 
 func (l *Listing) lines(b Block, list func(disasm.Block) []ir.Line) []Line {
 	own, ok := l.listing.BlockAt(b.Address)

@@ -76,6 +76,7 @@ func (l *Listing) discover() {
 		}
 	}
 	s.tryCandidates()
+	s.findTailCalls()
 	for i, section := range l.program.Sections {
 		for index := range l.marks[i] {
 			if l.marks[i][index] == 0 && s.try(section.Address+4*uint32(index)) {
@@ -178,11 +179,28 @@ func (s *search) try(entry uint32) bool {
 		*s.mark(at) &^= isOnTrial
 	}
 	if sound {
-		if s.follow(entry); start == ir.Remainder {
+		dead := start == ir.Remainder || start == ir.Possible && len(s.uses[entry]) == 0 && s.symbols[entry] == nil && s.rejoins(entry, seen)
+		if s.follow(entry); dead {
 			*s.mark(entry) &^= isFunction
 		}
 	}
 	return sound
+}
+
+// rejoins reports whether code that nothing reaches jumps into the body of the function that it lies in.
+func (s *search) rejoins(entry uint32, code []uint32) bool {
+	const farthest = 1 << 14
+	return slices.ContainsFunc(code, func(from uint32) bool {
+		step := s.decoder.Step(from)
+		if step.Flow != ir.Jump || !s.is(step.Target, isCode) || s.is(step.Target, isFunction) {
+			return false
+		}
+		at, end := min(entry, step.Target), max(entry, step.Target)
+		for at < end && end-at < farthest && !s.is(at, isFunction) {
+			at += 4
+		}
+		return at == end
+	})
 }
 
 func (s *search) trial(entry uint32, likely bool, seen *[]uint32) bool {

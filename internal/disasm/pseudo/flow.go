@@ -164,8 +164,23 @@ func (f *function) findIndex(b *block) bool {
 	if place.Op == ir.Load && place.Type == ir.Word {
 		place, listed = place.Args[0], true
 	}
-	if b.keys[0].Op != ir.Address || place.Op != ir.Add || place.Args[1].Op != ir.Address || place.Args[0].Op != ir.Shl || !place.Args[0].Args[1].Is(2) {
+	if place.Op == ir.Address && b.keys[0].Op == ir.Address {
+		target := place.Value
+		if listed {
+			target = f.program.Word(target)
+		}
+		i := slices.IndexFunc(b.keys, ir.Pointer(target).Equal)
+		if i >= 0 {
+			b.ending, b.last().Value, b.next = jumps, nothing, b.next[i:i+1]
+		}
+		return i >= 0
+	}
+	if b.keys[0].Op != ir.Address || place.Op != ir.Add || place.Args[1].Op != ir.Address {
 		return false
+	}
+	index := place.Args[0].With(ir.Shr, 2)
+	if offset := place.Args[0]; offset.Op == ir.Shl && offset.Args[1].Is(2) {
+		index = offset.Args[0]
 	}
 	keys := make([]*ir.Expr, len(b.keys))
 	for i, key := range b.keys {
@@ -177,7 +192,7 @@ func (f *function) findIndex(b *block) bool {
 			return false
 		}
 	}
-	b.last().Value, b.keys = place.Args[0].Args[0], keys
+	b.last().Value, b.keys = index, keys
 	return true
 }
 

@@ -92,6 +92,7 @@ type point struct {
 // build reports whether the function is within the limits.
 func (f *function) build() bool {
 	b := builder{function: f, lifted: map[uint32]*ir.Instruction{}, made: map[point]*block{}}
+	f.sites = nil
 	entry := &block{at: f.address}
 	entry.end(f.address, jumps, nothing, b.reach(f.address, nil))
 	for len(b.pending) > 0 {
@@ -109,7 +110,7 @@ func (f *function) build() bool {
 
 // lift returns nil where the function has no instruction.
 func (b *builder) lift(at uint32) *ir.Instruction {
-	if b.lifted[at] == nil && b.IsCode(at) && (at == b.address || b.functions[at] == nil) {
+	if b.lifted[at] == nil && b.IsCode(at) && (at == b.address || b.functions[at] == nil || slices.Contains(b.shared, at)) {
 		callee := ""
 		if step := b.decoder.Step(at); step.Flow == ir.Call || step.Flow == ir.Jump {
 			callee = b.Symbol(step.Target).Name

@@ -53,6 +53,7 @@ type function struct {
 	address uint32
 	blocks  []*block // in reverse postorder; nil if it is too large
 	sites   []*site  // by the Value of an Invoke
+	shared  []uint32 // the functions whose code is also part of this one
 	frame
 	vars             int // how many there are
 	started, guessed bool
@@ -87,11 +88,12 @@ func (f *function) analyse() {
 	f.started = true
 	f.depth++
 	defer func() { f.depth-- }()
-	if !f.build() {
-		f.blocks, f.own = nil, nil
-		return
+	for again := true; again; again = f.findSharedCode(f.propagate()) {
+		if !f.build() {
+			f.blocks, f.own = nil, nil
+			return
+		}
 	}
-	f.propagate()
 	f.findSlots()
 	f.resolveExits(f.propagate())
 	f.guess()

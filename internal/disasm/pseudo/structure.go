@@ -163,7 +163,7 @@ func (n nester) choose(b *block, c context) (*Node, []*block) {
 	}
 	inside, after := slices.Clone(n.of(b).joins), []*block(nil)
 	if i := len(inside) - 1; i >= 0 && (inside[i] == otherwise || len(inside[i].preds) > 2 || !slices.Contains(b.next, inside[i])) {
-		inside, after = inside[:i], inside[i:]
+		inside, after = inside[:i:i], inside[i:]
 	}
 	c = c.before(after)
 	c.breaks = c.next

@@ -64,6 +64,17 @@ func (f *function) substitute(known values) func(*ir.Expr) *ir.Expr {
 	}
 }
 
+// findSharedCode reports whether the function jumps to another with its frame still in place, which is no call.
+func (f *function) findSharedCode(ends []values) (found bool) {
+	for i, b := range f.blocks {
+		target, sp := b.last().Value, ends[i][f.Stack]
+		if b.ending == leaves && target.Op == ir.Address && f.functions[target.Value] != nil && sp != nil && sp.Value != 0 && !slices.Contains(f.shared, target.Value) {
+			f.shared, found = append(f.shared, target.Value), true
+		}
+	}
+	return found
+}
+
 // resolveExits makes each jump out of the function a return, or a call and a return, and finds what the function changes.
 func (f *function) resolveExits(ends []values) {
 	var changes set

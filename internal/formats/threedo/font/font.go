@@ -70,8 +70,12 @@ func readHeader(r *binio.Reader) (h header, err error) {
 	return h, r.Err()
 }
 
-// decode puts each character in the cell of its code, 16 to a row, with a pixel between cells.
 func decode(src *format.Source) (*media.Picture, error) {
+	return draw(src, func(*image.Paletted, []byte) {})
+}
+
+// draw puts each character in the cell of its code, 16 to a row, with a pixel between cells. It passes whole glyphs to visit.
+func draw(src *format.Source, visit func(img *image.Paletted, packets []byte)) (*media.Picture, error) {
 	r := src.BigEndian()
 	h, err := readHeader(r)
 	if err != nil {
@@ -101,7 +105,9 @@ func decode(src *format.Source) (*media.Picture, error) {
 		bounds := image.Rect(0, 0, width, h.height).Add(image.Pt(code%columns*cell.X, (code/columns-firstRow)*cell.Y))
 		picture.Regions = append(picture.Regions, media.Region{Name: fmt.Sprintf("0x%02X", code), Bounds: bounds})
 		g := glyph{sheet: sheet, bounds: bounds, bits: binio.NewBits(data[min(at, len(data)):]), depth: h.depth}
-		if !g.draw() {
+		if g.draw() {
+			visit(sheet.SubImage(bounds).(*image.Paletted), data[at:][:g.bits.Pos()/8])
+		} else {
 			losses.Add(fault.DamagedAt(fmt.Sprintf("glyph %#02x", code), h.dataAt+int64(at), "it runs past the end of the data"))
 		}
 	}

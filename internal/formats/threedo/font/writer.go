@@ -49,7 +49,8 @@ func encode(w *format.Writing, picture *media.Picture) error {
 	if err != nil {
 		return err
 	}
-	words, then, err := startOf(w, img)
+	stored := make(map[string][]byte) // the original's packets, which are shorter than ours, by what they draw
+	words, then, err := startOf(w, img, stored)
 	if err != nil {
 		return err
 	}
@@ -67,12 +68,21 @@ func encode(w *format.Writing, picture *media.Picture) error {
 		first, last = min(first, words[firstWord]), max(last, words[lastWord])
 	}
 	table, data := make([]uint32, last-first+1), binio.NewWriter(binio.BigEndian)
-	for _, code := range codes {
-		area := glyphs[code]
-		table[uint32(code)-first], words[widestWord] = uint32(data.Len()<<10|area.Dx()), max(words[widestWord], uint32(area.Dx()))
-		data.U16(pack(sheet.SubImage(area).(*image.Paletted), depth)...)
+	for i := range table {
+		area := glyphs[int(first)+i]
+		table[i], words[widestWord] = uint32(data.Len()<<10|area.Dx()), max(words[widestWord], uint32(area.Dx()))
+		if area.Empty() {
+			continue
+		}
+		glyph := sheet.SubImage(area).(*image.Paletted)
+		if packets, known := stored[look(glyph)]; known {
+			data.Bytes(packets)
+		} else {
+			data.U16(pack(glyph, depth)...)
+		}
+		data.Align(4) // as in every real font: the ARM60 loads whole words
 	}
-	if data.Align(4); data.Len() > maxData {
+	if data.Len() > maxData {
 		return fault.DoesNotFit("its glyphs take %d bytes, and the limit is %d; leave some out", data.Len(), maxData)
 	}
 	words[ascentWord] = uint32(max(int(words[ascentWord])+height-int(words[heightWord]), 0))
@@ -87,7 +97,7 @@ func encode(w *format.Writing, picture *media.Picture) error {
 }
 
 // startOf returns the original's header and sheet, or a new header: of 3 bits unless the image has an outline.
-func startOf(w *format.Writing, img image.Image) (words []uint32, sheet *image.Paletted, err error) {
+func startOf(w *format.Writing, img image.Image, stored map[string][]byte) (words []uint32, sheet *image.Paletted, err error) {
 	words = make([]uint32, headerWords)
 	if w.Original == nil {
 		words[0], words[depthWord], words[spacingWord] = binary.BigEndian.Uint32([]byte("FONT")), 3, 1
@@ -98,7 +108,7 @@ func startOf(w *format.Writing, img image.Image) (words []uint32, sheet *image.P
 		}
 		return words, nil, nil
 	}
-	original, err := decode(w.Original)
+	original, err := draw(w.Original, func(glyph *image.Paletted, packets []byte) { stored[look(glyph)] = packets })
 	if original == nil {
 		return nil, nil, fmt.Errorf("the original: %w", err)
 	}
@@ -107,6 +117,15 @@ func startOf(w *format.Writing, img image.Image) (words []uint32, sheet *image.P
 		words[i] = r.U32("header")
 	}
 	return words, original.Frames[0].Image.(*image.Paletted), r.Err()
+}
+
+// look is the same for two glyphs of the same size and pixels.
+func look(glyph *image.Paletted) string {
+	key := []byte{byte(glyph.Rect.Dx())}
+	for y := range glyph.Rect.Dy() {
+		key = append(key, glyph.Pix[y*glyph.Stride:][:glyph.Rect.Dx()]...)
+	}
+	return string(key)
 }
 
 func glyphAreas(regions []media.Region) (glyphs map[int]image.Rectangle, height int, err error) {

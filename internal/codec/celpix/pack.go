@@ -10,18 +10,15 @@ import (
 // Pack returns the shortest packed rows. With overlap, a row drops its last word where the next row starts with the same bits.
 func (l Layout) Pack(pixels []Pixel, overlap bool) ([]byte, error) {
 	rows := make([][]byte, l.Height+1)
-	p := packer{Layout: l, cost: make([]int, l.Width+1), first: make([]packet, l.Width+1)}
+	p := packer{Layout: l, overlap: overlap, cost: make([]int, l.Width+1), first: make([]packet, l.Width+1)}
 	for y := l.Height - 1; y >= 0; y-- { // a row's length is known before the row above looks at it
 		row := pixels[y*l.Width:][:l.Width]
 		for len(row) > 0 && row[len(row)-1] == Clear {
 			row = row[:len(row)-1]
 		}
-		var next []byte
-		if overlap {
-			next = rows[y+1]
-		}
+		next := rows[y+1]
 		rows[y] = p.write(row, p.shortest(row), next)
-		if next != nil { // packets as short, or nearly, may end in bits that do overlap
+		if overlap && next != nil { // packets as short, or nearly, may end in bits that do overlap
 			for _, last := range l.endings(row) {
 				if other := p.write(row, append(p.shortest(row[:len(row)-last.count]), last), next); len(other) < len(rows[y]) {
 					rows[y] = other
@@ -39,8 +36,9 @@ type packet struct{ kind, count int }
 
 type packer struct {
 	Layout
-	cost  []int // in bits, from each pixel to the row's end
-	first []packet
+	overlap bool
+	cost    []int // in bits, from each pixel to the row's end
+	first   []packet
 }
 
 // shortest finds the cheapest path from packet to packet, working back from the row's end.
@@ -88,11 +86,11 @@ func (l Layout) endings(row []Pixel) []packet {
 	return []packet{{packetRepeat, same}, {packetLiteral, opaque}}
 }
 
-// write lays out a row. next, if not nil, is the row that it may overlap.
+// write lays out a row. next is the row below, or nil.
 func (p *packer) write(row []Pixel, packets []packet, next []byte) []byte {
 	var bits binio.BitWriter
 	bits.Write(0, p.lengthBits())
-	lastAt := 0
+	lastAt, short := 0, len(row) < p.Width
 	for _, pk := range packets {
 		lastAt = bits.Len()
 		bits.Write(uint32(pk.kind<<6|(pk.count-1)), 8)
@@ -101,10 +99,14 @@ func (p *packer) write(row []Pixel, packets []packet, next []byte) []byte {
 		}
 		row = row[pk.count:]
 	}
+	packetsEnd := bits.Len()
+	if short { // the console stops at the row's length, but 3it reads on until it finds an end packet
+		bits.Write(packetEnd, 2)
+	}
 	words := max((bits.Len()+31)/32, 2)
-	data := append(bits.Data(), make([]byte, 4*words-len(bits.Data()))...) // zeros also end a row
-	// The console needs three bits of the last packet within the row.
-	if kept := 32 * (words - 1); next != nil && words > 2 && lastAt+3 <= kept {
+	data := append(bits.Data(), make([]byte, 4*words-len(bits.Data()))...)
+	// An end packet may always lie in the next row. Of any other, the console needs three bits within this one.
+	if kept := 32 * (words - 1); words > 2 && (packetsEnd <= kept || p.overlap && next != nil && lastAt+3 <= kept) {
 		mine, theirs := binio.NewBits(data[kept/8:]), binio.NewBits(next)
 		if used := bits.Len() - kept; mine.Read(used) == theirs.Read(used) {
 			words, data = words-1, data[:kept/8]

@@ -99,6 +99,9 @@ func (d *draft) repaintGroup(group []int, repaints []*repaint) (err error) {
 	} else if err != nil || fixed || *plut == *first.plut {
 		return err
 	}
+	if first.layout.Flags&celpix.LoadPLUT == 0 {
+		d.w.Warn("the palette has new colours, but the cel does not ask for it to be loaded, so the game may show others")
+	}
 	count := min(max(len(first.palette.Body)-4, 0)/2, len(plut))
 	for i := range plut {
 		if plut[i] != first.plut[i] {

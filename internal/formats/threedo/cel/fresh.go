@@ -129,7 +129,7 @@ func (c *chooser) smallest(img *image.NRGBA) (best *stored, refusal error) {
 			control.Flags &^= celpix.OpaqueBlack
 			colours = blackForClear(c.w, colours)
 		}
-		for _, coding := range c.codings(colours, img.Rect.Dx()) {
+		for _, coding := range c.codings(colours, img.Rect.Dx(), !packed && holes) {
 			s, err := coding.store(control, colours, img.Rect.Size(), packed, c.overlap)
 			if refusal = cmp.Or(refusal, err); err == nil && (best == nil || s.size() < best.size()) {
 				best = s
@@ -178,14 +178,14 @@ func (k coding) store(control celpix.Control, colours []celpix.Pixel, size image
 }
 
 // codings returns the least depth with a palette and the least without one, of those that are exact.
-func (c *chooser) codings(colours []celpix.Pixel, width int) (list []coding) {
+func (c *chooser) codings(colours []celpix.Pixel, width int, zeroIsClear bool) (list []coding) {
 	distinct := byRowEnds(colours, width)
 	for _, depth := range c.depths {
 		if c.coded != "false" && len(list) == 0 {
 			if len(distinct) <= min(1<<depth, len(celpix.PLUT{})) {
 				list = append(list, indexed(distinct, depth))
 			} else if depth == 8 && len(distinct) <= 256 {
-				list = append(list, shaded(distinct)...)
+				list = append(list, shaded(distinct, zeroIsClear)...)
 			}
 		}
 	}
@@ -231,7 +231,7 @@ func indexed(colours []celpix.Pixel, depth int) coding {
 }
 
 // shaded looks for 32 entries whose 8 shades each hold all the colours, taking the entry that covers most each time.
-func shaded(colours []celpix.Pixel) []coding {
+func shaded(colours []celpix.Pixel, zeroIsClear bool) []coding {
 	shade := func(entry, level celpix.Pixel) celpix.Pixel {
 		return entry>>10*(level+1)/8<<10 | entry>>5&31*(level+1)/8<<5 | entry&31*(level+1)/8
 	}
@@ -254,6 +254,9 @@ func shaded(colours []celpix.Pixel) []coding {
 		}
 	}
 	k := coding{depth: 8, shaded: true, values: make(map[celpix.Pixel]celpix.Pixel)}
+	if zeroIsClear { // only an entry of zero is transparent, and not one that is shaded to black
+		k.plut, k.values[0], wanted[0] = []uint16{0}, 0, false
+	}
 	for len(k.values) < len(colours) {
 		best, most := celpix.Pixel(0), 0
 		for _, entry := range entries {

@@ -45,7 +45,10 @@ func newRepaint(w *format.Writing, f frame, data []byte, plut *celpix.PLUT, img 
 		r.uses[p]++
 	}
 	r.pixels = make([]celpix.Pixel, l.Width*l.Height)
-	black := 0
+	black, showsBlack := 0, l.Flags&celpix.OpaqueBlack != 0
+	for p := range r.uses { // shading can darken a colour to black
+		showsBlack = showsBlack || l.Color(p, plut) == rgb555.Color(0)
+	}
 	for i := range r.pixels {
 		x, y := i%l.Width, i/l.Width
 		c := r.want.NRGBAAt(x, y)
@@ -60,7 +63,7 @@ func newRepaint(w *format.Writing, f frame, data []byte, plut *celpix.PLUT, img 
 			r.pixels[i] = celpix.Clear
 		case c.A == 0 && l.Flags&celpix.OpaqueBlack != 0:
 			return nil, fault.DoesNotFit("the pixel at (%d, %d) is transparent, and this cel has no such pixels; --set packed=true gives it them", x, y)
-		case c == rgb555.Color(0) && l.Flags&celpix.OpaqueBlack == 0:
+		case c == rgb555.Color(0) && !showsBlack:
 			r.want.SetNRGBA(x, y, rgb555.Color(nearBlack))
 			black++
 		}
@@ -141,7 +144,7 @@ func settle(w *format.Writing, frames []*repaint, plut *celpix.PLUT, fixed bool)
 		free = freeEntries(frames)
 	}
 	depth, count := frames[0].layout.Depth, len(missing)
-	refusal := fault.DoesNotFit("it has %d new colours, and the cel of %d bits has room for %d; %s, and --set depth=smallest takes the depth that holds them",
+	refusal := fault.DoesNotFit("it has %d new colours, and this %d-bit cel has room for %d; %s, and --set depth=smallest takes the depth that holds them",
 		count, depth, len(free), fit.Hint)
 	if count > len(free) && !fit.Allowed(w) {
 		return refusal

@@ -69,7 +69,7 @@ func TestCelsAreAsSmallAsThePeers(t *testing.T) {
 			return len(testkit.Must(chunks.Split(exactly(t, nil, picture, setting))).First("PDAT").Body)
 		}
 		plain, overlapped := size("overlap=false"), size("overlap=true")
-		if t.Log(name, plain, overlapped, sizes); plain > sizes[0] || overlapped*100 > sizes[1]*102 {
+		if t.Log(name, plain, overlapped); plain > sizes[0] || overlapped*100 > sizes[1]*102 {
 			t.Errorf("%s takes %d bytes, and %d with overlap; the marks are %v", name, plain, overlapped, sizes)
 		}
 	}
@@ -146,6 +146,11 @@ func TestShadesOfFewColoursTakeEightBits(t *testing.T) {
 	if layout, _ := storedPixels(exactly(t, nil, media.Still(img)), 0); layout.Depth != 8 || !layout.Coded {
 		t.Errorf("the layout is %+v", layout)
 	}
+	for i := range 64 * 64 { // an entry this dark has a shade of black, which is not transparent
+		img.SetNRGBA(i%64, i/64, rgb555.Color(uint16(i%41+1)))
+	}
+	img.SetNRGBA(0, 0, color.NRGBA{})
+	exactly(t, nil, media.Still(img), "packed=false", "depth=8")
 }
 
 func TestNewColoursTakeFreeEntriesOrAreRefused(t *testing.T) {
@@ -163,6 +168,24 @@ func TestNewColoursTakeFreeEntriesOrAreRefused(t *testing.T) {
 	if reduced, err := testkit.Encode(Format, testkit.Source("a", original), media.Still(img), "reduce=dither"); err != nil || len(reduced.Losses) != 1 {
 		t.Errorf("reducing gave %v, %v", err, reduced.Losses)
 	}
+}
+
+func TestBlackAndTransparencyInAnUnpackedCel(t *testing.T) {
+	img := testkit.Card(1)
+	opaque := exactly(t, nil, media.Still(img), "packed=false", "depth=16")
+	img.SetNRGBA(5, 2, color.NRGBA{})
+	_, err := testkit.Encode(Format, testkit.Source("a", opaque), media.Still(img))
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "(5, 2)", "packed=true")
+	exactly(t, opaque, media.Still(img), "packed=true")
+
+	written := testkit.Must(testkit.Encode(Format, nil, media.Still(img), "packed=false"))
+	got := fit.Pixels(read(t, written.Data).Frames[0].Image)
+	if got.NRGBAAt(0, 0) != (color.NRGBA{0, 0, 8, 0xFF}) || got.NRGBAAt(5, 2).A != 0 || len(written.Losses) != 1 {
+		t.Errorf("black became %v and the hole %v, with the losses %q", got.NRGBAAt(0, 0), got.NRGBAAt(5, 2), written.Losses)
+	}
+	img.SetNRGBA(5, 2, color.NRGBA{A: 99})
+	_, err = testkit.Encode(Format, nil, media.Still(img))
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "partly transparent", "reduce=nearest")
 }
 
 func TestAnimationsGainAndLoseFrames(t *testing.T) {

@@ -15,7 +15,7 @@ const roundingError = 4
 // entries that no unchanged pixel uses, which it sets in tables, the body of the VDL chunk.
 func (p *painting) throughTables(old []byte, order rgb555.Order, tables []byte) ([]byte, error) {
 	width, height := p.Rect.Dx(), p.Rect.Dy()
-	count := min(int(binary.BigEndian.Uint32(tables)), height)
+	count := min(int(binary.BigEndian.Uint32(tables)), height, len(tables)/tableRecordSize)
 	words, complete := make([]map[int]int, count), true
 	record := func(y int) []byte { return tables[4+y*tableRecordSize:][:tableRecordSize] }
 	for y := range words {

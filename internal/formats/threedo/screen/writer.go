@@ -166,10 +166,15 @@ func encodeIMAG(w *format.Writing, picture *media.Picture) (err error) {
 	switch tables := file.First("VDL "); {
 	case !p.changed():
 	case order == z24:
-		pdat.Body = p.inZ24(pdat.Body)
+		if pdat.Body = p.inZ24(pdat.Body); then.order != z24 {
+			w.Warn("the game must set up the display for z24, or it shows noise")
+			file.Chunks = slices.DeleteFunc(file.Chunks, func(c *chunks.Chunk) bool { return c == tables })
+		}
 	case packed:
 		pdat.Body, err = p.packed(pdat.Body)
-	case tables != nil:
+	case tables != nil && len(tables.Body) > 4+tableRecordSize && p.Rect.Dy() != then.height:
+		err = fault.DoesNotFit("it has %d rows, and must have %d, as there is a colour table for each; scale or crop it", p.Rect.Dy(), then.height)
+	case tables != nil && len(tables.Body) >= 4:
 		pdat.Body, err = p.throughTables(pdat.Body, order, tables.Body)
 	default:
 		pdat.Body = p.in16Bits(pdat.Body, order, p.rounded())

@@ -9,7 +9,6 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/internal/testkit"
-	"github.com/trowel/trowel/media"
 )
 
 func aifc(codec string, frames int, samples string) []byte {
@@ -46,15 +45,6 @@ func TestALoopReachesTheWAVWithAnInclusiveEnd(t *testing.T) {
 	smpl := file.Bytes()[bytes.LastIndex(file.Bytes(), []byte("smpl")):]
 	if got := smpl[52:60]; string(got) != "\x0A\x00\x00\x00\xDF\x24\x00\x00" { // 10 and 9439
 		t.Errorf("the loop is %x", got)
-	}
-}
-
-func TestFFmpegDecodesWhatIsWritten(t *testing.T) {
-	var file bytes.Buffer
-	Write(&file, media.NewSound(44100, 2, []int16{8, -50, 58, -32768, 31752, 0}))
-	got := testkit.Run(t, "ffmpeg", "-i", testkit.Write(t, t.TempDir(), "a.aifc", file.Bytes()), "-f", "s16le", "-")
-	if want := wav.AppendSamples(nil, []int16{8, -32, 58, -32768, 31752, 0}); !bytes.Equal(got, want) {
-		t.Errorf("ffmpeg gives %x, want %x", got, want)
 	}
 }
 

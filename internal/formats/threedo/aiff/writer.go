@@ -221,7 +221,10 @@ func inherit(w *format.Writing, sound, then *media.Sound) {
 		sound.Markers[i].Position = min(sound.Markers[i].Position, sound.Length)
 	}
 	for i := range sound.Loops {
-		if loop := &sound.Loops[i]; loop.End > sound.Length {
+		if loop := &sound.Loops[i]; loop.Start >= sound.Length {
+			w.Warn("the loop from frame %d starts after the sound's %d frames, and is left out", loop.Start, sound.Length)
+			loop.End = loop.Start
+		} else if loop.End > sound.Length {
 			w.Warn("the loop from frame %d to %d runs past the sound's %d frames, and is cut there", loop.Start, loop.End, sound.Length)
 			loop.End = sound.Length
 		}

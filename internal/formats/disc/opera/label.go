@@ -18,6 +18,8 @@ const (
 	nameSize  = 32
 	maxCopies = 8
 
+	maxBlockSize = 1 << 20
+
 	readOnly     = 1 // the structures
 	linkedMemory = 2
 
@@ -52,7 +54,7 @@ func readLabel(file *binio.Reader, at int64) (l label, err error) {
 	l.name = r.Padded("name", nameSize)
 	l.id = r.U32("volume id")
 	l.blockSize = int64(r.U32("block size"))
-	r.Check(bits.OnesCount64(uint64(l.blockSize)) == 1 && l.blockSize <= 1<<20, "%d is not a likely power of two", l.blockSize)
+	r.Check(bits.OnesCount64(uint64(l.blockSize)) == 1 && l.blockSize <= maxBlockSize, "%d is not a likely power of two", l.blockSize)
 	l.blocks = r.U32("block count") // dumps run past it and SDK volumes stop short of it, so it bounds nothing
 	r.U32("root id")
 	l.root.blocks = int64(r.U32("root blocks"))

@@ -155,6 +155,8 @@ func (r *rebuilding) replace(i int, data format.Member, room int64) (record, err
 		return rec, fault.Unsupported("it describes the disc's other files, and Trowel keeps it up to date by itself")
 	case data.Size > math.MaxUint32:
 		return rec, fault.DoesNotFit("a file on a disc holds at most 4 GiB")
+	case old.blockSize < 1 || old.blockSize > maxBlockSize:
+		return rec, fault.Damaged("its record gives it blocks of %d bytes", old.blockSize)
 	case data.Size <= room && r.members[i].Err == nil:
 		for _, address := range distinct(old.copies) {
 			if at := r.offset(address); at < r.src.Size() {
@@ -163,16 +165,14 @@ func (r *rebuilding) replace(i int, data format.Member, room int64) (record, err
 			}
 		}
 	default:
-		unit := max(old.blockSize, 1)
 		at := binio.RoundUp(r.end, r.label.blockSize)
 		r.image.put(at, data)
 		// All addresses point to the one copy, so that the record keeps its length.
 		rec.copies = slices.Repeat([]int64{at / r.label.blockSize}, len(old.copies))
-		rec.blocks = binio.RoundUp(data.Size, unit) / unit
-		r.end, r.moved[i] = at+rec.blocks*unit, true
+		rec.blocks, r.end, r.moved[i] = 0, at+binio.RoundUp(data.Size, old.blockSize), true
 		r.w.Note("%s does not fit its %d bytes, and moves to the end of the disc", strings.Join(r.members[i].Path, "/"), room)
 	}
-	rec.blocks = max(rec.blocks, binio.RoundUp(rec.size, max(old.blockSize, 1))/max(old.blockSize, 1))
+	rec.blocks = max(rec.blocks, binio.RoundUp(rec.size, old.blockSize)/old.blockSize)
 	r.writeRecord(old, rec)
 	return rec, nil
 }

@@ -132,6 +132,14 @@ func TestAFileThatGrowsMovesWithItsTag(t *testing.T) {
 	}
 }
 
+func TestATagOfAnUnlistedCopyTurnsToTheEdit(t *testing.T) {
+	disc := retail()
+	binary.BigEndian.PutUint32(blockOf(disc, 1)[72:], 99)
+	if got := rebuild(t, disc, map[int][]byte{banner: make([]byte, 100)}); word(blockOf(got.Data, 1), 72) != 19 {
+		t.Error("the console would show the old banner")
+	}
+}
+
 func TestFilesWithoutBytesOfTheirOwnMove(t *testing.T) {
 	for _, member := range []int{twin, otherTwin, empty} {
 		rebuild(t, retail(), map[int][]byte{member: []byte("new")})
@@ -175,10 +183,13 @@ func TestRawImagesEqualPlainOnesUnderAnyEdits(t *testing.T) {
 
 func TestRebuildRefuses(t *testing.T) {
 	large := map[int][]byte{level: make([]byte, 30*block)}
+	absurd := retail()
+	absurd[bytes.Index(absurd, []byte("level"))-20] = 0x7F
 	for cause, c := range map[string]struct {
 		image   []byte
 		changed map[int][]byte
 	}{
+		"gives it blocks of": {absurd, large},
 		"cut short":          {retail()[:65*block], large},
 		"name its cue sheet": {append(raw(retail(), cdsector.Mode1), make([]byte, 2352)...), large},
 		"up to date":         {retail(), map[int][]byte{discLabel: nil}},

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -17,7 +18,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/trowel/trowel/internal/names"
-	"github.com/trowel/trowel/internal/spool"
 )
 
 // ErrExists says that a file with other content is in the way.
@@ -101,12 +101,12 @@ type File struct {
 
 // Write makes a file of what write writes, and returns its hash. A file that is the same already is left alone.
 func (d *Dir) Write(file File, write func(io.WriteSeeker) error) (string, error) {
-	name := fmt.Sprintf("%s/%d", d.scratch.name, d.drafts.Add(1))
-	draft := &draft{dir: d, name: file.Name, spool: spool.Spool{Create: func() (*os.File, error) { return d.root.Create(name) }}}
+	buffer := buffers.Get().(*[bufferSize]byte)
+	draft := &draft{dir: d, name: strconv.FormatInt(d.drafts.Add(1), 10), goal: file.Name, pending: buffer[:0], sum: xxh3.New()}
 	placed := false
 	defer func() {
-		if draft.spool.Close(); !placed {
-			d.root.Remove(name)
+		if buffers.Put(buffer); !placed {
+			draft.discard()
 		}
 	}()
 	if err := write(draft); err != nil {
@@ -114,7 +114,7 @@ func (d *Dir) Write(file File, write func(io.WriteSeeker) error) (string, error)
 	}
 	hash, err := draft.hash()
 	if err != nil {
-		return "", d.fail(file.Name, err)
+		return "", err
 	}
 	if d.Has(file.Name) {
 		existing := d.HashOf(file.Name)
@@ -128,8 +128,11 @@ func (d *Dir) Write(file File, write func(io.WriteSeeker) error) (string, error)
 	if err := d.Mkdir(path.Dir(file.Name)); err != nil {
 		return "", err
 	}
-	err = errors.Join(draft.spool.Spill(), draft.spool.Close())
-	if err == nil && !file.ModTime.IsZero() {
+	if err := draft.close(); err != nil {
+		return "", err
+	}
+	name := d.scratch.path(draft.name)
+	if !file.ModTime.IsZero() {
 		err = d.root.Chtimes(name, time.Time{}, file.ModTime)
 	}
 	if err == nil {
@@ -165,31 +168,13 @@ func Hopeless(err error) bool {
 	return false
 }
 
-type draft struct {
-	dir   *Dir
-	name  string
-	spool spool.Spool
-}
+const bufferSize = 256 << 10
 
-func (d *draft) Write(p []byte) (int, error) {
-	n, err := d.spool.Write(p)
-	return n, d.dir.fail(d.name, err)
-}
-
-func (d *draft) Seek(offset int64, whence int) (int64, error) { return d.spool.Seek(offset, whence) }
-
-func (d *draft) hash() (string, error) {
-	if data := d.spool.Memory(); data != nil {
-		return hashText(xxh3.Hash128(data)), nil
-	}
-	return Hash(io.NewSectionReader(&d.spool, 0, d.spool.Size()))
-}
-
-var buffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // Copy is io.Copy through a large buffer that is reused.
 func Copy(dst io.Writer, src io.Reader) error {
-	buffer := buffers.Get().(*[256 << 10]byte)
+	buffer := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(buffer)
 	_, err := io.CopyBuffer(dst, struct{ io.Reader }{src}, buffer[:])
 	return err

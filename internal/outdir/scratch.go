@@ -15,6 +15,7 @@ const Scratch = ".trowel-tmp"
 type scratch struct {
 	root   *os.Root
 	name   string
+	own    *os.Root
 	above  *os.File
 	locked bool
 }
@@ -38,15 +39,21 @@ func (s *scratch) enter() (err error) {
 		return err
 	}
 	s.locked = lockShared(s.above)
-	if _, err = s.root.Stat(s.name); err != nil {
+	if s.own, err = s.root.OpenRoot(s.name); err != nil {
 		s.above.Close()
 	}
 	return err
 }
 
+func (s *scratch) create(draft string) (*os.File, error) { return s.own.Create(draft) }
+
+// path returns where a draft lies in the output folder.
+func (s *scratch) path(draft string) string { return s.name + "/" + draft }
+
 // close removes the drafts: its own, and those of runs that were killed.
 func (s *scratch) close() error {
 	const abandonedAfter = time.Hour // where there are no locks
+	s.own.Close()
 	err := s.root.RemoveAll(s.name)
 	alone := s.locked && tryLockAlone(s.above)
 	others, _ := fs.ReadDir(s.root.FS(), Scratch)

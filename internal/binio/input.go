@@ -9,28 +9,60 @@ import (
 
 // input is the file behind a family of readers, and their shared error.
 type input struct {
-	src      io.ReaderAt
-	size     int64
-	window   []byte
-	windowAt int64
-	err      error
+	src              io.ReaderAt
+	size             int64
+	window, previous window
+	misses           int64
+	err              error
 }
 
-const windowSize = 2048
+type window struct {
+	data []byte
+	at   int64
+}
+
+func (w window) holds(at, n int64) bool { return at >= w.at && at+n <= w.at+int64(len(w.data)) }
+
+const (
+	windowSize = 2048
+	// A read costs about as much as copying missCost bytes. Once the reads have cost as
+	// much as the whole file would, a file of at most wholeUpTo bytes is read whole.
+	missCost  = 8 << 10
+	wholeUpTo = 4 << 20
+)
 
 // bytes returns n bytes at an offset that the caller has checked. A window is
 // never written twice, so what it returns stays valid.
 func (in *input) bytes(at, n int64) ([]byte, error) {
-	if from := at - in.windowAt; from >= 0 && from+n <= int64(len(in.window)) {
-		return in.window[from : from+n : from+n], nil
+	if !in.window.holds(at, n) {
+		// Parsers go to and fro between a table and what it points at.
+		if in.window, in.previous = in.previous, in.window; !in.window.holds(at, n) {
+			if err := in.fill(at, n); err != nil {
+				return nil, err
+			}
+		}
 	}
-	window := make([]byte, min(max(n, windowSize), in.size-at))
-	got, err := in.src.ReadAt(window, at)
-	if int64(got) < n { // damage beyond the field itself is not this read's concern
-		return nil, shortRead(err)
+	from := at - in.window.at
+	return in.window.data[from : from+n : from+n], nil
+}
+
+func (in *input) fill(at, n int64) error {
+	if in.misses++; in.size <= wholeUpTo && in.misses == 1+in.size/missCost {
+		if in.read(0, in.size); in.window.holds(at, n) {
+			return nil
+		}
 	}
-	in.window, in.windowAt = window[:got], at
-	return window[:n:n], nil
+	if err := in.read(at, min(max(n, windowSize), in.size-at)); !in.window.holds(at, n) {
+		return shortRead(err) // damage beyond the field itself is not this read's concern
+	}
+	return nil
+}
+
+func (in *input) read(at, n int64) error {
+	data := make([]byte, n)
+	got, err := in.src.ReadAt(data, at)
+	in.window = window{data[:got], at}
+	return err
 }
 
 // ReadFull fills p from src at an offset. Data that ends too soon is damaged.

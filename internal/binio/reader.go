@@ -37,7 +37,7 @@ type Reader struct {
 // NewReader reads size bytes of src through a small buffer.
 // head holds the first bytes of src, if the caller has them.
 func NewReader(src io.ReaderAt, size int64, head []byte, order Order) *Reader {
-	return &Reader{in: &input{src: src, size: size, window: head}, order: order, end: size}
+	return &Reader{in: &input{src: src, size: size, window: window{data: head}}, order: order, end: size}
 }
 
 // FromBytes reads data in place.

@@ -16,6 +16,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/names"
 	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/spool"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -43,8 +44,9 @@ type batch struct {
 	history *history
 	ledger  ledger
 	// visit does the work on one file or folder, and returns the members to go on with.
-	visit  func(*item) []*tree.Node
-	queues sync.Map // with Dedupe: by content, the latest *turn
+	visit    func(*item) []*tree.Node
+	readsAll bool     // of every file, whatever its format
+	queues   sync.Map // with Dedupe: by content, the latest *turn
 
 	progress sync.Mutex
 	done     float64
@@ -170,6 +172,9 @@ func (b *batch) step(it *item) []tree.Task {
 	defer b.ledger.settle(it)
 	var members []*tree.Node
 	if !b.Filter.Excludes(it.filtered()) && !b.isOutputFolder(it.node) {
+		if b.readsAll && it.node.Size() <= spool.MemoryLimit && !it.node.IsFolder() && b.Filter.Includes(it.filtered()) {
+			it.node.Load() // so that identifying it unpacks nothing twice
+		}
 		it.asset = newAsset(it)
 		members = b.guardedVisit(it)
 		b.settle(it)

@@ -43,6 +43,7 @@ func Extract(ctx context.Context, inputs []*tree.Node, dir string, options Extra
 			reserved = append(reserved, filepath.Base(options.Manifest))
 		}
 	}
+	b.readsAll = true
 	b.visit = func(it *item) []*tree.Node { return b.extract(it, options.Recursive) }
 	err = b.run(len(inputs) == 1 && inputs[0].IsContainer(), reserved, save)
 	return errors.Join(err, b.close())

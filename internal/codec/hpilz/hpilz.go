@@ -6,6 +6,7 @@ package hpilz
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/trowel/trowel/internal/fault"
 )
@@ -20,6 +21,11 @@ const (
 func Decode(out, packed []byte) error {
 	done, flags := 0, 1
 	for ; done < len(out); flags >>= 1 {
+		if flags == 1 && done >= ringSize {
+			var taken int
+			done, taken = decodeGroups(out, done, packed)
+			packed = packed[taken:]
+		}
 		if flags == 1 && len(packed) > 0 {
 			flags, packed = 0x100|int(packed[0]), packed[1:]
 		}
@@ -46,6 +52,37 @@ func Decode(out, packed []byte) error {
 		return fault.Damaged("the LZ77 data ends after %d bytes", done)
 	}
 	return nil
+}
+
+// decodeGroups is the fast way, for whole groups of eight items that are far from every end.
+// It may write past what it decodes. It stops before a group that holds the end mark.
+func decodeGroups(out []byte, done int, packed []byte) (newDone, taken int) {
+	const reach = 8*longest + 32
+	for done+reach < len(out) && taken+reach < len(packed) {
+		at, next := done, taken+1
+		for flags := uint(packed[taken]) | 0x100; ; flags >>= 1 {
+			literals := bits.TrailingZeros(flags)
+			*(*[8]byte)(out[at:]) = [8]byte(packed[next:])
+			at, next = at+literals, next+literals
+			if flags >>= literals; flags == 1 {
+				break
+			}
+			match := int(binary.LittleEndian.Uint16(packed[next:]))
+			if next += 2; match>>4 == 0 {
+				return done, taken
+			}
+			from, end := at-(at-match>>4)&(ringSize-1)-1, at+match&15+shortest
+			if at-from >= end-at {
+				*(*[16]byte)(out[at:]) = [16]byte(out[from:])
+				out[at+16], at = out[from+16], end
+			}
+			for ; at < end; at, from = at+1, from+1 {
+				out[at] = out[from]
+			}
+		}
+		done, taken = at, next
+	}
+	return done, taken
 }
 
 // Encode packs data, taking the longest match among the recent places that start with the same two bytes.

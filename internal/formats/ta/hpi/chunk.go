@@ -3,7 +3,6 @@ package hpi
 import (
 	"bytes"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
@@ -33,10 +32,7 @@ func unpackChunk(r *binio.Reader, limit int64) []byte {
 		return nil
 	}
 	if scrambled {
-		payload = slices.Clone(payload)
-		for i, b := range payload {
-			payload[i] = (b - byte(i)) ^ byte(i)
-		}
+		payload = unscramble(payload)
 	}
 	data, unpack := make([]byte, size), inflate
 	if method == methodLZ77 {
@@ -45,13 +41,6 @@ func unpackChunk(r *binio.Reader, limit int64) []byte {
 	err := unpack(data, payload)
 	r.Check(err == nil, "it does not unpack to %d bytes: %v", size, err)
 	return data
-}
-
-func checksum(payload []byte) (sum uint32) {
-	for _, b := range payload {
-		sum += uint32(b)
-	}
-	return sum
 }
 
 var (

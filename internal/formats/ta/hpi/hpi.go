@@ -4,7 +4,6 @@ package hpi
 import (
 	"fmt"
 	"io"
-	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -118,28 +117,6 @@ func (a *archive) opensWithKey(root int64) bool {
 	node := a.plain.View(deciphered{a.plain, a.key}, a.plain.Size()).LittleEndian().At("root", root, nodeSize)
 	count, first := int64(node.U32("entries")), int64(node.U32("first entry"))
 	return node.Err() == nil && first+count*entrySize <= a.directoryEnd
-}
-
-// cipher enciphers or deciphers bytes that lie at an offset of the file.
-func cipher(data []byte, at int64, key byte) {
-	if key == 0 {
-		return
-	}
-	mask := bits.RotateLeft8(key, 2)
-	for i := max(headerSize-at, 0); i < int64(len(data)); i++ {
-		data[i] ^= mask ^ byte(at+i)
-	}
-}
-
-type deciphered struct {
-	file io.ReaderAt
-	key  byte
-}
-
-func (d deciphered) ReadAt(p []byte, at int64) (int, error) {
-	n, err := d.file.ReadAt(p, at)
-	cipher(p[:n], at, d.key)
-	return n, err
 }
 
 // enter checks a folder of count entries before it is read. An error ends the listing.

@@ -7,6 +7,7 @@ package binio
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 
@@ -135,6 +136,10 @@ func (r *Reader) claim(name string, n int64) bool {
 }
 
 func (r *Reader) take(name string, n int64) []byte {
+	if in, at := r.in, r.pos; in.err == nil && uint64(n) <= uint64(r.end-at) && at <= r.end && in.window.holds(at, n) {
+		r.lastName, r.lastAt, r.pos = name, at, at+n
+		return in.window.data[at-in.window.at:][:n:n]
+	}
 	if !r.claim(name, n) {
 		return nil
 	}
@@ -145,12 +150,18 @@ func (r *Reader) take(name string, n int64) []byte {
 	return data
 }
 
-func (r *Reader) number(name string, size int64, signed bool) uint64 {
-	var v uint64
-	for i, b := range r.take(name, size) {
-		if r.order == LittleEndian {
+func (r *Reader) number(name string, size int64, signed bool) (v uint64) {
+	switch data := r.take(name, size); {
+	case len(data) == 4 && r.order == LittleEndian:
+		v = uint64(binary.LittleEndian.Uint32(data))
+	case len(data) == 4:
+		v = uint64(binary.BigEndian.Uint32(data))
+	case r.order == LittleEndian:
+		for i, b := range data {
 			v |= uint64(b) << (8 * i)
-		} else {
+		}
+	default:
+		for _, b := range data {
 			v = v<<8 | uint64(b)
 		}
 	}
@@ -252,17 +263,25 @@ func (r *Reader) Peek(n int64) []byte {
 
 // Section steps over n bytes and returns a reader of just those.
 func (r *Reader) Section(name string, n int64) *Reader {
-	section := &Reader{in: r.in, order: r.order, start: r.pos, pos: r.pos, scope: name}
+	section := r.section(name, n) // apart, so that this inlines and the reader can stay on the stack
+	return &section
+}
+
+func (r *Reader) section(name string, n int64) Reader {
+	start := r.pos
 	r.claim(name, n)
-	section.end, section.parent = r.pos, r.record(nil)
-	return section
+	return Reader{in: r.in, order: r.order, start: start, pos: start, end: r.pos, scope: name, parent: r.record(nil)}
 }
 
 // At returns a reader of the n bytes at pos, without moving.
 func (r *Reader) At(name string, pos, n int64) *Reader {
-	there := *r
-	there.Goto(name, pos)
-	return there.Section(name, n)
+	section := r.sectionAt(name, pos, n)
+	return &section
+}
+
+func (r Reader) sectionAt(name string, pos, n int64) Reader {
+	r.Goto(name, pos)
+	return r.section(name, n)
 }
 
 // Group puts the fields that read takes under one name, for a record whose size is not known ahead.

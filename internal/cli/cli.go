@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -48,6 +49,8 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	// The collector would otherwise run after every 4 MB. This is never touched, so it takes no real memory.
+	defer runtime.KeepAlive(make([]byte, 12<<20))
 	a := &app{stdout: os.Stdout, stderr: os.Stderr}
 	cmd, err := a.root().ExecuteContextC(ctx)
 	switch {

@@ -44,12 +44,13 @@ func probe(src *format.Source) format.Match {
 	if !src.Has(8, "\x00\x00\x00\x00") || !versioned && !(src.Has(0, "\x00\x00\x00\x00") && src.HasEnding(".gaf")) {
 		return format.Match{}
 	}
+	if versioned && src.HasEnding(".gaf") {
+		return format.Match{Score: format.Likely}
+	}
 	file, err := Open(src)
 	switch {
 	case err == nil && len(file.Entries) > 0:
 		return format.Match{Score: format.Likely}
-	case versioned && src.HasEnding(".gaf"):
-		return format.Match{Score: format.Guess} // damaged or empty
 	case err != nil:
 		return format.NearMiss("%v", err)
 	}

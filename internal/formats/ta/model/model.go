@@ -93,6 +93,9 @@ func probe(src *format.Source) format.Match {
 	if odd > 1 || odd == 1 && !src.HasEnding(".3do") {
 		return format.Match{}
 	}
+	if odd == 0 && src.HasEnding(".3do") {
+		return format.Match{Score: format.Likely}
+	}
 	roots, err := read(src)
 	switch {
 	case err == nil && (src.HasEnding(".3do") || len(roots[0].Faces)+len(roots[0].Children) > 0 && roots[0].Name != ""):

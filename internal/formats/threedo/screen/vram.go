@@ -103,9 +103,9 @@ func smoother(data []byte, width int) (*image.NRGBA, rgb555.Order) {
 	return paired, rgb555.LRForm
 }
 
-// difference sums how far each byte is from the one that lies apart bytes before it.
+// difference sums how far a sample of the bytes are from those that lie apart bytes before them.
 func difference(img *image.NRGBA, apart int) (sum int) {
-	for i := apart; i < len(img.Pix); i++ {
+	for i := apart; i < len(img.Pix); i += 7 {
 		d := int(img.Pix[i]) - int(img.Pix[i-apart])
 		sum += max(d, -d)
 	}

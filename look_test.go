@@ -66,8 +66,14 @@ func TestInspectExplainsAFileOfEveryFormat(t *testing.T) {
 		}
 		seen[row.Format] = true
 		found, _ := testkit.Must(open(t, row.File).As(row.Format, nil)).Inspect()
-		if !slices.ContainsFunc(leaves(found.Fields), func(f trowel.Field) bool { return !f.Gap }) {
-			t.Errorf("%s has no fields", row.Name)
+		var explained int64
+		for _, f := range leaves(found.Fields) {
+			if !f.Gap {
+				explained += f.Size
+			}
+		}
+		if size := testkit.Must(os.Stat(row.File)).Size(); 2*explained < size {
+			t.Errorf("%s has fields for %d of its %d bytes", row.Name, explained, size)
 		}
 	}
 }

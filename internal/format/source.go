@@ -200,12 +200,22 @@ func (s *Source) Warnings() []string {
 	return slices.Clone(s.log.warnings)
 }
 
+// Traced reports whether the fields that get read are recorded, as they are for inspect.
+func (s *Source) Traced() bool { return s.env.Trace != nil }
+
+// Explain names, for inspect, a range that is read without a Reader, or only later.
+func (s *Source) Explain(name string, offset, size int64) {
+	if s.Traced() && offset >= 0 {
+		s.env.Trace.Add(name, offset, max(min(size, s.size-offset), 0))
+	}
+}
+
 // Stored returns the member that lies unpacked at an offset. If the file ends too soon,
 // the member holds what is left and its Err says so.
 func (s *Source) Stored(path []string, offset, size int64) Member {
 	held := max(min(size, s.size-offset), 0)
-	if s.env.Trace != nil {
-		s.env.Trace.Add("member "+strings.Join(path, "/"), offset, held)
+	if s.Traced() {
+		s.Explain("member "+strings.Join(path, "/"), offset, held)
 	}
 	member := Member{Path: path, Size: held, Open: func() (io.ReaderAt, error) {
 		return io.NewSectionReader(s.data, offset, held), nil

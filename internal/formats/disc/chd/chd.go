@@ -117,6 +117,11 @@ func open(src *format.Source) (header, []cd.Track, error) {
 	if err != nil {
 		return h, nil, err
 	}
+	if src.Traced() {
+		for _, h := range hunks {
+			src.Explain("hunk", h.offset, int64(h.length))
+		}
+	}
 	frames := newFrames(src, h, hunks)
 	src.OnRelease(frames.forget)
 	tracks, err := readTracks(file, h, frames)

@@ -58,6 +58,7 @@ func lines(src *format.Source) ([]string, error) {
 	if src.Size() > maxSheetSize {
 		return nil, fault.Damaged("%d bytes are too many for a cue sheet", src.Size())
 	}
+	src.Explain("text", 0, src.Size())
 	data, err := src.Bytes()
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package utf
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 
@@ -29,6 +30,9 @@ func (t *texture) texels(src *format.Source, level int) (texels []texel.Texel, e
 	place := t.levels[level]
 	if err := src.Limits().CheckMemory("a level", place.size); err != nil {
 		return nil, err
+	}
+	for n, l := range t.levels {
+		src.Explain(fmt.Sprint("texels of level ", n), l.offset, l.size)
 	}
 	data := make([]byte, place.size)
 	if err := binio.ReadFull(src, data, place.offset); err != nil {

@@ -241,6 +241,10 @@ func (a *archive) member(e entry) format.Member {
 	case e.size/tightest >= left:
 		return format.Member{Err: fault.DamagedAt("content", e.offset, "%d bytes cannot be packed there, as the archive ends at %d", e.size, a.plain.Size())}
 	}
+	if a.plain.Traced() && a.version == original {
+		bounds, _ := a.chunkBounds(e) // reading the member reports any damage
+		a.plain.Explain("chunks", bounds[0], bounds[len(bounds)-1]-bounds[0])
+	}
 	return format.Member{Size: e.size, Slow: a.version == original, Open: func() (io.ReaderAt, error) {
 		if a.version == kingdoms {
 			return a.openWhole(e)

@@ -89,6 +89,9 @@ func describe(src *format.Source) (format.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
+	if src.Traced() {
+		h.overview(src)
+	}
 	facts := format.StillFacts(h.width*cellSide, h.height*cellSide)
 	facts["tiles"], facts["feature_types"], facts["sea_level"] = h.tiles.Size()/(tileSide*tileSide), h.features, h.sea
 	return facts, nil

@@ -41,6 +41,7 @@ func readRecord(r *binio.Reader, at int64) (rec record) {
 			count := int64(bits[0]) | int64(bits[1])<<8 | int64(bits[2])<<16 | int64(bits[3])<<24
 			video.Check(count == 8*(videoSize-truemotion.HeaderSize), "%d bits do not fill %d bytes", count, videoSize-truemotion.HeaderSize)
 		}
+		video.Skip("rest of the picture", video.Remaining())
 		if rec.videoErr = r.Recover(); rec.videoErr == nil {
 			rec.videoSize = int(videoSize)
 		}
@@ -57,6 +58,7 @@ func (rec *record) readSound(r *binio.Reader) {
 		rec.steps[channel] = int(r.U16("step index"))
 		r.Check(rec.steps[channel] <= truemotion.MaxStepIndex, "it is %d, and the last is %d", rec.steps[channel], truemotion.MaxStepIndex)
 	}
+	r.Skip("codes", r.Remaining())
 	if rec.soundErr = r.Recover(); rec.soundErr == nil {
 		rec.soundAt, rec.samples = r.Offset(), samples
 	}

@@ -104,6 +104,7 @@ func readTable(r *binio.Reader, base int64) (t table, err error) {
 		}
 		switch {
 		case stamp == soundTime && !missing:
+			r.At("sound", offset, size)
 			t.sound, room = append(t.sound, audio.Span{Offset: offset, Size: size}), room-size
 		case stamp == soundTime && size <= min(room, 2*soundRate): // silence keeps the rest in step
 			t.sound, room = append(t.sound, audio.Span{Offset: audio.Lost, Size: size}), room-size

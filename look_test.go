@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image/jpeg"
 	"image/png"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -145,4 +146,21 @@ func TestRawImageLaysOutTilesInAPalette(t *testing.T) {
 	if got := testkit.Pixels(testkit.Must(png.Decode(bytes.NewReader(export(t, node, "png")[0])))); string(got) != black+red+red+black {
 		t.Errorf("the pixels are %x", got)
 	}
+}
+
+func FuzzProbe(f *testing.F) {
+	var picture bytes.Buffer
+	png.Encode(&picture, dot(1))
+	f.Add(slices.Concat([]byte("junk"), picture.Bytes(), celOf(dot(8)), zipOf("a", []byte("text"))))
+	f.Add(testkit.Bytes("..FORM", 4, "AIFF", "RIFF\x04\x00\x00\x00WAVE", "Creative Voice File\x1A\x1A\x00\x0A\x01\x29\x11\x00", "GIF89a", "\xFF\xD8\xFF\xE0"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		node := nodeOf(t, data)
+		found, err := node.Probe(t.Context())
+		if err == nil && len(found.Guesses) > 0 {
+			err = node.WriteGuessSheet(io.Discard, found.Guesses)
+		}
+		if err != nil && strings.Contains(err.Error(), "internal error") {
+			t.Error(err)
+		}
+	})
 }

@@ -268,7 +268,8 @@ func (p *prober) confirm(data []byte, start int64, a, b, cell int, exact, tight 
 }
 
 func (p *prober) pixelGuess(data []byte, offset int64, width, height int, d dip) Guess {
-	pixels := pixelFormat(data[min(offset, int64(len(data))):], d.cell)
+	data = data[min(offset, int64(len(data))):]
+	pixels := pixelFormat(data[:min(len(data), width*height*d.cell)], d.cell)
 	g := Guess{Kind: KindPixels, Offset: offset, Size: int64(width * height * d.cell), Format: "raw-image",
 		Settings: format.Settings{"offset": fmt.Sprint(offset), "width": fmt.Sprint(width), "height": fmt.Sprint(height), "pixels": pixels}}
 	if d.cell > 1 && pixels == "8bit" {

@@ -48,6 +48,8 @@ func (p *prober) sound() {
 		// A steady tone repeats as rows do. But it swings about zero, and hardly ever stands still.
 		if tone := all[0].score > 0.6 && all[0].codec[0] != 'u' && sameShare(data) < 0.25; g.Kind == KindPixels && tone && g.Confidence < fromHeader {
 			p.Guesses[i].Confidence /= 2
+		} else if g.Kind == KindPixels && g.Confidence >= fromHeader {
+			return
 		} else if g.Kind == KindPixels {
 			likeness = min(likeness, 1.3-g.Confidence)
 		}

@@ -184,6 +184,9 @@ func (r *reading) weighLinks(sorted []extent) (linked int32) {
 		for i, e := range sorted[:len(sorted)-1] {
 			if sorted[i+1].start == e.start+roundUp(e.size, align)+gap {
 				worth := max(min(log2(e.size/max(align, r.sizeUnit)), 10), float64(r.offset.width+r.size.width)/2-1)
+				if e.size%align != 0 { // round offsets beside sizes that are not
+					worth += log2(align/r.unit) / 4
+				}
 				if i > 0 && e.size == sorted[i-1].size || i > 1 && e.size == sorted[i-2].size {
 					worth = 0.25 // any row of equal things is like this
 				}
@@ -257,7 +260,7 @@ func (s *search) sizesAlone(r *reading) {
 			sums[i] += roundUp(size, align)
 			// What the members leave must be the table and the header, give or take a record.
 			tableEnd, left := r.at(n, r.size.end()), s.size-total
-			first := r.at(0, 0) < longestLead && left >= tableEnd && left <= roundUp(tableEnd+int64(r.stride), align)+align-1
+			first := (r.at(0, 0) < longestLead || align == 2048 && r.at(0, 0) < align+longestLead) && left >= tableEnd && left <= roundUp(tableEnd+int64(r.stride), align)+align-1
 			header := r.at(0, r.size.at) - total
 			if 2*varied > n && n > 0 && (first || header >= 0 && header <= 64+int64(r.stride)+2*align) && (i == 0 || sums[i] != sums[i-1]) {
 				s.layOut(*r, align, varied)

@@ -154,6 +154,8 @@ func (s *search) weigh(r reading, base int64) reading {
 	}
 	// One column alone is weak evidence, so it needs the support of the file's layout, and of a count or names.
 	switch named := r.name.count > 0; {
+	case r.unit > 1 && r.offset.width == 2 && r.links < 3 && (r.base > 0 || r.start%2 == 1), r.links > 0 && r.links < 4 && 2*r.distinct < r.members:
+		return reading{} // with so many freedoms, names alone would carry any numbers
 	case r.links == 0 && !named && r.low < r.start && s.size-r.end > 32 && !s.blank(r.end, s.size):
 		return reading{}
 	case r.size.width == 0 && (anchored == 0 && !(counted && r.low == r.base) || !named && !counted && r.linkBits < 8):
@@ -254,6 +256,9 @@ func (s *search) weighEdges(r *reading, sure float64) (exact int) {
 	case meets(r.end, r.low, sure, "the first member starts where the table ends"):
 	case r.low-r.end <= int64(r.stride)+4:
 		r.earn(sure-log2(r.stride)-2, "the first member starts just after the table")
+		exact++
+	case s.words[int64(r.members)] != nil && (r.low-r.end)%int64(r.members) == 0 && r.low-r.end <= 64*int64(r.members):
+		r.earn(log2(r.members)+4, "a second table of %d bytes for each member lies before the first one", (r.low-r.end)/int64(r.members))
 		exact++
 	case s.blank(r.end, r.low):
 		r.earn(6, "only zeros lie between the table and the first member")

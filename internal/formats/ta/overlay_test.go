@@ -102,3 +102,16 @@ func TestUnitsAndWrecksAreLabelled(t *testing.T) {
 		}
 	}
 }
+
+func TestAModPrefersItsOwnFilesToThoseOfItsEquals(t *testing.T) {
+	mod := func(index byte, name string) []byte {
+		return files{"objects3d/a.3do": wallOf("skin").bytes(), "textures/t.gaf": skin(index),
+			"units/a.fbi": []byte("[UNITINFO]{UnitName=a; Objectname=a; Name=" + name + ";}")}.packed()
+	}
+	game := files{"a.ufo": mod(red, "Red"), "b.ufo": mod(green, "Green"), "units/decoy.fbi": []byte("[UNITINFO]{UnitName=decoy; Objectname=a;}")}
+	m, _ := game.model(t, "b.ufo/objects3d/a.3do")
+	equal(t, "among equals", []any{paint(m)[0], m.Nodes[0].Properties["label"]}, any(rgb(0x00FF00)), "Green")
+	game["patch.gp3"] = mod(blue, "Blue")
+	m, _ = game.model(t, "b.ufo/objects3d/a.3do")
+	equal(t, "below a patch", []any{paint(m)[0], m.Nodes[0].Properties["label"]}, any(rgb(0x0000FF)), "Blue")
+}

@@ -15,23 +15,37 @@ import (
 type unit struct {
 	label   string
 	scripts []string // the names that its script may have
+	claim   claim
 }
+
+// A claim is a definition's right to name a model. The higher wins.
+type claim int
+
+const (
+	ofFeature claim = iota + 1
+	ofRemains
+	ofBorrower // a decoy has the model of the unit that it mimics
+	ofOwner
+)
 
 // A catalog holds the units by the lower-case name of their model, without its ending.
 type catalog map[string]unit
 
 func modelKey(name string) string { return strings.TrimSuffix(strings.ToLower(name), ".3do") }
 
-func unitOf(src *format.Source) unit {
-	game := overlay.Of(src)
-	return overlay.Keep(game, func() catalog { return readCatalog(game) })[modelKey(src.Name())]
+func unitOf(src *format.Source) (best unit) {
+	for _, tier := range overlay.Of(src).Tiers {
+		if u := overlay.Share(tier, readCatalog)[modelKey(src.Name())]; u.claim > best.claim {
+			best = u
+		}
+	}
+	return best
 }
 
 // program returns the unit's script or else the one named like the model, or nil.
 func (u unit) program(src *format.Source) *cob.Program {
-	game := overlay.Of(src)
 	for _, name := range append(slices.Clip(u.scripts), src.Stem()) {
-		if file := game.File("scripts", strings.TrimSuffix(name, ".cob")+".cob"); file != nil {
+		if file := findScript(overlay.Of(src), strings.TrimSuffix(strings.ToLower(name), ".cob")); file != nil {
 			program, err := cob.Read(file.Source())
 			if err != nil {
 				src.Warn("the model has no clips, as %s cannot be read: %v", file.Path(), err)
@@ -40,6 +54,30 @@ func (u unit) program(src *format.Source) *cob.Program {
 		}
 	}
 	return nil
+}
+
+func findScript(game *overlay.Game, stem string) format.Place {
+	for _, tier := range game.Tiers {
+		if file := overlay.Share(tier, listScripts)[stem]; file != nil {
+			return file
+		}
+	}
+	return game.Loose(stem + ".cob")
+}
+
+// scriptFiles are by their lower-case name, without its ending.
+type scriptFiles map[string]format.Place
+
+func listScripts(layers []format.Place) scriptFiles {
+	files := scriptFiles{}
+	for _, layer := range slices.Backward(layers) {
+		if folder := overlay.Folder(layer, "scripts"); folder != nil {
+			for _, file := range overlay.Files(folder, ".cob", 0) {
+				files[overlay.Stem(file.Name())] = file
+			}
+		}
+	}
+	return files
 }
 
 // definitions is what the catalog needs of one layer's files.
@@ -56,7 +94,7 @@ type definition struct {
 // folderDepth is how far below a game's top its definitions may lie.
 const folderDepth = 4
 
-// definitionsIn is kept with the layer, as many folders of models may share it.
+// definitionsIn is kept with the layer, which may be in two tiers.
 func definitionsIn(layer format.Place) definitions {
 	return overlay.Once(layer, func() (d definitions) {
 		files := overlay.Files(layer, ".fbi", 0)
@@ -90,10 +128,10 @@ func define(id, file, title, model, script, becomes string) definition {
 	return definition{lower(id), overlay.Stem(file), strings.Clone(title), lower(modelKey(model)), lower(script), lower(becomes)}
 }
 
-func readCatalog(game *overlay.Game) catalog {
+func readCatalog(layers []format.Place) catalog {
 	var units, features []definition
 	files, byID := map[string]bool{}, map[string]definition{}
-	for _, layer := range game.Layers {
+	for _, layer := range layers {
 		d := definitionsIn(layer)
 		for _, u := range d.units {
 			if !files[u.file] {
@@ -107,22 +145,22 @@ func readCatalog(game *overlay.Game) catalog {
 		}
 	}
 	c := catalog{}
-	for _, ownModel := range []bool{true, false} { // a decoy borrows the model of the unit that it mimics
-		for _, u := range units {
-			if (u.id == u.model) == ownModel {
-				c.add(u.model, unit{cmp.Or(u.title, u.id), []string{cmp.Or(u.script, u.id), u.file}})
-			}
+	for _, u := range units {
+		right := ofBorrower
+		if u.id == u.model {
+			right = ofOwner
 		}
+		c.add(u.model, unit{cmp.Or(u.title, u.id), []string{cmp.Or(u.script, u.id), u.file}, right})
 	}
 	c.addRemains(units, byID)
 	for _, f := range features {
-		c.add(f.model, unit{label: f.title})
+		c.add(f.model, unit{label: f.title, claim: ofFeature})
 	}
 	return c
 }
 
 func (c catalog) add(model string, u unit) {
-	if _, taken := c[model]; !taken && model != "" {
+	if u.claim > c[model].claim && model != "" {
 		c[model] = u
 	}
 }
@@ -135,7 +173,7 @@ func (c catalog) addRemains(units []definition, features map[string]definition) 
 		for _, remains := range [][2]string{{wreck.model, " (wreck)"}, {features[wreck.becomes].model, " (heap)"}} {
 			model, label := remains[0], cmp.Or(u.title, u.id)+remains[1]
 			if strings.HasPrefix(model, u.id+"_") {
-				c.add(model, unit{label: label})
+				c.add(model, unit{label: label, claim: ofRemains})
 			}
 			shared[model] = shared[model] || labels[model] != "" && labels[model] != label
 			labels[model] = label
@@ -143,10 +181,10 @@ func (c catalog) addRemains(units []definition, features map[string]definition) 
 	}
 	for model, label := range labels {
 		if !shared[model] {
-			c.add(model, unit{label: label})
+			c.add(model, unit{label: label, claim: ofRemains})
 		}
 	}
 	for _, u := range units { // planes have wrecks that they never leave
-		c.add(u.model+"_dead", unit{label: cmp.Or(u.title, u.id) + " (wreck)"})
+		c.add(u.model+"_dead", unit{label: cmp.Or(u.title, u.id) + " (wreck)", claim: ofRemains})
 	}
 }

@@ -6,15 +6,23 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/trowel/trowel/internal/format"
 )
 
 // A Game is the files around one folder of assets.
 type Game struct {
-	// Layers are the folders and archives that could be the top of a game's tree. The first wins.
-	Layers []format.Place
+	Tiers  []*Tier // the first wins
 	around []format.Place
+}
+
+// A Tier is one folder or archive, or the archives of one ending in a folder. Games share tiers and all that is worked out
+// from them, or a folder of a thousand mods would be searched a thousand times.
+type Tier struct {
+	// Layers could each be the top of a game's tree. The first wins.
+	Layers []format.Place
+	kept   sync.Map
 }
 
 // archiveEndings are in the game's order.
@@ -45,11 +53,14 @@ func Of(src *format.Source) *Game {
 			if rank(place) >= 0 && i+1 < len(around) && holds(around[i+1], place) {
 				continue // it takes its rank among the archives beside it
 			}
-			var own format.Place
-			if i > 0 && holds(place, around[i-1]) {
-				own = around[i-1]
+			g.Tiers = append(g.Tiers, alone(place))
+			for r, tier := range archivesIn(place) {
+				// Its own archive comes first among equals, since a folder may be no game but a heap of unrelated mods.
+				if i > 0 && rank(around[i-1]) == r && holds(place, around[i-1]) {
+					g.Tiers = append(g.Tiers, alone(around[i-1]))
+				}
+				g.Tiers = append(g.Tiers, tier)
 			}
-			g.Layers = append(append(g.Layers, place), archivesIn(place, own)...)
 		}
 		return g
 	})
@@ -60,15 +71,20 @@ func holds(folder, file format.Place) bool {
 	return found != nil && rank(file) >= 0 && rank(found) >= 0 && found.Source().Size() == file.Source().Size()
 }
 
-// archivesIn puts own first among those of its ending, since a folder may be no game but a heap of unrelated mods.
-func archivesIn(folder, own format.Place) []format.Place {
-	archives := slices.DeleteFunc(folder.Entries(), func(p format.Place) bool { return rank(p) < 0 || own != nil && p.Name() == own.Name() })
-	slices.SortFunc(archives, func(a, b format.Place) int { return cmp.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name())) })
-	if own != nil {
-		archives = slices.Insert(archives, 0, own)
-	}
-	slices.SortStableFunc(archives, func(a, b format.Place) int { return rank(a) - rank(b) })
-	return archives
+func alone(place format.Place) *Tier {
+	return Once(place, func() *Tier { return &Tier{Layers: []format.Place{place}} })
+}
+
+// archivesIn returns a tier for each of archiveEndings.
+func archivesIn(folder format.Place) []*Tier {
+	return Once(folder, func() (tiers []*Tier) {
+		for r := range archiveEndings {
+			archives := slices.DeleteFunc(folder.Entries(), func(p format.Place) bool { return rank(p) != r })
+			slices.SortFunc(archives, func(a, b format.Place) int { return cmp.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name())) })
+			tiers = append(tiers, &Tier{Layers: archives})
+		}
+		return tiers
+	})
 }
 
 type key[T any] struct{}
@@ -76,6 +92,12 @@ type key[T any] struct{}
 // Once returns the one T that is kept with a place.
 func Once[T any](place format.Place, build func() T) T {
 	return place.Memo(key[T]{}, func() any { return build() }).(T)
+}
+
+// Share returns the one T that is kept with a tier.
+func Share[T any](t *Tier, build func(layers []format.Place) T) T {
+	get, _ := t.kept.LoadOrStore(key[T]{}, sync.OnceValue(func() T { return build(t.Layers) }))
+	return get.(func() T)()
 }
 
 // Keep returns the one T that is kept with a game.
@@ -96,23 +118,8 @@ func Folder(place format.Place, path string) format.Place {
 	return place
 }
 
-// Folders returns the folder at a path in each layer that has it.
-func (g *Game) Folders(path string) (found []format.Place) {
-	for _, layer := range g.Layers {
-		if folder := Folder(layer, path); folder != nil {
-			found = append(found, folder)
-		}
-	}
-	return found
-}
-
-// Loose returns the files with an ending that lie around the asset, outside the game's folders, or that --with names.
-func (g *Game) Loose(ending string) (found []format.Place) {
-	for _, place := range g.around {
-		found = append(found, Files(place, ending, 0)...)
-	}
-	return found
-}
+// Around returns the folders and archives that hold the asset, nearest first, and then what --with names.
+func (g *Game) Around() []format.Place { return g.around }
 
 // Files returns the files with an ending in a place and so many levels of folders below it, or the place if it is one.
 func Files(place format.Place, ending string, depth int) (found []format.Place) {
@@ -129,9 +136,9 @@ func Files(place format.Place, ending string, depth int) (found []format.Place) 
 	return found
 }
 
-// File finds a file in one of the game's folders, or else loose, or returns nil.
-func (g *Game) File(folder, name string) format.Place {
-	for _, place := range append(g.Folders(folder), g.around...) {
+// Loose finds a file that lies around the asset, outside the game's folders, or that --with names, or returns nil.
+func (g *Game) Loose(name string) format.Place {
+	for _, place := range g.around {
 		if file := place.Entry(name); file != nil && !file.IsFolder() {
 			return file
 		}

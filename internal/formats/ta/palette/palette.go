@@ -78,20 +78,33 @@ type found struct {
 	path    string
 }
 
+const fileName = "palette.pal"
+
+type paletteFile struct{ format.Place }
+
+func findFile(layers []format.Place) paletteFile {
+	for _, layer := range layers {
+		for _, folder := range []string{"palettes", SpringTextures} {
+			if file := format.Lookup(layer, folder+"/"+fileName); file != nil {
+				return paletteFile{file}
+			}
+		}
+	}
+	return paletteFile{}
+}
+
 // For returns the palette of the game that a file belongs to, or else the standard one. It must not be changed.
 func For(src *format.Source) color.Palette {
 	game := overlay.Of(src)
 	f := overlay.Keep(game, func() (f found) {
 		var file format.Place
-		for _, layer := range game.Layers {
-			for _, folder := range []string{"palettes", SpringTextures} {
-				if file == nil {
-					file = format.Lookup(layer, folder+"/palette.pal")
-				}
+		for _, tier := range game.Tiers {
+			if file = overlay.Share(tier, findFile).Place; file != nil {
+				break
 			}
 		}
 		if file == nil { // other games have files of this name too
-			if file = game.File("palettes", "palette.pal"); file == nil || !fits(file.Source()) {
+			if file = game.Loose(fileName); file == nil || !fits(file.Source()) {
 				return f
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"slices"
 	"strings"
 	"sync"
 
@@ -42,26 +41,24 @@ func For(src *format.Source) *Library {
 	game, colors := overlay.Of(src), palette.For(src)
 	return overlay.Keep(game, func() *Library {
 		l := &Library{colors: colors}
-		var files []format.Place
+		var stocks, loose []*stock
 		var pictures []shelf
-		for _, layer := range game.Layers {
-			folder := overlay.Folder(layer, palette.SpringTextures)
-			if strings.EqualFold(layer.Name(), "tatex") {
-				folder = layer
+		for _, tier := range game.Tiers {
+			s := overlay.Share(tier, stockOf)
+			if l.Spring = l.Spring || s.spring && stocks == nil; s.files != nil {
+				stocks = append(stocks, s)
 			}
-			if folder != nil {
-				l.Spring, pictures = l.Spring || files == nil, append(pictures, springShelf(folder))
-			}
-			if folder := overlay.Folder(layer, "textures"); folder != nil {
-				files = append(files, overlay.Files(folder, ".gaf", 0)...)
-			}
+			pictures = append(pictures, s.pictures...)
+		}
+		for _, place := range game.Around() {
+			loose = append(loose, overlay.Once(place, func() *stock { return &stock{files: overlay.Files(place, ".gaf", 0)} }))
 		}
 		if l.Spring {
-			l.shelves = append(pictures, l.gafShelf(files))
+			l.shelves = append(pictures, l.gafShelf(stocks))
 		} else {
-			l.shelves = append([]shelf{l.gafShelf(files)}, pictures...)
+			l.shelves = append([]shelf{l.gafShelf(stocks)}, pictures...)
 		}
-		l.shelves = append(l.shelves, l.gafShelf(game.Loose(".gaf")))
+		l.shelves = append(l.shelves, l.gafShelf(loose))
 		return l
 	})
 }
@@ -90,36 +87,77 @@ type entry struct {
 
 func isTeamFile(file format.Place) bool { return strings.EqualFold(file.Name(), "logos.gaf") }
 
-// gafShelf reads the files' headers when it is first asked. As in the game, the team file comes last.
-func (l *Library) gafShelf(files []format.Place) shelf {
-	index := sync.OnceValue(func() map[string]entry {
-		entries := map[string]entry{}
-		for _, teamFiles := range []bool{false, true} {
-			for _, place := range slices.DeleteFunc(slices.Clone(files), func(p format.Place) bool { return isTeamFile(p) != teamFiles }) {
-				file := overlay.Once(place, func() *gaf.File { return open(place.Source()) })
-				for _, e := range file.Entries {
-					if name := strings.ToLower(e.Name); entries[name].Entry == nil && e.Frames() > 0 {
-						entries[name] = entry{e, file, place}
-					}
+// A stock is the textures of one tier of a game.
+type stock struct {
+	files    []format.Place // GAF
+	pictures []shelf
+	spring   bool // the pictures come before any file
+
+	indexed sync.Once
+	entries map[entryKey]entry
+}
+
+type entryKey struct {
+	name       string
+	inTeamFile bool
+}
+
+func stockOf(layers []format.Place) *stock {
+	s := new(stock)
+	for _, layer := range layers {
+		folder := overlay.Folder(layer, palette.SpringTextures)
+		if strings.EqualFold(layer.Name(), "tatex") {
+			folder = layer
+		}
+		if folder != nil {
+			s.spring, s.pictures = s.spring || s.files == nil, append(s.pictures, springShelf(folder))
+		}
+		if folder := overlay.Folder(layer, "textures"); folder != nil {
+			s.files = append(s.files, overlay.Files(folder, ".gaf", 0)...)
+		}
+	}
+	return s
+}
+
+// find reads the files' headers when it is first asked.
+func (s *stock) find(wanted entryKey) entry {
+	s.indexed.Do(func() {
+		s.entries = map[entryKey]entry{}
+		for _, place := range s.files {
+			file := overlay.Once(place, func() *gaf.File { return open(place.Source()) })
+			for _, e := range file.Entries {
+				if key := (entryKey{strings.ToLower(e.Name), isTeamFile(place)}); s.entries[key].Entry == nil && e.Frames() > 0 {
+					s.entries[key] = entry{e, file, place}
 				}
 			}
 		}
-		return entries
 	})
+	return s.entries[wanted]
+}
+
+// gafShelf looks in the team files last, as the game does.
+func (l *Library) gafShelf(stocks []*stock) shelf {
 	return func(name string, team int) (image.Image, error) {
-		e, found := index()[name]
-		if !found {
-			return nil, nil
+		for _, inTeamFile := range []bool{false, true} {
+			for _, s := range stocks {
+				if e := s.find(entryKey{name, inTeamFile}); e.Entry != nil {
+					return e.texture(team, l.colors)
+				}
+			}
 		}
-		if !isTeamFile(e.from) || e.Frames() != teams {
-			team = 0
-		}
-		img, err := e.file.Texture(e.Entry, team, l.colors)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", e.from.Path(), err)
-		}
-		return img, nil
+		return nil, nil
 	}
+}
+
+func (e entry) texture(team int, colors color.Palette) (image.Image, error) {
+	if !isTeamFile(e.from) || e.Frames() != teams {
+		team = 0
+	}
+	img, err := e.file.Texture(e.Entry, team, colors)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.from.Path(), err)
+	}
+	return img, nil
 }
 
 // open keeps a file of a usual size in memory, since reading here and there in a packed one is slow.

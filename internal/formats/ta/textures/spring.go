@@ -49,6 +49,7 @@ func springShelf(folder format.Place) shelf {
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", place.Path(), err)
 			}
+			isTeam = isTeam || slices.Contains(teamNames(), overlay.Stem(file)) // some lists have the frame's number too
 			return repaint(img, func(c color.NRGBA) color.NRGBA {
 				if c.A = 0xFF; isTeam && c.R == c.B && c.G == 0 { // alpha is how much it reflects
 					return shade(teamColors[team], min(int(c.R)*3/2, 255))

@@ -10,7 +10,15 @@ import (
 func Round(img *image.NRGBA, bits int, dither bool) (moved int) {
 	level := levels(bits)
 	round := func(c color.NRGBA) color.NRGBA { return color.NRGBA{level[c.R], level[c.G], level[c.B], c.A} }
-	diffuse(img, dither, func(x, y int, wanted color.NRGBA) (color.NRGBA, bool) {
+	if !dither {
+		for p := img.Pix; len(p) >= 4; p = p[4:] {
+			if r, g, b := level[p[0]], level[p[1]], level[p[2]]; r != p[0] || g != p[1] || b != p[2] {
+				p[0], p[1], p[2], moved = r, g, b, moved+1
+			}
+		}
+		return moved
+	}
+	diffuse(img, true, func(x, y int, wanted color.NRGBA) (color.NRGBA, bool) {
 		if c := img.NRGBAAt(x, y); round(c) == c {
 			return c, false
 		}

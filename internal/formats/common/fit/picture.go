@@ -2,6 +2,7 @@
 package fit
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
@@ -185,8 +186,11 @@ func ToPalette(w *format.Writing, img image.Image, palette color.Palette, origin
 	}
 	if x, y := first%out.Stride, first/out.Stride; !Allowed(w) {
 		c := pixels.NRGBAAt(x, y)
-		return nil, fault.DoesNotFit("%d pixels are of colours outside the palette of %d, the first #%02x%02x%02x at (%d, %d); %s",
-			missing, len(palette), c.R, c.G, c.B, x, y, Hint)
+		name := fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
+		if c.A < 0xFF {
+			name += fmt.Sprintf(" with an opacity of %d/255", c.A)
+		}
+		return nil, fault.DoesNotFit("%d pixels are of colours outside the palette of %d, the first %s at (%d, %d); %s", missing, len(palette), name, x, y, Hint)
 	}
 	w.Lose("%d pixels took other colours of the palette", missing)
 	quantize.Map(out, pixels, settled, w.Option(Reduce) == "dither")

@@ -160,6 +160,7 @@ func (d *draft) afresh() error {
 		shift := f.Offset
 		if old := min(n, len(d.frames)-1); old >= 0 {
 			ccb.Body, shift = slices.Clone(d.frames[old].ccb.Body), f.Offset.Sub(d.then[old].Offset)
+			d.warnOfRecoding(d.frames[old].frame)
 		}
 		move(ccb, shift)
 		c := newChooser(d.w, controlOf(ccb))
@@ -191,6 +192,16 @@ func (d *draft) afresh() error {
 		anim.SetU32(animTypeAt, 0)
 	}
 	return nil
+}
+
+// warnOfRecoding names what a frame held beyond its colours, and loses with its stored values.
+func (d *draft) warnOfRecoding(f frame) {
+	if pixc := f.layout.PIXC; pixc>>16 != pixc&0xFFFF || celpix.Shades(pixc) && pixc != celpix.ShadedPIXC {
+		d.w.Lose("a new depth or coding drops the pixels' P-mode and shading bits, so the game may blend them differently")
+	}
+	if f.layout.Coded && f.plut == nil {
+		d.w.Warn("the game supplies the palette, and a new depth or coding changes the indices")
+	}
 }
 
 func (d *draft) note(l celpix.Layout) {

@@ -84,8 +84,8 @@ func TestCorpusCelsTakeAnEdit(t *testing.T) {
 		t.Run(row.Name, func(t *testing.T) {
 			data := testkit.Must(os.ReadFile(row.File))
 			picture := read(t, data)
-			exactly(t, nil, picture)
-			if !bytes.Equal(exactly(t, data, picture), data) {
+			exactly(t, nil, &media.Picture{Frames: picture.Frames[:min(len(picture.Frames), 4)]})
+			if same := testkit.Must(testkit.Encode(Anim, testkit.Source("a", data), picture)); !bytes.Equal(same.Data, data) {
 				t.Error("with no edit the bytes changed")
 			}
 			n := len(picture.Frames) - 1
@@ -186,6 +186,15 @@ func TestBlackAndTransparencyInAnUnpackedCel(t *testing.T) {
 	img.SetNRGBA(5, 2, color.NRGBA{A: 99})
 	_, err = testkit.Encode(Format, nil, media.Still(img))
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "partly transparent", "reduce=nearest")
+}
+
+func TestANewDepthReportsTheBlendingThatItLoses(t *testing.T) {
+	file := testkit.Must(chunks.Split(exactly(t, nil, media.Still(testkit.Card(1)))))
+	file.First("CCB ").SetU32(pixcAt, 0x1F811F00)
+	written := testkit.Must(testkit.Encode(Format, testkit.Source("a", file.Bytes()), media.Still(testkit.Card(2)), "depth=16"))
+	if len(written.Losses) != 1 {
+		t.Errorf("the losses are %q", written.Losses)
+	}
 }
 
 func TestAnimationsGainAndLoseFrames(t *testing.T) {

@@ -118,7 +118,8 @@ func (l lane) sweep(cells int64) (best dip) {
 	for lag := range shares {
 		shares[lag] = differing(data, lag)
 	}
-	for width := 4; width+4 < len(shares); width++ {
+	// Narrower than this, rows are records.
+	for width := 8; width+4 < len(shares); width++ {
 		d := l.dipAt(data, width, func(lag int) float64 { return shares[lag] })
 		// A repeating texture dips at short distances, but says nothing of the next row. A true width divides the size.
 		if d.worth = d.depth; cells > 0 && cells%int64(width) == 0 {
@@ -259,7 +260,7 @@ func (p *prober) confirm(data []byte, start int64, a, b, cell int, exact, tight 
 	switch shows := best.sigma > 3 && best.depth > 0.04; {
 	case shows && exact:
 		g.Confidence = 0.97
-	case shows:
+	case shows && best.depth > 0.1:
 		g.Confidence = fromHeader + 0.09*(1-math.Exp(-best.sigma/20))
 	case tight && a*b >= 16:
 		g.Confidence = 0.7

@@ -21,7 +21,10 @@ func writeNotices(file string) error {
 	if err != nil {
 		return fmt.Errorf("listing the modules: %w", err)
 	}
-	var notices []byte
+	notices, err := os.ReadFile("web/bundle/licenses.txt")
+	if err != nil {
+		return err
+	}
 	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(out)))) {
 		module, folder, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		entries, _ := os.ReadDir(folder)

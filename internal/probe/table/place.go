@@ -165,7 +165,10 @@ func (s *search) weigh(r reading, base int64) reading {
 	case r.links == 0 && r.low >= r.end && r.start > 80 && !named, r.links == 0 && r.stride > 80 && r.members < 8 && !counted:
 		return reading{}
 	case r.offset.width == 0:
-		r.earn(s.weighPadding(r.extents, base, r.align), "")
+		padding := s.weighPadding(r.extents, base, r.align)
+		if r.earn(padding, ""); padding < -4 && r.align > 16 {
+			return reading{} // rounded up that far, almost any sizes add up
+		}
 	}
 	return r
 }

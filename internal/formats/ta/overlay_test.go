@@ -83,7 +83,7 @@ func TestSpringTextures(t *testing.T) {
 	}
 	m, _ := files{"objects3d/a.3do": wallOf("hull", "logo", "plain", "trim").bytes(),
 		"unittextures/tatex/teamtex.txt": []byte("\xEF\xBB\xBFLOGO\r\nTrim00"), "unittextures/tatex/trim00.tga": tga(85, 0, 85),
-		"unittextures/tatex/Hull00.TGA":  tga(10, 20, 30), "unittextures/tatex/hull01.tga": tga(1, 1, 1),
+		"unittextures/tatex/Hull00.TGA": tga(10, 20, 30), "unittextures/tatex/hull01.tga": tga(1, 1, 1),
 		"unittextures/tatex/logo.tga": tga(200, 0, 200), "unittextures/tatex/plain00.tga": tga(200, 0, 200),
 	}.model(t, "objects3d/a.3do", "team=yellow")
 	equal(t, "colours", paint(m), rgb(0x0A141E), rgb(0xFFFF00), rgb(0xC800C8), rgb(0x7F7F00))

@@ -47,6 +47,11 @@ func (a *app) serve(ctx context.Context, paths []string, address string, browse 
 	if err != nil {
 		return err
 	}
+	if len(paths) > 0 {
+		if err := moveTemporaryFilesOut(paths[0]); err != nil {
+			return err
+		}
+	}
 	t, err := trowel.NewTree(trowel.Options{With: a.with, Set: set, RaiseLimits: a.raiseLimits, Confined: true})
 	if err != nil {
 		return err
@@ -60,7 +65,7 @@ func (a *app) serve(ctx context.Context, paths []string, address string, browse 
 	if err != nil {
 		return err
 	}
-	options := server.Options{Settings: set, Scratch: func() (string, error) { return scratchOutside(paths) }}
+	options := server.Options{Settings: set}
 	bound := listener.Addr().(*net.TCPAddr)
 	url := "http://" + bound.String() + "/"
 	if !bound.IP.IsLoopback() {
@@ -72,7 +77,9 @@ func (a *app) serve(ctx context.Context, paths []string, address string, browse 
 	if bound.IP.IsUnspecified() {
 		url = "http://localhost:" + strconv.Itoa(bound.Port) + "/"
 	}
-	viewer := &http.Server{Handler: server.New(root, options), ReadHeaderTimeout: time.Minute,
+	handler := server.New(root, options)
+	defer handler.Close()
+	viewer := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute,
 		BaseContext: func(net.Listener) context.Context { return ctx }}
 	failed := make(chan error, 1)
 	go func() { failed <- viewer.Serve(listener) }()
@@ -111,15 +118,20 @@ func listen(address string) (net.Listener, error) {
 	return net.Listen("tcp", "127.0.0.1:0")
 }
 
-// scratchOutside returns a folder for temporary files that is not among those served.
-func scratchOutside(served []string) (string, error) {
-	cache, _ := os.UserCacheDir()
-	for _, dir := range []string{os.TempDir(), cache} {
-		if dir != "" && (len(served) == 0 || !holds(served[0], dir)) {
-			return dir, os.MkdirAll(dir, 0o700)
-		}
+// moveTemporaryFilesOut sees to it that nothing is written in a served folder, not even by a library or by ffmpeg.
+func moveTemporaryFilesOut(served string) error {
+	if !holds(served, os.TempDir()) {
+		return nil
 	}
-	return "", errors.New("the folder for temporary files lies inside the one that is served; set TMPDIR to another")
+	variable := "TMPDIR"
+	if runtime.GOOS == "windows" {
+		variable = "TMP"
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil || holds(served, cache) || holds(served, filepath.Dir(cache)) {
+		return wrongCall("%s holds the folder for temporary files; serve a folder inside it, or set %s to one outside", served, variable)
+	}
+	return errors.Join(os.MkdirAll(cache, 0o700), os.Setenv(variable, cache))
 }
 
 func holds(folder, path string) bool {

@@ -46,13 +46,23 @@ func (c *cache[V]) get(key string) (value V, found bool) {
 
 func (c *cache[V]) put(key string, value V, size int64) {
 	size += int64(len(key)) + bookkeeping
-	var dropped []V
 	c.mu.Lock()
 	if old := c.byKey[key]; old != nil {
 		c.remove(old)
 	}
 	c.byKey[key] = c.byAge.PushFront(cached[V]{key, value, size})
-	for c.used += size; c.used > c.budget && c.byAge.Len() > 1; {
+	c.used += size
+	c.mu.Unlock()
+	c.trim(c.budget, 1)
+}
+
+func (c *cache[V]) clear() { c.trim(0, 0) }
+
+// trim drops the oldest values until the rest fit a budget, but spares a number of the newest.
+func (c *cache[V]) trim(budget int64, spared int) {
+	var dropped []V
+	c.mu.Lock()
+	for c.used > budget && c.byAge.Len() > spared {
 		dropped = append(dropped, c.remove(c.byAge.Back()))
 	}
 	c.mu.Unlock()

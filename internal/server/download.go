@@ -48,7 +48,7 @@ const (
 	fetchTimeout  = time.Minute
 )
 
-func (s *server) prepareDownload(w http.ResponseWriter, r *http.Request) error {
+func (s *Server) prepareDownload(w http.ResponseWriter, r *http.Request) error {
 	var o order
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderBytes)).Decode(&o); err != nil || len(o.Paths) == 0 {
 		return badRequest("the body is a JSON object with a list of paths")
@@ -67,7 +67,7 @@ func (s *server) prepareDownload(w http.ResponseWriter, r *http.Request) error {
 		d.gather(r.Context(), "", nodes, len(nodes) == 1)
 	} else {
 		var dir string
-		if dir, err = s.scratchFolder(); err == nil {
+		if dir, err = os.MkdirTemp("", "trowel-download-"); err == nil {
 			defer os.RemoveAll(dir)
 			err = d.convert(r.Context(), nodes, dir, o.To)
 		}
@@ -79,7 +79,7 @@ func (s *server) prepareDownload(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *server) openAll(r *http.Request, paths []string) (nodes []*trowel.Node, err error) {
+func (s *Server) openAll(r *http.Request, paths []string) (nodes []*trowel.Node, err error) {
 	query := r.URL.Query()
 	for _, path := range paths {
 		query.Set("path", path)
@@ -94,14 +94,6 @@ func (s *server) openAll(r *http.Request, paths []string) (nodes []*trowel.Node,
 		nodes = append(nodes, at.Node)
 	}
 	return nodes, nil
-}
-
-func (s *server) scratchFolder() (string, error) {
-	parent, err := s.Scratch()
-	if err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(parent, "trowel-download-")
 }
 
 // gather takes files as they are. It enters folders, and with enter any container.
@@ -158,7 +150,7 @@ func (d *download) convert(ctx context.Context, nodes []*trowel.Node, dir string
 }
 
 // offer names the address of the download, and waits until the browser has fetched it.
-func (s *server) offer(ctx context.Context, d *download) error {
+func (s *Server) offer(ctx context.Context, d *download) error {
 	if len(d.files) == 0 {
 		return errors.New("nothing here gives a file of that kind")
 	}
@@ -180,7 +172,7 @@ func (s *server) offer(ctx context.Context, d *download) error {
 	return <-d.sent
 }
 
-func (s *server) sendDownload(w http.ResponseWriter, r *http.Request) error {
+func (s *Server) sendDownload(w http.ResponseWriter, r *http.Request) error {
 	found, ok := s.downloads.LoadAndDelete(r.PathValue("token"))
 	if !ok {
 		return fmt.Errorf("the download: %w", fs.ErrNotExist)

@@ -18,7 +18,7 @@ const (
 )
 
 // guard keeps other sites out: they can neither call the API nor, by pointing a name of theirs here, pose as the page.
-func (s *server) guard(next http.Handler) http.Handler {
+func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		isAPI, header := strings.HasPrefix(r.URL.Path, "/api/"), w.Header()
 		header.Set("Content-Security-Policy", pagePolicy)
@@ -42,7 +42,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 	})
 }
 
-func (s *server) answersTo(host string) bool {
+func (s *Server) answersTo(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	if address, err := netip.ParseAddr(name); err == nil {
 		return address.IsLoopback() || len(s.Hosts) > 0

@@ -40,7 +40,7 @@ const (
 var captionFacts = []string{"width", "height", "frames", "seconds", "rate"}
 
 // glance describes a node without decoding it. Unless thorough, it does not read through a large movie.
-func (s *server) glance(at spot, thorough bool) (e entry, parts []trowel.Part) {
+func (s *Server) glance(at spot, thorough bool) (e entry, parts []trowel.Part) {
 	e = entry{Path: at.path, Label: at.Label(), Size: at.Size(), Format: at.Format(), Container: at.IsContainer(), Code: at.HasCode(), Part: at.IsPart()}
 	if e.Kind = s.formats[e.Format].Kind; e.Kind == media.KindMovie && e.Size > quickMovie && !thorough {
 		e.Container, e.Error = false, errorText(at.Err())
@@ -70,7 +70,7 @@ func partEntry(file spot, part trowel.Part) entry {
 	return entry{Path: file.below(part.Name).path, Label: part.Label, Format: file.Format(), Kind: part.Kind, Part: true}
 }
 
-func (s *server) node(w http.ResponseWriter, r *request) error {
+func (s *Server) node(w http.ResponseWriter, r *request) error {
 	at, err := s.open(r.place)
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (s *server) node(w http.ResponseWriter, r *request) error {
 
 // A walk is one answer to /api/list.
 type walk struct {
-	*server
+	*Server
 	ctx         context.Context
 	out         *lines
 	deep, check bool
@@ -109,12 +109,12 @@ type walk struct {
 	count       int
 }
 
-func (s *server) list(w http.ResponseWriter, r *request) error {
+func (s *Server) list(w http.ResponseWriter, r *request) error {
 	at, err := s.open(r.place)
 	if err != nil {
 		return err
 	}
-	l := &walk{server: s, ctx: r.Context(), out: newLines(w),
+	l := &walk{Server: s, ctx: r.Context(), out: newLines(w),
 		deep: r.query.Has("deep"), check: r.query.Has("check"), search: names.Fold(r.query.Get("search"))}
 	defer l.out.close()
 	parts, _ := at.Parts() // /api/node reports the error
@@ -198,7 +198,7 @@ func (l *walk) verify(at spot) entry {
 }
 
 // raw sends a file's bytes, always as a download: an HTML or SVG member must not become a page of this origin.
-func (s *server) raw(w http.ResponseWriter, r *request) error {
+func (s *Server) raw(w http.ResponseWriter, r *request) error {
 	at, err := s.open(r.place)
 	if err != nil {
 		return err

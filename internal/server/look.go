@@ -9,7 +9,7 @@ import (
 	"github.com/trowel/trowel"
 )
 
-func (s *server) fields(w http.ResponseWriter, r *request) error {
+func (s *Server) fields(w http.ResponseWriter, r *request) error {
 	at, err := s.open(r.place)
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func spellValues(fields []trowel.Field) {
 	}
 }
 
-func (s *server) guesses(w http.ResponseWriter, r *request) error {
+func (s *Server) guesses(w http.ResponseWriter, r *request) error {
 	findings, found := s.probed.get(r.key())
 	if !found {
 		at, err := s.open(r.place)
@@ -56,7 +56,7 @@ type program struct {
 // listingBytes is about what a listing takes for each byte of its file.
 const listingBytes = 40
 
-func (s *server) programAt(p place) (program, error) {
+func (s *Server) programAt(p place) (program, error) {
 	return s.programs.getOrMake(p.key(), func() (program, int64, error) {
 		at, err := s.open(p)
 		if err != nil {
@@ -70,7 +70,7 @@ func (s *server) programAt(p place) (program, error) {
 	})
 }
 
-func (s *server) functions(w http.ResponseWriter, r *request) error {
+func (s *Server) functions(w http.ResponseWriter, r *request) error {
 	p, err := s.programAt(r.place)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (s *server) functions(w http.ResponseWriter, r *request) error {
 	return sendJSON(w, object{"blocks": p.Blocks(), "error": errorText(p.damage)})
 }
 
-func (s *server) code(w http.ResponseWriter, r *request) error {
+func (s *Server) code(w http.ResponseWriter, r *request) error {
 	p, err := s.programAt(r.place)
 	if err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/media"
@@ -17,21 +16,24 @@ import (
 
 // decoded is the media at a place.
 type decoded struct {
-	key      string
 	media    media.Media // nil if nothing could be saved
 	err      error
 	warnings []string
 
-	// Readers stay where they stopped, as the next request tends to go on from there.
+	tape *tape // of a sound, or of a movie's sound
+	// A reader stays where it stopped, as the next request tends to go on from there.
 	frameReaders chan media.FrameReader
-	samplesMu    sync.Mutex
-	samples      media.SampleReader
-	nextBlock    int
+}
+
+func (d *decoded) close() {
+	if d.tape != nil {
+		d.tape.close()
+	}
 }
 
 // decodeFirst decodes a file's first part.
 func decodeFirst(at spot) *decoded {
-	d := &decoded{key: at.key(), frameReaders: make(chan media.FrameReader, 1)}
+	d := &decoded{frameReaders: make(chan media.FrameReader, 1)}
 	parts, err := at.Parts()
 	if len(parts) == 0 {
 		d.err = cmp.Or(err, at.Err())
@@ -39,10 +41,15 @@ func decodeFirst(at spot) *decoded {
 	}
 	d.media, d.err = parts[0].Decode()
 	d.err, d.warnings = cmp.Or(d.err, err, at.Err()), parts[0].Warnings()
+	if sound, ok := d.media.(*media.Sound); ok {
+		d.tape = newTape(sound)
+	} else if movie, ok := d.media.(*media.Movie); ok && movie.Sound != nil {
+		d.tape = newTape(movie.Sound)
+	}
 	return d
 }
 
-func (s *server) decode(r *request) (*decoded, error) {
+func (s *Server) decode(r *request) (*decoded, error) {
 	if err := r.Context().Err(); err != nil {
 		return nil, err
 	}
@@ -52,12 +59,16 @@ func (s *server) decode(r *request) (*decoded, error) {
 			return nil, 0, err
 		}
 		d := decodeFirst(at)
-		return d, footprint(d.media, at.Size()), nil
+		size := footprint(d.media, at.Size())
+		if d.tape != nil {
+			size += d.tape.footprint()
+		}
+		return d, size, nil
 	})
 }
 
 // decodeAs returns the media at the request's place, which must be an M.
-func decodeAs[M media.Media](s *server, r *request) (m M, d *decoded, err error) {
+func decodeAs[M media.Media](s *Server, r *request) (m M, d *decoded, err error) {
 	if d, err = s.decode(r); err != nil {
 		return m, nil, err
 	}
@@ -84,7 +95,7 @@ func footprint(m media.Media, fileSize int64) (size int64) {
 	case *media.Movie:
 		return int64(len(m.Times))*200 + int64(m.Width)*int64(m.Height)*16
 	case *media.Sound:
-		return min(m.Length*int64(m.Channels)*2, 16<<20)
+		return min(fileSize, 8<<20)
 	}
 	return 8 * fileSize
 }
@@ -96,7 +107,7 @@ const (
 
 type object = map[string]any
 
-func (s *server) media(w http.ResponseWriter, r *request) error {
+func (s *Server) media(w http.ResponseWriter, r *request) error {
 	d, err := s.decode(r)
 	if err != nil {
 		return err
@@ -195,7 +206,7 @@ func describeTable(t *media.Table) object {
 	return object{"columns": append([]string{}, t.Columns...), "rows": rows, "truncated": len(t.Rows) > maxTableRows}
 }
 
-func (s *server) model(w http.ResponseWriter, r *request) error {
+func (s *Server) model(w http.ResponseWriter, r *request) error {
 	at, err := s.open(r.place)
 	if err != nil {
 		return err

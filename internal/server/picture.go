@@ -15,7 +15,7 @@ const (
 	maxLevel = 16
 )
 
-func (s *server) frameOf(r *request) (image.Image, error) {
+func (s *Server) frameOf(r *request) (image.Image, error) {
 	picture, _, err := decodeAs[*media.Picture](s, r)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (s *server) frameOf(r *request) (image.Image, error) {
 }
 
 // tile sends a square of a frame. Each level halves the detail, so the page loads no more than it shows of a large map.
-func (s *server) tile(w http.ResponseWriter, r *request) error {
+func (s *Server) tile(w http.ResponseWriter, r *request) error {
 	img, err := s.frameOf(r)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (s *server) tile(w http.ResponseWriter, r *request) error {
 	return send(w, "image/png", data.Bytes())
 }
 
-func (s *server) pixel(w http.ResponseWriter, r *request) error {
+func (s *Server) pixel(w http.ResponseWriter, r *request) error {
 	img, err := s.frameOf(r)
 	if err != nil {
 		return err

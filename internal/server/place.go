@@ -84,7 +84,7 @@ func (at spot) child(node *trowel.Node) spot {
 }
 
 // open goes down from the root name by name, so it cannot leave the tree.
-func (s *server) open(p place) (spot, error) {
+func (s *Server) open(p place) (spot, error) {
 	at := spot{Node: s.root}
 	names := strings.FieldsFunc(p.path, func(c rune) bool { return c == '/' })
 	overrideAt := len(strings.FieldsFunc(p.at, func(c rune) bool { return c == '/' }))
@@ -108,7 +108,7 @@ func (s *server) open(p place) (spot, error) {
 }
 
 // override keeps the node that is read another way, as a container would be listed again for each of its thumbnails.
-func (s *server) override(at spot, p place) (_ spot, err error) {
+func (s *Server) override(at spot, p place) (_ spot, err error) {
 	at.at, at.as, at.settings = at.path, p.as, p.settings
 	at.Node, err = s.viewed.getOrMake(at.key(), func() (*trowel.Node, int64, error) {
 		set := make(map[string]string)
@@ -130,7 +130,7 @@ func (s *server) override(at spot, p place) (_ spot, err error) {
 const nodeBytes = 800
 
 // keepListed counts a listing against the budget, so that a folder of many games is not held whole.
-func (s *server) keepListed(at spot) {
+func (s *Server) keepListed(at spot) {
 	if _, found := s.listed.get(at.key()); found || at.path == "" || !at.IsContainer() {
 		return
 	}

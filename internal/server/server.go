@@ -28,12 +28,12 @@ type Options struct {
 	Hosts []string
 	// Settings are the options that the tree was made with, for the page to show.
 	Settings map[string]string
-	// Scratch returns the folder in which downloads are put together. It must lie outside what is served.
-	Scratch func() (string, error)
 }
 
-type server struct {
+// A Server is the viewer of a node and all below it.
+type Server struct {
 	Options
+	http.Handler
 	root    *trowel.Node
 	formats map[string]trowel.Format
 	// workers bounds the thumbnails and checks that run at once. A dropped request leaves the queue.
@@ -44,24 +44,22 @@ type server struct {
 	checked  *cache[entry]
 	thumbs   *cache[thumbnail]
 	decoded  *cache[*decoded]
-	blocks   *cache[block]
 	probed   *cache[trowel.Findings]
 	programs *cache[program]
 
 	downloads sync.Map // of *download, by token
 }
 
-// New returns the viewer of root and all below it.
-func New(root *trowel.Node, options Options) http.Handler {
-	s := &server{
+// New returns the viewer of root. It uses the folder for temporary files, which must lie outside root.
+func New(root *trowel.Node, options Options) *Server {
+	s := &Server{
 		Options: options, root: root, formats: make(map[string]trowel.Format),
 		workers:  semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 		listed:   newCache(48<<20, (*trowel.Node).Release),
 		viewed:   newCache[*trowel.Node](8<<20, nil),
 		checked:  newCache[entry](16<<20, nil),
 		thumbs:   newCache[thumbnail](16<<20, nil),
-		decoded:  newCache[*decoded](48<<20, nil),
-		blocks:   newCache[block](24<<20, nil),
+		decoded:  newCache(64<<20, (*decoded).close),
 		probed:   newCache[trowel.Findings](2<<20, nil),
 		programs: newCache[program](16<<20, nil),
 	}
@@ -87,10 +85,14 @@ func New(root *trowel.Node, options Options) http.Handler {
 			return handle(w, &request{Request: r, place: at, query: query})
 		}))
 	}
-	return s.guard(mux)
+	s.Handler = s.guard(mux)
+	return s
 }
 
-func (s *server) about(w http.ResponseWriter, _ *http.Request) error {
+// Close removes the temporary files.
+func (s *Server) Close() { s.decoded.clear() }
+
+func (s *Server) about(w http.ResponseWriter, _ *http.Request) error {
 	formats := trowel.Formats()
 	for i, f := range formats {
 		formats[i].Options = slices.DeleteFunc(f.Options, onlyForWriting)

@@ -4,7 +4,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -48,7 +50,8 @@ func newSite(t *testing.T, files map[string]string) site {
 	tree := testkit.Must(trowel.NewTree(trowel.Options{Confined: true}))
 	t.Cleanup(tree.Close)
 	s.root = testkit.Must(tree.Open(s.dir))
-	s.Handler = New(s.root, Options{Scratch: func() (string, error) { return s.scratch, nil }})
+	t.Setenv("TMPDIR", s.scratch)
+	s.Handler = New(s.root, Options{})
 	return s
 }
 
@@ -218,15 +221,34 @@ func TestTilesCoverALargePicture(t *testing.T) {
 }
 
 func TestSamplesInAnyOrder(t *testing.T) {
-	s := newSite(t, nil)
-	sound := decodeAt[*media.Sound](s, "demo.iso/Sounds/theme.aifc")
-	all := testkit.Must(sound.Samples())
-	tight, d := &server{blocks: newCache[block](1, nil)}, new(decoded)
-	for _, n := range []int{3, 5, 0, 1, 1, 4} {
-		got := testkit.Must(tight.block(t.Context(), d, sound, n))
-		if !slices.Equal(got.samples, all[n*blockFrames:min((n+1)*blockFrames, len(all))]) || got.damage != nil {
-			t.Errorf("block %d differs: %v", n, got.damage)
+	samples := make([]int16, 2*(70*blockFrames+5)) // more than a tape holds in memory
+	for i := range samples {
+		samples[i] = int16(i % 32749)
+	}
+	want, sound, starts := testkit.Must(binary.Append(nil, binary.LittleEndian, samples)), media.NewSound(8000, 2, samples), 0
+	open := sound.Open
+	sound.Open = func() media.SampleReader { starts++; return open() }
+	tape := newTape(sound)
+	for _, wantStarts := range []int{1, 4} {
+		for _, n := range []int64{3, 70, 0, 1, 69} {
+			got := testkit.Must(tape.block(t.Context(), n))
+			if !bytes.Equal(got.data, want[4*n*blockFrames:min(4*(n+1)*blockFrames, int64(len(want)))]) || got.damage != nil {
+				t.Errorf("block %d differs: %v", n, got.damage)
+			}
 		}
+		if starts > wantStarts {
+			t.Errorf("decoding started %d times, not %d", starts, wantStarts)
+		}
+		tape.close() // as the cache may, under a request
+	}
+}
+
+func TestPeaksOfEachChannel(t *testing.T) {
+	samples := make([]int16, 2*3*blockFrames)
+	samples[0], samples[2*blockFrames+1], samples[len(samples)-2] = 5, -6, 7
+	got, err := newTape(media.NewSound(8000, 2, samples)).peaks(t.Context(), 3*blockFrames, 2)
+	if fmt.Sprint(got, err) != "[[[0 5] [0 7]] [[-6 0] [0 0]]] <nil>" {
+		t.Error(got, err)
 	}
 }
 
@@ -262,10 +284,8 @@ func TestADroppedRequestStopsDecoding(t *testing.T) {
 	}
 
 	for name, work := range map[string]func(context.Context, *media.Sound){
-		"peaks": func(ctx context.Context, sound *media.Sound) { findPeaks(ctx, sound, sound.Length, 2) },
-		"seek": func(ctx context.Context, sound *media.Sound) {
-			(&server{blocks: newCache[block](1, nil)}).block(ctx, new(decoded), sound, 99)
-		},
+		"peaks": func(ctx context.Context, sound *media.Sound) { newTape(sound).peaks(ctx, sound.Length, 2) },
+		"seek":  func(ctx context.Context, sound *media.Sound) { newTape(sound).block(ctx, 99) },
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		reads := 0

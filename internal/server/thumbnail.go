@@ -30,7 +30,7 @@ type thumbnail struct {
 	damage      error
 }
 
-func (s *server) thumbnail(w http.ResponseWriter, r *request) error {
+func (s *Server) thumbnail(w http.ResponseWriter, r *request) error {
 	t, found := s.thumbs.get(r.key())
 	if !found {
 		if err := s.workers.Acquire(r.Context(), 1); err != nil {
@@ -55,6 +55,7 @@ func (s *server) thumbnail(w http.ResponseWriter, r *request) error {
 
 func makeThumbnail(ctx context.Context, at spot) thumbnail {
 	d := decodeFirst(at)
+	defer d.close()
 	var data bytes.Buffer
 	var err error
 	switch m := d.media.(type) {
@@ -68,7 +69,7 @@ func makeThumbnail(ctx context.Context, at spot) thumbnail {
 		}
 	case *media.Sound:
 		var peaks [][]peak
-		peaks, err = findPeaks(ctx, m, min(m.Length, waveSeconds*int64(m.Rate)), waveBars)
+		peaks, err = d.tape.peaks(ctx, min(m.Length, waveSeconds*int64(m.Rate)), waveBars)
 		err = cmp.Or(err, png.Write(&data, drawWave(peaks)))
 	case *media.Model:
 		portrait, err := exportFirst(ctx, at.Node, "png")

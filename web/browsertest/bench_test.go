@@ -74,8 +74,11 @@ func BenchmarkViewer(b *testing.B) {
 			page.see(`(await new Promise(requestAnimationFrame), $(".thumb:empty"))`, "null")
 		}
 
+		opened := time.Now()
 		page.do(chromedp.Navigate(at + "?path=long.stream"))
 		page.click("[aria-label=Play]")
+		page.see(`$(".timeline canvas") !== null`, true)
+		b.ReportMetric(float64(time.Since(opened).Milliseconds()), "sound-decoded-ms")
 		var pictures, sounds []float64
 		for _, minute := range []float64{19, 3, 11, 17, 1, 14, 7, 18, 5} {
 			times := eval[[2]float64](page, `{

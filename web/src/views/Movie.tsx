@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Place } from "../lib/api";
 import { clamp, indexAt, useKeys } from "../lib/hooks";
 import type { Movie } from "../lib/types";
@@ -8,6 +8,7 @@ import { IconButton, PlayButton, Slider } from "../shell/controls";
 import { Player } from "./player";
 import { Projector } from "./projector";
 import { usePlayer, Volume } from "./transport";
+import { usePeaks, Wave } from "./Wave";
 
 export function MovieView({ place, movie, onDamage }: { place: Place; movie: Movie; onDamage: (error: string) => void }): JSX.Element {
   const { times, seconds, sound, sound_start: soundStart } = movie;
@@ -22,6 +23,8 @@ export function MovieView({ place, movie, onDamage }: { place: Place; movie: Mov
   const frame = indexAt(times, time + 1e-6);
   useLayoutEffect(() => projector.show(frame), [frame]);
   useLayoutEffect(() => () => projector.close(), []);
+  const peaks = usePeaks(sound && place, onDamage);
+  const firstChannel = useMemo(() => peaks?.slice(0, 1), [peaks]);
 
   const step = (by: number) => (): void => {
     player.pause();
@@ -40,7 +43,12 @@ export function MovieView({ place, movie, onDamage }: { place: Place; movie: Mov
         <IconButton icon="back" label="Previous frame" onClick={step(-1)} />
         <IconButton icon="forward" label="Next frame" onClick={step(1)} />
         <output class="status clock">{clockTime(time)} / {clockTime(seconds)}</output>
-        <Slider label="Position" value={time} max={seconds} onInput={seek} />
+        <div class="timeline">
+          {sound && firstChannel && (
+            <div style={{ left: `${(soundStart / seconds) * 100}%`, width: `${(sound.length / sound.rate / seconds) * 100}%` }}><Wave peaks={firstChannel} /></div>
+          )}
+          <Slider label="Position" value={time} max={seconds} onInput={seek} />
+        </div>
         <output class="status frame" title="Frame" style={{ minWidth: `${2 * grouped(times.length).length + 2}ch` }}>
           {grouped(frame + 1)} / {grouped(times.length)}
         </output>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { apiURL, getJSON, type Place } from "../lib/api";
-import { clamp, useKeys, useLoad, useSize } from "../lib/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { Place } from "../lib/api";
+import { clamp, useKeys } from "../lib/hooks";
 import { useListing } from "../lib/listing";
 import { go, linkTo, parentOf, placeOf, routeTo } from "../lib/route";
 import type { Sound } from "../lib/types";
@@ -11,29 +11,7 @@ import { Icon } from "../shell/Icon";
 import { Rows } from "../shell/Rows";
 import { Player } from "./player";
 import { usePlayer, Volume } from "./transport";
-
-type Peaks = [low: number, high: number][][];
-
-function Wave({ peaks }: { peaks: Peaks }): JSX.Element {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const room = useSize(canvas);
-  useLayoutEffect(() => {
-    const context = canvas.current?.getContext("2d");
-    if (!context) return;
-    const { width, height } = Object.assign(context.canvas, { width: room.width * devicePixelRatio, height: room.height * devicePixelRatio });
-    context.fillStyle = getComputedStyle(context.canvas).color;
-    const lane = height / peaks.length;
-    for (const [channel, columns] of peaks.entries()) {
-      for (let x = 0; x < width && columns.length > 0; x++) {
-        const first = Math.floor((x * columns.length) / width);
-        const own = columns.slice(first, Math.max(Math.floor(((x + 1) * columns.length) / width), first + 1)).flat();
-        const [low, high] = [Math.min(...own), Math.max(...own)].map((sample) => (sample / 32768) * lane * 0.47) as [number, number];
-        context.fillRect(x, (channel + 0.5) * lane - high - 0.5, 1, high - low + 1);
-      }
-    }
-  }, [peaks, room]);
-  return <canvas ref={canvas} />;
-}
+import { usePeaks, Wave } from "./Wave";
 
 function ticksOf(seconds: number): number[] {
   const step = [0.001, 0.005, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600].find((s) => seconds / s < 9) ?? seconds / 8;
@@ -85,12 +63,7 @@ export function SoundView({ place, sound, bare, onDamage }: Props): JSX.Element 
   const loop = looping ? (sound.loops[chosen] ?? { start: 0, end: sound.length, ping_pong: false }) : undefined;
   useLayoutEffect(() => player.setLoop(loop), [looping, chosen]);
 
-  const url = apiURL("peaks", place);
-  const { value: peaks } = useLoad(url, async (signal) => {
-    const { channels, error } = await getJSON<{ channels: Peaks; error: string }>(url, signal);
-    if (error) onDamage(error);
-    return channels;
-  });
+  const peaks = usePeaks(place, onDamage);
   useKeys({ " ": () => player.toggle(), Home: () => seek(0), ",": () => seek(time - 1), ".": () => seek(time + 1) });
   const scrub = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
     const { left, width } = event.currentTarget.getBoundingClientRect();

@@ -103,7 +103,7 @@ func (s *Server) about(w http.ResponseWriter, _ *http.Request) error {
 	})
 }
 
-var aboutWriting = regexp.MustCompile(`^when (writing|weaving)|\b(a new|pack) `)
+var aboutWriting = regexp.MustCompile(`^when (writing|weaving)|\b(a new|pack|a packed disc)\b`)
 
 // onlyForWriting finds the options that would be controls with no effect, as the viewer only reads.
 func onlyForWriting(o trowel.Option) bool { return aboutWriting.MatchString(o.Help) }

@@ -8,10 +8,10 @@ import type { Entry } from "../lib/types";
 import { caption, counted, grouped, nameOf } from "../lib/words";
 import { Damage, Empty, Segments, Spinner } from "./controls";
 import { DownloadMenu } from "./Download";
-import { Filters, sift } from "./filters";
+import { Census, Chips, Menus, sift } from "./filters";
 import { Icon, iconOf } from "./Icon";
 import { Rows } from "./Rows";
-import { lastGallery, lastOpened } from "./state";
+import { lastGallery, lastOpened, usePanelSection } from "./state";
 import { Thumbnail } from "./Thumbnail";
 
 // These match gallery.css.
@@ -41,7 +41,7 @@ function Tile({ entry, route, listing, width, cursor, selected, onSelect }: Tile
           event.preventDefault();
           onSelect(true);
         }}>
-        <div class="thumb" style={{ height: `${height}px` }}>
+        <div class="thumb" data-kind={entry.kind} style={{ height: `${height}px` }}>
           {formatOf(entry.format)?.decodes ? (
             <Thumbnail place={placeOf(entry.path, route)} icon={iconOf(entry)} width={width} height={height} onDamage={(error) => listing.fail(entry, error)} />
           ) : (
@@ -90,6 +90,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
   const sifted = useMemo(() => sift(listing.entries, route), [listing, listing.version.value, route]);
   const { shown } = sifted;
   useLayoutEffect(() => void (lastGallery.value = { route, entries: shown }), [shown]);
+  usePanelSection(useMemo(() => <Census sifted={sifted} route={route} />, [sifted]));
 
   const box = useRef<HTMLDivElement>(null);
   const room = useSize(box).width - margins + gap;
@@ -132,7 +133,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
   const progress = progressOf(listing);
   return (
     <div class="view gallery" ref={box} data-done={listing.checked || undefined} style={{ "--columns": String(columns), "--tile": `${width}px` }}>
-      <Filters sifted={sifted} route={route} />
+      <Chips sifted={sifted} route={route} />
       <Damage error={listing.error} />
       {shown.length > 0 && width > 0 ? (
         <Rows role="listbox" aria-label="Gallery" aria-multiselectable tabIndex={0} count={Math.ceil(shown.length / columns)}
@@ -150,7 +151,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
           {selection.size > 0 ? `${grouped(selection.size)} selected` : counted(shown.length, "item")}
           {progress && ` · ${progress}`}
         </span>
-        {selection.size > 0 && <button class="button" onClick={() => setSelection(new Map())}>Clear</button>}
+        {selection.size > 0 ? <button class="button" onClick={() => setSelection(new Map())}>Clear</button> : <Menus sifted={sifted} route={route} />}
         {selection.size < shown.length && <button class="button" onClick={selectAll}>Select all</button>}
         {selection.size > 0 && <DownloadMenu title="Download selection" place={route} entries={[...selection.values()]} />}
       </div>

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { formatOf } from "../lib/api";
 import { adjust, type Route } from "../lib/route";
 import type { Entry } from "../lib/types";
 import { grouped, kindNames } from "../lib/words";
@@ -56,27 +57,54 @@ export function sift(entries: Entry[], { path, search, kind, format, sort, scope
 
 const chips = Object.entries({ "": "All", ...kindNames, failed: "Failed" });
 
-export function Filters({ sifted, route }: { sifted: Sifted; route: Route }): JSX.Element {
+interface Props {
+  sifted: Sifted;
+  route: Route;
+}
+
+export function Chips({ sifted, route }: Props): JSX.Element {
+  return (
+    <div class="chips" role="group" aria-label="Kind">
+      {chips.map(([kind, title]) => {
+        const count = sifted.kinds.get(kind) ?? 0;
+        return count === 0 && kind !== route.kind && kind !== "" ? null : (
+          <button key={kind} class="chip" value={kind} aria-pressed={kind === route.kind} onClick={() => adjust({ kind: kind === route.kind ? "" : kind })}>
+            {kind && <Icon name={kind as IconName} />}
+            {title} <small>{grouped(count)}</small>
+          </button>
+        );
+      })}
+    </div>
+  );
+}
+
+export function Menus({ sifted, route }: Props): JSX.Element {
   const ids = [...new Set([...sifted.formats.keys(), route.format])].filter(Boolean).sort();
   const formats = ids.map((id) => [id, `${id} (${grouped(sifted.formats.get(id) ?? 0)})`] as const);
   return (
-    <div class="filters">
-      <div class="chips" role="group" aria-label="Kind">
-        {chips.map(([kind, title]) => {
-          const count = sifted.kinds.get(kind) ?? 0;
-          return count === 0 && kind !== route.kind && kind !== "" ? null : (
-            <button key={kind} class="chip" value={kind} aria-pressed={kind === route.kind} onClick={() => adjust({ kind: kind === route.kind ? "" : kind })}>
-              {kind && <Icon name={kind as IconName} />}
-              {title} <small>{grouped(count)}</small>
-            </button>
-          );
-        })}
-      </div>
-      <div class="menus">
-        <Select label="Format" value={route.format} choices={[["", "Any format"], ...formats]} onChange={(format) => adjust({ format })} />
-        <Select label="Order" value={route.sort} onChange={(sort) => adjust({ sort })}
-          choices={[["", "Media first"], ["stored", "As stored"], ["name", "By name"], ["kind", "By kind"], ["size", "By size"]]} />
-      </div>
+    <div class="menus" data-filtering={route.format !== "" || undefined}>
+      <Select label="Format" value={route.format} choices={[["", "Any format"], ...formats]} onChange={(format) => adjust({ format })} />
+      <Select label="Order" value={route.sort} onChange={(sort) => adjust({ sort })}
+        choices={[["", "Media first"], ["stored", "As stored"], ["name", "By name"], ["kind", "By kind"], ["size", "By size"]]} />
     </div>
+  );
+}
+
+/** The gallery's formats, the commonest first. A click filters by one. */
+export function Census({ sifted, route }: Props): JSX.Element | null {
+  const formats = [...sifted.formats].filter(([id]) => id !== "folder").sort(([, a], [, b]) => b - a);
+  return formats.length === 0 ? null : (
+    <section class="census">
+      <h3>Formats inside</h3>
+      {formats.map(([id, count]) => {
+        const title = formatOf(id)?.title ?? "Unknown";
+        return (
+          <button key={id} class="row" value={id} title={title} aria-current={id === route.format} onClick={() => adjust({ format: id === route.format ? "" : id })}>
+            <span class="grow">{title}</span>
+            <small>{grouped(count)}</small>
+          </button>
+        );
+      })}
+    </section>
   );
 }

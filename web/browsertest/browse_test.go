@@ -29,7 +29,7 @@ func TestTheSampleNeedsNoPath(t *testing.T) {
 func TestGalleryFiltersAndSearches(t *testing.T) {
 	b := open(t, "own")
 	b.see(`colour('[data-path="own/halves.png"] img', -1)`, "200,0,0,255")
-	b.text(".chip[value=failed], .chip[value=unknown], .chip[value=sound]", "Sounds 2|Unknown 2|Failed 1")
+	b.text(".chip[value=failed], .chip[value=unknown], .chip[value=sound], .chip[value=code]", "Sounds 2|Programs 1|Unknown 2|Failed 1")
 	b.click(".chip[value=failed]")
 	b.text(".tile .name", "cut.png")
 	b.click(".tile a")
@@ -40,6 +40,7 @@ func TestGalleryFiltersAndSearches(t *testing.T) {
 	b.set("Format", "wav")
 	b.text(".tile .name", "1.wav|2.wav")
 	b.text(`[aria-label=Format] [value=png]`, "png (3)")
+	b.text(".census [aria-current=true]", "WAV sound2")
 	b.click("[value=here]")
 	b.text(".empty h2", "Nothing matches")
 
@@ -120,12 +121,12 @@ func TestDownloads(t *testing.T) {
 	must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir}))
 	b.click("[aria-label=Download]")
 	b.see(`[$(".menu [value=gif]") !== null, $(".menu [value=wav]") !== null]`, "true,false")
+	eval[any](b, `void (globalThis.told = watch(() => [text(".download .status"), $(".download progress")?.value]))`)
 	b.click(".menu [value=gif]")
 	if !bytes.Equal(saved(t, filepath.Join(dir, "coin.anim.gif")), converted(t, "demo.iso/Art/coin.anim", "gif")("coin.anim.gif")) {
 		t.Error("the GIF differs from the command's")
 	}
-	b.see(`[text(".download .status"), $(".download progress").value]`, "Saved 1 file,1")
-	b.click(".download [aria-label=Close]")
+	b.see(`[told.has("Starting,0"), told.has("Saved 1 file,1")]`, "true,true")
 
 	member := func(archive, name string) []byte {
 		data := saved(t, filepath.Join(dir, archive))
@@ -143,5 +144,21 @@ func TestDownloads(t *testing.T) {
 	b.click(".menu [value=raw]")
 	if !bytes.Equal(member("Art.zip", "Art/flame.anim"), run(binary, "cat", filepath.Join(game, "demo.iso/Art/flame.anim"))) {
 		t.Error("the folder's file differs from the disc's")
+	}
+}
+
+func TestTemporaryFilesStayOutOfWhatIsServed(t *testing.T) {
+	served, cache := t.TempDir(), t.TempDir()
+	run(binary, "sample", "--quiet", "-o", filepath.Join(served, "demo.iso"))
+	before := must(os.Stat(served)).ModTime()
+	t.Setenv("TMPDIR", served)
+	t.Setenv("HOME", cache)
+	t.Setenv("XDG_CACHE_HOME", cache)
+	server, at := serve(served)
+	t.Cleanup(func() { stop(server) })
+	b := openAt(t, at, "")
+	b.see(`(await fetch("/api/download", { method: "POST", body: '{"paths": ["demo.iso/ReadMe"], "to": ["wav"]}' })).text().then((log) => log.includes("nothing here gives"))`, true)
+	if after := must(os.Stat(served)).ModTime(); !after.Equal(before) {
+		t.Errorf("the served folder changed at %v", after)
 	}
 }

@@ -176,7 +176,7 @@ func (b tab) text(selector, want string) {
 // point returns a place in an element, given as shares of its width and height.
 func (b tab) point(selector string, across, down float64) (x, y float64) {
 	b.Helper()
-	b.see(fmt.Sprintf("$(%q) !== null", selector), true)
+	b.see(fmt.Sprintf("reachable(%q)", selector), true)
 	box := eval[[4]float64](b, "box(%q)", selector)
 	return box[0] + across*box[2], box[1] + down*box[3]
 }

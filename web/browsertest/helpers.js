@@ -1,5 +1,5 @@
 // What the tests' expressions may call. It is loaded into each page before the viewer.
-/* global document, Event, OffscreenCanvas, AudioBufferSourceNode, setTimeout */
+/* global document, Event, MutationObserver, OffscreenCanvas, AudioBufferSourceNode, requestAnimationFrame, setTimeout */
 
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -13,16 +13,31 @@ function pixels(selector) {
   return context.getImageData(0, 0, width, height);
 }
 
+function box(selector) {
+  $(selector).scrollIntoView({ block: "nearest" });
+  const { x, y, width, height } = $(selector).getBoundingClientRect();
+  return [x, y, width, height];
+}
+
 Object.assign(globalThis, {
   $,
   all,
   /** The first channel of all sound that has been handed to the speakers. */
   heard: [],
   text: (selector) => all(selector).map((element) => element.textContent.trim()).join("|"),
-  box(selector) {
-    $(selector).scrollIntoView({ block: "nearest" });
-    const { x, y, width, height } = $(selector).getBoundingClientRect();
-    return [x, y, width, height];
+  box,
+  /** Tells whether an element has come to rest, with nothing over it. */
+  async reachable(selector) {
+    const before = box(selector).join();
+    await new Promise(requestAnimationFrame);
+    const [x, y, width, height] = box(selector);
+    return before === box(selector).join() && $(selector).contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  },
+  /** Returns a set that gathers each value that an expression takes, however briefly. */
+  watch(get) {
+    const seen = new Set();
+    new MutationObserver(() => seen.add(String(get()))).observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+    return seen;
   },
   set(label, value) {
     const control = $(`:is(input, select)[aria-label="${label}"]`);

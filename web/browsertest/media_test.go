@@ -112,6 +112,7 @@ func TestMovie(t *testing.T) {
 		b.see(`checksum("canvas")`, checksum(frames(fmt.Sprintf("journey.stream/%04d.png", picture))))
 	}
 	shows(0, 0)
+	b.see(`count(".timeline canvas") > 100`, true)
 	b.set("Position", 3.04)
 	shows(36, 36)
 	b.press(",")

@@ -58,11 +58,17 @@ func (l *Listing) discover() {
 		}
 		l.marks, s.trialSteps = append(l.marks, marks), s.trialSteps+16*len(marks)
 	}
+	tableEnd := uint32(0) // of a switch, whose cases are no functions
 	for _, at := range slices.Sorted(maps.Keys(l.program.Relocations)) {
 		if r := l.program.Relocations[at]; r.Part == program.Whole {
 			l.set(at, isData)
 			l.uses[r.Target] = append(l.uses[r.Target], at)
-			s.candidates = append(s.candidates, r.Target)
+			if at >= tableEnd && l.program.Machine == program.PowerPC && l.program.InCode(at) {
+				tableEnd = at + 4*uint32(len(l.decoder.Step(at-4).Cases))
+			}
+			if at >= tableEnd {
+				s.candidates = append(s.candidates, r.Target)
+			}
 		}
 	}
 	if l.program.Entry != 0 {
@@ -151,7 +157,8 @@ func (s *search) note(at uint32, step ir.Step, pending []uint32) []uint32 {
 		s.uses[step.Target] = append(s.uses[step.Target], at)
 		if step.Flow == ir.Call && step.Target != at+4 { // a call of the next instruction only asks for its address
 			s.set(step.Target, isFunction)
-		} else if s.set(step.Target, isLabel); !step.Conditional {
+		} else {
+			s.set(step.Target, isLabel)
 			s.jumps = append(s.jumps, [2]uint32{at, step.Target})
 		}
 		return append(pending, step.Target)
@@ -179,12 +186,20 @@ func (s *search) try(entry uint32) bool {
 		*s.mark(at) &^= isOnTrial
 	}
 	if sound {
-		dead := start == ir.Remainder || start == ir.Possible && len(s.uses[entry]) == 0 && s.symbols[entry] == nil && s.rejoins(entry, seen)
+		dead := start == ir.Remainder || start == ir.Possible && len(s.uses[entry]) == 0 && s.symbols[entry] == nil && (s.unwinds(seen) || s.rejoins(entry, seen))
 		if s.follow(entry); dead {
 			*s.mark(entry) &^= isFunction
 		}
 	}
 	return sound
+}
+
+// unwinds reports whether code takes down a frame that it has not made.
+func (s *search) unwinds(code []uint32) bool {
+	has := func(kind ir.Start) bool {
+		return slices.ContainsFunc(code, func(at uint32) bool { return s.decoder.Start(at) == kind })
+	}
+	return has(ir.Remainder) && !has(ir.Prologue)
 }
 
 // rejoins reports whether code that nothing reaches jumps into the body of the function that it lies in.
@@ -252,7 +267,12 @@ func (s *search) findTailCalls() {
 	for _, jump := range s.jumps {
 		from, _ := slices.BinarySearch(starts, jump[0]+1)
 		to, _ := slices.BinarySearch(starts, jump[1]+1)
-		if (from != to || s.decoder.Start(jump[1]) == ir.Prologue) && !s.fallenInto(jump[1]) {
+		toFrame := s.decoder.Start(jump[1]) == ir.Prologue
+		calls := from != to || toFrame
+		if s.decoder.Step(jump[0]).Conditional { // a function may test a few things before it makes its frame, but it does not make two
+			calls = toFrame && (from != to || from > 0 && s.decoder.Start(starts[from-1]) == ir.Prologue)
+		}
+		if calls && !s.fallenInto(jump[1]) {
 			s.set(jump[1], isFunction)
 		}
 	}

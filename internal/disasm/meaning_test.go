@@ -112,7 +112,9 @@ func (w *world) runPlain(at uint32, r *registers) {
 func (w *world) assembly(e *ir.Expr, count int, value func(*ir.Expr) uint32) (results []uint32) {
 	text := e.Name
 	for _, arg := range e.Args {
-		text += fmt.Sprintf(" %x", value(arg))
+		if read := value(arg); !strings.HasPrefix(text, "mfcr") && !strings.HasPrefix(text, "mrs") { // these show only some of the flags
+			text += fmt.Sprintf(" %x", read)
+		}
 	}
 	w.events = append(w.events, event{what: text})
 	for i := range count {

@@ -99,7 +99,7 @@ func (l *lifter) unknown() {
 	case class == swap:
 		l.Do(l.asm(l.read(l.m()), l.read(l.n())), ir.Var(l.d()))
 	case class == readStatus:
-		l.Do(l.asm(), ir.Var(l.d()))
+		l.Do(l.asm(either(l.bit(22), nil, []*ir.Expr{negative.Expr(), equal.Expr(), carry.Expr(), overflow.Expr()})...), ir.Var(l.d()))
 	case class == writeStatus && l.bit(25):
 		l.Do(l.asm(), either(l.bit(19) && !l.bit(22), flags, nil)...)
 	case class == writeStatus:

@@ -255,6 +255,11 @@ func (l *lifter) special() bool {
 		l.Set(ir.Var(l.d()), l.conditionRegister())
 	case l.operands == "xyz":
 		l.Set(cr0+ir.Var(l.d()), l.logic())
+	case l.name == "rfi":
+		l.unknown()
+		l.Target = link.Initial()
+	case l.name == "sc" && l.decoder.returnsToCaller(l.at):
+		l.Target = ir.Named(ir.Intrinsic, "system_call", gpr(0))
 	case l.name == "sc":
 		l.Do(ir.New(ir.Invoke, ir.Named(ir.Intrinsic, "system_call", gpr(0))))
 	default:
@@ -270,9 +275,9 @@ func (l *lifter) conditionRegister() *ir.Expr {
 		return crb(bit).With(ir.Shl, 31-bit)
 	}
 	var compared []*ir.Expr
-	for at := l.at - 4; at >= l.at-16 && compared == nil; at -= 4 {
-		if w := l.decoder.word(at); w.form() != nil && strings.Contains(w.form().name, "cmp") {
-			compared = []*ir.Expr{crb(w.d()), crb(w.d() + 1), crb(w.d() + 2)}
+	for bit := range uint32(32) {
+		if bitNames[bit%4] != "so" {
+			compared = append(compared, crb(bit))
 		}
 	}
 	return ir.Named(ir.Asm, string(l.decoder.AppendText(nil, l.at)), compared...)

@@ -35,7 +35,7 @@ func (d Decoder) Step(at uint32) ir.Step {
 				step.Flow = ir.Switch
 			}
 		}
-	case f.name == "rfi":
+	case f.name == "rfi", f.name == "sc" && d.returnsToCaller(at):
 		step.Flow = ir.Leave
 	case f.operands == "DAI" || f.operands == "aSU" || f.accesses():
 		if r := d.Program.Relocations[at]; r.Part == program.Low {
@@ -47,6 +47,12 @@ func (d Decoder) Step(at uint32) ir.Step {
 		}
 	}
 	return step
+}
+
+// returnsToCaller reports whether an sc ends one of the system's stubs, which store the address to go on at.
+func (d Decoder) returnsToCaller(at uint32) bool {
+	const storeR10 = 0x91410004 // stw r10,4(r1)
+	return d.word(at-12) == storeR10 || d.word(at-8) == storeR10
 }
 
 func (w word) target(at uint32) uint32 {

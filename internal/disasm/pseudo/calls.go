@@ -17,6 +17,7 @@ type routine struct {
 	inputs, outputs set
 	changes         set
 	gives           set // the result registers in which it seems to leave something
+	defines         set // the registers in which it never leaves what unknown code left
 	open            bool
 	variadic        bool
 	comesBack       bool
@@ -29,6 +30,7 @@ type site struct {
 	words   []*ir.Expr // what is known of the argument registers
 	guessed set        // the arguments of an open callee
 	ready   set        // the registers that were filled for it
+	junk    set        // those that surely were not
 	open    bool
 }
 
@@ -57,6 +59,9 @@ func (d *Decompiler) declare(symbol program.Routine) *routine {
 		r.gives.add(d.Floats[0])
 	} else if result != "v" {
 		r.gives.add(d.Words[0])
+	}
+	if r.defines.add(d.Words[0]); d.Floats != nil && (result == "f" || !declared) {
+		r.defines.add(d.Floats[0])
 	}
 	return r
 }
@@ -133,6 +138,9 @@ func (f *function) arguments(s *site) (places []ir.Var, values []*ir.Expr) {
 	} else {
 		wanted.join(s.callee.inputs)
 	}
+	for v := range s.junk.all() {
+		wanted.remove(v)
+	}
 	places = f.order(wanted, s.callee.parameters)
 	for _, place := range places {
 		if wanted.has(place) || s.ready.has(place) {
@@ -192,7 +200,7 @@ func settle(all []*function) {
 			}
 			callee := f.sites[s.Value.Value].callee
 			for _, v := range s.Vars {
-				if v != f.Link && live.has(v) && !callee.outputs.has(v) {
+				if v != f.Link && live.has(v) && callee.defines.has(v) && !callee.outputs.has(v) {
 					callee.outputs.add(v)
 					push(callee.own)
 				}

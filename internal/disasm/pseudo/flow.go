@@ -53,8 +53,13 @@ func (f *function) copyReturns() {
 func (f *function) shortenFlow() bool {
 	before, changed := len(f.blocks), false
 	f.tidyFlow()
+	for _, b := range f.blocks {
+		changed = joinComparisons(b) || changed
+	}
+	f.sort()
 	for _, b := range slices.Backward(f.blocks) {
 		if b.ending == switches {
+			shareReturns(b)
 			changed = f.findIndex(b) || changed
 		}
 		for b.ending == branches && (joinTest(b, false) || joinChoice(b) || joinDefault(b)) {
@@ -156,62 +161,4 @@ func joinChoice(b *block) bool {
 	test.Vars, test.Value = yes.stmts[0].Vars, ir.New(ir.Select, test.Value, yes.stmts[0].Value, no.stmts[0].Value)
 	b.end(test.at, jumps, nothing, yes.next[0])
 	return true
-}
-
-// findIndex makes a switch on the address of a case into one on its number.
-func (f *function) findIndex(b *block) bool {
-	place, listed := b.last().Value, false
-	if place.Op == ir.Load && place.Type == ir.Word {
-		place, listed = place.Args[0], true
-	}
-	if place.Op == ir.Address && b.keys[0].Op == ir.Address {
-		target := place.Value
-		if listed {
-			target = f.program.Word(target)
-		}
-		i := slices.IndexFunc(b.keys, ir.Pointer(target).Equal)
-		if i >= 0 {
-			b.ending, b.last().Value, b.next = jumps, nothing, b.next[i:i+1]
-		}
-		return i >= 0
-	}
-	if b.keys[0].Op != ir.Address || place.Op != ir.Add || place.Args[1].Op != ir.Address {
-		return false
-	}
-	index := place.Args[0].With(ir.Shr, 2)
-	if offset := place.Args[0]; offset.Op == ir.Shl && offset.Args[1].Is(2) {
-		index = offset.Args[0]
-	}
-	keys := make([]*ir.Expr, len(b.keys))
-	for i, key := range b.keys {
-		target := place.Args[1].Value + 4*uint32(i)
-		if listed {
-			target = f.program.Word(target)
-		}
-		if keys[i] = ir.Number(uint32(i)); target != key.Value {
-			return false
-		}
-	}
-	b.last().Value, b.keys = index, keys
-	return true
-}
-
-// joinDefault takes in the switch that a branch keeps in range.
-func joinDefault(b *block) bool {
-	for side, n := range b.next {
-		if n.ending != switches || !n.bare() || len(n.preds) != 1 || len(n.next) != len(n.keys) || n.keys[0].Op != ir.Const {
-			continue
-		}
-		test, index, count := b.last().Value, n.last().Value, uint32(len(n.keys))
-		if side == 1 {
-			test = ir.New(ir.IsZero, test)
-		}
-		if !index.Pure() || !test.Equal(index.With(ir.LtU, count)) && !test.Equal(index.With(ir.LeU, count-1)) {
-			continue
-		}
-		b.ending, b.keys, b.next = switches, n.keys, append(slices.Clone(n.next), b.next[1-side])
-		b.last().Value = index
-		return true
-	}
-	return false
 }

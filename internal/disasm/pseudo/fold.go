@@ -27,9 +27,18 @@ func replacing(v ir.Var, value *ir.Expr) func(*ir.Expr) *ir.Expr {
 }
 
 // spreadTests puts comparisons in the place of the flags that hold them, and variables in the place of their copies,
-// for as long as their operands stay the same.
+// for as long as their operands stay the same. It does the same for arithmetic that is used once, perhaps in a later block.
 func (f *function) spreadTests(origins []ir.Var) {
-	ends := make([][]ir.Stmt, len(f.blocks))
+	ends, reads := make([][]ir.Stmt, len(f.blocks)), make([]int, len(origins))
+	for _, b := range f.blocks {
+		for _, s := range b.stmts {
+			s.walk(func(e *ir.Expr) {
+				if e.Op == ir.Variable {
+					reads[e.Value]++
+				}
+			})
+		}
+	}
 	for i, b := range f.blocks {
 		var known []ir.Stmt
 		for n, p := range b.preds {
@@ -49,7 +58,7 @@ func (f *function) spreadTests(origins []ir.Var) {
 			if !s.assigns() || s.keep || mentions(s.Value, s.Vars) {
 				continue
 			}
-			if s.copies() || f.isFlag(origins[s.Vars[0]]) && size(s.Value) <= largestTest && s.Value.Count(readsMemory) == 0 {
+			if s.copies() || (f.isFlag(origins[s.Vars[0]]) || reads[s.Vars[0]] == 1) && size(s.Value) <= largestTest && s.Value.Count(readsMemory) == 0 {
 				known = append(known[max(0, len(known)-largestTest):], s.Stmt)
 			}
 		}

@@ -11,28 +11,58 @@ import (
 
 // A filling is the history of the variables since the last call, which is all that tells the arguments of unknown code.
 type filling struct {
-	valid     set // on every path, it was written or is the function's own argument
-	untouched set // on every path, it is the function's own argument
-	written   set // on some path
-	unread    set // on some path, it was written and nothing has used it
+	// On every path:
+	valid     set // it was written, or is the function's own argument
+	untouched set // it is the function's own argument
+	// On some path:
+	written set
+	unread  set // it was written, and nothing has used it
+	used    set // something has used it since
+	// On some path, and across calls:
+	spoiled  set // it holds what unknown code left
+	original set // it holds what the caller left
+}
+
+func (s *filling) sets() []*set {
+	return []*set{&s.valid, &s.untouched, &s.written, &s.unread, &s.used, &s.spoiled, &s.original}
 }
 
 func (s *filling) clone() *filling {
-	return &filling{s.valid.clone(), s.untouched.clone(), s.written.clone(), s.unread.clone()}
+	copied := *s
+	for _, own := range copied.sets() {
+		*own = own.clone()
+	}
+	return &copied
 }
 
-func (s *filling) meet(from *filling) bool {
-	return slices.Contains([]bool{s.valid.meet(from.valid), s.untouched.meet(from.untouched), s.written.join(from.written), s.unread.join(from.unread)}, true)
+func (s *filling) meet(from *filling) (changed bool) {
+	others := from.sets()
+	for i, own := range s.sets() {
+		if own == &s.valid || own == &s.untouched {
+			changed = own.meet(*others[i]) || changed
+		} else {
+			changed = own.join(*others[i]) || changed
+		}
+	}
+	return changed
 }
 
 func (f *function) fill(state *filling, s *stmt) {
-	if s.Value.Op == ir.Invoke {
+	if state.original.remove(s.Vars...); s.Value.Op == ir.Invoke {
 		callee := f.sites[s.Value.Value].callee
-		*state = filling{valid: callee.gives.clone(), written: callee.gives.clone()}
+		*state = filling{valid: callee.gives.clone(), written: callee.gives.clone(), spoiled: state.spoiled, original: state.original}
+		for _, v := range s.Vars {
+			if state.spoiled.remove(v); !callee.defines.has(v) {
+				state.spoiled.add(v)
+			}
+		}
 		return
 	}
 	state.unread.remove(s.reads...)
+	state.used.add(s.reads...)
+	state.used.remove(s.Vars...)
 	state.untouched.remove(s.Vars...)
+	state.spoiled.remove(s.Vars...)
 	state.valid.add(s.Vars...)
 	state.written.add(s.Vars...)
 	state.unread.add(s.Vars...)
@@ -46,6 +76,7 @@ func (f *function) guess() {
 		start.valid.add(slices.Concat(f.Words, f.Floats)...)
 		start.untouched.add(f.Words...)
 	}
+	start.original.add(slices.Concat(f.Words, f.Floats)...)
 	states := forward(f.blocks, start, (*filling).clone, f.fill, (*filling).meet)
 	var end *filling
 	passesOn := false
@@ -56,6 +87,8 @@ func (f *function) guess() {
 				site := f.sites[s.Value.Value]
 				f.guessArguments(site, states[i], s.reads)
 				passesOn = passesOn || site.open
+			} else if s.Value.Op == ir.Asm {
+				s.Value = f.withoutIdleFlags(s.Value, states[i])
 			}
 			f.fill(states[i], s)
 		}
@@ -65,12 +98,30 @@ func (f *function) guess() {
 			end.meet(states[i])
 		}
 	}
+	f.defines.remove(f.Floats...)
+	for v := range f.changes.all() {
+		if end != nil && !end.spoiled.has(v) && (!end.original.has(v) || slices.Index(f.Floats, v) == 0) {
+			f.defines.add(v)
+		}
+	}
 	f.open = f.variadic || passesOn
 	if !f.declared {
 		f.guessResult(end)
 	} else if end != nil {
 		f.outputs.join(f.gives)
 	}
+}
+
+// junk reports whether a variable can only hold what unknown code left.
+func (s *filling) junk(v ir.Var) bool {
+	return s.spoiled.has(v) && !s.written.has(v) && !s.original.has(v)
+}
+
+// withoutIdleFlags keeps, of the flags that an instruction reads, those that this function has set.
+func (f *function) withoutIdleFlags(asm *ir.Expr, state *filling) *ir.Expr {
+	return ir.Named(ir.Asm, asm.Name, slices.DeleteFunc(slices.Clone(asm.Args), func(e *ir.Expr) bool {
+		return f.isFlag(e.Var()) && (e.Op == ir.Initial || e.Op == ir.Variable && state.junk(e.Var()))
+	})...)
 }
 
 func (f *function) guessResult(end *filling) {
@@ -82,15 +133,24 @@ func (f *function) guessResult(end *filling) {
 		if !end.valid.has(v) || !end.written.has(v) || !f.changes.has(v) {
 			continue
 		}
-		if f.gives.add(v); end.unread.has(v) || f.Exposed(f.address) && f.outputs == nil && (v == f.Words[0] || !end.written.has(f.Words[0])) {
+		meant := end.unread.has(v) && (f.Exposed(f.address) || !end.used.has(v) && !end.original.has(v))
+		if f.gives.add(v); meant || f.Exposed(f.address) && f.outputs == nil && (v == f.Words[0] || !end.written.has(f.Words[0])) {
 			f.outputs.add(v)
 		}
+	}
+	if len(f.results()) > 1 && !f.Exposed(f.address) { // one is a leftover, and the callers will tell which
+		f.outputs = nil
 	}
 }
 
 func (f *function) guessArguments(s *site, state *filling, target []ir.Var) {
 	s.guessed, s.ready = nil, state.written.clone()
 	s.ready.meet(state.valid)
+	for _, v := range slices.Concat(f.Words, f.Floats) {
+		if state.junk(v) {
+			s.junk.add(v)
+		}
+	}
 	// A function that is still being analysed calls itself, and will tell its own inputs.
 	if callee := s.callee; !callee.open || callee.own != nil && !callee.own.guessed && !callee.declared && callee.own.started {
 		return

@@ -97,7 +97,7 @@ func (w *world) runPlain(at uint32, r *registers) {
 		next := at + 4
 		if run(in.Before); in.Guard == nil || value(in.Guard) != 0 {
 			if run(in.Stmts); in.Target != nil {
-				if next = value(in.Target); next == initial[w.Link] {
+				if next = value(in.Target); next == initial[w.Link] && in.Target.Op != ir.Address {
 					return
 				} else if !w.IsCode(next) {
 					w.outside(next, r)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/trowel/trowel/internal/disasm"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
@@ -77,6 +78,16 @@ func Exercise(f *format.Format, src *format.Source) (errs []error) {
 		for _, member := range members[:min(len(members), enough)] {
 			if member.Size < 1<<24 {
 				errs = append(errs, member.CopyTo(io.Discard))
+			}
+		}
+	}
+	if f.Program != nil {
+		p, err := f.Program(src)
+		if errs = append(errs, err); p != nil {
+			listing := disasm.New(p)
+			listing.Symbols()
+			for _, b := range listing.Blocks()[:min(len(listing.Blocks()), enough)] {
+				listing.Pseudocode(b)
 			}
 		}
 	}

@@ -119,7 +119,7 @@ func (w word) form() *form {
 	list := forms()[w.opcode()]
 	for i := range list {
 		if f := &list[i]; w&f.mask == f.value {
-			if f.updates() && (w.a() == 0 || f.operands[0] == 'D' && w.a() == w.d()) || f.name == "lmw" && w.a() >= w.d() {
+			if f.updates() && (w.a() == 0 || f.operands[0] == 'D' && w.a() == w.d()) || f.name == "lmw" && w.a() >= w.d() || f.name == "stwcx" && w&1 == 0 {
 				return nil
 			}
 			return f

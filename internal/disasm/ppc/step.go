@@ -76,6 +76,10 @@ func (d Decoder) table(at uint32) (cases []uint32) {
 	}
 }
 
+const keepStackPointer = 0x39610000 // addi r11,r1,0
+
+func (w word) makesFrame() bool { return w>>16 == 0x9421 } // stwu r1,N(r1)
+
 // Start implements ir.Decoder.
 func (d Decoder) Start(at uint32) ir.Start {
 	w := d.word(at)
@@ -83,7 +87,7 @@ func (d Decoder) Start(at uint32) ir.Start {
 	switch {
 	case f == nil:
 		return ir.Unlikely
-	case f.name == "stwu" && w.d() == stackPointer && w.a() == stackPointer, w == 0x7C0802A6: // mflr r0
+	case w.makesFrame() && d.word(at-4) != keepStackPointer, w == keepStackPointer && d.word(at+4).makesFrame(), w == 0x7C0802A6: // mflr r0
 		return ir.Prologue
 	case w.a() == stackPointer && (f.name == "lwz" && (w.d() == 0 || w.d() >= firstKept) || f.name == "lmw" || f.name == "addi" && w.signed() > 0):
 		return ir.Remainder

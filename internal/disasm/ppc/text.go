@@ -39,7 +39,8 @@ func pad(dst []byte, start int) []byte { return append(dst, "        "[min(len(d
 
 var specialNames = map[uint32]string{1: "xer", 8: "lr", 9: "ctr", 18: "dsisr", 19: "dar", 22: "dec", 25: "sdr1", 26: "srr0", 27: "srr1"}
 
-// simplified gives the name and operands by which people know an instruction. The letter n is the count of cleared low bits.
+// simplified gives the name and operands by which people know an instruction.
+// It adds the letters n, the count of cleared low bits; N, a count of bytes; and f, a field of the floating-point status.
 func (w word) simplified(f *form) (name, operands string) {
 	switch name = f.name; {
 	case name == "addi" && w.a() == 0:
@@ -77,6 +78,10 @@ func (w word) simplified(f *form) (name, operands string) {
 		return "crmove", "xy"
 	case name == "crnor" && w.a() == w.b():
 		return "crnot", "xy"
+	case name == "lswi" || name == "stswi":
+		return name, f.operands[:2] + "N"
+	case name == "mtfsfi":
+		return name, "fi"
 	case name == "mtcrf" && w>>12&255 == 255:
 		return "mtcr", "S"
 	case name == "mfspr" && specialNames[w.spr()] != "":
@@ -130,6 +135,10 @@ func (w word) appendOperand(dst []byte, letter byte) []byte {
 		return appendBit(dst, w.a())
 	case 'z':
 		return appendBit(dst, w.b())
+	case 'N':
+		return number(dst, "", (w.b()+31)%32+1)
+	case 'f':
+		return number(dst, "", w.d()/4)
 	case 'P':
 		return number(dst, "", w.spr())
 	case 'n':

@@ -60,6 +60,9 @@ func (d *Decompiler) declare(symbol program.Routine) *routine {
 	} else if result != "v" {
 		r.gives.add(d.Words[0])
 	}
+	if !declared {
+		r.defines.add(d.Words[1])
+	}
 	if r.defines.add(d.Words[0]); d.Floats != nil && (result == "f" || !declared) {
 		r.defines.add(d.Floats[0])
 	}
@@ -135,6 +138,11 @@ func (f *function) arguments(s *site) (places []ir.Var, values []*ir.Expr) {
 	if s.callee.variadic { // its code takes all the registers, in case they hold arguments
 		wanted.add(s.callee.parameters...)
 		wanted.add(f.Words[0])
+		for v := range s.callee.inputs.all() {
+			if v < FirstStackArgument && !slices.Contains(f.Words, v) && !f.isFloat(v) && !f.isFlag(v) {
+				wanted.add(v)
+			}
+		}
 	} else {
 		wanted.join(s.callee.inputs)
 	}

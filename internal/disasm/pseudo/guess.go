@@ -98,9 +98,10 @@ func (f *function) guess() {
 			end.meet(states[i])
 		}
 	}
-	f.defines.remove(f.Floats...)
+	f.defines.remove(slices.Concat(f.Words[1:], f.Floats)...)
 	for v := range f.changes.all() {
-		if end != nil && !end.spoiled.has(v) && (!end.original.has(v) || slices.Index(f.Floats, v) == 0) {
+		floatResult := slices.Index(f.Floats, v) == 0 // which may well be the argument
+		if end != nil && !end.spoiled.has(v) && (floatResult && (!f.declared || f.gives.has(v)) || !floatResult && !end.original.has(v)) {
 			f.defines.add(v)
 		}
 	}

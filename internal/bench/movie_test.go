@@ -117,14 +117,18 @@ func decodeYUV(b *testing.B, movie *media.Movie, stream []byte) {
 	}
 }
 
-// BenchmarkHalfHourMovie measures the memory of Trowel alone. For MP4, ffmpeg's comes on top.
+// BenchmarkHalfHourMovie measures the largest process, which for MP4 may be ffmpeg.
 func BenchmarkHalfHourMovie(b *testing.B) {
 	binary := buildTrowel(b)
-	for name, times := range map[string]int{"NuPlayer.Stream": 147, "made/mpeg1-mp2.stream": 1800} {
-		b.Run(filepath.Base(name), func(b *testing.B) {
-			file := testkit.Write(b, b.TempDir(), fmt.Sprint(times, "-times.stream"), repeated(b, name, times))
+	for _, c := range []struct {
+		name   string
+		times  int
+		target string
+	}{{"NuPlayer.Stream", 147, "avi"}, {"NuPlayer.Stream", 147, "mp4"}, {"made/mpeg1-mp2.stream", 1800, "avi"}} {
+		b.Run(filepath.Base(c.name)+"-to-"+c.target, func(b *testing.B) {
+			file := testkit.Write(b, b.TempDir(), fmt.Sprint(c.times, "-times.stream"), repeated(b, c.name, c.times))
 			for b.Loop() {
-				converted := measure(b, binary, "convert", file, "-o", b.TempDir(), "--to", "avi")
+				converted := measure(b, binary, "convert", file, "-o", b.TempDir(), "--to", c.target)
 				b.ReportMetric(converted.cpu.Seconds(), "cpu-s")
 				b.ReportMetric(converted.peakMB, "MB")
 			}

@@ -44,7 +44,7 @@ func TestDisasmAndStandardELF(t *testing.T) {
 		}
 		return found[0]
 	}
-	wants(testkit.Run(t, testkit.ARMTools+"objdump", "-d", standard("LaunchMe")), "bl 108 <sub_108>", ".word 0x48656c6c")
+	wants(testkit.Run(t, testkit.ARMTools+"objdump", "-d", standard("LaunchMe")), "bl 108 <sub_108>", "<g_118>: 118: 48656c6c")
 	wants(testkit.Run(t, testkit.PowerPCTools+"objdump", "-d", standard("code.o")), "<greet>:", "<printf>")
 
 	for says, args := range map[string][]string{"--list names them": {"-f", "nothing", arm}, "holds no code": {testkit.Write(t, dir, "a.txt", []byte("text\n"))}} {

@@ -26,6 +26,9 @@ func TestCorpus(t *testing.T) {
 			}
 			row.Compare(t, info.Facts, "pieces", "vertices", "faces", "textures", "top", "lods", "code_size", "relocations")
 			if row.Values["members"] != nil {
+				if row.Format == "unknown" {
+					node = testkit.Must(node.As("inferred", nil))
+				}
 				row.Compare(t, testkit.ArchiveDigest(members(t, node)...), "members", "contents")
 				return
 			}

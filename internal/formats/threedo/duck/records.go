@@ -58,10 +58,10 @@ func (rec *record) readSound(r *binio.Reader) {
 		rec.steps[channel] = int(r.U16("step index"))
 		r.Check(rec.steps[channel] <= truemotion.MaxStepIndex, "it is %d, and the last is %d", rec.steps[channel], truemotion.MaxStepIndex)
 	}
-	r.Skip("codes", r.Remaining())
 	if rec.soundErr = r.Recover(); rec.soundErr == nil {
 		rec.soundAt, rec.samples = r.Offset(), samples
 	}
+	r.Skip("codes", r.Remaining())
 }
 
 // indexedRecords reads the records that the .frm file points to.

@@ -44,10 +44,13 @@ func (t *tape) bytes(frames int64) int64 { return frames * int64(t.Channels) * 2
 func (t *tape) fits() bool { return t.bytes(t.Length) <= maxTaped }
 
 func (t *tape) footprint() int64 {
-	if !t.fits() {
-		return 0
+	switch size := t.bytes(t.Length); {
+	case size <= spool.MemoryLimit:
+		return size
+	case size <= maxTaped:
+		return size / diskBytes
 	}
-	return min(t.bytes(t.Length), spool.MemoryLimit) + t.bytes(t.Length)/diskBytes
+	return 0
 }
 
 // A block is interleaved little-endian samples, with silence for those that damage took.
@@ -89,7 +92,11 @@ func (t *tape) record(b block) {
 	if b.damage != nil {
 		t.damage[t.next] = b.damage
 	}
-	if _, err := t.recorded.Write(b.data); err != nil {
+	err := t.recorded.Expect(t.bytes(t.Length))
+	if err == nil {
+		_, err = t.recorded.Write(b.data)
+	}
+	if err != nil {
 		t.erase() // with a full disk the sound still plays, and only seeks are slower
 	}
 }

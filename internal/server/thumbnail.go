@@ -55,7 +55,7 @@ func (s *Server) thumbnail(w http.ResponseWriter, r *request) error {
 
 func makeThumbnail(ctx context.Context, at spot) thumbnail {
 	d := decodeFirst(at)
-	defer d.close()
+	d.close() // nobody will seek in this sound
 	var data bytes.Buffer
 	var err error
 	switch m := d.media.(type) {

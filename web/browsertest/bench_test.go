@@ -60,7 +60,7 @@ func benchDisc(b *testing.B) string {
 func BenchmarkViewer(b *testing.B) {
 	disc := benchDisc(b)
 	page := newTab(b)
-	page.do(chromedp.Navigate(address + "icon.svg")) // the browser is running before Trowel starts
+	page.do(chromedp.Navigate("about:blank")) // the browser is running before Trowel starts
 	for b.Loop() {
 		start := time.Now()
 		server, at := serve(disc)
@@ -94,7 +94,7 @@ func BenchmarkViewer(b *testing.B) {
 
 		status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid)))
 		b.ReportMetric(must(strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64))/1024, "server-MB")
-		page.do(chromedp.Navigate(address + "icon.svg"))
+		page.do(chromedp.Navigate("about:blank"))
 		stop(server)
 	}
 }

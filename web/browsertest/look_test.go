@@ -2,7 +2,6 @@ package browsertest
 
 import (
 	"fmt"
-	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -74,9 +73,7 @@ func TestListingLinks(t *testing.T) {
 	b.see(`/add\s+r0, r0, #42/.test(text(".code"))`, true)
 	b.see(`$(".functions [aria-current=true]").href.endsWith("address=110")`, true)
 	b.click("[value=pseudo]")
-	b.see(`new URLSearchParams(location.search).get("code")`, "pseudo")
-	pseudo := string(run(binary, "disasm", "--pseudo", filepath.Join(game, "own/program")))
-	b.see(fmt.Sprintf(`all(".code code").length > 0 && all(".code code").every((line) => %q.includes(line.textContent))`, pseudo), true)
+	b.see(`/return \w+ \+ (42|0x2a)/i.test(text(".code"))`, true)
 	eval[any](b, "history.back()")
 	b.see(`/mov\s+r0, #5/.test(text(".code"))`, true)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,6 +81,17 @@ func (n *Node) Children() ([]*Node, error) {
 		children[i] = &Node{child}
 	}
 	return children, n.node.Fail(err)
+}
+
+// ListingWarnings returns the quirks that Children meets. They lose nothing.
+func (n *Node) ListingWarnings() []string { return slices.Clone(n.node.ListingWarnings()) }
+
+// Owner returns the file beside n of which n is a mere piece, as a track is of its cue sheet, or nil.
+func (n *Node) Owner() *Node {
+	if owner := n.node.Owner(); owner != nil {
+		return &Node{owner}
+	}
+	return nil
 }
 
 // FS returns a folder or a container as a file system, which does not enter the containers inside it.

@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/names"
 )
 
 // The exit statuses.
@@ -189,38 +187,4 @@ func (a *app) outputFlags(cmd *cobra.Command, help string) {
 	cmd.Flags().StringVarP(&a.output, "output", "o", "", help)
 	cmd.Flags().BoolVar(&a.force, "force", false, "replace existing files that have other content")
 	cmd.MarkFlagRequired("output")
-}
-
-// say prints a line on standard error. Text from files cannot drive the terminal through it.
-func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, names.Printable(fmt.Sprintf(format, args...)))
-}
-
-// fail reports a loss, unless err is nil.
-func (a *app) fail(err error) {
-	if err != nil {
-		a.lost = true
-		a.say("error: %v", err)
-	}
-}
-
-func (a *app) warn(path string, warnings ...string) {
-	for _, warning := range warnings {
-		if !a.quiet {
-			a.say("warning: %s: %s", path, warning)
-		}
-	}
-}
-
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
-func errorText(err error) string {
-	if err == nil {
-		return ""
-	}
-	return names.Printable(err.Error())
 }

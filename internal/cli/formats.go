@@ -5,15 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/outdir"
-	"github.com/trowel/trowel/internal/sample"
 )
 
 func (a *app) formatsCommand() *cobra.Command {
@@ -130,33 +127,5 @@ func showOptions(w io.Writer, options []trowel.Option) {
 		if fmt.Fprintf(w, "  --set %s=\t%s\n", o.Key, o.Help); notes != nil {
 			fmt.Fprintf(w, "\t(%s)\n", strings.Join(notes, "; "))
 		}
-	}
-}
-
-func (a *app) sampleCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "sample -o FILE",
-		Short: "Write a small 3DO disc of Trowel's own art and sound, to try things on",
-		Args:  cobra.NoArgs,
-		RunE: a.run(func(context.Context, []string) error {
-			return outdir.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return sample.Write(w) })
-		}),
-	}
-	a.outputFlags(cmd, "write the disc image to this `FILE`")
-	return cmd
-}
-
-func (a *app) versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
-		RunE: a.run(func(context.Context, []string) error {
-			if a.json {
-				return a.printJSON(map[string]string{"version": trowel.Version(), "go": runtime.Version()})
-			}
-			_, err := fmt.Fprintf(a.stdout, "trowel %s (%s, %s/%s)\n", trowel.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-			return err
-		}),
 	}
 }

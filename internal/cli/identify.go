@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -124,15 +123,4 @@ func inOrder[T any](ctx context.Context, workers int, nodes []*trowel.Node, work
 		}
 	}
 	return nil
-}
-
-// buffered gathers standard output into large writes, until the function that it returns is called.
-func (a *app) buffered() (flush func()) {
-	direct := a.stdout
-	buffer := bufio.NewWriter(direct)
-	a.stdout = buffer
-	return func() {
-		a.stdout = direct
-		a.fail(buffer.Flush())
-	}
 }

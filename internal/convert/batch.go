@@ -4,7 +4,6 @@ package convert
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -50,22 +49,6 @@ type batch struct {
 
 	progress sync.Mutex
 	done     float64
-}
-
-// An item is a node on its way through a batch.
-type item struct {
-	node     *tree.Node
-	path     string
-	input    bool
-	stem     *stem
-	asset    *Asset // nil for a folder with nothing to report, and for what is left out
-	line     *line
-	below    []*item
-	siblings []*tree.Node // with itself
-	// queued, with Dedupe, lets the next item start.
-	queued func()
-
-	share, counted float64 // of the whole run
 }
 
 func newBatch(ctx context.Context, inputs []*tree.Node, dir string, options Options) (*batch, error) {
@@ -186,44 +169,11 @@ func (b *batch) step(it *item) []tree.Task {
 	return b.tasks(it, members, it.stem.folder())
 }
 
-// filtered returns the path that globs see. The name of an input that is opened plays no part.
-func (it *item) filtered() string {
-	for i := range len(it.path) {
-		if it.path[i] == '/' {
-			return it.path[i+1:]
-		}
-	}
-	return it.path
-}
-
-func newAsset(it *item) *Asset {
-	n := it.node
-	asset := &Asset{Path: it.path, Format: n.Identify().ID(), Outputs: []string{}, Warnings: []string{}, Size: n.Size(), Label: n.Label()}
-	if n.StoredName() != n.Name() {
-		asset.StoredAs = hex.EncodeToString([]byte(n.StoredName()))
-	}
-	return asset
-}
-
 func (b *batch) guardedVisit(it *item) []*tree.Node {
 	var bug error
 	defer func() { it.fail(bug) }()
 	defer fault.Guard(&bug)
 	return b.visit(it)
-}
-
-func (it *item) fail(err error) {
-	if err != nil {
-		it.asset.Err = fault.Join(it.asset.Err, err)
-	}
-}
-
-// members lists a container, and records what went wrong.
-func (it *item) members() []*tree.Node {
-	children, err := it.node.Children()
-	it.fail(err)
-	it.asset.Warnings = append(it.asset.Warnings, it.node.ListingWarnings()...)
-	return children
 }
 
 // settle completes the record of an item, or drops it.
@@ -244,49 +194,4 @@ func (b *batch) settle(it *item) {
 	} else if asset.Status == "" {
 		asset.Status = Opened
 	}
-}
-
-// write makes one output of an item. A file that is in the way costs only that output.
-func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (err error) {
-	file := outdir.File{Name: b.outputName(it, made)}
-	if made.Target == Copied {
-		file.ModTime = it.node.ModTime()
-	}
-	file.Replace = func(hash string) error {
-		if slices.ContainsFunc(b.inputs, func(n *tree.Node) bool { return tree.Within(n.Root().HostPath(), b.dir.Path(file.Name)) }) {
-			return errIsInput
-		}
-		return outdir.OnlyIf(b.Force || b.history.wrote(file.Name, hash))(hash)
-	}
-	if made.Hash, err = b.dir.Write(file, write); errors.Is(err, outdir.ErrExists) || errors.Is(err, errIsInput) {
-		it.fail(err)
-		return nil
-	} else if err == nil {
-		it.asset.Outputs, it.asset.Made = append(it.asset.Outputs, file.Name), append(it.asset.Made, made)
-	}
-	return err
-}
-
-var errIsInput = errors.New("is an input, and inputs are never changed")
-
-// copyBytes writes a node's own bytes, and stops when ctx ends.
-func copyBytes(ctx context.Context, n *tree.Node) func(io.WriteSeeker) error {
-	return func(w io.WriteSeeker) error {
-		if err := n.Err(); err != nil {
-			return err
-		}
-		return outdir.Copy(w, cancellable{ctx, n.Reader()})
-	}
-}
-
-type cancellable struct {
-	ctx context.Context
-	io.Reader
-}
-
-func (c cancellable) Read(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return c.Reader.Read(p)
 }

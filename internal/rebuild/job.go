@@ -1,7 +1,6 @@
 package rebuild
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -35,16 +34,6 @@ type job struct {
 	stage    *stage
 	report   format.Report
 	result   Result
-}
-
-// A change is a file or folder that is edited, or holds something that is.
-type change struct {
-	Change
-	node    *tree.Node
-	edits   []format.Edit
-	raw     *tree.Node
-	encoded *spool.Spool
-	below   []*change // for a container, its files, whatever folders lie between
 }
 
 func newJob(ctx context.Context, source *tree.Node, out string, options Options) *job {
@@ -83,59 +72,6 @@ func (j *job) close() {
 	j.stage.discard()
 }
 
-// touch returns the change of a file that is edited.
-func (j *job) touch(n *tree.Node) *change {
-	c := j.changeOf(n)
-	if len(c.From) == 0 {
-		j.order = append(j.order, c)
-	}
-	return c
-}
-
-func (j *job) changeOf(n *tree.Node) *change {
-	c := j.changes[n.Path()]
-	if c != nil {
-		return c
-	}
-	c = &change{Change: Change{Path: n.Path(), Format: n.Identify().ID(), OldSize: n.Size()}, node: n}
-	j.changes[n.Path()] = c
-	if n.Parent() != nil {
-		j.changeOf(n.Parent())
-	}
-	if holder := container(n); holder != nil && !n.IsFolder() {
-		j.changes[holder.Path()].below = append(j.changes[holder.Path()].below, c)
-	}
-	return c
-}
-
-// container returns the nearest file above n, or nil.
-func container(n *tree.Node) *tree.Node {
-	for n = n.Parent(); n != nil && n.IsFolder(); {
-		n = n.Parent()
-	}
-	return n
-}
-
-// refuse records err, and reports whether there is one.
-func (c *change) refuse(err error) bool {
-	c.Err = fault.Join(c.Err, err)
-	return err != nil
-}
-
-// count adds a finished file to the size, which for a disc is that of its sheet and tracks.
-func (c *change) count(out io.Seeker) error {
-	size, err := out.Seek(0, io.SeekEnd)
-	c.Size += size
-	return err
-}
-
-func (c *change) addEdit(edit format.Edit) {
-	if slices.ContainsFunc(c.edits, func(e format.Edit) bool { return e.Part == edit.Part }) {
-		c.refuse(fmt.Errorf("it is edited twice, in %s; undo one of the edits", strings.Join(c.From, " and ")))
-	}
-	c.edits = append(c.edits, edit)
-}
-
 // run encodes every edit first, so that all refusals are known before a disc is copied.
 func (j *job) run() (*Result, error) {
 	var encoding errgroup.Group
@@ -168,26 +104,6 @@ func (j *job) finish(err error) (*Result, error) {
 	}
 	j.result.Warnings = j.report.Warnings
 	return &j.result, err
-}
-
-// rebuildable refuses a file that lies in any container that cannot be written.
-func rebuildable(c *change) error {
-	if c.raw != nil && len(c.edits)+len(c.below) > 0 {
-		return fmt.Errorf("both its copy and what was made of it are edited; undo one of the edits")
-	}
-	for holder := container(c.node); holder != nil; holder = container(holder) {
-		f := holder.Identify().Format
-		if (f.Unzips || f.RebuiltAs != "") && !loose(holder) || !f.Unzips && f.Rebuild == nil {
-			return fault.Unsupported("it lies in %s, and Trowel cannot rebuild the format %s there", holder.Path(), f.ID)
-		}
-	}
-	return nil
-}
-
-// loose reports whether a file comes out as a file of the host.
-func loose(n *tree.Node) bool {
-	holder := container(n)
-	return holder == nil || holder.Identify().Format.Unzips && loose(holder)
 }
 
 // spoolEarly is the size from which an encoded file waits on disk, so that thousands of edits take little memory.
@@ -288,28 +204,4 @@ func holds(n *tree.Node, data format.Member) bool {
 
 func (j *job) copy(to io.Writer, from io.ReaderAt, size int64) error {
 	return (&format.Writing{Context: j.ctx}).Copy(to, from, 0, size)
-}
-
-// create writes a file that has no original.
-func (j *job) create(f *format.Format, inputs []*tree.Node, writer func(*format.Writing) error) (*Result, error) {
-	c := &change{Change: Change{Path: j.out, Format: f.ID}, node: inputs[0]}
-	for _, input := range inputs {
-		c.From = append(c.From, input.Path())
-	}
-	name, err := j.stageFile(f)
-	if err != nil {
-		return nil, err
-	}
-	c.Path = cmp.Or(c.Path, name)
-	err = j.stage.write(mainName(f, name), func(out io.WriteSeeker) (err error) {
-		err = j.write(c, f, nil, out, func(w *format.Writing) error {
-			j.name(w, c, name)
-			return writer(w)
-		})
-		return fault.Join(err, c.count(out))
-	})
-	if j.result.Changes = []*Change{&c.Change}; err != nil {
-		c.Err = fmt.Errorf("%s as %s: %w", strings.Join(c.From[:min(len(c.From), 3)], ", "), f.ID, err)
-	}
-	return j.finish(c.Err)
 }

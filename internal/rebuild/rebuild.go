@@ -4,16 +4,12 @@ package rebuild
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/trowel/trowel/internal/convert"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/tree"
-	"github.com/trowel/trowel/media"
 )
 
 // Options are those that all four jobs share.
@@ -125,122 +121,4 @@ func writable(n *tree.Node, target string) error {
 		return fault.Unsupported("Trowel cannot write the format %s; undo the edit, or put in a file of that format with `trowel replace --raw`", n.Identify().ID())
 	}
 	return n.Err()
-}
-
-// Replace writes the file or folder that holds asset to out, with the content of another file in asset's place.
-func Replace(ctx context.Context, asset, with *tree.Node, out string, raw bool, options Options) (*Result, error) {
-	j := newJob(ctx, asset, out, options)
-	defer j.close()
-	j.inputs = append(j.inputs, with.Root().HostPath())
-	n := asset
-	if asset.IsPart() {
-		n = asset.Parent()
-	}
-	if n.IsFolder() {
-		return nil, n.Fail(fault.Unsupported("a folder cannot be replaced; name a file in it"))
-	}
-	c := j.touch(n)
-	c.From = []string{with.Path()}
-	switch {
-	case raw && (asset.IsPart() || with.IsFolder() || with.IsPart()):
-		c.refuse(fault.Unsupported("a part or a folder has no bytes of its own"))
-	case raw || !asset.IsPart() && !needsEncoding(n, with):
-		if c.raw = with; !raw && n.Identify().Format != nil && with.Identify().ID() != n.Identify().ID() {
-			c.Warn("its format was %s, and that of the new bytes is %s", n.Identify().ID(), with.Identify().ID())
-		}
-	case c.refuse(writable(n, strings.ToLower(with.Name()[strings.LastIndex(with.Name(), ".")+1:]))):
-	default:
-		c.refuse(c.addGiven(asset, with))
-	}
-	return j.run()
-}
-
-// needsEncoding tells an edit from bytes that are ready to go in as they are.
-func needsEncoding(n, with *tree.Node) bool {
-	old, given := n.Identify().Format, with.Identify().Format
-	switch {
-	case with.IsFolder() || with.IsPart():
-		return true
-	case old == nil || old.Modern || old.Parts == nil && old.Targets == nil:
-		return false
-	case old.Kind == media.KindText && given != nil && given.Kind == media.KindText:
-		data, _ := with.Source().Bytes()
-		return old != given || utf8.Valid(data) && utf8.RuneCount(data) < len(data)
-	case old == given: // an editor saves sound in the game's format, but not in its codec
-		then, _ := n.Describe()
-		now, _ := with.Describe()
-		return old.Kind == media.KindSound && old.Encode != nil &&
-			slices.ContainsFunc([]string{"codec", "rate", "channels"}, func(fact string) bool { return then.Facts[fact] != now.Facts[fact] })
-	case given != nil && given.Kind == media.KindText:
-		return old.Editable != nil || old.Kind == media.KindModel || hasEnding(with, sheetIndex)
-	}
-	return with.Source().HasEnding(mediaEndings...) || given != nil && (given.Modern || given.Kind == old.Kind && old.Encode != nil)
-}
-
-func (c *change) addGiven(asset, with *tree.Node) error {
-	parts, err := c.node.Parts(c.node.Source())
-	var name string
-	if asset.IsPart() {
-		name = asset.Name()
-	}
-	switch i := slices.IndexFunc(parts, func(p format.Part) bool { return p.Name == name || len(parts) == 1 }); {
-	case i >= 0:
-		c.addEdit(likePart(givenEdit(i, with), parts[i]))
-	case c.node.Identify().Format.Targets != nil:
-		c.addEdit(givenEdit(format.WholeFile, with))
-	case len(parts) == 0:
-		return fault.Join(err, fault.Unsupported("it has no part to replace"))
-	default:
-		return fmt.Errorf("it has %d parts; name one, such as %s/%s", len(parts), c.Path, parts[0].Name)
-	}
-	return nil
-}
-
-// Encode makes a new file of a format from the inputs.
-func Encode(ctx context.Context, inputs []*tree.Node, f *format.Format, out string, options Options) (*Result, error) {
-	j := newJob(ctx, inputs[0], out, options)
-	defer j.close()
-	var edits []format.Edit
-	for _, input := range inputs {
-		if hasEnding(input, ".glb") {
-			return nil, input.Fail(writable(input, "glb"))
-		}
-		edits, j.inputs = append(edits, givenEdit(format.WholeFile, input)), append(j.inputs, input.Root().HostPath())
-	}
-	return j.create(f, inputs, func(w *format.Writing) error { return f.Encode(w, edits) })
-}
-
-// Pack makes a new container of a format from what a folder or another container holds.
-func Pack(ctx context.Context, folder *tree.Node, f *format.Format, out string, options Options) (*Result, error) {
-	j := newJob(ctx, folder, out, options)
-	defer j.close()
-	if !folder.IsContainer() {
-		return nil, folder.Fail(fault.Unsupported("it is no folder or container"))
-	}
-	members, err := j.members(folder, nil)
-	if err != nil {
-		return nil, err
-	}
-	return j.create(f, []*tree.Node{folder}, func(w *format.Writing) error { return f.Pack(w, members) })
-}
-
-func (j *job) members(folder *tree.Node, above []string) (list []format.Member, err error) {
-	children, err := j.children(folder)
-	for _, child := range children {
-		if err != nil || child.HostPath() != "" && isDesktopFile(child.Name()) {
-			continue
-		}
-		name := child.StoredName()
-		if !utf8.ValidString(name) || child.HostPath() == "" {
-			name = child.Name()
-		}
-		member := format.Member{Path: append(slices.Clip(above), name), Folder: child.IsFolder(), Size: child.Size(), ModTime: child.ModTime(),
-			Err: child.Err(), Open: func() (io.ReaderAt, error) { return child.Reader(), nil }}
-		if list = append(list, member); child.IsFolder() {
-			var below []format.Member
-			below, err = j.members(child, member.Path)
-			list = append(list, below...)
-		}
-	}
-	return list, err
 }

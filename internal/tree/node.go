@@ -81,6 +81,13 @@ func (n *Node) With(view View) *Node {
 	return twin
 }
 
+// Exactly returns the same file read another way. Unlike With, it drops the settings in force.
+func (n *Node) Exactly(view View) *Node {
+	twin := n.twin()
+	twin.view = view
+	return twin
+}
+
 func (n *Node) twin() *Node {
 	return &Node{
 		tree: n.tree, parent: n.parent, root: n.root, name: n.name, path: n.path, member: n.member, index: n.index,

@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/sample"
+)
+
+func (a *app) sampleCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sample -o FILE",
+		Short: "Write a small 3DO disc of Trowel's own art and sound, to try things on",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(context.Context, []string) error {
+			return outdir.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return sample.Write(w) })
+		}),
+	}
+	a.outputFlags(cmd, "write the disc image to this `FILE`")
+	return cmd
+}

@@ -1,0 +1,57 @@
+package convert
+
+import (
+	"encoding/hex"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// An item is a node on its way through a batch.
+type item struct {
+	node     *tree.Node
+	path     string
+	input    bool
+	stem     *stem
+	asset    *Asset // nil for a folder with nothing to report, and for what is left out
+	line     *line
+	below    []*item
+	siblings []*tree.Node // with itself
+	// queued, with Dedupe, lets the next item start.
+	queued func()
+
+	share, counted float64 // of the whole run
+}
+
+// filtered returns the path that globs see. The name of an input that is opened plays no part.
+func (it *item) filtered() string {
+	for i := range len(it.path) {
+		if it.path[i] == '/' {
+			return it.path[i+1:]
+		}
+	}
+	return it.path
+}
+
+func newAsset(it *item) *Asset {
+	n := it.node
+	asset := &Asset{Path: it.path, Format: n.Identify().ID(), Outputs: []string{}, Warnings: []string{}, Size: n.Size(), Label: n.Label()}
+	if n.StoredName() != n.Name() {
+		asset.StoredAs = hex.EncodeToString([]byte(n.StoredName()))
+	}
+	return asset
+}
+
+func (it *item) fail(err error) {
+	if err != nil {
+		it.asset.Err = fault.Join(it.asset.Err, err)
+	}
+}
+
+// members lists a container, and records what went wrong.
+func (it *item) members() []*tree.Node {
+	children, err := it.node.Children()
+	it.fail(err)
+	it.asset.Warnings = append(it.asset.Warnings, it.node.ListingWarnings()...)
+	return children
+}

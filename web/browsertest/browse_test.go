@@ -133,6 +133,7 @@ func TestDownloads(t *testing.T) {
 		return must(fs.ReadFile(must(zip.NewReader(bytes.NewReader(data), int64(len(data)))), name))
 	}
 	b.click(`.crumbs a[href$=Art]`)
+	b.see(`$(".gallery[data-done]") !== null`, true)
 	b.click(`[aria-label="Select ruby.cel"]`)
 	b.click(`[aria-label="Select amphora.cel"]`)
 	b.click(`[aria-label="Download selection"]`)
@@ -141,6 +142,7 @@ func TestDownloads(t *testing.T) {
 		t.Error("the selection's PNG differs from the command's")
 	}
 	b.click("[aria-label=Download]")
+	b.see(`[$(".menu [value=gif]") !== null, $(".menu [value=wav]") !== null]`, "true,false")
 	b.click(".menu [value=raw]")
 	if !bytes.Equal(member("Art.zip", "Art/flame.anim"), run(binary, "cat", filepath.Join(game, "demo.iso/Art/flame.anim"))) {
 		t.Error("the folder's file differs from the disc's")

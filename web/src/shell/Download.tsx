@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { about, apiURL, formatOf, messageOf, readLines, request, type Place } from "../lib/api";
+import { listingOf } from "../lib/listing";
 import { parentOf } from "../lib/route";
 import type { Entry, Target } from "../lib/types";
 import { counted, nameOf } from "../lib/words";
@@ -84,10 +85,18 @@ export function Downloads(): JSX.Element {
   );
 }
 
-function targetsFor(entries: Entry[]): Target[] {
-  const holdsAnything = entries.some((entry) => entry.container && !formatOf(entry.format)?.decodes);
+/** Returns all that lies below a container, if a gallery has listed it. */
+function contentsOf(place: Place): Entry[] | undefined {
+  const listing = listingOf(place, { deep: "" });
+  return listing.done && !listing.truncated && !listing.error ? listing.entries : undefined;
+}
+
+function targetsFor(entries: Entry[], complete: boolean): Target[] {
+  const holders = entries.some((entry) => entry.container && !entry.code && !formatOf(entry.format)?.decodes);
   const kinds = new Set(entries.filter((entry) => formatOf(entry.format)?.decodes).map((entry) => entry.kind));
-  const general = about.targets.filter((target) => holdsAnything || target.kinds?.some((kind) => kinds.has(kind)));
+  // A target of no kind takes a whole folder of models.
+  const fits = (target: Target): boolean => target.kinds?.some((kind) => kinds.has(kind)) ?? (holders && kinds.has("model"));
+  const general = about.targets.filter((target) => (holders && !complete) || fits(target));
   const own = entries.flatMap((entry) => (entry.part ? [] : (formatOf(entry.format)?.targets ?? [])));
   return [...new Map([...general, ...own].map((target) => [target.id, target])).values()];
 }
@@ -111,7 +120,8 @@ export function DownloadMenu({ title, place, entries, inside = [] }: { title: st
   const items = (): JSX.Element => {
     const lone = entries.length === 1 ? entries[0] : undefined;
     const start = (how: { to?: string[]; raw?: boolean }) => (): Promise<void> => download(place, outermost(entries), how);
-    const targets = targetsFor([...entries, ...inside]);
+    const contents = lone?.container && lone.path === place.path ? contentsOf(place) : undefined;
+    const targets = targetsFor([...entries, ...inside, ...(contents ?? [])], contents !== undefined);
     const many = !lone || lone.container;
     return (
       <div class="menu" role="menu" onClick={() => setOpen(false)}>

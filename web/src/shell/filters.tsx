@@ -93,7 +93,7 @@ export function Menus({ sifted, route }: Props): JSX.Element {
 /** The gallery's formats, the commonest first. A click filters by one. */
 export function Census({ sifted, route }: Props): JSX.Element | null {
   const formats = [...sifted.formats].filter(([id]) => id !== "folder").sort(([, a], [, b]) => b - a);
-  return formats.length === 0 ? null : (
+  return formats.length < 2 ? null : (
     <section class="census">
       <h3>Formats inside</h3>
       {formats.map(([id, count]) => {

@@ -22,16 +22,16 @@ var SevenZip = &format.Format{
 	Unzips:   true,
 	Evidence: format.Verified,
 	Probe: func(src *format.Source) format.Match {
-		return format.MatchIf(src.Has(0, "7z\xBC\xAF\x27\x1C"), format.Certain)
+		return format.MatchIf(src.Has(0, sevenZipMagic), format.Certain)
 	},
 	Members: sevenZipMembers,
 }
 
 func sevenZipMembers(src *format.Source) (members []format.Member, err error) {
 	defer blameTheFile(&err)
-	archive, err := sevenzip.NewReader(src, src.Size())
+	archive, err := openSevenZip(src)
 	if err != nil {
-		return nil, sevenZipError(err)
+		return nil, err
 	}
 	blocks := make(map[int]*solidBlock)
 	for _, file := range archive.File {
@@ -90,7 +90,22 @@ type unpackedFile struct {
 func (b *solidBlock) add(file *sevenzip.File) func() (io.ReaderAt, error) {
 	member := solidMember{b, len(b.files)}
 	b.files = append(b.files, file)
-	return func() (io.ReaderAt, error) { return io.NewSectionReader(member, 0, int64(file.UncompressedSize)), nil }
+	return func() (io.ReaderAt, error) {
+		if len(b.files) == 1 {
+			return unpackAlone(file)
+		}
+		return io.NewSectionReader(member, 0, int64(file.UncompressedSize)), nil
+	}
+}
+
+// unpackAlone keeps nothing for the archive, whose memory would otherwise grow with each file that is not solid.
+func unpackAlone(file *sevenzip.File) (io.ReaderAt, error) {
+	data := new(spool.Spool)
+	if err := unpackFile(data, file); err != nil {
+		data.Close()
+		return nil, err
+	}
+	return data, nil
 }
 
 type solidMember struct {
@@ -118,12 +133,10 @@ func (b *solidBlock) unpackThrough(index int) {
 	defer b.mu.Unlock()
 	for len(b.done) <= index {
 		file, next := b.files[len(b.done)], unpackedFile{offset: b.unpacked.Size()}
-		sum := crc32.NewIEEE()
-		if b.failure == nil {
-			b.failure = unpackFile(io.MultiWriter(&b.unpacked, sum), file)
-		}
-		if next.err = b.failure; next.err == nil && file.CRC32 != 0 && sum.Sum32() != file.CRC32 {
-			next.err = fault.Damaged("its CRC is %08x, not the stated %08x", sum.Sum32(), file.CRC32)
+		if next.err = b.failure; next.err == nil {
+			if next.err = unpackFile(&b.unpacked, file); b.unpacked.Size()-next.offset != int64(file.UncompressedSize) {
+				b.failure = next.err
+			}
 		}
 		b.done = append(b.done, next)
 	}
@@ -136,9 +149,12 @@ func unpackFile(dst io.Writer, file *sevenzip.File) (err error) {
 		return sevenZipError(err)
 	}
 	defer stream.Close()
-	err = format.CopyExactly(dst, stream, int64(file.UncompressedSize))
+	sum := crc32.NewIEEE()
+	err = format.CopyExactly(io.MultiWriter(dst, sum), stream, int64(file.UncompressedSize))
 	if errors.Is(err, fault.ErrDamaged) {
 		return sevenZipError(err)
+	} else if err == nil && file.CRC32 != 0 && sum.Sum32() != file.CRC32 {
+		return fault.Damaged("its CRC is %08x, not the stated %08x", sum.Sum32(), file.CRC32)
 	}
 	return err
 }

@@ -1,0 +1,288 @@
+package archive
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/bodgit/sevenzip"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+)
+
+const sevenZipMagic = "7z\xBC\xAF\x27\x1C"
+
+// The marks of a header's sections.
+const (
+	markEnd          = 0x00
+	markPlainHeader  = 0x01
+	markStreams      = 0x04
+	markFiles        = 0x05
+	markPackInfo     = 0x06
+	markUnpackInfo   = 0x07
+	markSubstreams   = 0x08
+	markSizes        = 0x09
+	markCRCs         = 0x0A
+	markBlocks       = 0x0B
+	markUnpackSizes  = 0x0C
+	markStreamCounts = 0x0D
+	markPackedHeader = 0x17
+)
+
+// openSevenZip hands the library only a header that is vetted. It allocates whatever a count or a dictionary
+// size asks for, and running out of memory cannot be recovered from.
+func openSevenZip(src *format.Source) (*sevenzip.Reader, error) {
+	r := src.LittleEndian()
+	r.Magic("magic", sevenZipMagic)
+	r.U16("version")
+	r.U32("CRC of the next three fields")
+	at, size, crc := int64(r.U64("header offset")), int64(r.U64("header size")), r.U32("header CRC")
+	r.Goto("header (a 7z ends with it, so this one may be cut short)", r.Pos()+at)
+	if err := src.Limits().CheckMemory("the header", min(size, r.Remaining())); err != nil {
+		return nil, err
+	}
+	header := bytes.Clone(r.Bytes("header", size))
+	if r.Check(crc32.ChecksumIEEE(header) == crc, "its CRC does not match"); r.Err() != nil {
+		return nil, r.Err()
+	} else if size == 0 {
+		return new(sevenzip.Reader), nil
+	}
+	if header[0] == markPackedHeader {
+		var err error
+		if header, err = unpackHeader(src, header[1:]); err != nil {
+			return nil, err
+		}
+	}
+	return openWith(src, header)
+}
+
+// unpackHeader reads a packed header as the only file of an archive.
+func unpackHeader(src *format.Source, streams []byte) ([]byte, error) {
+	archive, err := openWith(src, slices.Concat([]byte{markPlainHeader, markStreams}, streams, []byte{markFiles, 1, markEnd, markEnd}))
+	if err != nil {
+		return nil, err
+	} else if len(archive.File) != 1 {
+		return nil, fault.Damaged("the packed header is not one stream")
+	}
+	limits := src.Limits()
+	if size := archive.File[0].UncompressedSize; size > uint64(min(src.Size()*limits.Expansion, limits.MemberBytes/4)) {
+		return nil, fault.OverLimit("its header unpacks to %d bytes", size)
+	}
+	var header bytes.Buffer
+	err = unpackFile(&header, archive.File[0])
+	return header.Bytes(), err
+}
+
+func openWith(src *format.Source, header []byte) (*sevenzip.Reader, error) {
+	v := vetter{Reader: binio.FromBytes(header, binio.LittleEndian), header: header, limits: src.Limits()}
+	if v.vet(); v.refusal != nil || v.Err() != nil {
+		return nil, fault.Join(v.refusal, v.Err())
+	}
+	fields := binio.NewWriter(binio.LittleEndian)
+	fields.U64(uint64(src.Size() - 32))
+	fields.U64(uint64(len(header)))
+	fields.U32(crc32.ChecksumIEEE(header))
+	start := binary.LittleEndian.AppendUint32([]byte(sevenZipMagic+"\x00\x04"), crc32.ChecksumIEEE(fields.Data()))
+	archive, err := sevenzip.NewReader(reheaded{src, append(start, fields.Data()...), header}, src.Size()+int64(len(header)))
+	if err != nil {
+		return nil, sevenZipError(err)
+	}
+	return archive, nil
+}
+
+// reheaded is a file with another start, and more bytes after its end.
+type reheaded struct {
+	*format.Source
+	start, header []byte
+}
+
+func (f reheaded) ReadAt(p []byte, at int64) (n int, err error) {
+	if at < f.Size() {
+		if n, err = f.Source.ReadAt(p, at); at >= 0 && at < int64(len(f.start)) {
+			copy(p, f.start[at:])
+		}
+		if err != io.EOF || at < 0 {
+			return n, err
+		}
+	}
+	more, err := bytes.NewReader(f.header).ReadAt(p[n:], at+int64(n)-f.Size())
+	return n + more, err
+}
+
+// A vetter walks a header as far as its last count, and shrinks dictionaries to the size of their data.
+type vetter struct {
+	*binio.Reader
+	header  []byte
+	limits  fault.Limits
+	refusal error
+}
+
+func (v *vetter) vet() {
+	v.expect(markPlainHeader)
+	blocks := 0
+	if v.next(markStreams) {
+		if v.next(markPackInfo) {
+			v.packInfo()
+		}
+		if v.next(markUnpackInfo) {
+			blocks = v.unpackInfo()
+		}
+		if v.next(markSubstreams) {
+			v.substreams(blocks)
+		}
+		v.expect(markEnd)
+	}
+	if !v.next(markFiles) {
+		v.expect(markEnd)
+	} else if files := v.count("7z files"); int64(files)*int64(blocks) > 4000*int64(v.limits.Members) { // the library goes through the blocks for each file
+		v.refusal = fault.OverLimit("%d files in %d blocks; unpack the archive with another program first", files, blocks)
+	}
+}
+
+func (v *vetter) next(mark byte) bool {
+	return bytes.Equal(v.Peek(1), []byte{mark}) && v.U8("7z section") == mark
+}
+
+func (v *vetter) expect(mark byte) { v.Check(v.U8("7z section") == mark, "it is not %d", mark) }
+
+func (v *vetter) number(name string) (n uint64) {
+	first := v.U8(name)
+	more := bits.LeadingZeros8(^first)
+	for i := range more {
+		n |= uint64(v.U8(name)) << (8 * i)
+	}
+	return n | uint64(first&(0x7F>>more))<<(8*more)
+}
+
+// count reads a number of things, each of which takes at least a byte of the header.
+func (v *vetter) count(name string) int {
+	n := v.number(name)
+	if !v.Check(n <= uint64(v.Remaining()), "%d do not fit in the header", n) {
+		return 0
+	}
+	if err := v.limits.CheckMembers(int(n)); err != nil {
+		v.refusal = err
+	}
+	return int(n)
+}
+
+func (v *vetter) sizes(count int) {
+	for ; count > 0 && v.Err() == nil; count-- {
+		v.number("7z size")
+	}
+}
+
+func (v *vetter) crcsAndEnd(count int) {
+	if v.next(markCRCs) {
+		if v.U8("7z CRCs for all") == 0 {
+			present := 0
+			for _, b := range v.Bytes("7z CRCs present", int64(count+7)/8) {
+				present += bits.OnesCount8(b >> max(8-count, 0))
+				count -= 8
+			}
+			count = present
+		}
+		v.Skip("7z CRCs", 4*int64(count))
+	}
+	v.expect(markEnd)
+}
+
+func (v *vetter) packInfo() {
+	v.number("7z data offset")
+	streams := v.count("7z packed streams")
+	if v.next(markSizes) {
+		v.sizes(streams)
+	}
+	v.crcsAndEnd(streams)
+}
+
+type coder struct {
+	method     string
+	properties []byte // within the header
+}
+
+func (v *vetter) unpackInfo() (blocks int) {
+	v.expect(markBlocks)
+	blocks = v.count("7z blocks")
+	v.expect(markEnd) // they are not stored elsewhere
+	var coders []coder
+	for i := 0; i < blocks && v.Err() == nil; i++ {
+		coders = append(coders, v.block()...)
+	}
+	v.expect(markUnpackSizes)
+	for _, c := range coders {
+		if err := v.limits.CheckMemory("a dictionary", c.shrink(v.number("7z unpacked size"))); err != nil {
+			v.refusal = err
+		}
+	}
+	v.crcsAndEnd(blocks)
+	return blocks
+}
+
+func (v *vetter) block() (coders []coder) {
+	const mostCoders, manyStreams, hasProperties = 8, 0x10, 0x20
+	count, inputs := v.count("7z coders"), 0
+	v.Check(count > 0 && count <= mostCoders, "there are %d", count)
+	for i := 0; i < count && v.Err() == nil; i++ {
+		flags := v.U8("7z coder")
+		c := coder{method: string(v.Bytes("7z method", int64(flags&15)))}
+		if inputs++; flags&manyStreams != 0 {
+			inputs += v.count("7z inputs") - 1
+			v.Check(v.number("7z outputs") == 1 && inputs <= 4*mostCoders, "no method has so many streams")
+		}
+		if flags&hasProperties != 0 {
+			size := int64(v.count("7z properties"))
+			c.properties = v.header[v.Pos():][:size]
+			v.Skip("7z properties", size)
+		}
+		coders = append(coders, c)
+	}
+	v.sizes(2 * (count - 1)) // what feeds what
+	if packed := inputs - count + 1; packed > 1 {
+		v.sizes(packed)
+	}
+	return coders
+}
+
+// shrink lowers the memory that a coder asks for to what data of this size can use, and returns it.
+func (c coder) shrink(size uint64) int64 {
+	const lzma, lzma2, ppmd = "\x03\x01\x01", "\x21", "\x03\x04\x01"
+	size = min(size, math.MaxUint32)
+	switch p := c.properties; {
+	case c.method == lzma2 && len(p) == 1:
+		p[0] = min(p[0], 2*uint8(bits.Len64(size>>12)))
+		return int64(2|p[0]&1) << (p[0]/2 + 11)
+	case c.method == ppmd && len(p) >= 5:
+		size = 4096*size + 1<<20 // more than its deepest model takes for a byte
+		fallthrough
+	case c.method == lzma && len(p) >= 5:
+		size = min(uint64(binary.LittleEndian.Uint32(p[1:])), max(size, 4096))
+		binary.LittleEndian.PutUint32(p[1:], uint32(size))
+		return int64(size)
+	case c.method == lzma:
+		return math.MaxUint32 // the library would take the size from the bytes that follow
+	}
+	return 0
+}
+
+func (v *vetter) substreams(blocks int) {
+	files, sized := blocks, 0
+	if v.next(markStreamCounts) {
+		files = 0
+		for range blocks {
+			count := v.count("7z files of a block")
+			files, sized = files+count, sized+max(count-1, 0)
+		}
+		v.Check(int64(files) <= v.Remaining(), "%d do not fit in the header", files)
+	}
+	if v.next(markSizes) {
+		v.sizes(sized)
+	}
+	v.crcsAndEnd(files)
+}

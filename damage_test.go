@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -66,12 +65,6 @@ func use(t *testing.T, node *trowel.Node, members int) (errs []error) {
 	return append(errs, err)
 }
 
-func allocated() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
-}
-
 // TestDamagedFiles runs alone, since it counts what the whole process allocates.
 func TestDamagedFiles(t *testing.T) {
 	refused := 0
@@ -85,7 +78,7 @@ func TestDamagedFiles(t *testing.T) {
 			if row.Format != "unknown" && node.Format() != row.Format {
 				node = testkit.Must(node.As(row.Format, nil))
 			}
-			before := allocated()
+			before := testkit.Allocated()
 			for _, err := range use(t, node, 4) {
 				is := func(kind error) bool { return errors.Is(err, kind) }
 				if err == nil {
@@ -96,7 +89,7 @@ func TestDamagedFiles(t *testing.T) {
 					t.Errorf("%s, %s: %v", row.Name, how, err)
 				}
 			}
-			if used := allocated() - before; used > 96<<20+1000*uint64(len(file)) {
+			if used := testkit.Allocated() - before; used > 96<<20+1000*uint64(len(file)) {
 				t.Errorf("%s, %s: %d MB are allocated", row.Name, how, used>>20)
 			}
 			node.Release()

@@ -2,7 +2,6 @@ package testkit
 
 import (
 	"encoding/binary"
-	"errors"
 	"image"
 	"image/color"
 	"math"
@@ -18,19 +17,6 @@ import (
 
 // Budget returns the pixels that a small file may have.
 func Budget() *fault.PixelBudget { return fault.DefaultLimits().PixelBudget(0) }
-
-// FuzzReader is Fuzz for a function that reads a whole file.
-func FuzzReader[M any](f *testing.F, read func([]byte) (M, error), seeds ...[]byte) {
-	for _, seed := range seeds {
-		f.Add(seed)
-		f.Add(seed[:len(seed)/2])
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := read(data); err != nil && !errors.Is(err, fault.ErrDamaged) && !errors.Is(err, fault.ErrUnsupported) && !errors.Is(err, fault.ErrLimit) {
-			t.Errorf("an error of no kind: %v", err)
-		}
-	})
-}
 
 // Card returns a picture of eight pure colours, which every depth holds, and which no turn or mirror leaves alike.
 func Card(seed int) *image.NRGBA {

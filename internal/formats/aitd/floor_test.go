@@ -161,3 +161,9 @@ func TestDamagedRoomCostsOnlyItself(t *testing.T) {
 func FuzzFloor(f *testing.F) { testkit.Fuzz(f, archive.Floor, floorOf(false), floorOf(true)) }
 
 func FuzzMasks(f *testing.F) { testkit.Fuzz(f, floor.Masks, bitmapMasks) }
+
+func FuzzRooms(f *testing.F) { testkit.Fuzz(f, floor.Rooms, tableOf(roomOf(0, 0, 0), roomOf(1, 2, 3))) }
+
+func FuzzCameras(f *testing.F) {
+	testkit.Fuzz(f, floor.Cameras, tableOf(cameraOf(false)), tableOf(cameraOf(true)))
+}

@@ -1,7 +1,6 @@
 package ta_test
 
 import (
-	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -141,7 +140,7 @@ func FuzzModelImport(f *testing.F) {
 				if err != nil {
 					continue
 				}
-				if err := errors.Join(testkit.Exercise(model.Format, testkit.Source("a.3do", written.Data))...); err != nil {
+				if _, err := testkit.Decode[*media.Model](t, model.Format, testkit.Source("a.3do", written.Data)); err != nil {
 					t.Errorf("what was written from %s cannot be read: %v", name, err)
 				}
 			}

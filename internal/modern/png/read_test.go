@@ -1,4 +1,4 @@
-package png
+package png_test
 
 import (
 	"bytes"
@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/modern/png"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
 
-func read(data []byte) (*media.Picture, error) { return Read(data, testkit.Budget()) }
+func read(data []byte) (*media.Picture, error) { return png.Read(data, testkit.Budget()) }
 
 func film() []*image.NRGBA {
 	frames := []*image.NRGBA{testkit.Card(1), testkit.Card(1), testkit.Card(2), testkit.Card(1)}
@@ -50,7 +51,7 @@ func TestStillsThatFFmpegSaves(t *testing.T) {
 func written() []byte {
 	var file bytes.Buffer
 	frames := film()
-	WriteAnimation(&file, len(frames), func(n int) (image.Image, time.Duration, error) { return frames[n], time.Second / 10, nil })
+	png.WriteAnimation(&file, len(frames), func(n int) (image.Image, time.Duration, error) { return frames[n], time.Second / 10, nil })
 	return file.Bytes()
 }
 

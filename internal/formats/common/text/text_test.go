@@ -24,3 +24,7 @@ func TestAnotherCharacterSetIsAskedFor(t *testing.T) {
 		t.Errorf("the text is %q", got)
 	}
 }
+
+func FuzzText(f *testing.F) {
+	testkit.Fuzz(f, Format, []byte("caf\x82\r\n\x1A"), []byte("\xFF\xFEa\x00\n\x00"))
+}

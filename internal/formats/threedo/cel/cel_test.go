@@ -83,3 +83,8 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 }
 
 func FuzzAnim(f *testing.F) { testkit.Fuzz(f, Anim, testkit.Bytes(ccb, plut(1), pixels, pixels)) }
+
+func FuzzCel(f *testing.F) {
+	packed := chunk("CCB ", 0, 0x00400220, make([]byte, 44), 0x1F001F00, 3, 1, 2, 1)
+	testkit.Fuzz(f, Format, testkit.Bytes(ccb, plut(1), pixels), testkit.Bytes(packed, plut(1), chunk("PDAT", 0x00C11000, 0)))
+}

@@ -47,3 +47,7 @@ func TestPackTakesIdsAndTypesFromNames(t *testing.T) {
 		}
 	}
 }
+
+func FuzzBundle(f *testing.F) {
+	testkit.Fuzz(f, rsrc.Format, testkit.Bytes(header(2, 52, 2), "one.", table(record(1, 48, 3), record(2, 50, 2))))
+}

@@ -1,0 +1,59 @@
+package archive
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+func TestEveryWayOfPacking7z(t *testing.T) {
+	dir, want := t.TempDir(), map[string]string{"a.exe": "MZ short", "b": strings.Repeat("long text, ", 3000), "empty": ""}
+	for name, content := range want {
+		testkit.Write(t, dir, name, []byte(content))
+	}
+	for _, way := range []string{"-mx9", "-ms=off", "-mhc=off", "-m0=LZMA:lc=0", "-m0=PPMd:o=32", "-m0=Copy", "-m0=BZip2", "-mf=BCJ2", "-psecret", "-psecret -mhe"} {
+		path := filepath.Join(t.TempDir(), "a.7z")
+		testkit.Run(t, "7z", append([]string{"a", path, dir + "/*"}, strings.Fields(way)...)...)
+		members, err := SevenZip.Members(testkit.Source("a.7z", testkit.Must(os.ReadFile(path))))
+		got := make(map[string]string)
+		for _, member := range members {
+			var content strings.Builder
+			err = fault.Join(err, member.CopyTo(&content))
+			got[member.Path[0]] = content.String()
+		}
+		if strings.HasPrefix(way, "-p") {
+			testkit.WantError(t, err, fault.ErrUnsupported, "password")
+		} else if err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%s gives other files: %v", way, err)
+		}
+	}
+}
+
+func FuzzZip(f *testing.F) {
+	var file bytes.Buffer
+	w := zip.NewWriter(&file)
+	testkit.Must(w.Create("a/b")).Write([]byte("text, text, text"))
+	testkit.Must(w.CreateHeader(&zip.FileHeader{Name: "caf\x82"})).Write([]byte("stored"))
+	w.Close()
+	testkit.Fuzz(f, Zip, file.Bytes())
+}
+
+// FuzzSevenZip makes the CRCs right, or no change to a header would be looked at.
+func FuzzSevenZip(f *testing.F) {
+	for _, coder := range []string{"\x01\x00", "\x21\x21\x01\x10", "\x23\x03\x01\x01\x05\x5D\x00\x10\x00\x00", "\x23\x03\x04\x01\x05\x06\x00\x00\x01\x00", "\x03\x04\x01\x08"} {
+		f.Add([]byte("\x01\x00\x03text\x00"), testkit.SevenZipHeader("a", coder, 8, 4))
+	}
+	solid := []byte("\x01\x04\x06\x00\x01\x09\x04\x00\x07\x0B\x01\x00\x01\x01\x00\x0C\x04\x00\x08\x0D\x02\x09\x01\x00\x00\x05\x02\x00\x00")
+	f.Add([]byte("text"), solid)
+	f.Add(solid, []byte("\x17\x06\x00\x01\x09\x1D\x00\x07\x0B\x01\x00\x01\x01\x00\x0C\x1D\x00\x00"))
+	f.Fuzz(func(t *testing.T, packed, header []byte) {
+		testkit.Exercise(t, SevenZip, testkit.Source("fuzz", testkit.SevenZip(packed, header)))
+	})
+}

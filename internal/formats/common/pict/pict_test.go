@@ -1,0 +1,19 @@
+package pict
+
+import (
+	"testing"
+
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+func FuzzPICT(f *testing.F) {
+	rect := testkit.Bytes(0, uint16(1), uint16(8))
+	pixMap := func(depth, planes uint16) []byte {
+		return testkit.Bytes(0x8000|depth, rect, 0, make([]byte, 14), depth, planes, make([]byte, 14))
+	}
+	lead, places := testkit.Bytes(uint16(0), rect, version2), testkit.Bytes(rect, rect, uint16(0))
+	testkit.Fuzz(f, Format,
+		testkit.Bytes(uint16(0), rect, version1, "\x01\x00\x0A", rect, "\x90", uint16(2), rect, places, "ab\xFF"),
+		testkit.Bytes(lead, "\x00\x98", pixMap(8, 1), 0, 0, "\x00\x00rrggbb", places, "\x02\xF9\x00.\x00\xFF"),
+		testkit.Bytes(lead, "\x00\x9A", 0, pixMap(32, 3), places, "\x02\xE9a.\x00\xFF"))
+}

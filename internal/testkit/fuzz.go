@@ -1,0 +1,181 @@
+package testkit
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"runtime/metrics"
+	"testing"
+
+	"github.com/trowel/trowel/internal/disasm"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/modern/gltf"
+	"github.com/trowel/trowel/internal/modern/obj"
+	"github.com/trowel/trowel/media"
+)
+
+var realSeeds = flag.Bool("corpus", false, "seed each format's fuzz target with the starts of its corpus files too")
+
+// Fuzz has a format Exercised with any input.
+func Fuzz(f *testing.F, of *format.Format, seeds ...[]byte) {
+	FuzzEach(f, []*format.Format{of}, seeds...)
+}
+
+// FuzzEach is Fuzz for formats that are too simple for a target each.
+func FuzzEach(f *testing.F, formats []*format.Format, seeds ...[]byte) {
+	for _, of := range formats {
+		seeds = append(seeds, corpusSeeds(f, of.ID)...)
+	}
+	fuzz(f, seeds, func(t *testing.T, data []byte) {
+		for _, of := range formats {
+			Exercise(t, of, Source("fuzz", data))
+		}
+	})
+}
+
+// FuzzBeside is Fuzz for a file in a folder.
+func FuzzBeside(f *testing.F, of *format.Format, folder format.Place, seeds ...[]byte) {
+	env := format.Env{Around: func() []format.Place { return []format.Place{folder} }}
+	fuzz(f, append(seeds, corpusSeeds(f, of.ID)...), func(t *testing.T, data []byte) { Exercise(t, of, format.FromBytes("fuzz", data, env)) })
+}
+
+// FuzzReader is Fuzz for a function that reads a whole file.
+func FuzzReader[M any](f *testing.F, read func([]byte) (M, error), seeds ...[]byte) {
+	fuzz(f, seeds, func(t *testing.T, data []byte) {
+		check(t, int64(len(data)), func() []error {
+			_, err := read(data)
+			return []error{err}
+		})
+	})
+}
+
+func fuzz(f *testing.F, seeds [][]byte, target func(*testing.T, []byte)) {
+	for _, seed := range seeds {
+		f.Add(seed)
+		f.Add(seed[:len(seed)/2])
+	}
+	f.Fuzz(target)
+}
+
+func check(t testing.TB, size int64, use func() []error) {
+	before := Allocated()
+	for _, err := range use() {
+		if err != nil && !errors.Is(err, fault.ErrDamaged) && !errors.Is(err, fault.ErrUnsupported) && !errors.Is(err, fault.ErrLimit) {
+			t.Errorf("an error of no kind: %v", err)
+		}
+	}
+	if used := Allocated() - before; used > 128<<20+8000*uint64(size) {
+		t.Errorf("%d MB are allocated for %d bytes", used>>20, size)
+	}
+}
+
+// corpusSeeds keeps to a few short seeds, since the fuzzer slows with their size.
+func corpusSeeds(f *testing.F, id string) (seeds [][]byte) {
+	if !*realSeeds {
+		return nil
+	}
+	for _, row := range Rows(f, "*") {
+		if row.Format == id && len(seeds) < 24 {
+			data := Must(os.ReadFile(row.File))
+			seeds = append(seeds, data[:min(len(data), 48<<10)])
+		}
+	}
+	return seeds
+}
+
+// Allocated returns the bytes that the whole process has allocated so far.
+func Allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// Exercise calls all that a format can do, as if the user had named it.
+// It fails for an error of no kind, for allocation out of proportion, and for a result that cannot be exported.
+func Exercise(t testing.TB, f *format.Format, src *format.Source) {
+	check(t, src.Size(), func() []error { return exercise(f, src) })
+}
+
+func exercise(f *format.Format, src *format.Source) (errs []error) {
+	const enough = 64 // members, parts or frames
+	if f.Probe != nil && src.Size() > 0 {
+		f.Probe(src)
+	}
+	if f.Label != nil {
+		f.Label(src)
+	}
+	if f.Describe != nil {
+		facts, err := f.Describe(src)
+		errs = append(errs, err, asJSON(facts))
+	}
+	if f.Members != nil {
+		members, err := f.Members(src)
+		errs = append(errs, err)
+		for _, member := range members[:min(len(members), enough)] {
+			if member.Size < 0 || len(member.Path) == 0 {
+				errs = append(errs, fmt.Errorf("a member %q of %d bytes", member.Path, member.Size))
+			} else if member.Size < 1<<24 {
+				errs = append(errs, member.CopyTo(io.Discard))
+			}
+		}
+	}
+	if f.Program != nil {
+		p, err := f.Program(src)
+		if errs = append(errs, err); p != nil {
+			listing := disasm.New(p)
+			listing.Symbols()
+			for _, b := range listing.Blocks()[:min(len(listing.Blocks()), enough)] {
+				listing.Pseudocode(b)
+			}
+		}
+	}
+	if f.Parts != nil {
+		parts, err := f.Parts(src)
+		errs = append(errs, err)
+		for _, part := range parts[:min(len(parts), enough)] {
+			m, err := part.Decode()
+			errs = append(append(errs, err, exportable(m)), Play(m, enough)...)
+		}
+	}
+	for _, target := range f.Targets {
+		errs = append(errs, target.Write(src, nowhere{}))
+	}
+	return errs
+}
+
+// exportable fails for media that break what the exporters count on.
+func exportable(m media.Media) error {
+	switch m := m.(type) {
+	case *media.Model:
+		obj.Encode(m, geom.Pose(m, nil, 0), "", func(*media.Texture) string { return "" })
+		return gltf.Write(io.Discard, m)
+	case *media.Table:
+		return asJSON(m.Rows)
+	case *media.Sound:
+		if m.Rate <= 0 || m.Channels <= 0 || m.Length < 0 {
+			return fmt.Errorf("a sound of %d samples in %d channels at %d Hz", m.Length, m.Channels, m.Rate)
+		}
+	case *media.Picture:
+		for n, frame := range m.Frames {
+			if frame.Image == nil {
+				return fmt.Errorf("frame %d has no image", n)
+			}
+		}
+	}
+	return nil
+}
+
+func asJSON(value any) error { return json.NewEncoder(io.Discard).Encode(value) }
+
+// nowhere is an Output, and its files.
+type nowhere struct{}
+
+func (n nowhere) File(_ string, write func(io.WriteSeeker) error) error { return write(n) }
+func (nowhere) Link(suffix string) string                               { return suffix }
+func (nowhere) Write(p []byte) (int, error)                             { return len(p), nil }
+func (nowhere) Seek(int64, int) (int64, error)                          { return 0, nil }

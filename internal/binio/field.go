@@ -61,7 +61,8 @@ func (f *Field) add(name string, offset, size int64, value any) *Field {
 	child := &Field{Name: name, Offset: offset + shift, Size: size, Value: value, trace: f.trace}
 	f.trace.mu.Lock()
 	defer f.trace.mu.Unlock()
-	if f.trace.room--; f.trace.room >= 0 {
+	f.trace.room--
+	if f.trace.room >= 0 {
 		f.Children = append(f.Children, child)
 	}
 	if shift != 0 {

@@ -36,7 +36,8 @@ const (
 func (in *input) bytes(at, n int64) ([]byte, error) {
 	if !in.window.holds(at, n) {
 		// Parsers go to and fro between a table and what it points at.
-		if in.window, in.previous = in.previous, in.window; !in.window.holds(at, n) {
+		in.window, in.previous = in.previous, in.window
+		if !in.window.holds(at, n) {
 			if err := in.fill(at, n); err != nil {
 				return nil, err
 			}
@@ -47,8 +48,10 @@ func (in *input) bytes(at, n int64) ([]byte, error) {
 }
 
 func (in *input) fill(at, n int64) error {
-	if in.misses++; in.size <= wholeUpTo && in.misses == 1+in.size/missCost {
-		if in.read(0, in.size); in.window.holds(at, n) {
+	in.misses++
+	if in.size <= wholeUpTo && in.misses == 1+in.size/missCost {
+		in.read(0, in.size)
+		if in.window.holds(at, n) {
 			return nil
 		}
 	}

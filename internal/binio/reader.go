@@ -90,7 +90,7 @@ func (r *Reader) Goto(name string, pos int64) {
 
 // Align moves to the next multiple of n, or to the end if that is nearer.
 func (r *Reader) Align(n int64) {
-	r.pos = min(r.start+(r.Pos()+n-1)/n*n, r.end)
+	r.pos = min(r.start+RoundUp(r.Pos(), n), r.end)
 }
 
 // Check fails the field that was read last unless ok, and reports whether the reader is sound.

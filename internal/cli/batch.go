@@ -67,7 +67,8 @@ func (a *app) batch(job func(trowel.BatchOptions) (*trowel.Report, error)) error
 	counted := &summary{counts: make(map[trowel.Status]map[string]int)}
 	var unprinted error
 	each := func(asset trowel.Asset) {
-		if counted.add(asset); a.json && unprinted == nil {
+		counted.add(asset)
+		if a.json && unprinted == nil {
 			unprinted = a.printJSON(struct {
 				trowel.Asset
 				Error string `json:"error"`
@@ -77,7 +78,8 @@ func (a *app) batch(job func(trowel.BatchOptions) (*trowel.Report, error)) error
 	report, err := job(trowel.BatchOptions{Include: a.include, Exclude: a.exclude, Workers: a.workers, Force: a.force,
 		Dedupe: a.dedupe, ByType: a.byType, Progress: progress, Each: each})
 	finish()
-	if a.fail(unprinted); err == nil || len(counted.counts) > 0 {
+	a.fail(unprinted)
+	if err == nil || len(counted.counts) > 0 {
 		a.summarize(counted, report.Failed(), err)
 	}
 	return err

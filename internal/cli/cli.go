@@ -185,6 +185,10 @@ func wrongCall(format string, args ...any) error {
 // outputFlags adds -o, which is required, and --force.
 func (a *app) outputFlags(cmd *cobra.Command, help string) {
 	cmd.Flags().StringVarP(&a.output, "output", "o", "", help)
-	cmd.Flags().BoolVar(&a.force, "force", false, "replace existing files that have other content")
+	a.forceFlag(cmd)
 	cmd.MarkFlagRequired("output")
+}
+
+func (a *app) forceFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.force, "force", false, "replace existing files that have other content")
 }

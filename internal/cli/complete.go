@@ -35,10 +35,12 @@ func (a *app) completePath(_ *cobra.Command, _ []string, typed string) ([]cobra.
 		if !fits(child.Name()) {
 			continue
 		}
-		if found = append(found, folder+child.Name()); child.IsFolder() {
-			found[len(found)-1] += "/"
+		name := folder + child.Name()
+		if child.IsFolder() {
+			name += "/"
 			directive |= cobra.ShellCompDirectiveNoSpace
 		}
+		found = append(found, name)
 	}
 	parts, _ := node.Parts()
 	for _, part := range parts {

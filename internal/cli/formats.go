@@ -86,7 +86,8 @@ func (a *app) showFormat(w io.Writer, id string) (found bool) {
 		if f.ID != id {
 			continue
 		}
-		if found = true; a.json {
+		found = true
+		if a.json {
 			a.fail(a.printJSON(f))
 			return true
 		}
@@ -103,7 +104,8 @@ func (a *app) showFormat(w io.Writer, id string) (found bool) {
 		if t.ID != id {
 			continue
 		}
-		if found = true; a.json {
+		found = true
+		if a.json {
 			a.fail(a.printJSON(t))
 			return true
 		}
@@ -124,7 +126,8 @@ func showOptions(w io.Writer, options []trowel.Option) {
 		if o.Default != "" {
 			notes = append(notes, "default "+o.Default)
 		}
-		if fmt.Fprintf(w, "  --set %s=\t%s\n", o.Key, o.Help); notes != nil {
+		fmt.Fprintf(w, "  --set %s=\t%s\n", o.Key, o.Help)
+		if notes != nil {
 			fmt.Fprintf(w, "\t(%s)\n", strings.Join(notes, "; "))
 		}
 	}

@@ -45,14 +45,16 @@ func identify(node *trowel.Node) identity {
 
 // printIdentity fails only a file that cannot be read. That one is damaged is an answer.
 func (a *app) printIdentity(id identity) error {
-	if a.fail(id.unreadable); a.json {
+	a.fail(id.unreadable)
+	if a.json {
 		return a.printJSON(id)
 	}
 	_, err := fmt.Fprintln(a.stdout, names.Printable(id.Path+": "+strings.Join(append([]string{id.Format}, factTexts(id.Info)...), ", ")))
 	for _, format := range slices.Sorted(maps.Keys(id.NearMisses)) {
 		fmt.Fprintf(a.stdout, "  not %s: %s\n", format, names.Printable(id.NearMisses[format]))
 	}
-	if a.warn(id.Path, id.Warnings...); id.Error != "" && id.unreadable == nil {
+	a.warn(id.Path, id.Warnings...)
+	if id.Error != "" && id.unreadable == nil {
 		a.warn(id.Path, strings.TrimPrefix(id.Error, id.Path+": "))
 	}
 	return err

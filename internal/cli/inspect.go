@@ -49,7 +49,8 @@ func (a *app) inspect(node *trowel.Node, all bool) {
 		fieldPrinter{a, node, all}.print(found.Fields, "", false)
 	}
 	flush()
-	if a.warn(node.Path(), found.Warnings...); node.Format() == "unknown" {
+	a.warn(node.Path(), found.Warnings...)
+	if node.Format() == "unknown" {
 		a.warn(node.Path(), "no format fits, so there are no fields; `trowel probe` guesses what it holds")
 	}
 	a.fail(err)

@@ -113,7 +113,8 @@ func (l *lister) print(e entry) error {
 	if !l.filter.Includes(path) {
 		return nil
 	}
-	if l.fail(e.unreadable); l.json {
+	l.fail(e.unreadable)
+	if l.json {
 		return l.printJSON(e)
 	}
 	if e.Part {

@@ -13,6 +13,11 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stderr, names.Printable(fmt.Sprintf(format, args...)))
 }
 
+// line prints a line on standard output, as safely as say does.
+func (a *app) line(format string, args ...any) {
+	fmt.Fprintln(a.stdout, names.Printable(fmt.Sprintf(format, args...)))
+}
+
 // fail reports a loss, unless err is nil.
 func (a *app) fail(err error) {
 	if err != nil {

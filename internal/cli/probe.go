@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/names"
 	"github.com/trowel/trowel/internal/outdir"
 )
 
@@ -33,7 +32,8 @@ It says "nothing found" rather than guess wildly.`,
 				return err
 			}
 			a.fail(err)
-			if a.printFindings(node, found); sheet != "" {
+			a.printFindings(node, found)
+			if sheet != "" {
 				a.fail(outdir.WriteFile(sheet, a.force, func(w io.WriteSeeker) error { return node.WriteGuessSheet(w, found.Guesses) }))
 			}
 			if a.output == "" {
@@ -44,7 +44,7 @@ It says "nothing found" rather than guess wildly.`,
 	}
 	cmd.Flags().StringVar(&a.output, "extract", "", "write the members of the best table, or else the embedded files, into this `DIR`")
 	cmd.Flags().StringVar(&sheet, "sheet", "", "draw the guesses about pixels side by side in this PNG `FILE`")
-	cmd.Flags().BoolVar(&a.force, "force", false, "replace existing files that have other content")
+	a.forceFlag(cmd)
 	return cmd
 }
 
@@ -74,28 +74,25 @@ func (a *app) printFindings(node *trowel.Node, found trowel.Findings) {
 		}{info, found}))
 		return
 	}
-	line := func(format string, args ...any) {
-		fmt.Fprintln(a.stdout, names.Printable(fmt.Sprintf(format, args...)))
-	}
-	line("%s: %s, %d bytes", node.Path(), node.Format(), node.Size())
-	line("entropy |%s| %s", plot(found.Entropy), found.Verdict)
+	a.line("%s: %s, %d bytes", node.Path(), node.Format(), node.Size())
+	a.line("entropy |%s| %s", plot(found.Entropy), found.Verdict)
 	if len(found.Guesses) == 0 {
-		line("nothing found")
+		a.line("nothing found")
 	}
 	for i, g := range found.Guesses {
-		line("")
-		line("%d. %s (%.0f%%)", i+1, g.Title, min(100*g.Confidence, 99))
+		a.line("")
+		a.line("%d. %s (%.0f%%)", i+1, g.Title, min(100*g.Confidence, 99))
 		for _, evidence := range g.Evidence {
-			line("   - %s", evidence)
+			a.line("   - %s", evidence)
 		}
 		for text := range strings.Lines(g.Layout) {
-			line("     %s", strings.TrimSuffix(text, "\n"))
+			a.line("     %s", strings.TrimSuffix(text, "\n"))
 		}
-		line("   $ %s", commandFor(node.Path(), g))
+		a.line("   $ %s", commandFor(node.Path(), g))
 	}
 	if len(found.Sampled) > 0 {
-		line("")
-		line("Sampled: %s.", strings.Join(found.Sampled, "; "))
+		a.line("")
+		a.line("Sampled: %s.", strings.Join(found.Sampled, "; "))
 	}
 }
 

@@ -31,8 +31,10 @@ func (s *summary) add(asset trowel.Asset) {
 	if s.counts[asset.Status] == nil {
 		s.counts[asset.Status] = make(map[string]int)
 	}
-	if s.counts[asset.Status][asset.Format]++; asset.Status != trowel.StatusDuplicate {
-		if s.written += len(asset.Outputs); asset.UpToDate {
+	s.counts[asset.Status][asset.Format]++
+	if asset.Status != trowel.StatusDuplicate {
+		s.written += len(asset.Outputs)
+		if asset.UpToDate {
 			s.upToDate += len(asset.Outputs)
 		}
 	}

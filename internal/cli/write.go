@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/names"
 )
 
 // A writeJob gets the command's paths, of which the first is open.
@@ -96,7 +95,7 @@ func toFlag(cmd *cobra.Command, to *string) *cobra.Command {
 func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
 	var options trowel.WriteOptions
 	cmd.Flags().StringVarP(&a.output, "output", "o", "", "write to this `PATH`")
-	cmd.Flags().BoolVar(&options.Force, "force", false, "replace existing files that have other content")
+	a.forceFlag(cmd)
 	cmd.Flags().BoolVarP(&options.DryRun, "dry-run", "n", false, "list what would change and what would be lost, and write nothing")
 	cmd.MarkFlagsOneRequired("output", "dry-run")
 	cmd.ValidArgsFunction = a.completePath
@@ -113,6 +112,7 @@ func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		options.Force = a.force
 		written, err := job(ctx, t, first, args, options)
 		if written == nil || ctx.Err() != nil {
 			return err
@@ -131,8 +131,11 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 	}
 	told := false
 	for _, change := range written.Changes {
-		told = told || errors.Is(err, change.Err) && change.Err != nil
-		switch a.fail(change.Err); {
+		if change.Err != nil && errors.Is(err, change.Err) {
+			told = true
+		}
+		a.fail(change.Err)
+		switch {
 		case a.json:
 			a.fail(a.printJSON(struct {
 				trowel.Change
@@ -160,25 +163,22 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 }
 
 func (a *app) printChange(change trowel.Change) {
-	line := func(format string, args ...any) {
-		fmt.Fprintln(a.stdout, names.Printable(fmt.Sprintf(format, args...)))
-	}
 	size := fmt.Sprintf("%d bytes", change.Size)
 	if change.OldSize != 0 && change.OldSize != change.Size {
 		size += fmt.Sprintf(", was %d", change.OldSize)
 	}
 	switch len(change.From) {
 	case 0:
-		line("%s (%s, %s)", change.Path, change.Format, size)
+		a.line("%s (%s, %s)", change.Path, change.Format, size)
 	case 1:
-		line("%s (%s, %s) from %s", change.Path, change.Format, size, change.From[0])
+		a.line("%s (%s, %s) from %s", change.Path, change.Format, size, change.From[0])
 	default:
-		line("%s (%s, %s) from %s and %d more", change.Path, change.Format, size, change.From[0], len(change.From)-1)
+		a.line("%s (%s, %s) from %s and %d more", change.Path, change.Format, size, change.From[0], len(change.From)-1)
 	}
 	for _, note := range change.Notes {
-		line("  %s", note)
+		a.line("  %s", note)
 	}
 	for _, loss := range change.Losses {
-		line("  lost: %s", loss)
+		a.line("  lost: %s", loss)
 	}
 }

@@ -86,7 +86,8 @@ func (b *batch) run(spread bool, reserved []string, save func(write func(io.Writ
 	manifest := newManifestDraft()
 	defer manifest.text.Close()
 	b.ledger.record = func(asset *Asset) {
-		if b.Record(asset); save != nil {
+		b.Record(asset)
+		if save != nil {
 			b.history.claim(asset)
 			manifest.add(assetsKey, asset)
 		}
@@ -108,7 +109,9 @@ func (b *batch) walk(spread bool, reserved []string) {
 	tasks := b.tasks(top, b.inputs, root)
 	var paths names.Set
 	for _, it := range top.below {
-		if it.input, it.path = true, paths.Take(it.path); spread {
+		it.input = true
+		it.path = paths.Take(it.path)
+		if spread {
 			it.stem.own = root
 		}
 	}
@@ -189,7 +192,8 @@ func (b *batch) settle(it *item) {
 		asset.Warnings[i] = names.Printable(warning)
 	}
 	interrupted := errors.Is(asset.Err, context.Canceled) || errors.Is(asset.Err, context.DeadlineExceeded)
-	if (asset.Status == "" && len(asset.Warnings) == 0) || interrupted && len(asset.Outputs) == 0 {
+	nothingToReport := asset.Status == "" && len(asset.Warnings) == 0
+	if nothingToReport || interrupted && len(asset.Outputs) == 0 {
 		it.asset = nil
 	} else if asset.Status == "" {
 		asset.Status = Opened

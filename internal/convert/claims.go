@@ -22,7 +22,7 @@ func (b *batch) owner(it *item) *tree.Node {
 		wanted := func(n *tree.Node) bool { return b.Filter.Includes(path.Join(path.Dir(it.filtered()), n.Name())) }
 		if !present || !wanted(owner) {
 			first := slices.IndexFunc(it.siblings, func(n *tree.Node) bool {
-				return n == it.node || n.Owner() != nil && sameFile(owner)(n.Owner()) && n.Identify().Format == owner.Identify().Format && wanted(n)
+				return n == it.node || opensWhole(n, owner) && wanted(n)
 			})
 			owner, present = it.siblings[first], it.siblings[first] != it.node
 		}
@@ -32,6 +32,11 @@ func (b *batch) owner(it *item) *tree.Node {
 	}
 	it.asset.Status, it.asset.ClaimedBy = Claimed, owner.Name()
 	return owner
+}
+
+// opensWhole reports whether n is a piece of owner that gives all that owner does.
+func opensWhole(n, owner *tree.Node) bool {
+	return n.Owner() != nil && sameFile(owner)(n.Owner()) && n.Identify().Format == owner.Identify().Format
 }
 
 func sameFile(as *tree.Node) func(*tree.Node) bool {

@@ -19,14 +19,14 @@ import (
 
 // contactSheet draws the models of an archive, or of a folder that the user named. Archives inside get sheets of their own.
 func (c *converter) contactSheet(it *item) {
-	if !slices.Contains(c.targets, export.Contact.ID) || !it.node.IsContainer() || it.node.IsFolder() && !it.input {
+	innerFolder := it.node.IsFolder() && !it.input
+	if !slices.Contains(c.targets, export.Contact.ID) || !it.node.IsContainer() || innerFolder {
 		return
 	}
 	r := &rendering{ctx: c.ctx, node: it.node, stem: it.stem,
 		put: func(made Made, write func(io.WriteSeeker) error) error { return c.write(it, made, write) }}
 	it.fail(r.contactSheet(c.Workers, func(below string) bool {
-		below = (&item{path: path.Join(it.path, below)}).filtered()
-		return c.Filter.Includes(below) && !c.Filter.Excludes(below)
+		return c.Filter.Includes(belowInput(path.Join(it.path, below)))
 	}))
 	if len(it.asset.Outputs) > 0 {
 		it.asset.Status, it.asset.Recipe = Converted, ""

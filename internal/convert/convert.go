@@ -110,16 +110,15 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 	}
 	mine := &first{done: make(chan struct{})}
 	if other := c.firstOf(asset.Hash+asset.Format+asset.Recipe, mine); other != mine {
-		if <-other.done; c.copyOutputs(it, other.asset) {
+		<-other.done
+		if c.copyOutputs(it, other.asset) {
 			return coveredMembers(n)
 		}
 	}
 	defer close(mine.done)
 	result := c.decode(it)
 	if asset.Err == nil && result.anonymous && !n.Identify().Format.Modern {
-		snapshot := *asset
-		snapshot.Warnings = slices.Clone(asset.Warnings)
-		mine.asset = &snapshot
+		mine.asset = asset.snapshot()
 	}
 	return result.covered
 }
@@ -176,7 +175,8 @@ func (c *converter) copyOutputs(it *item, from *Asset) bool {
 			defer file.Close()
 			return outdir.Copy(w, cancellable{c.ctx, file})
 		})
-		if it.fail(err); err != nil {
+		it.fail(err)
+		if err != nil {
 			break
 		}
 	}
@@ -192,7 +192,8 @@ func (c *converter) decode(it *item) *rendering {
 		r.progress = func(float64) {}
 	}
 	it.fail(r.run())
-	if it.asset.Warnings = append(it.asset.Warnings, r.warnings...); !r.standalone {
+	it.asset.Warnings = append(it.asset.Warnings, r.warnings...)
+	if !r.standalone {
 		it.asset.Recipe = ""
 	}
 	return r

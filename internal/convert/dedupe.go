@@ -16,7 +16,8 @@ func (b *batch) walkInOrder(tasks []tree.Task, items []*item, workers chan struc
 	var running sync.WaitGroup
 	defer running.Wait()
 	for i, task := range tasks {
-		if workers <- struct{}{}; b.ctx.Err() != nil {
+		workers <- struct{}{}
+		if b.ctx.Err() != nil {
 			<-workers
 			return
 		}
@@ -25,7 +26,8 @@ func (b *batch) walkInOrder(tasks []tree.Task, items []*item, workers chan struc
 		running.Go(func() {
 			below := task.Run()
 			<-workers
-			if next <- below; len(below) == 0 {
+			next <- below
+			if len(below) == 0 {
 				task.Done()
 			}
 		})
@@ -66,9 +68,7 @@ func (b *batch) queue(it *item, content string) *turn {
 // offer lets later files refer to an item's outputs, if they are whole.
 func (t *turn) offer(it *item, anonymous bool) {
 	if it.asset.Err == nil && len(it.asset.Outputs) > 0 {
-		snapshot := *it.asset
-		snapshot.Warnings = slices.Clone(snapshot.Warnings)
-		t.originals = append(t.originals, original{&snapshot, anonymous})
+		t.originals = append(t.originals, original{it.asset.snapshot(), anonymous})
 	}
 }
 
@@ -141,14 +141,12 @@ func (c *converter) sameOutputs(it *item, then *Asset, originals []original) *As
 // rehearse returns what converting would make, or nil if something would be lost. It writes nothing.
 func (c *converter) rehearse(it *item) (all []Made) {
 	r := &rendering{ctx: c.ctx, node: it.node, targets: c.targets, stem: it.stem, progress: func(float64) {}}
-	r.put = func(made Made, write func(io.WriteSeeker) error) (err error) {
-		var content spool.Spool
-		defer content.Close()
-		if err = write(&content); err == nil {
-			made.Hash, err = outdir.Hash(io.NewSectionReader(&content, 0, content.Size()))
+	r.put = func(made Made, write func(io.WriteSeeker) error) error {
+		return spool.Through(write, func(content *io.SectionReader) (err error) {
+			made.Hash, err = outdir.Hash(content)
 			all = append(all, made)
-		}
-		return err
+			return err
+		})
 	}
 	if r.run() != nil {
 		return nil

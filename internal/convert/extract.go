@@ -58,12 +58,14 @@ func (b *batch) extract(it *item, recursive bool) []*tree.Node {
 		}
 		return members
 	}
-	if (recursive || it.input) && !n.IsContainer() || recursive && merelyContainer(n) {
+	nested := recursive && merelyContainer(n)
+	mayBePiece := nested || (recursive || it.input) && !n.IsContainer()
+	if mayBePiece {
 		if owner := n.Owner(); owner != nil && merelyContainer(owner) && b.owner(it) != nil {
 			return nil
 		}
 	}
-	if it.input && n.IsContainer() || recursive && merelyContainer(n) {
+	if nested || it.input && n.IsContainer() {
 		it.asset.Status = Opened
 		it.fail(n.Err())
 		// A nested container that gives nothing is written as it is, so that nothing is lost.
@@ -91,15 +93,19 @@ func (b *batch) copyOut(it *item) {
 		made.Kind = kindOf(cmp.Or(it.node.Owner(), it.node))
 	}
 	it.asset.Status = Extracted
-	if it.fail(b.write(it, made, copyBytes(b.ctx, it.node))); len(it.asset.Made) > 0 {
+	it.fail(b.write(it, made, copyBytes(b.ctx, it.node)))
+	if len(it.asset.Made) > 0 {
 		it.asset.Hash = it.asset.Made[0].Hash
 	}
 }
 
+// merelyContainer reports whether n is a folder, or an archive with no media of its own.
 func merelyContainer(n *tree.Node) bool {
-	f := n.Identify().Format
-	if n.IsFolder() || !n.IsContainer() || f.Kind != media.KindArchive {
-		return n.IsFolder()
+	if n.IsFolder() {
+		return true
+	}
+	if !n.IsContainer() || n.Identify().Format.Kind != media.KindArchive {
+		return false
 	}
 	parts, _ := n.Parts(n.Source()) // of some formats only a few archives have any
 	return len(parts) == 0

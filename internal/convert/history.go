@@ -44,7 +44,8 @@ func (b *batch) recall(path string) error {
 		b.history = h
 		return nil
 	}
-	if h.close(); b.Force {
+	h.close()
+	if b.Force {
 		return nil
 	}
 	return fmt.Errorf("%s: %w; --force replaces it", names.Printable(path), err)
@@ -75,7 +76,8 @@ func (h *history) finished(now *Asset) (found *Asset) {
 		}
 		var then Asset
 		err := json.NewDecoder(io.NewSectionReader(&h.records, start, h.ends[n-1]-start)).Decode(&then)
-		if err == nil && then.Path == now.Path && then.Hash == now.Hash && then.Format == now.Format && then.Recipe == now.Recipe && then.Error == "" {
+		sameWork := then.Path == now.Path && then.Hash == now.Hash && then.Format == now.Format && then.Recipe == now.Recipe
+		if err == nil && sameWork && then.Error == "" {
 			found = &then
 		}
 	}
@@ -101,7 +103,7 @@ func (h *history) claim(asset *Asset) {
 
 // leftovers passes on the records of the outputs that are still there and unclaimed, once the run is over.
 func (h *history) leftovers(dir *outdir.Dir, keep func(*Asset)) error {
-	records := json.NewDecoder(io.NewSectionReader(&h.records, 0, h.records.Size()))
+	records := json.NewDecoder(h.records.Reader())
 	for len(h.unclaimed) > 0 && records.More() {
 		var then Asset
 		if err := records.Decode(&then); err != nil {

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"encoding/hex"
+	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/tree"
@@ -23,14 +24,15 @@ type item struct {
 	share, counted float64 // of the whole run
 }
 
-// filtered returns the path that globs see. The name of an input that is opened plays no part.
-func (it *item) filtered() string {
-	for i := range len(it.path) {
-		if it.path[i] == '/' {
-			return it.path[i+1:]
-		}
+// filtered returns the path that globs see.
+func (it *item) filtered() string { return belowInput(it.path) }
+
+// belowInput drops the first name of a path that has several, as the name of an input that is opened plays no part in globs.
+func belowInput(path string) string {
+	if _, below, found := strings.Cut(path, "/"); found {
+		return below
 	}
-	return it.path
+	return path
 }
 
 func newAsset(it *item) *Asset {

@@ -48,7 +48,8 @@ func (l *ledger) passOn(all bool) {
 			l.record(next.asset)
 		}
 		*left = (*left)[1:]
-		l.waiting, *next = append(l.waiting, next.below), line{}
+		l.waiting = append(l.waiting, next.below)
+		*next = line{} // lets go of the record
 	}
 }
 

@@ -1,6 +1,8 @@
 package convert
 
 import (
+	"slices"
+
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
 )
@@ -61,6 +63,13 @@ type Asset struct {
 	UpToDate bool `json:"-"`
 }
 
+// snapshot returns a copy that other workers may read while the asset's record is being completed.
+func (a *Asset) snapshot() *Asset {
+	copied := *a
+	copied.Warnings = slices.Clone(a.Warnings)
+	return &copied
+}
+
 // Made says how an output came about, and what it held.
 type Made struct {
 	Target string     `json:"target"`
@@ -74,6 +83,4 @@ type Made struct {
 const Copied = "copy"
 
 // All returns the assets of this run and of earlier ones.
-func (m *Manifest) All() []*Asset {
-	return append(m.Assets[:len(m.Assets):len(m.Assets)], m.Earlier...)
-}
+func (m *Manifest) All() []*Asset { return slices.Concat(m.Assets, m.Earlier) }

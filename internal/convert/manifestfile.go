@@ -122,5 +122,5 @@ func (d *manifestDraft) finish(out io.WriteSeeker) error {
 	if err := d.w.Flush(); err != nil {
 		return err
 	}
-	return outdir.Copy(out, io.NewSectionReader(&d.text, 0, d.text.Size()))
+	return outdir.Copy(out, d.text.Reader())
 }

@@ -109,7 +109,8 @@ var numbering = regexp.MustCompile(`~[0-9]+`)
 func rivals(siblings []string) []int {
 	keys, present := make([]string, len(siblings)), make(map[string]bool)
 	for i, name := range siblings {
-		if keys[i] = names.Fold(names.OnHost(name)); strings.Contains(name, "~") {
+		keys[i] = names.Fold(names.OnHost(name))
+		if strings.Contains(name, "~") {
 			keys[i] = numbering.ReplaceAllString(keys[i], "")
 		}
 		present[keys[i]] = true
@@ -122,7 +123,8 @@ func rivals(siblings []string) []int {
 				break
 			}
 		}
-		earlier[i], last[key] = last[key]-1, i+1
+		earlier[i] = last[key] - 1 // last counts from 1
+		last[key] = i + 1
 	}
 	return earlier
 }

@@ -49,12 +49,15 @@ func (r *rendering) run() (err error) {
 		r.writeParts(src, targets)
 	}
 	for _, own := range f.Targets {
-		if !r.node.IsPart() && !r.stopped() && (slices.Contains(r.targets, own.ID) || len(r.targets) == 0 && own.Default) {
+		wanted := slices.Contains(r.targets, own.ID) || len(r.targets) == 0 && own.Default
+		if wanted && !r.node.IsPart() && !r.stopped() {
 			r.losses.Add(own.Write(src, output{r, own.ID, "", kindOf(r.node)}))
 		}
 	}
 	usedName, usedOthers := src.Used()
-	r.warnings, r.standalone, r.anonymous = src.Warnings(), !usedOthers, !usedOthers && !usedName && !r.linked
+	r.warnings = src.Warnings()
+	r.standalone = !usedOthers
+	r.anonymous = r.standalone && !usedName && !r.linked
 	return fault.Join(r.ctx.Err(), r.losses.Err())
 }
 
@@ -72,7 +75,8 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 			continue
 		}
 		m, err := part.Decode()
-		if r.lose(part, err); m == nil {
+		r.lose(part, err)
+		if m == nil {
 			continue
 		}
 		job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Limits: src.Limits(), Warn: src.Warn,
@@ -133,14 +137,12 @@ func Export(ctx context.Context, n *tree.Node, targets []string, put func(name s
 	}
 	r := &rendering{ctx: ctx, node: n, targets: targets, stem: &stem{in: newFolder(""), name: n.Name()}, progress: func(float64) {}}
 	r.put = func(made Made, write func(io.WriteSeeker) error) error {
-		var content spool.Spool
-		defer content.Close()
-		if err := write(&content); err != nil {
-			return err
-		}
-		return put(r.stem.child(made.Part).file(made.Suffix), io.NewSectionReader(&content, 0, content.Size()))
+		return spool.Through(write, func(content *io.SectionReader) error {
+			return put(r.stem.child(made.Part).file(made.Suffix), content)
+		})
 	}
-	if err = r.run(); slices.Contains(targets, export.Contact.ID) {
+	err = r.run()
+	if slices.Contains(targets, export.Contact.ID) {
 		err = fault.Join(err, r.contactSheet(0, func(string) bool { return true }))
 	}
 	return r.warnings, fault.Join(n.Err(), err)

@@ -22,7 +22,8 @@ func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (er
 		}
 		return outdir.OnlyIf(b.Force || b.history.wrote(file.Name, hash))(hash)
 	}
-	if made.Hash, err = b.dir.Write(file, write); errors.Is(err, outdir.ErrExists) || errors.Is(err, errIsInput) {
+	made.Hash, err = b.dir.Write(file, write)
+	if errors.Is(err, outdir.ErrExists) || errors.Is(err, errIsInput) {
 		it.fail(err)
 		return nil
 	} else if err == nil {

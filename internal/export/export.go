@@ -3,6 +3,7 @@ package export
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -32,7 +33,11 @@ var Targets = []*Target{pngTarget, apngTarget, gifTarget, sheetTarget, wavTarget
 // Choose returns the targets for decoded media: those of the ids that fit it, or with no ids its defaults.
 func Choose(ids []string, m media.Media) (chosen []*Target) {
 	for _, t := range Targets {
-		if slices.Contains(t.Kinds, m.Kind()) && (slices.Contains(ids, t.ID) || len(ids) == 0 && t.Default != nil && t.Default(m)) {
+		if !slices.Contains(t.Kinds, m.Kind()) {
+			continue
+		}
+		byDefault := len(ids) == 0 && t.Default != nil && t.Default(m)
+		if byDefault || slices.Contains(ids, t.ID) {
 			chosen = append(chosen, t)
 		}
 	}
@@ -81,3 +86,18 @@ func (j *Job) file(suffix string, write func(io.Writer) error) error {
 }
 
 func always(media.Media) bool { return true }
+
+func (j *Job) bytes(suffix string, data []byte) error {
+	return j.file(suffix, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func (j *Job) json(suffix string, value any) error {
+	return j.file(suffix, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	})
+}

@@ -2,7 +2,6 @@ package export
 
 import (
 	"cmp"
-	"fmt"
 	"image"
 	"io"
 	"slices"
@@ -32,12 +31,6 @@ var objTarget = &Target{
 	ID: "obj", Title: "Wavefront OBJ of the resting pose, with its MTL and textures",
 	Kinds: []media.Kind{media.KindModel},
 	Write: writeOBJ,
-}
-
-// Contact takes no single piece of media. It is written for a folder or an archive, from the Thumbnail of each model.
-var Contact = &Target{
-	ID: "contact", Title: "Contact sheet: a labelled picture of each model in a folder or an archive",
-	Options: []format.Option{tileOption, yawOption, pitchOption, shadeOption},
 }
 
 var (
@@ -75,13 +68,6 @@ func writeOBJ(j *Job, m media.Media) error {
 	return nil
 }
 
-func (j *Job) bytes(suffix string, data []byte) error {
-	return j.file(suffix, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
 // A shot is the user's settings for a picture of a model.
 type shot struct {
 	render.View
@@ -110,7 +96,8 @@ func (j *Job) shot(model *media.Model, size format.Option) (s shot, err error) {
 func (j *Job) findClip(model *media.Model, name string) *media.Clip {
 	var known []string
 	for i, clip := range model.Clips {
-		if known = append(known, clip.Name); strings.EqualFold(clip.Name, name) {
+		known = append(known, clip.Name)
+		if strings.EqualFold(clip.Name, name) {
 			return &model.Clips[i]
 		}
 	}
@@ -156,28 +143,4 @@ func (j *Job) turntable(model *media.Model) (count int, frame reelFrame, err err
 		view.Yaw += 360 * float64(n) / frames
 		return render.Draw(scene(n), bounds, view), turn / frames, j.Context.Err()
 	}, err
-}
-
-// Thumbnail draws a model for the contact sheet.
-func (j Job) Thumbnail(model *media.Model) (image.Image, error) {
-	j.target = Contact
-	return j.portrait(model, tileOption)
-}
-
-// TilesPerSheet keeps a contact sheet, and the memory that it takes, within bounds.
-const TilesPerSheet = 240
-
-// WriteContact writes one page of a contact sheet. They count from 0.
-func (j Job) WriteContact(page int, tiles []render.Tile) error {
-	side, err := j.Settings.Value(Contact.ID, tileOption)
-	size, _ := strconv.Atoi(side)
-	sheet, unfit := render.Sheet(tiles, size)
-	if err = cmp.Or(err, unfit); err != nil {
-		return err
-	}
-	suffix := ".contact.png"
-	if page > 0 {
-		suffix = fmt.Sprintf(".contact-%d.png", page+1)
-	}
-	return j.file(suffix, func(w io.Writer) error { return png.Write(w, sheet) })
 }

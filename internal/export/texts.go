@@ -2,7 +2,6 @@ package export
 
 import (
 	"encoding/json"
-	"io"
 
 	"github.com/trowel/trowel/media"
 )
@@ -11,10 +10,7 @@ var txtTarget = &Target{
 	ID: "txt", Title: "Text in UTF-8",
 	Kinds: []media.Kind{media.KindText}, Default: always,
 	Write: func(j *Job, m media.Media) error {
-		return j.file(".txt", func(w io.Writer) error {
-			_, err := io.WriteString(w, m.(*media.Text).Content)
-			return err
-		})
+		return j.bytes(".txt", []byte(m.(*media.Text).Content))
 	},
 }
 
@@ -50,12 +46,4 @@ func (r tableRow) MarshalJSON() ([]byte, error) {
 		object = append(object, pair[1:len(pair)-1]...)
 	}
 	return append(object, '}'), nil
-}
-
-func (j *Job) json(suffix string, value any) error {
-	return j.file(suffix, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
-	})
 }

@@ -66,7 +66,8 @@ func (t *tolerantFrames) read(n int) (img image.Image, damaged bool, err error) 
 	if img, err = t.reader.Frame(n); img == nil {
 		return nil, false, err
 	}
-	if t.job.damage.Add(err); t.job.Progress != nil {
+	t.job.damage.Add(err)
+	if t.job.Progress != nil {
 		t.job.Progress(float64(n) / float64(t.count))
 	}
 	return img, err != nil, t.job.Context.Err()

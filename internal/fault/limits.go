@@ -68,7 +68,8 @@ func (b *PixelBudget) Take(width, height int) error {
 	if err := b.limits.CheckFrame(width, height); err != nil {
 		return err
 	}
-	if b.used += int64(width) * int64(height); b.used > b.total {
+	b.used += int64(width) * int64(height)
+	if b.used > b.total {
 		return OverLimit("a frame of %d x %d takes the file past %d pixels, the most that its size allows", width, height, b.total)
 	}
 	return nil

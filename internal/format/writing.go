@@ -132,10 +132,11 @@ func (w *Writing) Embedded(original *Source, write func(*Writing) error) ([]byte
 	piece := *w
 	piece.WriteSeeker, piece.Original, piece.Beside = &out, original, nil
 	err := write(&piece)
-	if w.Report = piece.Report; err != nil {
+	w.Report = piece.Report
+	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(io.NewSectionReader(&out, 0, out.Size()))
+	return io.ReadAll(out.Reader())
 }
 
 // Afresh writes media as a new file of a format, and drops the report.

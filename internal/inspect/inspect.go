@@ -35,7 +35,8 @@ func Run(f *format.Format, size int64, source func(root *binio.Field) *format.So
 	if root.Full() {
 		src.Warn("only the first %d reads are traced, so later bytes show as unexplained", MaxFields)
 	}
-	if fields = merge(root.Children); len(fields) == 0 && f != nil && f.Kind == media.KindText {
+	fields = merge(root.Children)
+	if len(fields) == 0 && f != nil && f.Kind == media.KindText {
 		fields = []*Field{{Name: "text", Size: size}}
 	}
 	return withGaps(fields, size), src.Warnings(), err
@@ -159,7 +160,8 @@ func insert(fields []*Field, gaps []span) (all []*Field) {
 	takeBefore := func(end int64) (taken []span) {
 		for len(gaps) > 0 && gaps[0].from < end {
 			taken = append(taken, span{gaps[0].from, min(gaps[0].to, end)})
-			if gaps[0].from = end; gaps[0].to <= end {
+			gaps[0].from = end
+			if gaps[0].to <= end {
 				gaps = gaps[1:]
 			}
 		}

@@ -57,9 +57,9 @@ func escape(text, also string) string {
 	copied := 0
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
-		unsafe := unicode.IsControl(r) || strings.ContainsRune(also, r) ||
-			r > unicode.MaxASCII && (size == 1 || unicode.Is(unicode.Bidi_Control, r))
-		if unsafe {
+		notUTF8 := r == utf8.RuneError && size == 1
+		turnsText := r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r)
+		if notUTF8 || turnsText || unicode.IsControl(r) || strings.ContainsRune(also, r) {
 			safe.WriteString(text[copied:at])
 			for _, b := range []byte(text[at : at+size]) {
 				fmt.Fprintf(&safe, "%%%02X", b)

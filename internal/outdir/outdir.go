@@ -105,7 +105,8 @@ func (d *Dir) Write(file File, write func(io.WriteSeeker) error) (string, error)
 	draft := &draft{dir: d, name: strconv.FormatInt(d.drafts.Add(1), 10), goal: file.Name, pending: buffer[:0], sum: xxh3.New()}
 	placed := false
 	defer func() {
-		if buffers.Put(buffer); !placed {
+		buffers.Put(buffer)
+		if !placed {
 			draft.discard()
 		}
 	}()

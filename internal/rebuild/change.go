@@ -82,7 +82,9 @@ func rebuildable(c *change) error {
 	}
 	for holder := container(c.node); holder != nil; holder = container(holder) {
 		f := holder.Identify().Format
-		if (f.Unzips || f.RebuiltAs != "") && !loose(holder) || !f.Unzips && f.Rebuild == nil {
+		hasWriter := f.Unzips || f.Rebuild != nil
+		becomesSeveralFiles := f.Unzips || f.RebuiltAs != ""
+		if !hasWriter || becomesSeveralFiles && !loose(holder) {
 			return fault.Unsupported("it lies in %s, and Trowel cannot rebuild the format %s there", holder.Path(), f.ID)
 		}
 	}

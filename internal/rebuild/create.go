@@ -54,7 +54,8 @@ func (j *job) members(folder *tree.Node, above []string) (list []format.Member, 
 		}
 		member := format.Member{Path: append(slices.Clip(above), name), Folder: child.IsFolder(), Size: child.Size(), ModTime: child.ModTime(),
 			Err: child.Err(), Open: func() (io.ReaderAt, error) { return child.Reader(), nil }}
-		if list = append(list, member); child.IsFolder() {
+		list = append(list, member)
+		if child.IsFolder() {
 			var below []format.Member
 			below, err = j.members(child, member.Path)
 			list = append(list, below...)
@@ -81,7 +82,8 @@ func (j *job) create(f *format.Format, inputs []*tree.Node, writer func(*format.
 		})
 		return fault.Join(err, c.count(out))
 	})
-	if j.result.Changes = []*Change{&c.Change}; err != nil {
+	j.result.Changes = []*Change{&c.Change}
+	if err != nil {
 		c.Err = fmt.Errorf("%s as %s: %w", strings.Join(c.From[:min(len(c.From), 3)], ", "), f.ID, err)
 	}
 	return j.finish(c.Err)

@@ -100,11 +100,16 @@ func (o output) frame() int {
 
 // addFrames takes in the files that the user has numbered on from a group's last frame.
 func (w *workFolder) addFrames(g *group, folder string) {
-	for last := g.outputs[len(g.outputs)-1]; last.frame() >= 0; g.outputs = append(g.outputs, last) {
-		last.Suffix, last.Hash = fmt.Sprintf("/%0*d.png", len(last.Suffix)-len("/.png"), last.frame()+1), ""
-		if last, _ = w.output(folder+last.Suffix, last.Made); last.file == nil {
+	last := g.outputs[len(g.outputs)-1]
+	for last.frame() >= 0 {
+		next := last.Made
+		digits := len(last.Suffix) - len("/.png")
+		next.Suffix, next.Hash = fmt.Sprintf("/%0*d.png", digits, last.frame()+1), ""
+		last, _ = w.output(folder+next.Suffix, next)
+		if last.file == nil {
 			return
 		}
+		g.outputs = append(g.outputs, last)
 	}
 }
 

@@ -77,7 +77,8 @@ func (j *job) run() (*Result, error) {
 	var encoding errgroup.Group
 	encoding.SetLimit(runtime.GOMAXPROCS(0))
 	for _, c := range j.order {
-		if !c.refuse(rebuildable(c)) && c.Err == nil && c.raw == nil {
+		c.refuse(rebuildable(c))
+		if c.Err == nil && c.raw == nil {
 			encoding.Go(func() error { c.refuse(j.encode(c)); return nil })
 		}
 	}
@@ -145,7 +146,8 @@ func (j *job) write(c *change, f *format.Format, original *format.Source, out io
 func (j *job) produce(c *change, out io.WriteSeeker, adjust func(*format.Writing)) (err error) {
 	src, f := c.node.Source(), c.node.Identify().Format
 	if c.raw != nil {
-		if src = c.raw.Source(); c.raw.Err() != nil {
+		src = c.raw.Source()
+		if c.raw.Err() != nil {
 			return c.raw.Fail(c.raw.Err())
 		}
 	} else if c.encoded != nil {

@@ -67,7 +67,8 @@ func (j *job) onlyFile(zip *tree.Node) *tree.Node {
 	files := looseFiles(zip)
 	if len(files) > 1 { // such as a disc and its notes
 		files = slices.DeleteFunc(files, func(n *tree.Node) bool {
-			return !hasEnding(n, ending) && (names.DiscStem(ending) != "" || !n.IsContainer() || names.DiscStem(n.Name()) == n.Name())
+			bothDiscs := names.IsDisc(ending) && names.IsDisc(n.Name()) && n.IsContainer()
+			return !hasEnding(n, ending) && !bothDiscs
 		})
 	}
 	if len(files) != 1 || slices.ContainsFunc(j.order, func(c *change) bool { return !strings.HasPrefix(c.Path+"/", files[0].Path()+"/") }) {

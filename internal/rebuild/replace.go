@@ -31,12 +31,15 @@ func Replace(ctx context.Context, asset, with *tree.Node, out string, raw bool, 
 	case raw && (asset.IsPart() || with.IsFolder() || with.IsPart()):
 		c.refuse(fault.Unsupported("a part or a folder has no bytes of its own"))
 	case raw || !asset.IsPart() && !needsEncoding(n, with):
-		if c.raw = with; !raw && n.Identify().Format != nil && with.Identify().ID() != n.Identify().ID() {
+		c.raw = with
+		if !raw && n.Identify().Format != nil && with.Identify().ID() != n.Identify().ID() {
 			c.Warn("its format was %s, and that of the new bytes is %s", n.Identify().ID(), with.Identify().ID())
 		}
-	case c.refuse(writable(n, strings.ToLower(with.Name()[strings.LastIndex(with.Name(), ".")+1:]))):
 	default:
-		c.refuse(c.addGiven(asset, with))
+		ending := strings.ToLower(with.Name()[strings.LastIndex(with.Name(), ".")+1:])
+		if !c.refuse(writable(n, ending)) {
+			c.refuse(c.addGiven(asset, with))
+		}
 	}
 	return j.run()
 }
@@ -60,7 +63,10 @@ func needsEncoding(n, with *tree.Node) bool {
 	case given != nil && given.Kind == media.KindText:
 		return old.Editable != nil || old.Kind == media.KindModel || hasEnding(with, sheetIndex)
 	}
-	return with.Source().HasEnding(mediaEndings...) || given != nil && (given.Modern || given.Kind == old.Kind && old.Encode != nil)
+	if with.Source().HasEnding(mediaEndings...) {
+		return true
+	}
+	return given != nil && (given.Modern || given.Kind == old.Kind && old.Encode != nil)
 }
 
 func (c *change) addGiven(asset, with *tree.Node) error {

@@ -53,9 +53,12 @@ func (j *job) dropResaved(n *tree.Node, groups []*group) (reproduced bool) {
 
 func sameContent(then, now *tree.Node) bool {
 	if then.Source().HasEnding(textOutputs...) {
-		old, err := importText(then.Source())
-		text, err2 := importText(now.Source())
-		return err == nil && err2 == nil && (sameText(old.Content, text.Content) || hasEnding(then, ".json") && sameJSON(old.Content, text.Content))
+		old, oldErr := importText(then.Source())
+		text, err := importText(now.Source())
+		if oldErr != nil || err != nil {
+			return false
+		}
+		return sameText(old.Content, text.Content) || hasEnding(then, ".json") && sameJSON(old.Content, text.Content)
 	}
 	old, _ := importFile(then)
 	switch m, _ := importFile(now); old := old.(type) {
@@ -104,9 +107,11 @@ func samePixels(then, now image.Image) bool {
 
 // sameSound allows for the editors that drop loops and markers.
 func sameSound(then, now *media.Sound) bool {
-	if then.Rate != now.Rate || then.Channels != now.Channels || then.Length != now.Length ||
-		len(now.Loops) > 0 && !slices.Equal(then.Loops, now.Loops) || len(now.Markers) > 0 && !slices.Equal(then.Markers, now.Markers) ||
-		now.BaseNote != 0 && now.BaseNote != then.BaseNote {
+	switch {
+	case then.Rate != now.Rate || then.Channels != now.Channels || then.Length != now.Length,
+		len(now.Loops) > 0 && !slices.Equal(then.Loops, now.Loops),
+		len(now.Markers) > 0 && !slices.Equal(then.Markers, now.Markers),
+		now.BaseNote != 0 && now.BaseNote != then.BaseNote:
 		return false
 	}
 	a, b := then.Open(), now.Open()
@@ -117,7 +122,8 @@ func sameSound(then, now *media.Sound) bool {
 			return err == io.EOF
 		}
 		for rest := samples[:n]; len(rest) > 0; rest = rest[n:] {
-			if n, err = a.ReadSamples(old[:len(rest)]); err != nil || !slices.Equal(old[:n], rest[:n]) {
+			n, err = a.ReadSamples(old[:len(rest)])
+			if err != nil || !slices.Equal(old[:n], rest[:n]) {
 				return false
 			}
 		}

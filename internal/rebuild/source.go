@@ -81,7 +81,8 @@ func (o *origin) check(manifest *convert.Manifest) error {
 		if _, err := o.open(asset, asset.Size <= budget); err != nil {
 			return err
 		}
-		if asset.Size <= budget && asset.Hash != "" || o.nested(asset.Path) {
+		hashed := asset.Size <= budget && asset.Hash != ""
+		if hashed || o.nested(asset.Path) {
 			budget -= asset.Size
 		}
 	}

@@ -31,12 +31,11 @@ type stage struct {
 func newStage(folder string, whole, dry bool, inputs []string) (*stage, error) {
 	s := &stage{folder: folder, whole: whole, inputs: inputs}
 	above, err := filepath.Abs(folder)
-	if s.unnamed = folder == ""; err != nil || s.unnamed {
+	s.unnamed = folder == ""
+	if err != nil || s.unnamed {
 		return s, err
 	}
-	for _, err := os.Stat(above); err != nil && above != filepath.Dir(above); _, err = os.Stat(above) {
-		above = filepath.Dir(above)
-	}
+	above = nearestExisting(above)
 	if slices.ContainsFunc(inputs, func(input string) bool { return input != "" && tree.Within(input, above) }) {
 		return nil, fmt.Errorf("the output would be in %s, which is an input or lies in one, and inputs are never changed; name another output", names.Printable(folder))
 	}
@@ -45,6 +44,16 @@ func newStage(folder string, whole, dry bool, inputs []string) (*stage, error) {
 	}
 	s.scratch = filepath.Join(above, outdir.Scratch+"-"+rand.Text()[:8])
 	return s, s.fail("", os.Mkdir(s.scratch, 0o777))
+}
+
+// nearestExisting returns an absolute path, or if it does not exist the nearest folder above it that does.
+func nearestExisting(path string) string {
+	for {
+		if _, err := os.Stat(path); err == nil || path == filepath.Dir(path) {
+			return path
+		}
+		path = filepath.Dir(path)
+	}
 }
 
 func (s *stage) discard() {
@@ -68,7 +77,8 @@ func (s *stage) fail(name string, err error) error {
 }
 
 func (s *stage) mkdir(name string) error {
-	if s.folders = append(s.folders, name); s.scratch == "" {
+	s.folders = append(s.folders, name)
+	if s.scratch == "" {
 		return nil
 	}
 	return s.fail(name, os.MkdirAll(s.draft(name), 0o777))
@@ -78,10 +88,13 @@ func (s *stage) write(name string, write func(io.WriteSeeker) error) error {
 	if !filepath.IsLocal(filepath.FromSlash(name)) {
 		return s.fail(name, fs.ErrInvalid)
 	}
-	if final := s.final(name); !s.unnamed && slices.ContainsFunc(s.inputs, func(input string) bool { return sameFile(input, final) || input != "" && tree.Within(input, final) }) {
+	final := s.final(name)
+	holdsIt := func(input string) bool { return sameFile(input, final) || input != "" && tree.Within(input, final) }
+	if !s.unnamed && slices.ContainsFunc(s.inputs, holdsIt) {
 		return fmt.Errorf("%s is an input, and inputs are never changed; name another output", names.Printable(final))
 	}
-	if s.files = append(s.files, name); s.scratch == "" {
+	s.files = append(s.files, name)
+	if s.scratch == "" {
 		return write(new(void))
 	}
 	os.MkdirAll(filepath.Dir(s.draft(name)), 0o777) // opening reports what is wrong

@@ -20,7 +20,8 @@ var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/a
 func main() {
 	log.SetFlags(0)
 	folder := flag.String("o", "dist", "the output `folder`")
-	if flag.Parse(); flag.NArg() > 0 {
+	flag.Parse()
+	if flag.NArg() > 0 {
 		platforms = flag.Args()
 	}
 	if err := release(*folder); err != nil {

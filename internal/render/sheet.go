@@ -50,7 +50,8 @@ func Sheet(tiles []Tile, size int) (*image.NRGBA, error) {
 	draw.Draw(sheet, sheet.Rect, ground, image.Point{}, draw.Src)
 	for n, tile := range tiles {
 		area := image.Rect(0, 0, size, size).Add(image.Pt(gap+n%columns*cell.X, gap+n/columns*cell.Y))
-		if draw.Draw(sheet, area, card, image.Point{}, draw.Src); tile.Picture != nil {
+		draw.Draw(sheet, area, card, image.Point{}, draw.Src)
+		if tile.Picture != nil {
 			draw.Draw(sheet, area, tile.Picture, image.Point{}, draw.Over)
 		}
 		caption(&font.Drawer{Dst: sheet, Src: nameColor, Face: face}, tile.Name, area, 1)

@@ -21,7 +21,8 @@ func writeGame(out io.Writer) error {
 	var failed error
 	add := func(path string, f *format.Format, write func(*format.Writing) error) {
 		data, err := produce(f, write)
-		if members = append(members, format.MemberOf(path, data)); err != nil {
+		members = append(members, format.MemberOf(path, data))
+		if err != nil {
 			failed = fmt.Errorf("%s: %w", path, err)
 		}
 	}

@@ -39,7 +39,8 @@ func coin(phase float64) *image.NRGBA {
 
 func flame(phase float64) *image.NRGBA {
 	return paint(48, 80, func(x, y float64) (tone, bool) {
-		if x -= 24; y > 58 {
+		x -= 24
+		if y > 58 {
 			return ramp(0.5-x/30, 0x30200F, 0xB8843C), math.Abs(x) < max(16-(y-58)*(y-58)/9, 3+2*(y-75), 3)
 		}
 		up := (58 - y) / 56

@@ -24,6 +24,19 @@ type Spool struct {
 	pos, size int64
 }
 
+// Through passes what write writes to use, unless write fails. The content is valid until use returns.
+func Through(write func(io.WriteSeeker) error, use func(content *io.SectionReader) error) error {
+	var s Spool
+	defer s.Close()
+	if err := write(&s); err != nil {
+		return err
+	}
+	return use(s.Reader())
+}
+
+// Reader returns a reader of the data so far.
+func (s *Spool) Reader() *io.SectionReader { return io.NewSectionReader(s, 0, s.size) }
+
 // Size returns the length of the data.
 func (s *Spool) Size() int64 { return s.size }
 

@@ -13,13 +13,10 @@ type Files map[string][]byte
 
 // File implements format.Output.
 func (f Files) File(suffix string, write func(io.WriteSeeker) error) error {
-	var content spool.Spool
-	defer content.Close()
-	err := write(&content)
-	if err == nil {
-		f[suffix], err = io.ReadAll(io.NewSectionReader(&content, 0, content.Size()))
-	}
-	return err
+	return spool.Through(write, func(content *io.SectionReader) (err error) {
+		f[suffix], err = io.ReadAll(content)
+		return err
+	})
 }
 
 // Link implements format.Output.

@@ -58,7 +58,8 @@ func (c *content) ensureOpen() error {
 	defer c.mu.Unlock()
 	if c.data == nil && c.failure == nil {
 		data, err := c.open()
-		if c.failure = err; err == nil {
+		c.failure = err
+		if err == nil {
 			c.adopt(data)
 		}
 	}

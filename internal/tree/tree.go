@@ -73,7 +73,8 @@ func (t *Tree) Open(path string) (*Node, error) {
 		}
 		host, inside = parent, strings.TrimSuffix(filepath.Base(host)+"/"+inside, "/")
 		cause := err
-		if info, err = os.Stat(host); err == nil && info.IsDir() {
+		info, err = os.Stat(host)
+		if err == nil && info.IsDir() {
 			return nil, fmt.Errorf("%s: %w", names.Printable(path), hostCause(cause))
 		}
 	}

@@ -3,6 +3,7 @@ package trowel
 import (
 	"encoding/hex"
 	"strconv"
+	"strings"
 
 	"github.com/trowel/trowel/internal/disasm"
 	"github.com/trowel/trowel/internal/disasm/ir"
@@ -98,18 +99,25 @@ func (l *Listing) Pseudocode(b Block) (lines []Line) {
 	return l.lines(b, l.listing.Pseudocode)
 }
 
-func (l *Listing) lines(b Block, list func(disasm.Block) []ir.Line) []Line {
+func (l *Listing) lines(b Block, list func(disasm.Block, func(ir.Line))) []Line {
 	own, ok := l.listing.BlockAt(b.Address)
 	if !ok {
 		return nil
 	}
-	listed := list(own)
-	lines := make([]Line, len(listed))
-	for i, line := range listed {
-		lines[i] = Line{Address: line.Address, Bytes: hex.EncodeToString(line.Bytes), Text: line.Text}
+	// The lines share their memory for links and bytes, because allocating takes longer than listing.
+	words := min(int(own.Size/4), 1<<14) + 1
+	lines, links := make([]Line, 0, words+words/4), make([]Link, 0, words/3)
+	var digits strings.Builder
+	digits.Grow(8 * words)
+	list(own, func(line ir.Line) {
+		var room [8]byte
+		digits.Write(hex.AppendEncode(room[:0], line.Bytes))
+		added := Line{Address: line.Address, Bytes: digits.String()[digits.Len()-2*len(line.Bytes):], Text: line.Text}
 		for _, link := range line.Links {
-			lines[i].Links = append(lines[i].Links, Link(link))
+			links = append(links, Link(link))
+			added.Links = links[len(links)-len(added.Links)-1 : len(links) : len(links)]
 		}
-	}
+		lines = append(lines, added)
+	})
 	return lines
 }

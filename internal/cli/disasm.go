@@ -82,10 +82,17 @@ func (a *app) printBlock(block trowel.Block, list func(trowel.Block) []trowel.Li
 		return err
 	}
 	const spaces = "                    "
-	text := make([]byte, 0, 56*len(lines))
+	text := make([]byte, 0, 512)
 	for _, line := range lines {
+		if len(text) > cap(text)/2 {
+			if _, err := a.stdout.Write(text); err != nil {
+				return err
+			}
+			text = text[:0]
+		}
 		if !bare && line.Text[0] == ' ' {
-			address := strconv.FormatUint(uint64(line.Address), 16)
+			var room [8]byte
+			address := strconv.AppendUint(room[:0], uint64(line.Address), 16)
 			text = append(append(append(text, spaces[:8-len(address)]...), address...), "  "...)
 			text = append(append(text, line.Bytes...), spaces[:8-len(line.Bytes)]...)
 		}

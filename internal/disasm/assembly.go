@@ -21,14 +21,16 @@ const (
 type sheet struct {
 	*Listing
 	ir.Page
+	own Block
 }
 
-// Assembly lists a block.
-func (l *Listing) Assembly(b Block) []ir.Line {
-	s := &sheet{Listing: l}
-	if l.program.InCode(b.Address) {
-		s.Lines = make([]ir.Line, 0, b.Size/3)
-	}
+func (l *Listing) sheet(b Block, emit func(ir.Line)) *sheet {
+	return &sheet{l, ir.Page{Emit: emit, Text: make([]byte, 0, 96)}, b}
+}
+
+// Assembly lists a block. The links of a line last only until emit returns.
+func (l *Listing) Assembly(b Block, emit func(ir.Line)) {
+	s := l.sheet(b, emit)
 	if b.Kind == Data {
 		s.Put(".section ", b.Name)
 		s.End(b.Address, nil)
@@ -53,7 +55,6 @@ func (l *Listing) Assembly(b Block) []ir.Line {
 		s.instruction(at)
 		at += 4
 	}
-	return s.Lines
 }
 
 func (l *Listing) findLabels() []uint32 {
@@ -70,14 +71,13 @@ func (s *sheet) label(at uint32) {
 
 // users names the other blocks that refer to an address, and links each to the place where it does.
 func (s *sheet) users(at uint32, opening string) {
-	own, _ := s.BlockAt(at)
 	var last Block
 	count := 0
-	for _, from := range slices.Sorted(slices.Values(s.uses[at])) {
-		user, _ := s.BlockAt(from)
-		if user == last || user == own && own.Kind == Function && at != own.Address {
+	for _, from := range s.uses[at] {
+		if from-last.Address < last.Size || from-s.own.Address < s.own.Size && s.own.Kind == Function && at != s.own.Address {
 			continue
 		}
+		user, _ := s.BlockAt(from)
 		if last, count = user, count+1; count == 1 {
 			s.comment(opening)
 			s.Put("used by ")

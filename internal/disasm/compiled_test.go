@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/disasm"
+	"github.com/trowel/trowel/internal/disasm/ir"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
@@ -48,7 +49,8 @@ func TestCompiledPseudocode(t *testing.T) {
 				if b.Kind != disasm.Function || l.Program().Word(b.Address) != l.Program().Word(l.Blocks()[0].Address) {
 					continue
 				}
-				source := text(l.Pseudocode(b))
+				source := ""
+				l.Pseudocode(b, func(line ir.Line) { source += line.Text + "\n" })
 				parameters := strings.Count(regexp.MustCompile(`(?m)^\w+ .*`).FindString(source), "int a")
 				for range tries {
 					var values []any

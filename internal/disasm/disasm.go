@@ -47,7 +47,7 @@ type Block struct {
 
 // New analyses a program.
 func New(p *program.Program) *Listing {
-	l := &Listing{program: p, decoder: ppc.Decoder{Program: p}, symbols: map[uint32]*program.Symbol{},
+	l := &Listing{program: p, decoder: ppc.New(p), symbols: map[uint32]*program.Symbol{},
 		uses: map[uint32][]uint32{}, accessed: map[uint32]uint8{}, written: map[uint32]bool{}}
 	if p.Machine == program.ARM {
 		l.decoder = arm.Decoder{Program: p}

@@ -91,6 +91,9 @@ func (l *Listing) discover() {
 		}
 	}
 	s.findTailCalls()
+	for _, users := range l.uses {
+		slices.Sort(users)
+	}
 }
 
 func (s *search) tryCandidates() {
@@ -110,8 +113,8 @@ func (l *Listing) fallenInto(at uint32) bool {
 
 func (l *Listing) goesOn(step ir.Step) bool {
 	signature := ""
-	if symbol := l.symbols[step.Target]; step.Flow == ir.Call && symbol != nil {
-		signature = symbol.Signature
+	if step.Flow == ir.Call {
+		signature = source{l}.Symbol(step.Target).Signature
 	} else if step.Flow == ir.SystemCall {
 		signature = l.program.SystemCalls[step.Target].Signature
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/disasm"
-	"github.com/trowel/trowel/internal/disasm/ir"
 	"github.com/trowel/trowel/internal/formats/m2/elf"
 	"github.com/trowel/trowel/internal/formats/threedo/aif"
 	"github.com/trowel/trowel/internal/testkit"
@@ -26,14 +25,6 @@ func list(t testing.TB, data []byte) *disasm.Listing {
 		t.Fatal(err)
 	}
 	return disasm.New(p)
-}
-
-func text(lines []ir.Line) string {
-	var all strings.Builder
-	for _, line := range lines {
-		all.WriteString(line.Text + "\n")
-	}
-	return all.String()
 }
 
 // A machine has templates for random functions of four arguments. In them, {a|b} is a choice, and a capital after % is:

@@ -17,11 +17,10 @@ import (
 var update = flag.Bool("update", false, "rewrite the listings in testdata")
 
 // whole lists every block, and checks what the viewer relies on.
-func whole(t testing.TB, l *disasm.Listing, list func(disasm.Block) []ir.Line) string {
+func whole(t testing.TB, l *disasm.Listing, list func(disasm.Block, func(ir.Line))) string {
 	var all strings.Builder
 	for _, b := range l.Blocks() {
-		lines := list(b)
-		for _, line := range lines {
+		list(b, func(line ir.Line) {
 			end := 0
 			for _, link := range line.Links {
 				if link.Start < end || link.End > len(line.Text) {
@@ -32,8 +31,9 @@ func whole(t testing.TB, l *disasm.Listing, list func(disasm.Block) []ir.Line) s
 			if line.Text == "" || strings.ContainsFunc(line.Text, func(r rune) bool { return r < ' ' || r > '~' }) {
 				t.Errorf("%q is no printable line", line.Text)
 			}
-		}
-		all.WriteString(text(lines) + "\n")
+			all.WriteString(line.Text + "\n")
+		})
+		all.WriteString("\n")
 	}
 	return all.String()
 }

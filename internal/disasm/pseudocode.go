@@ -10,47 +10,44 @@ import (
 )
 
 // Pseudocode lists a function in the manner of C, and any other block as Assembly does.
-func (l *Listing) Pseudocode(b Block) []ir.Line {
+func (l *Listing) Pseudocode(b Block, emit func(ir.Line)) {
 	if b.Kind != Function {
-		return l.Assembly(b)
+		l.Assembly(b, emit)
+		return
 	}
-	s := &sheet{Listing: l}
-	function := l.decompiler().Decompile(b.Address)
+	s, function := l.sheet(b, emit), l.decompiler().Decompile(b.Address)
 	if function == nil {
 		s.Put(fmt.Sprintf("// %s stays assembly: it has over %d instructions, or too much code is shared", b.Name, pseudo.MostInstructions))
 		s.End(b.Address, nil)
-		return append(s.Lines, l.Assembly(b)...)
+		l.Assembly(b, emit)
+		return
 	}
 	if s.users(b.Address, "// "); len(s.Text) > 0 {
 		s.End(b.Address, nil)
 	}
 	l.decompiler().Print(&s.Page, function)
-	s.unshownData(b)
-	return s.Lines
+	l.unshownData(b, emit)
 }
 
 // unshownData lists, as comments, the data in a function's block that the code does not show as literals.
-func (s *sheet) unshownData(b Block) {
+func (l *Listing) unshownData(b Block, emit func(ir.Line)) {
+	const opening = "// "
 	shown := true
-	for _, line := range s.Assembly(b) {
-		if s.is(line.Address&^3, isCode) {
+	l.Assembly(b, func(line ir.Line) {
+		if l.is(line.Address&^3, isCode) {
 			shown = true
-			continue
-		}
-		if line.Bytes == nil { // a label
-			_, isText := s.stringAt(line.Address)
-			shown = isText || source{s.Listing}.Constant(line.Address) != nil && !s.taken(line.Address)
+		} else if line.Bytes == nil { // a label
+			_, isText := l.stringAt(line.Address)
+			shown = isText || source{l}.Constant(line.Address) != nil
 		}
 		if !shown {
-			s.Put("// ")
 			for i := range line.Links {
-				line.Links[i].Start, line.Links[i].End = line.Links[i].Start+len(s.Text), line.Links[i].End+len(s.Text)
+				line.Links[i].Start += len(opening)
+				line.Links[i].End += len(opening)
 			}
-			s.Put(line.Text)
-			s.End(line.Address, nil)
-			s.Lines[len(s.Lines)-1].Links = line.Links
+			emit(ir.Line{Address: line.Address, Text: opening + line.Text, Links: line.Links})
 		}
-	}
+	})
 }
 
 // taken reports whether the program holds an address as a value, and so may use it in ways that cannot be seen.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/disasm"
+	"github.com/trowel/trowel/internal/disasm/ir"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/modern/geom"
@@ -130,7 +131,7 @@ func exercise(f *format.Format, src *format.Source) (errs []error) {
 			listing := disasm.New(p)
 			listing.Symbols()
 			for _, b := range listing.Blocks()[:min(len(listing.Blocks()), enough)] {
-				listing.Pseudocode(b)
+				listing.Pseudocode(b, func(ir.Line) {})
 			}
 		}
 	}

@@ -102,7 +102,20 @@ func Number(n uint32) *Expr { return &Expr{Op: Const, Value: n} }
 func Pointer(at uint32) *Expr { return &Expr{Op: Address, Value: at} }
 
 // Expr returns the variable's value.
-func (v Var) Expr() *Expr { return &Expr{Op: Variable, Value: uint32(v)} }
+func (v Var) Expr() *Expr {
+	if v >= 0 && int(v) < len(variables) {
+		return &variables[v]
+	}
+	return &Expr{Op: Variable, Value: uint32(v)}
+}
+
+// variables are made once, since they are the commonest expressions.
+var variables = func() (all [2 * Registers]Expr) {
+	for v := range all {
+		all[v] = Expr{Op: Variable, Value: uint32(v)}
+	}
+	return all
+}()
 
 // Initial returns the variable's value at the function's entry.
 func (v Var) Initial() *Expr { return &Expr{Op: Initial, Value: uint32(v)} }

@@ -1,5 +1,7 @@
 package ir
 
+import "strings"
+
 // A Line is one line of a listing, in ASCII.
 type Line struct {
 	Address uint32
@@ -14,11 +16,12 @@ type Link struct {
 	Address    uint32
 }
 
-// A Page gathers lines.
+// A Page hands on lines as they are written.
 type Page struct {
-	Lines []Line
-	Text  []byte // of the line that is being written
+	Emit  func(Line) // the line's links last only until it returns
+	Text  []byte     // of the line that is being written
 	links []Link
+	kept  strings.Builder // of several lines, which saves an allocation for each
 }
 
 // Put adds to the line.
@@ -36,6 +39,13 @@ func (p *Page) Link(text string, address uint32) {
 
 // End finishes the line.
 func (p *Page) End(address uint32, data []byte) {
-	p.Lines = append(p.Lines, Line{address, data, string(p.Text), p.links})
-	p.Text, p.links = p.Text[:0], nil
+	if p.kept.Cap()-p.kept.Len() < len(p.Text) {
+		const least, most = 512, 8192
+		size := max(len(p.Text), least, min(2*p.kept.Cap(), most))
+		p.kept.Reset()
+		p.kept.Grow(size)
+	}
+	p.kept.Write(p.Text)
+	p.Emit(Line{address, data, p.kept.String()[p.kept.Len()-len(p.Text):], p.links})
+	p.Text, p.links = p.Text[:0], p.links[:0]
 }

@@ -93,10 +93,12 @@ type form struct {
 	name, operands     string
 	mask, value        word
 	records, overflows bool // it has these bits
+	updates            bool // it is a load or store that leaves its address in rA
 }
 
-var forms = sync.OnceValue(func() *[64][]form {
-	var byOpcode [64][]form
+// forms are by opcode and by the last five bits of the extended opcode.
+var forms = sync.OnceValue(func() *[64][32][]*form {
+	var byOpcode [64][32][]*form
 	for _, row := range instructions {
 		f := form{operands: strings.TrimRight(row.operands, "o."), mask: ^word(0),
 			records: strings.Contains(row.operands, "."), overflows: strings.Contains(row.operands, "o")}
@@ -108,7 +110,13 @@ var forms = sync.OnceValue(func() *[64][]form {
 			if f.name, f.value = fields[0], row.opcode<<26|word(number)<<1; row.opcode == 0 {
 				f.value = word(number) << 26
 			}
-			byOpcode[f.value.opcode()] = append(byOpcode[f.value.opcode()], f)
+			named := f
+			named.updates = f.accesses() && strings.HasSuffix(strings.TrimSuffix(f.name, "x"), "u")
+			for e := range word(32) {
+				if list := &byOpcode[f.value.opcode()][e]; e<<1&f.mask == f.value&fieldE {
+					*list = append(*list, &named)
+				}
+			}
 		}
 	}
 	return &byOpcode
@@ -116,10 +124,9 @@ var forms = sync.OnceValue(func() *[64][]form {
 
 // form returns nil for a word that is no instruction.
 func (w word) form() *form {
-	list := forms()[w.opcode()]
-	for i := range list {
-		if f := &list[i]; w&f.mask == f.value {
-			if f.updates() && (w.a() == 0 || f.operands[0] == 'D' && w.a() == w.d()) || f.name == "lmw" && w.a() >= w.d() || f.name == "stwcx" && w&1 == 0 {
+	for _, f := range forms()[w.opcode()][w.e()] {
+		if w&f.mask == f.value {
+			if f.updates && (w.a() == 0 || f.operands[0] == 'D' && w.a() == w.d()) || f.name == "lmw" && w.a() >= w.d() || f.name == "stwcx" && w&1 == 0 {
 				return nil
 			}
 			return f
@@ -131,11 +138,6 @@ func (w word) form() *form {
 // accesses reports whether the form is a load or a store.
 func (f *form) accesses() bool {
 	return len(f.operands) > 1 && (f.operands[1] == 'M' || f.operands[1] == '0')
-}
-
-// updates reports whether a load or store leaves its address in rA.
-func (f *form) updates() bool {
-	return f.accesses() && strings.HasSuffix(strings.TrimSuffix(f.name, "x"), "u")
 }
 
 // size returns how many bytes a load or store moves.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/disasm/ir"
-	"github.com/trowel/trowel/internal/program"
 )
 
 // The variables that follow the 32 general registers.
@@ -76,7 +75,7 @@ func (l *lifter) unknown() {
 		writes = append(writes, map[rune][]ir.Var{'D': {d}, 'F': {f0 + d}, 'a': {a}, 'C': ir.Span(cr0+d, cr0+d+3)}[letter]...)
 	}
 	switch {
-	case l.updates():
+	case l.updates:
 		writes = append(writes, a)
 	case l.name == "lswi" || l.name == "stswi":
 		for i := ir.Var(1); i <= (b+31)%32/4; i++ {
@@ -159,7 +158,7 @@ func (l *lifter) frameHelper(restores, floats bool, first string, leaves bool) {
 
 // immediate returns the signed half word, as an address if it is the low half of one.
 func (l *lifter) immediate() *ir.Expr {
-	if l.decoder.Program.Relocations[l.at].Part == program.Low {
+	if _, ok := l.decoder.lowHalf(l.at); ok {
 		return ir.Pointer(uint32(l.signed()))
 	}
 	return ir.Number(uint32(l.signed()))
@@ -192,7 +191,7 @@ func (l *lifter) transfer() bool {
 	if strings.HasSuffix(name, "mw") {
 		last = 31
 	}
-	early := l.updates() && first != ir.Var(l.a())
+	early := l.updates && first != ir.Var(l.a())
 	if early {
 		l.Set(ir.Var(l.a()), address)
 		address = gpr(l.a())
@@ -208,7 +207,7 @@ func (l *lifter) transfer() bool {
 			l.Stmts[len(l.Stmts)-1].Links = chains
 		}
 	}
-	if l.updates() && !early {
+	if l.updates && !early {
 		l.Set(ir.Var(l.a()), address)
 	}
 	return true

@@ -6,7 +6,32 @@ import (
 )
 
 // A Decoder reads a program for the PowerPC 602.
-type Decoder struct{ Program *program.Program }
+type Decoder struct {
+	Program *program.Program
+	lows    []uint64 // a bit for each word that may hold the low half of an address, which spares most look-ups
+}
+
+const lowsSize = 1 << 13
+
+// New returns the decoder of a program.
+func New(p *program.Program) Decoder {
+	d := Decoder{p, make([]uint64, lowsSize)}
+	for at, r := range p.Relocations {
+		if r.Part == program.Low {
+			d.lows[at/256%lowsSize] |= 1 << (at / 4 % 64)
+		}
+	}
+	return d
+}
+
+// lowHalf returns the address whose low half an instruction holds.
+func (d Decoder) lowHalf(at uint32) (uint32, bool) {
+	if d.lows[at/256%lowsSize]>>(at/4%64)&1 == 0 {
+		return 0, false
+	}
+	r := d.Program.Relocations[at]
+	return r.Target, r.Part == program.Low
+}
 
 func (d Decoder) word(at uint32) word { return word(d.Program.Word(at)) }
 
@@ -38,8 +63,8 @@ func (d Decoder) Step(at uint32) ir.Step {
 	case f.name == "rfi", f.name == "sc" && d.returnsToCaller(at):
 		step.Flow = ir.Leave
 	case f.operands == "DAI" || f.operands == "aSU" || f.accesses():
-		if r := d.Program.Relocations[at]; r.Part == program.Low {
-			if step.Use, step.Address = ir.Takes, r.Target; f.accesses() {
+		if target, ok := d.lowHalf(at); ok {
+			if step.Use, step.Address = ir.Takes, target; f.accesses() {
 				if step.Use, step.Size = ir.Reads, f.size(); f.name[0] == 's' {
 					step.Use = ir.Writes
 				}

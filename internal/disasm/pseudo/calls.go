@@ -20,6 +20,7 @@ type routine struct {
 	defines         set // the registers in which it never leaves what unknown code left
 	open            bool
 	variadic        bool
+	movesStack      bool // it may return with another stack pointer
 	comesBack       bool
 }
 
@@ -250,6 +251,9 @@ func (f *function) spellOutCalls() []Call {
 				}
 			}
 			spelled = append(spelled, s)
+			if s.Value.Op == ir.Invoke && f.sites[s.Value.Value].callee.movesStack {
+				spelled = append(spelled, stmt{Stmt: ir.Stmt{Value: ir.Named(ir.Action, "stack_may_have_moved")}, at: s.at})
+			}
 			for _, v := range undefined[&b.stmts[i]] {
 				spelled = append(spelled, stmt{Stmt: ir.Stmt{Vars: []ir.Var{v}, Value: ir.Named(ir.Intrinsic, "undefined")}, at: s.at})
 			}

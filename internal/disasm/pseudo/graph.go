@@ -171,12 +171,13 @@ func (b *builder) fill(into *block, p point) {
 		return
 	}
 	truth := in.Guard
+	into.stmts = make([]stmt, 0, len(in.Stmts)+1)
 	for _, s := range in.Stmts {
 		if into.add(at, s); s.Value.Op == ir.Invoke && !b.call(into.last()) {
 			into.end(at, stops, nothing)
 			return
 		}
-		if mentions(truth, into.last().Vars) {
+		if truth != nil && mentions(truth, into.last().Vars) {
 			truth = nil
 		}
 	}

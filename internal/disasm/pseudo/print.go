@@ -33,9 +33,7 @@ func (d *Decompiler) Print(page *ir.Page, f *Function) {
 	p.nodes(f.Body)
 	p.depth--
 	last := f.Address
-	if len(p.Lines) > 0 {
-		last = p.Lines[len(p.Lines)-1].Address
-	}
+	Walk(f.Body, func(n *Node) { last = n.Address })
 	p.line(last, "}")
 }
 

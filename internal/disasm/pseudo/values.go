@@ -9,12 +9,17 @@ import (
 // values holds, by variable, what it is known to be, or nil.
 type values []*ir.Expr
 
+var initials = func() (all values) {
+	for v := range firstSlot {
+		all = append(all, v.Initial())
+	}
+	return all
+}()
+
 // propagate puts what is Fixed in the place of the variables that hold it. It returns the values at each block's end.
 func (f *function) propagate() []values {
 	start := make(values, f.vars)
-	for v := range firstSlot {
-		start[v] = v.Initial()
-	}
+	copy(start, initials)
 	start[f.Stack] = &ir.Expr{Op: ir.Frame}
 	states := forward(f.blocks, start, slices.Clone, f.learn, func(into, from values) (changed bool) {
 		for v, value := range into {
@@ -113,9 +118,9 @@ func (f *function) resolveExits(ends []values) {
 			}
 		}
 		b.end(exit.at, returns, nothing)
-		comesBack = true
+		comesBack, f.movesStack = true, f.movesStack || !known[f.Stack].Equal(&ir.Expr{Op: ir.Frame})
 		for v := range ir.Var(ir.Registers) {
-			if v != f.Stack && v != f.Link && !v.Initial().Equal(known[v]) {
+			if v != f.Stack && v != f.Link && !initials[v].Equal(known[v]) {
 				changes.add(v)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/trowel/trowel/internal/disasm/ir"
 )
 
-const stackTop, stackSize = 0x70000000, 0x100000
+const stackTop, stackSize = 0x9ABC0000, 0x10000 // away from the made-up pointers
 
 // A world is the memory and the outside that a function runs in. What is not known of them is made up from a seed.
 type world struct {

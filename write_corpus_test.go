@@ -100,7 +100,7 @@ func TestCorpusContainersTakeAnotherMember(t *testing.T) {
 	eachWritable(t, rebuilds, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
 		nodes, want := files(t, reopen(file))
 		if len(nodes) == 0 {
-			t.Skip("it is empty")
+			return // a stream with no files in it
 		}
 		dir := t.TempDir()
 		replace := func(content string) (*trowel.Written, error) {
@@ -134,7 +134,7 @@ func TestCorpusSurvivesWritingBack(t *testing.T) {
 		out := filepath.Join(t.TempDir(), filepath.Base(filepath.Dir(file)), filepath.Base(file)) // a folder's name may say how a file is used
 		report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{source}, work, trowel.ConvertOptions{Editable: true}))
 		if len(report.Failed()) > 0 || len(report.Assets[0].Outputs) == 0 {
-			t.Skip("it does not convert whole")
+			t.Fatalf("it does not convert whole: %+v", report.Assets[0])
 		}
 		manifest := testkit.Must(os.ReadFile(filepath.Join(work, "manifest.json")))
 		testkit.Write(t, work, "manifest.json", outputHash.ReplaceAll(manifest, []byte("${1}0")))

@@ -64,7 +64,7 @@ func build(stage, platform string) (name string, archive []byte, err error) {
 		binary, pack, ending = binary+".exe", packZip, ".zip"
 	}
 	defer os.Remove(binary)
-	compile := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/trowel")
+	compile := exec.Command("go", "build", "-buildvcs=true", "-ldflags=-s -w", "-o", binary, "./cmd/trowel")
 	compile.Env, compile.Stderr = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0"), os.Stderr
 	if err := compile.Run(); err != nil {
 		return "", nil, err

@@ -13,7 +13,7 @@ type BatchOptions struct {
 	// Include and Exclude hold globs, which match a run of names in a path in any letter case:
 	// "*.cel" matches at any depth, and "Art" all below that folder.
 	Include, Exclude []string
-	// Workers is how many files are worked on at once, or 0 for one on each core. It does not change the result.
+	// Workers is how many files are worked on at once, at most 1024, or 0 for one on each core. It does not change the result.
 	Workers int
 	// Force replaces existing files with other content. Without it, only Trowel's own unedited outputs are.
 	Force bool
@@ -52,28 +52,29 @@ type Status string
 
 // The statuses.
 const (
-	StatusConverted  = Status(convert.Converted)
-	StatusExtracted  = Status(convert.Extracted)
+	StatusConverted  = Status(convert.Converted)  // Convert made outputs of it
+	StatusExtracted  = Status(convert.Extracted)  // Extract wrote its bytes
 	StatusOpened     = Status(convert.Opened)     // a container, whose members follow
 	StatusIdentified = Status(convert.Identified) // of a known format, with nothing for the targets
-	StatusUnknown    = Status(convert.Unknown)
-	StatusClaimed    = Status(convert.Claimed)   // a piece of another file, as a track is of its cue sheet
-	StatusDuplicate  = Status(convert.Duplicate) // not written, as the outputs of an earlier file stand for it
-	StatusFailed     = Status(convert.Failed)    // wholly or in part
+	StatusUnknown    = Status(convert.Unknown)    // no format fits
+	StatusClaimed    = Status(convert.Claimed)    // a piece of another file, as a track is of its cue sheet
+	StatusDuplicate  = Status(convert.Duplicate)  // not written, as the outputs of an earlier file stand for it
+	StatusFailed     = Status(convert.Failed)     // wholly or in part
 )
 
 // An Asset is one file that a batch met.
 type Asset struct {
-	Path     string   `json:"path"` // from the input's own name down
-	Format   string   `json:"format"`
+	Path     string   `json:"path"`   // from the input's own name down
+	Format   string   `json:"format"` // as Node.Format gives it
 	Status   Status   `json:"status"`
 	Outputs  []string `json:"outputs"` // slash-separated, below the output folder, in frame order
 	Warnings []string `json:"warnings"`
 	// DuplicateOf is the Path of the file whose Outputs a duplicate shares.
 	DuplicateOf string `json:"duplicate_of,omitempty"`
 	// UpToDate says that an earlier run had made the outputs.
-	UpToDate bool  `json:"up_to_date,omitempty"`
-	Err      error `json:"-"`
+	UpToDate bool `json:"up_to_date,omitempty"`
+	// Err says what was lost, without the path. It is nil unless Status is StatusFailed.
+	Err error `json:"-"`
 }
 
 // A Report lists every file that a batch met, in stored order, unless BatchOptions.Each took them.
@@ -92,7 +93,8 @@ func (r *Report) Failed() (failed []Asset) {
 // Convert writes every asset, at every depth of the inputs, into dir, with a manifest.json.
 //
 // A damaged file costs only itself, and is in the report's Failed. The error says why the whole run
-// could not start or stopped early, such as a full disk; the report then holds what was finished.
+// could not start or stopped early, such as a full disk; the report, which is never nil, then holds what was finished.
+// A second run into the same folder skips the files whose outputs are up to date.
 func Convert(ctx context.Context, inputs []*Node, dir string, options ConvertOptions) (*Report, error) {
 	report := new(Report)
 	shared, err := options.internal(report)

@@ -13,9 +13,9 @@ import (
 
 // A Format is a file format that Trowel knows.
 type Format struct {
-	ID    string     `json:"id"`
+	ID    string     `json:"id"` // in lower case
 	Title string     `json:"title"`
-	Kind  media.Kind `json:"kind"`
+	Kind  media.Kind `json:"kind"` // of most of its files; Info.Kind tells that of one
 	// Evidence is "verified", on real files against another program, or only "documented".
 	Evidence string `json:"evidence"`
 	Members  bool   `json:"members"` // it is a container
@@ -26,7 +26,7 @@ type Format struct {
 	Edits    bool     `json:"edits"`
 	Rebuilds bool     `json:"rebuilds"`
 	Encodes  bool     `json:"encodes"` // Encode can make a new file
-	Packs    bool     `json:"packs"`   // Pack can
+	Packs    bool     `json:"packs"`   // Pack can make a new container
 	Options  []Option `json:"options,omitempty"`
 	// Targets are outputs of this format alone.
 	Targets []Target `json:"targets,omitempty"`
@@ -47,19 +47,19 @@ type Option struct {
 type Target struct {
 	ID      string       `json:"id"`
 	Title   string       `json:"title"`
-	Kinds   []media.Kind `json:"kinds,omitempty"`
+	Kinds   []media.Kind `json:"kinds,omitempty"` // of the parts that it takes; none if it takes a whole file or folder
 	Options []Option     `json:"options,omitempty"`
 	// Missing says what this machine lacks for the target, or is empty.
 	Missing string `json:"missing,omitempty"`
 }
 
-// Formats lists every format.
+// Formats lists every format. The caller may change the result.
 func Formats() []Format {
 	list := make([]Format, len(formats.All))
 	for i, f := range formats.All {
 		list[i] = Format{ID: f.ID, Title: f.Title, Kind: f.Kind, Evidence: string(f.Evidence),
 			Members: f.Members != nil, Decodes: f.Parts != nil, Copied: f.Modern,
-			Edits: f.Encode != nil, Rebuilds: f.Rebuild != nil, Encodes: f.Encode != nil && !f.NeedsOriginal, Packs: f.Pack != nil, Options: publicOptions(f.Options)}
+			Edits: f.Encode != nil, Rebuilds: f.Rebuild != nil, Encodes: f.EncodesAfresh(), Packs: f.Pack != nil, Options: publicOptions(f.Options)}
 		for _, own := range f.Targets {
 			list[i].Targets = append(list[i].Targets, Target{ID: own.ID, Title: own.Title})
 		}
@@ -67,7 +67,7 @@ func Formats() []Format {
 	return list
 }
 
-// Targets lists the targets that take media of any format.
+// Targets lists the targets that take media of any format. Those of one format alone are in Format.Targets.
 func Targets() []Target {
 	list := make([]Target, len(export.Targets))
 	for i, t := range export.Targets {
@@ -88,6 +88,11 @@ func publicOptions(options []format.Option) (list []Option) {
 	return list
 }
 
+// usualID takes the id of a format or a target as people type it, such as ".PNG".
+func usualID(typed string) string {
+	return strings.ToLower(strings.TrimPrefix(strings.TrimSpace(typed), "."))
+}
+
 // checkTargets returns the ids in their usual spelling.
 func checkTargets(ids []string) (checked []string, err error) {
 	var known []string
@@ -102,7 +107,7 @@ func checkTargets(ids []string) (checked []string, err error) {
 		}
 	}
 	for _, given := range ids {
-		id := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(given), "."))
+		id := usualID(given)
 		at := slices.Index(known, id)
 		if at < 0 {
 			return nil, badOption("there is no target %q; there are %s", given, strings.Join(known, ", "))

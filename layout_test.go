@@ -40,7 +40,7 @@ var layers = func() [][2]string {
 		{"internal/probe", format + "internal/probe/*"}, {"internal/probe/*", format + "internal/probe/*"},
 		{"internal/sample", format + "internal/formats/*/*"},
 		{"internal/tree", format}, {"internal/convert", jobs}, {"internal/rebuild", jobs}, {".", jobs},
-		{"internal/cli", fronts}, {"internal/server", fronts + "internal/modern/png internal/spool"}, {"web", ""},
+		{"internal/cli", fronts + "internal/modern/png internal/render"}, {"internal/server", fronts + "internal/modern/png internal/spool"}, {"web", ""},
 		{"cmd/trowel", "internal/cli"}, {"internal/release", "internal/cli"},
 	}
 }()

@@ -3,10 +3,10 @@ package trowel_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"image/jpeg"
 	"image/png"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
@@ -156,10 +157,15 @@ func FuzzProbe(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		node := nodeOf(t, data)
 		found, err := node.Probe(t.Context())
-		if err == nil && len(found.Guesses) > 0 {
-			err = node.WriteGuessSheet(io.Discard, found.Guesses)
+		for _, guess := range found.Guesses {
+			parts, unlisted := testkit.Must(node.As(guess.Format, guess.Set)).Parts()
+			err = errors.Join(err, unlisted)
+			if len(parts) > 0 {
+				_, lost := parts[0].Decode()
+				err = errors.Join(err, lost)
+			}
 		}
-		if err != nil && strings.Contains(err.Error(), "internal error") {
+		if errors.Is(err, fault.ErrInternal) {
 			t.Error(err)
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/trowel/trowel/internal/convert"
@@ -31,10 +30,10 @@ func (n *Node) Name() string { return n.node.Name() }
 // Path returns the path that was opened, followed by the names below it.
 func (n *Node) Path() string { return n.node.Path() }
 
-// Label returns what people call the file, if its container or its format knows.
+// Label returns what people call the file, such as a unit's name, or "" if neither its container nor its format knows.
 func (n *Node) Label() string { return n.node.Label() }
 
-// Size returns the length in bytes.
+// Size returns the length in bytes, which is 0 for a folder and that of the whole file for a part.
 func (n *Node) Size() int64 { return n.node.Size() }
 
 // ModTime returns the time of the last change, or zero if the container keeps none.
@@ -46,13 +45,14 @@ func (n *Node) IsFolder() bool { return n.node.IsFolder() }
 // IsPart reports whether the node is one part of a file. Its bytes are then the whole file's.
 func (n *Node) IsPart() bool { return n.node.IsPart() }
 
-// IsContainer reports whether the node can have children.
+// IsContainer reports whether the node can have children: it is a folder, or a file of a format with members.
 func (n *Node) IsContainer() bool { return n.node.IsContainer() }
 
 // Format returns the id of the node's format, "folder" or "unknown". It is cheaper than Identify.
 func (n *Node) Format() string { return n.node.Identify().ID() }
 
 // Err says that the file cannot be opened, or that its container holds only some of it.
+// It is nil for a file that is there whole, even if its content is damaged.
 func (n *Node) Err() error {
 	if err := n.node.Err(); err != nil {
 		return n.node.Fail(err)
@@ -60,20 +60,22 @@ func (n *Node) Err() error {
 	return n.node.Fail(n.node.Identify().Err)
 }
 
-// As returns the same node read as a format, which on a folder applies to the files below, and with further settings.
-// An empty id leaves the format to identification.
+// As returns the same file read as the format with an id, and with set on top of the settings in force. n stays as it is.
+// On a folder the format applies to the files below, but not to their members. An empty id keeps the format of n.
 func (n *Node) As(id string, set map[string]string) (*Node, error) {
-	f := n.node.Tree().Format(strings.ToLower(id))
+	f := n.node.Tree().Format(usualID(id))
 	if f == nil && id != "" {
 		return nil, badOption("there is no format %q; `trowel formats` lists them", id)
 	}
 	return wrap(n.node.With(tree.View{Format: f, Settings: set}), checkSettings(set))
 }
 
-// Open follows a slash-separated path down from the node.
+// Open follows a slash-separated path down from the node, in any letter case. Its last name may be that of a part.
+// If there is none, the error matches fs.ErrNotExist.
 func (n *Node) Open(path string) (*Node, error) { return wrap(n.node.Resolve(path)) }
 
-// Children lists a folder or a container in stored order.
+// Children lists a folder or a container in stored order, and gives none for any other node.
+// With an error, it gives those that could be listed. Parts are no children.
 func (n *Node) Children() ([]*Node, error) {
 	listed, err := n.node.Children()
 	children := make([]*Node, len(listed))
@@ -97,13 +99,13 @@ func (n *Node) Owner() *Node {
 // FS returns a folder or a container as a file system, which does not enter the containers inside it.
 func (n *Node) FS() fs.FS { return n.node.FS() }
 
-// Reader returns the raw bytes.
+// Reader returns a new reader of the raw bytes. Its reads fail if the file cannot be opened.
 func (n *Node) Reader() *io.SectionReader { return n.node.Reader() }
 
 // Release frees the memory and files that the node holds. They come back when they are next needed.
 func (n *Node) Release() { n.node.Release() }
 
-// Info is what a file's headers say.
+// Info is what a file's headers say. Path, Size, Format and Label are those of its Node.
 type Info struct {
 	Path   string     `json:"path"`
 	Size   int64      `json:"size"`
@@ -117,7 +119,8 @@ type Info struct {
 	NearMisses map[string]string `json:"near_misses,omitempty"`
 }
 
-// Identify tells the format by content, and reads the facts without decoding.
+// Identify tells the format by content, and reads the facts without decoding. An unknown format is no error.
+// With an error, the Info holds what could be read.
 func (n *Node) Identify() (Info, error) {
 	d, err := n.node.Describe()
 	info := Info{Path: n.Path(), Size: n.Size(), Format: n.Format(), Kind: d.Kind, Facts: d.Facts, Label: n.Label(), Warnings: d.Warnings}
@@ -133,16 +136,19 @@ func (n *Node) Identify() (Info, error) {
 // A Part is one piece of media in a file: the only one in a cel, or one of a stream's channels.
 type Part struct {
 	// Name is empty for a part that stands for the whole file. Otherwise Node.Open takes it.
-	Name  string
+	Name string
+	// Label is what people call the part, or is empty.
 	Label string
-	Kind  media.Kind
+	// Kind is that of the media that Decode gives.
+	Kind media.Kind
 
 	node   *tree.Node
 	src    *format.Source
 	decode func() (media.Media, error)
 }
 
-// Parts lists the media in a file, in stored order, without decoding them.
+// Parts lists the media in a file, in stored order, without decoding them. A node that is a part gives just that one.
+// With an error, it gives those that could be listed.
 func (n *Node) Parts() ([]Part, error) {
 	src := n.node.Source()
 	listed, err := n.node.Parts(src)
@@ -153,7 +159,8 @@ func (n *Node) Parts() ([]Part, error) {
 	return parts, n.node.Fail(err)
 }
 
-// Decode returns a pointer to one of package media's types. Sounds and movies read from the Tree as they play.
+// Decode returns a pointer to one of package media's types. With an error it returns what could be decoded, or nil.
+// Sounds and movies read from the Tree as they play.
 func (p Part) Decode() (media.Media, error) {
 	m, err := p.decode()
 	return m, p.node.Fail(err)
@@ -163,7 +170,8 @@ func (p Part) Decode() (media.Media, error) {
 func (p Part) Warnings() []string { return p.src.Warnings() }
 
 // Export converts a file or a part, without any members, to those of the targets that fit it, or with none to its defaults.
-// It passes each output to put under the name that Convert would give it. The content is valid until put returns.
+// It passes each output to put under the slash-separated name that Convert would give it, and never calls put if no
+// target fits. The content is valid until put returns. With an error, put has had what could be saved.
 func (n *Node) Export(ctx context.Context, targets []string, put func(name string, content *io.SectionReader) error) (warnings []string, err error) {
 	if targets, err = checkTargets(targets); err != nil {
 		return nil, err

@@ -6,6 +6,8 @@
 //
 // A function may return a result together with an error. The result is then
 // what could be saved from a damaged file, and the error says what was lost.
+//
+// Later releases may add fields to any struct, so build them with keyed fields.
 package trowel
 
 import (
@@ -13,6 +15,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/fault"
@@ -47,7 +50,7 @@ type Options struct {
 	Set map[string]string
 	// RaiseLimits multiplies every limit. It is at most 1000; 0 leaves them as they are.
 	RaiseLimits int
-	// Confined leaves out symbolic links that lead out of an opened folder.
+	// Confined leaves out symbolic links to files outside an opened folder. Links to folders are always left out.
 	Confined bool
 }
 
@@ -79,7 +82,7 @@ func checkSettings(set format.Settings) error {
 		options[f.ID] = f.Options
 	}
 	for _, t := range export.Targets {
-		options[t.ID] = append(options[t.ID][:len(options[t.ID]):len(options[t.ID])], t.Options...)
+		options[t.ID] = slices.Concat(options[t.ID], t.Options)
 	}
 	if err := set.Check(options); err != nil {
 		return optionError{err}
@@ -92,9 +95,10 @@ func checkSettings(set format.Settings) error {
 func (t *Tree) Open(path string) (*Node, error) { return wrap(t.tree.Open(path)) }
 
 // OpenReader returns a file that is not on disk. It finds companions only through Options.With.
+// data must stay readable, from several goroutines at once, until the Tree is closed. The Tree does not close it.
 func (t *Tree) OpenReader(name string, data io.ReaderAt, size int64) *Node {
 	return &Node{t.tree.OpenReader(name, data, size)}
 }
 
-// Close closes every open file, and removes temporary ones.
+// Close closes every open file, and removes temporary ones. Its nodes, sounds and movies must not be read afterwards.
 func (t *Tree) Close() { t.tree.Close() }

@@ -25,12 +25,14 @@ type ReplaceOptions struct {
 	Raw bool
 }
 
-// Written tells what was written, or in a dry run would have been. With an error nothing was, and Changes has each edit that was refused.
+// Written tells what was written, or in a dry run would have been. With an error nothing was: the Written is then nil
+// if the job could not start, and otherwise Changes has each edit that was refused.
 type Written struct {
 	// Changes has each file with new bytes, a container after what it holds.
 	Changes []Change
 	// Outputs are the paths on disk: a file or a folder, or a cue sheet and its tracks.
-	Outputs  []string
+	Outputs []string
+	// Warnings are about the job as a whole, such as a file among the edits that is not written back.
 	Warnings []string
 }
 
@@ -40,7 +42,7 @@ type Change struct {
 	Format string `json:"format"`
 	// From holds the paths of the files that it was made from, and none for a container that was only rebuilt.
 	From    []string `json:"from"`
-	OldSize int64    `json:"old_size"`
+	OldSize int64    `json:"old_size"` // 0 for a new file
 	Size    int64    `json:"size"`
 	// Notes tell how it was written, such as a bit rate.
 	Notes []string `json:"notes"`
@@ -48,7 +50,8 @@ type Change struct {
 	Warnings []string `json:"warnings"`
 	// Losses tell what of the edit it does not hold, because an option allowed that or it is the format's very nature.
 	Losses []string `json:"losses"`
-	Err    error    `json:"-"`
+	// Err says why the change was refused, or is nil.
+	Err error `json:"-"`
 }
 
 // Rebuild writes source to out with the edits in dir, a folder that Convert made of source. Each edited output
@@ -77,7 +80,7 @@ func Encode(ctx context.Context, inputs []*Node, id, out string, options WriteOp
 	if len(inputs) == 0 {
 		return nil, badOption("there is nothing to encode")
 	}
-	f, err := writer(id, "encode", inputs[0], func(f *format.Format) bool { return f.Encode != nil && !f.NeedsOriginal })
+	f, err := writer(id, "encode", inputs[0], (*format.Format).EncodesAfresh)
 	if err == nil {
 		err = options.check(out)
 	}
@@ -114,7 +117,7 @@ func writer(id, job string, input *Node, can func(*format.Format) bool) (*format
 			ids = append(ids, f.ID)
 		}
 	}
-	known := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(id), "."))
+	known := usualID(id)
 	if !slices.Contains(ids, known) {
 		return nil, badOption("Trowel cannot %s to %q; it can to %s", job, id, strings.Join(ids, ", "))
 	}

@@ -4,12 +4,14 @@
 // Sounds and movies are read on demand, so their length costs no memory.
 // Their readers share one rule: a value that comes together with an error
 // stands in for damaged data, and reading may go on.
+//
+// Later releases may add fields to any struct, so build them with keyed fields.
 package media
 
 // Kind says what a file or a part holds.
 type Kind string
 
-// The kinds. The last three describe files, and no Media has them.
+// The kinds. The last three describe files, and no Media has them. Later releases may add kinds.
 const (
 	KindImage   Kind = "image"
 	KindSound   Kind = "sound"
@@ -24,6 +26,7 @@ const (
 
 // Media is a pointer to one of this package's types. Later releases may add types.
 type Media interface {
+	// Kind says which of the types it is.
 	Kind() Kind
 }
 

@@ -44,9 +44,9 @@ type Node struct {
 	Rotation    Quat
 	Scale       Vec3
 
-	Mesh   *Mesh // may be nil, and may be shared with other nodes
-	Skin   *Skin // not nil if joints move the mesh, in place of this node
-	Camera *Camera
+	Mesh   *Mesh   // may be nil, and may be shared with other nodes
+	Skin   *Skin   // not nil if joints move the mesh, in place of this node
+	Camera *Camera // may be nil
 
 	// Layer, if not empty, lets a viewer switch this node and all below it, together with the other nodes of that layer.
 	Layer string
@@ -126,7 +126,7 @@ type Skin struct {
 type Camera struct {
 	FieldOfView float32 // from top to bottom, in radians
 	Aspect      float32 // width over height
-	Near, Far   float32
+	Near, Far   float32 // the least and the greatest distance at which it sees
 }
 
 // A Clip is one animation of a Model. What no track moves keeps its resting pose.
@@ -139,7 +139,7 @@ type Clip struct {
 // A Track moves one node. Exactly one of Translations, Rotations and Scales is set, and is as long as Times.
 // The values replace those of the resting pose. A clip has at most one track of each sort for a node.
 type Track struct {
-	Node         int
+	Node         int             // an index into Model.Nodes
 	Times        []time.Duration // strictly rising, and not negative
 	Translations []Vec3
 	Rotations    []Quat

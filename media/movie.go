@@ -18,14 +18,14 @@ type Movie struct {
 	// Stored gives the frames still compressed. It is nil unless AVI can hold them so.
 	Stored *StoredVideo
 
-	Sound      *Sound // nil in a silent movie
-	SoundStart time.Duration
+	Sound      *Sound        // nil in a silent movie
+	SoundStart time.Duration // when the sound begins, on the clock of Times
 }
 
 // A FrameReader decodes a movie's frames in any order, and fastest in rising order.
 type FrameReader interface {
-	// Frame returns frame n, which stays valid until the next call. An error together
-	// with an image says that the frame is damaged and the one before it stands in.
+	// Frame returns frame n, counted from 0, which stays valid until the next call and must not be changed.
+	// An error together with an image says that the frame is damaged and the one before it stands in.
 	Frame(n int) (image.Image, error)
 }
 
@@ -49,7 +49,7 @@ func (m *Movie) Duration() time.Duration {
 	return max(m.End, m.SoundStart+m.Sound.Duration())
 }
 
-// FrameAt returns the number of the frame that shows at time t.
+// FrameAt returns the number of the frame that shows at time t: the first before the start, and the last after the end.
 func (m *Movie) FrameAt(t time.Duration) int {
 	return max(sort.Search(len(m.Times), func(n int) bool { return m.Times[n] > t })-1, 0)
 }

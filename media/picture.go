@@ -7,6 +7,7 @@ import (
 
 // A Picture is a still or an animation. A still has one frame.
 type Picture struct {
+	// Frames holds at least one, in the order in which they are stored.
 	Frames []Frame
 	// Regions name areas of the first frame, such as the glyphs of a font.
 	Regions []Region

@@ -8,8 +8,8 @@ import (
 
 // A Sound is 16-bit samples that are decoded as they are read.
 type Sound struct {
-	Rate     int // frames a second; a frame is one sample of each channel
-	Channels int
+	Rate     int   // frames a second; a frame is one sample of each channel
+	Channels int   // at least 1; of two, the left comes first
 	Length   int64 // in frames
 	Loops    []Loop
 	Markers  []Marker
@@ -38,7 +38,8 @@ type Marker struct {
 	Position int64
 }
 
-// NewSound returns a Sound that reads interleaved samples from memory.
+// NewSound returns a Sound that reads interleaved samples from memory, without copying them.
+// rate and channels must be positive. Samples after the last whole frame are left out.
 func NewSound(rate, channels int, samples []int16) *Sound {
 	length := len(samples) / channels
 	return &Sound{Rate: rate, Channels: channels, Length: int64(length), Open: func() SampleReader {
@@ -66,7 +67,7 @@ func (s *Sound) Duration() time.Duration {
 	return time.Duration(float64(s.Length) / float64(s.Rate) * float64(time.Second))
 }
 
-// Samples decodes the whole sound. With an error, it returns what could be decoded.
+// Samples decodes the whole sound into memory, channels interleaved. With an error, it returns what could be decoded.
 func (s *Sound) Samples() ([]int16, error) {
 	samples := make([]int16, s.Length*int64(s.Channels))
 	reader := s.Open()

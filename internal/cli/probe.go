@@ -34,7 +34,7 @@ It says "nothing found" rather than guess wildly.`,
 			a.fail(err)
 			a.printFindings(node, found)
 			if sheet != "" {
-				a.fail(outdir.WriteFile(sheet, a.force, func(w io.WriteSeeker) error { return node.WriteGuessSheet(w, found.Guesses) }))
+				a.fail(outdir.WriteFile(sheet, a.force, func(w io.WriteSeeker) error { return writeGuessSheet(w, node, found.Guesses) }))
 			}
 			if a.output == "" {
 				return nil

@@ -59,6 +59,9 @@ type Format struct {
 	Modern bool
 }
 
+// EncodesAfresh reports whether Encode can make a file that has no original.
+func (f *Format) EncodesAfresh() bool { return f.Encode != nil && !f.NeedsOriginal }
+
 // Evidence says how well a format's reader is known to be right.
 type Evidence string
 

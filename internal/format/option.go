@@ -1,7 +1,9 @@
 package format
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,8 +64,8 @@ func (s Settings) Value(owner string, o Option) (string, error) {
 
 // Check refuses a setting that none of the options, given by owner, would accept.
 func (s Settings) Check(options map[string][]Option) error {
-	for key, value := range s {
-		if err := checkSetting(key, value, options); err != nil {
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		if err := checkSetting(key, s[key], options); err != nil {
 			return err
 		}
 	}
@@ -88,7 +90,7 @@ func checkSetting(key, value string, options map[string][]Option) error {
 		return fmt.Errorf("no format has an option %q; `trowel formats ID` lists a format's options", key)
 	}
 	slices.Sort(refusals)
-	return fmt.Errorf("%s", strings.Join(refusals, "; "))
+	return errors.New(strings.Join(refusals, "; "))
 }
 
 // Option returns the value of one of the format's options.

@@ -1,0 +1,53 @@
+package trowel
+
+import (
+	"context"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats"
+	"github.com/trowel/trowel/internal/probe"
+)
+
+// A Guess is one way to read unknown bytes.
+type Guess struct {
+	// Kind is "table", "embedded", "pixels", "palette" or "sound". Later releases may add kinds.
+	Kind  string `json:"kind"`
+	Title string `json:"title"`
+	// Confidence runs from 0 to 1. It ranks guesses, and is no probability.
+	Confidence float64 `json:"confidence"`
+	// Evidence holds the reasons, in words for people.
+	Evidence []string `json:"evidence"`
+	// Offset and Size are the range of the file that the guess explains.
+	Offset int64 `json:"offset"`
+	Size   int64 `json:"size"`
+	// Format and Set, passed to Node.As, read the file this way.
+	Format string            `json:"format"`
+	Set    map[string]string `json:"set,omitempty"`
+	// Layout is a table's record as a C struct.
+	Layout string `json:"layout,omitempty"`
+}
+
+// Findings are what Probe makes of a file.
+type Findings struct {
+	Guesses []Guess   `json:"guesses"` // best first; none rather than a wild one
+	Entropy []float64 `json:"entropy"` // bits a byte, in equal steps along the file
+	Verdict string    `json:"verdict"` // in words, whether the bytes look compressed
+	// Sampled says where only some of the file was looked at.
+	Sampled []string `json:"sampled,omitempty"`
+}
+
+// Probe looks for an archive's table, embedded files, pixels and sound in any bytes. Its time and memory are bounded.
+func (n *Node) Probe(ctx context.Context) (Findings, error) {
+	if n.IsFolder() {
+		return Findings{}, n.node.Fail(ErrUnsupported)
+	}
+	result, err := probe.Run(ctx, n.node.Source(), n.node.Identify().Format, formats.Probing)
+	found := Findings{Guesses: []Guess{}, Entropy: []float64{}, Verdict: result.Verdict, Sampled: result.Sampled}
+	for _, bits := range result.Entropy {
+		found.Entropy = append(found.Entropy, format.Rounded(bits))
+	}
+	for _, g := range result.Guesses {
+		found.Guesses = append(found.Guesses, Guess{g.Kind, g.Title, format.Rounded(g.Confidence), g.Evidence, g.Offset, g.Size, g.Format, g.Settings, g.Layout})
+	}
+	return found, n.node.Fail(err)
+}

@@ -179,6 +179,25 @@ func TestADiscInAnArchiveConvertsAsTheDiscDoes(t *testing.T) {
 	}
 }
 
+func TestATrackStandsAloneIfItsSheetIsExcluded(t *testing.T) {
+	in := t.TempDir()
+	testkit.Write(t, in, "discs/d.iso", demo())
+	testkit.Write(t, in, "discs/d.cue", []byte("FILE \"d.iso\" BINARY\n TRACK 01 MODE1/2048\n INDEX 01 00:00:00\n"))
+	for _, glob := range []string{"d.cue", "discs/*.cue"} {
+		options := trowel.ConvertOptions{BatchOptions: trowel.BatchOptions{Include: []string{"theme.aifc"}, Exclude: []string{glob}}}
+		if got := outputs(convert(t, in, t.TempDir(), options)); !slices.Equal(got, []string{"discs/d.iso/Sounds/theme.aifc.wav"}) {
+			t.Errorf("without %s, the outputs are %q", glob, got)
+		}
+	}
+}
+
+func TestAnEmptyPathIsNotTheCurrentFolder(t *testing.T) {
+	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
+	defer tree.Close()
+	_, err := tree.Open("")
+	testkit.WantError(t, err, fs.ErrNotExist, "empty")
+}
+
 func TestCancellingLeavesWholeFilesAndTheNextRunFinishes(t *testing.T) {
 	in, unbroken, out := testkit.Write(t, t.TempDir(), "d.iso", demo()), t.TempDir(), t.TempDir()
 	options := trowel.ConvertOptions{To: []string{"png", "wav"}}

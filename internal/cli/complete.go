@@ -59,11 +59,8 @@ func completeFormat(*cobra.Command, []string, string) (found []cobra.Completion,
 }
 
 func completeTarget(_ *cobra.Command, _ []string, typed string) (found []cobra.Completion, _ cobra.ShellCompDirective) {
-	before, targets := typed[:strings.LastIndex(typed, ",")+1], trowel.Targets()
-	for _, f := range trowel.Formats() {
-		targets = append(targets, f.Targets...)
-	}
-	for _, t := range targets {
+	before := typed[:strings.LastIndex(typed, ",")+1]
+	for _, t := range allTargets() {
 		found = append(found, cobra.CompletionWithDesc(before+t.ID, t.Title))
 	}
 	return found, cobra.ShellCompDirectiveNoFileComp

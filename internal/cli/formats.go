@@ -100,7 +100,7 @@ func (a *app) showFormat(w io.Writer, id string) (found bool) {
 			fmt.Fprintf(w, "  --to %s\t%s\n", t.ID, t.Title)
 		}
 	}
-	for _, t := range trowel.Targets() {
+	for _, t := range allTargets() {
 		if t.ID != id {
 			continue
 		}
@@ -113,6 +113,15 @@ func (a *app) showFormat(w io.Writer, id string) (found bool) {
 		showOptions(w, t.Options)
 	}
 	return found
+}
+
+// allTargets returns the targets of any format, and then each format's own.
+func allTargets() []trowel.Target {
+	targets := trowel.Targets()
+	for _, f := range trowel.Formats() {
+		targets = append(targets, f.Targets...)
+	}
+	return targets
 }
 
 func showOptions(w io.Writer, options []trowel.Option) {

@@ -16,10 +16,11 @@ func (b *batch) owner(it *item) *tree.Node {
 	if owner == nil {
 		return nil
 	}
-	present := !b.Filter.Excludes(owner.Name()) && (!it.input || slices.ContainsFunc(b.inputs, sameFile(owner)))
+	beside := func(n *tree.Node) string { return path.Join(path.Dir(it.filtered()), n.Name()) }
+	present := !b.Filter.Excludes(beside(owner)) && (!it.input || slices.ContainsFunc(b.inputs, sameFile(owner)))
 	// Where each piece opens the whole, as with a Duck movie, the first one stands in for an owner that is left out.
 	if !owner.IsContainer() && owner.Identify().Format == it.node.Identify().Format {
-		wanted := func(n *tree.Node) bool { return b.Filter.Includes(path.Join(path.Dir(it.filtered()), n.Name())) }
+		wanted := func(n *tree.Node) bool { return b.Filter.Includes(beside(n)) }
 		if !present || !wanted(owner) {
 			first := slices.IndexFunc(it.siblings, func(n *tree.Node) bool {
 				return n == it.node || opensWhole(n, owner) && wanted(n)

@@ -64,6 +64,9 @@ func (t *Tree) Close() { t.open.closeAll() }
 
 // Open follows a path through the host's folders and then through containers.
 func (t *Tree) Open(path string) (*Node, error) {
+	if path == "" { // as from a shell's unset variable; Clean would make it the current folder
+		return nil, fmt.Errorf("the path is empty: %w", fs.ErrNotExist)
+	}
 	host, inside := filepath.Clean(path), ""
 	info, err := os.Stat(host)
 	for err != nil {

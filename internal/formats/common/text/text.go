@@ -91,6 +91,12 @@ func decode(src *format.Source, charset format.Option) (string, error) {
 	const replacement = string(utf8.RuneError)
 	if bytes.Count(decoded, []byte(replacement)) > bytes.Count(data, []byte(replacement)) {
 		src.Warn("some bytes are not %s and show as %s; name the right character set with --set charset=NAME", name, replacement)
+	} else if name == charset.Default && isUnmarkedUTF8(data) && !bytes.Equal(decoded, data) {
+		src.Warn("it is read as %s, as the game does, but looks like UTF-8; if letters come out wrong, add --set charset=utf-8", name)
 	}
 	return string(decoded), nil
+}
+
+func isUnmarkedUTF8(data []byte) bool {
+	return utf8.Valid(data) && utf8.RuneCount(data) < len(data) && !bytes.HasPrefix(data, []byte("\uFEFF"))
 }

@@ -28,3 +28,12 @@ func TestAnotherCharacterSetIsAskedFor(t *testing.T) {
 func FuzzText(f *testing.F) {
 	testkit.Fuzz(f, Format, []byte("caf\x82\r\n\x1A"), []byte("\xFF\xFEa\x00\n\x00"))
 }
+
+func TestUTF8ReadInAGamesCharacterSetGivesAWarning(t *testing.T) {
+	for data, want := range map[string]int{"café": 1, "caf\xE9": 0, "cafe": 0, "\uFEFFcafé": 0} {
+		src := testkit.Source("a", []byte(data))
+		if Read(src, Charset("windows-1252")); len(src.Warnings()) != want {
+			t.Errorf("%q gives the warnings %q", data, src.Warnings())
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package textures
 
 import (
-	"bytes"
 	"fmt"
 	"image"
 	"image/color"
@@ -9,11 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/image/bmp"
-
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/common/text"
 	"github.com/trowel/trowel/internal/formats/ta/overlay"
+	"github.com/trowel/trowel/internal/modern/bmp"
 	"github.com/trowel/trowel/internal/modern/tga"
 )
 
@@ -71,21 +69,15 @@ func decodePicture(place format.Place) (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	read := bmp.Read
 	if overlay.Ending(place) == ".tga" {
-		picture, err := tga.Read(data, src.PixelBudget())
-		if err != nil {
-			return nil, err
-		}
-		return picture.Frames[0].Image, nil
+		read = tga.Read
 	}
-	c, err := bmp.DecodeConfig(bytes.NewReader(data))
-	if err == nil {
-		err = src.PixelBudget().Take(c.Width, c.Height)
-	}
+	picture, err := read(data, src.PixelBudget())
 	if err != nil {
 		return nil, err
 	}
-	return bmp.Decode(bytes.NewReader(data))
+	return picture.Frames[0].Image, nil
 }
 
 // repaint keeps a palette, which makes a smaller texture.

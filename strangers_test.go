@@ -15,7 +15,7 @@ import (
 func TestOtherProgramsFilesAreNotAGames(t *testing.T) {
 	t.Parallel()
 	general := strings.Fields("unknown text zip 7z iff aiff pcx voc pict elf mp2 mpeg1 other-disc " +
-		"png jpeg gif bmp tiff webp wav flac ogg mp3 midi avi mp4 mkv glb pdf")
+		"png jpeg gif bmp tga tiff webp wav flac ogg mp3 midi avi mp4 mkv glb pdf")
 	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
 	defer tree.Close()
 	seen := 0

@@ -25,7 +25,7 @@ func Encode(ctx context.Context, inputs []*tree.Node, f *format.Format, out stri
 		}
 		edits, j.inputs = append(edits, givenEdit(format.WholeFile, input)), append(j.inputs, input.Root().HostPath())
 	}
-	return j.create(f, inputs, func(w *format.Writing) error { return f.Encode(w, edits) })
+	return j.create(f, inputs, func(w *format.Writing) error { return encodeEdits(w, f, edits) })
 }
 
 // Pack makes a new container of a format from what a folder or another container holds.

@@ -135,9 +135,12 @@ func (g *group) with(suffix string) *tree.Node {
 func (g *group) edit(index int, part *format.Part) format.Edit {
 	first := g.outputs[slices.IndexFunc(g.outputs, func(o output) bool { return o.changed })]
 	edit := editOf(index, first.file)
+	imported := edit.Files[0]
 	edit.Files = nil
 	for _, out := range g.outputs {
-		if out.file != nil {
+		if out.file == first.file {
+			edit.Files = append(edit.Files, imported)
+		} else if out.file != nil {
 			edit.Files = append(edit.Files, editedFile(out.file, out.changed))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"image"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -17,8 +16,6 @@ import (
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/flac"
-	"github.com/trowel/trowel/internal/modern/gif"
 	"github.com/trowel/trowel/internal/modern/mp3"
 	"github.com/trowel/trowel/internal/modern/png"
 	"github.com/trowel/trowel/internal/modern/tga"
@@ -31,52 +28,45 @@ const (
 	sheetImage = ".sheet.png"
 )
 
-// mediaEndings are those of files that are meant to be imported, however damaged they are.
+// mediaEndings are those of files that are meant to be imported, and never to go into a game as they are.
 var mediaEndings = []string{".png", ".apng", ".gif", ".jpg", ".jpeg", ".bmp", ".tga", ".wav", ".flac", ".mp3", ".ogg",
-	".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".mpeg", ".glb", ".gltf"}
+	".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".mpeg", ".glb", ".gltf",
+	".psd", ".xcf", ".kra", ".ase", ".aseprite", ".ppm", ".pgm", ".pbm", ".heic", ".avif", ".aup3", ".aac", ".wma", ".blend", ".fbx", ".obj", ".tmj"}
 
 func hasEnding(n *tree.Node, ending string) bool {
 	return strings.HasSuffix(strings.ToLower(n.Name()), ending)
 }
 
 // importFile decodes one of the user's files by its content. A folder is a picture, with a frame for each file in it.
-func importFile(n *tree.Node) (m media.Media, err error) {
+// The warnings go to src, which is one of n's.
+func importFile(n *tree.Node, src *format.Source) (m media.Media, err error) {
 	defer func() {
 		if err != nil {
 			m, err = nil, fmt.Errorf("%s: %w", n.Name(), err)
 		}
 	}()
 	defer fault.Guard(&err)
-	src, identity := n.Source(), n.Identify()
-	switch {
+	switch identity := n.Identify(); {
 	case n.IsFolder():
 		return importFolder(n)
 	case identity.Err != nil || n.Err() != nil:
 		return nil, fault.Join(identity.Err, n.Err())
-	case identity.Chosen || n.IsPart():
-		return importPart(n)
-	case src.Has(0, "\x89PNG"):
-		return importWhole(src, png.Read)
-	case src.Has(0, "GIF8"):
-		return importWhole(src, gif.Read)
-	case src.Has(0, "fLaC") || src.Has(0, "ID3") && src.HasEnding(".flac"):
-		return flac.Read(io.NewSectionReader(src, 0, src.Size()), src.Limits())
-	case identity.Score == format.Certain && identity.Format.Parts != nil:
-		return importPart(n)
-	case src.Has(0, "ID3") || src.Has(0, "\xFF\xFB") || src.Has(0, "\xFF\xF3") || src.HasEnding(".mp3"):
+	case identity.Chosen || n.IsPart() || identity.Score == format.Certain && identity.Format.Parts != nil:
+		return importPart(n, src)
+	case src.HasEnding(".mp3"):
 		return importWhole(src, func(data []byte, _ *fault.PixelBudget) (*media.Sound, error) { return mp3.Read(data, src.Limits()) })
-	case src.HasEnding(".tga"): // it has no magic number
+	case src.HasEnding(".tga"): // for the reason why it was not identified
 		return importWhole(src, tga.Read)
 	case hasEnding(n, sheetIndex):
 		return importSheet(src, nil)
 	case identity.Format != nil && identity.Format.Kind == media.KindText || src.HasEnding(".txt"):
 		return importText(src)
 	case identity.Format != nil && identity.Format.Parts != nil:
-		return importPart(n)
+		return importPart(n, src)
 	case identity.Format != nil:
 		return nil, fault.Unsupported("a file of the format %s cannot be imported; save it as PNG, WAV or text", identity.ID())
 	}
-	return nil, fault.Unsupported("its %d bytes are no picture, sound or text that Trowel knows", n.Size())
+	return nil, fault.Unsupported("its %d bytes are no picture, sound or text that Trowel knows; save it as PNG, WAV or text", n.Size())
 }
 
 func importWhole[M media.Media](src *format.Source, read func([]byte, *fault.PixelBudget) (M, error)) (none M, err error) {
@@ -92,8 +82,8 @@ func budgetOf(src *format.Source) *fault.PixelBudget {
 	return src.Limits().PixelBudget(src.Size() + 64<<10)
 }
 
-func importPart(n *tree.Node) (media.Media, error) {
-	parts, err := n.Parts(n.Source())
+func importPart(n *tree.Node, src *format.Source) (media.Media, error) {
+	parts, err := n.Parts(src)
 	if err != nil {
 		return nil, err
 	}
@@ -172,8 +162,9 @@ func importSheet(index *format.Source, sheet *tree.Node) (*media.Picture, error)
 // editOf returns the edit that one file stands for.
 func editOf(part int, n *tree.Node) format.Edit {
 	stem, _, _ := strings.Cut(n.Name(), ".")
-	return format.Edit{Part: part, Name: cmp.Or(stem, n.Name()), Files: []format.EditedFile{editedFile(n, true)},
-		Import: func() (media.Media, error) { return importFile(n) }}
+	file := editedFile(n, true)
+	return format.Edit{Part: part, Name: cmp.Or(stem, n.Name()), Files: []format.EditedFile{file},
+		Import: func() (media.Media, error) { return importFile(n, file.Source) }}
 }
 
 func editedFile(n *tree.Node, changed bool) format.EditedFile {
@@ -189,4 +180,17 @@ func givenEdit(part int, n *tree.Node) format.Edit {
 		}
 	}
 	return edit
+}
+
+// encodeEdits runs a format's encoder, and passes on what was noticed in reading the user's files.
+func encodeEdits(w *format.Writing, f *format.Format, edits []format.Edit) error {
+	err := f.Encode(w, edits)
+	for _, edit := range edits {
+		for _, file := range edit.Files {
+			for _, warning := range file.Warnings() {
+				w.Warn("%s: %s", file.Name(), warning)
+			}
+		}
+	}
+	return err
 }

@@ -114,7 +114,7 @@ func (j *job) encode(c *change) error {
 	c.encoded = new(spool.Spool)
 	slices.SortStableFunc(c.edits, func(a, b format.Edit) int { return a.Part - b.Part })
 	f := c.node.Identify().Format
-	err := j.write(c, f, c.node.Source(), c.encoded, func(w *format.Writing) error { return f.Encode(w, c.edits) })
+	err := j.write(c, f, c.node.Source(), c.encoded, func(w *format.Writing) error { return encodeEdits(w, f, c.edits) })
 	if err == nil && c.encoded.Size() > spoolEarly {
 		err = c.encoded.Spill()
 	}

@@ -63,7 +63,7 @@ func needsEncoding(n, with *tree.Node) bool {
 	case given != nil && given.Kind == media.KindText:
 		return old.Editable != nil || old.Kind == media.KindModel || hasEnding(with, sheetIndex)
 	}
-	if with.Source().HasEnding(mediaEndings...) {
+	if with.Source().HasEnding(mediaEndings...) || with.Size() == 0 && old.Kind != media.KindText {
 		return true
 	}
 	return given != nil && (given.Modern || given.Kind == old.Kind && old.Encode != nil)

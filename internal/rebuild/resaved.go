@@ -60,8 +60,8 @@ func sameContent(then, now *tree.Node) bool {
 		}
 		return sameText(old.Content, text.Content) || hasEnding(then, ".json") && sameJSON(old.Content, text.Content)
 	}
-	old, _ := importFile(then)
-	switch m, _ := importFile(now); old := old.(type) {
+	old, _ := importFile(then, then.Source())
+	switch m, _ := importFile(now, now.Source()); old := old.(type) {
 	case *media.Picture:
 		picture, ok := m.(*media.Picture)
 		return ok && slices.EqualFunc(old.Frames, picture.Frames, func(a, b media.Frame) bool {

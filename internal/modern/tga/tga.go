@@ -21,50 +21,74 @@ const (
 	topDown     = 0x20
 )
 
+type header struct {
+	hasMap, kind, flags       uint8
+	first, entries, entryBits int
+	width, height, bits       int
+}
+
+func readHeader(r *binio.Reader) (h header, err error) {
+	idSize := int64(r.U8("id size"))
+	h.hasMap, h.kind = r.U8("has a colour map"), r.U8("type")
+	h.first, h.entries, h.entryBits = int(r.U16("first entry")), int(r.U16("entries")), int(r.U8("bits an entry"))
+	r.Skip("origin", 4)
+	h.width, h.height, h.bits, h.flags = int(r.U16("width")), int(r.U16("height")), int(r.U8("bits a pixel")), r.U8("descriptor")
+	if r.Skip("id", idSize); r.Err() != nil {
+		return h, r.Err()
+	}
+	isColour := func(bits int) bool { return bits == 15 || bits == 16 || bits == 24 || bits == 32 }
+	switch plain := h.kind &^ packed; {
+	case plain == indexed && h.bits == 8 && h.hasMap == 1 && isColour(h.entryBits):
+	case plain == direct && isColour(h.bits):
+	case plain == grey && (h.bits == 8 || h.bits == 16):
+	default:
+		return h, fault.Unsupported("a TGA of type %d with %d bits a pixel", h.kind, h.bits)
+	}
+	return h, nil
+}
+
+// Size returns a file's width and height.
+func Size(r *binio.Reader) (image.Point, error) {
+	h, err := readHeader(r)
+	return image.Pt(h.width, h.height), err
+}
+
 // Read decodes a file.
 func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	r := binio.FromBytes(data, binio.LittleEndian)
-	idSize, hasMap, kind := int64(r.U8("id size")), r.U8("has a colour map"), r.U8("type")
-	first, entries, entryBits := int(r.U16("first entry")), int(r.U16("entries")), int(r.U8("bits an entry"))
-	r.Skip("origin", 4)
-	width, height, bits, flags := int(r.U16("width")), int(r.U16("height")), int(r.U8("bits a pixel")), r.U8("descriptor")
-	r.Skip("id", idSize)
-	if r.Err() != nil {
-		return nil, r.Err()
+	h, err := readHeader(r)
+	if err != nil {
+		return nil, err
 	}
-	isColour := func(bits int) bool { return bits == 15 || bits == 16 || bits == 24 || bits == 32 }
-	plain := kind &^ packed
-	if !(plain == indexed && bits == 8 && hasMap == 1 && isColour(entryBits) || plain == direct && isColour(bits) || plain == grey && (bits == 8 || bits == 16)) {
-		return nil, fault.Unsupported("a TGA of type %d with %d bits a pixel", kind, bits)
-	}
+	width, height, plain := h.width, h.height, h.kind&^packed
 	if err := budget.Take(width, height); err != nil {
 		return nil, err
 	}
-	entrySize, size := (entryBits+7)/8, (bits+7)/8
-	table := r.Bytes("colour map", int64(int(hasMap)*entries*entrySize))
-	stored := pixels(r, width*height, size, kind&packed != 0)
+	entrySize, size := (h.entryBits+7)/8, (h.bits+7)/8
+	table := r.Bytes("colour map", int64(int(h.hasMap)*h.entries*entrySize))
+	stored := pixels(r, width*height, size, h.kind&packed != 0)
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	alpha := flags&alphaBits != 0
+	alpha := h.flags&alphaBits != 0
 	if size == 2 && plain == direct { // Photoshop declares the top bit, and leaves it clear
 		alpha = alpha && anyTopBit(stored)
 	}
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for i := range width * height {
 		x, y, pixel := i%width, height-1-i/width, stored[i*size:][:size]
-		if flags&rightToLeft != 0 {
+		if h.flags&rightToLeft != 0 {
 			x = width - 1 - x
 		}
-		if flags&topDown != 0 {
+		if h.flags&topDown != 0 {
 			y = i / width
 		}
-		switch entry := int(pixel[0]) - first; {
+		switch entry := int(pixel[0]) - h.first; {
 		case plain == grey:
 			img.SetNRGBA(x, y, color.NRGBA{pixel[0], pixel[0], pixel[0], append(pixel[:size:size], 0xFF)[1]})
 		case plain == direct:
 			img.SetNRGBA(x, y, colour(pixel, alpha))
-		case entry < 0 || entry >= entries:
+		case entry < 0 || entry >= h.entries:
 			return nil, fault.Damaged("the pixel at (%d, %d) is outside the colour map", x, y)
 		default:
 			img.SetNRGBA(x, y, colour(table[entry*entrySize:][:entrySize], entrySize == 4))

@@ -171,7 +171,6 @@ func (r *sampleReader) ReadSamples(dst []int16) (int, error) {
 }
 
 func (i Info) sample(b []byte) int16 {
-	var level float64
 	switch {
 	case len(b) == 1:
 		return int16(b[0]^0x80) << 8
@@ -180,18 +179,6 @@ func (i Info) sample(b []byte) int16 {
 	case !i.Float:
 		top := b[len(b)-3:]
 		return int16(min(int32(int16(binary.LittleEndian.Uint16(top[1:])))+int32(top[0]>>7), math.MaxInt16))
-	case len(b) == 4:
-		level = float64(math.Float32frombits(binary.LittleEndian.Uint32(b)))
-	default:
-		level = math.Float64frombits(binary.LittleEndian.Uint64(b))
 	}
-	return FromFloat(level)
-}
-
-// FromFloat rounds a level from -1 to 1 to 16 bits. What lies beyond is cut off.
-func FromFloat(level float64) int16 {
-	if math.IsNaN(level) {
-		return 0
-	}
-	return int16(min(max(math.Round(level*32768), math.MinInt16), math.MaxInt16))
+	return FromFloat(b, binary.LittleEndian)
 }

@@ -3,35 +3,53 @@ package today
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/binary"
 	"image"
-	"image/draw"
-	"image/gif"
+	stdgif "image/gif"
 	stdjpeg "image/jpeg"
-	"image/png"
+	stdpng "image/png"
 	"io"
 	"slices"
 
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/modern/bmp"
+	"github.com/trowel/trowel/internal/modern/flac"
+	"github.com/trowel/trowel/internal/modern/gif"
 	"github.com/trowel/trowel/internal/modern/jpeg"
+	"github.com/trowel/trowel/internal/modern/mp3"
+	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/modern/tga"
 	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"
 )
 
-// Formats lists them. Those that have parts can also be shown, and converted on request.
+// Formats lists them. Those that have parts can also be shown, converted on request, and imported as edits.
 var Formats = []*format.Format{
-	picture("png", "PNG picture", png.DecodeConfig, png.Decode, starts("\x89PNG\r\n\x1A\n")),
-	readBy(jpeg.Read, picture("jpeg", "JPEG picture", stdjpeg.DecodeConfig, nil, starts("\xFF\xD8\xFF"))),
-	picture("gif", "GIF picture", gif.DecodeConfig, gif.Decode, starts("GIF87a", "GIF89a")),
-	readBy(bmp.Read, bitmap()),
+	picture("png", "PNG picture", sizeBy(stdpng.DecodeConfig), png.Read, starts("\x89PNG\r\n\x1A\n")),
+	picture("jpeg", "JPEG picture", sizeBy(stdjpeg.DecodeConfig), jpeg.Read, starts("\xFF\xD8\xFF")),
+	picture("gif", "GIF picture", sizeBy(stdgif.DecodeConfig), gif.Read, starts("GIF87a", "GIF89a")),
+	picture("bmp", "BMP picture", littleEndian(bmp.Size), bmp.Read, func(src *format.Source) bool {
+		return src.Has(0, "BM") && src.Has(15, "\x00\x00\x00") && slices.Contains([]byte{12, 40, 52, 56, 64, 108, 124}, src.Head()[14])
+	}),
+	picture("tga", "Targa picture", littleEndian(tga.Size), tga.Read, func(src *format.Source) bool { // it has no magic number
+		if !src.HasEnding(".tga") {
+			return false
+		}
+		_, err := tga.Size(src.LittleEndian())
+		return err == nil
+	}),
 	wave(),
 	named("tiff", "TIFF picture", media.KindImage, starts("II*\x00", "MM\x00*")),
 	named("webp", "WebP picture", media.KindImage, riff("WEBP")),
-	named("flac", "FLAC sound", media.KindSound, starts("fLaC")),
+	sound("flac", "FLAC sound", readFLAC, func(src *format.Source) bool {
+		return src.Has(0, "fLaC") || src.Has(0, "ID3") && src.HasEnding(".flac")
+	}),
 	named("ogg", "Ogg sound", media.KindSound, starts("OggS\x00")),
-	named("mp3", "MP3 sound", media.KindSound, func(src *format.Source) bool {
-		return starts("ID3\x02", "ID3\x03", "ID3\x04")(src) || starts("\xFF\xFB", "\xFF\xFA", "\xFF\xF3")(src) && src.HasEnding(".mp3")
+	sound("mp3", "MP3 sound", mp3.Read, func(src *format.Source) bool {
+		return starts("ID3\x02", "ID3\x03", "ID3\x04")(src) || starts("\xFF\xFB", "\xFF\xFA", "\xFF\xF3", "\xFF\xF2", "\xFF\xE3", "\xFF\xE2")(src) && src.HasEnding(".mp3")
 	}),
 	named("midi", "Standard MIDI file", media.KindSound, starts("MThd\x00\x00\x00\x06")),
 	named("avi", "AVI movie", media.KindMovie, riff("AVI ")),
@@ -60,49 +78,29 @@ func named(id, title string, kind media.Kind, is test) *format.Format {
 		Probe: func(src *format.Source) format.Match { return format.MatchIf(is(src), format.Certain) }}
 }
 
-func bitmap() *format.Format {
-	f := named("bmp", "BMP picture", media.KindImage, func(src *format.Source) bool {
-		return src.Has(0, "BM") && src.Has(15, "\x00\x00\x00") && slices.Contains([]byte{12, 40, 52, 56, 64, 108, 124}, src.Head()[14])
-	})
-	f.Describe = func(src *format.Source) (format.Facts, error) {
-		size, err := bmp.Size(src.LittleEndian())
-		if err != nil {
-			return nil, err
-		}
-		return format.Facts{"width": size.X, "height": size.Y}, nil
-	}
-	return f
-}
-
-// readBy gives a format the picture of one of our own readers.
-func readBy(read func([]byte, *fault.PixelBudget) (*media.Picture, error), f *format.Format) *format.Format {
-	f.Parts = format.OnePart(func(src *format.Source) (*media.Picture, error) {
-		data, err := src.Bytes()
-		if err != nil {
-			return nil, err
-		}
-		return read(data, src.PixelBudget())
-	})
-	return f
-}
-
 func wave() *format.Format {
 	f := named("wav", "WAV sound", media.KindSound, func(src *format.Source) bool {
 		return starts("RIFF", "RF64")(src) && src.Has(8, "WAVE")
 	})
-	open := func(src *format.Source) (*media.Sound, error) {
+	open := func(src *format.Source) (wav.Info, *media.Sound, error) {
 		info, err := wav.ReadInfo(src.LittleEndian())
 		if err != nil {
-			return nil, err
+			return info, nil, err
 		}
 		if info.Missing > 0 {
 			err = fault.Damaged("it is cut short, and lacks %d bytes of samples", info.Missing)
 		}
-		return info.Sound(src), err
+		return info, info.Sound(src), err
 	}
-	f.Parts = format.OnePart(open)
+	f.Parts = format.OnePart(func(src *format.Source) (*media.Sound, error) {
+		info, sound, err := open(src)
+		if sound != nil && info.Float {
+			wav.WarnOfClipping(io.NewSectionReader(src, info.DataAt, info.DataSize), info.Bits, binary.LittleEndian, src.Warn)
+		}
+		return sound, err
+	})
 	f.Describe = func(src *format.Source) (format.Facts, error) {
-		sound, err := open(src)
+		_, sound, err := open(src)
 		if sound == nil {
 			return nil, err
 		}
@@ -111,36 +109,54 @@ func wave() *format.Format {
 	return f
 }
 
-func picture(id, title string, config func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error), is test) *format.Format {
-	f := named(id, title, media.KindImage, is)
-	stream := func(src *format.Source) io.Reader { return bufio.NewReader(io.NewSectionReader(src, 0, src.Size())) }
-	// The libraries do not tell damage from a variant that they lack.
-	refused := func(err error) error { return fault.Unsupported("it cannot be decoded: %w", err) }
-	f.Describe = func(src *format.Source) (format.Facts, error) {
-		c, err := config(stream(src))
+func sound(id, title string, read func([]byte, fault.Limits) (*media.Sound, error), is test) *format.Format {
+	f := named(id, title, media.KindSound, is)
+	f.Parts = format.OnePart(func(src *format.Source) (*media.Sound, error) {
+		data, err := src.Bytes()
 		if err != nil {
-			return nil, refused(err)
-		}
-		return format.Facts{"width": c.Width, "height": c.Height}, nil
-	}
-	f.Parts = format.OnePart(func(src *format.Source) (*media.Picture, error) {
-		c, err := config(stream(src))
-		if err != nil {
-			return nil, refused(err)
-		}
-		if err := src.PixelBudget().Take(c.Width, c.Height); err != nil {
 			return nil, err
 		}
-		img, err := decode(stream(src))
+		return read(data, src.Limits())
+	})
+	return f
+}
+
+func readFLAC(data []byte, limits fault.Limits) (*media.Sound, error) {
+	return flac.Read(bytes.NewReader(data), limits)
+}
+
+type sizer func(*format.Source) (image.Point, error)
+
+func sizeBy(config func(io.Reader) (image.Config, error)) sizer {
+	return func(src *format.Source) (image.Point, error) {
+		c, err := config(bufio.NewReader(io.NewSectionReader(src, 0, src.Size())))
+		if err != nil { // the libraries do not tell damage from a variant that they lack
+			err = fault.Unsupported("it cannot be decoded: %w", err)
+		}
+		return image.Pt(c.Width, c.Height), err
+	}
+}
+
+func littleEndian(size func(*binio.Reader) (image.Point, error)) sizer {
+	return func(src *format.Source) (image.Point, error) { return size(src.LittleEndian()) }
+}
+
+func picture(id, title string, size sizer, read func([]byte, *fault.PixelBudget) (*media.Picture, error), is test) *format.Format {
+	f := named(id, title, media.KindImage, is)
+	f.Describe = func(src *format.Source) (format.Facts, error) {
+		size, err := size(src)
 		if err != nil {
-			return nil, refused(err)
+			return nil, err
 		}
-		if _, indexed := img.(*image.Paletted); indexed && img.Bounds().Min == (image.Point{}) {
-			return media.Still(img), nil
+		return format.Facts{"width": size.X, "height": size.Y}, nil
+	}
+	f.Parts = format.OnePart(func(src *format.Source) (*media.Picture, error) {
+		data, err := src.Bytes()
+		if err != nil {
+			return nil, err
 		}
-		direct := image.NewNRGBA(image.Rect(0, 0, c.Width, c.Height))
-		draw.Draw(direct, direct.Rect, img, image.Point{}, draw.Src)
-		return media.Still(direct), nil
+		const blankFrames = 64 << 10 // which take hardly any bytes
+		return read(data, src.Limits().PixelBudget(src.Size()+blankFrames))
 	})
 	return f
 }

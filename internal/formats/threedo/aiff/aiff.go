@@ -2,12 +2,15 @@
 package aiff
 
 import (
+	"encoding/binary"
+	"io"
 	"math"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/threedo/audio"
+	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"
 )
 
@@ -35,6 +38,9 @@ var Format = &format.Format{
 // Decode reads the headers and returns the sound.
 func Decode(src *format.Source) (*media.Sound, error) {
 	f, err := read(src)
+	if f.sound != nil && f.codec.Float {
+		wav.WarnOfClipping(io.NewSectionReader(src, f.samples.Offset, f.samples.Size), f.codec.Bits, binary.BigEndian, src.Warn)
+	}
 	return f.sound, err
 }
 

@@ -27,8 +27,9 @@ const (
 
 // A Codec is a way of storing samples.
 type Codec struct {
-	Name string
-	Bits int // stored, for one sample
+	Name  string
+	Bits  int // stored, for one sample
+	Float bool
 	// New returns a decoder of one run. It takes whole samples, and appends them.
 	New func(channels int) func(dst []int16, data []byte) []int16
 
@@ -77,11 +78,7 @@ func pcm(name string, size, high int, flip uint16) Codec {
 func float(name string, size int) Codec {
 	decode := func(dst []int16, data []byte) []int16 {
 		for ; len(data) >= size; data = data[size:] {
-			level := float64(math.Float32frombits(binary.BigEndian.Uint32(data)))
-			if size == 8 {
-				level = math.Float64frombits(binary.BigEndian.Uint64(data))
-			}
-			dst = append(dst, wav.FromFloat(level))
+			dst = append(dst, wav.FromFloat(data[:size], binary.BigEndian))
 		}
 		return dst
 	}
@@ -91,7 +88,7 @@ func float(name string, size int) Codec {
 		}
 		return binary.BigEndian.AppendUint32(dst, math.Float32bits(float32(sample)/32768))
 	}
-	return Codec{Name: name, Bits: 8 * size, New: func(int) func([]int16, []byte) []int16 { return decode }, store: store}
+	return Codec{Name: name, Bits: 8 * size, Float: true, New: func(int) func([]int16, []byte) []int16 { return decode }, store: store}
 }
 
 // Compressed tells the codecs that are not plain PCM.

@@ -1,0 +1,61 @@
+package trowel_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"image/color"
+	"image/gif"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+func TestTodaysPicturesAreCopiedAndConvertWhole(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Write(t, dir, "in/red.TGA", []byte("\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x00\x18\x00\x00\x00\xFF"))
+	testkit.Write(t, dir, "in/other.tga", bytes.Repeat([]byte{0, 1, 77}, 20))
+	frame := image.NewPaletted(image.Rect(0, 0, 1, 1), color.Palette{color.Black})
+	var animation bytes.Buffer
+	gif.EncodeAll(&animation, &gif.GIF{Image: []*image.Paletted{frame, frame}, Delay: []int{5, 5}})
+	testkit.Write(t, dir, "in/two.gif", animation.Bytes())
+	for to, want := range map[string]string{"": "red.TGA two.gif", "png": "red.TGA.png two.gif/0000.png two.gif/0001.png"} {
+		report := convert(t, filepath.Join(dir, "in"), filepath.Join(dir, "out"+to), trowel.ConvertOptions{To: strings.Fields(to)})
+		if got := strings.Join(outputs(report), " "); got != want {
+			t.Errorf("--to %q gives %s", to, got)
+		}
+	}
+}
+
+func TestFloatsBeyondFullScaleAreReported(t *testing.T) {
+	for peak, want := range map[float32]string{1: "", -2: "1 samples are beyond full scale, and are cut off; lower the volume by 6.1 dB"} {
+		little, _ := binary.Append(nil, binary.LittleEndian, []float32{0.5, peak})
+		big, _ := binary.Append(nil, binary.BigEndian, []float32{0.5, peak})
+		for name, file := range map[string]string{
+			"a.wav":  "RIFF\x2C\x00\x00\x00WAVEfmt \x10\x00\x00\x00\x03\x00\x01\x00\x44\xAC\x00\x00\x10\xB1\x02\x00\x04\x00\x20\x00data\x08\x00\x00\x00" + string(little),
+			"a.aifc": "FORM\x00\x00\x00\x3AAIFCCOMM\x00\x00\x00\x16\x00\x01\x00\x00\x00\x02\x00\x20\x40\x0E\xAC\x44\x00\x00\x00\x00\x00\x00fl32SSND\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x00" + string(big),
+		} {
+			input := open(t, testkit.Write(t, t.TempDir(), name, []byte(file)))
+			written := testkit.Must(trowel.Encode(t.Context(), []*trowel.Node{input}, "aiff", "", trowel.WriteOptions{DryRun: true}))
+			if got := strings.Join(written.Changes[0].Warnings, "\n"); !strings.Contains(got, want) || want == "" && strings.Contains(got, "full scale") {
+				t.Errorf("%s with a peak of %v gives %q", name, peak, got)
+			}
+		}
+	}
+}
+
+func TestAFailedExportOrAnEditorsOwnFileIsNotPutInAsItIs(t *testing.T) {
+	dir := t.TempDir()
+	cel := open(t, testkit.Write(t, dir, "a.cel", celOf(dot(0))))
+	for name, content := range map[string]string{"a.psd": "8BPS\x00\x01", "a.tmj": "{\x00", "empty": ""} {
+		with, options := open(t, testkit.Write(t, dir, name, []byte(content))), trowel.ReplaceOptions{WriteOptions: trowel.WriteOptions{DryRun: true}}
+		if _, err := trowel.Replace(t.Context(), cel, with, "", options); err == nil {
+			t.Errorf("%s took the place of a cel", name)
+		}
+		options.Raw = true
+		testkit.Must(trowel.Replace(t.Context(), cel, with, "", options))
+	}
+}

@@ -1,0 +1,41 @@
+package wav
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"math"
+)
+
+func level(sample []byte, order binary.ByteOrder) float64 {
+	if len(sample) == 4 {
+		return float64(math.Float32frombits(order.Uint32(sample)))
+	}
+	return math.Float64frombits(order.Uint64(sample))
+}
+
+// FromFloat rounds a sample of 4 or 8 bytes, from -1 to 1, to 16 bits. What lies beyond is cut off.
+func FromFloat(sample []byte, order binary.ByteOrder) int16 {
+	scaled := math.Round(level(sample, order) * 32768)
+	if math.IsNaN(scaled) {
+		return 0
+	}
+	return int16(min(max(scaled, math.MinInt16), math.MaxInt16))
+}
+
+// WarnOfClipping tells of the floating-point samples that FromFloat cuts off. An editor plays them undistorted.
+func WarnOfClipping(samples io.Reader, bits int, order binary.ByteOrder, warn func(string, ...any)) {
+	r, sample := bufio.NewReader(samples), make([]byte, bits/8)
+	clipped, peak := 0, 1.0
+	for {
+		if _, err := io.ReadFull(r, sample); err != nil {
+			break
+		}
+		if loudness := math.Abs(level(sample, order)); loudness > 1 {
+			clipped, peak = clipped+1, max(peak, loudness)
+		}
+	}
+	if clipped > 0 {
+		warn("%d samples are beyond full scale, and are cut off; lower the volume by %.1f dB", clipped, math.Ceil(200*math.Log10(peak))/10)
+	}
+}

@@ -15,7 +15,7 @@ import (
 func BenchmarkReplace600MB(b *testing.B) {
 	binary, dir := buildTrowel(b), b.TempDir()
 	iso, bin, out := mixedDisc(b, 1500, 600<<20), filepath.Join(dir, "disc.bin"), filepath.Join(dir, "out")
-	testkit.Run(b, binary, "pack", iso, "--to", "opera", "--set", "sector_size=2352", "-o", bin)
+	testkit.Run(b, binary, "pack", iso, "--to", "opera", "--set", "sector-size=2352", "-o", bin)
 	testkit.Run(b, binary, "convert", iso+"/000/title.imag", "-o", dir)
 	for _, disc := range []string{iso, bin} {
 		b.Run(filepath.Ext(disc)[1:], func(b *testing.B) {

@@ -72,7 +72,7 @@ func TestNewColourTakesAFreeEntry(t *testing.T) {
 	copy(want[4+3*254:], "\x12\x34\x56")
 	want[772+1] = 254
 	equal(t, "the bytes", testkit.Must(testkit.EncodeEdits(backdrop.Format, src, edits)).Data, join(page(1), want)...)
-	_, err := testkit.EncodeEdits(backdrop.Format, src, edits, "keep-palette=true")
+	_, err := testkit.EncodeEdits(backdrop.Format, src, edits, "colors=keep")
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "#123456 at (1, 0)", "reduce=")
 }
 

@@ -22,7 +22,7 @@ var PAK = &format.Format{
 	Title:    "Alone in the Dark archive",
 	Kind:     media.KindArchive,
 	Evidence: format.Verified,
-	Options:  []format.Option{backdrop.FilmRate, pak.MethodOption},
+	Options:  []format.Option{backdrop.FilmRate, pak.CompressionOption},
 	Probe:    probe,
 	Describe: describe,
 	KindOf: func(facts format.Facts) media.Kind {
@@ -43,7 +43,7 @@ var Floor = &format.Format{
 	Title:    "Alone in the Dark floor",
 	Kind:     media.KindModel,
 	Evidence: format.Verified,
-	Options:  []format.Option{pak.MethodOption},
+	Options:  []format.Option{pak.CompressionOption},
 	Probe:    probeFloor,
 	Describe: func(src *format.Source) (format.Facts, error) {
 		f, err := readFloor(src)

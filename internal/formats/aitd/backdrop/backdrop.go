@@ -20,7 +20,7 @@ var Format = &format.Format{
 	Title:    "Alone in the Dark backdrop",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  []format.Option{layoutOption, keepPaletteOption, fit.Reduce},
+	Options:  []format.Option{layoutOption, colorsOption, fit.Reduce},
 	Probe:    probe,
 	Describe: func(src *format.Source) (format.Facts, error) {
 		l, err := readLayout(src)

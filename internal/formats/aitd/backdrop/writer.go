@@ -20,7 +20,8 @@ import (
 var (
 	layoutOption = format.Option{Key: "layout", Help: "the layout of a new file; auto goes by its ending",
 		Default: "auto", Choices: []string{"auto", "bob", "pics", "dos", "dos-vp", "dos2"}}
-	keepPaletteOption = format.Switch("keep-palette", "when writing, use only the colours of the old palette, which bodies share")
+	colorsOption = format.Option{Key: "colors", Help: "when writing, add new colours to the palette where there is room, or keep it, as bodies share it",
+		Default: "add", Choices: []string{"add", "keep"}}
 )
 
 func encode(w *format.Writing, edits []format.Edit) error {
@@ -113,7 +114,7 @@ func (l layout) store(w *format.Writing, page []byte, img image.Image, old *imag
 		return err
 	}
 	var fitted *image.Paletted
-	if l.paletteAt == none || w.Bool(keepPaletteOption) {
+	if l.paletteAt == none || w.Option(colorsOption) == "keep" {
 		fitted, err = fit.ToPalette(w, img, old.Palette, old)
 	} else {
 		fitted, err = l.recolour(w, img, old, depth)
@@ -131,7 +132,7 @@ func (l layout) store(w *format.Writing, page []byte, img image.Image, old *imag
 		storeColours(stored, fitted.Palette[:l.fixed], nil, depth)
 	}
 	if w.Original != nil && l != vp {
-		w.Warn("the palette has changed, and bodies in this view take their colours from it; --set keep-palette=true keeps it")
+		w.Warn("the palette has changed, and bodies in this view take their colours from it; --set colors=keep keeps it")
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ const (
 var methods = map[Method]struct {
 	name      string
 	expansion int64 // the most that it can
-}{Stored: {"store", 1}, Imploded: {"implode", implode.MaxExpansion}, Deflated: {"deflate", 1032}}
+}{Stored: {"stored", 1}, Imploded: {"implode", implode.MaxExpansion}, Deflated: {"deflate", 1032}}
 
 func (m Method) String() string { return methods[m].name }
 

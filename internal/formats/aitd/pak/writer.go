@@ -17,9 +17,9 @@ import (
 	"github.com/trowel/trowel/internal/formats/aitd/game"
 )
 
-// MethodOption chooses the compression of the entries that are written.
-var MethodOption = format.Option{Key: "method", Help: "when writing, the compression; auto is that of the old entry, or else implode",
-	Default: "auto", Choices: []string{"auto", "implode", "store", "deflate"}}
+// CompressionOption chooses the compression of the entries that are written.
+var CompressionOption = format.Option{Key: "compression", Help: "when writing, the compression; auto is that of the old entry, or else implode",
+	Default: "auto", Choices: []string{"auto", "implode", "stored", "deflate"}}
 
 const (
 	// mostLead is the most room that a retail entry needs to be decoded in place, as the game seems to do.
@@ -33,7 +33,7 @@ const (
 // compress returns the start of a member's header, and its payload.
 func compress(w *format.Writing, member format.Member, method Method) (sizes, payload []byte, err error) {
 	for m := range methods {
-		if m.String() != w.Option(MethodOption) {
+		if m.String() != w.Option(CompressionOption) {
 			continue
 		}
 		if m == Deflated && method != Deflated {

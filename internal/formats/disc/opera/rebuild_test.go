@@ -234,7 +234,7 @@ func TestPackPointsTheTagsToTheNewPlaces(t *testing.T) {
 	if want := []string{"\x02\x02L\x02", "\x14\x02B\x64", "\x05\x00d\x07"}; !slices.Equal(found, want) {
 		t.Errorf("the tags' types, versions, files and sizes are %q, want %q", found, want)
 	}
-	if rawImage := testkit.Must(testkit.Pack(opera.Format, members, "sector_size=2352")); !bytes.Equal(rawImage.Data, raw(got.Data, cdsector.Mode1)) {
+	if rawImage := testkit.Must(testkit.Pack(opera.Format, members, "sector-size=2352")); !bytes.Equal(rawImage.Data, raw(got.Data, cdsector.Mode1)) {
 		t.Error("the raw image differs")
 	}
 }

@@ -44,7 +44,7 @@ func (e *entry) blocks() int64 {
 	return binio.RoundUp(e.member.Size, blockSize) / blockSize
 }
 
-var sectorSize = format.Option{Key: "sector_size", Help: "bytes a sector of a packed disc; 2352 adds headers, EDC and parity",
+var sectorSize = format.Option{Key: "sector-size", Help: "bytes a sector of a packed disc; 2352 adds headers, EDC and parity",
 	Default: "2048", Choices: []string{"2048", "2352"}, ForWriting: true}
 
 func pack(w *format.Writing, members []format.Member) error {

@@ -40,7 +40,7 @@ func TestPlainSamplesAreToldFromSDX2(t *testing.T) {
 	for i := range wave {
 		wave[i] = byte(int8(100 * math.Sin(float64(i)/9)))
 	}
-	for setting, want := range map[string]int16{"sound=auto": 11 << 8, "sound=sdx2": 2 * 11 * 11} {
+	for setting, want := range map[string]int16{"codec=auto": 11 << 8, "codec=sdx2": 2 * 11 * 11} {
 		movie := testkit.Must(testkit.Decode[*media.Movie](t, Format, testkit.Source("a", filmOf("cvid", wave), setting)))
 		if got := testkit.Must(movie.Sound.Samples())[1]; got != want {
 			t.Errorf("with %s, the second sample is %d, want %d", setting, got, want)

@@ -41,6 +41,8 @@ type Option struct {
 	Choices []string `json:"choices,omitempty"`
 	Min     int      `json:"min,omitempty"`
 	Max     int      `json:"max,omitempty"`
+	// ForWriting says that it bears only on Rebuild, Replace, Encode and Pack.
+	ForWriting bool `json:"for_writing,omitempty"`
 }
 
 // A Target is an output format.
@@ -83,7 +85,7 @@ func Targets() []Target {
 
 func publicOptions(options []format.Option) (list []Option) {
 	for _, o := range options {
-		list = append(list, Option{o.Key, o.Help, o.Default, slices.Clone(o.Choices), o.Min, o.Max})
+		list = append(list, Option{o.Key, o.Help, o.Default, slices.Clone(o.Choices), o.Min, o.Max, o.ForWriting})
 	}
 	return list
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,7 @@ func (a *app) convertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert PATH... -o DIR",
 		Short: "Convert every asset, at every depth, to files that open anywhere",
-		Long: `Convert writes every picture, sound, movie and text in the paths to today's formats,
+		Long: `Convert writes every picture, sound, movie, model and text in the paths to today's formats,
 and a manifest.json that lists every file met. A second run skips what is finished.
 
 Without --to, each asset goes to the usual target of its kind. "trowel formats" lists the targets.`,
@@ -22,7 +23,7 @@ Without --to, each asset goes to the usual target of its kind. "trowel formats" 
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
-			return a.batch(func(options trowel.BatchOptions) (*trowel.Report, error) {
+			return a.batch(to, func(options trowel.BatchOptions) (*trowel.Report, error) {
 				return trowel.Convert(ctx, nodes, a.output, trowel.ConvertOptions{BatchOptions: options, To: to, Editable: editable})
 			})
 		}),
@@ -43,7 +44,7 @@ func (a *app) extractCommand() *cobra.Command {
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
-			return a.batch(func(shared trowel.BatchOptions) (*trowel.Report, error) {
+			return a.batch(nil, func(shared trowel.BatchOptions) (*trowel.Report, error) {
 				options.BatchOptions = shared
 				return trowel.Extract(ctx, nodes, a.output, options)
 			})
@@ -62,12 +63,13 @@ func (a *app) batchFlags(cmd *cobra.Command) {
 }
 
 // batch runs a job under a progress bar, and reports on it.
-func (a *app) batch(job func(trowel.BatchOptions) (*trowel.Report, error)) error {
+func (a *app) batch(targets []string, job func(trowel.BatchOptions) (*trowel.Report, error)) error {
 	progress, finish := a.progressBar()
 	counted := &summary{counts: make(map[trowel.Status]map[string]int)}
 	var unprinted error
 	each := func(asset trowel.Asset) {
 		counted.add(asset)
+		a.met[asset.Format] = true
 		if a.json && unprinted == nil {
 			unprinted = a.printJSON(struct {
 				trowel.Asset
@@ -79,8 +81,26 @@ func (a *app) batch(job func(trowel.BatchOptions) (*trowel.Report, error)) error
 		Dedupe: a.dedupe, ByType: a.byType, Progress: progress, Each: each})
 	finish()
 	a.fail(unprinted)
+	if err == nil {
+		a.warnOfUnusedSettings(targets, false)
+		if counted.written == 0 && len(report.Failed()) == 0 {
+			a.warn(a.output, a.whyEmpty(counted, targets))
+		}
+	}
 	if err == nil || len(counted.counts) > 0 {
 		a.summarize(counted, report.Failed(), err)
 	}
 	return err
+}
+
+func (a *app) whyEmpty(counted *summary, targets []string) string {
+	switch {
+	case len(counted.counts[trowel.StatusIdentified]) > 0 && len(targets) > 0:
+		return "no asset fits --to " + strings.Join(targets, ",") + "; `trowel formats` lists what each target takes"
+	case len(counted.counts[trowel.StatusUnknown]) > 0:
+		return "nothing could be converted; `trowel probe PATH` guesses what an unknown file holds"
+	case len(counted.counts[trowel.StatusIdentified]) == 0 && len(a.include)+len(a.exclude) > 0:
+		return "--include and --exclude leave no file"
+	}
+	return "there was nothing to write"
 }

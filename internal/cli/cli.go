@@ -27,8 +27,9 @@ const (
 // An app is one call of the program.
 type app struct {
 	stdout, stderr io.Writer
-	lost           bool // something failed, and was reported
-	started        bool // the arguments were accepted
+	lost           bool            // something failed, and was reported
+	started        bool            // the arguments were accepted
+	met            map[string]bool // the formats of the files worked on
 
 	format           string
 	set, with        []string
@@ -49,12 +50,12 @@ func Main() int {
 	context.AfterFunc(ctx, stop)
 	// The collector would otherwise run after every 4 MB. This is never touched, so it takes no real memory.
 	defer runtime.KeepAlive(make([]byte, 12<<20))
-	a := &app{stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, met: make(map[string]bool)}
 	cmd, err := a.root().ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 	case !a.started || errors.Is(err, trowel.ErrOption):
-		a.say("trowel: %s", strings.Join(strings.Fields(err.Error()), " "))
+		a.say("trowel: %s", strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), trowel.ErrOption.Error()+":")), " "))
 		a.say("Run `%s --help` for help.", cmd.CommandPath())
 		return exitWrongCall
 	case ctx.Err() != nil:
@@ -114,6 +115,9 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 		a.sampleCommand(),
 		a.versionCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		explainWrongCalls(cmd)
+	}
 	return root
 }
 
@@ -172,10 +176,13 @@ func (a *app) settings() (map[string]string, error) {
 
 func (a *app) open(t *trowel.Tree, path string) (*trowel.Node, error) {
 	node, err := t.Open(path)
-	if err != nil || a.format == "" {
-		return node, err
+	if err == nil && a.format != "" {
+		node, err = node.As(a.format, nil)
 	}
-	return node.As(a.format, nil)
+	if err == nil && len(a.set) > 0 {
+		a.met[node.Format()] = true
+	}
+	return node, err
 }
 
 func wrongCall(format string, args ...any) error {
@@ -186,7 +193,6 @@ func wrongCall(format string, args ...any) error {
 func (a *app) outputFlags(cmd *cobra.Command, help string) {
 	cmd.Flags().StringVarP(&a.output, "output", "o", "", help)
 	a.forceFlag(cmd)
-	cmd.MarkFlagRequired("output")
 }
 
 func (a *app) forceFlag(cmd *cobra.Command) {

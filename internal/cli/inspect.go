@@ -16,7 +16,7 @@ import (
 func (a *app) inspectCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
-		Use:               "inspect PATH",
+		Use:               "inspect PATH...",
 		Short:             "Show a file's fields, with offsets, sizes and values, and the bytes that none explains",
 		Long:              "Inspect shows what the format's own parser reads. On a damaged file it goes as far as the error.",
 		Args:              cobra.MinimumNArgs(1),

@@ -15,7 +15,7 @@ import (
 func (a *app) lsCommand() *cobra.Command {
 	l := &lister{app: a}
 	cmd := &cobra.Command{
-		Use:               "ls PATH",
+		Use:               "ls PATH...",
 		Short:             "List the members of a folder, a disc or an archive, with size and format",
 		Long:              "Ls lists members in stored order, and the parts of a file that has several.",
 		Args:              cobra.MinimumNArgs(1),

@@ -56,7 +56,7 @@ func (a *app) extractGuess(ctx context.Context, node *trowel.Node, guesses []tro
 				return err
 			}
 			a.json = false // standard output has the findings
-			return a.batch(func(options trowel.BatchOptions) (*trowel.Report, error) {
+			return a.batch(nil, func(options trowel.BatchOptions) (*trowel.Report, error) {
 				return trowel.Extract(ctx, []*trowel.Node{archive}, a.output, trowel.ExtractOptions{BatchOptions: options})
 			})
 		}

@@ -35,7 +35,7 @@ func (a *app) replaceCommand() *cobra.Command {
 		Use:   "replace PATH NEW -o OUT",
 		Short: "Write a disc, archive or file anew, with one asset replaced",
 		Long: `Replace writes the file on disk that holds PATH to OUT, with NEW in the place of PATH.
-A picture, sound or text is encoded like the original. Any other file goes in as it is.`,
+A picture, sound, video, text, model or map is encoded like the original. Any other file goes in as it is.`,
 		Example: "  trowel replace game.iso/Art/title.cel title.png -o patched.iso",
 		Args:    cobra.ExactArgs(2),
 	}, func(ctx context.Context, t *trowel.Tree, asset *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
@@ -43,6 +43,7 @@ A picture, sound or text is encoded like the original. Any other file goes in as
 		if err != nil {
 			return nil, err
 		}
+		a.met[with.Format()] = true
 		return trowel.Replace(ctx, asset, with, a.output, trowel.ReplaceOptions{WriteOptions: options, Raw: raw})
 	})
 	cmd.Flags().BoolVar(&raw, "raw", false, "put in the bytes of NEW as they are, whatever they hold")
@@ -87,7 +88,6 @@ func (a *app) packCommand() *cobra.Command {
 
 func toFlag(cmd *cobra.Command, to *string) *cobra.Command {
 	cmd.Flags().StringVar(to, "to", "", "write the format with this `ID`")
-	cmd.MarkFlagRequired("to")
 	cmd.RegisterFlagCompletionFunc("to", completeFormat)
 	return cmd
 }
@@ -97,7 +97,6 @@ func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
 	cmd.Flags().StringVarP(&a.output, "output", "o", "", "write to this `PATH`")
 	a.forceFlag(cmd)
 	cmd.Flags().BoolVarP(&options.DryRun, "dry-run", "n", false, "list what would change and what would be lost, and write nothing")
-	cmd.MarkFlagsOneRequired("output", "dry-run")
 	cmd.ValidArgsFunction = a.completePath
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
 		if len(a.include)+len(a.exclude) > 0 {
@@ -147,6 +146,10 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 		if err == nil {
 			a.warn(change.Path, change.Warnings...)
 		}
+		a.met[change.Format] = true
+	}
+	if err == nil {
+		a.warnOfUnusedSettings(nil, true)
 	}
 	switch {
 	case err != nil && !told:

@@ -17,13 +17,20 @@ type Option struct {
 	Default  string
 	Choices  []string
 	Min, Max int
-	// ForWriting keeps rebuild from taking the value that convert was given, which was meant for another format.
+	// ForWriting says that reading ignores it. So a value that convert was given was meant for another format, and rebuild does not take it.
 	ForWriting bool
 }
 
 // Switch returns an option that is off unless it is set to "true".
 func Switch(key, help string) Option {
 	return Option{Key: key, Help: help, Default: "false", Choices: []string{"false", "true"}}
+}
+
+// WritingSwitch returns a Switch that is ForWriting.
+func WritingSwitch(key, help string) Option {
+	o := Switch(key, help)
+	o.ForWriting = true
+	return o
 }
 
 // Parse checks a value and returns its usual spelling.
@@ -73,7 +80,7 @@ func (s Settings) Check(options map[string][]Option) error {
 }
 
 func checkSetting(key, value string, options map[string][]Option) error {
-	var refusals []string
+	refusals := make(map[string][]string) // the owners that give each
 	for owner, list := range options {
 		for _, o := range list {
 			if key != o.Key && key != owner+"."+o.Key {
@@ -83,14 +90,19 @@ func checkSetting(key, value string, options map[string][]Option) error {
 			if err == nil {
 				return nil
 			}
-			refusals = append(refusals, fmt.Sprintf("for %s, %v", owner, err))
+			refusals[err.Error()] = append(refusals[err.Error()], owner)
 		}
 	}
 	if len(refusals) == 0 {
 		return fmt.Errorf("no format has an option %q; `trowel formats ID` lists a format's options", key)
 	}
-	slices.Sort(refusals)
-	return errors.New(strings.Join(refusals, "; "))
+	var texts []string
+	for text, owners := range refusals {
+		slices.Sort(owners)
+		texts = append(texts, fmt.Sprintf("for %s, %s", strings.Join(owners, " and "), text))
+	}
+	slices.Sort(texts)
+	return errors.New(strings.Join(texts, "; "))
 }
 
 // Option returns the value of one of the format's options.

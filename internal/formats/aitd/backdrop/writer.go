@@ -19,9 +19,9 @@ import (
 
 var (
 	layoutOption = format.Option{Key: "layout", Help: "the layout of a new file; auto goes by its ending",
-		Default: "auto", Choices: []string{"auto", "bob", "pics", "dos", "dos-vp", "dos2"}}
+		Default: "auto", Choices: []string{"auto", "bob", "pics", "dos", "dos-vp", "dos2"}, ForWriting: true}
 	colorsOption = format.Option{Key: "colors", Help: "when writing, add new colours to the palette where there is room, or keep it, as bodies share it",
-		Default: "add", Choices: []string{"add", "keep"}}
+		Default: "add", Choices: []string{"add", "keep"}, ForWriting: true}
 )
 
 func encode(w *format.Writing, edits []format.Edit) error {

@@ -19,7 +19,7 @@ import (
 
 // CompressionOption chooses the compression of the entries that are written.
 var CompressionOption = format.Option{Key: "compression", Help: "when writing, the compression; auto is that of the old entry, or else implode",
-	Default: "auto", Choices: []string{"auto", "implode", "stored", "deflate"}}
+	Default: "auto", Choices: []string{"auto", "implode", "stored", "deflate"}, ForWriting: true}
 
 const (
 	// mostLead is the most room that a retail entry needs to be decoded in place, as the game seems to do.

@@ -15,7 +15,7 @@ import (
 
 // Reduce allows a picture to lose colours. A format that fits pictures lists it among its Options.
 var Reduce = format.Option{Key: "reduce", Help: "when writing, what becomes of colours and transparency that do not fit",
-	Default: "refuse", Choices: []string{"refuse", "nearest", "dither"}}
+	Default: "refuse", Choices: []string{"refuse", "nearest", "dither"}, ForWriting: true}
 
 // Hint ends the refusal of colours.
 const Hint = "--set reduce=nearest or --set reduce=dither makes it fit"

@@ -28,9 +28,9 @@ var (
 	texelsOption = format.Option{Key: "texels", Help: "a new texture's format; auto is the smallest that holds its colours",
 		Default: "auto", Choices: []string{"auto", "index1", "index2", "index4", "index6", "index8", "rgb888", "rgb555+ssb", "rgb888+alpha7+ssb",
 			"index1+ssb", "index3+ssb", "index5+ssb", "index7+ssb", "index2+alpha4", "index4+alpha4", "index8+alpha4",
-			"index1+alpha4+ssb", "index3+alpha4+ssb", "index7+alpha4+ssb", "index4+alpha7+ssb", "index8+alpha7+ssb"}}
-	levelsOption   = format.Option{Key: "levels", Help: "a new texture's mip levels", Default: "1", Min: 1, Max: maxLevels}
-	compressOption = format.Switch("compress", "run-length compress a new texture, which must have a palette")
+			"index1+alpha4+ssb", "index3+alpha4+ssb", "index7+alpha4+ssb", "index4+alpha7+ssb", "index8+alpha7+ssb"}, ForWriting: true}
+	levelsOption   = format.Option{Key: "levels", Help: "a new texture's mip levels", Default: "1", Min: 1, Max: maxLevels, ForWriting: true}
+	compressOption = format.WritingSwitch("compress", "run-length compress a new texture, which must have a palette")
 )
 
 func encode(w *format.Writing, edits []format.Edit) error {

@@ -17,8 +17,8 @@ import (
 )
 
 var (
-	compressionOption = format.Option{Key: "compression", Help: "how pack stores the files; the unpatched game may lack zlib", Default: "lz77", Choices: methodNames}
-	keyOption         = format.Option{Key: "key", Help: "the key of the cipher that pack uses, or 0 for none", Default: "191", Max: 254}
+	compressionOption = format.Option{Key: "compression", Help: "how pack stores the files; the unpatched game may lack zlib", Default: "lz77", Choices: methodNames, ForWriting: true}
+	keyOption         = format.Option{Key: "key", Help: "the key of the cipher that pack uses, or 0 for none", Default: "191", Max: 254, ForWriting: true}
 )
 
 // trailer is what the game looks for before it mounts an archive.

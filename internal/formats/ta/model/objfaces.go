@@ -20,7 +20,7 @@ import (
 )
 
 var uvOption = format.Option{Key: "uv", Help: "when writing from OBJ, what becomes of a face that does not show its whole texture",
-	Default: "refuse", Choices: []string{"refuse", "stretch"}}
+	Default: "refuse", Choices: []string{"refuse", "stretch"}, ForWriting: true}
 
 // plainColor is the grey of a face that has no material.
 const plainColor = 85

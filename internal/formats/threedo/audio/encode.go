@@ -16,9 +16,9 @@ var EncodeOptions = []format.Option{beamOption, arithmeticOption}
 
 var (
 	beamOption = format.Option{Key: "beam", Help: "when writing compressed sound, how many paths the search follows; more is slower and a little closer",
-		Default: "16", Min: 1, Max: beam.MaxWidth}
+		Default: "16", Min: 1, Max: beam.MaxWidth, ForWriting: true}
 	arithmeticOption = format.Option{Key: "arithmetic", Help: "when writing adp4, whose decoder to aim at: standard IMA, or the console's DSP",
-		Default: "ima", Choices: []string{"ima", "console"}}
+		Default: "ima", Choices: []string{"ima", "console"}, ForWriting: true}
 )
 
 // A channel is what one search works on.

@@ -22,7 +22,7 @@ var (
 		Choices: []string{"smallest", "1", "2", "4", "6", "8", "16"}, ForWriting: true}
 	codedOption   = format.Option{Key: "coded", Help: "when writing, whether there is a palette", Choices: []string{"false", "true"}, ForWriting: true}
 	packedOption  = format.Option{Key: "packed", Help: "when writing, whether rows are run-length coded", Choices: []string{"false", "true"}, ForWriting: true}
-	overlapOption = format.Switch("overlap", "when writing, let a packed row end in the next row's bytes, which the SDK's tools never do")
+	overlapOption = format.WritingSwitch("overlap", "when writing, let a packed row end in the next row's bytes, which the SDK's tools never do")
 	writeOptions  = []format.Option{depthOption, codedOption, packedOption, overlapOption, fit.Reduce}
 )
 

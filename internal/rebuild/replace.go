@@ -60,11 +60,10 @@ func needsEncoding(n, with *tree.Node) bool {
 		now, _ := with.Describe()
 		return old.Kind == media.KindSound && old.Encode != nil &&
 			slices.ContainsFunc([]string{"codec", "rate", "channels"}, func(fact string) bool { return then.Facts[fact] != now.Facts[fact] })
+	case with.Source().HasEnding(mediaEndings...) || with.Size() == 0 && old.Kind != media.KindText:
+		return true
 	case given != nil && given.Kind == media.KindText:
 		return old.Editable != nil || old.Kind == media.KindModel || hasEnding(with, sheetIndex)
-	}
-	if with.Source().HasEnding(mediaEndings...) || with.Size() == 0 && old.Kind != media.KindText {
-		return true
 	}
 	return given != nil && (given.Modern || given.Kind == old.Kind && old.Encode != nil)
 }

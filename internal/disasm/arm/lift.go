@@ -85,8 +85,8 @@ func (d Decoder) Lift(at uint32, _ string) ir.Instruction {
 
 // checksStack reports whether an instruction is the call, after "cmp sp, sl", that reports a full stack.
 func (d Decoder) checksStack(at uint32) bool {
-	const callIfLess, compareSP, compareIP = 0xBB, 0xE15D000A, 0xE15C000A
-	return d.word(at)>>24 == callIfLess && (d.word(at-4) == compareSP || d.word(at-4) == compareIP)
+	const callIfLess, callIfLower, compareSP, compareIP = 0xBB, 0x3B, 0xE15D000A, 0xE15C000A
+	return (d.word(at)>>24 == callIfLess || d.word(at)>>24 == callIfLower) && (d.word(at-4) == compareSP || d.word(at-4) == compareIP)
 }
 
 func (l *lifter) asm(reads ...*ir.Expr) *ir.Expr {

@@ -173,7 +173,27 @@ func (d Decoder) Step(at uint32) ir.Step {
 			step.Flow = ir.Switch
 		}
 	}
+	if step.Conditional && (step.Flow == ir.Jump || step.Flow == ir.Leave) {
+		step.Conditional = !d.decided(at)
+	}
 	return step
+}
+
+// decided reports whether an instruction's condition must hold, because control has just left on the opposite one.
+func (d Decoder) decided(at uint32) bool {
+	condition := d.word(at).condition()
+	for back := at - 4; at-back <= 32; back -= 4 {
+		w := d.word(back)
+		class := w.class()
+		if w.condition()|1 != condition|1 || class != processing && class != single && class != multiple && class != branch ||
+			class == processing && w.setsFlags() || class == branch && w.bit(24) || d.linked(back) {
+			return false
+		}
+		if w.condition() != condition && (class == branch || w.writesPC()) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w word) addsConstant() bool {

@@ -105,9 +105,15 @@ func (f *function) findSlots() {
 	}
 	exposed := map[int]bool{}
 	for _, at := range v.escapes {
+		f.variadic = f.variadic || region(at) == region(f.StackArguments) && !f.declared
 		exposed[region(at)] = true
+		// This is no object's address but the frame's, to which code adds an index and then any offset.
+		if _, save := slices.BinarySearch(v.saves, at); save || at >= 0 && at < f.StackArguments {
+			for _, next := range v.saves {
+				exposed[region(next)], exposed[region(min(next+4, f.StackArguments-4))] = true, true
+			}
+		}
 	}
-	f.variadic = f.variadic || exposed[region(f.StackArguments)] && !f.declared
 	f.slots = map[int32]ir.Var{}
 	entry := &block{}
 	for i := range ir.Var(mostStackWords) {
@@ -137,7 +143,8 @@ func (f *function) findSlots() {
 			}
 			if slot := f.promote(s.Place); slot.Op == ir.Variable {
 				// A value that is never loaded may be for a callee that is not known to take it.
-				s.keep = !v.uses[int32(s.Place.Args[0].Value)].loaded && !f.saves.has(slot.Var()) && s.Value.Op != ir.Initial
+				at := int32(s.Place.Args[0].Value)
+				s.keep = !v.uses[at].loaded && !f.saves.has(slot.Var()) && (s.Value.Op != ir.Initial || exposed[region(at)])
 				s.Vars, s.Place = []ir.Var{slot.Var()}, nil
 			}
 		}

@@ -100,7 +100,8 @@ func (f *function) resolveExits(ends []values) {
 		if sp := known[f.Stack]; sp != nil && !sp.Equal(&ir.Expr{Op: ir.Frame}) {
 			b.add(exit.at, ir.Stmt{Value: ir.Named(ir.Action, "set_stack_pointer", sp)})
 		}
-		if !exit.Value.Equal(f.Link.Initial()) {
+		toCaller := exit.Value.Equal(f.Link.Initial())
+		if !toCaller {
 			// A jump to the link register is a return, even where its value has been lost sight of.
 			byLink := exit.Value.Equal(f.Link.Expr())
 			if !f.Link.Initial().Equal(known[f.Link]) {
@@ -118,9 +119,11 @@ func (f *function) resolveExits(ends []values) {
 			}
 		}
 		b.end(exit.at, returns, nothing)
-		comesBack, f.movesStack = true, f.movesStack || !known[f.Stack].Equal(&ir.Expr{Op: ir.Frame})
+		// With another stack pointer it mostly returns to someone else, as longjmp does, so callers keep their frames.
+		moved := !known[f.Stack].Equal(&ir.Expr{Op: ir.Frame})
+		comesBack, f.movesStack = true, f.movesStack || moved && (f.Link.Initial().Equal(known[f.Link]) || toCaller)
 		for v := range ir.Var(ir.Registers) {
-			if v != f.Stack && v != f.Link && !initials[v].Equal(known[v]) {
+			if v != f.Stack && v != f.Link && !initials[v].Equal(known[v]) && (!moved || f.scratch.has(v)) {
 				changes.add(v)
 			}
 		}

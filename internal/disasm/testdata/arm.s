@@ -69,6 +69,19 @@ divide:	mov r1, r0
 	add r0, r0, #1
 	b 1b
 
+@ A later compiler's stack check, and a string right after the second of two opposite branches.
+later:	mov ip, sp
+	push {fp, ip, lr, pc}
+	add fp, sp, #12
+	cmp sp, sl
+	blcc overflow
+	cmp r0, #4
+	adrne r0, 1f
+	ldmdbne fp, {fp, sp, lr}
+	bne classify
+	ldmdbeq fp, {fp, sp, pc}
+1:	.asciz "Termination"
+
 @ A local whose address is passed, a call through a pointer, and instructions that stay assembly.
 odd:	push {r4, lr}
 	sub sp, sp, #8

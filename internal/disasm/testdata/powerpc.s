@@ -82,6 +82,17 @@ worker:	addi r11,r1,0
 	fmadds f1,f31,f31,f13
 1:	addi r11,r1,16
 	bl _restfprs_31_l
+
+# An array that is reached by adding to the stack pointer.
+	.type pick, @function
+pick:	stwu r1,-16(r1)
+	stw r4,8(r1)
+	stw r5,12(r1)
+	slwi r3,r3,2
+	add r12,r1,r3
+	lwz r3,8(r12)
+	addi r1,r1,16
+	blr
 .Lhalf:	.float 0.5
 .Lname:	.asciz "Worker"
 .Lwoke:	.asciz "woke by %x\n"

@@ -5,6 +5,7 @@ import (
 	"image/gif"
 	"time"
 
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/modern/compose"
 	"github.com/trowel/trowel/media"
@@ -16,8 +17,10 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	if err != nil {
 		return nil, fault.Damaged("%w", err)
 	}
-	if err := budget.Take(config.Width, config.Height); err != nil {
-		return nil, err
+	for range max(countFrames(data), 1) {
+		if err := budget.Take(config.Width, config.Height); err != nil {
+			return nil, err
+		}
 	}
 	all, err := gif.DecodeAll(bytes.NewReader(data))
 	if err != nil {
@@ -26,12 +29,31 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	film := compose.New(config.Width, config.Height)
 	disposals := map[byte]compose.Disposal{gif.DisposalBackground: compose.Clear, gif.DisposalPrevious: compose.Undo}
 	for n, patch := range all.Image {
-		if n > 0 {
-			if err := budget.Take(config.Width, config.Height); err != nil {
-				return nil, err
-			}
-		}
 		film.Add(patch, patch.Rect.Min, time.Duration(all.Delay[n])*time.Second/100, n > 0, disposals[all.Disposal[n]])
 	}
 	return &film.Picture, nil
+}
+
+// countFrames lets the budget be asked first, as the library decodes all frames at once.
+func countFrames(data []byte) (frames int) {
+	r := binio.FromBytes(data, binio.LittleEndian)
+	skipPalette := func(flags uint8) { r.Skip("palette", int64(flags>>7)*6<<(flags&7)) }
+	r.Skip("header", 10)
+	flags := r.U8("flags")
+	r.Skip("background and aspect", 2)
+	for skipPalette(flags); ; {
+		switch r.U8("block") {
+		case ',':
+			frames++
+			r.Skip("area", 8)
+			skipPalette(r.U8("flags"))
+		case '!':
+		default:
+			return frames
+		}
+		r.U8("code size or label")
+		for size := r.U8("size"); size > 0; size = r.U8("size") {
+			r.Skip("data", int64(size))
+		}
+	}
 }

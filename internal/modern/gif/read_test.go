@@ -54,3 +54,9 @@ func TestWhatIsWrittenComesBack(t *testing.T) {
 }
 
 func FuzzGIF(f *testing.F) { testkit.FuzzReader(f, read, patches()) }
+
+func TestEveryFrameCountsAgainstTheBudget(t *testing.T) {
+	frame := "!\xF9\x04\x00\x00\x00\x00\x00" + ",\x00\x00\x00\x00\x01\x00\x01\x00\x80rgbRGB\x02\x02\x44\x01\x00"
+	_, err := read([]byte("GIF89a\xD0\x07\xD0\x07\x80\x00\x00rgbRGB" + frame + frame + ";"))
+	testkit.WantError(t, err, fault.ErrLimit)
+}

@@ -27,7 +27,8 @@ func (t *texture) shownSize(level int) (width, height int) {
 // texels decodes a level. With an error, it gives those before the damage.
 func (t *texture) texels(src *format.Source, level int) (texels []texel.Texel, err error) {
 	width, height := t.size(level)
-	place := t.levels[level]
+	const mostBytes = 8 // of a texel in a run of its own; levels that share a large span must not each read all of it
+	place := t.levels[level].first(mostBytes * (int64(width)*int64(height) + 1))
 	if err := src.Limits().CheckMemory("a level", place.size); err != nil {
 		return nil, err
 	}

@@ -77,7 +77,21 @@ func openDraft(src *format.Source, budget *fault.PixelBudget, t *texture) (*draf
 			d.planned[n].texels, err = t.texels(src, n)
 		}
 	}
-	return d, err
+	return d, cmp.Or(err, t.checkPlaces())
+}
+
+// checkPlaces refuses levels that lie on the table of their offsets, which writing them would destroy.
+func (t *texture) checkPlaces() error {
+	tableEnd := t.chunks["M2TD"].offset + 4 + 4*int64(len(t.levels))
+	if t.old {
+		tableEnd = oldRunsPointer + 8 + 4*int64(len(t.levels))
+	}
+	for n, place := range t.levels {
+		if !t.page && place.offset < tableEnd {
+			return fault.DamagedAt("texels", place.offset, "level %d lies inside a header", n)
+		}
+	}
+	return nil
 }
 
 // replaceInForm takes all textures of a FORM, as those of a page share their palette.

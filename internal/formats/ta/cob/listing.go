@@ -39,9 +39,9 @@ func (p *Program) listing(warn func(string, ...any)) string {
 		fmt.Fprintf(&out, "; sounds: %s\n", names.Printable(strings.Join(p.sounds, ", ")))
 	}
 	out.WriteString("; Addresses count words. Distances are in 65536ths of a unit, and angles in 65536ths of a turn.\n")
-	headings := map[int]string{}
+	headings := map[int][]byte{}
 	for _, script := range p.Scripts {
-		headings[script.Start] += "\n" + names.Printable(script.Name) + ":\n"
+		headings[script.Start] = fmt.Appendf(headings[script.Start], "\n%s:\n", names.Printable(script.Name))
 	}
 	reached, jumpedTo := p.reach()
 	listedTo := 0
@@ -52,7 +52,7 @@ func (p *Program) listing(warn func(string, ...any)) string {
 		if at > listedTo {
 			fmt.Fprintf(&out, "         ; %d words that never run\n", at-listedTo)
 		}
-		if out.WriteString(headings[at]); jumpedTo[at] {
+		if out.Write(headings[at]); jumpedTo[at] {
 			fmt.Fprintf(&out, " L%d:\n", at)
 		}
 		op, inline := p.instruction(at)
@@ -66,7 +66,7 @@ func (p *Program) listing(warn func(string, ...any)) string {
 		}
 		out.WriteByte('\n')
 	}
-	return out.String() + headings[len(p.Code)]
+	return out.String() + string(headings[len(p.Code)])
 }
 
 func (p *Program) operand(kind byte, v int32) string {

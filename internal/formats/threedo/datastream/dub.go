@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -42,6 +43,9 @@ func dub(w *format.Writing, s *stream, sounds []newSound) error {
 			patches = append(patches, patch{offset: run.Offset, data: data[starts[n]:][:run.Size]})
 		}
 		if int64(len(data)) > room {
+			if err := s.checkTail(); err != nil {
+				return err
+			}
 			added = append(added, s.overflow(w, sound.replaces, data, room)...)
 			// Tools count in different units, so the count grows in proportion.
 			count := int64(s.src.BigEndian().At("SHDR", track.countAt, 4).U32("samples"))
@@ -81,6 +85,16 @@ func (h sampleHeader) encode(w *format.Writing, sound *media.Sound, size int64, 
 	}
 	data, err := codec.Encode(w, sound)
 	return append(data, make([]byte, max(size-int64(len(data)), 0))...), err
+}
+
+// checkTail refuses stray bytes after the last chunk, which would hide any chunks that are added behind them.
+func (s *stream) checkTail() error {
+	last, r := s.layout[len(s.layout)-1], s.src.BigEndian()
+	for r.Goto("end", min(binio.RoundUp(last.offset+last.size, 4), r.Size())); r.Remaining() > 0; {
+		word := string(r.Bytes("end", min(r.Remaining(), 4)))
+		r.Check(word == "FILL" || strings.Trim(word, "\x00") == "", "stray bytes follow the last chunk, so the sound cannot be longer than the original's")
+	}
+	return r.Err()
 }
 
 func sampleChunk(at time.Duration, channel int, data []byte) []byte {

@@ -194,6 +194,7 @@ func TestWhatDoesNotFitNamesTheOption(t *testing.T) {
 
 func FuzzDub(f *testing.F) {
 	f.Add(testkit.Bytes(chunkOf("DACQ", 0, 0, "MTBL", 0, 0), filmHeader, soundHeader(1), greyFrame(0, 1), chunkOf("SNDS", 0, 1, "SSMP", 4, 0), chunkOf("CTRL", 9, 0, "GOTO", 0)))
+	f.Add(testkit.Bytes(soundHeader(1), chunkOf("SNDS", 0, 1, "SSMP", 4, 0), "\f"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		edits := []format.Edit{format.EditOf(format.WholeFile, tone(22050, 0.01))}
 		if written, err := testkit.EncodeEdits(Format, testkit.Source("a", data), edits, "beam=1"); err == nil {

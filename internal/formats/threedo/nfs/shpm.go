@@ -123,7 +123,8 @@ func readShape(file *binio.Reader, offset, size int64) (s shape, err error) {
 }
 
 func (s shape) decode(src *format.Source) (*media.Picture, error) {
-	data, err := src.Slice(s.offset, s.size).Bytes()
+	const longestRow = 8 << 10 // shapes that share a long extent must not each read all of it
+	data, err := src.Slice(s.offset, min(s.size, longestRow*int64(s.layout.Height))).Bytes()
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 
 	"github.com/trowel/trowel/internal/names"
 )
@@ -34,10 +37,22 @@ func (a *app) warn(path string, warnings ...string) {
 	}
 }
 
+// drivesTerminal matches what JSON may leave as it is, and a terminal would obey.
+var drivesTerminal = regexp.MustCompile(`[\x7F-\x9F\x{61C}\x{200E}\x{200F}\x{202A}-\x{202E}\x{2066}-\x{2069}]`)
+
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	text := line.Bytes()
+	if slices.Max(text) >= 0x7F {
+		text = drivesTerminal.ReplaceAllFunc(text, func(found []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(found)[0]) })
+	}
+	_, err := a.stdout.Write(text)
+	return err
 }
 
 func errorText(err error) string {

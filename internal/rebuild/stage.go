@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -153,18 +154,28 @@ func (s *stage) commit(force bool) (outputs []string, err error) {
 		os.MkdirAll(filepath.Dir(filepath.Clean(s.folder)), 0o777) // renaming reports what is wrong
 		return outputs, s.fail("", os.Rename(s.scratch, s.folder))
 	}
+	return outputs, s.moveIn()
+}
+
+// moveIn puts the drafts into the folder that holds them, and follows no link out of it.
+func (s *stage) moveIn() error {
+	root, err := os.OpenRoot(s.folder)
+	if err != nil {
+		return s.fail("", err)
+	}
+	defer root.Close()
 	for _, name := range s.folders {
-		if err := os.MkdirAll(s.final(name), 0o777); err != nil {
-			return nil, s.fail(name, err)
+		if err := root.MkdirAll(path.Clean(name), 0o777); err != nil {
+			return s.fail(name, err)
 		}
 	}
 	for _, name := range slices.Backward(s.files) { // a cue sheet after its tracks
-		os.MkdirAll(filepath.Dir(s.final(name)), 0o777)
-		if err := os.Rename(s.draft(name), s.final(name)); err != nil {
-			return nil, s.fail(name, err)
+		root.MkdirAll(path.Dir(name), 0o777) // renaming reports what is wrong
+		if err := root.Rename(path.Join(filepath.Base(s.scratch), name), name); err != nil {
+			return s.fail(name, err)
 		}
 	}
-	return outputs, nil
+	return nil
 }
 
 func (s *stage) mayPlace(name string, force bool) error {

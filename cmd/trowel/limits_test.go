@@ -77,9 +77,52 @@ func hugeCel(side int) []byte {
 	return testkit.Bytes("CCB ", 80, 0, 0x47E64620, make([]byte, 44), 0x1F001F00, 0xFFD6, 0, side, side, "PDAT", 24, make([]byte, 16))
 }
 
+// longPaths is an archive of many empty files, which takes a long name in a zip.
+func longPaths() []byte {
+	var file bytes.Buffer
+	w := zip.NewWriter(&file)
+	testkit.Must(w.Create(strings.Repeat("a", 60000) + ".zip")).Write(zipOf(nil, 0, slices.Repeat([]string{"b"}, 10000)...))
+	w.Close()
+	return file.Bytes()
+}
+
+// deepHPI has 60 folders of one long name, above many files.
+func deepHPI() []byte {
+	const depth, files, name, first = 60, 50000, 20, 20 + 500
+	file := slices.Concat([]byte("HAPI"), little([]uint32{0x10000, 1 << 20, 0, first}), bytes.Repeat([]byte("a"), 499), []byte{0})
+	for range depth {
+		at := uint32(len(file))
+		file = append(file, little([]uint32{1, at + 8, name, at + 17}, uint8(1))...)
+	}
+	return slices.Concat(file, little([]uint32{files, uint32(len(file) + 8)}), bytes.Repeat(little([]uint32{name, 0}, uint8(0)), files))
+}
+
+func manyBlocks() []byte {
+	const count, number = 70000, "\xC1\x70\x11"
+	return testkit.SevenZip(nil, testkit.Bytes("\x01\x04\x07\x0B", number, "\x00", strings.Repeat("\x01\x01\x00", count), "\x0C", make([]byte, count+2),
+		"\x05", number, make([]byte, count)))
+}
+
+// slowFilm has frames ten minutes apart.
+func slowFilm() []byte {
+	const frames = 100
+	file := testkit.Bytes("FILM", 52+16*frames, 0, 0, "FDSC", 20, "cvid", 240, 320, "STAB", 16+16*frames, 1, frames)
+	for n := range frames {
+		file = append(file, testkit.Bytes(0, 16, 600*n, 1)...)
+	}
+	return append(file, make([]byte, 16)...)
+}
+
 func TestLimitsHoldInLittleMemoryAndTime(t *testing.T) {
 	pcx := slices.Concat([]byte{10, 5, 1, 8}, little([]uint16{0, 0, 15999, 15999}), make([]byte, 53), []byte{1}, little(uint16(16000)), make([]byte, 900))
 	hpiCycle := slices.Concat([]byte("HAPI"), little([]uint32{0x10000, 39, 0, 20, 1, 28, 37, 20}), []byte("\x01a\x00"))
+	silence := "Creative Voice File\x1A\x1A\x00\x0A\x01\x29\x11" + "\x06\x02\x00\x00\x00\x10" + "\x03\x03\x00\x00\xFF\xFF\x83" + "\x07\x00\x00\x00\x00"
+	rest := slices.Concat([]byte("CTMF\x01\x01"), little([]uint16{40, 40, 1, 1}), make([]byte, 26), []byte("\xC0\x00\xFF\x2F\x00"))
+	sevenZip := func(coder string, size uint64) []byte {
+		return testkit.SevenZip([]byte("\x00damaged"), testkit.SevenZipHeader("a", coder, 8, size))
+	}
+	const lzma, lzma2, ppmd = "\x23\x03\x01\x01\x05\x5D\x00\x00\x00\x7F", "\x21\x21\x01\x28", "\x23\x03\x04\x01\x05\x06\x00\x00\x00\x7F"
+	hugeHeader := "\x17\x06\x00\x01\x09\x01\x00\x07\x0B\x01\x00\x01\x01\x00\x0C\xF0\x00\x00\x00\x30\x00\x00"
 	for name, c := range map[string]struct {
 		file         []byte
 		format, says string
@@ -95,6 +138,19 @@ func TestLimitsHoldInLittleMemoryAndTime(t *testing.T) {
 		"large.cel":     {hugeCel(16000), "cel", "the most that its size allows"},
 		"large.pcx":     {pcx, "pcx", "the most that its size allows"},
 		"countless.gaf": {little([]uint32{0x10100, 1 << 30, 0, 16}), "ta-gaf", "damaged"},
+		"paths.zip":     {longPaths(), "zip", "paths add up to more than"},
+		"paths.hpi":     {deepHPI(), "ta-hpi", "paths add up to more than"},
+		"hours.voc":     {[]byte(silence), "voc", "the sound is longer than"},
+		"hours.cmf":     {rest, "cmf", "the song lasts 8192 seconds"},
+		"hours.film":    {slowFilm(), "film", "a movie of 16h40m0s is more than"},
+		"countless.7z":  {testkit.SevenZip(nil, []byte("\x01\x05\xF0\xFF\xFF\xFF\x7F\x00\x00")), "7z", "do not fit in the header"},
+		"header.7z":     {testkit.SevenZip([]byte{0}, []byte(hugeHeader)), "7z", "its header unpacks to"},
+		"lzma.7z":       {sevenZip(lzma, 100), "7z", "damaged"},
+		"lzma2.7z":      {sevenZip(lzma2, 100), "7z", "damaged"},
+		"ppmd.7z":       {sevenZip(ppmd, 100), "7z", "damaged"},
+		"dictionary.7z": {sevenZip(lzma2, 1<<32), "7z", "a dictionary takes"},
+		"zstd.7z":       {testkit.SevenZip([]byte("\x28\xB5\x2F\xFD\x00\x98\x22\x00\x00a"), testkit.SevenZipHeader("a", "\x04\x04\xF7\x11\x01", 10, 100)), "7z", "window size exceeded"},
+		"blocks.7z":     {manyBlocks(), "7z", "70000 files in 70000 blocks"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -135,6 +135,9 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 		if parent.path != "" {
 			it.path = parent.path + "/" + it.path
 		}
+		if it.allowance = parent.allowance; it.allowance == nil && !it.node.IsFolder() {
+			it.allowance = newAllowance(it.node)
+		}
 		parent.below = append(parent.below, it)
 		named[i].Add(1)
 		tasks[i] = tree.Task{

@@ -33,8 +33,9 @@ type converter struct {
 
 // A first is the one of several identical files that gets decoded.
 type first struct {
-	done  chan struct{}
-	asset *Asset // nil if its outputs cannot serve the others
+	done   chan struct{}
+	asset  *Asset // nil if its outputs cannot serve the others
+	weight int64
 }
 
 // Convert writes every asset at every depth of the inputs to the targets, and a manifest, into dir.
@@ -91,6 +92,7 @@ func (c *converter) visit(it *item) []*tree.Node {
 // convert makes an item's outputs by the cheapest way, and returns the names of the members that they cover.
 func (c *converter) convert(it *item) (covered map[string]bool) {
 	n, asset := it.node, it.asset
+	it.allowance.grant(n.Size())
 	// Damage fails these two, and decoding then reports it with the field that it hits.
 	if err := n.Load(); outdir.Hopeless(err) {
 		it.fail(err)
@@ -111,14 +113,14 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 	mine := &first{done: make(chan struct{})}
 	if other := c.firstOf(asset.Hash+asset.Format+asset.Recipe, mine); other != mine {
 		<-other.done
-		if c.copyOutputs(it, other.asset) {
+		if c.copyOutputs(it, other) {
 			return coveredMembers(n)
 		}
 	}
 	defer close(mine.done)
 	result := c.decode(it)
 	if asset.Err == nil && result.anonymous && !n.Identify().Format.Modern {
-		mine.asset = asset.snapshot()
+		mine.asset, mine.weight = asset.snapshot(), result.weight
 	}
 	return result.covered
 }
@@ -161,9 +163,14 @@ func (c *converter) keep(it *item, then *Asset) bool {
 }
 
 // copyOutputs reports whether the item is dealt with.
-func (c *converter) copyOutputs(it *item, from *Asset) bool {
+func (c *converter) copyOutputs(it *item, other *first) bool {
+	from := other.asset
 	if from == nil {
 		return false
+	}
+	if err := it.allowance.take(other.weight); err != nil {
+		it.fail(err)
+		return true
 	}
 	it.asset.Warnings = append(it.asset.Warnings, from.Warnings...)
 	for i, made := range from.Made {
@@ -184,7 +191,7 @@ func (c *converter) copyOutputs(it *item, from *Asset) bool {
 }
 
 func (c *converter) decode(it *item) *rendering {
-	r := &rendering{ctx: c.ctx, node: it.node, targets: c.targets, stem: it.stem,
+	r := &rendering{ctx: c.ctx, node: it.node, targets: c.targets, stem: it.stem, allowance: it.allowance,
 		put:      func(made Made, write func(io.WriteSeeker) error) error { return c.write(it, made, write) },
 		progress: func(done float64) { c.advance(it, done) },
 	}

@@ -140,7 +140,7 @@ func (c *converter) sameOutputs(it *item, then *Asset, originals []original) *As
 
 // rehearse returns what converting would make, or nil if something would be lost. It writes nothing.
 func (c *converter) rehearse(it *item) (all []Made) {
-	r := &rendering{ctx: c.ctx, node: it.node, targets: c.targets, stem: it.stem, progress: func(float64) {}}
+	r := &rendering{ctx: c.ctx, node: it.node, targets: c.targets, stem: it.stem, allowance: it.allowance, progress: func(float64) {}}
 	r.put = func(made Made, write func(io.WriteSeeker) error) error {
 		return spool.Through(write, func(content *io.SectionReader) (err error) {
 			made.Hash, err = outdir.Hash(content)

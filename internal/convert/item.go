@@ -22,6 +22,8 @@ type item struct {
 	queued func()
 
 	share, counted float64 // of the whole run
+
+	allowance *allowance // shared by all below one file on the host
 }
 
 // filtered returns the path that globs see.

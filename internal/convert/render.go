@@ -18,12 +18,13 @@ import (
 
 // A rendering decodes one file and writes it to its targets, wherever put takes them.
 type rendering struct {
-	ctx      context.Context
-	node     *tree.Node
-	targets  []string // none for the defaults
-	stem     *stem
-	put      func(Made, func(io.WriteSeeker) error) error
-	progress func(done float64)
+	ctx       context.Context
+	node      *tree.Node
+	targets   []string // none for the defaults
+	stem      *stem
+	put       func(Made, func(io.WriteSeeker) error) error
+	progress  func(done float64)
+	allowance *allowance
 
 	warnings   []string
 	covered    map[string]bool
@@ -31,6 +32,7 @@ type rendering struct {
 	anonymous  bool // nor did its name
 
 	losses fault.Losses
+	weight int64
 	linked bool
 }
 
@@ -74,10 +76,17 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 		if !export.Wanted(targets, part.Kind) {
 			continue
 		}
+		if !r.afford(0) {
+			return
+		}
 		m, err := part.Decode()
 		r.lose(part, err)
 		if m == nil {
 			continue
+		}
+		weight := int64(format.Weight(m))
+		if r.weight += weight; !r.afford(weight) {
+			return
 		}
 		job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Limits: src.Limits(), Warn: src.Warn,
 			Progress: func(done float64) { r.progress((float64(i) + done) / float64(len(parts))) }}
@@ -86,6 +95,12 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 			r.lose(part, job.Write(target, m))
 		}
 	}
+}
+
+func (r *rendering) afford(weight int64) bool {
+	err := r.allowance.take(weight)
+	r.losses.Add(err)
+	return err == nil
 }
 
 func (r *rendering) lose(part format.Part, err error) {
@@ -135,7 +150,7 @@ func Export(ctx context.Context, n *tree.Node, targets []string, put func(name s
 	if n.Identify().Format == nil {
 		return nil, fault.Join(n.Identify().Err, fault.Unsupported("its format is unknown"))
 	}
-	r := &rendering{ctx: ctx, node: n, targets: targets, stem: &stem{in: newFolder(""), name: n.Name()}, progress: func(float64) {}}
+	r := &rendering{ctx: ctx, node: n, allowance: newAllowance(n), targets: targets, stem: &stem{in: newFolder(""), name: n.Name()}, progress: func(float64) {}}
 	r.put = func(made Made, write func(io.WriteSeeker) error) error {
 		return spool.Through(write, func(content *io.SectionReader) error {
 			return put(r.stem.child(made.Part).file(made.Suffix), content)

@@ -23,6 +23,17 @@ func (l Limits) Times(n int) Limits {
 // Unpacked returns how many bytes the members of a container of this size may add up to.
 func (l Limits) Unpacked(size int64) int64 { return max(size*l.Expansion, l.MemberBytes) }
 
+// Playable returns the weight that a sound or a movie in a file of this size may have.
+func (l Limits) Playable(size int64) int64 { return size*l.Expansion + l.MemberBytes/8 }
+
+// CheckPaths refuses members whose paths take too much memory, as one long folder name above many files does.
+func (l Limits) CheckPaths(bytes int64) error {
+	if bytes > l.MemberBytes/8 {
+		return OverLimit("its members' paths add up to more than %d bytes", l.MemberBytes/8)
+	}
+	return nil
+}
+
 // CheckMembers refuses a container of too many members.
 func (l Limits) CheckMembers(count int) error {
 	if count > l.Members {

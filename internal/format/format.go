@@ -111,6 +111,8 @@ type Part struct {
 	Kind  media.Kind
 	// Covers holds the names of members that add nothing to this part, so that convert passes over them.
 	Covers []string
+	// Stored is the size of the file that holds its data, if that is another than this one.
+	Stored int64
 	Decode func() (media.Media, error)
 }
 

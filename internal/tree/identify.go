@@ -5,6 +5,7 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/names"
 	"github.com/trowel/trowel/media"
+	"time"
 )
 
 // The ids of what has no format.
@@ -138,7 +139,11 @@ func (n *Node) Parts(src *format.Source) (parts []format.Part, err error) {
 		decode := part.Decode
 		part.Decode = func() (m media.Media, err error) {
 			defer fault.Guard(&err)
-			return decode()
+			m, err = decode()
+			if tooLong := checkLength(m, max(src.Size(), part.Stored), src.Limits()); tooLong != nil {
+				return nil, tooLong
+			}
+			return m, err
 		}
 		if n.IsPart() && part.Name == n.part {
 			part.Name = ""
@@ -150,6 +155,14 @@ func (n *Node) Parts(src *format.Source) (parts []format.Part, err error) {
 		return nil, fault.Join(err, n.parent.missing(n.part))
 	}
 	return parts, err
+}
+
+// checkLength refuses what would fill a disk, as silences, repeats and still frames can in a few bytes.
+func checkLength(m media.Media, size int64, limits fault.Limits) error {
+	if timed, ok := m.(interface{ Duration() time.Duration }); ok && m.Kind() != media.KindImage && format.Weight(m) > float64(limits.Playable(size)) {
+		return fault.OverLimit("a %s of %v is more than a file of %d bytes may play", m.Kind(), timed.Duration().Round(time.Second), size)
+	}
+	return nil
 }
 
 // PartNodes returns a node for each named part.

@@ -111,7 +111,7 @@ func (n *Node) checkLimits(members []format.Member) error {
 	if err := limits.CheckMembers(len(members)); err != nil {
 		return err
 	}
-	var unpacked int64
+	var unpacked, paths int64
 	for _, member := range members {
 		if len(member.Path) > limits.FolderDepth {
 			return fault.OverLimit("folders are nested more than %d deep", limits.FolderDepth)
@@ -120,6 +120,13 @@ func (n *Node) checkLimits(members []format.Member) error {
 			return fault.OverLimit("its members add up to more than %d bytes", allowed)
 		}
 		unpacked += member.Size
+		paths += int64(len(n.path))
+		for _, name := range member.Path {
+			paths += int64(len(name))
+		}
+		if err := limits.CheckPaths(paths); err != nil {
+			return err
+		}
 	}
 	return n.tally.count(n.path, len(members), unpacked, limits)
 }
@@ -134,8 +141,8 @@ type tally struct {
 	unpacked int64
 }
 
-// layers is how many times over honest nesting counts the same bytes: a bundle in an archive on a disc in a zip.
-const layers = 4
+// Layers is how many times over honest nesting counts the same bytes: a bundle in an archive on a disc in a zip.
+const Layers = 4
 
 func (t *tally) count(path string, members int, unpacked int64, limits fault.Limits) error {
 	t.mu.Lock()
@@ -143,9 +150,9 @@ func (t *tally) count(path string, members int, unpacked int64, limits fault.Lim
 	if t.counted[path] {
 		return nil
 	}
-	if t.members+members > layers*limits.Members || t.unpacked+unpacked > layers*limits.Unpacked(t.size) {
+	if t.members+members > Layers*limits.Members || t.unpacked+unpacked > Layers*limits.Unpacked(t.size) {
 		return fault.OverLimit("the containers inside one file add up to more than %d members or %d bytes",
-			layers*limits.Members, layers*limits.Unpacked(t.size))
+			Layers*limits.Members, Layers*limits.Unpacked(t.size))
 	}
 	if t.counted == nil {
 		t.counted = make(map[string]bool)

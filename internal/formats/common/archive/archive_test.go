@@ -36,6 +36,14 @@ func TestEveryWayOfPacking7z(t *testing.T) {
 	}
 }
 
+func TestZstdIn7z(t *testing.T) {
+	file := testkit.SevenZip([]byte("\x28\xB5\x2F\xFD\x00\x58\x23\x00\x00a"), testkit.SevenZipHeader("a", "\x04\x04\xF7\x11\x01", 10, 4))
+	var got strings.Builder
+	if err := testkit.Must(SevenZip.Members(testkit.Source("a.7z", file)))[0].CopyTo(&got); err != nil || got.String() != "aaaa" {
+		t.Errorf("it gives %q: %v", &got, err)
+	}
+}
+
 func FuzzZip(f *testing.F) {
 	var file bytes.Buffer
 	w := zip.NewWriter(&file)

@@ -49,7 +49,7 @@ func decode(src *format.Source) (*media.Sound, error) {
 		return nil, err
 	}
 	sound := s.sound()
-	if most := src.Limits().Unpacked(src.Size()) / 2; sound.Length > most {
+	if most := src.Limits().Playable(src.Size()) / 2; sound.Length > most {
 		return nil, fault.OverLimit("the song lasts %d seconds, and the limit is %d", sound.Length/opl2.Rate, most/opl2.Rate)
 	}
 	if len(s.instruments) == 0 {

@@ -29,7 +29,7 @@ func read(src *format.Source) (*file, *media.Sound, error) {
 			sound.Markers = append(sound.Markers, media.Marker{Name: name, Position: sound.Length})
 		}
 	}
-	most := src.Limits().Unpacked(src.Size()) / int64(2*sound.Channels)
+	most := src.Limits().Playable(src.Size()) / int64(2*sound.Channels)
 	for _, p := range f.passages {
 		start := sound.Length
 		for _, r := range p.runs {

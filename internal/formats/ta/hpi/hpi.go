@@ -81,6 +81,7 @@ type archive struct {
 	blocks       [2]block // Kingdoms' directory and names
 	met          map[int64]bool
 	room         int64 // how many more entries the file could hold
+	paths        int64 // the bytes of the folders' names, counted for each entry
 }
 
 // open returns nil if not even the header can be read.
@@ -128,7 +129,8 @@ func (a *archive) enter(path []string, count int) error {
 	if a.room -= int64(count); a.room < 0 {
 		return fault.Damaged("its folders list more entries than the file can hold")
 	}
-	return limits.CheckMembers(len(a.entries) + count)
+	a.paths += int64(count) * int64(len(strings.Join(path, "/")))
+	return fault.Join(limits.CheckMembers(len(a.entries)+count), limits.CheckPaths(a.paths))
 }
 
 // firstVisit fails the reader if a folder at this offset was met before.

@@ -131,11 +131,12 @@ func describe(src *format.Source) (format.Facts, error) {
 
 func parts(src *format.Source) ([]format.Part, error) {
 	m, err := open(src)
-	switch {
-	case m == nil:
+	if m == nil {
 		return nil, err
-	case m.table == nil:
-		return []format.Part{format.NewPart("", func() (*media.Sound, error) { return m.sound(), nil })}, err
 	}
-	return []format.Part{format.NewPart("", func() (*media.Movie, error) { return m.media(), nil })}, err
+	part := format.NewPart("", func() (*media.Movie, error) { return m.media(), nil })
+	if part.Stored = m.data.Size(); m.table == nil {
+		part.Kind, part.Decode = media.KindSound, func() (media.Media, error) { return m.sound(), nil }
+	}
+	return []format.Part{part}, err
 }

@@ -175,8 +175,11 @@ func insert(fields []*Field, gaps []span) (all []*Field) {
 	for _, f := range fields {
 		if f.Detached {
 			add(1 << 62)
-		} else if add(f.Offset); len(f.Children) > 0 {
-			f.Children = insert(f.Children, takeBefore(f.Offset+f.Size))
+		} else {
+			add(f.Offset)
+			if len(f.Children) > 0 {
+				f.Children = insert(f.Children, takeBefore(f.Offset+f.Size))
+			}
 		}
 		all = append(all, f)
 	}

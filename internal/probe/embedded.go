@@ -68,7 +68,8 @@ func (k Knowledge) scan(ctx context.Context, src *format.Source) (finds []find, 
 			for _, s := range k.Signatures {
 				if at := end + int64(i); at >= free && bytes.HasPrefix(data[i:], []byte(s.Magic)) {
 					size := s.Length(src.Slice(at, src.Size()))
-					if candidates++; size <= 0 || size > src.Size()-at {
+					candidates++
+					if size <= 0 || size > src.Size()-at {
 						continue
 					}
 					if f := k.identify(src.Slice(at, size)); f != nil && size < src.Size() {
@@ -107,7 +108,8 @@ const carvedID = "carved"
 
 func (p *prober) embedded() {
 	finds, end, err := p.knowledge.scan(p.ctx, p.src)
-	if p.err = fault.Join(p.err, err); end < p.src.Size() {
+	p.err = fault.Join(p.err, err)
+	if end < p.src.Size() {
 		p.Sampled = append(p.Sampled, fmt.Sprintf("embedded files: only the first %d KB", end>>10))
 	}
 	if len(finds) == 0 {
@@ -116,7 +118,8 @@ func (p *prober) embedded() {
 	guess := Guess{Kind: KindEmbedded, Confidence: 0.9, Offset: finds[0].offset, Format: carvedID}
 	counts := make(map[string]int)
 	for i, f := range finds {
-		if counts[f.format.ID]++; i < 8 {
+		counts[f.format.ID]++
+		if i < 8 {
 			guess.Evidence = append(guess.Evidence, fmt.Sprintf("%s of %d bytes at %d, accepted by its parser", f.format.ID, f.size, f.offset))
 		}
 		guess.Size += f.size

@@ -31,7 +31,8 @@ func correlation[T uint8 | int16](values []T, lag int) float64 {
 		mean += float64(v) / float64(len(values))
 	}
 	for i, v := range values {
-		if square += (float64(v) - mean) * (float64(v) - mean); i >= lag {
+		square += (float64(v) - mean) * (float64(v) - mean)
+		if i >= lag {
 			product += (float64(v) - mean) * (float64(values[i-lag]) - mean)
 		}
 	}
@@ -60,7 +61,8 @@ func (p *prober) entropy() {
 		from, to := size*step/steps, size*(step+1)/steps
 		data := p.read(from, min(to-from, sample))
 		p.Entropy = append(p.Entropy, entropyOf(data))
-		if total += p.Entropy[step]; looksPacked(data) {
+		total += p.Entropy[step]
+		if looksPacked(data) {
 			packed++
 		}
 	}

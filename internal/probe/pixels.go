@@ -122,7 +122,8 @@ func (l lane) sweep(cells int64) (best dip) {
 	for width := 8; width+4 < len(shares); width++ {
 		d := l.dipAt(data, width, func(lag int) float64 { return shares[lag] })
 		// A repeating texture dips at short distances, but says nothing of the next row. A true width divides the size.
-		if d.worth = d.depth; cells > 0 && cells%int64(width) == 0 {
+		d.worth = d.depth
+		if cells > 0 && cells%int64(width) == 0 {
 			d.worth *= 3
 		}
 		if d.sigma > 4 && d.worth > best.worth {
@@ -277,7 +278,8 @@ func (p *prober) pixelGuess(data []byte, offset int64, width, height int, d dip)
 		g.Settings["cell"], g.Settings["offset"] = strconv.Itoa(d.cell), fmt.Sprint(offset+int64(d.index))
 		pixels = fmt.Sprintf("byte %d of %d-byte cells", d.index, d.cell)
 	}
-	if g.Title = fmt.Sprintf("pixels: %d x %d, %s", width, height, pixels); d.depth > 0 {
+	g.Title = fmt.Sprintf("pixels: %d x %d, %s", width, height, pixels)
+	if d.depth > 0 {
 		g.Evidence = []string{fmt.Sprintf("bytes differ %.0f%% less from those one row back than from those a pixel to either side", 100*d.depth)}
 	}
 	return g

@@ -61,7 +61,8 @@ func Run(ctx context.Context, src *format.Source, known *format.Format, knowledg
 	}
 	p.ctx = ctx
 	for _, step := range steps {
-		if step(); ctx.Err() != nil {
+		step()
+		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
 	}

@@ -93,7 +93,8 @@ func hearPCM(codec string, data []byte, size, high int, flip uint16, channels in
 			h.overflows++
 		}
 	}
-	if h.score = h.correlation; size == 2 && hasHeadroom(data, high) {
+	h.score = h.correlation
+	if size == 2 && hasHeadroom(data, high) {
 		h.score = max(h.score, 0.62+0.1*h.score)
 	}
 	h.score -= stereoCost(channels) + 10*float64(h.overflows)/float64(len(samples)) + max(math.Abs(mean)/16384-0.25, 0)
@@ -133,7 +134,8 @@ func hearBytes(name string, codec *sdx2.Codec, data []byte, channels int) hearin
 		}
 		*last = samples[i]
 	}
-	if h.correlation = correlation(samples, channels); 10*deltas > len(data) && power > 0 {
+	h.correlation = correlation(samples, channels)
+	if 10*deltas > len(data) && power > 0 {
 		h.score = max(1-jumps/power, 0.9*h.correlation*encoderLikeness(codec, data, samples, channels)) - stereoCost(channels) - 200*float64(h.overflows)/float64(len(data))
 	}
 	return h
@@ -164,7 +166,8 @@ func hearADPCM(data []byte) hearing {
 	for _, b := range data {
 		for _, nibble := range [2]byte{b >> 4, b & 15} {
 			state = state.Next(nibble)
-			if samples, negative = append(samples, state.Sample), negative+int(nibble>>3); state.Sample == math.MaxInt16 || state.Sample == math.MinInt16 {
+			samples, negative = append(samples, state.Sample), negative+int(nibble>>3)
+			if state.Sample == math.MaxInt16 || state.Sample == math.MinInt16 {
 				h.overflows++
 			}
 			if state.Index == 0 || state.Index > 84 {

@@ -59,7 +59,8 @@ func (d *Decoder) Decode(dst []int16, data []byte) []int16 {
 func (d *Decoder) next(nibble byte) int16 {
 	state := d.states[d.channel].Next(nibble)
 	d.states[d.channel] = state
-	if d.channel++; d.channel == len(d.states) {
+	d.channel++
+	if d.channel == len(d.states) {
 		d.channel = 0
 	}
 	return state.Sample

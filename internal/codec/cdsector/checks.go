@@ -117,7 +117,8 @@ func writeQ(sector []byte) {
 				s |= uint64(binary.LittleEndian.Uint16(data[next:])) << (16 * pair)
 			}
 			weighted, plain = double(weighted^s), plain^s
-			if at += pColumns + 2; at >= covered {
+			at += pColumns + 2
+			if at >= covered {
 				at -= covered
 			}
 		}

@@ -110,9 +110,13 @@ func (l Layout) decodeIndexed(data []byte, plut *PLUT) *image.Paletted {
 	mask := Pixel(len(palette) - 1)
 	clearAt := slices.Index(palette, color.Color(color.NRGBA{}))
 	if clearAt < 0 && l.Packed {
-		if clearAt = len(palette); clearAt < 256 {
+		clearAt = len(palette)
+		if clearAt < 256 {
 			palette = append(palette, color.NRGBA{})
-		} else if clearAt = giveUpRepeat(palette, &index); clearAt < 0 {
+		} else {
+			clearAt = giveUpRepeat(palette, &index)
+		}
+		if clearAt < 0 {
 			return nil
 		}
 	}
@@ -120,7 +124,8 @@ func (l Layout) decodeIndexed(data []byte, plut *PLUT) *image.Paletted {
 	l.Rows(data, func(y int, row []Pixel) {
 		out := img.Pix[y*img.Stride:][:len(row)]
 		for x, p := range row {
-			if out[x] = index[uint8(p&mask)]; p == Clear {
+			out[x] = index[uint8(p&mask)]
+			if p == Clear {
 				out[x] = uint8(clearAt)
 			}
 		}

@@ -29,7 +29,8 @@ func Shades(pixc uint32) bool { return usesAMV(uint16(pixc)) || usesAMV(uint16(p
 // WithPreamble returns the control block with the preamble that rules a frame, which may open its data.
 func (c Control) WithPreamble(data []byte) Control {
 	if c.Flags&PreambleInCCB == 0 && len(data) >= 4 {
-		if c.PRE0 = binary.BigEndian.Uint32(data); c.Flags&Packed == 0 && len(data) >= 8 {
+		c.PRE0 = binary.BigEndian.Uint32(data)
+		if c.Flags&Packed == 0 && len(data) >= 8 {
 			c.PRE1 = binary.BigEndian.Uint32(data[4:])
 		}
 	}
@@ -57,9 +58,11 @@ func (c Control) Shaped(l Layout) (Control, error) {
 		rows, words = (rows+1)/2, max(l.Width, 2)
 	}
 	own := c.Own()
+	sameSize := own.Width == l.Width && own.Height == l.Height
+	sameCoding := own.Depth == l.Depth && own.Coded == l.Coded && own.Packed == l.Packed && own.LRForm == l.LRForm
+	wholeRows := own.skip == 0 && (l.Packed || own.stride*8 >= l.Width*l.Depth)
 	switch {
-	case own.Width == l.Width && own.Height == l.Height && own.Depth == l.Depth && own.Coded == l.Coded && own.Packed == l.Packed &&
-		own.LRForm == l.LRForm && own.skip == 0 && (l.Packed || own.stride*8 >= l.Width*l.Depth):
+	case sameSize && sameCoding && wholeRows:
 		return c, nil
 	case rows > maxRows || l.Width > maxWidth:
 		return c, fault.DoesNotFit("it is %d x %d pixels, and a cel holds %d x %d; scale or split it", l.Width, l.Height, maxWidth, maxRows)

@@ -71,17 +71,20 @@ var depths = [8]int{1: 1, 2: 2, 3: 4, 4: 6, 5: 8, 6: 16}
 func (c Control) Layout(data []byte) (Layout, error) {
 	l := Layout{Packed: c.Flags&Packed != 0, Flags: c.Flags, PIXC: c.PIXC}
 	if c.Flags&PreambleInCCB == 0 {
-		if l.Preamble = 8; l.Packed {
+		l.Preamble = 8
+		if l.Packed {
 			l.Preamble = 4
 		}
 		if len(data) < l.Preamble {
 			return l, fault.Damaged("%d bytes of pixel data cannot hold the preamble", len(data))
 		}
-		if c.PRE0 = binary.BigEndian.Uint32(data); !l.Packed {
+		c.PRE0 = binary.BigEndian.Uint32(data)
+		if !l.Packed {
 			c.PRE1 = binary.BigEndian.Uint32(data[4:])
 		}
 	}
-	if l.Depth = depths[c.PRE0&7]; l.Depth == 0 {
+	l.Depth = depths[c.PRE0&7]
+	if l.Depth == 0 {
 		return l, fault.Damaged("PRE0 has the depth code %d, not one of 1 to 6", c.PRE0&7)
 	}
 	l.Coded = l.Depth < 8 || c.PRE0&Uncoded == 0
@@ -100,10 +103,12 @@ func (l *Layout) setUnpacked(c Control) {
 		words = c.PRE1 >> 24
 	}
 	l.stride = 4 * int(words+2)
-	if l.LRForm = l.Depth == 16 && c.PRE1&lrForm != 0; !l.LRForm {
+	l.LRForm = l.Depth == 16 && c.PRE1&lrForm != 0
+	if !l.LRForm {
 		return
 	}
-	if l.Height *= 2; c.Height > 0 {
+	l.Height *= 2
+	if c.Height > 0 {
 		l.Height = min(l.Height, c.Height)
 	}
 	// Some writers set the bit and leave the stride of a linear cel.

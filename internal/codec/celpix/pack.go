@@ -46,7 +46,8 @@ func (p *packer) shortest(row []Pixel) (packets []packet) {
 	p.cost[len(row)] = 0
 	same, opaque := 0, 0 // the runs that start at x
 	for x := len(row) - 1; x >= 0; x-- {
-		if same, opaque = same+1, opaque+1; x+1 == len(row) || row[x] != row[x+1] {
+		same, opaque = same+1, opaque+1
+		if x+1 == len(row) || row[x] != row[x+1] {
 			same = 1
 		}
 		kind, value := packetRepeat, p.Depth
@@ -79,7 +80,8 @@ func (l Layout) endings(row []Pixel) []packet {
 	}
 	same, opaque := 0, 0
 	for x := len(row) - 1; x >= 0 && opaque < longestRun && row[x] != Clear; x-- {
-		if opaque++; same == opaque-1 && row[x] == row[len(row)-1] {
+		opaque++
+		if same == opaque-1 && row[x] == row[len(row)-1] {
 			same++
 		}
 	}
@@ -106,13 +108,16 @@ func (p *packer) write(row []Pixel, packets []packet, next []byte) []byte {
 	words := max((bits.Len()+31)/32, 2)
 	data := append(bits.Data(), make([]byte, 4*words-len(bits.Data()))...)
 	// An end packet may always lie in the next row. Of any other, the console needs three bits within this one.
-	if kept := 32 * (words - 1); words > 2 && (packetsEnd <= kept || p.overlap && next != nil && lastAt+3 <= kept) {
+	kept := 32 * (words - 1)
+	mayOverlap := packetsEnd <= kept || p.overlap && next != nil && lastAt+3 <= kept
+	if words > 2 && mayOverlap {
 		mine, theirs := binio.NewBits(data[kept/8:]), binio.NewBits(next)
 		if used := bits.Len() - kept; mine.Read(used) == theirs.Read(used) {
 			words, data = words-1, data[:kept/8]
 		}
 	}
-	if data[0] = byte(words - 2); p.lengthBits() == 16 {
+	data[0] = byte(words - 2)
+	if p.lengthBits() == 16 {
 		data[0], data[1] = byte((words-2)>>8), byte(words-2)
 	}
 	return data

@@ -38,7 +38,8 @@ func Decode(out, packed []byte) error {
 			continue
 		}
 		match := int(binary.LittleEndian.Uint16(packed))
-		if packed = packed[2:]; match>>4 == 0 {
+		packed = packed[2:]
+		if match>>4 == 0 {
 			break
 		}
 		distance := (done-match>>4)&(ringSize-1) + 1
@@ -64,11 +65,13 @@ func decodeGroups(out []byte, done int, packed []byte) (newDone, taken int) {
 			literals := bits.TrailingZeros(flags)
 			*(*[8]byte)(out[at:]) = [8]byte(packed[next:])
 			at, next = at+literals, next+literals
-			if flags >>= literals; flags == 1 {
+			flags >>= literals
+			if flags == 1 {
 				break
 			}
 			match := int(binary.LittleEndian.Uint16(packed[next:]))
-			if next += 2; match>>4 == 0 {
+			next += 2
+			if match>>4 == 0 {
 				return done, taken
 			}
 			from, end := at-(at-match>>4)&(ringSize-1)-1, at+match&15+shortest

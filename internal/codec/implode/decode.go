@@ -64,7 +64,8 @@ func Decode(dst, stream []byte, flags Flags) (err error) {
 			if flags&CodedLiterals != 0 {
 				literal, used = literals.find(next >> 1)
 			}
-			if pos += 1 + used; pos > end {
+			pos += 1 + used
+			if pos > end {
 				break
 			}
 			dst[n] = byte(literal)
@@ -75,15 +76,18 @@ func Decode(dst, stream []byte, flags Flags) (err error) {
 		high, size := distances.find(next >> used)
 		used += size
 		length, size := lengths.find(next >> used)
-		if used += size; length == longLength {
+		used += size
+		if length == longLength {
 			length += int(byte(next >> used))
 			used += 8
 		}
-		if pos += used; pos > end {
+		pos += used
+		if pos > end {
 			break
 		}
 		distance := high<<lowBits + int(next>>1)&(1<<lowBits-1) + 1
-		if length += shortest; length > len(dst)-n {
+		length += shortest
+		if length > len(dst)-n {
 			return fault.Damaged("the imploded data runs on past its %d bytes", len(dst))
 		}
 		n = repeat(dst[:n+length], n, distance)

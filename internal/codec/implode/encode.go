@@ -76,7 +76,8 @@ func (e *encoder) write(s step, literal byte) {
 func (e *encoder) cheapestSteps(data []byte) (steps []step) {
 	var lengthBits [longest + 1]int
 	for length := shortest; length <= longest; length++ {
-		if lengthBits[length] = int(e.lengths[min(length-shortest, longLength)].length); length-shortest >= longLength {
+		lengthBits[length] = int(e.lengths[min(length-shortest, longLength)].length)
+		if length-shortest >= longLength {
 			lengthBits[length] += 8
 		}
 	}

@@ -83,7 +83,8 @@ func (d *rangeDecoder) literal(chances *[0x300]chance) byte {
 func (d *rangeDecoder) literalBeside(chances *[0x300]chance, expected byte) byte {
 	span, code, node, want, agrees := d.span, d.code, uint32(1), uint32(expected), uint32(0x100)
 	for ones := uint32(0); node < 0x100; node += node - ones {
-		if want <<= 1; span < narrow {
+		want <<= 1
+		if span < narrow {
 			span, code = span<<8, code<<8|d.next()
 		}
 		c := &chances[agrees+want&agrees+node]

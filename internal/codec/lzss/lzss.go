@@ -36,8 +36,10 @@ func Decode(dialect Dialect, data []byte, limit int) ([]byte, error) {
 	for token := 0; ; token++ {
 		if dialect == ThreeDO {
 			control = bits.Read(1) << 7
-		} else if control <<= 1; token%8 == 0 {
+		} else if token%8 == 0 {
 			control = bits.Read(8)
+		} else {
+			control <<= 1
 		}
 		before := len(out)
 		if control&0x80 != 0 {

@@ -73,7 +73,8 @@ func (o *operator) tune(registers *[256]uint8, offset uint8, n note) {
 	if character&hasTremolo != 0 {
 		o.level += n.tremolo
 	}
-	if o.sustain = 16 * int(sustain>>4); sustain>>4 == 15 {
+	o.sustain = 16 * int(sustain>>4)
+	if sustain>>4 == 15 {
 		o.sustain = 16 * 31
 	}
 	height := 2*n.block + n.number>>9
@@ -116,7 +117,8 @@ func (o *operator) at(position int32) int32 {
 
 func (o *operator) tick() {
 	o.phase += o.step
-	if o.progress += o.speed; o.progress >= oneStep {
+	o.progress += o.speed
+	if o.progress >= oneStep {
 		o.advance()
 	}
 }
@@ -140,7 +142,8 @@ func (o *operator) settle() {
 	if o.stage == decaying && o.envelope >= o.sustain {
 		o.stage = sustaining
 	}
-	if o.speed = o.speeds[o.stage]; o.silent() {
+	o.speed = o.speeds[o.stage]
+	if o.silent() {
 		o.speed = 0
 	}
 	o.damping = uint16(8 * min(o.envelope+o.level, quietest))

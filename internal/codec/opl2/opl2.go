@@ -179,12 +179,14 @@ func (c *Chip) tune(v int) {
 	}
 	const tremoloSteps = 210
 	n.tremolo = int(c.clock / stride % tremoloSteps)
-	if n.tremolo = min(n.tremolo, tremoloSteps-n.tremolo) >> 2; depth&DeepTremolo == 0 {
+	n.tremolo = min(n.tremolo, tremoloSteps-n.tremolo) >> 2
+	if depth&DeepTremolo == 0 {
 		n.tremolo >>= 2
 	}
 	stage := c.clock >> 10 & 7
 	reach := n.number >> 7
-	if n.vibrato = [4]int{0, reach / 2, reach, reach / 2}[stage&3]; depth&DeepVibrato == 0 {
+	n.vibrato = [4]int{0, reach / 2, reach, reach / 2}[stage&3]
+	if depth&DeepVibrato == 0 {
 		n.vibrato /= 2
 	}
 	if stage >= 4 {

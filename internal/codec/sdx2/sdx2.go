@@ -50,7 +50,8 @@ func (d *Decoder) Decode(dst []int16, data []byte) []int16 {
 		sample := int16(min(max(d.codec.Sum(d.previous[d.channel], b), math.MinInt16), math.MaxInt16))
 		d.previous[d.channel] = sample
 		dst = append(dst, sample)
-		if d.channel++; d.channel == len(d.previous) {
+		d.channel++
+		if d.channel == len(d.previous) {
 			d.channel = 0
 		}
 	}

@@ -87,7 +87,8 @@ func (r *Runs) plan(f Format, texels []Texel) (bits int, controls []uint8) {
 	}
 	equal := 0
 	for at := len(texels) - 1; at >= 0; at-- {
-		if equal++; at+1 == len(texels) || texels[at] != texels[at+1] {
+		equal++
+		if at+1 == len(texels) || texels[at] != texels[at+1] {
 			equal = 1
 		}
 		best := math.MaxInt
@@ -102,7 +103,8 @@ func (r *Runs) plan(f Format, texels []Texel) (bits int, controls []uint8) {
 				state.held = 0
 				continue
 			}
-			if state.held++; kind.Format&Constant != 0 {
+			state.held++
+			if kind.Format&Constant != 0 {
 				try(t<<6, min(equal, longestConstant), 0)
 				continue
 			}
@@ -120,7 +122,8 @@ func (r *Runs) plan(f Format, texels []Texel) (bits int, controls []uint8) {
 			try(t<<6, min(equal, longestRun), state.size)
 			try(t<<6|varied, state.end-at, (state.end-at)*state.size)
 		}
-		if cost[at] = best; best == math.MaxInt {
+		cost[at] = best
+		if best == math.MaxInt {
 			return -1, nil
 		}
 	}

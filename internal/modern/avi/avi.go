@@ -36,7 +36,8 @@ func write(out io.WriteSeeker, movie *media.Movie, limit int64) error {
 		return err
 	}
 	w := &writer{movie: movie, grid: grid, sound: cadence.Sound(movie), out: bufio.NewWriterSize(out, 256<<10)}
-	if w.frames = movie.Open(); w.sound != nil {
+	w.frames = movie.Open()
+	if w.sound != nil {
 		w.samples = w.sound.Open()
 	}
 	w.put(w.header())
@@ -58,7 +59,8 @@ func (w *writer) writeStreams() error {
 	for n := range w.movie.Times {
 		data, key, err := w.packet(n)
 		for slot := w.grid.Slots[n]; slot < w.grid.Slots[n+1] && err == nil; slot++ {
-			if err = w.chunk(videoStream, data, key, 1); err == nil && w.sound != nil {
+			err = w.chunk(videoStream, data, key, 1)
+			if err == nil && w.sound != nil {
 				err = w.writeSound(int64(w.grid.Time(slot+1).Seconds() * float64(w.sound.Rate)))
 			}
 			data, key = nil, false
@@ -93,7 +95,8 @@ func (w *writer) writeSound(until int64) error {
 		samples := make([]int16, frames*int64(w.sound.Channels))
 		for done := 0; done < len(samples); {
 			n, err := w.samples.ReadSamples(samples[done:])
-			if done += n; err != nil {
+			done += n
+			if err != nil {
 				return err
 			}
 		}

@@ -18,7 +18,8 @@ func (w *writer) header() []byte {
 			h.U32(uint32(w.grid.Time(1).Microseconds()), 0, 0, hasIndexAndInterleaved, w.firstSlots, 0, uint32(w.streams()), uint32(w.largest))
 			h.U32(uint32(w.movie.Width), uint32(w.movie.Height), 0, 0, 0, 0)
 		})
-		if h.Chunk("LIST", func() { w.videoHeader(h) }); w.sound != nil {
+		h.Chunk("LIST", func() { w.videoHeader(h) })
+		if w.sound != nil {
 			h.Chunk("LIST", func() { w.soundHeader(h) })
 		}
 		h.Chunk(w.openDML("LIST"), func() {

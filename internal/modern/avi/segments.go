@@ -76,7 +76,8 @@ func (w *writer) chunk(stream uint8, data []byte, key bool, length int64) error 
 }
 
 func (w *writer) nextSegment() error {
-	if w.endSegment(true); len(w.indices[videoStream]) == maxSegments {
+	w.endSegment(true)
+	if len(w.indices[videoStream]) == maxSegments {
 		return fault.Unsupported("the movie takes more than %d GiB as AVI", maxSegments)
 	}
 	w.start, w.movi = w.size, w.size+20
@@ -89,7 +90,8 @@ func (w *writer) endSegment(openDML bool) {
 		w.indices[stream] = append(w.indices[stream], segmentIndex{w.size, uint32(len(index)), w.lengths[stream]})
 		w.put(index)
 	}
-	if w.sizes[w.movi-4] = w.size - w.movi; w.start == 0 {
+	w.sizes[w.movi-4] = w.size - w.movi
+	if w.start == 0 {
 		w.firstSlots = w.lengths[videoStream]
 		w.put(w.oldIndex())
 	}

@@ -115,7 +115,8 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	}
 	img := image.NewPaletted(image.Rect(0, 0, h.width, h.height), h.palette)
 	for i, value := range values {
-		if img.Pix[i] = uint8(value); int(value) >= len(h.palette) {
+		img.Pix[i] = uint8(value)
+		if int(value) >= len(h.palette) {
 			return nil, fault.Damaged("the pixel at (%d, %d) is outside the palette", i%h.width, i/h.width)
 		}
 	}
@@ -167,7 +168,8 @@ func (h header) readRuns(r *binio.Reader) []uint32 {
 			continue
 		default:
 			count = int(code)
-			if stored = r.Bytes("pixels", int64((count*h.depth+15)/16*2)); r.Err() != nil {
+			stored = r.Bytes("pixels", int64((count*h.depth+15)/16*2))
+			if r.Err() != nil {
 				return nil
 			}
 		}
@@ -192,7 +194,8 @@ func (h header) direct(values []uint32) *image.NRGBA {
 			for known := width; known > 0 && known < 8; known *= 2 {
 				level |= level >> known
 			}
-			if img.Pix[4*i+channel] = uint8(level >> 24); channel == 3 && mask == 0 {
+			img.Pix[4*i+channel] = uint8(level >> 24)
+			if channel == 3 && mask == 0 {
 				img.Pix[4*i+channel] = 0xFF
 			}
 		}

@@ -28,7 +28,8 @@ func Fit(movie *media.Movie) (Grid, error) {
 	var grid Grid
 	for _, rate := range []float64{min(max(mean, 0.1), 1000), 30, 60, 120, max(mean, 240)} {
 		var worst time.Duration
-		if grid, worst = place(movie, min(rate, 1000)); worst <= tolerance {
+		grid, worst = place(movie, min(rate, 1000))
+		if worst <= tolerance {
 			break
 		}
 	}

@@ -23,7 +23,8 @@ func Pose(model *media.Model, clip *media.Clip, at time.Duration) []Matrix {
 	world := make([]Matrix, len(nodes))
 	for i := range nodes {
 		node := &nodes[i]
-		if world[i] = Compose(node.Translation, node.Rotation, node.Scale); node.Parent != media.NoParent {
+		world[i] = Compose(node.Translation, node.Rotation, node.Scale)
+		if node.Parent != media.NoParent {
 			world[i] = world[node.Parent].After(world[i])
 		}
 	}

@@ -46,7 +46,8 @@ func Write(out io.Writer, count int, frame func(n int) (image.Image, time.Durati
 		due += duration
 		ticks := min(max((due-shown+tick/2)/tick, leastTicks), math.MaxUint16)
 		shown += ticks * tick
-		if writeFrame(w, quantize.Reduce(img, 256), uint16(ticks)); n == count-1 {
+		writeFrame(w, quantize.Reduce(img, 256), uint16(ticks))
+		if n == count-1 {
 			w.U8(0x3B)
 		}
 		if _, err := out.Write(w.Data()); err != nil {

@@ -69,7 +69,8 @@ func (w *writer) finish(out io.Writer) error {
 	text = pad(text, ' ')
 	file.U32(2, 0, uint32(len(text)))
 	file.String("JSON")
-	if file.Bytes(text); size > 0 {
+	file.Bytes(text)
+	if size > 0 {
 		file.U32(uint32(size))
 		file.String("BIN\x00")
 	}
@@ -101,7 +102,8 @@ func (w *writer) node(from *media.Node) {
 		Rotation:    unless(from.Rotation, media.Quat{3: 1}),
 		Scale:       unless(from.Scale, media.Vec3{1, 1, 1}),
 	}
-	if maps.Copy(n.Extras, from.Properties); from.Layer != "" {
+	maps.Copy(n.Extras, from.Properties)
+	if from.Layer != "" {
 		n.Extras["layer"] = from.Layer
 	}
 	if from.Hidden {
@@ -177,7 +179,8 @@ func linear(c color.NRGBA) (channels [4]float32) {
 }
 
 func (w *writer) material(from *media.Material) int {
-	if w.uses("KHR_materials_unlit"); from == nil {
+	w.uses("KHR_materials_unlit")
+	if from == nil {
 		return push(&w.Materials, material{})
 	}
 	m := material{Name: from.Name, AlphaMode: alphaModes[from.Alpha], DoubleSided: from.DoubleSided}
@@ -245,7 +248,8 @@ func (w *writer) clip(from *media.Clip) {
 func (w *writer) times(times []time.Duration) int {
 	seconds := make([][1]float32, len(times))
 	for i, t := range times {
-		if seconds[i][0] = float32(t.Seconds()); i > 0 { // times that differ may round alike
+		seconds[i][0] = float32(t.Seconds())
+		if i > 0 { // times that differ may round alike
 			seconds[i][0] = max(seconds[i][0], math.Nextafter32(seconds[i-1][0], math.MaxFloat32))
 		}
 	}

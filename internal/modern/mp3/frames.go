@@ -44,7 +44,9 @@ func startsRun(data []byte) bool {
 		s, size := header(data)
 		if size == 0 || size > len(data) || s != first {
 			return false
-		} else if data = data[size:]; len(data) == 0 {
+		}
+		data = data[size:]
+		if len(data) == 0 {
 			break
 		}
 	}
@@ -105,7 +107,8 @@ func readSummary(frame []byte) (s summary, found bool) {
 		return s, bytes.Contains(start, []byte("VBRI"))
 	}
 	fields := frame[at+7]
-	if at += 8; fields&1 != 0 {
+	at += 8
+	if fields&1 != 0 {
 		s.frames = int(binary.BigEndian.Uint32(frame[at:]))
 	}
 	for bit, size := range []int{4, 4, 100, 4} {

@@ -43,7 +43,8 @@ func statements(text string) iter.Seq2[int, []string] {
 			number++
 			line, _, _ = strings.Cut(line, "#")
 			line, continues := strings.CutSuffix(strings.TrimSpace(line), `\`)
-			if words = append(words, strings.Fields(line)...); continues || len(words) == 0 {
+			words = append(words, strings.Fields(line)...)
+			if continues || len(words) == 0 {
 				continue
 			}
 			if !yield(number, words) {
@@ -89,7 +90,8 @@ func Parse(text string) (*File, error) {
 			v, err = numbers(line, words, 1)
 			uvs = append(uvs, v)
 		case "o", "g":
-			if named = named || words[0] == "o"; words[0] == "o" || !named {
+			named = named || words[0] == "o"
+			if words[0] == "o" || !named {
 				name = rest
 			}
 		case "usemtl":
@@ -158,7 +160,8 @@ func ParseLibrary(text string, materials map[string]Material) error {
 		case "newmtl":
 			name, m = rest, Material{}
 		case "map_kd":
-			if m.Texture = strings.ReplaceAll(rest, `\`, "/"); strings.HasPrefix(rest, "-") { // options come first
+			m.Texture = strings.ReplaceAll(rest, `\`, "/")
+			if strings.HasPrefix(rest, "-") { // options come first
 				m.Texture = strings.ReplaceAll(words[len(words)-1], `\`, "/")
 			}
 		case "kd":

@@ -17,7 +17,8 @@ func WriteAnimation(w io.Writer, count int, frame func(n int) (image.Image, time
 		if err != nil {
 			return err
 		}
-		if img = plain(img); n == 0 {
+		img = plain(img)
+		if n == 0 {
 			e.header(img, false)
 			e.chunk("acTL", words(count, 0))
 		}

@@ -84,11 +84,13 @@ func (e *encoder) palette(palette color.Palette) {
 	translucent := 0 // the entries up to the last that is not opaque
 	for i, entry := range palette {
 		c := color.NRGBAModel.Convert(entry).(color.NRGBA)
-		if colors, alphas = append(colors, c.R, c.G, c.B), append(alphas, c.A); c.A != 0xFF {
+		colors, alphas = append(colors, c.R, c.G, c.B), append(alphas, c.A)
+		if c.A != 0xFF {
 			translucent = i + 1
 		}
 	}
-	if e.chunk("PLTE", colors); translucent > 0 {
+	e.chunk("PLTE", colors)
+	if translucent > 0 {
 		e.chunk("tRNS", alphas[:translucent])
 	}
 }

@@ -67,7 +67,8 @@ func readPatches(data []byte) (shared []byte, patches []patch, err error) {
 		start, size := r.Pos(), int64(r.U32("chunk size"))
 		tag = r.Tag("chunk tag")
 		body := r.Section(tag, size)
-		if r.U32("CRC"); r.Err() != nil {
+		r.U32("CRC")
+		if r.Err() != nil {
 			break
 		}
 		switch tag {

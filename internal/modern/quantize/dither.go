@@ -51,7 +51,8 @@ func Map(dst *image.Paletted, src *image.NRGBA, settled []bool, dither bool) {
 		}
 		index, known := found[wanted]
 		if !known {
-			if index = uint8(nearest(colours, wanted)); len(found) < 1<<18 {
+			index = uint8(nearest(colours, wanted))
+			if len(found) < 1<<18 {
 				found[wanted] = index
 			}
 		}

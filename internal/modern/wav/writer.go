@@ -70,7 +70,8 @@ func Write(w io.Writer, sound *media.Sound) error {
 		if _, err := w.Write(AppendSamples(data, samples[:n])); err != nil {
 			return err
 		}
-		if data, total = data[:0], total-int64(n); cap(data) < 2*len(samples) {
+		data, total = data[:0], total-int64(n)
+		if cap(data) < 2*len(samples) {
 			data = make([]byte, 0, 2*len(samples))
 		}
 	}

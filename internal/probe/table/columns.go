@@ -52,7 +52,8 @@ func (s *search) glance(r *rows, f field, big bool) (largest int64, varied bool)
 	var values [6]int64
 	n, repeats, letters := 0, 0, 0
 	for ; n < len(values); n++ {
-		if values[n] = s.number(r.at(n, f.at), f.width, big); values[n] > s.size {
+		values[n] = s.number(r.at(n, f.at), f.width, big)
+		if values[n] > s.size {
 			break
 		}
 		if slices.Contains(values[:n], values[n]) {
@@ -111,14 +112,16 @@ func (s *search) walkPairs(r *reading) bool {
 		if e.end() > s.size || e.size > 0 && (!repeat && e.start < previous.end() && previous.start < e.end() || total > 2*s.size) {
 			break
 		}
-		if empty++; e.size > 0 && !repeat {
+		empty++
+		if e.size > 0 && !repeat {
 			if gap := e.start - previous.end(); gap >= 0 && gap < 4096 {
 				touching++
 			}
 			previous, total, high, full, empty = e, total+e.size, max(high, e.end()), full+1, 0
 		}
 		// Members in no order soon overlap by chance, but many tiny ones do not.
-		if s.extents = append(s.extents, e); full == 16 && touching < 4 && total < s.size>>14 {
+		s.extents = append(s.extents, e)
+		if full == 16 && touching < 4 && total < s.size>>14 {
 			return false
 		}
 	}
@@ -151,7 +154,8 @@ func (s *search) tile(r reading) {
 	}
 	// What follows a table may pass for members that overlap nothing. But those touch nothing either.
 	for range 2 {
-		if sorted = slices.DeleteFunc(sorted, func(e extent) bool { return e.record >= count }); len(sorted) < 2 {
+		sorted = slices.DeleteFunc(sorted, func(e extent) bool { return e.record >= count })
+		if len(sorted) < 2 {
 			return
 		}
 		cut := r
@@ -161,7 +165,8 @@ func (s *search) tile(r reading) {
 			s.place(cut)
 		}
 		stray := slices.IndexFunc(s.extents[linked:count], func(e extent) bool { return e.size > 0 })
-		if count = linked + int32(stray); stray < 0 || cut.links == 0 {
+		count = linked + int32(stray)
+		if stray < 0 || cut.links == 0 {
 			return
 		}
 	}
@@ -172,7 +177,8 @@ func (s *search) tile(r reading) {
 func (r *reading) weighLinks(sorted []extent) (linked int32) {
 	var ored int64
 	for i, e := range sorted {
-		if ored |= e.start - sorted[0].start; i > 0 && e.start-sorted[i-1].end() > r.hole.size {
+		ored |= e.start - sorted[0].start
+		if i > 0 && e.start-sorted[i-1].end() > r.hole.size {
 			r.hole = extent{start: sorted[i-1].end(), size: e.start - sorted[i-1].end()}
 		}
 		r.filled += e.size
@@ -219,7 +225,8 @@ func (s *search) offsetsAlone(r *reading) {
 		if start > s.size || start < last || n > 0 && s.extents[0].start > r.at(0, 0) && r.at(n, r.offset.at) >= s.extents[0].start {
 			break
 		}
-		if flat++; n > 0 && start > last {
+		flat++
+		if n > 0 && start > last {
 			if step := start - last; step != lastStep && step >= max(16, r.unit) {
 				rises++
 			}
@@ -251,7 +258,8 @@ func (s *search) sizesAlone(r *reading) {
 		if size > s.size {
 			return
 		}
-		if dull++; size >= 16 && size != last {
+		dull++
+		if size >= 16 && size != last {
 			varied, dull = varied+1, 0
 		}
 		s.extents, last = append(s.extents, extent{size: size, record: int32(n)}), size

@@ -11,7 +11,8 @@ import (
 func (s *search) describe(found *reading) Table {
 	r := *found
 	var notes []string
-	if r.notes = &notes; r.hops {
+	r.notes = &notes
+	if r.hops {
 		s.hopEvidence(&r)
 	} else {
 		r.low, r.high = r.low-r.base, r.high-r.base
@@ -26,11 +27,13 @@ func (s *search) describe(found *reading) Table {
 	for n, e := range r.extents[:r.members] {
 		member := Member{Name: string(s.nameOf(&r, n)), Offset: e.start + r.base, Size: e.size}
 		if r.size.width == 0 {
-			if member.Size = r.high - member.Offset; n+1 < len(r.extents) {
+			member.Size = r.high - member.Offset
+			if n+1 < len(r.extents) {
 				member.Size = r.extents[n+1].start - e.start
 			}
 		}
-		if member.Offset = min(member.Offset, s.size); hasTimes {
+		member.Offset = min(member.Offset, s.size)
+		if hasTimes {
 			member.ModTime, _ = stamp.read(s, &r, n)
 		}
 		table.Members = append(table.Members, member)
@@ -133,7 +136,8 @@ func (r *reading) layout(stamp timeField, hasTimes bool) string {
 		if l.at > at {
 			fmt.Fprintf(&c, "    uint8_t  unknown_%d[%d];\n", at+r.lead, l.at-at)
 		}
-		if at = l.end(); l.text != "" {
+		at = l.end()
+		if l.text != "" {
 			fmt.Fprintf(&c, "    %s\n", l.text)
 		}
 	}

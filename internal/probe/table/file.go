@@ -42,7 +42,8 @@ func (f *file) load(at int64) {
 		f.blockAt = at - at%blockSize
 		size = min(blockSize+overlap, f.size-f.blockAt)
 	}
-	if f.work -= 4; f.blocks[f.blockAt] == nil {
+	f.work -= 4
+	if f.blocks[f.blockAt] == nil {
 		if f.blocks == nil || len(f.blocks) == maxBlocks {
 			f.blocks = make(map[int64][]byte)
 		}
@@ -132,7 +133,8 @@ func (f *file) fullOfSmallNumbers() bool {
 	for i := range int64(samples) {
 		at := f.size * i / samples &^ 3
 		if value := min(f.number(at, 4, false), f.number(at, 4, true)); value > 0 {
-			if tried++; value <= max(f.size, 1<<16) && value < 1<<20 {
+			tried++
+			if value <= max(f.size, 1<<16) && value < 1<<20 {
 				small++
 			}
 		}

@@ -8,7 +8,8 @@ func (s *search) hops() {
 	reach, longest := int64(96), shortStride*(s.width/4)
 	for at := range reach {
 		if text := s.from(at); printable(text[:min(len(text), 4)]) == 4 {
-			if reach, longest = maxStride, maxStride; s.width == 2 {
+			reach, longest = maxStride, maxStride
+			if s.width == 2 {
 				reach, longest = 96, 64
 			}
 		}
@@ -55,7 +56,8 @@ func (s *search) hop(r reading, at int64) {
 
 func (s *search) weighHops(r reading, varied int) {
 	count := len(s.extents)
-	if r.start = s.extents[0].start - int64(r.lead); r.start < 0 {
+	r.start = s.extents[0].start - int64(r.lead)
+	if r.start < 0 {
 		return
 	}
 	s.work -= int64(4 * count)
@@ -70,7 +72,8 @@ func (s *search) weighHops(r reading, varied int) {
 	}
 	// Landing in the last header's length of the file is the less likely the longer the hops are.
 	r.linkBits = log2(s.size/int64(count*r.stride)) + float64(min(varied, 12)*r.size.width) - log2(r.align) - log2(r.stride)/2 - 1.5*log2(1+r.start/4)
-	if s.hopEvidence(&r); r.bits >= s.bar() {
+	s.hopEvidence(&r)
+	if r.bits >= s.bar() {
 		s.keep(&r)
 	}
 }
@@ -78,7 +81,8 @@ func (s *search) weighHops(r reading, varied int) {
 func (s *search) hopEvidence(r *reading) {
 	r.bits = 0
 	r.earn(r.linkBits, "%d hops over a header and its member end exactly with the file", int64(r.members))
-	if r.earn(s.weighPadding(r.extents, 0, r.align), ""); r.name.count == 0 && r.start > 64 {
+	r.earn(s.weighPadding(r.extents, 0, r.align), "")
+	if r.name.count == 0 && r.start > 64 {
 		r.earn(-Threshold, "")
 	}
 	if w, found := s.declared(int64(r.members), r); found {

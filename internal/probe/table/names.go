@@ -94,7 +94,8 @@ func (s *search) nameColumn(r *reading, room field) (name nameField, ok bool) {
 		name.prefixed = name.prefixed && stated > 2 && stated <= int64(len(text)) && stated < ' '
 		if len(text) == 0 || weighName(text) < 0 || text[0] == ' ' {
 			// The first and last record decide which side of the numbers the names are on.
-			if missing++; i == 0 || i == sample-1 || 8*missing > sample {
+			missing++
+			if i == 0 || i == sample-1 || 8*missing > sample {
 				return name, false
 			}
 			continue
@@ -102,14 +103,16 @@ func (s *search) nameColumn(r *reading, room field) (name nameField, ok bool) {
 		if !slices.ContainsFunc(seen, func(other []byte) bool { return bytes.Equal(other, text) }) {
 			name.bits, seen = name.bits+weighName(text), append(seen, text)
 		}
-		if name.width = max(name.width, len(text)); len(text) < len(stored) && stored[len(text)] == 0 || text[len(text)-1] == ' ' && len(text) == len(stored) {
+		name.width = max(name.width, len(text))
+		if len(text) < len(stored) && stored[len(text)] == 0 || text[len(text)-1] == ' ' && len(text) == len(stored) {
 			ended++
 		} else if len(text) <= 16 && bytes.Count(text, []byte(".")) == 1 || len(text) == len(stored) && len(text) <= 8 {
 			filled++
 		}
 	}
 	// Any text has printable columns. Names end in a zero, or fill a short field.
-	if name.count = count - missing*count/sample; 2*ended < sample && !name.prefixed {
+	name.count = count - missing*count/sample
+	if 2*ended < sample && !name.prefixed {
 		name.bits /= 2
 	}
 	return name, name.width >= 3 && name.bits >= float64(min(sample, 8)) && (name.prefixed || 2*ended >= sample || 4*(ended+filled) >= 3*sample) && 4*len(seen) >= min(sample, 32)

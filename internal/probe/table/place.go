@@ -41,7 +41,8 @@ func (r *reading) explains(other *reading) bool {
 }
 
 func (r *reading) earn(bits float64, note string, values ...int64) {
-	if r.bits += bits; r.notes != nil && note != "" {
+	r.bits += bits
+	if r.notes != nil && note != "" {
 		args := make([]any, len(values))
 		for i, value := range values {
 			args[i] = value
@@ -62,7 +63,8 @@ func (s *search) place(r reading) {
 		cut.extents = r.extents[:count]
 		names := s.findNames(&cut, first, last)
 		for cut.lead = -first; cut.lead <= cut.stride-last; cut.lead++ {
-			if cut.start, cut.end = cut.startWith(cut.lead), cut.at(count-1, cut.stride-cut.lead); cut.before != nil && (cut.lead < 0 || cut.lead > cut.stride) || cut.start < 0 || cut.end > s.size {
+			cut.start, cut.end = cut.startWith(cut.lead), cut.at(count-1, cut.stride-cut.lead)
+			if cut.before != nil && (cut.lead < 0 || cut.lead > cut.stride) || cut.start < 0 || cut.end > s.size {
 				continue
 			}
 			cut.name = names.within(-cut.lead, cut.stride-cut.lead)
@@ -138,7 +140,8 @@ func (s *search) weigh(r reading, base int64) reading {
 		return reading{}
 	}
 	inHole := r.start >= r.hole.start+base && r.end <= r.hole.end()+base
-	if r.share = float64(r.filled+r.end-r.start) / float64(s.size); r.high > s.size || r.share < 0.5 || r.low < r.end && r.high > r.start && !inHole {
+	r.share = float64(r.filled+r.end-r.start) / float64(s.size)
+	if r.high > s.size || r.share < 0.5 || r.low < r.end && r.high > r.start && !inHole {
 		return reading{}
 	}
 	if r.links > 0 {
@@ -166,7 +169,8 @@ func (s *search) weigh(r reading, base int64) reading {
 		return reading{}
 	case r.offset.width == 0:
 		padding := s.weighPadding(r.extents, base, r.align)
-		if r.earn(padding, ""); padding < -4 && r.align > 16 {
+		r.earn(padding, "")
+		if padding < -4 && r.align > 16 {
 			return reading{} // rounded up that far, almost any sizes add up
 		}
 	}
@@ -189,10 +193,12 @@ func (s *search) weighPadding(members []extent, base, align int64) (bits float64
 // closeOffsets ends the last member of a table that has no sizes.
 func (s *search) closeOffsets(r *reading, sure float64) bool {
 	last := r.extents[len(r.extents)-1].start + r.base
-	if r.high = s.size; r.low < r.start {
+	r.high = s.size
+	if r.low < r.start {
 		r.high = r.start
 	}
-	if r.filled = r.high - r.low; last == r.high && (r.name.count == 0 || len(s.nameOf(r, r.members-1)) == 0) {
+	r.filled = r.high - r.low
+	if last == r.high && (r.name.count == 0 || len(s.nameOf(r, r.members-1)) == 0) {
 		r.members--
 		r.earn(sure, "the last offset marks the end of the members")
 	} else if rest := last - r.low; rest > 0 {
@@ -242,7 +248,8 @@ func (s *search) weighEdges(r *reading, sure float64) (exact int) {
 	switch {
 	case r.base > 0:
 		if r.base != r.start && r.base != roundUp(r.end, r.align) && r.base != r.end {
-			if r.earn(-s.sureBits, ""); r.offset.width == 0 {
+			r.earn(-s.sureBits, "")
+			if r.offset.width == 0 {
 				return 0
 			}
 			if r.low == r.end && r.base < r.end {

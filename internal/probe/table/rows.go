@@ -47,7 +47,8 @@ func (r *rows) startWith(lead int) int64 {
 
 // stage runs one part of the search on its own allowance.
 func (s *search) stage(work int64, run func()) {
-	if s.work = work; !s.decided() {
+	s.work = work
+	if !s.decided() {
 		run()
 		s.exhausted = s.exhausted || s.work <= 0
 	}
@@ -196,7 +197,8 @@ type nameKind struct {
 func (s *search) nameEnd(at int64, kind nameKind) int64 {
 	text := s.from(at + int64(kind.prefix))
 	length := printable(text[:min(len(text), 256)])
-	if s.work -= int64(1 + length/4); kind.prefix == 0 {
+	s.work -= int64(1 + length/4)
+	if kind.prefix == 0 {
 		if length < 2 || length == len(text) || text[length] != 0 {
 			return 0
 		}

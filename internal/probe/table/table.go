@@ -44,7 +44,8 @@ func Infer(data io.ReaderAt, size int64) (tables []Table, complete bool) {
 	for _, s.width = range []int{4, 2} {
 		s.fixedRecords()
 		s.varyingRecords()
-		if s.hops(); len(s.found) > 0 && s.found[0].bits > 2*Threshold {
+		s.hops()
+		if len(s.found) > 0 && s.found[0].bits > 2*Threshold {
 			break
 		}
 	}

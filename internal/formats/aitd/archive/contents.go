@@ -182,7 +182,8 @@ func contents(src *format.Source, entries []pak.Entry) []*content {
 		case tried > mostTried:
 			all[i] = unknown
 		default:
-			if all[i], tried = tell(e, false), tried+min(e.Size, largestTried); all[i] == unknown && e.Size == game.PaletteSize {
+			all[i], tried = tell(e, false), tried+min(e.Size, largestTried)
+			if all[i] == unknown && e.Size == game.PaletteSize {
 				all[i] = palettes
 			}
 		}

@@ -27,7 +27,8 @@ func databasesIn(place format.Place) []*database {
 			if !file.IsFolder() && strings.HasSuffix(strings.ToLower(file.Name()), "pak_db.json") {
 				db := &database{name: file.Name()}
 				data, err := file.Source().Bytes()
-				if db.err = err; err == nil {
+				db.err = err
+				if err == nil {
 					db.err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), db)
 				}
 				found = append(found, db)
@@ -72,7 +73,8 @@ func (db *database) labels(archive string, count int) (labels map[int]string, fi
 		labels = make(map[int]string)
 		last := -1
 		for number, entry := range list {
-			if last = max(last, number); entry.Info != "?" {
+			last = max(last, number)
+			if entry.Info != "?" {
 				labels[number] = strings.TrimSpace(entry.Info)
 			}
 		}

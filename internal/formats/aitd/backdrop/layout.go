@@ -54,7 +54,8 @@ func (l layout) narrow(fixed int) layout {
 func pagedLayout(width, height int, padded bool) layout {
 	l := layout{name: "bob", width: width, height: height, pages: 1, paletteAt: pageHeader, pixelsAt: pageHeader + game.PaletteSize}
 	l.size = l.pixelsAt + int64(width*height)
-	if l.stride = l.size; padded {
+	l.stride = l.size
+	if padded {
 		l.name, l.stride = "pics", binio.RoundUp(l.size, pagePadding)
 	}
 	return l

@@ -91,15 +91,18 @@ func readAnim(src *format.Source) (*animation, error) {
 		k := key{ticks: int(record.U16("ticks")), step: game.ReadTriple(record, "step"), states: make([]state, groups)}
 		for g := range k.states {
 			s := &k.states[g]
-			if s.kind = int(record.U16("type")); s.kind > scale {
+			s.kind = int(record.U16("type"))
+			if s.kind > scale {
 				record.Check(false, "it is %d for group %d, not 0, 1 or 2", s.kind, g)
 			}
-			if s.value = game.ReadTriple(record, "value"); a.absolute {
+			s.value = game.ReadTriple(record, "value")
+			if a.absolute {
 				s.angles = game.ReadTriple(record, "angles")
 				record.U16("unused")
 			}
 		}
-		if a.keys[i] = k; r.Err() != nil {
+		a.keys[i] = k
+		if r.Err() != nil {
 			return nil, r.Err()
 		}
 	}

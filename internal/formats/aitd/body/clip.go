@@ -38,7 +38,8 @@ func (l *timeline) add(at time.Duration, p pose) {
 		if at < soonest && near(p, l.poses[n]) {
 			return
 		}
-		if at = max(at, soonest); dot(p.rotation, l.poses[n].rotation) < 0 { // some players do not look for the shorter way
+		at = max(at, soonest)
+		if dot(p.rotation, l.poses[n].rotation) < 0 { // some players do not look for the shorter way
 			p.rotation = media.Quat{-p.rotation[0], -p.rotation[1], -p.rotation[2], -p.rotation[3]}
 		}
 	}

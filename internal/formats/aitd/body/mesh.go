@@ -110,7 +110,8 @@ func (m *mesher) position(vertex int) media.Vec3 { return game.Point(m.vertices[
 
 // place adds a position that moves with a vertex, and returns its index.
 func (m *mesher) place(batch *media.Primitive, position media.Vec3, vertex int) uint32 {
-	if batch.Positions = append(batch.Positions, position); m.owners != nil {
+	batch.Positions = append(batch.Positions, position)
+	if m.owners != nil {
 		batch.Joints = append(batch.Joints, m.owners[vertex])
 	}
 	return uint32(len(batch.Positions) - 1)

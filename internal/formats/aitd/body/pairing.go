@@ -78,7 +78,8 @@ func (s *skeleton) choose(src *format.Source) (chosen []candidate, err error) {
 		found := false
 		for _, c := range all {
 			if c.number >= first && c.number <= last {
-				if found = true; !slices.Contains(chosen, c) {
+				found = true
+				if !slices.Contains(chosen, c) {
 					chosen = append(chosen, c)
 				}
 			}

@@ -89,7 +89,8 @@ func read(src *format.Source) (*body, error) {
 	}
 	b.primitives = make([]primitive, r.Fits(int64(r.U16("primitive count")), 4))
 	for i := range b.primitives {
-		if r.Group("primitive", func() { b.primitives[i] = b.readPrimitive(r) }); r.Err() != nil {
+		r.Group("primitive", func() { b.primitives[i] = b.readPrimitive(r) })
+		if r.Err() != nil {
 			return nil, fmt.Errorf("primitive %d: %w", i, r.Err())
 		}
 	}
@@ -128,7 +129,8 @@ func (b *body) readGroups(r *binio.Reader) {
 		g.first, g.count = offset/vertexSize, int(record.U16("vertex count"))
 		record.Check(g.first+g.count <= len(b.vertices), "%d from vertex %d on are more than the body's %d", g.count, g.first, len(b.vertices))
 		g.base = b.readVertex(record, "base vertex")
-		if g.parent = max(int(record.S8("parent")), media.NoParent); i == 0 && g.parent == 0 {
+		g.parent = max(int(record.S8("parent")), media.NoParent)
+		if i == 0 && g.parent == 0 {
 			g.parent = media.NoParent
 		}
 		record.Check(g.parent < i, "group %d does not come before it, so the groups may form a cycle", g.parent)

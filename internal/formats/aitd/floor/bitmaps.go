@@ -88,7 +88,8 @@ func listShapes(src *format.Source) (shapes []shape, err error) {
 		losses.Add(r.Recover())
 		read = r.Pos()
 		for m, at := range masks {
-			if r.Goto("mask", at); at >= read && r.Remaining() > 0 && string(r.Peek(4)) != Nothing {
+			r.Goto("mask", at)
+			if at >= read && r.Remaining() > 0 && string(r.Peek(4)) != Nothing {
 				shapes = append(shapes, shape{fmt.Sprintf("view%d-mask%d", v, m), at})
 			}
 		}
@@ -107,7 +108,8 @@ func (s shape) draw(src *format.Source, stencil *image.Paletted) error {
 		x, count := left, int64(r.U16("run count"))
 		r.Check(count <= int64(width)+1, "it is %d, in a row of %d pixels", count, width)
 		for runs := r.Bytes("runs", 2*count); len(runs) > 0; runs = runs[2:] {
-			if x += int(runs[0]) + int(runs[1]); runs[1] > 0 {
+			x += int(runs[0]) + int(runs[1])
+			if runs[1] > 0 {
 				span(stencil, top+y, x-int(runs[1]), x-1)
 			}
 		}

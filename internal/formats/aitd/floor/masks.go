@@ -119,7 +119,8 @@ func cutOut(stencil, picture *image.Paletted) *media.Picture {
 		stencil.Palette = slices.Clone(picture.Palette)
 		stencil.Palette[spare] = color.NRGBA{}
 		for i, covered := range stencil.Pix {
-			if stencil.Pix[i] = uint8(spare); covered == 1 {
+			stencil.Pix[i] = uint8(spare)
+			if covered == 1 {
 				stencil.Pix[i] = picture.Pix[i]
 			}
 		}

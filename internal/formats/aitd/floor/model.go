@@ -81,7 +81,8 @@ func (b *builder) addShape(name string, parent int, l look, shape media.Primitiv
 	}
 	index := b.Add(name, parent)
 	node := &b.Nodes[index]
-	if node.Properties, shape.Material = properties, b.materials[l]; len(shape.Indices) > 0 {
+	node.Properties, shape.Material = properties, b.materials[l]
+	if len(shape.Indices) > 0 {
 		node.Mesh = &media.Mesh{Primitives: []media.Primitive{shape}}
 	}
 	return node

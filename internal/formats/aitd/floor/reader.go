@@ -67,7 +67,8 @@ func newParser(src *format.Source) *parser { return &parser{left: 4 * src.Size()
 // count reads the length of a list whose items take at least size bytes.
 func (p *parser) count(r *binio.Reader, name string, size int64) int {
 	n := r.Fits(int64(r.U16(name)), size)
-	if p.left -= int64(n) * size; !r.Check(p.left >= 0, "the lists overlap too often") {
+	p.left -= int64(n) * size
+	if !r.Check(p.left >= 0, "the lists overlap too often") {
 		return 0
 	}
 	return n

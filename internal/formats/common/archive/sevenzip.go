@@ -134,7 +134,8 @@ func (b *solidBlock) unpackThrough(index int) {
 	for len(b.done) <= index {
 		file, next := b.files[len(b.done)], unpackedFile{offset: b.unpacked.Size()}
 		if next.err = b.failure; next.err == nil {
-			if next.err = unpackFile(&b.unpacked, file); b.unpacked.Size()-next.offset != int64(file.UncompressedSize) {
+			next.err = unpackFile(&b.unpacked, file)
+			if b.unpacked.Size()-next.offset != int64(file.UncompressedSize) {
 				b.failure = next.err
 			}
 		}

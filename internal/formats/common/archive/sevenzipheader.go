@@ -48,7 +48,8 @@ func openSevenZip(src *format.Source) (*sevenzip.Reader, error) {
 		return nil, err
 	}
 	header := bytes.Clone(r.Bytes("header", size))
-	if r.Check(crc32.ChecksumIEEE(header) == crc, "its CRC does not match"); r.Err() != nil {
+	r.Check(crc32.ChecksumIEEE(header) == crc, "its CRC does not match")
+	if r.Err() != nil {
 		return nil, r.Err()
 	} else if size == 0 {
 		return new(sevenzip.Reader), nil
@@ -81,7 +82,8 @@ func unpackHeader(src *format.Source, streams []byte) ([]byte, error) {
 
 func openWith(src *format.Source, header []byte) (*sevenzip.Reader, error) {
 	v := vetter{Reader: binio.FromBytes(header, binio.LittleEndian), header: header, limits: src.Limits()}
-	if v.vet(); v.refusal != nil || v.Err() != nil {
+	v.vet()
+	if v.refusal != nil || v.Err() != nil {
 		return nil, fault.Join(v.refusal, v.Err())
 	}
 	fields := binio.NewWriter(binio.LittleEndian)
@@ -104,7 +106,8 @@ type reheaded struct {
 
 func (f reheaded) ReadAt(p []byte, at int64) (n int, err error) {
 	if at < f.Size() {
-		if n, err = f.Source.ReadAt(p, at); at >= 0 && at < int64(len(f.start)) {
+		n, err = f.Source.ReadAt(p, at)
+		if at >= 0 && at < int64(len(f.start)) {
 			copy(p, f.start[at:])
 		}
 		if err != io.EOF || at < 0 {
@@ -232,7 +235,8 @@ func (v *vetter) block() (coders []coder) {
 	for i := 0; i < count && v.Err() == nil; i++ {
 		flags := v.U8("7z coder")
 		c := coder{method: string(v.Bytes("7z method", int64(flags&15)))}
-		if inputs++; flags&manyStreams != 0 {
+		inputs++
+		if flags&manyStreams != 0 {
 			inputs += v.count("7z inputs") - 1
 			v.Check(v.number("7z outputs") == 1 && inputs <= 4*mostCoders, "no method has so many streams")
 		}

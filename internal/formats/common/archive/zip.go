@@ -70,7 +70,8 @@ var errEncrypted = fault.Unsupported("it has a password; unpack the archive with
 // newMember takes both kinds of slash, since Windows tools write their own.
 func newMember(name string, info fs.FileInfo) format.Member {
 	path := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' })
-	if path = slices.DeleteFunc(path, func(element string) bool { return element == "." }); len(path) == 0 {
+	path = slices.DeleteFunc(path, func(element string) bool { return element == "." })
+	if len(path) == 0 {
 		path = []string{name}
 	}
 	member := format.Member{Path: path, Folder: info.IsDir() || strings.HasSuffix(name, `\`), ModTime: info.ModTime()}

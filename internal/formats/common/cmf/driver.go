@@ -123,7 +123,8 @@ func (d *driver) drumOf(c int) *drum {
 }
 
 func (d *driver) strike(drum *drum, e event) {
-	if d.rhythm &^= drum.bit; e.startsNote() {
+	d.rhythm &^= drum.bit
+	if e.startsNote() {
 		d.setLoudness(drum.operator, e.channel(), e.second)
 		if drum.pitched {
 			d.setPitch(drum.voice, e.channel(), e.first, 0)
@@ -135,7 +136,8 @@ func (d *driver) strike(drum *drum, e event) {
 
 func (d *driver) startNote(c int, note, velocity uint8) {
 	v := d.pickVoice(c)
-	if d.release(v); d.voices[v].owner != c {
+	d.release(v)
+	if d.voices[v].owner != c {
 		d.load(v, d.channels[c].instrument)
 	}
 	d.setLoudness(opl2.Carrier(v), c, velocity)

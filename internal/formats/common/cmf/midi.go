@@ -58,7 +58,8 @@ func (s *song) arrange(put func(event), warn func(string, ...any)) {
 	melodic := s.melodicChannels()
 	moved := midiDrums // where that channel's melody goes
 	if melodic[midiDrums] {
-		if moved = slices.Index(melodic[:], false); moved < 0 {
+		moved = slices.Index(melodic[:], false)
+		if moved < 0 {
 			moved = midiDrums
 			warn("all sixteen channels play melody, so a General MIDI player takes the tenth for drums")
 		}

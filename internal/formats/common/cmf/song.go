@@ -117,7 +117,9 @@ func readSong(src *format.Source) (*song, error) {
 	}
 	for i, at := range textsAt {
 		// Some editors leave these offsets wild, so only one before the music counts.
-		if r.Err() == nil && at >= r.Pos() && at < min(musicAt, r.Size()) && (at < instrumentsAt || at >= instrumentsAt+count*instrumentSize) {
+		beforeMusic := at >= r.Pos() && at < min(musicAt, r.Size())
+		inInstruments := at >= instrumentsAt && at < instrumentsAt+count*instrumentSize
+		if r.Err() == nil && beforeMusic && !inInstruments {
 			s.readText(textKeys[i], r, at, min(musicAt, r.Size()))
 		}
 	}
@@ -126,7 +128,8 @@ func readSong(src *format.Source) (*song, error) {
 	for i := range s.instruments {
 		copy(s.instruments[i][:], r.Bytes("instrument", instrumentSize))
 	}
-	if r.Goto("music", musicAt); r.Err() != nil {
+	r.Goto("music", musicAt)
+	if r.Err() != nil {
 		return nil, r.Err()
 	}
 	err := s.readMusic(r.Section("music", r.Remaining()).Trace(nil))
@@ -183,7 +186,8 @@ func (s *song) readMusic(r *binio.Reader) error {
 func readNumber(r *binio.Reader, name string) (n int64) {
 	for range 4 {
 		b := r.U8(name)
-		if n = n<<7 | int64(b&0x7F); b < 0x80 {
+		n = n<<7 | int64(b&0x7F)
+		if b < 0x80 {
 			return n
 		}
 	}

@@ -64,7 +64,8 @@ func members(src *format.Source) (list []format.Member, err error) {
 		}
 		r.Skip(tag, size)
 		// The standard pads to 2 bytes, and the M2's tools to 4.
-		if r.Align(2); !isTag(r.Peek(4)) {
+		r.Align(2)
+		if !isTag(r.Peek(4)) {
 			r.Align(4)
 		}
 	}

@@ -26,7 +26,8 @@ func (h header) index(w *format.Writing, img image.Image, original *image.Palett
 	}
 	palette := original.Palette
 	if policy == "add" {
-		if palette = extended(original, img); !slices.Equal(palette, original.Palette) {
+		palette = extended(original, img)
+		if !slices.Equal(palette, original.Palette) {
 			w.Warn("the palette has changed, which a game that shares it with other pictures will not follow; --set colors=keep forbids that")
 		}
 	}
@@ -65,7 +66,8 @@ func extended(original *image.Paletted, edit image.Image) color.Palette {
 		case len(added) == len(used):
 			return original.Palette
 		default:
-			if seen[c], added = true, append(added, c); indexed != nil {
+			seen[c], added = true, append(added, c)
+			if indexed != nil {
 				wished[c] = int(indexed.ColorIndexAt(at.X, at.Y))
 			}
 		}

@@ -54,7 +54,8 @@ func readBitmap(r *binio.Reader, opcode uint16, budget *fault.PixelBudget) (b bi
 		return b, fault.DamagedAt("rows", r.Offset(), "%d bytes cannot hold %d pixels of %d bits", b.rowBytes, width, b.depth)
 	}
 	b.packed = opcode >= 0x98 && b.rowBytes >= 8 && b.packType != packNone && b.packType != packTriples
-	if b.pixels = image.NewPaletted(image.Rect(0, 0, width, height), palette); b.depth > 8 {
+	b.pixels = image.NewPaletted(image.Rect(0, 0, width, height), palette)
+	if b.depth > 8 {
 		b.pixels = image.NewNRGBA(b.pixels.Bounds())
 	}
 	row := make([]byte, b.rowBytes)
@@ -70,7 +71,11 @@ func (b *bitmap) readPixMap(r *binio.Reader, direct bool) {
 	b.packType = int(r.U16("pack type"))
 	r.Skip("packed size, resolution and pixel type", 14)
 	b.depth = int(r.U16("bits a pixel"))
-	r.Check(direct && (b.depth == 16 || b.depth == 32) || !direct && b.depth > 0 && 8%b.depth == 0, "it is %d", b.depth)
+	if direct {
+		r.Check(b.depth == 16 || b.depth == 32, "it is %d", b.depth)
+	} else {
+		r.Check(b.depth > 0 && 8%b.depth == 0, "it is %d", b.depth)
+	}
 	b.planes = int(r.U16("planes"))
 	r.Check(b.depth != 32 || b.planes == 3 || b.planes == 4, "there are %d", b.planes)
 	r.Skip("reserved", 14)

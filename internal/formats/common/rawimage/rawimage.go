@@ -165,7 +165,8 @@ func palette(src *format.Source, count int, highest uint8) color.Palette {
 	}
 	for i := range colors {
 		grey := uint8(min(i*255/max(int(highest), 1), 255))
-		if colors[i] = (color.NRGBA{grey, grey, grey, 0xFF}); given {
+		colors[i] = (color.NRGBA{grey, grey, grey, 0xFF})
+		if given {
 			colors[i] = read(stored[3*i:])
 		}
 	}

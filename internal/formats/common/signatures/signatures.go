@@ -49,7 +49,8 @@ func sizeAt(at, more int64, order binio.Order) func(*format.Source) int64 {
 
 func bitmap(src *format.Source) int64 {
 	var head [18]byte // so common a magic must not cost a read of the whole head
-	if src.ReadAt(head[:], 0); binary.LittleEndian.Uint32(head[6:]) != 0 || binary.LittleEndian.Uint32(head[14:]) > 124 {
+	src.ReadAt(head[:], 0)
+	if binary.LittleEndian.Uint32(head[6:]) != 0 || binary.LittleEndian.Uint32(head[14:]) > 124 {
 		return 0
 	}
 	return int64(binary.LittleEndian.Uint32(head[2:]))
@@ -109,7 +110,8 @@ func jpeg(src *format.Source) int64 {
 	r := src.BigEndian()
 	r.Skip("start", 2)
 	for marker := uint16(0); marker != 0xFFDA; r.Skip("segment", int64(r.U16("size"))-2) {
-		if marker = r.U16("marker"); !r.Check(marker >= 0xFFC0, "it is no marker") {
+		marker = r.U16("marker")
+		if !r.Check(marker >= 0xFFC0, "it is no marker") {
 			return 0
 		}
 	}
@@ -167,14 +169,16 @@ func zip(src *format.Source) int64 {
 		header.Skip("method, time and CRC", 10)
 		size := int64(header.U32("packed size"))
 		header.U32("size")
-		if r.Skip("member", size+int64(header.U16("name size"))+int64(header.U16("extra size"))); flags&sizeFollows != 0 {
+		r.Skip("member", size+int64(header.U16("name size"))+int64(header.U16("extra size")))
+		if flags&sizeFollows != 0 {
 			within = 16 << 20
 			break
 		}
 	}
 	end := endsWith(endRecord, within)(src.Slice(r.Pos(), src.Size()))
 	r.Skip("directory", end+16)
-	if r.Skip("comment", int64(r.U16("comment size"))); end == 0 {
+	r.Skip("comment", int64(r.U16("comment size")))
+	if end == 0 {
 		return 0
 	}
 	return length(r)
@@ -228,7 +232,8 @@ func pcx(src *format.Source) int64 {
 	r.Goto("planes", 65)
 	planes := int(r.U8("planes"))
 	left := rows * planes * int(r.U16("bytes a row"))
-	if r.Goto("rows", 128); planes > 4 || left > 16<<20 {
+	r.Goto("rows", 128)
+	if planes > 4 || left > 16<<20 {
 		return 0
 	}
 	for ; left > 0 && r.Err() == nil; left-- {

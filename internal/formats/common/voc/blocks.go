@@ -81,7 +81,8 @@ func readBlocks(src *format.Source) (*file, error) {
 		}
 		r.Group("block", func() {
 			kind := r.U8("type")
-			if ended = kind == blockEnd; ended || !r.Check(kind <= blockNewSound, "there is no type %d", kind) {
+			ended = kind == blockEnd
+			if ended || !r.Check(kind <= blockNewSound, "there is no type %d", kind) {
 				return
 			}
 			size := int64(r.U24("size"))
@@ -119,7 +120,8 @@ func (f *file) add(src *format.Source, kind uint8, r *binio.Reader) (err error) 
 		bits := r.U8("bits a sample")
 		s.channels = int(r.U8("channels"))
 		r.Check(s.channels > 0 && s.channels <= maxChannels, "there are %d", s.channels)
-		if s.codec, err = codecOf(r.U16("codec")); s.codec == unsigned8 && bits == 16 {
+		s.codec, err = codecOf(r.U16("codec"))
+		if s.codec == unsigned8 && bits == 16 {
 			src.Warn("a block of 16 bits names the 8-bit codec, and is read as 16-bit")
 			s.codec = signed16
 		}

@@ -98,8 +98,10 @@ func (out *writer) choose(w *format.Writing, sound *media.Sound, original *file,
 		out.codec = codecs[named]
 	} else if w.Original != nil {
 		out.codec = original.first().codec
-	} else if out.codec = signed16; blocks == "old" || out.rate == sound.Rate && isEightBit(w, sound) {
+	} else if blocks == "old" || out.rate == sound.Rate && isEightBit(w, sound) {
 		out.codec = unsigned8
+	} else {
+		out.codec = signed16
 	}
 	switch {
 	case out.rate > maxRate || out.channels > maxChannels:
@@ -112,7 +114,9 @@ func (out *writer) choose(w *format.Writing, sound *media.Sound, original *file,
 		return fault.DoesNotFit("old blocks hold u8 or ADPCM, in one or two channels, from 3,906 Hz up; see --set codec, channels and rate")
 	}
 	wasOld := w.Original != nil && !original.newBlocks
-	if out.old = blocks == "old" || blocks == "auto" && oldRate > 0 && (wasOld || w.Original == nil && oldRate == out.rate); out.old {
+	oldSuits := oldRate > 0 && (wasOld || w.Original == nil && oldRate == out.rate)
+	out.old = blocks == "old" || blocks == "auto" && oldSuits
+	if out.old {
 		out.rate = oldRate
 	}
 	return nil

@@ -77,7 +77,8 @@ func readCode(bits *binio.Bits) (table *code, ok bool) {
 	for len(lengths) < 16 {
 		length, times := bits.Read(4), uint32(1)
 		if length == 1 {
-			if length = bits.Read(4); length != 1 {
+			length = bits.Read(4)
+			if length != 1 {
 				times = bits.Read(4) + 3
 			}
 		}
@@ -152,7 +153,8 @@ func readFields(bits *binio.Bits, hunks []hunk, offset, hunkSize int64, lengthBi
 		default: // from a parent, which the header has not declared
 			return false
 		}
-		if h.kind, h.offset = typeCopy, lastCopied; lastCopied >= int64(len(hunks)) {
+		h.kind, h.offset = typeCopy, lastCopied
+		if lastCopied >= int64(len(hunks)) {
 			return false
 		}
 	}

@@ -65,7 +65,8 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		if written[name] { // the sheet names it twice
 			name = numberedName(w, place, n, len(files))
 		}
-		if written[name] = true; name != place.Name() || find(w.Original, &file{name: name}, false) == nil {
+		written[name] = true
+		if name != place.Name() || find(w.Original, &file{name: name}, false) == nil {
 			if text[f.line], err = cd.FileLine(name, cmp.Or(f.kind, "BINARY")); err != nil {
 				return err
 			}

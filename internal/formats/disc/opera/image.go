@@ -73,7 +73,8 @@ func (im *Image) Write(ctx context.Context, out io.Writer) error {
 	buffer := make([]byte, sectorsAtATime*stride)
 	for at := int64(0); at < im.Size(); at += int64(len(buffer)) {
 		kept, size := min(max(im.old.Size()-at, 0), int64(len(buffer))), min(im.Size()-at, int64(len(buffer)))
-		if clear(buffer[kept:]); kept > 0 {
+		clear(buffer[kept:])
+		if kept > 0 {
 			if err := binio.ReadFull(im.old, buffer[:kept], at); err != nil {
 				return err
 			}
@@ -124,7 +125,8 @@ func (q *pieceQueue) fill(data []byte, at int64) (touched bool, err error) {
 		if err != nil {
 			return false, inMember(p.Member, err)
 		}
-		if touched, q.done = true, q.done+int64(n); q.done < p.Size {
+		touched, q.done = true, q.done+int64(n)
+		if q.done < p.Size {
 			break
 		}
 		q.close()

@@ -138,7 +138,8 @@ func (r *rebuilding) rooms() []int64 {
 		if s.start < taken || next < s.end {
 			next = s.start
 		}
-		if taken = max(taken, s.end); s.member >= 0 {
+		taken = max(taken, s.end)
+		if s.member >= 0 {
 			rooms[s.member] = min(rooms[s.member], next-s.start)
 		}
 	}

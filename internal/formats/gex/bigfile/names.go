@@ -122,7 +122,8 @@ func pair(paths []string, records []record, hash func(string) uint32) (table nam
 	}
 	for _, name := range paths {
 		e := entry{name: name, record: byID[hash(name)]}
-		if e.confirmed = e.record != nil; e.confirmed {
+		e.confirmed = e.record != nil
+		if e.confirmed {
 			taken[e.id] = true
 			table.confirmed++
 		}
@@ -151,7 +152,8 @@ func labeller(src *format.Source) func(id uint32) string {
 	}
 	guesses := make(map[uint32]string)
 	for name := range strings.SplitSeq(src.Option(namesOption), ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			guesses[hash(name)] = name
 		}
 	}

@@ -57,11 +57,17 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		err = w.Keep(int64(len(table)), starts[0]-int64(len(table)))
 	}
 	for i := 0; i < len(old) && err == nil; i++ {
-		if member, edited := changed[i]; !edited {
+		member, edited := changed[i]
+		if !edited {
 			err = w.Keep(starts[i], starts[i+1]-starts[i])
-		} else if err = member.CopyTo(w); err == nil && member.Size == old[i].size {
+			continue
+		}
+		if err := member.CopyTo(w); err != nil {
+			return err
+		}
+		if member.Size == old[i].size {
 			err = w.Keep(starts[i]+member.Size, starts[i+1]-starts[i]-member.Size)
-		} else if err == nil && starts[i+1]%sector == 0 {
+		} else if starts[i+1]%sector == 0 {
 			err = pad(w, member.Size)
 		}
 	}
@@ -87,7 +93,8 @@ func pack(w *format.Writing, members []format.Member) error {
 		if parent == nil {
 			parent = add(above)
 		}
-		if parent.inside = append(parent.inside, p); m.Folder {
+		parent.inside = append(parent.inside, p)
+		if m.Folder {
 			folders[p.path()] = p
 		}
 		return p
@@ -122,7 +129,8 @@ func (p *packed) plan(w *format.Writing) (err error) {
 				return err
 			}
 		}
-		if records[i] = (record{id: uint32(i + 1), size: m.Size}); !numbered {
+		records[i] = (record{id: uint32(i + 1), size: m.Size})
+		if !numbered {
 			records[i].id = hash(m.path())
 		}
 	}

@@ -79,7 +79,8 @@ func decode(src *format.Source) (*media.Sound, error) {
 	if src.Size() < headerSize {
 		return nil, err
 	}
-	if h.length = min(h.length, src.Size()-headerSize); !h.loopFits() {
+	h.length = min(h.length, src.Size()-headerSize)
+	if !h.loopFits() {
 		src.Warn("the loop from %d to %d lies outside the %d samples, and is left out", h.loopStart, h.loopEnd, h.length)
 	}
 	codec, _ := audio.Named("s8")
@@ -127,7 +128,8 @@ func encode(w *format.Writing, edit format.Edit) error {
 func (old header) holding(w *format.Writing, sound *media.Sound) (header, error) {
 	const longest = 1<<24 - 1 // the console has less memory, and the probe counts on it
 	h := old
-	switch h.length = sound.Length; {
+	h.length = sound.Length
+	switch {
 	case h.length == 0 || h.length > longest:
 		return h, fault.DoesNotFit("it has %d samples, and a sound holds from 1 to %d", h.length, longest)
 	case len(sound.Loops) > 0 && !slices.Equal(sound.Loops, h.loops()):

@@ -96,7 +96,8 @@ func read(src *format.Source) (*file, error) {
 		if !s.stored() {
 			continue
 		}
-		if total += int64(s.size); total > 2*src.Size() && int64(s.size) <= src.Size() {
+		total += int64(s.size)
+		if total > 2*src.Size() && int64(s.size) <= src.Size() {
 			return nil, fault.Damaged("its sections overlap")
 		}
 		if err := src.Limits().CheckMemory("its sections", min(total, 2*src.Size())*mostExpansion); err != nil {
@@ -105,7 +106,8 @@ func read(src *format.Source) (*file, error) {
 	}
 	for i := range f.sections {
 		s := &f.sections[i]
-		if s.name = textAt(nameTable, s.nameAt); s.name == "" {
+		s.name = textAt(nameTable, s.nameAt)
+		if s.name == "" {
 			s.name = fmt.Sprint("section", i)
 		}
 		if s.stored() {
@@ -175,7 +177,8 @@ func (f *file) readSection(r *binio.Reader, s *section, trueSize uint32) {
 		f.readNote(r)
 		return
 	}
-	if s.data = r.Bytes("content", r.Size()); !s.compressed() || r.Err() != nil {
+	s.data = r.Bytes("content", r.Size())
+	if !s.compressed() || r.Err() != nil {
 		return
 	}
 	want := binio.RoundUp(int64(trueSize), 4)

@@ -117,7 +117,8 @@ func (l *linker) layOut() error {
 			if placed.Code && l.header != nil && l.program.Entry == 0 {
 				l.program.Entry = l.next + l.entry
 			}
-			if l.bases[i] = l.next; placed.Size > 0 {
+			l.bases[i] = l.next
+			if placed.Size > 0 {
 				l.program.Sections = append(l.program.Sections, placed)
 			}
 			l.next = uint32(binio.RoundUp(int(l.next+placed.Size)+4, 0x100))
@@ -216,7 +217,8 @@ func (l *linker) resolve(table *section, info uint32) (uint32, elf.R_PPC) {
 		return 0, kind
 	}
 	s, ok := l.symbol(table.link, info>>8)
-	if kind = elf.R_PPC(info & 0xFF); ok && l.base(s.section) != 0 {
+	kind = elf.R_PPC(info & 0xFF)
+	if ok && l.base(s.section) != 0 {
 		return l.base(s.section) + s.value, kind
 	} else if s.name != "" {
 		return l.place(program.Routine{Name: s.name, Signature: systemRoutines()[s.name]}, kind), kind
@@ -245,7 +247,8 @@ func (l *linker) relocate(table *section, entry []byte) error {
 	case elf.R_PPC_REL24:
 		size, value, mask, part = 4, target-at, 0x03FFFFFC, program.Branch
 	case elf.R_PPC_REL14, elf.R_PPC_REL14_BRTAKEN, elf.R_PPC_REL14_BRNTAKEN:
-		if size, value, mask, part = 4, target-at, 0xFFFC, program.Branch; value+0x8000 > 0xFFFF {
+		size, value, mask, part = 4, target-at, 0xFFFC, program.Branch
+		if value+0x8000 > 0xFFFF {
 			return fault.Unsupported("%s: a conditional branch cannot reach its import", table.name)
 		}
 	default:

@@ -33,12 +33,14 @@ func (f *frames) Frame(n int) (image.Image, error) {
 	}
 	p, err := f.decode(n)
 	if err != nil {
-		if err = fmt.Errorf("frame %d: %w", n, err); !errors.Is(err, fault.ErrDamaged) {
+		err = fmt.Errorf("frame %d: %w", n, err)
+		if !errors.Is(err, fault.ErrDamaged) {
 			return nil, err
 		}
 		p = f.standIn(n, p)
 	}
-	if f.drawn = n; p != nil {
+	f.drawn = n
+	if p != nil {
 		if p.Rect != f.canvas.Rect {
 			mpeg1.Draw(f.canvas, mpeg1.NewPicture(f.width, f.height))
 		}

@@ -16,7 +16,8 @@ func probeM1VC(src *format.Source) format.Match {
 func readM1VC(src *format.Source) (Streams, error) {
 	r := src.BigEndian()
 	for range deepestM1VC {
-		if r = unwrap(src, r); r.Err() != nil {
+		r = unwrap(src, r)
+		if r.Err() != nil {
 			return Streams{}, r.Err()
 		}
 		if head := r.Peek(12); head == nil || string(head[8:]) != "TAG0" && string(head[:4]) != "M1VC" {

@@ -22,7 +22,8 @@ func newFormat(id, title string, kind media.Kind, evidence format.Evidence, prob
 	open := func(src *format.Source) ([]video.Programme, error) {
 		streams, lost := find(src)
 		all, err := streams.programmes(src)
-		if err = fault.Join(lost, err); len(all) == 0 && err == nil {
+		err = fault.Join(lost, err)
+		if len(all) == 0 && err == nil {
 			err = fault.Damaged("it holds neither pictures nor sound")
 		}
 		return all, err

@@ -71,7 +71,8 @@ func (s *Stream) Picture(src *format.Source) (*video.Picture, error) {
 		return nil, err
 	}
 	x.width, x.height = movie.Width, movie.Height
-	if x.putInOrder(); oneSize && x.early == 0 {
+	x.putInOrder()
+	if oneSize && x.early == 0 {
 		movie.Stored = x.stored()
 	}
 	video.SetTimes(src, movie, x.times(), first.Period)
@@ -89,7 +90,8 @@ func (x *index) scan() error {
 		}
 		for at := 0; ; at += len(mpeg1.Prefix) {
 			found := bytes.Index(block[at:], []byte(mpeg1.Prefix))
-			if at += found; found < 0 || at >= step || at+8 > len(block) {
+			at += found
+			if found < 0 || at >= step || at+8 > len(block) {
 				break
 			}
 			if err := x.note(block[at+3], block[at+4:], base+int64(at)); err != nil {
@@ -110,7 +112,8 @@ func (x *index) note(code byte, header []byte, at int64) error {
 	if code != mpeg1.SequenceCode && code != mpeg1.GroupCode && code != mpeg1.PictureCode {
 		return nil
 	}
-	if x.endPicture(at); x.headersAt < 0 {
+	x.endPicture(at)
+	if x.headersAt < 0 {
 		x.headersAt = at
 	}
 	switch code {

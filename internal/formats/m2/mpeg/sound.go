@@ -21,7 +21,8 @@ func (s *Stream) Sound(src *format.Source) (*video.Sound, error) {
 		return nil, nil
 	}
 	x := &soundIndex{stream: s, stamps: s.stamps, spare: 4096 + src.Size()/64}
-	if x.scan(s.pieces.In(src)); len(x.frames) == 0 {
+	x.scan(s.pieces.In(src))
+	if len(x.frames) == 0 {
 		if codec := x.opening.Codec(); codec != "" && !x.opening.Valid() {
 			return nil, fault.Unsupported("the sound codec %s, or a free bit rate", codec)
 		}
@@ -140,11 +141,13 @@ func (x *soundIndex) player(src *format.Source) format.SampleStep {
 			return nil, io.EOF
 		}
 		next := left[0]
-		if left = left[1:]; next.Size == 0 { // the index has told of it
+		left = left[1:]
+		if next.Size == 0 { // the index has told of it
 			samples, _ = decoder.Decode(samples[:0], nil)
 			return samples, nil
 		}
-		if frame, err = next.Read(data, frame); errors.Is(err, fault.ErrDamaged) {
+		frame, err = next.Read(data, frame)
+		if errors.Is(err, fault.ErrDamaged) {
 			frame = frame[:0]
 		} else if err != nil {
 			return nil, err

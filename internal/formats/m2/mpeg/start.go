@@ -84,7 +84,8 @@ func firstFrame(src *format.Source) int {
 	var ahead []byte
 	for at := 0; ; at++ {
 		found := bytes.IndexByte(head[at:], 0xFF)
-		if at += found; found < 0 {
+		at += found
+		if found < 0 {
 			return 0
 		}
 		h := headerOf(head[at:])

@@ -61,13 +61,15 @@ func (all Streams) programmes(src *format.Source) ([]video.Programme, error) {
 	var sounds []*video.Sound
 	for _, s := range all.Video {
 		picture, err := s.Picture(src)
-		if losses.Add(err); picture != nil {
+		losses.Add(err)
+		if picture != nil {
 			pictures = append(pictures, picture)
 		}
 	}
 	for _, s := range all.Sound {
 		sound, err := s.Sound(src)
-		if losses.Add(err); sound != nil {
+		losses.Add(err)
+		if sound != nil {
 			sounds = append(sounds, sound)
 		}
 	}

@@ -144,7 +144,8 @@ func (d *draft) settleAlpha(w *format.Writing, l *level) (err error) {
 		if alpha != l.wanted.Pix[4*i+3] {
 			rounded++
 		}
-		if l.wanted.Pix[4*i+3] = alpha; d.format.AlphaDepth() > 0 {
+		l.wanted.Pix[4*i+3] = alpha
+		if d.format.AlphaDepth() > 0 {
 			l.texels[i].A = alpha
 		}
 	}

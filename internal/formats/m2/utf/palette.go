@@ -111,7 +111,8 @@ func (p *paletteDraft) settle(w *format.Writing, d *draft, l *level) error {
 			pixels = append(pixels, i)
 		}
 	}
-	if pixels = p.match(d, l, pixels); len(pixels) > 0 && !l.derived {
+	pixels = p.match(d, l, pixels)
+	if len(pixels) > 0 && !l.derived {
 		if err := p.addColors(w, d, l, pixels); err != nil {
 			return err
 		}
@@ -173,7 +174,8 @@ func reduce(d *draft, l *level, pixels []int, room int) (colors []color.NRGBA) {
 			continue
 		}
 		share := max((room-len(colors))*count/left, 1)
-		if left -= count; band == 0 {
+		left -= count
+		if band == 0 {
 			colors = append(colors, color.NRGBA{})
 			continue
 		}

@@ -79,7 +79,8 @@ func readFile(src *format.Source) (*file, error) {
 		f.add("", readOld(r), r.Err())
 	} else {
 		f.walk(r, false, func(tag string, body *binio.Reader) bool {
-			if f.bundle = tag == "CAT "; f.bundle {
+			f.bundle = tag == "CAT "
+			if f.bundle {
 				f.readBundle(src, body)
 			} else if body.Check(tag == "FORM", "it opens with %q, not FORM", tag) {
 				f.readForm(src, body)
@@ -108,7 +109,8 @@ func (f *form) barePalette(src *format.Source) bool {
 
 // add keeps a texture unless its headers were damaged.
 func (f *file) add(name string, t *texture, err error) {
-	if f.losses.Add(err); err == nil {
+	f.losses.Add(err)
+	if err == nil {
 		t.name = name
 		f.textures = append(f.textures, t)
 	}
@@ -182,7 +184,8 @@ func (f *file) readForm(src *format.Source, r *binio.Reader) {
 		f.losses.Add(fault.DamagedAt("FORM", t.offset-8, "it lacks its M2TX or its M2TD chunk"))
 		return
 	default:
-		if t.readLevels(data); len(t.levels) != promised && r.Err() == nil {
+		t.readLevels(data)
+		if len(t.levels) != promised && r.Err() == nil {
 			src.Warn("the header counts %d levels, and M2TD holds %d", promised, len(t.levels))
 		}
 	}
@@ -285,7 +288,8 @@ func (f *file) readPage(whole *texture, r *binio.Reader) {
 		r.Group("entry", func() {
 			at, flags := blob.offset+int64(r.U32("offset")), r.U32("flags")
 			t.levels = make([]span, t.readShape(r))
-			if t.indexOffset = r.U8("index offset"); flags&ownFormat == 0 {
+			t.indexOffset = r.U8("index offset")
+			if flags&ownFormat == 0 {
 				t.format = whole.format
 			}
 			if version == 0 {
@@ -325,7 +329,8 @@ func readOld(r *binio.Reader) *texture {
 	levels := t.readShape(r)
 	r.U8("reserved")
 	runsAt, colorsAt := int64(r.U32("M2CI offset")), int64(r.U32("M2PI offset"))
-	if t.readOffsets(r, levels, t.span); flags&hasConstants != 0 {
+	t.readOffsets(r, levels, t.span)
+	if flags&hasConstants != 0 {
 		t.constants = [2]texel.Texel{texel.FromWord(r.U32("constant")), texel.FromWord(r.U32("constant"))}
 	}
 	if flags&compressedFlag != 0 {

@@ -45,7 +45,8 @@ func probe(src *format.Source) format.Match {
 		return format.Match{Score: format.Certain}
 	}
 	r := src.BigEndian()
-	if readBlock(r); r.Err() != nil {
+	readBlock(r)
+	if r.Err() != nil {
 		return format.NearMiss("%v", r.Err())
 	}
 	return format.Match{Score: format.Likely}

@@ -153,7 +153,8 @@ func pace(src *format.Source, movie *media.Movie, frames []frame) {
 		}
 		n += sharing
 	}
-	if movie.End = at(); spans != nil {
+	movie.End = at()
+	if spans != nil {
 		codec, _ := audio.Named("s8")
 		movie.Sound = codec.Sound(src, rate, 1, slices.DeleteFunc(spans, func(s audio.Span) bool { return s.Size == 0 })...)
 	}

@@ -65,7 +65,8 @@ func (s *stage) apply(c chunk, data []byte) {
 		}
 	case "BAC8", "MVB8":
 		strip := &image.Gray{Pix: data, Stride: c.area.Dx(), Rect: c.area}
-		if blit(s.canvas, strip); s.background != nil {
+		blit(s.canvas, strip)
+		if s.background != nil {
 			blit(s.background, strip)
 		}
 	case "MOVE":

@@ -51,7 +51,8 @@ func readTable(src *format.Source) ([]record, error) {
 	for range count {
 		f := r.Section("record", recordSize)
 		next := record{size: int64(f.U32("size")), time: f.U16("time"), date: f.U16("date"), offset: int64(f.U32("offset"))}
-		if next.name = f.Padded("name", nameSize); !f.Check(isName(next.name), "%q is no DOS name", next.name) {
+		next.name = f.Padded("name", nameSize)
+		if !f.Check(isName(next.name), "%q is no DOS name", next.name) {
 			break
 		}
 		table = append(table, next)
@@ -114,7 +115,8 @@ func (r record) modTime() time.Time {
 
 // dosTime gives the first day of DOS for a time that it cannot hold.
 func dosTime(t time.Time) (clock, date uint16) {
-	if t = t.UTC(); t.Year() < firstYear || t.Year() > firstYear+127 {
+	t = t.UTC()
+	if t.Year() < firstYear || t.Year() > firstYear+127 {
 		return 0, 1<<5 | 1
 	}
 	return uint16(t.Hour()<<11 | t.Minute()<<5 | t.Second()/2), uint16((t.Year()-firstYear)<<9 | int(t.Month())<<5 | t.Day())

@@ -101,7 +101,8 @@ func drawObjects(img *image.Paletted, m *mapfile.Map, src *format.Source) (label
 			overlay(img, frame, corner.Add(offset))
 			continue
 		}
-		if labels = append(labels, label{text: o.name, at: corner, color: white}); o.even == "" {
+		labels = append(labels, label{text: o.name, at: corner, color: white})
+		if o.even == "" {
 			src.Warn("the game has no %s, so a marker stands in", o.name)
 		} else {
 			missing[o.sprite()] = true

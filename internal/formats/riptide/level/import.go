@@ -118,7 +118,8 @@ func readCells(m *mapfile.Map, layers []tiled.Layer, firstGID uint32) error {
 		if layer.Type != tiled.TileLayer {
 			continue
 		}
-		if count++; !layer.Visible {
+		count++
+		if !layer.Visible {
 			hidden = layer.Name
 		}
 		if layer.OffsetX != 0 || layer.OffsetY != 0 {

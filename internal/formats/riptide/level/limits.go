@@ -93,7 +93,8 @@ func warnOfSurprises(w *format.Writing, m *mapfile.Map, objects []object) {
 			w.Warn("the %s needs %s, which this copy of the game lacks", o.name, o.sprite())
 		}
 		if o.field == doorField {
-			if doors[o.value]++; doors[o.value] > doorsASwitch {
+			doors[o.value]++
+			if doors[o.value] > doorsASwitch {
 				w.Warn("a switch drives only %d of the objects named %s", doorsASwitch, o.name)
 			}
 		}

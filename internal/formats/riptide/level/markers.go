@@ -115,7 +115,8 @@ func (p *pen) room(size, cell image.Point) (area image.Rectangle) {
 	}
 	for _, lines := range []int{0, 1, -1, 2, -2, 0} {
 		corner := image.Pt(x, max(min(cell.Y-2+lines*size.Y, p.img.Rect.Dy()-size.Y), 0))
-		if area = (image.Rectangle{corner, corner.Add(size)}); !slices.ContainsFunc(p.taken, area.Overlaps) {
+		area = (image.Rectangle{corner, corner.Add(size)})
+		if !slices.ContainsFunc(p.taken, area.Overlaps) {
 			break
 		}
 	}

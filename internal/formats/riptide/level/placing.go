@@ -21,7 +21,8 @@ type placer struct {
 // placeObjects fills a map whose special positions are the original's, or zeros.
 func placeObjects(w *format.Writing, m *mapfile.Map, layers []tiled.Layer) error {
 	for _, slot := range slotsInUse(m) {
-		if m.Specials[slot] = 0; isMessage(slot) {
+		m.Specials[slot] = 0
+		if isMessage(slot) {
 			m.Specials[slot+1] = 0
 		}
 	}
@@ -68,7 +69,8 @@ func (p placer) place(o tiled.Object) error {
 		if name == "" || slotName(slot) != name {
 			continue
 		}
-		if slots++; !p.filled[slot] {
+		slots++
+		if !p.filled[slot] {
 			return p.fill(slot, position, o)
 		}
 	}
@@ -90,7 +92,8 @@ func (p placer) fill(slot, position int, o tiled.Object) error {
 	if !ok || number < 0 || number > math.MaxUint16 {
 		return fault.DoesNotFit("it needs a property %q with the message's number", messageProperty)
 	}
-	if p.m.Specials[slot+1] = uint16(number); slot+2 < messagesEnd {
+	p.m.Specials[slot+1] = uint16(number)
+	if slot+2 < messagesEnd {
 		p.m.Specials[slot+2] = 0 // ends the list, should the original have left something there
 	}
 	return nil

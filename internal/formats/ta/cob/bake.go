@@ -43,7 +43,8 @@ func (p *Program) Bake(warn func(format string, args ...any)) (Pose, []Clip) {
 		return rest.pose, nil
 	}
 	b := &baker{warn: warn, fidgets: make([][7]bool, len(p.Pieces))}
-	if rest = b.create(rest); rest.runaway != "" {
+	rest = b.create(rest)
+	if rest.runaway != "" {
 		warn("the script %s never ends, so it was cut off, and the resting pose may be wrong", rest.runaway)
 	}
 	b.loop("idle", rest.fork())
@@ -143,7 +144,8 @@ func (b *baker) moving(m *machine) bool {
 
 // record runs a tick and adds its pose. An unchanged pose shares the memory of the one before.
 func (m *machine) record(poses []Pose) []Pose {
-	if m.tick(); slices.Equal(m.pose, poses[len(poses)-1]) {
+	m.tick()
+	if slices.Equal(m.pose, poses[len(poses)-1]) {
 		return append(poses, poses[len(poses)-1])
 	}
 	return append(poses, slices.Clone(m.pose))
@@ -177,8 +179,10 @@ func (b *baker) act(m *machine, until ending, script string, arguments ...int32)
 	}
 	poses, first, last, returned := []Pose{slices.Clone(m.pose)}, 0, 0, 0
 	for tick := 1; tick <= longestScript && m.runaway == ""; tick++ {
-		if poses = m.record(poses); m.differs(poses[tick-1], poses[tick], b.fidgets) {
-			if last = tick; first == 0 {
+		poses = m.record(poses)
+		if m.differs(poses[tick-1], poses[tick], b.fidgets) {
+			last = tick
+			if first == 0 {
 				first = tick
 			}
 		}
@@ -188,7 +192,9 @@ func (b *baker) act(m *machine, until ending, script string, arguments ...int32)
 		}
 		quiet := tick - max(last, returned)
 		offspring := slices.ContainsFunc(m.threads, func(t *thread) bool { return t.family == id })
-		if !b.moving(m) && (until == untilReturn || quiet > patience || !offspring && (until == untilAllReturn || quiet > second)) {
+		allOver := !offspring && (until == untilAllReturn || quiet > second)
+		waitedEnough := until == untilReturn || quiet > patience || allOver
+		if !b.moving(m) && waitedEnough {
 			break
 		}
 	}

@@ -81,7 +81,8 @@ func Read(src *format.Source) (*Program, error) {
 	scriptNames := readNames(r, "script name", int64(r.U32("script names offset")), scripts)
 	p.Pieces = readNames(r, "piece name", int64(r.U32("piece names offset")), pieces)
 	code := r.At("code", int64(r.U32("code offset")), 4*words).Bytes("words", 4*words)
-	if r.U32("strings offset"); p.version == 6 {
+	r.U32("strings offset")
+	if p.version == 6 {
 		p.sounds = readNames(r, "sound name", int64(r.U32("sound names offset")), count("sounds"))
 	}
 	for _, name := range scriptNames {

@@ -105,7 +105,10 @@ func (m *machine) ready(t *thread) bool {
 	if t.sleep > 0 {
 		t.sleep--
 	}
-	if t.ended || t.sleep > 0 || t.callee != 0 && m.alive(t.callee) || t.awaits != nil && m.motions[t.awaits.piece][t.awaits.index].step != 0 {
+	switch {
+	case t.ended, t.sleep > 0,
+		t.callee != 0 && m.alive(t.callee),
+		t.awaits != nil && m.motions[t.awaits.piece][t.awaits.index].step != 0:
 		return false
 	}
 	t.callee, t.awaits = 0, nil
@@ -125,7 +128,8 @@ func (t *thread) pop(n int) []int32 {
 // run goes on until the thread waits or ends.
 func (m *machine) run(t *thread) {
 	for fuel, waits := threadFuel, false; !waits && !t.ended; fuel-- {
-		if m.fuel--; fuel == 0 || m.fuel < 0 {
+		m.fuel--
+		if fuel == 0 || m.fuel < 0 {
 			m.runaway, t.ended = m.Scripts[t.script].Name, true
 			return
 		}
@@ -172,7 +176,8 @@ func (m *machine) execute(t *thread, word int32, inline, values []int32) (result
 	case opStoreStatic:
 		*slot(m.statics, inline[0]) = values[0]
 	case opDeclare: // arguments are declared too, and keep their values
-		if t.declared++; t.declared > len(t.locals) && t.declared <= mostLocals {
+		t.declared++
+		if t.declared > len(t.locals) && t.declared <= mostLocals {
 			t.locals = append(t.locals, 0)
 		}
 	case opNot:

@@ -53,7 +53,8 @@ func (f *File) values(of *frame, colors color.Palette, texture bool) ([]value, e
 	}
 	values := make([]value, len(data))
 	for i, index := range data {
-		if values[i] = value(index); index == of.key && !texture {
+		values[i] = value(index)
+		if index == of.key && !texture {
 			values[i] = hole
 		}
 	}
@@ -136,7 +137,10 @@ func packRows(values []value, width int) (data []byte) {
 			if row[0] == hole {
 				count = runOf(row, longestSkip)
 				data = append(data, byte(count<<1|1))
-			} else if count = runOf(row, longestRun); count > 1 {
+				continue
+			}
+			count = runOf(row, longestRun)
+			if count > 1 {
 				data = append(data, byte((count-1)<<2|2), byte(row[0]))
 			} else {
 				for count < min(len(row), longestRun) && row[count] != hole && runOf(row[count:], 3) < 3 {
@@ -188,7 +192,8 @@ func toImage(values []value, size image.Point, colors color.Palette) image.Image
 	}
 	img := image.NewPaletted(image.Rectangle{Max: size}, colors)
 	for i, v := range values {
-		if img.Pix[i] = uint8(v); v == hole {
+		img.Pix[i] = uint8(v)
+		if v == hole {
 			img.Pix[i] = uint8(blank)
 		}
 	}

@@ -78,7 +78,10 @@ func Open(src *format.Source) (*File, error) {
 		e, err := r.entry(int64(table.U32("entry offset")))
 		if err == nil {
 			file.Entries = append(file.Entries, e)
-		} else if losses.Add(fmt.Errorf("entry %d %q: %w", n, e.Name, err)); errors.Is(err, fault.ErrLimit) && min(r.pixels, r.room) < 0 {
+			continue
+		}
+		losses.Add(fmt.Errorf("entry %d %q: %w", n, e.Name, err))
+		if errors.Is(err, fault.ErrLimit) && min(r.pixels, r.room) < 0 {
 			break
 		}
 	}
@@ -100,7 +103,8 @@ func (r *reader) entry(at int64) (*Entry, error) {
 		if err := takeArea(budget, s.frame); err != nil {
 			return e, err
 		}
-		if r.pixels, r.room = r.pixels-s.frame.cost, r.room-stepSize; r.pixels < 0 || r.room < 0 {
+		r.pixels, r.room = r.pixels-s.frame.cost, r.room-stepSize
+		if r.pixels < 0 || r.room < 0 {
 			return e, fault.OverLimit("the frames add up to more than the file's size allows")
 		}
 		e.steps = append(e.steps, s)
@@ -151,7 +155,8 @@ func (f *File) data(of *frame) ([]byte, error) {
 	r := f.src.LittleEndian()
 	r.Goto("pixels", of.at)
 	walk, size := *r, int64(of.size.X)*int64(of.size.Y)
-	switch walk.Trace(nil); {
+	walk.Trace(nil)
+	switch {
 	case f.version == trueColourVersion:
 		size = 4 + int64(walk.U32("packed size"))
 	case of.packing != 0:

@@ -147,7 +147,8 @@ func (e *encoder) store(f *frame, values []value, isNew bool) error {
 	}
 	f.fresh = make([]byte, len(values))
 	for i, v := range values {
-		if f.fresh[i] = byte(v); v == hole {
+		f.fresh[i] = byte(v)
+		if v == hole {
 			f.fresh[i] = f.key
 		}
 	}
@@ -242,7 +243,8 @@ func (w *layout) frame(f *frame) uint32 {
 		w.U32(offsets...)
 	} else {
 		data, err := w.file.data(f)
-		if w.losses.Add(err); w.pixels[string(data)] == 0 {
+		w.losses.Add(err)
+		if w.pixels[string(data)] == 0 {
 			w.pixels[string(data)] = uint32(w.Len())
 			w.Bytes(data)
 		}

@@ -29,14 +29,16 @@ func (a *archive) readKingdoms(r *binio.Reader) error {
 		b := &a.blocks[i]
 		b.offset, b.size = int64(r.U32(name+" offset")), int64(r.U32(name+" size"))
 		section := r.At(name, b.offset, b.size)
-		if b.packed = string(section.Peek(4)) == chunkMagic; b.packed {
+		b.packed = string(section.Peek(4)) == chunkMagic
+		if b.packed {
 			b.data = unpackChunk(section, min(a.plain.Limits().MemberBytes, b.size*tightest))
 		} else {
 			b.data = section.Bytes("content", b.size)
 		}
 	}
 	r.U32("data offset")
-	if r.U32("reserved"); r.Err() != nil {
+	r.U32("reserved")
+	if r.Err() != nil {
 		return r.Err()
 	}
 	directory, names := binio.FromBytes(a.blocks[0].data, binio.LittleEndian), binio.FromBytes(a.blocks[1].data, binio.LittleEndian)
@@ -58,7 +60,8 @@ func (a *archive) readKingdomsFolder(r, names *binio.Reader, path []string, at i
 	fields := r.At("folder", at, kingdomsFolderSize)
 	fields.U32("name offset")
 	folders, files := table(fields, "folders", kingdomsFolderSize), table(fields, "files", kingdomsFileSize)
-	if a.firstVisit(fields, at); a.lose(r, path) {
+	a.firstVisit(fields, at)
+	if a.lose(r, path) {
 		return nil
 	}
 	if err := a.enter(path, int(folders.Size()/kingdomsFolderSize+files.Size()/kingdomsFileSize)); err != nil {
@@ -67,7 +70,8 @@ func (a *archive) readKingdomsFolder(r, names *binio.Reader, path []string, at i
 	for folders.Remaining() > 0 {
 		at := folders.Offset()
 		e := named(folders.Section("folder", kingdomsFolderSize))
-		if e.folder = true; a.lose(names, path) {
+		e.folder = true
+		if a.lose(names, path) {
 			continue
 		}
 		a.entries = append(a.entries, e)

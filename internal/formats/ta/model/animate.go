@@ -44,7 +44,8 @@ func (b *builder) animate(program *cob.Program) {
 		b.animateVisibility(n, piece, rest, baked, clips)
 	}
 	for i, clip := range clips {
-		if clip.Name, clip.Loop = baked[i].Name, baked[i].Loop; clip.Tracks != nil {
+		clip.Name, clip.Loop = baked[i].Name, baked[i].Loop
+		if clip.Tracks != nil {
 			b.model.Clips = append(b.model.Clips, clip)
 		}
 	}

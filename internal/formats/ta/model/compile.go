@@ -44,7 +44,8 @@ var cornerUVs = [4][2]float32{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
 func (p *Piece) polygon(f *Face) (points []media.Vec3, uvs [][2]float32) {
 	points, uvs = make([]media.Vec3, len(f.Corners)), make([][2]float32, len(f.Corners))
 	for i, corner := range f.Corners {
-		if points[i] = toModel(p.Vertices[corner]); len(uvs) <= len(cornerUVs) { // larger faces take the first texel
+		points[i] = toModel(p.Vertices[corner])
+		if len(uvs) <= len(cornerUVs) { // larger faces take the first texel
 			uvs[i] = cornerUVs[i]
 		}
 	}
@@ -61,7 +62,8 @@ func (p *Piece) complete(f *Face) bool {
 func (p *Piece) order() []int {
 	order, heights := make([]int, len(p.Faces)), make([]int32, len(p.Faces))
 	for i := range p.Faces {
-		if order[i] = i; len(p.Faces[i].Corners) > 0 && p.complete(&p.Faces[i]) {
+		order[i] = i
+		if len(p.Faces[i].Corners) > 0 && p.complete(&p.Faces[i]) {
 			for _, corner := range p.Faces[i].Corners {
 				heights[i] += p.Vertices[corner][1]
 			}

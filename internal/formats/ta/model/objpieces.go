@@ -220,7 +220,8 @@ func (p *Piece) remove(gone map[int]bool) {
 	var vertices []Point
 	moved := make([]uint16, len(p.Vertices))
 	for i, v := range p.Vertices {
-		if moved[i] = uint16(len(vertices)); !orphans[uint16(i)] {
+		moved[i] = uint16(len(vertices))
+		if !orphans[uint16(i)] {
 			vertices = append(vertices, v)
 		}
 	}

@@ -59,7 +59,8 @@ func (r *reader) siblings(at int64, depth int, from string) (chain []*Piece, err
 				return nil, err
 			}
 		}
-		if chain, at = append(chain, piece), sibling; sibling == 0 {
+		chain, at = append(chain, piece), sibling
+		if sibling == 0 {
 			return chain, nil
 		}
 	}
@@ -67,7 +68,8 @@ func (r *reader) siblings(at int64, depth int, from string) (chain []*Piece, err
 
 // array returns a reader of count items. An empty array may point anywhere.
 func (r *reader) array(name string, at, count, size int64) *binio.Reader {
-	if r.budget -= count * size; count == 0 || r.budget < 0 && at+count*size <= r.Size() {
+	r.budget -= count * size
+	if count == 0 || r.budget < 0 && at+count*size <= r.Size() {
 		at, count = 0, 0
 	}
 	return r.At(name, at, count*size)

@@ -90,7 +90,8 @@ func (l *layout) piece(p *Piece) error {
 	const cornersWord, textureWord = 12, 16
 	for i, f := range p.Faces {
 		l.SetU32(facesAt+i*faceSize+cornersWord, uint32(l.Len()))
-		if l.U16(f.Corners...); f.Texture != nil {
+		l.U16(f.Corners...)
+		if f.Texture != nil {
 			if err := l.name(facesAt+i*faceSize+textureWord, *f.Texture); err != nil {
 				return err
 			}

@@ -111,7 +111,8 @@ func Keep[T any](g *Game, build func() T) T {
 // Folder follows a slash-separated path down from a place, or returns nil.
 func Folder(place format.Place, path string) format.Place {
 	for name := range strings.SplitSeq(path, "/") {
-		if place = place.Entry(name); place == nil || !place.IsFolder() {
+		place = place.Entry(name)
+		if place == nil || !place.IsFolder() {
 			return nil
 		}
 	}

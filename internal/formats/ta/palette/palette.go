@@ -104,7 +104,8 @@ func For(src *format.Source) color.Palette {
 			}
 		}
 		if file == nil { // other games have files of this name too
-			if file = game.Loose(fileName); file == nil || !fits(file.Source()) {
+			file = game.Loose(fileName)
+			if file == nil || !fits(file.Source()) {
 				return f
 			}
 		}

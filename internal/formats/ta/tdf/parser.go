@@ -97,7 +97,8 @@ func parse(content string, limits fault.Limits, warn func(string, ...any)) (*Sec
 		inside, line := open[len(open)-1], p.line
 		switch p.rest[0] {
 		case '}':
-			if p.skip(1); len(open) == 1 {
+			p.skip(1)
+			if len(open) == 1 {
 				warn("line %d: a } closes nothing", line)
 			}
 			open = open[:max(len(open)-1, 1)]
@@ -107,7 +108,8 @@ func parse(content string, limits fault.Limits, warn func(string, ...any)) (*Sec
 			}
 			p.skip(1)
 			section := &Section{Name: p.until("]")}
-			if p.skipAny(spaces); strings.HasPrefix(p.rest, "{") {
+			p.skipAny(spaces)
+			if strings.HasPrefix(p.rest, "{") {
 				p.skip(1)
 			} else {
 				warn("line %d: no { follows [%.40s]", line, section.Name)

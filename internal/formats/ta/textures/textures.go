@@ -45,7 +45,8 @@ func For(src *format.Source) *Library {
 		var pictures []shelf
 		for _, tier := range game.Tiers {
 			s := overlay.Share(tier, stockOf)
-			if l.Spring = l.Spring || s.spring && stocks == nil; s.files != nil {
+			l.Spring = l.Spring || s.spring && stocks == nil
+			if s.files != nil {
 				stocks = append(stocks, s)
 			}
 			pictures = append(pictures, s.pictures...)

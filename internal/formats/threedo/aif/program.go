@@ -125,6 +125,12 @@ func nameKernelCalls(p *program.Program) {
 // endsCode reports whether a word cannot run on into the next: it is a pointer, a jump or a return.
 func endsCode(p *program.Program, at uint32) bool {
 	word := p.Word(at)
-	return p.Relocations[at].Part != 0 || word>>24 == 0xEA || word == 0xE1A0F00E || word&0xFE108000 == 0xE8108000 ||
-		word&0xFC10F000 == 0xE410F000 && p.Word(at-4) != movLRPC
+	switch {
+	case p.Relocations[at].Part != 0,
+		word>>24 == 0xEA,              // b
+		word == 0xE1A0F00E,            // mov pc, lr
+		word&0xFE108000 == 0xE8108000: // ldm with pc
+		return true
+	}
+	return word&0xFC10F000 == 0xE410F000 && p.Word(at-4) != movLRPC // ldr pc, unless it is a call
 }

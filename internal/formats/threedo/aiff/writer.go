@@ -76,7 +76,8 @@ func write(w *format.Writing, sound *media.Sound) (err error) {
 	var then file
 	out := &form{kind: "AIFF"}
 	if w.Original != nil {
-		if then, err = read(w.Original); then.sound == nil {
+		then, err = read(w.Original)
+		if then.sound == nil {
 			return err
 		}
 		if out, err = readForm(w.Original); err != nil {
@@ -138,7 +139,8 @@ func readForm(src *format.Source) (*form, error) {
 	for r.Remaining() >= 8 && (r.Pos() < end || f.body("COMM") == nil) {
 		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
 		body := r.Section(tag, min(size, r.Remaining()))
-		if r.Align(2); tag == "SSND" {
+		r.Align(2)
+		if tag == "SSND" {
 			f.chunks = append(f.chunks, chunk{tag: tag})
 		} else if size == body.Size() && src.Limits().CheckMemory(tag, size) == nil {
 			f.chunks = append(f.chunks, chunk{tag, body.Bytes("body", size)})
@@ -253,7 +255,8 @@ func (f *form) setLoops(w *format.Writing, sound *media.Sound) {
 	}
 	var loops [6]uint16
 	for i, loop := range sound.Loops[:min(len(sound.Loops), 2)] {
-		if copy(loops[3*i:], []uint16{1, id(loop.Start), id(loop.End)}); loop.PingPong {
+		copy(loops[3*i:], []uint16{1, id(loop.Start), id(loop.End)})
+		if loop.PingPong {
 			loops[3*i] = 2
 		}
 	}

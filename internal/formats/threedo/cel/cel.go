@@ -153,7 +153,8 @@ func anchor(picture *media.Picture) {
 	scattered := bounds.Dx() > largest.X+screen || bounds.Dy() > largest.Y+screen
 	for i := range picture.Frames {
 		frame := &picture.Frames[i]
-		if frame.Offset = frame.Offset.Sub(bounds.Min); scattered {
+		frame.Offset = frame.Offset.Sub(bounds.Min)
+		if scattered {
 			frame.Offset = image.Point{}
 		}
 	}

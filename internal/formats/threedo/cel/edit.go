@@ -125,7 +125,8 @@ func (d *draft) store(n int, r *repaint, original []byte) error {
 		if err != nil {
 			return err
 		}
-		if d.note(r.layout); control != old {
+		d.note(r.layout)
+		if control != old {
 			setControl(ccb, control)
 		}
 	}

@@ -84,7 +84,8 @@ func (c *chooser) store(img image.Image) (*stored, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w, and --set depth=16 holds every colour", err)
 	}
-	if best, err = c.smallest(fit.Pixels(reduced)); best == nil && err == nil {
+	best, err = c.smallest(fit.Pixels(reduced))
+	if best == nil && err == nil {
 		err = fault.DoesNotFit("no cel of these options holds it; use --set depth=smallest")
 	}
 	return best, err
@@ -115,23 +116,28 @@ var uncoded8 = celpix.Layout{Depth: 8, Flags: celpix.OpaqueBlack}
 func (c *chooser) smallest(img *image.NRGBA) (best *stored, refusal error) {
 	colours := make([]celpix.Pixel, len(img.Pix)/4)
 	for i := range colours {
-		if colours[i] = celpix.Clear; img.Pix[4*i+3] > 0 {
+		colours[i] = celpix.Clear
+		if img.Pix[4*i+3] > 0 {
 			colours[i] = celpix.Pixel(rgb555.Narrow(color.NRGBA{img.Pix[4*i], img.Pix[4*i+1], img.Pix[4*i+2], 0xFF}))
 		}
 	}
 	holes := slices.Contains(colours, celpix.Clear)
 	for _, packed := range []bool{true, false} {
-		if c.packed != "" && packed != (c.packed == "true") || !packed && holes && c.packed == "" && slices.Contains(colours, 0) {
+		ruledOut := c.packed != "" && packed != (c.packed == "true")
+		blackIsTaken := !packed && holes && c.packed == "" && slices.Contains(colours, 0) // unpacked, holes are black
+		if ruledOut || blackIsTaken {
 			continue
 		}
 		control := c.base
-		if control.Flags |= celpix.OpaqueBlack; !packed && holes {
+		control.Flags |= celpix.OpaqueBlack
+		if !packed && holes {
 			control.Flags &^= celpix.OpaqueBlack
 			colours = blackForClear(c.w, colours)
 		}
 		for _, coding := range c.codings(colours, img.Rect.Dx(), !packed && holes) {
 			s, err := coding.store(control, colours, img.Rect.Size(), packed, c.overlap)
-			if refusal = cmp.Or(refusal, err); err == nil && (best == nil || s.size() < best.size()) {
+			refusal = cmp.Or(refusal, err)
+			if err == nil && (best == nil || s.size() < best.size()) {
 				best = s
 			}
 		}
@@ -150,7 +156,8 @@ const (
 func blackForClear(w *format.Writing, colours []celpix.Pixel) []celpix.Pixel {
 	black := 0
 	for i, colour := range colours {
-		if colours[i] = max(colour, 0); colour == 0 {
+		colours[i] = max(colour, 0)
+		if colour == 0 {
 			colours[i], black = nearBlack, black+1
 		}
 	}

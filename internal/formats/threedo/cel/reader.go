@@ -89,7 +89,8 @@ func ReadPLUT(r *binio.Reader) *celpix.PLUT {
 }
 
 func (c *chain) addPalette(plut *celpix.PLUT) {
-	if c.plut = plut; c.sinceCCB == 0 {
+	c.plut = plut
+	if c.sinceCCB == 0 {
 		c.plutsFirst = true
 	} else if !c.plutsFirst {
 		c.frames[len(c.frames)-1].plut = plut

@@ -58,7 +58,8 @@ func newRepaint(w *format.Writing, f frame, data []byte, plut *celpix.PLUT, img 
 				continue
 			}
 		}
-		switch r.pixels[i], r.changed = pending, true; {
+		r.pixels[i], r.changed = pending, true
+		switch {
 		case c.A == 0 && l.Packed:
 			r.pixels[i] = celpix.Clear
 		case c.A == 0 && l.Flags&celpix.OpaqueBlack != 0:

@@ -56,7 +56,8 @@ func (b *blockWriter) add(chunk []byte) {
 func (b *blockWriter) endBlock() { b.put(filler(binio.RoundUp(b.written, b.block) - b.written)) }
 
 func (b *blockWriter) put(data []byte) {
-	if b.written += int64(len(data)); b.err == nil {
+	b.written += int64(len(data))
+	if b.err == nil {
 		_, b.err = b.out.Write(data)
 	}
 }
@@ -98,7 +99,8 @@ func applyPatches(w *format.Writing, patches []patch) error {
 		if err := cmp.Or(w.Keep(done, p.offset-done), w.Put(p.data)); err != nil {
 			return err
 		}
-		if done = p.offset; !p.insertion {
+		done = p.offset
+		if !p.insertion {
 			done += int64(len(p.data))
 		}
 	}

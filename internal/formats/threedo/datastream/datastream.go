@@ -39,7 +39,8 @@ func describe(src *format.Source) (format.Facts, error) {
 		tracks = append(tracks, strings.TrimSpace(fmt.Sprintf("%s %d %s", t.tag, t.channel, t.codec())))
 	}
 	facts := video.Facts(s.programmes())
-	if facts["tracks"] = tracks; len(s.files()) > 0 {
+	facts["tracks"] = tracks
+	if len(s.files()) > 0 {
 		facts["members"] = len(s.files())
 	}
 	return facts, s.losses.Err()

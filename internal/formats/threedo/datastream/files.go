@@ -30,7 +30,8 @@ type file struct {
 
 func (f *file) take(r *binio.Reader, size int64) {
 	at := r.Offset()
-	if r.Skip("data", size); r.Err() == nil {
+	r.Skip("data", size)
+	if r.Err() == nil {
 		f.pieces.Add(at, size)
 		f.count++
 	}
@@ -56,7 +57,8 @@ func (t *joinTrack) add(c chunk) {
 	case "JHDR":
 		t.open = &file{offset: r.Offset(), size: int64(r.U32("total size")), ending: strings.ToLower(strings.TrimSpace(c.subtype)),
 			label: fmt.Sprintf("at %.1f s", c.time.Seconds())}
-		if r.U32("memory type"); r.U32("compression") != 0 {
+		r.U32("memory type")
+		if r.U32("compression") != 0 {
 			t.open.err = fault.Unsupported("a compressed JOIN file")
 		}
 		if !isTag(c.subtype) || t.open.ending == "" {

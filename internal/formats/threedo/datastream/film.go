@@ -33,7 +33,8 @@ func (t *filmTrack) add(c chunk) {
 		r.U32("duration")
 		size := int64(r.Fits(int64(r.U32("frame size")), 1))
 		packet := video.Packet{Offset: r.Offset(), Size: int32(size), Key: cinepak.IsKey(r.Peek(min(size, cinepak.KeyPeek)))}
-		if r.Skip("frame", size); r.Err() == nil {
+		r.Skip("frame", size)
+		if r.Err() == nil {
 			t.packets, t.times = append(t.packets, packet), append(t.times, c.time)
 		}
 	}

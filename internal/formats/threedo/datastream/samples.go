@@ -39,7 +39,8 @@ func (t *sampleTrack) add(c chunk) {
 		h.channels = int(r.U32("channels"))
 		r.Check(h.channels > 0 && h.channels <= audio.MaxChannels, "there are %d", h.channels)
 		// The count of samples that follows is wrong in early retail streams.
-		if h.tag = r.Tag("codec"); r.Err() == nil && t.header.rate == 0 {
+		h.tag = r.Tag("codec")
+		if r.Err() == nil && t.header.rate == 0 {
 			t.header, t.countAt = h, r.Offset()+4
 		} else if r.Err() == nil && h != t.header {
 			t.changed = true
@@ -47,7 +48,8 @@ func (t *sampleTrack) add(c chunk) {
 	case "SSMP":
 		size := int64(r.Fits(int64(r.U32("valid bytes")), 1))
 		run := sampleRun{audio.Span{Offset: r.Offset(), Size: size}, c.time, c.afterGap}
-		if r.Skip("samples", size); r.Err() == nil && !t.changed {
+		r.Skip("samples", size)
+		if r.Err() == nil && !t.changed {
 			t.runs = append(t.runs, run)
 		}
 	}

@@ -48,10 +48,12 @@ func (t *spriteTrack) add(c chunk) {
 	case "APOS", "AMAP":
 		r.U32("duration")
 		at := image.Pt(wholePixels(r.S32("x")), wholePixels(r.S32("y")))
-		if t.warped = t.warped || c.subtype == "AMAP"; t.control == nil || r.Err() != nil {
+		t.warped = t.warped || c.subtype == "AMAP"
+		if t.control == nil || r.Err() != nil {
 			return
 		}
-		if t.control.X, t.control.Y = at.X, at.Y; len(t.frames) > 0 {
+		t.control.X, t.control.Y = at.X, at.Y
+		if len(t.frames) > 0 {
 			t.show(t.frames[len(t.frames)-1], c.time)
 		}
 	}
@@ -71,7 +73,8 @@ func (t *spriteTrack) readFrame(r *binio.Reader) spriteFrame {
 		switch tag {
 		case "PDAT":
 			f.pixels = video.Packet{Offset: body.Offset(), Size: int32(body.Size())}
-			if f.layout, f.err = t.control.Layout(body.Peek(min(body.Size(), 8))); f.err == nil && f.layout.Width <= 0 {
+			f.layout, f.err = t.control.Layout(body.Peek(min(body.Size(), 8)))
+			if f.err == nil && f.layout.Width <= 0 {
 				f.err = fault.Damaged("the width is %d", f.layout.Width)
 			}
 		case "PLUT":
@@ -79,7 +82,8 @@ func (t *spriteTrack) readFrame(r *binio.Reader) spriteFrame {
 		}
 		return true
 	})
-	if f.plut = t.plut; cut != nil {
+	f.plut = t.plut
+	if cut != nil {
 		f.err = cut
 	}
 	return f
@@ -109,7 +113,8 @@ func (t *spriteTrack) picture(src *format.Source) (*video.Picture, error) {
 	}
 	var path image.Rectangle
 	for _, f := range t.frames {
-		if path = path.Union(f.bounds()); f.layout.Coded && f.plut == nil {
+		path = path.Union(f.bounds())
+		if f.layout.Coded && f.plut == nil {
 			src.Warn("a sprite has no palette, as the game supplies one; indices are shown as greys")
 		}
 	}

@@ -94,7 +94,8 @@ func (v *weaver) keepTracks() {
 			}
 			continue
 		}
-		if v.taken[p.tag] |= 1 << p.track.channel; v.isReplaced(p.track) {
+		v.taken[p.tag] |= 1 << p.track.channel
+		if v.isReplaced(p.track) {
 			continue
 		}
 		latest[p.track] = max(latest[p.track], p.time)
@@ -167,7 +168,8 @@ func (v *weaver) chooseBlock() error {
 	if block == 0 && v.w.Original != nil {
 		block = v.original.blockSize()
 	}
-	if v.header.block = cmp.Or(block, max(needed, usualBlock)); slices.ContainsFunc(v.threads, func(t thread) bool { return t.size > v.header.block }) {
+	v.header.block = cmp.Or(block, max(needed, usualBlock))
+	if slices.ContainsFunc(v.threads, func(t thread) bool { return t.size > v.header.block }) {
 		return fault.DoesNotFit("a frame is larger than a block of %d bytes; --set quality=N makes frames smaller, and --set block=%d blocks larger", block, needed)
 	}
 	return nil
@@ -226,7 +228,8 @@ func (v *weaver) write() error {
 	out.endBlock()
 	// The player fills its buffers before it starts.
 	rate := float64(out.written-out.block) / max(v.end.Seconds(), 0.001)
-	if v.w.Note("%d blocks of %d bytes, %.0f bytes a second", out.written/out.block, out.block, rate); float64(out.written-usualBuffers*out.block) > driveRate*v.end.Seconds() {
+	v.w.Note("%d blocks of %d bytes, %.0f bytes a second", out.written/out.block, out.block, rate)
+	if float64(out.written-usualBuffers*out.block) > driveRate*v.end.Seconds() {
 		v.w.Warn("the stream takes %.0f bytes a second, and the console's drive gives %d; --set fps=15, a smaller size or a lower quality takes fewer", rate, driveRate)
 	}
 	return cmp.Or(out.err, buffered.Flush())

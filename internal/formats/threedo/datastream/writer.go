@@ -103,7 +103,8 @@ func (c *change) add(w *format.Writing, input *video.Imported, then video.Progra
 	case c.sounds[n].ofMovie == next.ofMovie:
 		return fault.DoesNotFit("two edited files stand for the sound on channel %d; edit only one", sound.channel)
 	default:
-		if w.Note("the sound file takes the place of the video's own sound"); !next.ofMovie {
+		w.Note("the sound file takes the place of the video's own sound")
+		if !next.ofMovie {
 			c.sounds[n] = next
 		}
 	}

@@ -146,7 +146,8 @@ func (m *movie) soundSteps() format.SampleStep {
 	var samples []int16
 	n := -1
 	return func() ([]int16, error) {
-		if n++; n >= len(m.records) {
+		n++
+		if n >= len(m.records) {
 			return nil, io.EOF
 		}
 		rec := m.records[n]

@@ -68,14 +68,16 @@ func open(src *format.Source) ([]video.Programme, error) {
 	description := r.Section("FDSC", size-8)
 	codec, height, width := description.Tag("codec"), int(description.S32("height")), int(description.S32("width"))
 	r.Magic("table tag", "STAB")
-	if r.U32("table size"); r.Err() != nil {
+	r.U32("table size")
+	if r.Err() != nil {
 		return nil, r.Err()
 	}
 	t, lost := readTable(r, base)
 	var pictures []*video.Picture
 	if len(t.packets) > 0 {
 		movie, err := video.Open(src, codec, width, height, t.packets)
-		if lost = fault.Join(lost, err); movie != nil {
+		lost = fault.Join(lost, err)
+		if movie != nil {
 			video.SetTimes(src, movie, t.times, t.last)
 			pictures = append(pictures, &video.Picture{Movie: movie})
 		}

@@ -190,15 +190,15 @@ func pack(glyph *image.Paletted, depth int) (packets []uint16) {
 	d, blank := dialects[depth], 0
 	for y := range glyph.Rect.Dy() {
 		row := glyph.Pix[y*glyph.Stride:][:glyph.Rect.Dx()]
-		if slices.Max(row) > 0 {
-			blank = 0
-		} else if blank = blank%0xFF + 1; blank == 1 {
-			packets = append(packets, d.skip|1)
-			continue
-		} else {
+		if slices.Max(row) == 0 {
+			if blank%0xFF == 0 { // one packet skips at most 255 rows
+				packets = append(packets, d.skip)
+			}
 			packets[len(packets)-1]++
+			blank++
 			continue
 		}
+		blank = 0
 		for len(row) > 0 {
 			count, packet := 1, uint16(0)
 			for count < min(len(row), d.longestRun) && row[count] == row[0] {

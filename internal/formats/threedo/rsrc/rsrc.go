@@ -22,7 +22,8 @@ var Format = &format.Format{
 			return format.Match{}
 		}
 		r := table(src)
-		if r.Magic("table tag", "RTBL"); r.Err() != nil {
+		r.Magic("table tag", "RTBL")
+		if r.Err() != nil {
 			return format.NearMiss("%v", r.Err())
 		}
 		return format.Match{Score: format.Certain}
@@ -47,7 +48,8 @@ func table(src *format.Source) *binio.Reader {
 	r.U32("reserved")
 	at := int64(r.U32("table offset"))
 	r.U32("table size")
-	if r.Goto("table", at); string(r.Peek(4)) == "RTBL" {
+	r.Goto("table", at)
+	if string(r.Peek(4)) == "RTBL" {
 		return r
 	}
 	search := src.BigEndian()

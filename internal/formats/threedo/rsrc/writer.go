@@ -72,7 +72,8 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 	for i, rec := range records {
 		rec.offset = moved(rec.offset)
 		if member, edited := changed[i]; edited {
-			if rec.size = member.Size; shared[i] {
+			rec.size = member.Size
+			if shared[i] {
 				rec.offset = binio.RoundUp(end, word) + spareBytes[binary.BigEndian.Uint32(header[layoutAt:])]
 				pieces, end = append(pieces, padding(rec.offset-end), member), rec.offset+rec.size
 			}
@@ -90,7 +91,8 @@ func sharing(records []record, others ...record) []bool {
 	all := slices.Concat(records, others)
 	shared, order := make([]bool, len(all)), make([]int, 0, len(all))
 	for i, rec := range all {
-		if shared[i] = rec.size == 0; rec.size > 0 {
+		shared[i] = rec.size == 0
+		if rec.size > 0 {
 			order = append(order, i)
 		}
 	}

@@ -76,7 +76,8 @@ func readIMAG(src *format.Source) (*imagFile, error) {
 		}
 		return refusal == nil
 	})
-	if err = fault.Join(err, refusal); file.width != 0 && file.pixels != nil {
+	err = fault.Join(err, refusal)
+	if file.width != 0 && file.pixels != nil {
 		return &file, fault.Join(err, file.pixels.Err())
 	}
 	if err == nil {

@@ -53,7 +53,8 @@ func isBackground(word []byte) bool { return word[0] == 0x20 }
 
 // z24Level is the display's fixed table for pixels that average two 15-bit colours.
 func z24Level(v uint32) uint32 {
-	switch v &= 31; {
+	v &= 31
+	switch {
 	case v < 8:
 		return 2 * v
 	case v < 16:

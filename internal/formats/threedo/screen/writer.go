@@ -54,7 +54,8 @@ func newPainting(w *format.Writing, picture *media.Picture, holes bool, decode f
 			return nil, fmt.Errorf("the original: %w", err)
 		}
 		then = original.Frames[0].Image
-		if p.resized = then.Bounds() != img.Bounds(); p.resized {
+		p.resized = then.Bounds() != img.Bounds()
+		if p.resized {
 			w.Warn("it was %d x %d pixels, and the game may expect that", then.Bounds().Dx(), then.Bounds().Dy())
 			then = nil
 		}
@@ -152,7 +153,8 @@ func encodeIMAG(w *format.Writing, picture *media.Picture) (err error) {
 	if err != nil {
 		return err
 	}
-	if p.resized = p.resized || order != then.order || !packed && len(pdat.Body) < order.Size(p.Rect.Dx(), p.Rect.Dy()); p.resized {
+	p.resized = p.resized || order != then.order || !packed && len(pdat.Body) < order.Size(p.Rect.Dx(), p.Rect.Dy())
+	if p.resized {
 		clear(p.same)
 		depth, bytes := 16, 2
 		if order == z24 {
@@ -166,7 +168,8 @@ func encodeIMAG(w *format.Writing, picture *media.Picture) (err error) {
 	switch tables := file.First("VDL "); {
 	case !p.changed():
 	case order == z24:
-		if pdat.Body = p.inZ24(pdat.Body); then.order != z24 {
+		pdat.Body = p.inZ24(pdat.Body)
+		if then.order != z24 {
 			w.Warn("the game must set up the display for z24, or it shows noise")
 			file.Chunks = slices.DeleteFunc(file.Chunks, func(c *chunks.Chunk) bool { return c == tables })
 		}

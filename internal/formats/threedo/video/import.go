@@ -111,7 +111,8 @@ func (in *Imported) layout(size image.Point, wide float64) (frame image.Point, i
 		}
 		scale := min(float64(frame.X)/(float64(size.X)*wide), float64(frame.Y)/float64(size.Y))
 		inner.Max = image.Pt(max(int(float64(size.X)*wide*scale+0.5), 1), max(int(float64(size.Y)*scale+0.5), 1))
-		if inner = inner.Add(frame.Sub(inner.Max).Div(2)); inner.Size() != size {
+		inner = inner.Add(frame.Sub(inner.Max).Div(2))
+		if inner.Size() != size {
 			in.w.Lose("the video is scaled from %d x %d to %d x %d", size.X, size.Y, inner.Dx(), inner.Dy())
 		}
 	}
@@ -209,7 +210,8 @@ func (in *Imported) openFrames(size image.Point) (err error) {
 	var packets []Packet
 	for r := src.BigEndian(); r.Remaining() > 0; {
 		p := Packet{Offset: r.Offset(), Key: r.U8("kind") == 0, Size: int32(r.U24("size"))}
-		if r.Skip("frame", int64(p.Size)-4); r.Err() != nil {
+		r.Skip("frame", int64(p.Size)-4)
+		if r.Err() != nil {
 			return fmt.Errorf("the encoder's frames: %w", r.Err())
 		}
 		packets = append(packets, p)

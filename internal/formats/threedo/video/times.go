@@ -29,7 +29,8 @@ func SetTimes(src *format.Source, movie *media.Movie, stamps []time.Duration, ga
 			step = tick
 		default:
 			src.Warn("some time stamps are out of order, so those frames keep the pace of the ones before")
-			if step = gap; !lone {
+			step = gap
+			if !lone {
 				shift = times[n-1] + step - stamps[n]
 			} else if room := stamps[n+1] + shift - times[n-1]; room > 1 {
 				step = min(gap, room/2)

@@ -11,8 +11,8 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// MaxFields bounds one trace.
-const MaxFields = 1_000_000
+// maxFields bounds one trace.
+const maxFields = 1_000_000
 
 // A Field is a range of a file. Its children are in order of offset.
 type Field struct {
@@ -27,13 +27,13 @@ type Field struct {
 // Run returns the fields of a file, as far as its parser gets. source gives the file, traced into a root.
 // f may be nil, for a file of unknown format.
 func Run(f *format.Format, size int64, source func(root *binio.Field) *format.Source) (fields []*Field, warnings []string, err error) {
-	root := binio.NewTrace(MaxFields)
+	root := binio.NewTrace(maxFields)
 	src := source(root)
 	if f != nil {
 		err = parse(f, src, root)
 	}
 	if root.Full() {
-		src.Warn("only the first %d reads are traced, so later bytes show as unexplained", MaxFields)
+		src.Warn("only the first %d reads are traced, so later bytes show as unexplained", maxFields)
 	}
 	fields = merge(root.Children)
 	if len(fields) == 0 && f != nil && f.Kind == media.KindText {

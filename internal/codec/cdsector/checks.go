@@ -41,11 +41,11 @@ func (l Layout) Mend(sector []byte, block int64) {
 			raw[18], raw[22] = 8, 8 // the subheader says "data", twice
 		}
 	}
-	Seal(raw)
+	seal(raw)
 }
 
-// Seal computes the sync, the EDC and the parity of a mode 1 or mode 2 form 1 sector.
-func Seal(sector []byte) {
+// seal computes the sync, the EDC and the parity of a mode 1 or mode 2 form 1 sector.
+func seal(sector []byte) {
 	copy(sector, Sync)
 	from, to := 0, 16+DataSize
 	if sector[15] == 2 {

@@ -4,8 +4,8 @@ package lzma
 
 import "errors"
 
-// ErrDamaged is any fault in a block.
-var ErrDamaged = errors.New("its LZMA data is damaged")
+// errDamaged is any fault in a block.
+var errDamaged = errors.New("its LZMA data is damaged")
 
 // A chance is that of a bit being 0, in 2048ths.
 type chance = uint16
@@ -94,7 +94,7 @@ func Decode(dst, packed []byte) error {
 			next = min(next+3, 11)
 		}
 		if uint64(recent[0]) >= uint64(at) || length > len(dst)-at {
-			return ErrDamaged
+			return errDamaged
 		}
 		for from, end := at-int(recent[0])-1, at+length; at < end; {
 			at += copy(dst[at:end], dst[from:at])
@@ -102,7 +102,7 @@ func Decode(dst, packed []byte) error {
 		previous, state = dst[at-1], next
 	}
 	if d.at > len(packed) {
-		return ErrDamaged
+		return errDamaged
 	}
 	return nil
 }

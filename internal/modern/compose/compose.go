@@ -31,6 +31,13 @@ func Crop(img image.Image, area image.Rectangle) image.Image {
 		}
 		return out
 	}
+	return cropDirect(img, area)
+}
+
+// NRGBA copies an image to (0, 0) without touching the colours of transparent pixels.
+func NRGBA(img image.Image) *image.NRGBA { return cropDirect(img, img.Bounds()) }
+
+func cropDirect(img image.Image, area image.Rectangle) *image.NRGBA {
 	out := image.NewNRGBA(image.Rectangle{Max: area.Size()})
 	for y := range area.Dy() {
 		for x := range area.Dx() {

@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	chunkMagic      = "SQSH"
-	chunkHeaderSize = 19
-	chunkSize       = 64 << 10
+	chunkMagic = "SQSH"
+	chunkSize  = 64 << 10
 )
 
 // unpackChunk reads a chunk that unpacks to at most limit bytes. Damage fails the reader.

@@ -97,6 +97,27 @@ func deepHPI() []byte {
 	return slices.Concat(file, little([]uint32{files, uint32(len(file) + 8)}), bytes.Repeat(little([]uint32{name, 0}, uint8(0)), files))
 }
 
+// sharedRecord is a volume whose directories all lead to one record with a megabyte of addresses.
+func sharedRecord() []byte {
+	const folders, root, addresses = 2000, 132, 1 << 18
+	const blocks, record = root + 20 + 72*folders, root + 20 + 92*folders
+	file := testkit.Bytes("\x01ZZZZZ\x01", make([]byte, 65), 1, 1, 1, 2, 1, 1<<24, 0, root, make([]byte, 28), -1, -1, 0, blocks-root, 20)
+	for n := range folders {
+		file = append(file, testkit.Bytes(7, n, "*dir", 1<<24, 0, 1, 0, 0, fmt.Sprintf("%032d", n), 0, blocks+20*n)...)
+	}
+	for n := range folders {
+		file = append(file, testkit.Bytes(-1, -1, 0, 1<<24, record-blocks-20*n)...)
+	}
+	return testkit.Bytes(file, 0xC0000000, make([]byte, 60), addresses-1, make([]byte, 4*addresses))
+}
+
+// endlessGlyphs is a font whose glyphs share a megabyte of packets that draw nothing.
+func endlessGlyphs() []byte {
+	const glyphs, size = 1 << 16, 1 << 20
+	return testkit.Bytes("FONT", 0, 0, 0, 1, 1, 5, 0, glyphs-1, 0, 0, 0, 0, 68, 4*glyphs, 68+4*glyphs, size,
+		bytes.Repeat(testkit.Bytes(1), glyphs), strings.Repeat("\x40\x00", size/2))
+}
+
 func manyBlocks() []byte {
 	const count, number = 70000, "\xC1\x70\x11"
 	return testkit.SevenZip(nil, testkit.Bytes("\x01\x04\x07\x0B", number, "\x00", strings.Repeat("\x01\x01\x00", count), "\x0C", make([]byte, count+2),
@@ -138,6 +159,8 @@ func TestLimitsHoldInLittleMemoryAndTime(t *testing.T) {
 		"large.cel":     {hugeCel(16000), "cel", "the most that its size allows"},
 		"large.pcx":     {pcx, "pcx", "the most that its size allows"},
 		"countless.gaf": {little([]uint32{0x10100, 1 << 30, 0, 16}), "ta-gaf", "damaged"},
+		"shared.iso":    {sharedRecord(), "opera", "the directories overlap"},
+		"endless.font":  {endlessGlyphs(), "font", "does not end"},
 		"paths.zip":     {longPaths(), "zip", "paths add up to more than"},
 		"paths.hpi":     {deepHPI(), "ta-hpi", "paths add up to more than"},
 		"hours.voc":     {[]byte(silence), "voc", "the sound is longer than"},

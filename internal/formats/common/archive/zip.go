@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -76,7 +77,7 @@ func newMember(name string, info fs.FileInfo) format.Member {
 	}
 	member := format.Member{Path: path, Folder: info.IsDir() || strings.HasSuffix(name, `\`), ModTime: info.ModTime()}
 	if !member.Folder {
-		member.Size = info.Size()
+		member.Size = int64(min(uint64(info.Size()), math.MaxInt64)) // it is stored without a sign
 	}
 	return member
 }

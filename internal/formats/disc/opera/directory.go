@@ -35,10 +35,11 @@ type record struct {
 
 type walker struct {
 	*Volume
-	seen    map[int64]bool // directory blocks, by offset; none may serve twice
-	members []format.Member
-	records []record // one for each member
-	losses  fault.Losses
+	seen     map[int64]bool // directory blocks, by offset; none may serve twice
+	members  []format.Member
+	records  []record // one for each member
+	losses   fault.Losses
+	recorded int64 // the bytes of all records read
 }
 
 // directory lists a directory and all below it. Only a limit stops the walk.
@@ -83,6 +84,9 @@ func (v *Volume) member(folder []string, rec record) format.Member {
 
 // bestCopy reads the first sound copy of a directory, or else what the first copy still gives.
 func (w *walker) bestCopy(at extent) (records []record, err error) {
+	if w.recorded > w.src.Size() { // which has been reported
+		return nil, nil
+	}
 	if at.blocks == 0 { // an empty directory, whose address means nothing
 		return nil, nil
 	}
@@ -124,7 +128,11 @@ func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (reco
 		r.Goto("first record", first)
 		for r.Err() == nil && r.Pos() < free {
 			start := offset - address*w.label.blockSize + r.Pos()
+			from := r.Pos()
 			rec := readRecord(r)
+			if w.recorded += r.Pos() - from; w.recorded > file.Size() {
+				return records, fault.DamagedAt("directory block", offset, "the directories overlap, and hold more than the volume")
+			}
 			rec.directory, rec.offset = at.copies, start
 			if r.Err() == nil {
 				records = append(records, rec)

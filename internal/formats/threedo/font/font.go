@@ -108,7 +108,7 @@ func draw(src *format.Source, visit func(img *image.Paletted, packets []byte)) (
 		if g.draw() {
 			visit(sheet.SubImage(bounds).(*image.Paletted), data[at:][:g.bits.Pos()/8])
 		} else {
-			losses.Add(fault.DamagedAt(fmt.Sprintf("glyph %#02x", code), h.dataAt+int64(at), "it runs past the end of the data"))
+			losses.Add(fault.DamagedAt(fmt.Sprintf("glyph %#02x", code), h.dataAt+int64(at), "it does not end, or runs past the end of the data"))
 		}
 	}
 	return picture, losses.Err()

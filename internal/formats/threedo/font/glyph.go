@@ -17,7 +17,11 @@ type glyph struct {
 
 // draw reports whether the data held the whole glyph.
 func (g *glyph) draw() bool {
-	for g.y < g.bounds.Dy() && !g.bits.Overrun() {
+	// Some packets draw nothing, and every glyph could share a long row of those.
+	for left := 2*(g.bounds.Dx()+1)*g.bounds.Dy() + 16; g.y < g.bounds.Dy() && !g.bits.Overrun(); left-- {
+		if left == 0 {
+			return false
+		}
 		if packet := g.bits.Read(16); g.depth == 3 {
 			g.packet3(packet)
 		} else {

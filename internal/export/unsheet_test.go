@@ -4,8 +4,8 @@ import (
 	"image"
 	"testing"
 
-	"github.com/trowel/trowel/media"
 	"github.com/trowel/trowel/internal/testkit"
+	"github.com/trowel/trowel/media"
 )
 
 func FuzzSheet(f *testing.F) {

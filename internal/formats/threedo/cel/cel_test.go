@@ -57,6 +57,13 @@ func TestJunkAtTheEndIsQuietAndACutFrameIsNot(t *testing.T) {
 	}
 }
 
+func TestAScreensPixelsAreNoFrame(t *testing.T) {
+	picture, err := Decode(testkit.Source("a", testkit.Bytes(ccb, plut(1), pixels, chunk("IMAG", make([]byte, 20)), pixels, pixels)))
+	if testkit.WantError(t, err, fault.ErrUnsupported, "offset 112"); len(picture.Frames) != 2 {
+		t.Errorf("there are %d frames", len(picture.Frames))
+	}
+}
+
 func TestAHugeClaimIsRefused(t *testing.T) {
 	_, err := Decode(testkit.Source("a", testkit.Bytes(chunk("CCB ", 0, 0x00400200, make([]byte, 48), 0xFFD6, 0, 16000, 1024), pixels)))
 	testkit.WantError(t, err, fault.ErrLimit)

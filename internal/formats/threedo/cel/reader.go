@@ -31,8 +31,9 @@ type chain struct {
 	controlAt  int64
 	plutAt     map[*celpix.PLUT]int64 // the offsets of chunks' bodies, for the writer
 	plut       *celpix.PLUT
-	sinceCCB   int  // frames of the latest CCB
-	plutsFirst bool // the latest CCB's palettes precede their frames
+	sinceCCB   int   // frames of the latest CCB
+	plutsFirst bool  // the latest CCB's palettes precede their frames
+	screenAt   int64 // of an IMAG chunk whose pixels come next, or 0
 	promised   int
 	losses     fault.Losses
 }
@@ -59,6 +60,8 @@ func readChain(src *format.Source) (*chain, error) {
 			at := body.Offset()
 			c.addPalette(ReadPLUT(body))
 			c.plutAt[c.plut] = at
+		case "IMAG":
+			c.screenAt = body.Offset()
 		case "PDAT":
 			c.losses.Add(c.addFrame(body))
 		case "ANIM":
@@ -98,6 +101,10 @@ func (c *chain) addPalette(plut *celpix.PLUT) {
 }
 
 func (c *chain) addFrame(body *binio.Reader) error {
+	if at := c.screenAt; at != 0 {
+		c.screenAt = 0
+		return fault.Unsupported("the screen among the cels, at offset %d, is left out", at-8)
+	}
 	if c.control == nil {
 		return fault.DamagedAt("PDAT", body.Offset(), "no CCB chunk comes before it")
 	}

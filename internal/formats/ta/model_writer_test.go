@@ -130,6 +130,15 @@ func TestEditedOBJKeepsTheTreeAndUndoesThePose(t *testing.T) {
 	wantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 0, 9})
 }
 
+func TestAGroupNamedAfterItsMaterialStaysInItsPiece(t *testing.T) {
+	src := testkit.Source("a.3do", soldier.bytes())
+	plain := objOf(decode[*media.Model](t, model.Format, src))
+	added := "usemtl color_3\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf -1 -2 -3\n"
+	want := testkit.Must(imported(src, "a.obj", plain+added))
+	got := testkit.Must(imported(src, "a.obj", strings.ReplaceAll("\n"+plain, "\no ", "\ng ")+"g color_3\n"+added))
+	equal(t, "the model", []string{jsonOf(got.Data)}, jsonOf(want.Data))
+}
+
 func FuzzModelImport(f *testing.F) {
 	f.Add(jsonOf(soldier.bytes()))
 	f.Add(wallOBJ + "f 1/1 4/4 3/3\nf 1/1 3/3 2/2\no larm\nusemtl color_3\nf 1 2 3")

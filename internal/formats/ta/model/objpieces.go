@@ -117,6 +117,7 @@ func (im *importer) update(objects []*obj.Object) ([]*Piece, error) {
 		}
 	}
 	pose, names := geom.Pose(b.model, nil, 0), obj.ObjectNames(b.model)
+	objects = joinMaterialGroups(objects, names)
 	for n, node := range b.model.Nodes {
 		if node.Mesh == nil || node.Scale == (media.Vec3{}) {
 			continue
@@ -141,6 +142,30 @@ func (im *importer) update(objects []*obj.Object) ([]*Piece, error) {
 		}
 	}
 	return roots, im.adopt(roots[0], objects, pose[0])
+}
+
+// joinMaterialGroups mends what assimp does to an object of several materials: it starts a group named after each further one.
+func joinMaterialGroups(objects []*obj.Object, pieces []string) []*obj.Object {
+	type placed struct {
+		obj.Face
+		object *obj.Object
+	}
+	var faces []placed
+	for _, object := range objects {
+		for _, f := range object.Faces {
+			faces = append(faces, placed{f, object})
+		}
+		object.Faces = nil
+	}
+	slices.SortFunc(faces, func(a, b placed) int { return a.Line - b.Line })
+	var owner *obj.Object
+	for _, f := range faces {
+		if owner == nil || f.object.Name != f.Material || slices.Contains(pieces, f.Material) {
+			owner = f.object
+		}
+		owner.Faces = append(owner.Faces, f.Face)
+	}
+	return slices.DeleteFunc(objects, func(o *obj.Object) bool { return o.Faces == nil })
 }
 
 // identity is the same for faces that look the same.

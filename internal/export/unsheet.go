@@ -15,7 +15,7 @@ func ReadSheet(text string, budget *fault.PixelBudget, load func(name string) (i
 	var index sheetIndex
 	switch err := json.Unmarshal([]byte(text), &index); {
 	case err != nil:
-		return nil, fault.Damaged("%w", err)
+		return nil, fault.InJSON(text, err)
 	case index.Version > 1:
 		return nil, fault.Unsupported("a sheet of version %d, from a later Trowel than this", index.Version)
 	case index.Version < 1 || len(index.Frames) == 0:

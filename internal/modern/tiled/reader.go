@@ -29,7 +29,7 @@ func Unmarshal(data []byte, into any) error {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
-		return fault.Damaged("it is not Tiled's JSON: %v", err)
+		return fault.InJSON(string(data), err)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -66,14 +65,11 @@ func readJSON(src *format.Source) ([]*Piece, error) {
 	decoder := json.NewDecoder(strings.NewReader(content.Content))
 	decoder.DisallowUnknownFields() // a misspelt key would otherwise lose its value
 	err = decoder.Decode(&d)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("line %d: %w", 1+strings.Count(content.Content[:syntax.Offset], "\n"), err)
-	}
 	switch {
 	case d.Version > documentVersion:
 		return nil, fault.Unsupported("%s is of version %d, from a later Trowel than this", src.Name(), d.Version)
 	case err != nil:
-		return nil, fault.Damaged("%s: %v", src.Name(), err)
+		return nil, fmt.Errorf("%s: %w", src.Name(), fault.InJSON(content.Content, err))
 	case d.Format != documentFormat || d.Version < 1 || len(d.Pieces) == 0 || decoder.More():
 		return nil, fault.Damaged(`%s is not a model's JSON, which is one object with "version", "format" and "pieces"`, src.Name())
 	}

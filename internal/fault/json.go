@@ -1,0 +1,40 @@
+package fault
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+)
+
+// InJSON reports the error of decoding a text that a user has edited, by its line and without Go's names for types.
+func InJSON(text string, err error) error {
+	line := func(offset int64) int { return 1 + strings.Count(text[:min(offset, int64(len(text)))], "\n") }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return Damaged("line %d: %w", line(syntax.Offset), err)
+	}
+	if value, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return Damaged("line %d: %q is %s, and must be %s", line(value.Offset), value.Field, value.Value, inWords(value.Type))
+	}
+	if err == io.EOF || err == io.ErrUnexpectedEOF {
+		return Damaged("the JSON is empty or cut short")
+	}
+	return Damaged("%s", strings.TrimPrefix(err.Error(), "json: "))
+}
+
+func inWords(t reflect.Type) string {
+	switch zero := reflect.Zero(t); {
+	case zero.CanInt() || zero.CanUint():
+		return "a whole number in range"
+	case zero.CanFloat():
+		return "a number"
+	case t.Kind() == reflect.String:
+		return "a string"
+	case t.Kind() == reflect.Bool:
+		return "true or false"
+	case t.Kind() == reflect.Slice || t.Kind() == reflect.Array:
+		return "a list"
+	}
+	return "an object"
+}

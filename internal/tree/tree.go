@@ -113,10 +113,22 @@ func (n *Node) Resolve(path string) (*Node, error) {
 }
 
 func (n *Node) missing(name string) error {
-	if _, err := n.Children(); err != nil {
+	children, err := n.Children()
+	if err != nil {
 		return fmt.Errorf("%s: %q %w in what could be listed: %w", n.path, names.Printable(name), errNotThere, err)
 	}
+	for _, child := range children {
+		if bare(child.name) == bare(name) {
+			return fmt.Errorf("%s: %q %w; there is %q", n.path, names.Printable(name), errNotThere, child.name)
+		}
+	}
 	return fmt.Errorf("%s: %q %w", n.path, names.Printable(name), errNotThere)
+}
+
+// bare drops what people leave out of a name, as when they know "012.body" as 12.
+func bare(name string) string {
+	stem, _, _ := strings.Cut(name, ".")
+	return strings.TrimLeft(names.Fold(stem), "0")
 }
 
 var errNotThere = notThere{}

@@ -60,6 +60,9 @@ func readTiled(w *format.Writing, src *format.Source, edit format.Edit, original
 	if err := readProperties(m, document.Properties); err != nil {
 		return nil, err
 	}
+	if original != nil && original.Cycle.First != 0 && document.Properties.Value(cycleFirstProperty) == nil {
+		w.Lose("the colour cycle, as the map has no property %q", cycleFirstProperty)
+	}
 	if err := readCells(m, layers, document.Tilesets[0].FirstGID); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -113,16 +114,27 @@ func (n *Node) Resolve(path string) (*Node, error) {
 }
 
 func (n *Node) missing(name string) error {
-	children, err := n.Children()
-	if err != nil {
-		return fmt.Errorf("%s: %q %w in what could be listed: %w", n.path, names.Printable(name), errNotThere, err)
+	if _, err := n.Children(); err != nil {
+		return fmt.Errorf("%w in what could be listed: %w", notThere{n, name}, err)
 	}
-	for _, child := range children {
-		if bare(child.name) == bare(name) {
-			return fmt.Errorf("%s: %q %w; there is %q", n.path, names.Printable(name), errNotThere, child.name)
-		}
+	return notThere{n, name}
+}
+
+type notThere struct {
+	in   *Node
+	name string
+}
+
+func (notThere) Is(target error) bool { return target == fs.ErrNotExist }
+
+// Error searches for a like name only now, since rebuild may miss thousands of files and tell of none.
+func (e notThere) Error() string {
+	text := fmt.Sprintf("%s: %q was not found", e.in.path, names.Printable(e.name))
+	children, err := e.in.Children()
+	if i := slices.IndexFunc(children, func(c *Node) bool { return bare(c.name) == bare(e.name) }); i >= 0 && err == nil {
+		text += fmt.Sprintf("; there is %q", children[i].name)
 	}
-	return fmt.Errorf("%s: %q %w", n.path, names.Printable(name), errNotThere)
+	return text
 }
 
 // bare drops what people leave out of a name, as when they know "012.body" as 12.
@@ -130,10 +142,3 @@ func bare(name string) string {
 	stem, _, _ := strings.Cut(name, ".")
 	return strings.TrimLeft(names.Fold(stem), "0")
 }
-
-var errNotThere = notThere{}
-
-type notThere struct{}
-
-func (notThere) Error() string        { return "was not found" }
-func (notThere) Is(target error) bool { return target == fs.ErrNotExist }

@@ -149,7 +149,7 @@ func TestATruncatedDiscGivesWhatItHolds(t *testing.T) {
 }
 
 func TestADamagedHunkCostsOnlyItsFiles(t *testing.T) {
-	chd := testkit.Must(os.ReadFile(testkit.Corpus(t, "discs/data-cdzl.chd")))
+	chd := testkit.CorpusFile(t, "discs/data-cdzl.chd")
 	chd[len(chd)*3/4] ^= 0x55
 	report := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, testkit.Write(t, t.TempDir(), "d.chd", chd))}, t.TempDir(), trowel.ExtractOptions{}))
 	failed := report.Failed()

@@ -17,7 +17,7 @@ import (
 func duckFolder(t *testing.T, names ...string) (dir string, paths []string) {
 	dir = t.TempDir()
 	for _, name := range names {
-		data := testkit.Must(os.ReadFile(testkit.Corpus(t, "duck/type3"+strings.ToLower(name[len(name)-4:]))))
+		data := testkit.CorpusFile(t, "duck/type3"+strings.ToLower(name[len(name)-4:]))
 		paths = append(paths, testkit.Write(t, dir, name, data))
 	}
 	return dir, paths

@@ -34,7 +34,7 @@ func TestRiptideObjectsAndPalettesComeFromTheArchive(t *testing.T) {
 			}
 		}
 	}
-	alone := testkit.Write(t, t.TempDir(), "far/away/SUBR.L", testkit.Must(os.ReadFile(testkit.Corpus(t, "riptide/sprites/SUBR.L"))))
+	alone := testkit.Write(t, t.TempDir(), "far/away/SUBR.L", testkit.CorpusFile(t, "riptide/sprites/SUBR.L"))
 	if !slices.Equal(riptideFrame(t, alone, nil).Palette, riptideFrame(t, game+"/SUBR.L", nil).Palette) {
 		t.Error("the built-in palette is not the archive's")
 	}

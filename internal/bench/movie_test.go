@@ -25,7 +25,7 @@ import (
 
 // repeated returns a corpus stream joined end to end with itself.
 func repeated(b *testing.B, name string, times int) []byte {
-	return bytes.Repeat(testkit.Must(os.ReadFile(testkit.Corpus(b, "3do-movies/"+name))), times)
+	return bytes.Repeat(testkit.CorpusFile(b, "3do-movies/"+name), times)
 }
 
 // besideFFmpeg reports how many times as fast as ffmpeg decode is, by the least CPU time of five turns each.

@@ -5,7 +5,6 @@ package bench
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"testing"
 
 	"github.com/trowel/trowel/internal/testkit"
@@ -14,7 +13,7 @@ import (
 // BenchmarkProbe takes files with no table, which leave the search no early end.
 func BenchmarkProbe(b *testing.B) {
 	binary := buildTrowel(b)
-	level := testkit.Must(os.ReadFile(testkit.Corpus(b, "unknown-archives/crymap02.wad")))[12:]
+	level := testkit.CorpusFile(b, "unknown-archives/crymap02.wad")[12:]
 	for _, size := range []int{1 << 20, 300 << 20} {
 		for _, kind := range []string{"noise", "numbers"} {
 			b.Run(fmt.Sprint(size>>20, "MB-", kind), func(b *testing.B) {

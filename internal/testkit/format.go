@@ -1,7 +1,7 @@
 package testkit
 
 import (
-	"errors"
+	"bytes"
 	"strings"
 	"testing"
 
@@ -32,19 +32,6 @@ func Decode[M media.Media](t testing.TB, f *format.Format, src *format.Source) (
 	return m, fault.Join(err, lost)
 }
 
-// WantError fails unless err is of a kind and holds each of the texts.
-func WantError(t testing.TB, err, kind error, texts ...string) {
-	t.Helper()
-	if !errors.Is(err, kind) {
-		t.Fatalf("the error is %v, want one of the kind %q", err, kind)
-	}
-	for _, text := range texts {
-		if !strings.Contains(err.Error(), text) {
-			t.Errorf("the error %q lacks %q", err, text)
-		}
-	}
-}
-
 // Play reads the start of a sound or a movie, and returns the errors.
 func Play(m media.Media, frames int) (errs []error) {
 	switch m := m.(type) {
@@ -64,4 +51,11 @@ func Play(m media.Media, frames int) (errs []error) {
 		}
 	}
 	return errs
+}
+
+// Content returns the bytes of a member, as far as they can be read.
+func Content(m format.Member) ([]byte, error) {
+	var data bytes.Buffer
+	err := m.CopyTo(&data)
+	return data.Bytes(), err
 }

@@ -31,6 +31,12 @@ func Corpus(t testing.TB, name string) string {
 	return filepath.Join(corpus, filepath.FromSlash(name))
 }
 
+// CorpusFile returns the bytes of a file of the corpus.
+func CorpusFile(t testing.TB, name string) []byte {
+	t.Helper()
+	return Must(os.ReadFile(Corpus(t, name)))
+}
+
 // Tool returns the path of a program.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
@@ -82,25 +88,4 @@ func Write(t testing.TB, dir, name string, data []byte) string {
 		t.Fatal(err)
 	}
 	return path
-}
-
-// Bytes lays out test data, big-endian: a string or []byte as it is, an int as 32 bits, a uint16 as 16 and a byte as 8.
-// It shares no code with the writers that the product uses.
-func Bytes(pieces ...any) (data []byte) {
-	for _, piece := range pieces {
-		switch v := piece.(type) {
-		case string:
-			data = append(data, v...)
-		case []byte:
-			data = append(data, v...)
-		case byte:
-			data = append(data, v)
-		case uint16:
-			data = append(data, byte(v>>8), byte(v))
-		default:
-			n := piece.(int)
-			data = append(data, byte(n>>24), byte(n>>16), byte(n>>8), byte(n))
-		}
-	}
-	return data
 }

@@ -2,7 +2,6 @@ package cdsector_test
 
 import (
 	"bytes"
-	"os"
 	"slices"
 	"testing"
 
@@ -15,7 +14,7 @@ func TestMendMakesTheCorpusSectorsFromTheirData(t *testing.T) {
 		"data.bin": cdsector.Mode1, "mode2.bin": {Stride: 2352, Offset: 24, Length: 2048}, "mode2-2336.bin": cdsector.Mode2,
 	} {
 		var block int64
-		for want := range slices.Chunk(testkit.Must(os.ReadFile(testkit.Corpus(t, "discs/"+name))), int(layout.Stride)) {
+		for want := range slices.Chunk(testkit.CorpusFile(t, "discs/"+name), int(layout.Stride)) {
 			got := make([]byte, layout.Stride)
 			copy(got[layout.Offset:], want[layout.Offset:][:layout.Length])
 			if layout.Mend(got, block); !bytes.Equal(got, want) {

@@ -43,8 +43,8 @@ func TestMajorityClassesAnArchive(t *testing.T) {
 		{"3LSTHYB.PAK", "tables", [][]byte{junk}, []string{"000.table aitd-table"}},
 	} {
 		n := files{c.name: pakOf(c.entries...)}.open(t, c.name)
-		equal(t, "it holds", []any{testkit.Must(n.Describe()).Facts["holds"]}, any(c.holds))
-		equal(t, c.holds, listing(n), c.want...)
+		testkit.WantEqual(t, "it holds", []any{testkit.Must(n.Describe()).Facts["holds"]}, any(c.holds))
+		testkit.WantEqual(t, c.holds, listing(n), c.want...)
 	}
 }
 
@@ -57,12 +57,12 @@ func TestLabelsComeFromAListThatFits(t *testing.T) {
 	}
 	game := files{"listbody.pak": pakOf(chain(3), chain(3)), "CD_PAK_DB.json": list("a", "b", "c"), "bad_PAK_DB.json": []byte("{")}
 	n := game.open(t, "listbody.pak")
-	equal(t, "with no list that fits", listing(n), "000.body aitd-body", "001.body aitd-body")
+	testkit.WantEqual(t, "with no list that fits", listing(n), "000.body aitd-body", "001.body aitd-body")
 	if said := fmt.Sprint(n.ListingWarnings()); !strings.Contains(said, "CD_PAK_DB.json") || !strings.Contains(said, "bad_PAK_DB.json") {
 		t.Errorf("the warnings are %s", said)
 	}
 	game["../floppy_pak_db.JSON"] = list("?", "Emily")
-	equal(t, "with one a folder up", listing(game.open(t, "listbody.pak")), "000.body aitd-body", "001.body aitd-body Emily")
+	testkit.WantEqual(t, "with one a folder up", listing(game.open(t, "listbody.pak")), "000.body aitd-body", "001.body aitd-body Emily")
 }
 
 func TestDamagedEntryCostsOnlyItself(t *testing.T) {
@@ -81,7 +81,7 @@ func TestDamagedEntryCostsOnlyItself(t *testing.T) {
 		damage(data)
 		n := files{"a": data}.open(t, "a")
 		for i, member := range testkit.Must(n.Identify().Format.Members(n.Source())) {
-			if got, err := contentOf(member); i == 1 {
+			if got, err := testkit.Content(member); i == 1 {
 				testkit.WantError(t, err, fault.ErrDamaged, says)
 			} else if err != nil || !bytes.Equal(got, entries[i]) {
 				t.Errorf("%s: entry %d is %q, %v", says, i, got, err)
@@ -107,7 +107,7 @@ func TestFilms(t *testing.T) {
 			frame, err := reader.Frame(n)
 			got = append(got, strings.TrimSuffix(fmt.Sprintf("%x %v", frame.(*image.Paletted).Pix[:7], err), " <nil>"))
 		}
-		equal(t, name, got, c.want...)
+		testkit.WantEqual(t, name, got, c.want...)
 	}
 }
 
@@ -126,7 +126,7 @@ func methodsOf(data []byte) (methods []pak.Method) {
 
 func contentsOf(f *format.Format, data []byte) (all []string) {
 	for _, member := range testkit.Must(f.Members(testkit.Source("a", data))) {
-		all = append(all, string(testkit.Must(contentOf(member))))
+		all = append(all, string(testkit.Must(testkit.Content(member))))
 	}
 	return all
 }
@@ -139,9 +139,9 @@ func TestPackOrdersByNumberAndStoresWhatTheGameWouldHangOn(t *testing.T) {
 		members = append(members, format.MemberOf(fmt.Sprint(i*5, ".bin"), []byte(contents[i])))
 	}
 	written := testkit.Must(testkit.Pack(archive.PAK, members))
-	equal(t, "the entries", contentsOf(archive.PAK, written.Data), contents...)
-	equal(t, "the methods", methodsOf(written.Data), pak.Imploded, pak.Stored, pak.Stored, pak.Stored)
-	equal(t, "the warnings", written.Warnings, "5.bin becomes entry 1: names are not kept, and the game finds entries by number")
+	testkit.WantEqual(t, "the entries", contentsOf(archive.PAK, written.Data), contents...)
+	testkit.WantEqual(t, "the methods", methodsOf(written.Data), pak.Imploded, pak.Stored, pak.Stored, pak.Stored)
+	testkit.WantEqual(t, "the warnings", written.Warnings, "5.bin becomes entry 1: names are not kept, and the game finds entries by number")
 	_, err := testkit.Pack(archive.PAK, []format.Member{format.MemberOf("a/b", nil)})
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "folder")
 }
@@ -156,9 +156,9 @@ func TestRebuildChangesOneEntry(t *testing.T) {
 		}
 		for i, old := range testkit.Must(pak.Read(src)) {
 			rebuilt := testkit.Must(testkit.Rebuild(archive.PAK, src, map[int][]byte{i: edit})).Data
-			equal(t, name, contentsOf(archive.PAK, rebuilt), slices.Replace(contentsOf(archive.PAK, data), i, i+1, string(edit))...)
-			equal(t, "the methods", methodsOf(rebuilt), methodsOf(data)...)
-			equal(t, "the name", []string{testkit.Must(pak.Read(testkit.Source("a", rebuilt)))[i].Name}, old.Name)
+			testkit.WantEqual(t, name, contentsOf(archive.PAK, rebuilt), slices.Replace(contentsOf(archive.PAK, data), i, i+1, string(edit))...)
+			testkit.WantEqual(t, "the methods", methodsOf(rebuilt), methodsOf(data)...)
+			testkit.WantEqual(t, "the name", []string{testkit.Must(pak.Read(testkit.Source("a", rebuilt)))[i].Name}, old.Name)
 		}
 	}
 }
@@ -168,7 +168,7 @@ func TestRebuildKeepsPrefixNameAndFiller(t *testing.T) {
 		first := join(longs(7), []byte("xyz"), longs(len(content), len(content)), words(0, 6), []byte("I\x06A.B\x00"+content+"junk"))
 		return join(longs(0, 12, 12+len(first)), first, longs(4, 1, 1, 0), []byte("!tail"))
 	}
-	equal(t, "the bytes", testkit.Must(testkit.Rebuild(archive.PAK, testkit.Source("a", lay("old")), map[int][]byte{0: []byte("longer")})).Data, lay("longer")...)
+	testkit.WantEqual(t, "the bytes", testkit.Must(testkit.Rebuild(archive.PAK, testkit.Source("a", lay("old")), map[int][]byte{0: []byte("longer")})).Data, lay("longer")...)
 }
 
 func formOf(size int) []byte {
@@ -186,10 +186,10 @@ func TestCatalogueKeepsItsSectorsWhileSoundsFit(t *testing.T) {
 	gap := []byte("FORM, but no sound")
 	src := testkit.Source("a", sectors(formOf(3000), gap, formOf(100), formOf(200)))
 	shorter := testkit.Must(testkit.Rebuild(sounds.Format, src, map[int][]byte{0: formOf(50), 2: formOf(5000)}))
-	equal(t, "the bytes", shorter.Data, sectors(formOf(50), make([]byte, 2048), gap, formOf(100), formOf(5000))...)
-	equal(t, "the warnings", shorter.Warnings)
+	testkit.WantEqual(t, "the bytes", shorter.Data, sectors(formOf(50), make([]byte, 2048), gap, formOf(100), formOf(5000))...)
+	testkit.WantEqual(t, "the warnings", shorter.Warnings)
 	back := testkit.Must(testkit.Rebuild(sounds.Format, testkit.Source("a", shorter.Data), map[int][]byte{0: formOf(3000)}))
-	equal(t, "the bytes", back.Data, sectors(formOf(3000), gap, formOf(100), formOf(5000))...)
+	testkit.WantEqual(t, "the bytes", back.Data, sectors(formOf(3000), gap, formOf(100), formOf(5000))...)
 	longer := testkit.Must(testkit.Rebuild(sounds.Format, src, map[int][]byte{1: formOf(2100)}))
 	if !bytes.Equal(longer.Data, sectors(formOf(3000), gap, formOf(2100), formOf(200))) || len(longer.Warnings) != 1 {
 		t.Errorf("a longer sound gives %d bytes and the warnings %q", len(longer.Data), longer.Warnings)
@@ -200,7 +200,7 @@ func TestCatalogueKeepsItsSectorsWhileSoundsFit(t *testing.T) {
 
 func TestCataloguePacksAndTellsACutSound(t *testing.T) {
 	packed := testkit.Must(testkit.Pack(sounds.Format, []format.Member{format.MemberOf("1.aiff", formOf(90)), format.MemberOf("0.aiff", formOf(2050))})).Data
-	equal(t, "the bytes", packed, sectors(formOf(2050), formOf(90))...)
+	testkit.WantEqual(t, "the bytes", packed, sectors(formOf(2050), formOf(90))...)
 	n := files{"a": packed[:4096+40]}.open(t, "a")
 	testkit.WantError(t, n.Child("001.aiff").Err(), fault.ErrDamaged, "only 40 of its 90 bytes")
 }

@@ -60,7 +60,7 @@ func TestBodyIsTurnedAndNotMirrored(t *testing.T) {
 	for _, i := range face.Indices {
 		corners = append(corners, face.Positions[i])
 	}
-	equal(t, "the corners", corners, media.Vec3{0.1, 0.2, 0.05}, media.Vec3{0.4, 0.9, 0.05}, media.Vec3{0.1, 0.9, 0.05})
+	testkit.WantEqual(t, "the corners", corners, media.Vec3{0.1, 0.2, 0.05}, media.Vec3{0.4, 0.9, 0.05}, media.Vec3{0.1, 0.9, 0.05})
 	if geom.Normal(corners)[geom.Z] <= 0 || face.Material.DoubleSided {
 		t.Error("the face must show towards +Z, and only there")
 	}
@@ -80,7 +80,7 @@ func TestConcavePolygonKeepsItsArea(t *testing.T) {
 func TestGroupsResolveInPlace(t *testing.T) {
 	for _, flags := range []int{3, 11} {
 		// The last group hangs from vertex 3 where its own group has put it, not where it is stored.
-		equal(t, "the vertices", modelOf(t, chain(flags)).Nodes[0].Mesh.Primitives[0].Positions, media.Vec3{}, media.Vec3{0.1, 0.2, -0.03},
+		testkit.WantEqual(t, "the vertices", modelOf(t, chain(flags)).Nodes[0].Mesh.Primitives[0].Positions, media.Vec3{}, media.Vec3{0.1, 0.2, -0.03},
 			media.Vec3{0.11, 0.18, 0.01}, media.Vec3{0.15, 0.5, -0.1}, media.Vec3{0.09, 0.495, -0.19}, media.Vec3{0.157, 0.9, -0.111})
 	}
 }
@@ -100,9 +100,9 @@ func TestStylesAndPrimitives(t *testing.T) {
 	for _, p := range all {
 		colours, shapes = append(colours, p.Material.Color), append(shapes, p.Shape)
 	}
-	equal[color.Color](t, "the colours", colours, rgb(0xbb977b), rgb(0xaf8b73), color.NRGBA{0xbb, 0x97, 0x7b, 0x80}, rgb(0x5b3f33), rgb(0x735343),
-		rgb(0x735343), rgb(0x5b3f33), rgb(0xc3bfff), rgb(0x8fb38f), rgb(0xab77ab), rgb(0xab8763), rgb(0xff17ab))
-	equal(t, "the last shapes", shapes[7:], media.Triangles, media.Lines, media.Points, media.Triangles, media.Triangles)
+	testkit.WantEqual[color.Color](t, "the colours", colours, testkit.RGB(0xbb977b), testkit.RGB(0xaf8b73), color.NRGBA{0xbb, 0x97, 0x7b, 0x80}, testkit.RGB(0x5b3f33), testkit.RGB(0x735343),
+		testkit.RGB(0x735343), testkit.RGB(0x5b3f33), testkit.RGB(0xc3bfff), testkit.RGB(0x8fb38f), testkit.RGB(0xab77ab), testkit.RGB(0xab8763), testkit.RGB(0xff17ab))
+	testkit.WantEqual(t, "the last shapes", shapes[7:], media.Triangles, media.Lines, media.Points, media.Triangles, media.Triangles)
 	ball := all[10]
 	for i := ball.Indices; len(i) > 0; i = i[3:] {
 		out := geom.Sub(ball.Positions[i[0]], media.Vec3{0, -1, 0})
@@ -206,7 +206,7 @@ func TestClipsPoseAsTheGamesDo(t *testing.T) {
 			k := (tick - 1) / 30
 			got := geom.Flatten(model, geom.Pose(model, &model.Clips[0], time.Duration(tick)*time.Second/60))[0].Positions
 			for v, want := range poseChain(keys[(k+2)%3], keys[k], float64(tick-30*k)/30, second) {
-				if wantNear(t, "a vertex", got[v], inModel(want), 0.012); t.Failed() {
+				if testkit.WantNear(t, "a vertex", got[v], inModel(want), 0.012); t.Failed() {
 					t.Fatalf("round %d, tick %d, vertex %d", round, tick, v)
 				}
 			}
@@ -223,12 +223,12 @@ func TestCorpusArmsReachTheirPlaces(t *testing.T) {
 			ticks += int(anim[4+k*(len(anim)-4)/3])
 			for _, p := range geom.Flatten(model, geom.Pose(model, &model.Clips[0], time.Duration(ticks)*time.Second/60)) {
 				if last := len(p.Positions) - 1; last > 50 { // the ball, whose poles come first and last
-					wantNear(t, name, geom.Lerp(p.Positions[0], p.Positions[last], 0.5), inModel(want), 0.001)
+					testkit.WantNear(t, name, geom.Lerp(p.Positions[0], p.Positions[last], 0.5), inModel(want), 0.001)
 					places[k] = vec{}
 				}
 			}
 		}
-		equal(t, "places not checked", places, vec{}, vec{}, vec{})
+		testkit.WantEqual(t, "places not checked", places, vec{}, vec{}, vec{})
 	}
 }
 
@@ -244,7 +244,7 @@ func TestKeysOfNoTimeStillRise(t *testing.T) {
 		}
 	}
 	travel := clip.Tracks[len(clip.Tracks)-1].Translations
-	wantNear(t, "the actor", travel[len(travel)-1], media.Vec3{0, 0, 0.4}, 1e-6)
+	testkit.WantNear(t, "the actor", travel[len(travel)-1], media.Vec3{0, 0, 0.4}, 1e-6)
 }
 
 func objectsOf(pairs ...[2]int) []byte {
@@ -273,12 +273,12 @@ func TestPairing(t *testing.T) {
 		}
 		return names, err
 	}
-	equal(t, "by default", testkit.Must(clips()), "2", "0", "3 walk")
-	equal(t, "by number", testkit.Must(clips("animations", "3, 0-1")), "3 walk", "0", "1")
-	equal(t, "none", testkit.Must(clips("animations", "None")))
-	equal(t, "of another archive", testkit.Must(clips("--with", "LISTANIM.PAK", "--with", "listbod2.pak")), "0")
+	testkit.WantEqual(t, "by default", testkit.Must(clips()), "2", "0", "3 walk")
+	testkit.WantEqual(t, "by number", testkit.Must(clips("animations", "3, 0-1")), "3 walk", "0", "1")
+	testkit.WantEqual(t, "none", testkit.Must(clips("animations", "None")))
+	testkit.WantEqual(t, "of another archive", testkit.Must(clips("--with", "LISTANIM.PAK", "--with", "listbod2.pak")), "0")
 	names, err := clips("animations", "all")
-	equal(t, "all", names, "0", "1", "2", "3 walk")
+	testkit.WantEqual(t, "all", names, "0", "1", "2", "3 walk")
 	testkit.WantError(t, err, fault.ErrDamaged, "animation 4")
 	_, err = clips("animations", "9")
 	testkit.WantError(t, err, fault.ErrUnsupported, "no animation 9")
@@ -296,7 +296,7 @@ func TestBodyFindsItsPalette(t *testing.T) {
 	}
 	got := []color.Color{colour("ITD_RESS.PAK/000.body"), colour("LISTBODY.PAK/000.body"), colour("LISTBODY.PAK/001.body"),
 		colour("LISTBODY.PAK/001.body", "palette", "ITD_RESS.PAK/001.palette")}
-	equal[color.Color](t, "the colours", got, rgb(0x707070), rgb(0x808080), rgb(0x909090), rgb(0x707070))
+	testkit.WantEqual[color.Color](t, "the colours", got, testkit.RGB(0x707070), testkit.RGB(0x808080), testkit.RGB(0x909090), testkit.RGB(0x707070))
 }
 
 func FuzzBody(f *testing.F) {

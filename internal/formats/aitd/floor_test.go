@@ -74,8 +74,8 @@ func TestRoomsLieAtTheirOrigins(t *testing.T) {
 			"camera00-room1-mask0":  {{1.01, 0.205, -3.04}, {1.03, 0.205, -3.02}},
 		} {
 			low, high := extent(t, model, name)
-			wantNear(t, name, low, want[0], 1e-5)
-			wantNear(t, name, high, want[1], 1e-5)
+			testkit.WantNear(t, name, low, want[0], 1e-5)
+			testkit.WantNear(t, name, high, want[1], 1e-5)
 		}
 		var layers []string
 		for _, n := range model.Nodes {
@@ -83,7 +83,7 @@ func TestRoomsLieAtTheirOrigins(t *testing.T) {
 				layers = append(layers, n.Layer)
 			}
 		}
-		equal(t, "the layers", layers, "colliders", "triggers", "cameras", "cover zones", "mask zones")
+		testkit.WantEqual(t, "the layers", layers, "colliders", "triggers", "cameras", "cover zones", "mask zones")
 	}
 }
 
@@ -117,7 +117,7 @@ func TestCameraProjectsAsTheGameDoes(t *testing.T) {
 	want := media.Vec3{float32(160 + seen[0]*240/(seen[2]+300)), float32(100 + seen[1]*200/(seen[2]+300))}
 	v := geom.Rotate(geom.Inverse(node.Rotation), geom.Sub(inModel(point), node.Translation))
 	half := -v[2] * float32(math.Tan(float64(node.Camera.FieldOfView)/2))
-	wantNear(t, "the pixel", media.Vec3{160 + 160*v[0]/(half*node.Camera.Aspect), 100 - 100*v[1]/half}, want, 0.01)
+	testkit.WantNear(t, "the pixel", media.Vec3{160 + 160*v[0]/(half*node.Camera.Aspect), 100 - 100*v[1]/half}, want, 0.01)
 }
 
 func covered(img image.Image) (pixels []string) {
@@ -131,7 +131,7 @@ func covered(img image.Image) (pixels []string) {
 
 func TestMaskCutsOutItsBackdrop(t *testing.T) {
 	game := files{"etage02.pak": floorOf(false), "camera02.pak": pakOf(filled(9, 64000))}
-	equal(t, "the pixels", covered(indexed(decode[*media.Picture](t, game.open(t, "etage02.pak/camera00-room1-mask0")))),
+	testkit.WantEqual(t, "the pixels", covered(indexed(decode[*media.Picture](t, game.open(t, "etage02.pak/camera00-room1-mask0")))),
 		"20,5=c7575f", "10,10=c7575f", "11,10=c7575f", "12,10=c7575f", "10,11=c7575f", "11,11=c7575f", "12,11=c7575f")
 }
 
@@ -139,7 +139,7 @@ var bitmapMasks = join(longs(8, 12), []byte("rien"), longs(8, 12), []byte("rien"
 
 func TestSecondGamesMasks(t *testing.T) {
 	game := files{"x.pak": pakOf(bitmapMasks, []byte("rien"))}
-	equal(t, "the pixels", covered(indexed(decode[*media.Picture](t, game.open(t, "x.pak/000.masks/view1-mask1")))), "5,7=ffffff", "8,7=ffffff", "9,7=ffffff", "6,8=ffffff")
+	testkit.WantEqual(t, "the pixels", covered(indexed(decode[*media.Picture](t, game.open(t, "x.pak/000.masks/view1-mask1")))), "5,7=ffffff", "8,7=ffffff", "9,7=ffffff", "6,8=ffffff")
 	blank := game.open(t, "x.pak/001.masks")
 	if parts, err := blank.Parts(blank.Source()); len(parts) != 0 || err != nil {
 		t.Errorf("a blank entry gives %d parts and %v", len(parts), err)

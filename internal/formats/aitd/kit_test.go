@@ -5,15 +5,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
-	"image/color"
-	"os"
 	"slices"
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats"
-	"github.com/trowel/trowel/internal/modern/geom"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
@@ -46,7 +43,7 @@ func pakOf(entries ...[]byte) []byte {
 }
 
 func corpus(t testing.TB, name string) []byte {
-	return testkit.Must(os.ReadFile(testkit.Corpus(t, "aitd/"+name)))
+	return testkit.CorpusFile(t, "aitd/"+name)
 }
 
 type files map[string][]byte
@@ -79,28 +76,6 @@ func decode[M media.Media](t *testing.T, n *tree.Node) M {
 	}
 	return m
 }
-
-func contentOf(m format.Member) ([]byte, error) {
-	var data bytes.Buffer
-	err := m.CopyTo(&data)
-	return data.Bytes(), err
-}
-
-func equal[T comparable](t *testing.T, what string, got []T, want ...T) {
-	t.Helper()
-	if !slices.Equal(got, want) {
-		t.Errorf("%s: %v, want %v", what, got, want)
-	}
-}
-
-func wantNear(t *testing.T, what string, got, want media.Vec3, slack float32) {
-	t.Helper()
-	if !(geom.Length(geom.Sub(got, want)) <= slack) {
-		t.Errorf("%s is at %v, want %v", what, got, want)
-	}
-}
-
-func rgb(v uint32) color.NRGBA { return color.NRGBA{byte(v >> 16), byte(v >> 8), byte(v), 0xFF} }
 
 func indexed(p *media.Picture) *image.Paletted { return p.Frames[0].Image.(*image.Paletted) }
 

@@ -36,7 +36,7 @@ func TestDOSLayouts(t *testing.T) {
 		{join(palette, pixels, words(9)), 0x868686, 0x868686},
 	} {
 		img := indexed(pictureOf(t, backdrop.Format, c.data))
-		equal[color.Color](t, "the colours", []color.Color{img.At(0, 0), img.At(1, 0)}, rgb(c.low), rgb(c.high))
+		testkit.WantEqual[color.Color](t, "the colours", []color.Color{img.At(0, 0), img.At(1, 0)}, testkit.RGB(c.low), testkit.RGB(c.high))
 	}
 }
 
@@ -67,11 +67,11 @@ func TestNewColourTakesAFreeEntry(t *testing.T) {
 	}
 	src := testkit.Source("a", join(page(1), page(255)))
 	edited := fit.Pixels(indexed(pictureOf(t, backdrop.Format, page(0))))
-	edited.SetNRGBA(1, 0, rgb(0x123456))
+	edited.SetNRGBA(1, 0, testkit.RGB(0x123456))
 	edits, want := []format.Edit{format.EditOf(1, media.Still(edited))}, page(255)
 	copy(want[4+3*254:], "\x12\x34\x56")
 	want[772+1] = 254
-	equal(t, "the bytes", testkit.Must(testkit.EncodeEdits(backdrop.Format, src, edits)).Data, join(page(1), want)...)
+	testkit.WantEqual(t, "the bytes", testkit.Must(testkit.EncodeEdits(backdrop.Format, src, edits)).Data, join(page(1), want)...)
 	_, err := testkit.EncodeEdits(backdrop.Format, src, edits, "colors=keep")
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "#123456 at (1, 0)", "reduce=")
 }
@@ -122,14 +122,14 @@ var smallFont = testkit.Bytes("A\x00\x02\x00\x02\x00", uint16(12), []byte{0b110_
 
 func TestFontSheet(t *testing.T) {
 	picture := decode[*media.Picture](t, files{"a": smallFont}.open(t, "a"))
-	equal(t, "the regions", picture.Regions, media.Region{Name: "0x41", Bounds: image.Rect(16, 0, 19, 2)}, media.Region{Name: "0x42", Bounds: image.Rect(32, 0, 39, 2)})
+	testkit.WantEqual(t, "the regions", picture.Regions, media.Region{Name: "0x41", Bounds: image.Rect(16, 0, 19, 2)}, media.Region{Name: "0x42", Bounds: image.Rect(32, 0, 39, 2)})
 	var ink []image.Point
 	for i, v := range indexed(picture).Pix {
 		if v == 1 {
 			ink = append(ink, image.Pt(i%256, i/256))
 		}
 	}
-	equal(t, "the ink", ink, image.Pt(16, 0), image.Pt(17, 0), image.Pt(38, 0), image.Pt(18, 1), image.Pt(32, 1))
+	testkit.WantEqual(t, "the ink", ink, image.Pt(16, 0), image.Pt(17, 0), image.Pt(38, 0), image.Pt(18, 1), image.Pt(32, 1))
 	for _, original := range []*format.Source{nil, testkit.Source("a", smallFont)} {
 		written := testkit.Must(testkit.Encode(font.Format, original, picture)).Data
 		if again := pictureOf(t, font.Format, written); !slices.EqualFunc(again.Regions, picture.Regions, func(a, b media.Region) bool { return a.Bounds.Size() == b.Bounds.Size() }) {
@@ -152,8 +152,8 @@ func TestFontTakesNewWidthsAndGlyphs(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "0x41 is 16 pixels wide, and the limit is 15")
 	picture.Regions[0].Bounds.Max.X = 31
 	again := pictureOf(t, font.Format, testkit.Must(testkit.Encode(font.Format, src, picture)).Data)
-	equal(t, "the regions", again.Regions, picture.Regions...)
-	equal(t, "the pixels", indexed(again).Pix, indexed(picture).Pix...)
+	testkit.WantEqual(t, "the regions", again.Regions, picture.Regions...)
+	testkit.WantEqual(t, "the pixels", indexed(again).Pix, indexed(picture).Pix...)
 }
 
 func FuzzBackdrop(f *testing.F) {

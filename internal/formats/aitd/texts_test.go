@@ -15,15 +15,15 @@ const messages = "@1:\xA9 Fr\x82d\x82rick\r\n@2:Stra\xE1e \xC0 \xE6\r\n\x1A"
 
 func TestTextIsInTheFontsCharacters(t *testing.T) {
 	text := decode[*media.Text](t, files{"a": []byte(messages)}.open(t, "a"))
-	equal(t, "the text", []string{text.Content}, "@1:© Frédérick\n@2:Straße À æ\n")
+	testkit.WantEqual(t, "the text", []string{text.Content}, "@1:© Frédérick\n@2:Straße À æ\n")
 	src := testkit.Source("a", []byte(messages))
 	want := strings.Replace(messages, "\xE6", "\x91", 1) // the same glyph
-	equal(t, "the bytes", []string{string(testkit.Must(testkit.Encode(texts.Format, src, text)).Data), string(testkit.Must(testkit.Encode(texts.Format, nil, text)).Data)}, want, want)
+	testkit.WantEqual(t, "the bytes", []string{string(testkit.Must(testkit.Encode(texts.Format, src, text)).Data), string(testkit.Must(testkit.Encode(texts.Format, nil, text)).Data)}, want, want)
 
 	russian := &media.Text{Content: "@1:a\n@2:Ж\n"}
 	_, err := testkit.Encode(texts.Format, src, russian)
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "'Ж' (U+0416) in line 2", "--set charset=")
-	equal(t, "in another set", []string{string(testkit.Must(testkit.Encode(texts.Format, src, russian, "charset=cp866")).Data)}, "@1:a\r\n@2:\x86\r\n\x1A")
+	testkit.WantEqual(t, "in another set", []string{string(testkit.Must(testkit.Encode(texts.Format, src, russian, "charset=cp866")).Data)}, "@1:a\r\n@2:\x86\r\n\x1A")
 }
 
 func TestEveryCharacterSurvives(t *testing.T) {
@@ -46,7 +46,7 @@ func TestObjects(t *testing.T) {
 		for i, name := range table.Columns {
 			row[name] = table.Rows[0][i]
 		}
-		equal[any](t, "columns, body, x and animation", []any{len(row), row["body"], row["x"], row["animation"]}, columns, 12, -1234, 4)
+		testkit.WantEqual[any](t, "columns, body, x and animation", []any{len(row), row["body"], row["x"], row["animation"]}, columns, 12, -1234, 4)
 	}
 	cut := files{"OBJETS.ITD": objectsOf([2]int{}, [2]int{})[:80]}.open(t, "OBJETS.ITD")
 	table, err := testkit.Decode[*media.Table](t, cut.Identify().Format, cut.Source())
@@ -57,7 +57,7 @@ func TestObjects(t *testing.T) {
 
 func TestIdentifiedOnly(t *testing.T) {
 	game := files{"a.16X": []byte("PAGES: 3"), "b": []byte("PAGES:\x00\x03"), "c.txt": []byte("PAGES: 3\n"), "vars.itd": words(0, 1)}
-	equal(t, "the formats", listing(game.open(t, "")), "a.16X aitd-16x", "b aitd-16x", "c.txt text", "vars.itd aitd-table")
+	testkit.WantEqual(t, "the formats", listing(game.open(t, "")), "a.16X aitd-16x", "b aitd-16x", "c.txt text", "vars.itd aitd-table")
 }
 
 func FuzzText(f *testing.F) { testkit.Fuzz(f, texts.Format, []byte(messages)) }

@@ -21,7 +21,7 @@ func unpack(archive []byte) (files, error) {
 		if m.Folder {
 			continue
 		}
-		data, lost := contentOf(m)
+		data, lost := testkit.Content(m)
 		if err = fault.Join(err, lost); lost == nil {
 			found[strings.Join(m.Path, "/")] = data
 		}
@@ -44,12 +44,12 @@ var oneFile = le("HAPI", 0x10000, 67, 0, 20,
 
 func TestPackLaysOutAsTheGamesPackerDoes(t *testing.T) {
 	one := files{"d/a": []byte("hello")}
-	equal(t, "with no key", one.packed("compression=stored", "key=0"), oneFile...)
+	testkit.WantEqual(t, "with no key", one.packed("compression=stored", "key=0"), oneFile...)
 	enciphered := patched(oneFile, 12, 0x7D)
 	for at := 20; at < 72; at++ {
 		enciphered[at] ^= 0xF5 ^ byte(at)
 	}
-	equal(t, "with a key", one.packed("compression=stored", "key=125"), enciphered...)
+	testkit.WantEqual(t, "with a key", one.packed("compression=stored", "key=125"), enciphered...)
 	wantFiles(t, patched(oneFile, 12, 0xFF), one)
 }
 

@@ -30,7 +30,7 @@ func TestDefinitionsAsJSONHoweverTheyAreSaved(t *testing.T) {
 func TestMistakesAreReadAsTheGameReadsThem(t *testing.T) {
 	src := testkit.Source("a.tdf", []byte("[A]{\nx=1\ny=2;\nz=3;}"))
 	a := testkit.Must(tdf.Read(src)).Section("a")
-	equal(t, "values", []string{a.Value("X"), a.Value("y"), a.Value("z")}, "1\ny=2", "", "3")
+	testkit.WantEqual(t, "values", []string{a.Value("X"), a.Value("y"), a.Value("z")}, "1\ny=2", "", "3")
 	wantWarning(t, src.Warnings(), "line 2", "no ;")
 
 	_, err := tdf.Read(testkit.Source("a.tdf", bytes.Repeat([]byte("[a]{"), 1000)))
@@ -39,7 +39,7 @@ func TestMistakesAreReadAsTheGameReadsThem(t *testing.T) {
 
 func TestDefinitionsGoBackInTheirCodePage(t *testing.T) {
 	written := testkit.Must(testkit.Encode(tdf.Format, testkit.Source("a.fbi", []byte("[A]\r\n{}")), &media.Text{Content: "[A]\n{name=Café;"}))
-	equal(t, "bytes", written.Data, []byte("[A]\r\n{name=Caf\xE9;")...)
+	testkit.WantEqual(t, "bytes", written.Data, []byte("[A]\r\n{name=Caf\xE9;")...)
 	wantWarning(t, written.Warnings, "no } closes [A]")
 }
 

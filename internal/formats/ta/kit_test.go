@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"image"
 	"image/color"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -20,24 +19,12 @@ import (
 	"github.com/trowel/trowel/internal/formats/ta/palette"
 	"github.com/trowel/trowel/internal/formats/ta/tdf"
 	"github.com/trowel/trowel/internal/formats/ta/tnt"
-	"github.com/trowel/trowel/internal/modern/geom"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
 
-// le lays out test data as testkit.Bytes does, but little-endian.
-func le(pieces ...any) (data []byte) {
-	for _, piece := range pieces {
-		part := testkit.Bytes(piece)
-		switch piece.(type) {
-		case int, uint16:
-			slices.Reverse(part)
-		}
-		data = append(data, part...)
-	}
-	return data
-}
+var le = testkit.Little
 
 func patched(data []byte, at, word int) []byte {
 	data = slices.Clone(data)
@@ -46,7 +33,7 @@ func patched(data []byte, at, word int) []byte {
 }
 
 func corpus(t testing.TB, name string) []byte {
-	return testkit.Must(os.ReadFile(testkit.Corpus(t, "total-annihilation/"+name)))
+	return testkit.CorpusFile(t, "total-annihilation/"+name)
 }
 
 type files map[string][]byte
@@ -100,26 +87,6 @@ func decode[M media.Media](t *testing.T, f *format.Format, src *format.Source) M
 	return m
 }
 
-func contentOf(m format.Member) ([]byte, error) {
-	var data bytes.Buffer
-	err := m.CopyTo(&data)
-	return data.Bytes(), err
-}
-
-func equal[T comparable](t *testing.T, what string, got []T, want ...T) {
-	t.Helper()
-	if !slices.Equal(got, want) {
-		t.Errorf("%s: %v, want %v", what, got, want)
-	}
-}
-
-func wantNear(t *testing.T, what string, got, want media.Vec3) {
-	t.Helper()
-	if !(geom.Length(geom.Sub(got, want)) < 0.01) {
-		t.Errorf("%s is at %v, want %v", what, got, want)
-	}
-}
-
 // wantWarning fails unless there is one warning, which holds each of the texts.
 func wantWarning(t *testing.T, warnings []string, texts ...string) {
 	t.Helper()
@@ -127,8 +94,6 @@ func wantWarning(t *testing.T, warnings []string, texts ...string) {
 		t.Errorf("warnings %q, want one with %q", warnings, texts)
 	}
 }
-
-func rgb(v uint32) color.NRGBA { return color.NRGBA{byte(v >> 16), byte(v >> 8), byte(v), 0xFF} }
 
 func colorAt(img image.Image, x, y int) color.NRGBA {
 	return color.NRGBAModel.Convert(img.At(x, y)).(color.NRGBA)

@@ -46,12 +46,12 @@ func TestModelIsMirroredAndKeepsItsTree(t *testing.T) {
 	for _, node := range m.Nodes {
 		names, parents = append(names, node.Name), append(parents, node.Parent)
 	}
-	equal(t, "nodes", names, "base", "larm", "flare", "head")
-	equal(t, "parents", parents, media.NoParent, 0, 1, 0)
-	wantNear(t, "the muzzle, to the left and in front", geom.Pose(m, nil, 0)[2][3], media.Vec3{5, 7, 11})
+	testkit.WantEqual(t, "nodes", names, "base", "larm", "flare", "head")
+	testkit.WantEqual(t, "parents", parents, media.NoParent, 0, 1, 0)
+	testkit.WantNear(t, "the muzzle, to the left and in front", geom.Pose(m, nil, 0)[2][3], media.Vec3{5, 7, 11}, 0.01)
 	arm := shown(m)[0]
-	wantNear(t, "corner 0", arm.Positions[0], media.Vec3{3, 10, 3})
-	equal(t, "normals", normals(arm), media.Vec3{0, 0, 12}, media.Vec3{0, 0, 12})
+	testkit.WantNear(t, "corner 0", arm.Positions[0], media.Vec3{3, 10, 3}, 0.01)
+	testkit.WantEqual(t, "normals", normals(arm), media.Vec3{0, 0, 12}, media.Vec3{0, 0, 12})
 }
 
 func TestTextureIsUprightFromTheFront(t *testing.T) {
@@ -62,8 +62,8 @@ func TestTextureIsUprightFromTheFront(t *testing.T) {
 		m, _ := files{"objects3d/a.3do": p.bytes(), "textures/t.gaf": gafOf(entry{"FLAG", []frame{picture}})}.model(t, "objects3d/a.3do")
 		scene := shown(m)
 		front := render.Draw(scene, render.Bounds(scene), render.View{Size: 40})
-		equal(t, name, []any{colorAt(front, 15, 14), colorAt(front, 28, 14), colorAt(front, 15, 26), colorAt(front, 28, 26)},
-			any(rgb(0xFF0000)), any(rgb(0x00FF00)), any(rgb(0x0000FF)), any(rgb(0xFFFFFF)))
+		testkit.WantEqual(t, name, []any{colorAt(front, 15, 14), colorAt(front, 28, 14), colorAt(front, 15, 26), colorAt(front, 28, 26)},
+			any(testkit.RGB(0xFF0000)), any(testkit.RGB(0x00FF00)), any(testkit.RGB(0x0000FF)), any(testkit.RGB(0xFFFFFF)))
 		if back := render.Draw(scene, render.Bounds(scene), render.View{Size: 40, Yaw: 180}); colorAt(back, 20, 20).A != 0 {
 			t.Errorf("%s shows from behind", name)
 		}
@@ -76,13 +76,13 @@ func TestOnlySkewedQuadsAreSubdivided(t *testing.T) {
 	game := files{"a.3do": p.bytes(), "t.gaf": gafOf(entry{"a", []frame{dot(1)}}, entry{"b", []frame{dot(2)}})}
 	for setting, want := range map[string]int{"subdivide=1": 2, "subdivide=4": 32} {
 		m, _ := game.model(t, "a.3do", setting)
-		equal(t, setting, []int{len(normals(shown(m)[0])), len(normals(shown(m)[1]))}, 2, want)
+		testkit.WantEqual(t, setting, []int{len(normals(shown(m)[0])), len(normals(shown(m)[1]))}, 2, want)
 	}
 }
 
 func TestConcaveFaceKeepsItsArea(t *testing.T) {
 	arrow := piece{name: "base", vertices: [][3]int{{0, 0, 0}, {2, 4, 0}, {4, 0, 0}, {2, 1, 0}}, faces: []face{flat(red, 0, 1, 2, 3)}}
-	equal(t, "normals", normals(shown(lone(t, arrow))[0]), media.Vec3{0, 0, 6}, media.Vec3{0, 0, 6})
+	testkit.WantEqual(t, "normals", normals(shown(lone(t, arrow))[0]), media.Vec3{0, 0, 6}, media.Vec3{0, 0, 6})
 }
 
 func TestWhichFacesShow(t *testing.T) {
@@ -103,13 +103,13 @@ func TestWhichFacesShow(t *testing.T) {
 		"from the bottom up":    {0, []face{flat(1, 0, 1, 2), flat(2, 0, 1, 3), flat(3, 0, 2, 3)}, []string{"color_1", "color_3", "color_2"}},
 		"a missing vertex":      {0, []face{flat(1, 0, 1, 4), flat(2, 0, 1, 2)}, []string{"color_2"}},
 	} {
-		equal(t, name, materials(lone(t, piece{name: "base", selection: c.selection, vertices: wall, faces: c.faces})), c.want...)
+		testkit.WantEqual(t, name, materials(lone(t, piece{name: "base", selection: c.selection, vertices: wall, faces: c.faces})), c.want...)
 	}
 	child := piece{name: "arm", selection: 1, vertices: wall, faces: []face{flat(1, 0, 1, 2)}}
-	equal(t, "a child's selection", materials(lone(t, piece{name: "base", children: []piece{child}})), "color_1")
+	testkit.WantEqual(t, "a child's selection", materials(lone(t, piece{name: "base", children: []piece{child}})), "color_1")
 
 	spring, _ := files{"objects3d/a.3do": piece{name: "base", vertices: wall, faces: []face{both}}.bytes(), "unittextures/tatex/teamtex.txt": nil}.model(t, "objects3d/a.3do")
-	equal(t, "a name and the flag in Spring", materials(spring), "skin")
+	testkit.WantEqual(t, "a name and the flag in Spring", materials(spring), "skin")
 }
 
 func TestTopCountsEachLevelFromZero(t *testing.T) {

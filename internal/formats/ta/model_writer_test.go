@@ -105,7 +105,7 @@ func TestNewModelFromOBJ(t *testing.T) {
 	}
 	for _, faces := range []string{"f 3/3 2/2 1/1 4/4", "f 1/1 4/4 3/3\nf -4/-4 -2/-2 -3/-3"} {
 		m := decode[*media.Model](t, model.Format, testkit.Source("a.3do", testkit.Must(imported(nil, "a.obj", wallOBJ+faces)).Data))
-		equal(t, faces, shown(m)[0].Positions, shown(lone(t, want))[0].Positions...)
+		testkit.WantEqual(t, faces, shown(m)[0].Positions, shown(lone(t, want))[0].Positions...)
 	}
 }
 
@@ -125,9 +125,9 @@ func TestEditedOBJKeepsTheTreeAndUndoesThePose(t *testing.T) {
 	edited := strings.Replace(objOf(posed), "v 3 20 3\n", "v 3 24 3\n", 1)
 	written := testkit.Must(imported(game.open(t, "a.3do").Source(), "a.obj", edited))
 	m := decode[*media.Model](t, model.Format, testkit.Source("a.3do", written.Data))
-	equal(t, "corners", shown(m)[0].Positions, media.Vec3{3, 14, 3}, media.Vec3{3, 7, 3}, media.Vec3{7, 7, 3}, media.Vec3{7, 10, 3})
-	equal(t, "materials", materials(m), "color_249")
-	wantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 0, 9})
+	testkit.WantEqual(t, "corners", shown(m)[0].Positions, media.Vec3{3, 14, 3}, media.Vec3{3, 7, 3}, media.Vec3{7, 7, 3}, media.Vec3{7, 10, 3})
+	testkit.WantEqual(t, "materials", materials(m), "color_249")
+	testkit.WantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 0, 9}, 0.01)
 }
 
 func TestAGroupNamedAfterItsMaterialStaysInItsPiece(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trowel/trowel/internal/formats/ta/model"
 	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -38,19 +39,19 @@ func TestLayersWinInTheGamesOrder(t *testing.T) {
 	} {
 		game[layer.name] = layer.data
 		m, warnings := game.model(t, "unit.hpi/objects3d/a.3do")
-		equal(t, "with "+layer.name, paint(m), rgb(layer.want))
-		equal(t, "warnings", warnings)
+		testkit.WantEqual(t, "with "+layer.name, paint(m), testkit.RGB(layer.want))
+		testkit.WantEqual(t, "warnings", warnings)
 	}
 }
 
 func TestMissingTexturesAreAmberUntilWithFindsThem(t *testing.T) {
 	game := files{"mods/mine/a.3do": wallOf("skin", "Bark", "SKIN").bytes(), "ta/t.hpi": files{"textures/t.gaf": skin(red)}.packed()}
 	m, warnings := game.model(t, "mods/mine/a.3do")
-	equal(t, "alone", paint(m), rgb(0xFFBF00), rgb(0xFFBF00))
+	testkit.WantEqual(t, "alone", paint(m), testkit.RGB(0xFFBF00), testkit.RGB(0xFFBF00))
 	wantWarning(t, warnings, "--with: Bark, skin")
 	for _, with := range []string{"with=ta", "with=ta/t.hpi", "with=ta/t.hpi/textures/t.gaf"} {
 		m, _ = game.model(t, "mods/mine/a.3do", with)
-		equal(t, with, paint(m), rgb(0xFF0000), rgb(0xFFBF00))
+		testkit.WantEqual(t, with, paint(m), testkit.RGB(0xFF0000), testkit.RGB(0xFFBF00))
 	}
 }
 
@@ -61,7 +62,7 @@ func TestTeamPicksAFrameOfTheLogosAlone(t *testing.T) {
 	}
 	m, _ := files{"objects3d/a.3do": wallOf("logo", "fire").bytes(),
 		"textures/LOGOS.GAF": gafOf(entry{"logo", ten}), "textures/x.gaf": gafOf(entry{"fire", ten})}.model(t, "objects3d/a.3do", "team=red")
-	equal(t, "colours", paint(m), rgb(0x00FF00), rgb(0xFF0000))
+	testkit.WantEqual(t, "colours", paint(m), testkit.RGB(0x00FF00), testkit.RGB(0xFF0000))
 }
 
 func TestModsPaletteColoursFacesAndTextures(t *testing.T) {
@@ -69,11 +70,11 @@ func TestModsPaletteColoursFacesAndTextures(t *testing.T) {
 	p.faces = append(p.faces, flat(3, 2, 1, 0))
 	game := files{"objects3d/a.3do": p.bytes(), "textures/t.gaf": skin(red), "Palettes/PALETTE.PAL": bytes.Repeat([]byte{1, 2, 3, 0}, 256)}
 	m, _ := game.model(t, "objects3d/a.3do")
-	equal(t, "colours", paint(m), rgb(0x010203), rgb(0x010203))
+	testkit.WantEqual(t, "colours", paint(m), testkit.RGB(0x010203), testkit.RGB(0x010203))
 
 	game["Palettes/PALETTE.PAL"] = []byte("short")
 	m, warnings := game.model(t, "objects3d/a.3do")
-	equal(t, "with a damaged palette", paint(m), rgb(0xFF0000), rgb(0x808000))
+	testkit.WantEqual(t, "with a damaged palette", paint(m), testkit.RGB(0xFF0000), testkit.RGB(0x808000))
 	wantWarning(t, warnings, "standard palette", "PALETTE.PAL")
 }
 
@@ -86,7 +87,7 @@ func TestSpringTextures(t *testing.T) {
 		"unittextures/tatex/Hull00.TGA": tga(10, 20, 30), "unittextures/tatex/hull01.tga": tga(1, 1, 1),
 		"unittextures/tatex/logo.tga": tga(200, 0, 200), "unittextures/tatex/plain00.tga": tga(200, 0, 200),
 	}.model(t, "objects3d/a.3do", "team=yellow")
-	equal(t, "colours", paint(m), rgb(0x0A141E), rgb(0xFFFF00), rgb(0xC800C8), rgb(0x7F7F00))
+	testkit.WantEqual(t, "colours", paint(m), testkit.RGB(0x0A141E), testkit.RGB(0xFFFF00), testkit.RGB(0xC800C8), testkit.RGB(0x7F7F00))
 }
 
 func TestUnitsAndWrecksAreLabelled(t *testing.T) {
@@ -110,8 +111,8 @@ func TestAModPrefersItsOwnFilesToThoseOfItsEquals(t *testing.T) {
 	}
 	game := files{"a.ufo": mod(red, "Red"), "b.ufo": mod(green, "Green"), "units/decoy.fbi": []byte("[UNITINFO]{UnitName=decoy; Objectname=a;}")}
 	m, _ := game.model(t, "b.ufo/objects3d/a.3do")
-	equal(t, "among equals", []any{paint(m)[0], m.Nodes[0].Properties["label"]}, any(rgb(0x00FF00)), "Green")
+	testkit.WantEqual(t, "among equals", []any{paint(m)[0], m.Nodes[0].Properties["label"]}, any(testkit.RGB(0x00FF00)), "Green")
 	game["patch.gp3"] = mod(blue, "Blue")
 	m, _ = game.model(t, "b.ufo/objects3d/a.3do")
-	equal(t, "below a patch", []any{paint(m)[0], m.Nodes[0].Properties["label"]}, any(rgb(0x0000FF)), "Blue")
+	testkit.WantEqual(t, "below a patch", []any{paint(m)[0], m.Nodes[0].Properties["label"]}, any(testkit.RGB(0x0000FF)), "Blue")
 }

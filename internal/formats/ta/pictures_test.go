@@ -45,12 +45,12 @@ var (
 
 func TestFramesOfEveryLayout(t *testing.T) {
 	frames := sprite(t, sprites).Frames
-	equal(t, "raw", indices(frames[0].Image), 1, hole, 0)
-	equal(t, "packed", indices(frames[1].Image), hole, 9, 9, 1, 2, hole, hole, hole, hole, hole)
-	equal(t, "layered", indices(frames[2].Image), 5, 1, 7)
-	equal(t, "offsets", []image.Point{frames[0].Offset, frames[2].Offset}, image.Pt(-1, 4), image.Pt(-2, 4))
-	equal(t, "duration", []time.Duration{frames[0].Duration}, time.Second/10)
-	equal(t, "as a texture", indices(sprite(t, sprites, "usage=texture").Frames[0].Image), 1, 9, 0)
+	testkit.WantEqual(t, "raw", indices(frames[0].Image), 1, hole, 0)
+	testkit.WantEqual(t, "packed", indices(frames[1].Image), hole, 9, 9, 1, 2, hole, hole, hole, hole, hole)
+	testkit.WantEqual(t, "layered", indices(frames[2].Image), 5, 1, 7)
+	testkit.WantEqual(t, "offsets", []image.Point{frames[0].Offset, frames[2].Offset}, image.Pt(-1, 4), image.Pt(-2, 4))
+	testkit.WantEqual(t, "duration", []time.Duration{frames[0].Duration}, time.Second/10)
+	testkit.WantEqual(t, "as a texture", indices(sprite(t, sprites, "usage=texture").Frames[0].Image), 1, 9, 0)
 }
 
 func TestDamagedEntryCostsOnlyItself(t *testing.T) {
@@ -98,9 +98,9 @@ func TestEditKeepsOtherPixelsAndEntries(t *testing.T) {
 	edited := image.NewNRGBA(image.Rect(0, 0, 3, 1))
 	copy(edited.Pix, "\x00\x00\x00\xFF\x00\x00\x00\xFF\xFF\x00\x00\xFF")
 	written := testkit.Must(testkit.Encode(gaf.Format, testkit.Source("a.gaf", file), media.Still(edited))).Data
-	equal(t, "edited", indices(sprite(t, written).Frames[0].Image), 12, 241, red)
+	testkit.WantEqual(t, "edited", indices(sprite(t, written).Frames[0].Image), 12, 241, red)
 	other := testkit.Must(testkit.Must(gaf.Format.Parts(testkit.Source("a.gaf", written)))[1].Decode()).(*media.Picture)
-	equal(t, "the other entry", indices(other.Frames[0].Image), 5, 1, 7)
+	testkit.WantEqual(t, "the other entry", indices(other.Frames[0].Image), 5, 1, 7)
 
 	edited.Pix[8] = 0xFE
 	_, err := testkit.Encode(gaf.Format, testkit.Source("a.gaf", file), media.Still(edited))
@@ -118,13 +118,13 @@ func TestMapViews(t *testing.T) {
 	view := func(name string) image.Image {
 		return decode[*media.Picture](t, tnt.Format, testkit.Source("a.tnt", twoTiles, "view="+name)).Frames[0].Image
 	}
-	equal(t, "the terrain's last row", indices(view("terrain"))[31*64:], slices.Concat(slices.Repeat([]int{blue}, 32), slices.Repeat([]int{red}, 32))...)
-	equal(t, "heights", indices(view("height")), 10, 11, 12, 13, 20, 21, 22, 23)
-	equal(t, "minimap", indices(view("minimap")), 5, 6)
+	testkit.WantEqual(t, "the terrain's last row", indices(view("terrain"))[31*64:], slices.Concat(slices.Repeat([]int{blue}, 32), slices.Repeat([]int{red}, 32))...)
+	testkit.WantEqual(t, "heights", indices(view("height")), 10, 11, 12, 13, 20, 21, 22, 23)
+	testkit.WantEqual(t, "minimap", indices(view("minimap")), 5, 6)
 
 	picture, err := testkit.Decode[*media.Picture](t, tnt.Format, testkit.Source("a.tnt", patched(twoTiles, 64, 7)))
 	testkit.WantError(t, err, fault.ErrDamaged, "no tile 7")
-	equal(t, "beside a missing tile", indices(picture.Frames[0].Image)[31:33], 0, red)
+	testkit.WantEqual(t, "beside a missing tile", indices(picture.Frames[0].Image)[31:33], 0, red)
 	_, err = tnt.Format.Describe(testkit.Source("a.tnt", patched(twoTiles, 0, 0x4000)))
 	testkit.WantError(t, err, fault.ErrUnsupported, "Kingdoms")
 }

@@ -98,11 +98,11 @@ func TestCreateGivesTheRestingPose(t *testing.T) {
 		"an absent piece": {join(turnNow(2, y, quarter), turnNow(77, y, quarter)), media.Vec3{0, 0, 9}},
 	} {
 		m, warnings := scripted(t, script{name: "Create", code: c.code})
-		wantNear(t, "after "+name+", the muzzle", muzzle(m, nil, 0), c.want)
-		equal(t, "clips and warnings", append(clipNames(m), warnings...))
+		testkit.WantNear(t, "after "+name+", the muzzle", muzzle(m, nil, 0), c.want, 0.01)
+		testkit.WantEqual(t, "clips and warnings", append(clipNames(m), warnings...))
 	}
 	m, _ := scripted(t, script{name: "Create", code: turnNow(arm, z, quarter)})
-	wantNear(t, "after a roll, the arm's top", geom.Pose(m, nil, 0)[1][geom.Y], media.Vec3{1, 0, 0})
+	testkit.WantNear(t, "after a roll, the arm's top", geom.Pose(m, nil, 0)[1][geom.Y], media.Vec3{1, 0, 0}, 0.01)
 }
 
 func TestEveryClipIsBaked(t *testing.T) {
@@ -116,27 +116,27 @@ func TestEveryClipIsBaked(t *testing.T) {
 		script{name: "FirePrimary", code: join(moveNow(arm, z, -2), sleep(100), moveNow(arm, z, 0))},
 		script{name: "StartBuilding", code: turn(arm, y, -quarter, quarter)},
 		script{name: "StopBuilding", code: turn(arm, y, 0, quarter)})
-	if equal(t, "clips and warnings", append(clipNames(m), warnings...), "idle", "open", "close", "walk", "aim", "fire", "build"); t.Failed() {
+	if testkit.WantEqual(t, "clips and warnings", append(clipNames(m), warnings...), "idle", "open", "close", "walk", "aim", "fire", "build"); t.Failed() {
 		return
 	}
 	idle, open, shut, walk, aim, fire, build := &m.Clips[0], &m.Clips[1], &m.Clips[2], &m.Clips[3], &m.Clips[4], &m.Clips[5], &m.Clips[6]
-	equal(t, "loops", []bool{idle.Loop, walk.Loop, open.Loop}, true, true, false)
-	equal(t, "periods", []time.Duration{idle.Duration(), walk.Duration()}, 2*time.Second, 600*time.Millisecond)
-	wantNear(t, "half open", muzzle(m, open, time.Second/2), media.Vec3{0, 6.364, 6.364})
-	wantNear(t, "open", muzzle(m, open, time.Hour), media.Vec3{0, 9, 0})
-	wantNear(t, "about to close", muzzle(m, shut, 0), media.Vec3{0, 9, 0})
-	wantNear(t, "closed", muzzle(m, shut, time.Hour), media.Vec3{0, 0, 9})
-	wantNear(t, "aimed", muzzle(m, aim, time.Hour), media.Vec3{6.364, 0, 6.364})
-	wantNear(t, "recoiling", muzzle(m, fire, 2*time.Second/30), media.Vec3{6.364, 0, 4.364})
-	wantNear(t, "building", muzzle(m, build, 31*time.Second/30), media.Vec3{-9, 0, 0})
+	testkit.WantEqual(t, "loops", []bool{idle.Loop, walk.Loop, open.Loop}, true, true, false)
+	testkit.WantEqual(t, "periods", []time.Duration{idle.Duration(), walk.Duration()}, 2*time.Second, 600*time.Millisecond)
+	testkit.WantNear(t, "half open", muzzle(m, open, time.Second/2), media.Vec3{0, 6.364, 6.364}, 0.01)
+	testkit.WantNear(t, "open", muzzle(m, open, time.Hour), media.Vec3{0, 9, 0}, 0.01)
+	testkit.WantNear(t, "about to close", muzzle(m, shut, 0), media.Vec3{0, 9, 0}, 0.01)
+	testkit.WantNear(t, "closed", muzzle(m, shut, time.Hour), media.Vec3{0, 0, 9}, 0.01)
+	testkit.WantNear(t, "aimed", muzzle(m, aim, time.Hour), media.Vec3{6.364, 0, 6.364}, 0.01)
+	testkit.WantNear(t, "recoiling", muzzle(m, fire, 2*time.Second/30), media.Vec3{6.364, 0, 4.364}, 0.01)
+	testkit.WantNear(t, "building", muzzle(m, build, 31*time.Second/30), media.Vec3{-9, 0, 0}, 0.01)
 }
 
 func TestHiddenPieceLeavesItsChildren(t *testing.T) {
 	m, _ := scripted(t, script{name: "Create", code: op(0x06000, arm)},
 		script{name: "FirePrimary", code: join(op(0x05000, arm), sleep(100), op(0x06000, arm))})
-	wantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 0, 9})
+	testkit.WantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 0, 9}, 0.01)
 	count := func(at time.Duration) int { return len(geom.Flatten(m, geom.Pose(m, &m.Clips[0], at))) }
-	equal(t, "meshes at rest, firing and after", []int{len(shown(m)), count(50 * time.Millisecond), count(time.Hour)}, 0, 1, 0)
+	testkit.WantEqual(t, "meshes at rest, firing and after", []int{len(shown(m)), count(50 * time.Millisecond), count(time.Hour)}, 0, 1, 0)
 }
 
 func TestSignalEndsAThreadAndCallWaits(t *testing.T) {
@@ -144,14 +144,14 @@ func TestSignalEndsAThreadAndCallWaits(t *testing.T) {
 		script{name: "late", code: join(push(2), op(0x68000), sleep(500), moveNow(arm, x, 50))},
 		script{name: "slow", code: join(sleep(200), moveNow(arm, y, 50))},
 		script{name: "Create", code: join(op(0x61000, 0, 0), op(0x62000, 1, 0), moveNow(arm, y, 1), push(2), op(0x67000))})
-	wantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 1, 9})
+	testkit.WantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 1, 9}, 0.01)
 }
 
 func TestEndlessScriptCostsOnlyItsClip(t *testing.T) {
 	for name, code := range map[string][]int{"busy": nil, "asleep": sleep(100), "calling itself": op(0x62000, 0, 0), "pushing": push(1)} {
 		t.Run(name, func(t *testing.T) {
 			m, warnings := scripted(t, script{"FirePrimary", code, true}, script{name: "Activate", code: turn(arm, x, quarter, quarter)})
-			equal(t, "clips", clipNames(m), "open")
+			testkit.WantEqual(t, "clips", clipNames(m), "open")
 			wantWarning(t, warnings, "FirePrimary never ends", `"fire"`)
 		})
 	}
@@ -159,12 +159,12 @@ func TestEndlessScriptCostsOnlyItsClip(t *testing.T) {
 
 func TestSpinOfAScriptThatPuffsForEverIsKept(t *testing.T) {
 	m, warnings := scripted(t, script{"Activate", join(spin(arm, y, quarter), sleep(250)), true})
-	equal(t, "clips and warnings", append(clipNames(m), warnings...), "open")
+	testkit.WantEqual(t, "clips and warnings", append(clipNames(m), warnings...), "open")
 }
 
 func TestDamagedScriptCostsOnlyTheClips(t *testing.T) {
 	m, warnings := files{"a.3do": soldier.bytes(), "a.cob": cobOf(script{name: "Create"})[:50]}.model(t, "a.3do")
-	equal(t, "materials", materials(m), "color_249")
+	testkit.WantEqual(t, "materials", materials(m), "color_249")
 	wantWarning(t, warnings, "no clips", "a.cob")
 }
 
@@ -174,7 +174,7 @@ func TestListingFollowsJumpsOverText(t *testing.T) {
 	if want := "Create: 0 jump L4 ; 2 words that never run L4: 4 push -5 6 turn-now head z-axis 9 push 0 11 return"; !strings.HasSuffix(listing, want) {
 		t.Errorf("the listing is %q", listing)
 	}
-	equal(t, "warnings", src.Warnings())
+	testkit.WantEqual(t, "warnings", src.Warnings())
 }
 
 var busyScript = cobOf(script{name: "Create", code: join(spin(head, y, 99), op(0x61000, 1, 0))},

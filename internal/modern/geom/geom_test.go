@@ -7,27 +7,21 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
-
-func wantNear(t *testing.T, what string, got, want media.Vec3) {
-	t.Helper()
-	if !(geom.Length(geom.Sub(got, want)) < 1e-4) {
-		t.Errorf("%s gives %v, want %v", what, got, want)
-	}
-}
 
 func degrees(axis int, n float64) media.Quat { return geom.Turn(axis, n*math.Pi/180) }
 
 func TestRotationsAreRightHanded(t *testing.T) {
 	v := media.Vec3{1, 2, 3}
-	wantNear(t, "about X", geom.Rotate(degrees(geom.X, 90), v), media.Vec3{1, -3, 2})
-	wantNear(t, "about Y", geom.Rotate(degrees(geom.Y, 90), v), media.Vec3{3, 2, -1})
-	wantNear(t, "about Z", geom.Rotate(degrees(geom.Z, 90), v), media.Vec3{-2, 1, 3})
-	wantNear(t, "X and then Y", geom.Rotate(geom.Product(degrees(geom.Y, 90), degrees(geom.X, 90)), v), media.Vec3{2, -3, -1})
-	wantNear(t, "the short way", geom.Rotate(geom.Slerp(degrees(geom.Z, 170), degrees(geom.Z, -170), 0.5), v), media.Vec3{-1, -2, 3})
+	testkit.WantNear(t, "about X", geom.Rotate(degrees(geom.X, 90), v), media.Vec3{1, -3, 2}, 1e-4)
+	testkit.WantNear(t, "about Y", geom.Rotate(degrees(geom.Y, 90), v), media.Vec3{3, 2, -1}, 1e-4)
+	testkit.WantNear(t, "about Z", geom.Rotate(degrees(geom.Z, 90), v), media.Vec3{-2, 1, 3}, 1e-4)
+	testkit.WantNear(t, "X and then Y", geom.Rotate(geom.Product(degrees(geom.Y, 90), degrees(geom.X, 90)), v), media.Vec3{2, -3, -1}, 1e-4)
+	testkit.WantNear(t, "the short way", geom.Rotate(geom.Slerp(degrees(geom.Z, 170), degrees(geom.Z, -170), 0.5), v), media.Vec3{-1, -2, 3}, 1e-4)
 	m := geom.Compose(media.Vec3{10, 0, 0}, degrees(geom.Z, 90), media.Vec3{5, 1, 1})
-	wantNear(t, "scaling, turning and moving", m.Apply(v), media.Vec3{8, 5, 3})
+	testkit.WantNear(t, "scaling, turning and moving", m.Apply(v), media.Vec3{8, 5, 3}, 1e-4)
 }
 
 func TestStarsAreCutWithoutOverlap(t *testing.T) {
@@ -69,10 +63,10 @@ func TestClipsGlideStepHoldAndLoop(t *testing.T) {
 	clip := &media.Clip{Tracks: []media.Track{{Times: times, Rotations: []media.Quat{{3: 1}, degrees(geom.Z, 120)}},
 		{Times: times, Translations: []media.Vec3{{}, {0, 0, 7}}, Step: true}}}
 	hand := func(at time.Duration) media.Vec3 { return geom.Pose(&m, clip, at)[1][3] }
-	wantNear(t, "part of the way", hand(1500*time.Millisecond), media.Vec3{0, 1, 0})
-	wantNear(t, "after the end", hand(3500*time.Millisecond), media.Vec3{-0.5, 0.866, 7})
+	testkit.WantNear(t, "part of the way", hand(1500*time.Millisecond), media.Vec3{0, 1, 0}, 1e-4)
+	testkit.WantNear(t, "after the end", hand(3500*time.Millisecond), media.Vec3{-0.5, 0.866, 7}, 1e-4)
 	clip.Loop = true
-	wantNear(t, "the second round", hand(3500*time.Millisecond), media.Vec3{0, 1, 0})
+	testkit.WantNear(t, "the second round", hand(3500*time.Millisecond), media.Vec3{0, 1, 0}, 1e-4)
 }
 
 func TestFlattenFollowsJointsAndDropsHiddenNodes(t *testing.T) {
@@ -87,5 +81,5 @@ func TestFlattenFollowsJointsAndDropsHiddenNodes(t *testing.T) {
 	if len(placed) != 1 {
 		t.Fatalf("%d primitives show", len(placed))
 	}
-	wantNear(t, "the joint", placed[0].Positions[0], media.Vec3{2, 1, 0})
+	testkit.WantNear(t, "the joint", placed[0].Positions[0], media.Vec3{2, 1, 0}, 1e-4)
 }

@@ -53,7 +53,7 @@ func TestRealArchives(t *testing.T) {
 }
 
 func TestRiptideGivesNamesTimesAndItsStruct(t *testing.T) {
-	table, _ := recovered(testkit.Must(os.ReadFile(testkit.Corpus(t, "riptide/RIPTIDE.DAT"))))
+	table, _ := recovered(testkit.CorpusFile(t, "riptide/RIPTIDE.DAT"))
 	want := "size; uint16_t dos_time; uint16_t dos_date; uint32_t offset; /* from byte 0 */ char name[13]; };"
 	if got := strings.Join(strings.Fields(table.Layout), " "); !strings.HasSuffix(got, want) {
 		t.Errorf("the layout is %s", got)

@@ -88,7 +88,7 @@ func TestBadSongs(t *testing.T) {
 }
 
 func realSong(t *testing.T, name string) *song {
-	return testkit.Must(readSong(testkit.Source(name, testkit.Must(os.ReadFile(testkit.Corpus(t, "riptide/cmf/"+name))))))
+	return testkit.Must(readSong(testkit.Source(name, testkit.CorpusFile(t, "riptide/cmf/"+name))))
 }
 
 func TestRealSongsHaveTheTicksAndNotesOfCreativesDriver(t *testing.T) {

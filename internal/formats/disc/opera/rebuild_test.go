@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -201,7 +200,7 @@ func TestRebuildRefuses(t *testing.T) {
 }
 
 func TestSavedGamesStayARingThatFillsTheMemory(t *testing.T) {
-	memory := testkit.Must(os.ReadFile(testkit.Corpus(t, "discs/saves.nvram")))
+	memory := testkit.CorpusFile(t, "discs/saves.nvram")
 	got := testkit.Must(testkit.Rebuild(opera.Format, testkit.Source("saves", memory), map[int][]byte{0: make([]byte, 5000)})).Data
 	at, total := 132, 132
 	for range 4 { // the anchor, two files and what is free

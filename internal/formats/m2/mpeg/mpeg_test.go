@@ -6,7 +6,6 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -84,7 +83,7 @@ func wantSoundOfFFmpeg(t *testing.T, file []byte, sound *media.Sound) {
 // saved returns the corpus stream's chunks of one type, joined by a walk that shares nothing with the product.
 func saved(t *testing.T, name, tag string) (stream []byte) {
 	skip := map[string]int{"FRAM": 24, "FRM[": 24, "FRM]": 20, "1FRM": 20}
-	for rest := testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-movies/"+name))); len(rest) >= 20; {
+	for rest := testkit.CorpusFile(t, "3do-movies/"+name); len(rest) >= 20; {
 		size := max(int(rest[5])<<16|int(rest[6])<<8|int(rest[7]), 4)
 		if rest[4] != 0 {
 			size = 4
@@ -98,7 +97,7 @@ func saved(t *testing.T, name, tag string) (stream []byte) {
 }
 
 func TestTheCorpusDecodesAsInFFmpeg(t *testing.T) {
-	wantPicturesOfFFmpeg(t, testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-movies/still.mpg"))))
+	wantPicturesOfFFmpeg(t, testkit.CorpusFile(t, "3do-movies/still.mpg"))
 	for _, name := range []string{"sample.stream", "made/mpeg1-mp2.stream"} {
 		wantPicturesOfFFmpeg(t, saved(t, name, "MPVD"))
 	}

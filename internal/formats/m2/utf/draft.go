@@ -9,6 +9,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/common/fit"
+	"github.com/trowel/trowel/internal/modern/compose"
 	"github.com/trowel/trowel/internal/modern/quantize"
 )
 
@@ -32,18 +33,6 @@ type level struct {
 	derived bool
 }
 
-// straight copies an image without touching the colours of transparent pixels.
-func straight(img image.Image) *image.NRGBA {
-	bounds := img.Bounds()
-	out := image.NewNRGBA(image.Rectangle{Max: bounds.Size()})
-	for y := range bounds.Dy() {
-		for x := range bounds.Dx() {
-			out.SetNRGBA(x, y, color.NRGBAModel.Convert(img.At(bounds.Min.X+x, bounds.Min.Y+y)).(color.NRGBA))
-		}
-	}
-	return out
-}
-
 func pixel(img *image.NRGBA, i int) color.NRGBA {
 	p := img.Pix[4*i:]
 	return color.NRGBA{p[0], p[1], p[2], p[3]}
@@ -52,7 +41,7 @@ func pixel(img *image.NRGBA, i int) color.NRGBA {
 // want plans a level after a picture of its size. Pixels that look as they did keep their texels.
 func (d *draft) want(n int, img image.Image, plane string) error {
 	l := &d.planned[n]
-	l.wanted, l.stale = straight(img), make([]bool, len(l.texels))
+	l.wanted, l.stale = compose.NRGBA(img), make([]bool, len(l.texels))
 	if indexed, ok := img.(*image.Paletted); ok && len(indexed.Pix) == len(l.texels) {
 		l.indices = indexed.Pix
 	}

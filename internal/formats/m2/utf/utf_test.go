@@ -43,7 +43,7 @@ func pictures(t *testing.T, data []byte, settings ...string) (all []image.Image)
 }
 
 func corpusFile(t *testing.T, name string) []byte {
-	return testkit.Must(os.ReadFile(testkit.Corpus(t, "m2-textures/"+name)))
+	return testkit.CorpusFile(t, "m2-textures/"+name)
 }
 
 func TestOptions(t *testing.T) {

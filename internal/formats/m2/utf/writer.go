@@ -10,6 +10,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/common/fit"
+	"github.com/trowel/trowel/internal/modern/compose"
 	"github.com/trowel/trowel/media"
 )
 
@@ -88,7 +89,7 @@ func newDraft(w *format.Writing, img image.Image) (*draft, error) {
 	if i := slices.IndexFunc(legal, func(f texel.Format) bool { return formatName(f) == w.Option(texelsOption) }); i >= 0 {
 		t.format = legal[i]
 	} else {
-		t.format, d.exactClear = smallestFormat(w, straight(img)), true
+		t.format, d.exactClear = smallestFormat(w, compose.NRGBA(img)), true
 	}
 	if w.Bool(compressOption) && !t.format.Indexed() {
 		return nil, fault.DoesNotFit("only textures with a palette are compressed, and this is %s; --set texels=index8 makes it fit", formatName(t.format))
@@ -215,7 +216,7 @@ func editPalette(w *format.Writing, t *texture, img image.Image, colors *palette
 	if err := fit.Size(img, width, height); err != nil {
 		return err
 	}
-	plane, swatches := w.Original.Option(planeOption), straight(img)
+	plane, swatches := w.Original.Option(planeOption), compose.NRGBA(img)
 	if plane == "ssb" {
 		return fault.DoesNotFit("a palette is edited by its colours; convert it without plane=ssb")
 	}

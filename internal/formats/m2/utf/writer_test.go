@@ -14,6 +14,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/texel"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/modern/compose"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
@@ -98,15 +99,15 @@ func TestTheCorpusTakesEdits(t *testing.T) {
 		data := testkit.Must(os.ReadFile(row.File))
 		before := pictures(t, data)
 		part := len(before) / 2
-		if written, err := edited(data, part, straight(before[part])); err != nil || !bytes.Equal(written.Data, data) {
+		if written, err := edited(data, part, compose.NRGBA(before[part])); err != nil || !bytes.Equal(written.Data, data) {
 			t.Errorf("%s: with no change it is not the same file: %v", row.Name, err)
 		}
 		if fresh := testkit.Must(testkit.Encode(Format, nil, media.Still(before[part]))); len(fresh.Losses) > 0 && !strings.Contains(row.Name, "alpha4") ||
-			len(fresh.Losses) == 0 && !bytes.Equal(straight(pictures(t, fresh.Data)[0]).Pix, straight(before[part]).Pix) {
+			len(fresh.Losses) == 0 && !bytes.Equal(compose.NRGBA(pictures(t, fresh.Data)[0]).Pix, compose.NRGBA(before[part]).Pix) {
 			t.Errorf("%s: a new file holds another picture; %q", row.Name, fresh.Losses)
 		}
 
-		edit := straight(before[part])
+		edit := compose.NRGBA(before[part])
 		for i := range len(edit.Pix) / 8 * 4 {
 			edit.Pix[i] = edit.Pix[len(edit.Pix)-4+i%4] // the upper half takes the last pixel's colour
 		}
@@ -131,12 +132,12 @@ func TestTheCorpusTakesEdits(t *testing.T) {
 func TestAnEditReachesSmallerLevelsOnlyWhereItLies(t *testing.T) {
 	data := corpusFile(t, "sdk/leaf.utf")
 	before := pictures(t, data, "mip=all")
-	edit := straight(before[0])
+	edit := compose.NRGBA(before[0])
 	for i := range 64 {
 		edit.SetNRGBA(i%8, i/8, red)
 	}
 	after := pictures(t, testkit.Must(edited(data, 0, edit, "reduce=nearest")).Data, "mip=all")
-	want := straight(before[3])
+	want := compose.NRGBA(before[3])
 	if want.Set(0, 0, after[0].At(0, 0)); !same(after[3], want) || same(after[3], before[3]) {
 		t.Error("level 3 should differ in its first pixel alone")
 	}
@@ -145,12 +146,12 @@ func TestAnEditReachesSmallerLevelsOnlyWhereItLies(t *testing.T) {
 func TestOtherPlanesCanBeEdited(t *testing.T) {
 	for _, plane := range []string{"plane=opaque", "plane=ssb"} {
 		data := corpusFile(t, "sdk/alexface.utf")
-		edit := straight(pictures(t, data, plane)[0])
+		edit := compose.NRGBA(pictures(t, data, plane)[0])
 		for i := range len(edit.Pix) {
 			edit.Pix[i] = ^edit.Pix[i] | byte(i%4/3*0xFF)
 		}
 		written := testkit.Must(edited(data, 0, edit, plane)).Data
-		if !same(pictures(t, written, plane)[0], edit) || straight(pictures(t, written)[0]).Opaque() {
+		if !same(pictures(t, written, plane)[0], edit) || compose.NRGBA(pictures(t, written)[0]).Opaque() {
 			t.Errorf("%s: the edit or the alpha is lost", plane)
 		}
 	}

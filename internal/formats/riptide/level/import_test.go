@@ -164,7 +164,7 @@ func TestWhatTheGameCannotTakeIsRefused(t *testing.T) {
 }
 
 func TestTiledDrawsAndSavesARealMap(t *testing.T) {
-	file, dir := testkit.Must(os.ReadFile(testkit.Corpus(t, "riptide/maps/1-5.M"))), t.TempDir()
+	file, dir := testkit.CorpusFile(t, "riptide/maps/1-5.M"), t.TempDir()
 	t.Setenv("QT_QPA_PLATFORM", "offscreen")
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	files := exported(file)

@@ -2,7 +2,6 @@ package aiff
 
 import (
 	"bytes"
-	"os"
 	"slices"
 	"testing"
 
@@ -41,7 +40,7 @@ func TestAnUnknownCodecIsNamed(t *testing.T) {
 
 func TestALoopReachesTheWAVWithAnInclusiveEnd(t *testing.T) {
 	var file bytes.Buffer
-	wav.Write(&file, testkit.Must(Decode(testkit.Source("a", testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-audio/Whirr.aiff")))))))
+	wav.Write(&file, testkit.Must(Decode(testkit.Source("a", testkit.CorpusFile(t, "3do-audio/Whirr.aiff")))))
 	smpl := file.Bytes()[bytes.LastIndex(file.Bytes(), []byte("smpl")):]
 	if got := smpl[52:60]; string(got) != "\x0A\x00\x00\x00\xDF\x24\x00\x00" { // 10 and 9439
 		t.Errorf("the loop is %x", got)

@@ -3,7 +3,6 @@ package aiff
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +16,7 @@ import (
 func decoded(data []byte) *media.Sound { return testkit.Must(Decode(testkit.Source("a", data))) }
 
 func corpusFile(t *testing.T, name string) []byte {
-	return testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-audio/"+name)))
+	return testkit.CorpusFile(t, "3do-audio/"+name)
 }
 
 func TestTheErrorIsATenthBelowTheBestPeers(t *testing.T) {

@@ -60,7 +60,7 @@ func TestCelsAreAsSmallAsThePeers(t *testing.T) {
 		"sdk/Crosshairs.cel": {872, 868}, "sdk/JSUFO.cel": {7056, 7056}, "sdk/alert.cel": {15912, 15328}, "sdk/Options.cel": {7032, 7028},
 		"3it/BogusTitle.imag": {122920, 122912},
 	} {
-		src, f := testkit.Source(name, testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-images/"+name)))), Format
+		src, f := testkit.Source(name, testkit.CorpusFile(t, "3do-images/"+name)), Format
 		if src.HasEnding(".imag") {
 			f = screen.IMAG
 		}

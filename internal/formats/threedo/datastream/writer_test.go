@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -62,7 +61,7 @@ func movieOf(t *testing.T, file []byte) *media.Movie {
 
 func TestADubLeavesPicturesAndSeekPointsAlone(t *testing.T) {
 	for name, seconds := range map[string][]float64{"NuPlayer.Stream": {3, 16}, "CPakTestStream": {14}} {
-		old := testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-movies/"+name)))
+		old := testkit.CorpusFile(t, "3do-movies/"+name)
 		for _, seconds := range seconds {
 			dubbed := testkit.Must(testkit.Encode(Format, testkit.Source("a", old), tone(22050, seconds), "beam=1")).Data
 			if !slices.EqualFunc(woven(t, dubbed, 32768, "FILM"), woven(t, old, 32768, "FILM"), bytes.Equal) || seconds < 12 && len(dubbed) != len(old) {
@@ -167,7 +166,7 @@ func sunrise(width, height int) *media.Picture {
 }
 
 func TestNewPicturesKeepTheOriginalsSoundAndBlocks(t *testing.T) {
-	old := testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-movies/NuPlayer.Stream")))
+	old := testkit.CorpusFile(t, "3do-movies/NuPlayer.Stream")
 	picture := sunrise(160, 136)
 	written := testkit.Must(testkit.Encode(Format, testkit.Source("a", old), picture, "encoder=builtin"))
 	wantConsoleFrames(t, written.Data, 32768)

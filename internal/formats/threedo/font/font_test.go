@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/color"
 	"math/rand/v2"
-	"os"
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -45,7 +44,7 @@ func TestPackets(t *testing.T) {
 
 func TestCorpusFontsAreWrittenAsTheSDKWroteThem(t *testing.T) {
 	for _, name := range []string{"example.font", "sample.font", "sans_serif_14.font"} {
-		data := testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-images/sdk/"+name)))
+		data := testkit.CorpusFile(t, "3do-images/sdk/"+name)
 		picture := testkit.Must(decode(testkit.Source(name, data)))
 		picture.Frames[0].Image = fit.Pixels(picture.Frames[0].Image) // an editor may drop the palette
 		if written, err := testkit.Encode(Format, testkit.Source(name, data), picture); err != nil || !bytes.Equal(written.Data, data) {

@@ -128,7 +128,7 @@ func TestNewLevelsTakeFreeEntriesOfTheColourTables(t *testing.T) {
 		t.Errorf("z24 keeps the tables, or warns %q", deep.Warnings)
 	}
 
-	sky := testkit.Must(os.ReadFile(testkit.Corpus(t, "3do-images/sdk/sky.VDL")))
+	sky := testkit.CorpusFile(t, "3do-images/sdk/sky.VDL")
 	img = read(t, IMAG, sky)
 	for x := range 256 {
 		img.SetNRGBA(x, 9, color.NRGBA{uint8(x), 0, 0, 0xFF})

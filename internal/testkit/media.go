@@ -87,3 +87,6 @@ func saved(t testing.TB, raw []byte, layout string, ways []string) map[string][]
 	}
 	return files
 }
+
+// RGB returns the opaque colour 0xRRGGBB.
+func RGB(v uint32) color.NRGBA { return color.NRGBA{byte(v >> 16), byte(v >> 8), byte(v), 0xFF} }

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -57,16 +58,37 @@ func benchDisc(b *testing.B) string {
 	return disc
 }
 
+// cpuOf returns the milliseconds of CPU that a process and its living descendants have taken.
+func cpuOf(pid string) (total float64) {
+	stat, err := os.ReadFile("/proc/" + pid + "/stat")
+	if err != nil {
+		return 0 // it has ended
+	}
+	const userTime, systemTime, tick = 11, 12, 10
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	total = tick * (must(strconv.ParseFloat(fields[userTime], 64)) + must(strconv.ParseFloat(fields[systemTime], 64)))
+	for _, list := range must(filepath.Glob("/proc/" + pid + "/task/*/children")) {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			total += cpuOf(child)
+		}
+	}
+	return total
+}
+
 func BenchmarkViewer(b *testing.B) {
 	disc := benchDisc(b)
 	page := newTab(b)
 	page.do(chromedp.Navigate("about:blank")) // the browser is running before Trowel starts
 	for b.Loop() {
-		start := time.Now()
+		cpu, start := cpuOf("self"), time.Now()
 		server, at := serve(disc)
+		b.Cleanup(func() { stop(server) }) // after a failure
 		page.do(chromedp.Navigate(at))
 		page.see(`all(".thumb").length >= 12 && all(".thumb").every((thumb) => thumb.getBoundingClientRect().top > innerHeight || thumb.querySelector("img")?.complete)`, true)
 		b.ReportMetric(float64(time.Since(start).Milliseconds()), "first-screen-ms")
+		b.ReportMetric(cpuOf("self")-cpu, "first-screen-cpu-ms")
+		b.ReportMetric(cpuOf(strconv.Itoa(server.Process.Pid)), "first-screen-server-cpu-ms")
 		page.see(`$(".gallery[data-done]") !== null`, true)
 		b.ReportMetric(time.Since(start).Seconds(), "all-checked-s")
 		for screen := range 20 {

@@ -206,3 +206,16 @@ func TestLinksInTheOutputFolderLeadNowhere(t *testing.T) {
 		c.run(args...)
 	}
 }
+
+func TestSymbolsAndStringsCannotDriveTheTerminal(t *testing.T) {
+	const standIn = "twelve_bytes"
+	code := testkit.Assemble(t, testkit.PowerPCTools,
+		`.section twelve_bytes, "ax"; .type twelve_bytes2, @function; twelve_bytes2: lis r3,1f@ha; addi r3,r3,1f@l; b twelve_bytes3; 1: .asciz "Hello twelve_bytes"`)
+	c := newCell(t)
+	testkit.Write(t, c.dir, "in/a", bytes.ReplaceAll(testkit.Must(os.ReadFile(code)), []byte(standIn), []byte(controls)))
+	for _, args := range [][]string{{"disasm"}, {"disasm", "--pseudo"}, {"disasm", "--list"}, {"disasm", "--json"}, {"inspect"}, {"ls"}} {
+		if said := c.run(append(args, "in/a")...); !strings.Contains(said, "2J") {
+			t.Errorf("%q does not show the name: %s", args, said)
+		}
+	}
+}

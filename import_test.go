@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"image/gif"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -57,5 +58,15 @@ func TestAFailedExportOrAnEditorsOwnFileIsNotPutInAsItIs(t *testing.T) {
 		}
 		options.Raw = true
 		testkit.Must(trowel.Replace(t.Context(), cel, with, "", options))
+	}
+}
+
+func TestAnEmptyTextIsStillEncoded(t *testing.T) {
+	dir := t.TempDir()
+	old, empty := testkit.Write(t, dir, "000.text", []byte("@1:a\r\n\x1A")), testkit.Write(t, dir, "new.txt", nil)
+	out := filepath.Join(dir, "out")
+	testkit.Must(trowel.Replace(t.Context(), open(t, old), open(t, empty), out, trowel.ReplaceOptions{}))
+	if got := testkit.Must(os.ReadFile(out)); string(got) != "\x1A" {
+		t.Errorf("the text is %q", got)
 	}
 }

@@ -72,7 +72,7 @@ func (e Edit) Refuse(wanted string) error {
 	if len(e.Files) > 0 {
 		name = path.Base(e.Files[0].Name())
 	}
-	return fault.Unsupported("%s cannot be written back, as this takes %s; convert --editable writes what can be", name, wanted)
+	return fault.Unsupported("this takes %s, and not %s; convert --editable writes a game's assets in the forms that are taken", wanted, name)
 }
 
 // EncodeOne makes the Encode function of a format whose files hold one thing.

@@ -32,7 +32,7 @@ func Replace(ctx context.Context, asset, with *tree.Node, out string, raw bool, 
 		c.refuse(fault.Unsupported("a part or a folder has no bytes of its own"))
 	case raw || !asset.IsPart() && !needsEncoding(n, with):
 		c.raw = with
-		if !raw && n.Identify().Format != nil && with.Identify().ID() != n.Identify().ID() {
+		if !raw && with.Identify().ID() != n.Identify().ID() {
 			c.Warn("its format was %s, and that of the new bytes is %s", n.Identify().ID(), with.Identify().ID())
 		}
 	default:
@@ -61,6 +61,8 @@ func needsEncoding(n, with *tree.Node) bool {
 		return old.Kind == media.KindSound && old.Encode != nil &&
 			slices.ContainsFunc([]string{"codec", "rate", "channels"}, func(fact string) bool { return then.Facts[fact] != now.Facts[fact] })
 	case with.Source().HasEnding(mediaEndings...) || with.Size() == 0 && old.Kind != media.KindText:
+		return true
+	case old.Kind == media.KindText && with.Source().HasEnding(".txt"): // even if it is empty, or does not look like text
 		return true
 	case given != nil && given.Kind == media.KindText:
 		return old.Editable != nil || old.Kind == media.KindModel || hasEnding(with, sheetIndex)

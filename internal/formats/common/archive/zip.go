@@ -18,7 +18,7 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// Zip is a zip file whose members are stored or deflated.
+// Zip is a zip file.
 var Zip = &format.Format{
 	ID:       "zip",
 	Title:    "Zip archive",
@@ -46,21 +46,19 @@ func zipMembers(src *format.Source) ([]format.Member, error) {
 		if name != file.Name {
 			member.RawName = file.Name[strings.LastIndexAny(strings.TrimSuffix(file.Name, "/"), "/")+1:]
 		}
-		member.Open = func() (io.ReaderAt, error) { return openZipped(file) }
+		member.Open = func() (io.ReaderAt, error) { return openZipped(file, src.Limits()) }
 		members = append(members, member)
 	}
 	return members, nil
 }
 
-func openZipped(file *zip.File) (io.ReaderAt, error) {
+func openZipped(file *zip.File, limits fault.Limits) (io.ReaderAt, error) {
 	if file.Flags&1 != 0 {
 		return nil, errEncrypted
 	}
-	stream, err := file.Open()
-	if errors.Is(err, zip.ErrAlgorithm) {
-		return nil, fault.Unsupported("zip method %d; unpack the archive with another program first", file.Method)
-	} else if err != nil {
-		return nil, fault.Damaged("%w", err)
+	stream, err := unzip(file, limits)
+	if err != nil {
+		return nil, err
 	}
 	defer stream.Close()
 	return format.Unpack(stream, int64(file.UncompressedSize64))

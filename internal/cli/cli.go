@@ -51,7 +51,7 @@ func Main() int {
 	// The collector would otherwise run after every 4 MB. This is never touched, so it takes no real memory.
 	defer runtime.KeepAlive(make([]byte, 12<<20))
 	a := &app{stdout: os.Stdout, stderr: os.Stderr, met: make(map[string]bool)}
-	cmd, err := a.root().ExecuteContextC(ctx)
+	cmd, err := checkBuiltIns(a.root()).ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 	case !a.started || errors.Is(err, trowel.ErrOption):

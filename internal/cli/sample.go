@@ -16,7 +16,11 @@ func (a *app) sampleCommand() *cobra.Command {
 		Short: "Write a small 3DO disc of Trowel's own art and sound, to try things on",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) error {
-			return outdir.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return sample.Write(w) })
+			err := outdir.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return sample.Write(w) })
+			if err == nil && !a.quiet {
+				a.say("Wrote %s.", a.output)
+			}
+			return err
 		}),
 	}
 	a.outputFlags(cmd, "write the disc image to this `FILE`")

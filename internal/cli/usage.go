@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -32,4 +33,25 @@ func explainWrongCalls(cmd *cobra.Command) {
 		}
 		return nil
 	}
+}
+
+// checkBuiltIns makes cobra's own commands refuse a wrong call, where they would print help and succeed.
+func checkBuiltIns(root *cobra.Command) *cobra.Command {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			cmd.Args = cobra.ArbitraryArgs
+			cmd.RunE = func(*cobra.Command, []string) error {
+				return errors.New("name the shell: bash, zsh, fish or powershell")
+			}
+		}
+	}
+	return root
 }

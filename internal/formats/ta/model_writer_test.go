@@ -136,7 +136,7 @@ func TestAGroupNamedAfterItsMaterialStaysInItsPiece(t *testing.T) {
 	added := "usemtl color_3\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf -1 -2 -3\n"
 	want := testkit.Must(imported(src, "a.obj", plain+added))
 	got := testkit.Must(imported(src, "a.obj", strings.ReplaceAll("\n"+plain, "\no ", "\ng ")+"g color_3\n"+added))
-	equal(t, "the model", []string{jsonOf(got.Data)}, jsonOf(want.Data))
+	testkit.WantEqual(t, "the model", []string{jsonOf(got.Data)}, jsonOf(want.Data))
 }
 
 func FuzzModelImport(f *testing.F) {

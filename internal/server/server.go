@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -95,18 +94,14 @@ func (s *Server) Close() { s.decoded.clear() }
 func (s *Server) about(w http.ResponseWriter, _ *http.Request) error {
 	formats := trowel.Formats()
 	for i, f := range formats {
-		formats[i].Options = slices.DeleteFunc(f.Options, onlyForWriting)
+		// The viewer only reads, so these would be controls with no effect.
+		formats[i].Options = slices.DeleteFunc(f.Options, func(o trowel.Option) bool { return o.ForWriting })
 	}
 	return sendJSON(w, object{
 		"name": s.root.Name(), "folder": s.root.IsFolder(), "version": trowel.Version(), "system": runtime.GOOS + "/" + runtime.GOARCH,
 		"formats": formats, "targets": trowel.Targets(), "settings": s.Settings,
 	})
 }
-
-var aboutWriting = regexp.MustCompile(`^when (writing|weaving)|\b(a new|pack|a packed disc)\b`)
-
-// onlyForWriting finds the options that would be controls with no effect, as the viewer only reads.
-func onlyForWriting(o trowel.Option) bool { return aboutWriting.MatchString(o.Help) }
 
 // failing answers with a handler's error. A handler returns one only before it has written.
 func failing(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {

@@ -16,7 +16,6 @@ import (
 type hearing struct {
 	codec       string
 	channels    int
-	offset      int64
 	correlation float64
 	overflows   int
 	score       float64

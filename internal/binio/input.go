@@ -12,7 +12,8 @@ type input struct {
 	src              io.ReaderAt
 	size             int64
 	window, previous window
-	misses           int64
+	ahead            int64 // how much the last read took
+	returns          int64 // the reads that went back
 	err              error
 }
 
@@ -24,10 +25,12 @@ type window struct {
 func (w window) holds(at, n int64) bool { return at >= w.at && at+n <= w.at+int64(len(w.data)) }
 
 const (
-	windowSize = 2048
-	// A read costs about as much as copying missCost bytes. Once the reads have cost as
+	// Windows grow while a parser reads on, and are small while it skips from header to header.
+	smallestWindow = 512
+	largestWindow  = 32 << 10
+	// A read costs about as much as copying readCost bytes. Once going back has cost as
 	// much as the whole file would, a file of at most wholeUpTo bytes is read whole.
-	missCost  = 8 << 10
+	readCost  = 8 << 10
 	wholeUpTo = 4 << 20
 )
 
@@ -48,14 +51,22 @@ func (in *input) bytes(at, n int64) ([]byte, error) {
 }
 
 func (in *input) fill(at, n int64) error {
-	in.misses++
-	if in.size <= wholeUpTo && in.misses == 1+in.size/missCost {
-		in.read(0, in.size)
-		if in.window.holds(at, n) {
-			return nil
+	last := in.previous
+	if at >= last.at && at <= last.at+int64(len(last.data)) {
+		in.ahead = min(2*max(in.ahead, smallestWindow), largestWindow)
+	} else {
+		in.ahead = smallestWindow
+	}
+	if at < last.at {
+		in.returns++
+		if in.size <= wholeUpTo && in.returns == 1+in.size/readCost/2 {
+			in.read(0, in.size)
+			if in.window.holds(at, n) {
+				return nil
+			}
 		}
 	}
-	if err := in.read(at, min(max(n, windowSize), in.size-at)); !in.window.holds(at, n) {
+	if err := in.read(at, min(max(n, in.ahead), in.size-at)); !in.window.holds(at, n) {
 		return shortRead(err) // damage beyond the field itself is not this read's concern
 	}
 	return nil

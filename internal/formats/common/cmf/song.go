@@ -150,6 +150,7 @@ func (s *song) readText(key string, r *binio.Reader, at, end int64) {
 
 func (s *song) readMusic(r *binio.Reader) error {
 	var running uint8
+	s.events = make([]event, 0, min(r.Remaining()/3, 1<<14))
 	for r.Remaining() > 0 {
 		e := event{tick: s.ticks + readNumber(r, "delay"), status: running}
 		if next := r.Peek(1); next == nil || next[0] >= 0x80 {

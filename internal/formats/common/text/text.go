@@ -64,7 +64,9 @@ func Looks(head []byte) bool {
 	return len(head) > 0 && (bytes.ContainsAny(head, " \t\n\r") && 20*ascii > len(head) || len(head) < 256 && utf8.Valid(head))
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+func withLF(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
 
 // Read decodes a whole file in the character set that the option gives.
 func Read(src *format.Source, charset format.Option) (*media.Text, error) {
@@ -72,7 +74,7 @@ func Read(src *format.Source, charset format.Option) (*media.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &media.Text{Content: lineEnds.Replace(strings.TrimRight(content, endOfFile))}, nil
+	return &media.Text{Content: withLF(strings.TrimRight(content, endOfFile))}, nil
 }
 
 // endOfFile holds the bytes with which DOS and C end a text.
@@ -91,7 +93,7 @@ func decode(src *format.Source, charset format.Option) (string, error) {
 	const replacement = string(utf8.RuneError)
 	if bytes.Count(decoded, []byte(replacement)) > bytes.Count(data, []byte(replacement)) {
 		src.Warn("some bytes are not %s and show as %s; name the right character set with --set charset=NAME", name, replacement)
-	} else if name == charset.Default && isUnmarkedUTF8(data) && !bytes.Equal(decoded, data) {
+	} else if name == charset.Default && !bytes.Equal(decoded, data) && isUnmarkedUTF8(data) {
 		src.Warn("it is read as %s, as the game does, but looks like UTF-8; if letters come out wrong, add --set charset=utf-8", name)
 	}
 	return string(decoded), nil

@@ -128,8 +128,10 @@ func describe(src *format.Source) (format.Facts, error) {
 	vertices, faces, textures := 0, 0, map[string]bool{}
 	for _, piece := range pieces {
 		vertices, faces = vertices+len(piece.Vertices), faces+len(piece.Faces)
-		for _, face := range piece.Faces {
-			textures[strings.ToLower(face.textureName())] = true
+		for i, face := range piece.Faces {
+			if i == 0 || face.Texture != piece.Faces[i-1].Texture {
+				textures[strings.ToLower(face.textureName())] = true
+			}
 		}
 	}
 	delete(textures, "")

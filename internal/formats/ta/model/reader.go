@@ -25,12 +25,14 @@ type reader struct {
 	textures map[int64]*string
 	// budget is the bytes of arrays that may still be read. Pieces could otherwise share one large array without end.
 	budget int64
+	spare  []uint16 // for corners, so that a face needs no allocation of its own
 }
 
 // read returns the pieces at the top of the tree, of which real files have one.
 func read(src *format.Source) ([]*Piece, error) {
 	limits := src.Limits()
-	r := &reader{src.LittleEndian(), limits, map[int64]bool{}, map[int64]*string{}, min(src.Size()*limits.Expansion/100, limits.MemberBytes/16)}
+	r := &reader{src.LittleEndian(), limits, map[int64]bool{}, map[int64]*string{}, min(src.Size()*limits.Expansion/100, limits.MemberBytes/16), []uint16{}}
+	r.Peek(min(src.Size(), 1<<20)) // one read, as offsets lead all over the file
 	return r.siblings(0, 0, "the file")
 }
 
@@ -66,13 +68,19 @@ func (r *reader) siblings(at int64, depth int, from string) (chain []*Piece, err
 	}
 }
 
-// array returns a reader of count items. An empty array may point anywhere.
-func (r *reader) array(name string, at, count, size int64) *binio.Reader {
+// array returns the range of count items. An empty array may point anywhere.
+func (r *reader) array(at, count, size int64) (from, length int64) {
 	r.budget -= count * size
 	if count == 0 || r.budget < 0 && at+count*size <= r.Size() {
-		at, count = 0, 0
+		return 0, 0
 	}
-	return r.At(name, at, count*size)
+	return at, count * size
+}
+
+// arrayBytes reads an array of numbers as one field.
+func (r *reader) arrayBytes(name, field string, at, count, size int64) []byte {
+	from, length := r.array(at, count, size)
+	return r.At(name, from, length).Bytes(field, length)
 }
 
 func (r *reader) piece(at int64) (p *Piece, sibling, child int64) {
@@ -89,13 +97,13 @@ func (r *reader) piece(at int64) (p *Piece, sibling, child int64) {
 	sibling, child = int64(fields.U32("sibling offset")), int64(fields.U32("child offset"))
 	r.budget -= pieceSize
 
-	vertices := r.array("vertices", verticesAt, vertexCount, vertexSize)
-	data := vertices.Bytes("x, y and z", vertices.Size())
+	data := r.arrayBytes("vertices", "x, y and z", verticesAt, vertexCount, vertexSize)
 	p.Vertices = make([]Point, len(data)/vertexSize)
 	for i := range len(data) / 4 {
 		p.Vertices[i/3][i%3] = int32(binary.LittleEndian.Uint32(data[4*i:]))
 	}
-	faces := r.array("faces", facesAt, faceCount, faceSize)
+	from, length := r.array(facesAt, faceCount, faceSize)
+	faces := r.At("faces", from, length)
 	p.Faces = make([]Face, 0, faces.Remaining()/faceSize)
 	for faces.Remaining() > 0 {
 		p.Faces = append(p.Faces, r.face(faces.Section("face", faceSize)))
@@ -110,17 +118,20 @@ func (r *reader) face(fields *binio.Reader) (f Face) {
 	f.Color = fields.U32("colour")
 	count := int64(fields.U32("corners"))
 	f.Auxiliary = fields.U32("auxiliary")
-	corners := r.array("corners", int64(fields.U32("corners offset")), count, 2)
-	data := corners.Bytes("indices", corners.Size())
-	f.Corners = make([]uint16, len(data)/2)
+	data := r.arrayBytes("corners", "indices", int64(fields.U32("corners offset")), count, 2)
+	if count := len(data) / 2; count <= len(r.spare) {
+		f.Corners, r.spare = r.spare[:count:count], r.spare[count:]
+	} else {
+		f.Corners, r.spare = make([]uint16, count), make([]uint16, 512)
+	}
 	for i := range f.Corners {
 		f.Corners[i] = binary.LittleEndian.Uint16(data[2*i:])
 	}
 	if at := int64(fields.U32("texture offset")); at != 0 {
-		if r.textures[at] == nil {
-			r.textures[at] = new(stored.Decode(stored.NameAt(r.Reader, "texture name", at)))
+		if f.Texture = r.textures[at]; f.Texture == nil {
+			f.Texture = new(stored.Decode(stored.NameAt(r.Reader, "texture name", at)))
+			r.textures[at] = f.Texture
 		}
-		f.Texture = r.textures[at]
 	}
 	f.Editor, f.Flags = [2]uint32{fields.U32("editor word 1"), fields.U32("editor word 2")}, fields.U32("flags")
 	return f

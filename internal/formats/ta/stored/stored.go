@@ -30,6 +30,7 @@ func NameAt(r *binio.Reader, field string, at int64) string {
 // Decode returns a stored name as text. Bytes that the code page lacks keep their number, so that Encode gives them back.
 func Decode(raw string) string {
 	var name strings.Builder
+	name.Grow(len(raw))
 	for _, b := range []byte(raw) {
 		if r := charmap.Windows1252.DecodeByte(b); r != utf8.RuneError {
 			name.WriteRune(r)

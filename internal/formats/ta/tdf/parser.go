@@ -42,27 +42,34 @@ func (s *Section) Section(name string) *Section {
 
 // blankComments puts spaces in place of comments, and keeps their line ends so that lines keep their numbers.
 func blankComments(content string) string {
-	out := []byte(content)
-	for at := 0; at+1 < len(out); at++ {
-		if out[at] != '/' || out[at+1] != '/' && out[at+1] != '*' {
+	var out strings.Builder
+	out.Grow(len(content))
+	for {
+		code, rest, found := strings.Cut(content, "/")
+		out.WriteString(code)
+		if !found {
+			return out.String()
+		}
+		var closer string
+		switch {
+		case strings.HasPrefix(rest, "/"):
+			closer = "\n"
+		case strings.HasPrefix(rest, "*"):
+			closer = "*/"
+		default:
+			out.WriteByte('/')
+			content = rest
 			continue
 		}
-		closer := "\n"
-		if out[at+1] == '*' {
-			closer = "*/"
-		}
-		end := len(out)
-		if length := strings.Index(content[at+2:], closer); length >= 0 {
-			end = at + 2 + length + len(closer)
-		}
-		for ; at < end; at++ {
-			if out[at] != '\n' {
-				out[at] = ' '
+		_, after, _ := strings.Cut(rest[1:], closer)
+		for _, b := range []byte(content[len(code) : len(content)-len(after)]) {
+			if b != '\n' {
+				b = ' '
 			}
+			out.WriteByte(b)
 		}
-		at--
+		content = after
 	}
-	return string(out)
 }
 
 type parser struct {

@@ -48,8 +48,8 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	// The collector would otherwise run after every 4 MB. This is never touched, so it takes no real memory.
-	defer runtime.KeepAlive(make([]byte, 12<<20))
+	// This is never touched, and halves how often the collector runs on a small heap. More would cost more in page faults than it saves.
+	defer runtime.KeepAlive(make([]byte, 4<<20))
 	a := &app{stdout: os.Stdout, stderr: os.Stderr, met: make(map[string]bool)}
 	cmd, err := checkBuiltIns(a.root()).ExecuteContextC(ctx)
 	switch {

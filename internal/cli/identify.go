@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/names"
@@ -25,6 +23,7 @@ func (a *app) identifyCommand() *cobra.Command {
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
 			defer a.buffered()()
+			debug.SetGCPercent(200) // little but the names stays in memory, and all else is garbage at once
 			return inOrder(ctx, a.workers, nodes, identify, a.printIdentity)
 		}),
 	}
@@ -98,31 +97,4 @@ func factTexts(info trowel.Info) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// inOrder works on several nodes at once, and passes on the results in order.
-func inOrder[T any](ctx context.Context, workers int, nodes []*trowel.Node, work func(*trowel.Node) T, use func(T) error) error {
-	const batch, share = 256, 8
-	for nodes := range slices.Chunk(nodes, batch) {
-		results := make([]T, len(nodes))
-		var group errgroup.Group
-		group.SetLimit(cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0)))
-		for start := 0; start < len(nodes); start += share {
-			group.Go(func() error {
-				for i := start; i < min(start+share, len(nodes)) && ctx.Err() == nil; i++ {
-					results[i] = work(nodes[i])
-				}
-				return ctx.Err()
-			})
-		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-		for _, result := range results {
-			if err := use(result); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -121,7 +121,7 @@ func BenchmarkPeers(b *testing.B) {
 				b.Fatal(err)
 			}
 		}
-		race(b, 3, func(string) []string { return append([]string{binary, "identify", "-q"}, files...) },
+		race(b, 7, func(string) []string { return append([]string{binary, "identify", "-q"}, files...) },
 			func(string) []string { return append([]string{peer}, files...) })
 	})
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	signature = "\x89PNG\r\n\x1A\n"
-	level     = 3
+	level     = 2
 
 	typeRGB     = 2
 	typeIndexed = 3

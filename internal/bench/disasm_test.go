@@ -33,13 +33,11 @@ func BenchmarkDisasm(b *testing.B) {
 			out := b.TempDir()
 			testkit.Run(b, binary, "convert", programs[tools], "--to", "elf", "-o", out)
 			standard := filepath.Join(out, filepath.Base(programs[tools])+".elf")
-			for b.Loop() {
-				ours, pseudo := medianCPU(b, binary, "disasm", programs[tools]), measure(b, binary, "disasm", "--pseudo", programs[tools])
-				b.ReportMetric(ours, "cpu-ms")
-				b.ReportMetric(medianCPU(b, testkit.Tool(b, tools+"objdump"), "-d", standard)/ours, "x-objdump")
-				b.ReportMetric(pseudo.cpu.Seconds(), "pseudo-cpu-s")
-				b.ReportMetric(pseudo.peakMB, "pseudo-MB")
-			}
+			race(b, 11, func(string) []string { return []string{binary, "disasm", programs[tools]} },
+				func(string) []string { return []string{testkit.Tool(b, tools+"objdump"), "-d", standard} })
+			pseudo := measure(b, binary, "disasm", "--pseudo", programs[tools])
+			b.ReportMetric(pseudo.cpu.Seconds(), "pseudo-cpu-s")
+			b.ReportMetric(pseudo.peakMB, "pseudo-MB")
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -32,17 +31,24 @@ system calls, strings and cross-references named.`,
 			if err != nil {
 				return err
 			}
-			lines := listing.Assembly
+			lines, workers := listing.Assembly, a.workers
 			if list {
-				lines = nil
+				lines = func(trowel.Block) []trowel.Line { return nil }
 			} else if pseudo {
-				lines = listing.Pseudocode
+				lines, workers = listing.Pseudocode, 1 // functions share a budget of work, so their order matters
 			}
 			defer a.buffered()()
-			for i := 0; i < len(blocks) && err == nil && ctx.Err() == nil; i++ {
-				err = a.printBlock(blocks[i], lines, pseudo && blocks[i].Kind == "function")
-			}
-			return cmp.Or(err, ctx.Err())
+			return inOrder(ctx, workers, blocks, func(b trowel.Block) listedBlock { return listedBlock{b, lines(b)} },
+				func(b listedBlock) error {
+					switch {
+					case a.json:
+						return a.printJSON(b)
+					case list:
+						_, err := fmt.Fprintf(a.stdout, "%8x  %7d  %-8s  %s\n", b.Address, b.Size, b.Kind, b.Name)
+						return err
+					}
+					return a.printBlock(b, pseudo && b.Kind == "function")
+				})
 		}),
 	}
 	cmd.Flags().BoolVar(&pseudo, "pseudo", false, "give the functions in the manner of C")
@@ -65,25 +71,16 @@ func chooseBlocks(listing *trowel.Listing, wanted []string, path string) (blocks
 	return blocks, nil
 }
 
-// printBlock gives only the name if list is nil, and leaves out the columns of addresses and bytes if bare.
-func (a *app) printBlock(block trowel.Block, list func(trowel.Block) []trowel.Line, bare bool) error {
-	var lines []trowel.Line
-	if list != nil {
-		lines = list(block)
-	}
-	if a.json {
-		return a.printJSON(struct {
-			trowel.Block
-			Lines []trowel.Line `json:"lines,omitempty"`
-		}{block, lines})
-	}
-	if list == nil {
-		_, err := fmt.Fprintf(a.stdout, "%8x  %7d  %-8s  %s\n", block.Address, block.Size, block.Kind, block.Name)
-		return err
-	}
+type listedBlock struct {
+	trowel.Block
+	Lines []trowel.Line `json:"lines,omitempty"`
+}
+
+// printBlock leaves out the columns of addresses and bytes if bare.
+func (a *app) printBlock(block listedBlock, bare bool) error {
 	const spaces = "                    "
 	text := make([]byte, 0, 512)
-	for _, line := range lines {
+	for _, line := range block.Lines {
 		if len(text) > cap(text)/2 {
 			if _, err := a.stdout.Write(text); err != nil {
 				return err

@@ -13,7 +13,7 @@ const background = preference("background", "chequer");
 const backgrounds = { chequer: "Chequer", "#000000": "Black", "#ffffff": "White" };
 
 function chequer(context: CanvasRenderingContext2D): CanvasPattern | string {
-  const [even, odd] = theme.value === "dark" ? ["#2b2724", "#211e1b"] : ["#ffffff", "#e6e1d9"];
+  const [even, odd] = theme.value === "dark" ? ["#2b2724", "#211e1b"] : ["#dcd6cc", "#cbc4b8"];
   const side = Math.round(10 * devicePixelRatio);
   const pattern = new OffscreenCanvas(2 * side, 2 * side);
   const pen = pattern.getContext("2d");

@@ -2,14 +2,11 @@
 package main
 
 import (
-	"io"
-	"log"
 	"os"
 
 	"github.com/trowel/trowel/internal/cli"
 )
 
 func main() {
-	log.SetOutput(io.Discard) // the FLAC library logs a request to its users at some sample rates
 	os.Exit(cli.Main())
 }

@@ -1,50 +1,76 @@
-// Package flac reads FLAC files.
+// Package flac reads FLAC (RFC 9639): whole files, and the bare frames that a CHD holds.
 package flac
 
 import (
-	"errors"
-	"io"
+	"bytes"
 	"math"
 
-	"github.com/mewkiz/flac"
-
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/modern/id3"
 	"github.com/trowel/trowel/media"
 )
 
 // Read decodes a whole file, rounded to 16 bits.
-func Read(file io.Reader, limits fault.Limits) (*media.Sound, error) {
-	stream, err := flac.New(file)
+func Read(data []byte, limits fault.Limits) (*media.Sound, error) {
+	shape, promised, data, err := readMetadata(afterTag(data))
 	if err != nil {
-		return nil, fault.Damaged("%w", err)
+		return nil, err
 	}
-	if stream.Info.SampleRate == 0 {
-		return nil, fault.Damaged("the sample rate is 0")
-	}
-	channels, bits := int(stream.Info.NChannels), int(stream.Info.BitsPerSample)
+	decoder := Decoder{Shape: shape}
 	var samples []int16
-	for {
-		frame, err := stream.ParseNext()
-		if promised := stream.Info.NSamples; err != nil && promised > 0 && uint64(len(samples)/channels) == promised {
-			err = io.EOF // a tag may follow
+	var done int64
+	for len(data) > 0 && id3.Size(data) == 0 && (promised == 0 || done < promised) {
+		var channels [][]int64
+		if channels, data, err = decoder.Next(data); err != nil {
+			return nil, fault.Damaged("after %d frames: %w", done, err)
 		}
-		switch frames := len(samples) / channels; {
-		case errors.Is(err, io.EOF) && uint64(frames) < stream.Info.NSamples:
-			return nil, fault.Damaged("only %d of %d frames are there", frames, stream.Info.NSamples)
-		case errors.Is(err, io.EOF):
-			return media.NewSound(int(stream.Info.SampleRate), channels, samples), nil
-		case err != nil:
-			return nil, fault.Damaged("after %d frames: %w", frames, err)
-		case len(frame.Subframes) != channels:
-			return nil, fault.Damaged("after %d frames the number of channels changes", frames)
-		}
-		for i := range frame.Subframes[0].Samples {
-			for _, channel := range frame.Subframes {
-				samples = append(samples, int16(min((int64(channel.Samples[i])<<(32-bits)+0x8000)>>16, math.MaxInt16)))
-			}
-		}
-		if err := limits.CheckMemory("the sound", 2*int64(len(samples))); err != nil {
+		done += int64(len(channels[0]))
+		if err := limits.CheckMemory("the sound", 2*done*int64(shape.Channels)); err != nil {
 			return nil, err
 		}
+		for i := range channels[0] {
+			for _, channel := range channels {
+				samples = append(samples, int16(min((channel[i]<<(32-shape.Bits)+0x8000)>>16, math.MaxInt16)))
+			}
+		}
 	}
+	switch data = afterTag(data); {
+	case done < promised:
+		return nil, fault.Damaged("only %d of %d frames are there", done, promised)
+	case startsFrame(data) || bytes.HasPrefix(data, []byte(magic)):
+		return nil, fault.Damaged("more sound follows its end, after %d frames", done)
+	}
+	return media.NewSound(shape.Rate, shape.Channels, samples), nil
+}
+
+func afterTag(data []byte) []byte { return data[min(id3.Size(data), len(data)):] }
+
+const magic = "fLaC"
+
+// readMetadata returns the length that the file states, which is 0 if it was written to a pipe, and what follows the metadata.
+func readMetadata(data []byte) (shape Shape, length int64, rest []byte, err error) {
+	if !bytes.HasPrefix(data, []byte(magic)) {
+		return shape, 0, nil, fault.Damaged("it does not start with %q", magic)
+	}
+	const streamInfo, streamInfoSize = 0, 34
+	r := binio.NewBits(data)
+	r.Goto(8 * len(magic))
+	for last := false; !last; {
+		last = r.Read(1) == 1
+		kind, size := r.Read(7), int(r.Read(24))
+		end := r.Pos() + 8*size
+		if kind == streamInfo && size >= streamInfoSize {
+			r.Goto(r.Pos() + 80) // the least and greatest sizes of a frame
+			shape = Shape{Rate: int(r.Read(20)), Channels: int(r.Read(3)) + 1, Bits: int(r.Read(5)) + 1}
+			length = int64(r.Read(4))<<32 | int64(r.Read(32))
+		}
+		if r.Goto(end); r.Overrun() {
+			return shape, 0, nil, fault.Damaged("it ends within its metadata")
+		}
+	}
+	if shape.Rate == 0 {
+		return shape, 0, nil, fault.Damaged("it states no sample rate")
+	}
+	return shape, length, data[r.Pos()/8:], nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/modern/id3"
 )
 
 // A shape is what the frames of one file have in common.
@@ -53,17 +54,6 @@ func startsRun(data []byte) bool {
 	return true
 }
 
-// tagSize returns the length of an ID3 tag at the start of data, or 0.
-func tagSize(data []byte) int {
-	switch {
-	case bytes.HasPrefix(data, []byte("TAG")):
-		return 128
-	case bytes.HasPrefix(data, []byte("ID3")) && len(data) >= 10:
-		return 10 + int(data[6])<<21 + int(data[7])<<14 + int(data[8])<<7 + int(data[9])
-	}
-	return 0
-}
-
 // split returns the whole frames, without the tags around them, in which a decoder would find headers.
 func split(data []byte) (frames [][]byte, first shape, err error) {
 	gapAt := -1 // of bytes that are neither a tag nor a frame
@@ -71,7 +61,7 @@ func split(data []byte) (frames [][]byte, first shape, err error) {
 		rest := data[at:]
 		s, size := header(rest)
 		inStep := len(frames) > 0 && gapAt < 0
-		switch tag := tagSize(rest); {
+		switch tag := id3.Size(rest); {
 		case tag > 0 && gapAt < 0:
 			at += tag
 		case size == 0 || size > len(rest) || !(inStep && s == first) && !startsRun(rest):

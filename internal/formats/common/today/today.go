@@ -3,7 +3,6 @@ package today
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"image"
 	stdgif "image/gif"
@@ -44,7 +43,7 @@ var Formats = []*format.Format{
 	wave(),
 	named("tiff", "TIFF picture", media.KindImage, starts("II*\x00", "MM\x00*")),
 	named("webp", "WebP picture", media.KindImage, riff("WEBP")),
-	sound("flac", "FLAC sound", readFLAC, func(src *format.Source) bool {
+	sound("flac", "FLAC sound", flac.Read, func(src *format.Source) bool {
 		return src.Has(0, "fLaC") || src.Has(0, "ID3") && src.HasEnding(".flac")
 	}),
 	named("ogg", "Ogg sound", media.KindSound, starts("OggS\x00")),
@@ -119,10 +118,6 @@ func sound(id, title string, read func([]byte, fault.Limits) (*media.Sound, erro
 		return read(data, src.Limits())
 	})
 	return f
-}
-
-func readFLAC(data []byte, limits fault.Limits) (*media.Sound, error) {
-	return flac.Read(bytes.NewReader(data), limits)
 }
 
 type sizer func(*format.Source) (image.Point, error)

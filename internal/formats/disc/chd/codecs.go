@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
-	"github.com/mewkiz/flac/frame"
 
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/codec/lzma"
+	"github.com/trowel/trowel/internal/modern/flac"
 )
 
 const subcodeSize = cdsector.FrameSize - cdsector.RawSize
@@ -104,33 +103,24 @@ func unZstd(dst, packed []byte) error {
 
 func unFLAC(packed []byte, size int) ([]byte, error) {
 	data, split := make([]byte, size), size/cdsector.FrameSize*cdsector.RawSize
-	r := bytes.NewReader(packed)
+	decoder := flac.Decoder{Shape: flac.Shape{Rate: 44100, Channels: 2, Bits: 16}}
 	for out := data[:split]; len(out) > 0; {
-		block, err := parseFLAC(r)
+		channels, rest, err := decoder.Next(packed)
 		if err != nil {
 			return nil, err
 		}
-		if len(block.Subframes) != 2 || block.BlockSize == 0 || 4*int(block.BlockSize) > len(out) {
-			return nil, errors.New("a FLAC frame is not stereo, or overfills the hunk")
+		left, right := channels[0], channels[1]
+		if 4*len(left) > len(out) {
+			return nil, errors.New("a FLAC frame overfills the hunk")
 		}
-		for i, left := range block.Subframes[0].Samples {
-			binary.BigEndian.PutUint32(out[4*i:], uint32(left)<<16|uint32(uint16(block.Subframes[1].Samples[i])))
+		for i := range left {
+			binary.BigEndian.PutUint32(out[4*i:], uint32(left[i])<<16|uint32(uint16(right[i])))
 		}
-		out = out[4*int(block.BlockSize):]
+		out, packed = out[4*len(left):], rest
 	}
-	if err := inflate(data[split:], packed[len(packed)-r.Len():]); err != nil {
+	if err := inflate(data[split:], packed); err != nil {
 		return nil, err
 	}
 	interleave(data)
 	return data, nil
-}
-
-// parseFLAC turns the library's panics on malformed frames into errors.
-func parseFLAC(r io.Reader) (block *frame.Frame, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a malformed FLAC frame: %v", cause)
-		}
-	}()
-	return frame.Parse(r)
 }

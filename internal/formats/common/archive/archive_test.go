@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,6 +34,21 @@ func TestEveryWayOfPacking7z(t *testing.T) {
 		} else if err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%s gives other files: %v", way, err)
 		}
+	}
+}
+
+// Few packed bytes get little memory, and repeated noise of two values makes a large model of them.
+func TestPPMdModelThatGrowsFast(t *testing.T) {
+	random, noise := rand.New(rand.NewPCG(1, 2)), make([]byte, 20000)
+	for i := range noise {
+		noise[i] = byte(random.IntN(2))
+	}
+	path, want := filepath.Join(t.TempDir(), "a.7z"), bytes.Repeat(noise, 30)
+	testkit.Run(t, "7z", "a", "-m0=PPMd:o=32", path, testkit.Write(t, t.TempDir(), "a", want))
+	var got bytes.Buffer
+	err := testkit.Must(SevenZip.Members(testkit.Source("a.7z", testkit.Must(os.ReadFile(path)))))[0].CopyTo(&got)
+	if err != nil || !bytes.Equal(got.Bytes(), want) {
+		t.Errorf("it gives other bytes: %v", err)
 	}
 }
 

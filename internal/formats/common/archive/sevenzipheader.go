@@ -81,7 +81,7 @@ func unpackHeader(src *format.Source, streams []byte) ([]byte, error) {
 }
 
 func openWith(src *format.Source, header []byte) (*sevenzip.Reader, error) {
-	v := vetter{Reader: binio.FromBytes(header, binio.LittleEndian), header: header, limits: src.Limits()}
+	v := vetter{Reader: binio.FromBytes(header, binio.LittleEndian), header: header, limits: src.Limits(), unclaimed: uint64(src.Size())}
 	v.vet()
 	if v.refusal != nil || v.Err() != nil {
 		return nil, fault.Join(v.refusal, v.Err())
@@ -121,9 +121,11 @@ func (f reheaded) ReadAt(p []byte, at int64) (n int, err error) {
 // A vetter walks a header as far as its last count, and shrinks dictionaries to the size of their data.
 type vetter struct {
 	*binio.Reader
-	header  []byte
-	limits  fault.Limits
-	refusal error
+	header    []byte
+	limits    fault.Limits
+	refusal   error
+	unclaimed uint64   // bytes of the file that no packed stream has taken
+	packed    []uint64 // sizes of the streams that no block has taken
 }
 
 func (v *vetter) vet() {
@@ -200,7 +202,10 @@ func (v *vetter) packInfo() {
 	v.number("7z data offset")
 	streams := v.count("7z packed streams")
 	if v.next(markSizes) {
-		v.sizes(streams)
+		for i := 0; i < streams && v.Err() == nil; i++ {
+			size := min(v.number("7z size"), v.unclaimed)
+			v.packed, v.unclaimed = append(v.packed, size), v.unclaimed-size
+		}
 	}
 	v.crcsAndEnd(streams)
 }
@@ -208,6 +213,7 @@ func (v *vetter) packInfo() {
 type coder struct {
 	method     string
 	properties []byte // within the header
+	packed     uint64 // bytes of its whole block
 }
 
 func (v *vetter) unpackInfo() (blocks int) {
@@ -220,7 +226,9 @@ func (v *vetter) unpackInfo() (blocks int) {
 	}
 	v.expect(markUnpackSizes)
 	for _, c := range coders {
-		if err := v.limits.CheckMemory("a dictionary", c.shrink(v.number("7z unpacked size"))); err != nil {
+		size := v.number("7z unpacked size")
+		v.Check(c.method != sevenZipZstd || size/zstdExpansion <= c.packed, "%d bytes of zstd cannot hold %d", c.packed, size)
+		if err := v.limits.CheckMemory("a dictionary", c.shrink(size)); err != nil {
 			v.refusal = err
 		}
 	}
@@ -248,10 +256,22 @@ func (v *vetter) block() (coders []coder) {
 		coders = append(coders, c)
 	}
 	v.sizes(2 * (count - 1)) // what feeds what
-	if packed := inputs - count + 1; packed > 1 {
-		v.sizes(packed)
+	streams := inputs - count + 1
+	if streams > 1 {
+		v.sizes(streams)
+	}
+	packed := v.takePacked(streams)
+	for i := range coders {
+		coders[i].packed = packed
 	}
 	return coders
+}
+
+func (v *vetter) takePacked(streams int) (size uint64) {
+	for ; streams > 0 && len(v.packed) > 0; streams-- {
+		size, v.packed = size+v.packed[0], v.packed[1:]
+	}
+	return size
 }
 
 // shrink lowers the memory that a coder asks for to what data of this size can use, and returns it.
@@ -263,7 +283,8 @@ func (c coder) shrink(size uint64) int64 {
 		p[0] = min(p[0], 2*uint8(bits.Len64(size>>12)))
 		return int64(2|p[0]&1) << (p[0]/2 + 11)
 	case c.method == ppmd && len(p) >= 5:
-		size = 4096*size + 1<<20 // more than its deepest model takes for a byte
+		// More than its deepest model takes for a byte, unpacked or packed. It is allocated at once, and the size is only a claim.
+		size = min(4096*size, 8192*c.packed) + 1<<20
 		fallthrough
 	case c.method == lzma && len(p) >= 5:
 		size = min(uint64(binary.LittleEndian.Uint32(p[1:])), max(size, 4096))

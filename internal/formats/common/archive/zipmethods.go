@@ -44,7 +44,7 @@ func unzip(file *zip.File, limits fault.Limits) (io.ReadCloser, error) {
 	case zipLZMA:
 		stream, err = unLZMA(file, packed, limits)
 	case zipZstd:
-		stream, err = unZstd(packed, file.UncompressedSize64)
+		stream, err = unZstd(packed, min(file.UncompressedSize64, zstdExpansion*file.CompressedSize64))
 	default:
 		err = fault.Unsupported("zip method %d; unpack the archive with another program first", file.Method)
 	}

@@ -8,8 +8,13 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
+const (
+	sevenZipZstd  = "\x04\xF7\x11\x01"
+	zstdExpansion = 128 << 10 / 4 // the largest block, as a run in four bytes
+)
+
 func init() {
-	sevenzip.RegisterDecompressor([]byte("\x04\xF7\x11\x01"), func(_ []byte, size uint64, inputs []io.ReadCloser) (io.ReadCloser, error) {
+	sevenzip.RegisterDecompressor([]byte(sevenZipZstd), func(_ []byte, size uint64, inputs []io.ReadCloser) (io.ReadCloser, error) {
 		if len(inputs) != 1 {
 			return nil, errors.New("zstd has one input")
 		}

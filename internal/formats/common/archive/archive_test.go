@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,12 +15,16 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
+// filters are the coders of Delta, x86, PowerPC, ARM, SPARC and ARM64.
+var filters = []string{"\x21\x03\x01\x08", "\x04\x03\x03\x01\x03", "\x04\x03\x03\x02\x05", "\x04\x03\x03\x05\x01", "\x04\x03\x03\x08\x05", "\x01\x0A"}
+
 func TestEveryWayOfPacking7z(t *testing.T) {
 	dir, want := t.TempDir(), map[string]string{"a.exe": "MZ short", "b": strings.Repeat("long text, ", 3000), "empty": ""}
 	for name, content := range want {
 		testkit.Write(t, dir, name, []byte(content))
 	}
-	for _, way := range []string{"-mx9", "-ms=off", "-mhc=off", "-m0=LZMA:lc=0", "-m0=PPMd:o=32", "-m0=Copy", "-m0=BZip2", "-mf=BCJ2", "-psecret", "-psecret -mhe"} {
+	for _, way := range []string{"-mx9", "-ms=off", "-mhc=off", "-m0=LZMA:lc=0", "-m0=PPMd:o=32", "-m0=Copy", "-m0=BZip2", "-mf=BCJ2",
+		"-mf=Delta:1", "-mf=Delta:7", "-mf=Delta:256", "-psecret", "-psecret -mhe"} {
 		path := filepath.Join(t.TempDir(), "a.7z")
 		testkit.Run(t, "7z", append([]string{"a", path, dir + "/*"}, strings.Fields(way)...)...)
 		members, err := SevenZip.Members(testkit.Source("a.7z", testkit.Must(os.ReadFile(path))))
@@ -52,6 +57,22 @@ func TestPPMdModelThatGrowsFast(t *testing.T) {
 	}
 }
 
+func TestFiltersStopWhereTheirInputEnds(t *testing.T) {
+	for _, coder := range filters {
+		file := testkit.SevenZip([]byte("some text"), testkit.SevenZipHeader("a", coder, 9, 100))
+		err := testkit.Must(SevenZip.Members(testkit.Source("a.7z", file)))[0].CopyTo(io.Discard)
+		testkit.WantError(t, err, fault.ErrDamaged, "9 bytes, not its stated 100")
+	}
+}
+
+func TestNoPasswordIsHashed(t *testing.T) {
+	const rounds, hasIV = 24, 0x40 // the rounds are a power of two
+	aes := coder{method: "\x06\xF1\x07\x01", properties: []byte{hasIV | rounds, 0, 7}}
+	if aes.shrink(100); !bytes.Equal(aes.properties, []byte{hasIV, 0, 7}) {
+		t.Errorf("the properties become %x", aes.properties)
+	}
+}
+
 func TestZstdIn7z(t *testing.T) {
 	file := testkit.SevenZip([]byte("\x28\xB5\x2F\xFD\x00\x58\x23\x00\x00a"), testkit.SevenZipHeader("a", "\x04\x04\xF7\x11\x01", 10, 4))
 	var got strings.Builder
@@ -71,7 +92,9 @@ func FuzzZip(f *testing.F) {
 
 // FuzzSevenZip makes the CRCs right, or no change to a header would be looked at.
 func FuzzSevenZip(f *testing.F) {
-	for _, coder := range []string{"\x01\x00", "\x21\x21\x01\x10", "\x23\x03\x01\x01\x05\x5D\x00\x10\x00\x00", "\x23\x03\x04\x01\x05\x06\x00\x00\x01\x00", "\x03\x04\x01\x08"} {
+	methods := []string{"\x01\x00", "\x21\x21\x01\x10", "\x23\x03\x01\x01\x05\x5D\x00\x10\x00\x00", "\x23\x03\x04\x01\x05\x06\x00\x00\x01\x00",
+		"\x03\x04\x01\x08", "\x03\x04\x02\x02", "\x04\x04\xF7\x11\x01", "\x04\x04\xF7\x11\x02", "\x04\x04\xF7\x11\x04", "\x24\x06\xF1\x07\x01\x03\x58\x00\x00"}
+	for _, coder := range append(methods, filters...) {
 		f.Add([]byte("\x01\x00\x03text\x00"), testkit.SevenZipHeader("a", coder, 8, 4))
 	}
 	solid := []byte("\x01\x04\x06\x00\x01\x09\x04\x00\x07\x0B\x01\x00\x01\x01\x00\x0C\x04\x00\x08\x0D\x02\x09\x01\x00\x00\x05\x02\x00\x00")

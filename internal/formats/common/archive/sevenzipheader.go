@@ -274,9 +274,9 @@ func (v *vetter) takePacked(streams int) (size uint64) {
 	return size
 }
 
-// shrink lowers the memory that a coder asks for to what data of this size can use, and returns it.
+// shrink lowers what a coder asks for to what data of this size can use, and returns the memory.
 func (c coder) shrink(size uint64) int64 {
-	const lzma, lzma2, ppmd = "\x03\x01\x01", "\x21", "\x03\x04\x01"
+	const lzma, lzma2, ppmd, aes = "\x03\x01\x01", "\x21", "\x03\x04\x01", "\x06\xF1\x07\x01"
 	size = min(size, math.MaxUint32)
 	switch p := c.properties; {
 	case c.method == lzma2 && len(p) == 1:
@@ -292,6 +292,8 @@ func (c coder) shrink(size uint64) int64 {
 		return int64(size)
 	case c.method == lzma:
 		return math.MaxUint32 // the library would take the size from the bytes that follow
+	case c.method == aes && len(p) > 0:
+		p[0] &^= 0x3F // there is no password to hash, which the library would do up to 16 million times for each block
 	}
 	return 0
 }

@@ -194,7 +194,7 @@ func (s *stream) readChunk(r *binio.Reader) {
 			p.track.add(c)
 		}
 	}
-	if s.sources != nil {
+	if s.sources != nil && r.Err() == nil {
 		p.subtype, p.time = c.subtype, c.time
 		s.layout = append(s.layout, p)
 	}

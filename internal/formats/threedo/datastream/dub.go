@@ -52,6 +52,10 @@ func dub(w *format.Writing, s *stream, sounds []newSound) error {
 			patches = append(patches, wordPatch(track.countAt, uint32(count*int64(len(data))/max(room, 1))))
 		}
 	}
+	if last := s.layout[len(s.layout)-1]; len(added) > 0 && last.tag == "FILL" {
+		// In a file that was cut short, it claims room that new chunks may now take.
+		patches = append(patches, wordPatch(last.offset+4, uint32(last.size)))
+	}
 	slices.SortStableFunc(added, func(a, b patch) int { return cmp.Compare(a.offset, b.offset) })
 	return applyPatches(w, slices.Concat(added, patches, s.movedJumps(added)))
 }
@@ -92,7 +96,8 @@ func (s *stream) checkTail() error {
 	last, r := s.layout[len(s.layout)-1], s.src.BigEndian()
 	for r.Goto("end", min(binio.RoundUp(last.offset+last.size, 4), r.Size())); r.Remaining() > 0; {
 		word := string(r.Bytes("end", min(r.Remaining(), 4)))
-		r.Check(word == "FILL" || strings.Trim(word, "\x00") == "", "stray bytes follow the last chunk, so the sound cannot be longer than the original's")
+		isFiller := word == "FILL" && r.Remaining()%4 == 0 || strings.Trim(word, "\x00") == ""
+		r.Check(isFiller, "stray bytes follow the last chunk, so the sound cannot be longer than the original's")
 	}
 	return r.Err()
 }

@@ -89,6 +89,23 @@ func TestALongerDubMovesJumpsWithTheirBlocks(t *testing.T) {
 	}
 }
 
+func TestALongerDubIsNotHiddenByTheStreamsTail(t *testing.T) {
+	dubAfter := func(tail ...any) (testkit.Written, error) {
+		old := testkit.Bytes(filmHeader, soundHeader(1), greyFrame(0, 1), samples(0, 1, 1), testkit.Bytes(tail...))
+		return testkit.Encode(Format, testkit.Source("a", old), tone(22050, 0.2))
+	}
+	for _, stale := range [][]any{{"\f"}, {"junk", 50000}, {-1, 50000}, {"FILL\x00"}} {
+		_, err := dubAfter(stale...)
+		testkit.WantError(t, err, fault.ErrDamaged, "stray bytes")
+	}
+	for _, filling := range [][]any{{0}, {"FILL"}, {"FILL", 12, 0}, {"FILL", 2000, 0}, {"FILL", 2000, "\x00"}} {
+		dubbed := testkit.Must(dubAfter(filling...)).Data
+		if got := testkit.Must(movieOf(t, dubbed).Sound.Samples()); len(got) != 4410 {
+			t.Errorf("after %q, the sound has %d samples", filling, len(got))
+		}
+	}
+}
+
 func TestADubOfOneLanguageLeavesTheOther(t *testing.T) {
 	old := testkit.Bytes(filmHeader, soundHeader(1), soundHeader(2), greyFrame(0, 1), samples(0, 1, 1), samples(0, 2, 2))
 	for _, settings := range [][]string{nil, {"codec=s16"}} { // in place, and woven anew

@@ -62,11 +62,13 @@ func probeIMAG(src *format.Source) format.Match {
 
 func readIMAG(src *format.Source) (*imagFile, error) {
 	var file imagFile
+	var hasHeader bool
 	var refusal error
 	err := chunks.Walk(src.BigEndian(), func(tag string, body *binio.Reader) bool {
 		switch {
-		case tag == "IMAG" && file.width == 0:
+		case tag == "IMAG" && !hasHeader:
 			refusal = file.readHeader(body)
+			hasHeader = refusal == nil
 		case tag == "PDAT" && file.pixels == nil:
 			file.pixels = body
 		case tag == "PDAT":
@@ -77,7 +79,7 @@ func readIMAG(src *format.Source) (*imagFile, error) {
 		return refusal == nil
 	})
 	err = fault.Join(err, refusal)
-	if file.width != 0 && file.pixels != nil {
+	if hasHeader && file.pixels != nil {
 		return &file, fault.Join(err, file.pixels.Err())
 	}
 	if err == nil {

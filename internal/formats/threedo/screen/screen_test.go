@@ -66,6 +66,16 @@ func TestOrders(t *testing.T) {
 	}
 }
 
+func TestARefusedHeaderIsNotUsedForPixelsBeforeIt(t *testing.T) {
+	file := imag(z24+1, red+green+blue+white)
+	src := testkit.Source("a", slices.Concat(file[28:], file[:28]))
+	facts, err := IMAG.Describe(src)
+	testkit.WantError(t, err, fault.ErrUnsupported, "pixel order is 4")
+	if picture, _ := decodeIMAG(src); facts != nil || picture != nil {
+		t.Errorf("it gives the facts %v and the picture %v", facts, picture)
+	}
+}
+
 func TestGeneratedScreensSurvive(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	for n := range 100 {

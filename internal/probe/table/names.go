@@ -135,7 +135,9 @@ func (all nameFields) within(from, to int) (best nameField) {
 
 func (s *search) nameOf(r *reading, record int) []byte {
 	if r.before != nil && !r.hops {
-		text := s.from(r.before[record] + int64(r.prefix))[:r.after[record]-r.before[record]-int64(r.prefix)]
+		start := r.before[record] + int64(r.prefix)
+		text := s.from(start)
+		text = text[:min(int64(len(text)), r.after[record]-start)] // the file may end within the padding
 		return text[:printable(text)]
 	}
 	if r.name.count == 0 {

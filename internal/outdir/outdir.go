@@ -143,15 +143,19 @@ func (d *Dir) Write(file File, write func(io.WriteSeeker) error) (string, error)
 	return hash, d.fail(file.Name, err)
 }
 
-// fail names the file that the user knows, in place of its draft.
 func (d *Dir) fail(name string, err error) error {
 	if err == nil {
 		return nil
 	}
+	return WriteError(d.Path(name), err)
+}
+
+// WriteError names the file that the user knows, in place of its draft.
+func WriteError(final string, err error) error {
 	if cause, ok := errors.AsType[syscall.Errno](err); ok {
 		err = cause
 	}
-	return &fs.PathError{Op: "cannot write", Path: names.Printable(d.Path(name)), Err: err}
+	return &fs.PathError{Op: "cannot write", Path: names.Printable(final), Err: err}
 }
 
 // Hopeless reports whether an error means that further writes will fail too.

@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/trowel/trowel/internal/names"
@@ -66,15 +65,11 @@ func (s *stage) discard() {
 func (s *stage) final(name string) string { return filepath.Join(s.folder, filepath.FromSlash(name)) }
 func (s *stage) draft(name string) string { return filepath.Join(s.scratch, filepath.FromSlash(name)) }
 
-// fail names the file that the user knows, in place of its draft.
 func (s *stage) fail(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause, ok := errors.AsType[syscall.Errno](err); ok {
-		err = cause
-	}
-	return &fs.PathError{Op: "cannot write", Path: names.Printable(s.final(name)), Err: err}
+	return outdir.WriteError(s.final(name), err)
 }
 
 func (s *stage) mkdir(name string) error {

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
+	"github.com/trowel/trowel/internal/mediaops/render"
 	"github.com/trowel/trowel/internal/modern/gltf"
 	"github.com/trowel/trowel/internal/modern/obj"
 	"github.com/trowel/trowel/internal/modern/png"
 	"github.com/trowel/trowel/internal/names"
-	"github.com/trowel/trowel/internal/render"
 	"github.com/trowel/trowel/media"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/modern/compose"
+	"github.com/trowel/trowel/internal/mediaops/compose"
 	"github.com/trowel/trowel/media"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/trowel/trowel/internal/disasm/ir"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/modern/gltf"
 	"github.com/trowel/trowel/internal/modern/obj"
 	"github.com/trowel/trowel/media"

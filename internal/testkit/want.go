@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
 

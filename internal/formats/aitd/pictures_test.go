@@ -13,7 +13,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/aitd/archive"
 	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
 	"github.com/trowel/trowel/internal/formats/aitd/font"
-	"github.com/trowel/trowel/internal/formats/common/fit"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/formats/ta/model"
-	"github.com/trowel/trowel/internal/modern/geom"
-	"github.com/trowel/trowel/internal/render"
+	"github.com/trowel/trowel/internal/mediaops/geom"
+	"github.com/trowel/trowel/internal/mediaops/render"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/formats/ta/model"
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

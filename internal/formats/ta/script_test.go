@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/formats/ta/cob"
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

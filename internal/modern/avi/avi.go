@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/trowel/trowel/internal/modern/cadence"
+	"github.com/trowel/trowel/internal/mediaops/cadence"
 	"github.com/trowel/trowel/internal/modern/png"
 	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"

@@ -2,7 +2,7 @@ package avi
 
 import (
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/modern/cadence"
+	"github.com/trowel/trowel/internal/mediaops/cadence"
 	"github.com/trowel/trowel/internal/modern/wav"
 )
 

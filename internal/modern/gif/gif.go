@@ -14,7 +14,7 @@ import (
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/modern/quantize"
+	"github.com/trowel/trowel/internal/mediaops/quantize"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/modern/compose"
+	"github.com/trowel/trowel/internal/mediaops/compose"
 	"github.com/trowel/trowel/media"
 )
 

@@ -11,7 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/trowel/trowel/internal/modern/cadence"
+	"github.com/trowel/trowel/internal/mediaops/cadence"
 	"github.com/trowel/trowel/internal/modern/ffmpeg"
 	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"

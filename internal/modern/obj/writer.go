@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/names"
 	"github.com/trowel/trowel/media"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
-	"github.com/trowel/trowel/internal/formats/common/fit"
-	"github.com/trowel/trowel/internal/modern/quantize"
+	"github.com/trowel/trowel/internal/mediaops/fit"
+	"github.com/trowel/trowel/internal/mediaops/quantize"
 	"github.com/trowel/trowel/media"
 )
 

@@ -5,7 +5,7 @@ import (
 	"image/color"
 
 	"github.com/trowel/trowel/internal/formats/aitd/game"
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
 

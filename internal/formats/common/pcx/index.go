@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 )
 
 var colorsOption = format.Option{Key: "colors", Help: "when writing over an indexed picture: add new colours to its palette where there is room, keep the palette, or make a new one",

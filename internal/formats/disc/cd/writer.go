@@ -14,7 +14,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/internal/names"
 )

@@ -8,9 +8,9 @@ import (
 	"github.com/trowel/trowel/internal/codec/texel"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
-	"github.com/trowel/trowel/internal/modern/compose"
-	"github.com/trowel/trowel/internal/modern/quantize"
+	"github.com/trowel/trowel/internal/mediaops/compose"
+	"github.com/trowel/trowel/internal/mediaops/fit"
+	"github.com/trowel/trowel/internal/mediaops/quantize"
 )
 
 // A draft is a texture on its way to being written.

@@ -10,8 +10,8 @@ import (
 	"github.com/trowel/trowel/internal/codec/texel"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
-	"github.com/trowel/trowel/internal/modern/quantize"
+	"github.com/trowel/trowel/internal/mediaops/fit"
+	"github.com/trowel/trowel/internal/mediaops/quantize"
 )
 
 // A paletteDraft is the palette of one FORM. New colours take the slots that no texel uses any more.

@@ -11,7 +11,7 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 )
 
 // A change is a new picture for one view.

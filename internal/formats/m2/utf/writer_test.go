@@ -14,7 +14,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/texel"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/compose"
+	"github.com/trowel/trowel/internal/mediaops/compose"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

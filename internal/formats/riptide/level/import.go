@@ -13,8 +13,8 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/modern/tiled"
 )
 

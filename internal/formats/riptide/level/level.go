@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/media"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/codec/resample"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/internal/formats/threedo/audio"
+	"github.com/trowel/trowel/internal/mediaops/fit"
+	"github.com/trowel/trowel/internal/mediaops/resample"
 	"github.com/trowel/trowel/media"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
-	"github.com/trowel/trowel/internal/modern/quantize"
+	"github.com/trowel/trowel/internal/mediaops/fit"
+	"github.com/trowel/trowel/internal/mediaops/quantize"
 )
 
 // A stored frame is ready to be written.

@@ -14,9 +14,9 @@ import (
 	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/fit"
 	"github.com/trowel/trowel/internal/formats/threedo/chunks"
 	"github.com/trowel/trowel/internal/formats/threedo/screen"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

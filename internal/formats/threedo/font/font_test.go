@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/formats/common/fit"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

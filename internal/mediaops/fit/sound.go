@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/trowel/trowel/internal/codec/resample"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/mediaops/resample"
 	"github.com/trowel/trowel/media"
 )
 

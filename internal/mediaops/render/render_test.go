@@ -5,8 +5,8 @@ import (
 	"image/color"
 	"testing"
 
-	"github.com/trowel/trowel/internal/modern/geom"
-	"github.com/trowel/trowel/internal/render"
+	"github.com/trowel/trowel/internal/mediaops/geom"
+	"github.com/trowel/trowel/internal/mediaops/render"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

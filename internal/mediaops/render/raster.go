@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
 

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/trowel/trowel/internal/modern/geom"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
 

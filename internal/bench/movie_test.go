@@ -18,7 +18,7 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/m2/mpeg"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
-	"github.com/trowel/trowel/internal/modern/avi"
+	"github.com/trowel/trowel/internal/interchange/avi"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/internal/mediaops/render"
-	"github.com/trowel/trowel/internal/modern/png"
 	"github.com/trowel/trowel/media"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/internal/mediaops/render"
-	"github.com/trowel/trowel/internal/modern/png"
 	"github.com/trowel/trowel/media"
 )
 

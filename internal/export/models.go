@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/gltf"
+	"github.com/trowel/trowel/internal/interchange/obj"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/mediaops/render"
-	"github.com/trowel/trowel/internal/modern/gltf"
-	"github.com/trowel/trowel/internal/modern/obj"
-	"github.com/trowel/trowel/internal/modern/png"
 	"github.com/trowel/trowel/internal/names"
 	"github.com/trowel/trowel/media"
 )

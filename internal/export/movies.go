@@ -4,10 +4,10 @@ import (
 	"io"
 	"sync"
 
-	"github.com/trowel/trowel/internal/modern/avi"
-	"github.com/trowel/trowel/internal/modern/ffmpeg"
-	"github.com/trowel/trowel/internal/modern/mp4"
-	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/interchange/avi"
+	"github.com/trowel/trowel/internal/interchange/ffmpeg"
+	"github.com/trowel/trowel/internal/interchange/mp4"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/media"
 )
 

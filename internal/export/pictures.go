@@ -6,8 +6,8 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/trowel/trowel/internal/modern/gif"
-	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/interchange/gif"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/media"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/media"
 )
 

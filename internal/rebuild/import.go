@@ -16,9 +16,9 @@ import (
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/mp3"
-	"github.com/trowel/trowel/internal/modern/png"
-	"github.com/trowel/trowel/internal/modern/tga"
+	"github.com/trowel/trowel/internal/interchange/mp3"
+	"github.com/trowel/trowel/internal/interchange/png"
+	"github.com/trowel/trowel/internal/interchange/tga"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )

@@ -6,7 +6,7 @@ import (
 	"image/color"
 	"net/http"
 
-	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/media"
 )
 

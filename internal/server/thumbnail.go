@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/media"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/trowel/trowel/internal/disasm/ir"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/gltf"
+	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/mediaops/geom"
-	"github.com/trowel/trowel/internal/modern/gltf"
-	"github.com/trowel/trowel/internal/modern/obj"
 	"github.com/trowel/trowel/media"
 )
 

@@ -7,7 +7,7 @@ import (
 	"image/png"
 	"testing"
 
-	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/testkit"
 )
 

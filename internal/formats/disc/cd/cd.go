@@ -11,7 +11,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
-	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/interchange/wav"
 )
 
 // A Track is one track of a disc, from its index 1 on.

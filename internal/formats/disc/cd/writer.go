@@ -14,8 +14,8 @@ import (
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/mediaops/fit"
-	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/internal/names"
 )
 

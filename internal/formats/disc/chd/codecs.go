@@ -12,7 +12,7 @@ import (
 
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/codec/lzma"
-	"github.com/trowel/trowel/internal/modern/flac"
+	"github.com/trowel/trowel/internal/interchange/flac"
 )
 
 const subcodeSize = cdsector.FrameSize - cdsector.RawSize

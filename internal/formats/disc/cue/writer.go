@@ -12,7 +12,7 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
-	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/names"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
-	"github.com/trowel/trowel/internal/modern/png"
-	"github.com/trowel/trowel/internal/modern/tiled"
+	"github.com/trowel/trowel/internal/interchange/png"
+	"github.com/trowel/trowel/internal/interchange/tiled"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
+	"github.com/trowel/trowel/internal/interchange/tiled"
 	"github.com/trowel/trowel/internal/mediaops/fit"
-	"github.com/trowel/trowel/internal/modern/tiled"
 )
 
 func encode(w *format.Writing, edit format.Edit) error {

@@ -17,7 +17,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
-	"github.com/trowel/trowel/internal/modern/tiled"
+	"github.com/trowel/trowel/internal/interchange/tiled"
 	"github.com/trowel/trowel/internal/testkit"
 )
 

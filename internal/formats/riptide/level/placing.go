@@ -8,7 +8,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
-	"github.com/trowel/trowel/internal/modern/tiled"
+	"github.com/trowel/trowel/internal/interchange/tiled"
 )
 
 // A placer puts Tiled's objects into a map's cells and special positions.

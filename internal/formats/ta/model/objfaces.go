@@ -13,9 +13,9 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/common/text"
+	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/mediaops/geom"
-	"github.com/trowel/trowel/internal/modern/obj"
 	"github.com/trowel/trowel/media"
 )
 

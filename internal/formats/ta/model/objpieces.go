@@ -12,8 +12,8 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/common/text"
 	"github.com/trowel/trowel/internal/formats/ta/palette"
+	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/mediaops/geom"
-	"github.com/trowel/trowel/internal/modern/obj"
 	"github.com/trowel/trowel/media"
 )
 

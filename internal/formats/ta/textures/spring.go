@@ -11,8 +11,8 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/common/text"
 	"github.com/trowel/trowel/internal/formats/ta/overlay"
-	"github.com/trowel/trowel/internal/modern/bmp"
-	"github.com/trowel/trowel/internal/modern/tga"
+	"github.com/trowel/trowel/internal/interchange/bmp"
+	"github.com/trowel/trowel/internal/interchange/tga"
 )
 
 // teamColors follow the order of the game's team frames.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/sdx2"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/media"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/disasm"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/elf"
+	"github.com/trowel/trowel/internal/interchange/elf"
 	"github.com/trowel/trowel/internal/program"
 )
 

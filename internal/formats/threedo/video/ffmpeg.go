@@ -14,8 +14,8 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/modern/ffmpeg"
-	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/interchange/ffmpeg"
+	"github.com/trowel/trowel/internal/interchange/wav"
 )
 
 // run runs ffmpeg with its last argument, the output, left out. feed may be nil.

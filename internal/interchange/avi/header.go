@@ -2,8 +2,8 @@ package avi
 
 import (
 	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/mediaops/cadence"
-	"github.com/trowel/trowel/internal/modern/wav"
 )
 
 const hasIndexAndInterleaved = 0x110

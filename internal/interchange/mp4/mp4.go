@@ -11,9 +11,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/trowel/trowel/internal/interchange/ffmpeg"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/mediaops/cadence"
-	"github.com/trowel/trowel/internal/modern/ffmpeg"
-	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trowel/trowel/internal/modern/wav"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

@@ -6,9 +6,9 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/trowel/trowel/internal/interchange/png"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/mediaops/cadence"
-	"github.com/trowel/trowel/internal/modern/png"
-	"github.com/trowel/trowel/internal/modern/wav"
 	"github.com/trowel/trowel/media"
 )
 

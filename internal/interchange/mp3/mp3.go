@@ -13,7 +13,7 @@ import (
 	"github.com/hajimehoshi/go-mp3"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/modern/ffmpeg"
+	"github.com/trowel/trowel/internal/interchange/ffmpeg"
 	"github.com/trowel/trowel/media"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/media"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trowel/trowel/internal/modern/gltf"
-	"github.com/trowel/trowel/internal/modern/obj"
+	"github.com/trowel/trowel/internal/interchange/gltf"
+	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/modern/id3"
+	"github.com/trowel/trowel/internal/interchange/id3"
 	"github.com/trowel/trowel/media"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/mediaops/geom"
-	"github.com/trowel/trowel/internal/modern/obj"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/modern/png"
+	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

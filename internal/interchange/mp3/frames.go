@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/modern/id3"
+	"github.com/trowel/trowel/internal/interchange/id3"
 )
 
 // A shape is what the frames of one file have in common.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/trowel/trowel/internal/codec/mpeg1"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/m2/mpeg"
+	"github.com/trowel/trowel/internal/formats/standard/mpeg"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
 	"github.com/trowel/trowel/internal/interchange/avi"
 	"github.com/trowel/trowel/internal/testkit"

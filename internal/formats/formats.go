@@ -13,16 +13,6 @@ import (
 	"github.com/trowel/trowel/internal/formats/aitd/sounds"
 	"github.com/trowel/trowel/internal/formats/aitd/tables"
 	"github.com/trowel/trowel/internal/formats/aitd/texts"
-	"github.com/trowel/trowel/internal/formats/common/archive"
-	"github.com/trowel/trowel/internal/formats/common/cmf"
-	"github.com/trowel/trowel/internal/formats/common/iff"
-	"github.com/trowel/trowel/internal/formats/common/pcx"
-	"github.com/trowel/trowel/internal/formats/common/pict"
-	"github.com/trowel/trowel/internal/formats/common/rawimage"
-	"github.com/trowel/trowel/internal/formats/common/signatures"
-	"github.com/trowel/trowel/internal/formats/common/text"
-	"github.com/trowel/trowel/internal/formats/common/today"
-	"github.com/trowel/trowel/internal/formats/common/voc"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 	"github.com/trowel/trowel/internal/formats/disc/chd"
 	"github.com/trowel/trowel/internal/formats/disc/cue"
@@ -30,7 +20,6 @@ import (
 	"github.com/trowel/trowel/internal/formats/gex/bigfile"
 	"github.com/trowel/trowel/internal/formats/gex/sound"
 	"github.com/trowel/trowel/internal/formats/m2/elf"
-	"github.com/trowel/trowel/internal/formats/m2/mpeg"
 	"github.com/trowel/trowel/internal/formats/m2/utf"
 	"github.com/trowel/trowel/internal/formats/readysoft/bndy"
 	"github.com/trowel/trowel/internal/formats/riptide/dat"
@@ -38,6 +27,17 @@ import (
 	"github.com/trowel/trowel/internal/formats/riptide/pcs"
 	"github.com/trowel/trowel/internal/formats/riptide/sprite"
 	"github.com/trowel/trowel/internal/formats/riptide/txt"
+	"github.com/trowel/trowel/internal/formats/standard/archive"
+	"github.com/trowel/trowel/internal/formats/standard/cmf"
+	"github.com/trowel/trowel/internal/formats/standard/everyday"
+	"github.com/trowel/trowel/internal/formats/standard/iff"
+	"github.com/trowel/trowel/internal/formats/standard/mpeg"
+	"github.com/trowel/trowel/internal/formats/standard/pcx"
+	"github.com/trowel/trowel/internal/formats/standard/pict"
+	"github.com/trowel/trowel/internal/formats/standard/rawimage"
+	"github.com/trowel/trowel/internal/formats/standard/signatures"
+	"github.com/trowel/trowel/internal/formats/standard/text"
+	"github.com/trowel/trowel/internal/formats/standard/voc"
 	"github.com/trowel/trowel/internal/formats/ta/cob"
 	"github.com/trowel/trowel/internal/formats/ta/gaf"
 	"github.com/trowel/trowel/internal/formats/ta/hpi"
@@ -144,4 +144,4 @@ var known = slices.Concat([]*format.Format{
 	pict.Format,
 	iff.Format,
 	text.Format,
-}, today.Formats)
+}, everyday.Formats)

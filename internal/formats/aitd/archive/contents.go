@@ -13,7 +13,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/aitd/pak"
 	"github.com/trowel/trowel/internal/formats/aitd/tables"
 	"github.com/trowel/trowel/internal/formats/aitd/texts"
-	"github.com/trowel/trowel/internal/formats/common/voc"
+	"github.com/trowel/trowel/internal/formats/standard/voc"
 )
 
 // A content is a sort of entry, and so of archive.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/text"
+	"github.com/trowel/trowel/internal/formats/standard/text"
 	"github.com/trowel/trowel/media"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/lzss"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/executable"
+	"github.com/trowel/trowel/internal/format/executable"
 	"github.com/trowel/trowel/media"
 )
 

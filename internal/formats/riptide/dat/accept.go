@@ -7,8 +7,8 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/pcx"
-	"github.com/trowel/trowel/internal/formats/common/voc"
+	"github.com/trowel/trowel/internal/formats/standard/pcx"
+	"github.com/trowel/trowel/internal/formats/standard/voc"
 )
 
 // segmentSize is the most that the game's 16-bit code holds in one piece.

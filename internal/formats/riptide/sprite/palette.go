@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/pcx"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
+	"github.com/trowel/trowel/internal/formats/standard/pcx"
 )
 
 var paletteOption = format.Option{Key: "palette", Help: "a map or a PCX picture nearby whose colours to use, such as 1-1.M"}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/text"
+	"github.com/trowel/trowel/internal/formats/standard/text"
 )
 
 // A document is the lossless form. Users keep these files, so a key never changes its meaning.

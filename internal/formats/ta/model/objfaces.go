@@ -12,7 +12,7 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/text"
+	"github.com/trowel/trowel/internal/formats/standard/text"
 	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/mediaops/geom"

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/common/text"
+	"github.com/trowel/trowel/internal/formats/standard/text"
 	"github.com/trowel/trowel/internal/formats/ta/overlay"
 	"github.com/trowel/trowel/internal/interchange/bmp"
 	"github.com/trowel/trowel/internal/interchange/tga"

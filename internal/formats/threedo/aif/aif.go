@@ -10,7 +10,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/aifpack"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/executable"
+	"github.com/trowel/trowel/internal/format/executable"
 	"github.com/trowel/trowel/media"
 )
 

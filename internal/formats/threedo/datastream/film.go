@@ -6,7 +6,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/cinepak"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/video"
+	"github.com/trowel/trowel/internal/format/video"
 )
 
 // A filmTrack is FILM or EZFL chunks: a header, and frames.

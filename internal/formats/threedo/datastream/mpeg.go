@@ -2,8 +2,8 @@ package datastream
 
 import (
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/m2/mpeg"
-	"github.com/trowel/trowel/internal/formats/threedo/video"
+	"github.com/trowel/trowel/internal/format/video"
+	"github.com/trowel/trowel/internal/formats/standard/mpeg"
 )
 
 // An mpegVideoTrack is MPVD chunks: pictures, some of them split at the end of a block.

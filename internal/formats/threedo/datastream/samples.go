@@ -5,8 +5,8 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/audio"
-	"github.com/trowel/trowel/internal/formats/threedo/video"
+	"github.com/trowel/trowel/internal/format/audio"
+	"github.com/trowel/trowel/internal/format/video"
 )
 
 // A sampleTrack is SNDS chunks: a header, and runs of samples that join into one.

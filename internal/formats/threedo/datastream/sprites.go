@@ -9,9 +9,9 @@ import (
 	"github.com/trowel/trowel/internal/codec/celpix"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/format/video"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/formats/threedo/chunks"
-	"github.com/trowel/trowel/internal/formats/threedo/video"
 	"github.com/trowel/trowel/media"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/cinepak"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/audio"
+	"github.com/trowel/trowel/internal/format/audio"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/audio"
-	"github.com/trowel/trowel/internal/formats/threedo/video"
+	"github.com/trowel/trowel/internal/format/audio"
+	"github.com/trowel/trowel/internal/format/video"
 	"github.com/trowel/trowel/media"
 )
 

@@ -2,7 +2,7 @@ package film
 
 import (
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/audio"
+	"github.com/trowel/trowel/internal/format/audio"
 )
 
 // Nothing in the file describes its sound, which is mono at this rate.

@@ -3,7 +3,7 @@ package pcm
 
 import (
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/audio"
+	"github.com/trowel/trowel/internal/format/audio"
 	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/media"
 )

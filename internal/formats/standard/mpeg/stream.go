@@ -8,7 +8,7 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/video"
+	"github.com/trowel/trowel/internal/format/video"
 )
 
 // A Stream is an elementary stream of pictures or sound, gathered from the packets of any container.

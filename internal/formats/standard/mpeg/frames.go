@@ -7,7 +7,7 @@ import (
 
 	"github.com/trowel/trowel/internal/codec/mpeg1"
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/formats/threedo/video"
+	"github.com/trowel/trowel/internal/format/video"
 )
 
 // frames decodes only what a frame depends on, so a seek passes over all B pictures.

@@ -11,7 +11,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/mp2"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/threedo/video"
+	"github.com/trowel/trowel/internal/format/video"
 	"github.com/trowel/trowel/media"
 )
 

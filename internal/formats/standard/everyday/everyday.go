@@ -1,5 +1,5 @@
-// Package today identifies the formats that open anywhere already. Convert copies them unchanged.
-package today
+// Package everyday identifies the formats that open anywhere already. Convert copies them unchanged.
+package everyday
 
 import (
 	"bufio"

@@ -1,7 +1,7 @@
 package trowel
 
 import (
-	"github.com/trowel/trowel/internal/inspect"
+	"github.com/trowel/trowel/internal/analysis/inspect"
 )
 
 // A Field is a range of a file that its parser read by name, or that it did not.

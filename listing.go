@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trowel/trowel/internal/disasm"
-	"github.com/trowel/trowel/internal/disasm/ir"
+	"github.com/trowel/trowel/internal/analysis/disasm"
+	"github.com/trowel/trowel/internal/analysis/disasm/ir"
 	"github.com/trowel/trowel/internal/fault"
 )
 

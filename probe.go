@@ -3,9 +3,9 @@ package trowel
 import (
 	"context"
 
+	"github.com/trowel/trowel/internal/analysis/probe"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats"
-	"github.com/trowel/trowel/internal/probe"
 )
 
 // A Guess is one way to read unknown bytes.

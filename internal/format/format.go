@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/trowel/trowel/internal/program"
+	"github.com/trowel/trowel/internal/analysis/program"
 	"github.com/trowel/trowel/media"
 )
 

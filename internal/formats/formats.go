@@ -4,6 +4,7 @@ package formats
 import (
 	"slices"
 
+	"github.com/trowel/trowel/internal/analysis/probe"
 	"github.com/trowel/trowel/internal/format"
 	aitdarchive "github.com/trowel/trowel/internal/formats/aitd/archive"
 	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
@@ -57,7 +58,6 @@ import (
 	"github.com/trowel/trowel/internal/formats/threedo/pcm"
 	"github.com/trowel/trowel/internal/formats/threedo/rsrc"
 	"github.com/trowel/trowel/internal/formats/threedo/screen"
-	"github.com/trowel/trowel/internal/probe"
 )
 
 // All holds every format. The best score wins a file, and of equal scores the earlier here.

@@ -10,8 +10,8 @@ import (
 	"runtime/metrics"
 	"testing"
 
-	"github.com/trowel/trowel/internal/disasm"
-	"github.com/trowel/trowel/internal/disasm/ir"
+	"github.com/trowel/trowel/internal/analysis/disasm"
+	"github.com/trowel/trowel/internal/analysis/disasm/ir"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/interchange/gltf"

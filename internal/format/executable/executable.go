@@ -6,11 +6,11 @@ import (
 	"io"
 	"time"
 
+	"github.com/trowel/trowel/internal/analysis/disasm"
+	"github.com/trowel/trowel/internal/analysis/program"
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/disasm"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/interchange/elf"
-	"github.com/trowel/trowel/internal/program"
 )
 
 // HeaderSize is that of the binary header.

@@ -4,8 +4,8 @@ package elf
 import (
 	"debug/elf"
 
+	"github.com/trowel/trowel/internal/analysis/program"
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/program"
 )
 
 const headerSize, segmentSize, sectionSize, symbolSize = 52, 32, 40, 16

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/trowel/trowel/internal/analysis/program"
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/program"
 )
 
 //go:embed exports.txt

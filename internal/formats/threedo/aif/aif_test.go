@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/trowel/trowel/internal/analysis/program"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/program"
 	"github.com/trowel/trowel/internal/testkit"
 )
 

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"sync"
 
+	"github.com/trowel/trowel/internal/analysis/program"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/program"
 )
 
 var (

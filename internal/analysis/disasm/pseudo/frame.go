@@ -1,0 +1,174 @@
+package pseudo
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/trowel/trowel/internal/analysis/disasm/ir"
+)
+
+// After the registers come the words that a caller passes on the stack, and then the function's own.
+const (
+	// FirstStackArgument is where the first argument that finds no register travels.
+	FirstStackArgument ir.Var = ir.Registers
+	firstSlot                 = FirstStackArgument + mostStackWords
+)
+
+// A frame says which words of the stack have become variables. The others stay memory.
+type frame struct {
+	slots      map[int32]ir.Var // by offset from the stack pointer at the entry
+	saves      set              // the slots that only keep the caller's registers
+	lost       bool             // control runs into data
+	spelledOut bool             // calls and returns name their values
+}
+
+// A slotUse is how a word of the stack is used by its own address.
+type slotUse struct {
+	loaded, stored bool
+	data           bool // it is stored to with something other than a caller's register
+	partly         bool // or as a float
+}
+
+// A survey is what a function does with its stack.
+type survey struct {
+	uses    map[int32]*slotUse
+	escapes []int32 // offsets whose address goes elsewhere, after which anything near them may be used unseen
+	saves   []int32
+	homed   bool // the last argument register is stored right below those on the stack
+}
+
+func (f *function) survey() *survey {
+	v := &survey{uses: map[int32]*slotUse{}}
+	use := func(access *ir.Expr) *slotUse {
+		at := int32(access.Args[0].Value)
+		for _, word := range []int32{at &^ 3, (at + access.Type.Size() - 1) &^ 3} {
+			if v.uses[word] == nil {
+				v.uses[word] = &slotUse{}
+			}
+			v.uses[word].partly = v.uses[word].partly || access.Type != ir.Word || at%4 != 0
+		}
+		return v.uses[at&^3]
+	}
+	direct := func(e *ir.Expr) bool { return e != nil && e.Op == ir.Load && e.Args[0].Op == ir.Frame }
+	var findEscapes func(*ir.Expr)
+	findEscapes = func(e *ir.Expr) {
+		if e.Op == ir.Frame {
+			v.escapes = append(v.escapes, int32(e.Value))
+		}
+		for i := 0; i < len(e.Args) && !direct(e); i++ {
+			findEscapes(e.Args[i])
+		}
+	}
+	f.visitNeeded(f.liveness(), func(s *stmt, _ set) {
+		if s.Place != nil {
+			findEscapes(s.Place)
+		}
+		if !s.Links {
+			findEscapes(s.Value)
+		}
+	})
+	for _, b := range f.blocks {
+		for _, s := range b.stmts {
+			s.walk(func(e *ir.Expr) {
+				if direct(e) {
+					use(e).loaded = true
+				}
+			})
+			if direct(s.Place) {
+				u, saved := use(s.Place), s.Value.Op == ir.Initial && (s.Value.Var() == f.Link || !f.scratch.has(s.Value.Var()))
+				u.stored, u.data = true, u.data || !saved && !s.Links
+				v.homed = v.homed || int32(s.Place.Args[0].Value) == f.StackArguments-4 && s.Value.Equal(f.Words[len(f.Words)-1].Initial())
+			}
+		}
+	}
+	for at, u := range v.uses {
+		if u.stored && !u.data && at < f.StackArguments {
+			v.saves = append(v.saves, at)
+		}
+	}
+	slices.Sort(v.saves)
+	slices.Sort(v.escapes)
+	v.escapes = slices.Compact(v.escapes)
+	return v
+}
+
+// findSlots makes variables of the words that nothing can reach through a pointer.
+func (f *function) findSlots() {
+	v := f.survey()
+	// No object spans a saved register, so these cut the stack into regions.
+	region := func(at int32) int {
+		if at >= f.StackArguments && !v.homed {
+			return -1
+		}
+		n, _ := slices.BinarySearch(v.saves, at)
+		return n
+	}
+	exposed := map[int]bool{}
+	for _, at := range v.escapes {
+		f.variadic = f.variadic || region(at) == region(f.StackArguments) && !f.declared
+		exposed[region(at)] = true
+		// This is no object's address but the frame's, to which code adds an index and then any offset.
+		if _, save := slices.BinarySearch(v.saves, at); save || at >= 0 && at < f.StackArguments {
+			for _, next := range v.saves {
+				exposed[region(next)], exposed[region(min(next+4, f.StackArguments-4))] = true, true
+			}
+		}
+	}
+	f.slots = map[int32]ir.Var{}
+	entry := &block{}
+	for i := range ir.Var(mostStackWords) {
+		at := f.StackArguments + 4*int32(i)
+		if u := v.uses[at]; !exposed[region(at)] && (u == nil || !u.partly) {
+			f.slots[at] = FirstStackArgument + i
+		} else if u != nil {
+			entry.add(f.address, ir.Stmt{Place: ir.Memory(ir.Word, &ir.Expr{Op: ir.Frame, Value: uint32(at)}), Value: (FirstStackArgument + i).Initial()})
+		}
+	}
+	for _, at := range slices.Backward(slices.Sorted(maps.Keys(v.uses))) {
+		u := v.uses[at]
+		_, save := slices.BinarySearch(v.saves, at)
+		hidden := !exposed[region(at)] || !u.loaded && at < v.escapes[0] // the latter can only be arguments of calls
+		if save || at < f.StackArguments && u.stored && !u.partly && hidden && len(f.slots) < mostSlots {
+			if f.slots[at] = ir.Var(f.vars); save {
+				f.saves.add(ir.Var(f.vars))
+			}
+			f.vars++
+		}
+	}
+	for _, b := range f.blocks {
+		for i := range b.stmts {
+			s := &b.stmts[i]
+			if s.rewrite(f.promote); s.Place == nil {
+				continue
+			}
+			if slot := f.promote(s.Place); slot.Op == ir.Variable {
+				// A value that is never loaded may be for a callee that is not known to take it.
+				at := int32(s.Place.Args[0].Value)
+				s.keep = !v.uses[at].loaded && !f.saves.has(slot.Var()) && (s.Value.Op != ir.Initial || exposed[region(at)])
+				s.Vars, s.Place = []ir.Var{slot.Var()}, nil
+			}
+		}
+	}
+	f.blocks[0].stmts = append(entry.stmts, f.blocks[0].stmts...)
+}
+
+func (f *function) promote(e *ir.Expr) *ir.Expr {
+	if e.Op == ir.Load && e.Args[0].Op == ir.Frame && e.Type.Size() == 4 {
+		if slot, ok := f.slots[int32(e.Args[0].Value)]; ok {
+			return slot.Expr()
+		}
+	}
+	return e
+}
+
+// passed returns the value that a call finds in a register or on the stack.
+func (f *function) passed(s *site, place ir.Var) *ir.Expr {
+	if place < FirstStackArgument {
+		return place.Expr()
+	}
+	sp := s.stack
+	if sp == nil {
+		sp = f.Stack.Expr()
+	}
+	return f.promote(ir.Memory(ir.Word, sp.With(ir.Add, uint32(f.StackArguments)+4*uint32(place-FirstStackArgument))))
+}

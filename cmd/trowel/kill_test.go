@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
@@ -51,7 +51,7 @@ func TestAKilledRunLeavesWholeFilesAndTheNextEndsTheSame(t *testing.T) {
 			interrupted++
 		}
 		for path, sum := range snapshot(out) {
-			if sum != want[path] && !strings.HasPrefix(path, outdir.Scratch) {
+			if sum != want[path] && !strings.HasPrefix(path, hostfs.Scratch) {
 				t.Errorf("killed after %d files, it leaves a wrong %s", after, path)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // say prints a line on standard error. Text from files cannot drive the terminal through it.

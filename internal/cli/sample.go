@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/sample"
 )
 
@@ -16,7 +16,7 @@ func (a *app) sampleCommand() *cobra.Command {
 		Short: "Write a small 3DO disc of Trowel's own art and sound, to try things on",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) error {
-			err := outdir.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return sample.Write(w) })
+			err := hostfs.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return sample.Write(w) })
 			if err == nil && !a.quiet {
 				a.say("Wrote %s.", a.output)
 			}

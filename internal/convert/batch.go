@@ -13,9 +13,9 @@ import (
 	"sync"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/names"
-	"github.com/trowel/trowel/internal/outdir"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/names"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -38,7 +38,7 @@ type batch struct {
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	inputs  []*tree.Node
-	dir     *outdir.Dir
+	dir     *hostfs.Dir
 	dirInfo os.FileInfo
 	history *history
 	ledger  ledger
@@ -54,7 +54,7 @@ type batch struct {
 func newBatch(ctx context.Context, inputs []*tree.Node, dir string, options Options) (*batch, error) {
 	b := &batch{Options: options, inputs: inputs, history: new(history)}
 	var err error
-	if b.dir, err = outdir.Open(dir); err != nil {
+	if b.dir, err = hostfs.Open(dir); err != nil {
 		return nil, err
 	}
 	b.dirInfo, _ = os.Stat(dir)
@@ -102,7 +102,7 @@ func (b *batch) run(spread bool, reserved []string, save func(write func(io.Writ
 
 func (b *batch) walk(spread bool, reserved []string) {
 	root := newFolder("")
-	for _, name := range append(reserved, outdir.Scratch) {
+	for _, name := range append(reserved, hostfs.Scratch) {
 		root.take(name)
 	}
 	top := &item{share: 1}
@@ -185,7 +185,7 @@ func (b *batch) guardedVisit(it *item) []*tree.Node {
 // settle completes the record of an item, or drops it.
 func (b *batch) settle(it *item) {
 	asset := it.asset
-	if outdir.Hopeless(asset.Err) {
+	if hostfs.Hopeless(asset.Err) {
 		b.stop(asset.Err)
 	}
 	if asset.Err != nil {

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/trowel/trowel/internal/export"
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -50,7 +50,7 @@ func Convert(ctx context.Context, inputs []*tree.Node, dir string, options Conve
 	c := &converter{batch: b, targets: slices.Sorted(slices.Values(options.Targets)), build: options.Build}
 	b.visit = c.visit
 	err = b.run(len(inputs) == 1 && merelyContainer(inputs[0]), []string{ManifestName}, func(write func(io.WriteSeeker) error) error {
-		_, err := b.dir.Write(outdir.File{Name: ManifestName, Replace: outdir.OnlyIf(true)}, write)
+		_, err := b.dir.Write(hostfs.File{Name: ManifestName, Replace: hostfs.OnlyIf(true)}, write)
 		return err
 	})
 	return errors.Join(err, b.close())
@@ -94,11 +94,11 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 	n, asset := it.node, it.asset
 	it.allowance.grant(n.Size())
 	// Damage fails these two, and decoding then reports it with the field that it hits.
-	if err := n.Load(); outdir.Hopeless(err) {
+	if err := n.Load(); hostfs.Hopeless(err) {
 		it.fail(err)
 		return nil
 	}
-	asset.Hash, _ = outdir.Hash(cancellable{c.ctx, n.Reader()})
+	asset.Hash, _ = hostfs.Hash(cancellable{c.ctx, n.Reader()})
 	asset.Forced, asset.Settings, asset.Recipe = n.Identify().Chosen, n.Settings(), c.recipe(n)
 	if asset.Hash == "" || asset.Err != nil {
 		return c.decode(it).covered
@@ -144,7 +144,7 @@ func (c *converter) recipe(n *tree.Node) string {
 	if n.IsPart() {
 		part = n.Name()
 	}
-	hash, _ := outdir.Hash(strings.NewReader(fmt.Sprint(c.build, c.targets, len(c.targets) == 0 && export.HasFFmpeg(),
+	hash, _ := hostfs.Hash(strings.NewReader(fmt.Sprint(c.build, c.targets, len(c.targets) == 0 && export.HasFFmpeg(),
 		n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
 	return hash[:16]
 }
@@ -180,7 +180,7 @@ func (c *converter) copyOutputs(it *item, other *first) bool {
 				return err
 			}
 			defer file.Close()
-			return outdir.Copy(w, cancellable{c.ctx, file})
+			return hostfs.Copy(w, cancellable{c.ctx, file})
 		})
 		it.fail(err)
 		if err != nil {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/trowel/trowel/internal/outdir"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -82,7 +82,7 @@ func (it *item) repeats(first *Asset) {
 // extractOnce writes a file unless an earlier one has the same bytes.
 func (b *batch) extractOnce(it *item) {
 	it.node.Load() // it only saves a second read; copying reports what is wrong
-	hash, err := outdir.Hash(cancellable{b.ctx, it.node.Reader()})
+	hash, err := hostfs.Hash(cancellable{b.ctx, it.node.Reader()})
 	if err != nil || it.node.Err() != nil {
 		b.copyOut(it)
 		return
@@ -143,7 +143,7 @@ func (c *converter) rehearse(it *item) (all []Made) {
 	r := &rendering{ctx: c.ctx, node: it.node, targets: c.targets, stem: it.stem, allowance: it.allowance, progress: func(float64) {}}
 	r.put = func(made Made, write func(io.WriteSeeker) error) error {
 		return spool.Through(write, func(content *io.SectionReader) (err error) {
-			made.Hash, err = outdir.Hash(content)
+			made.Hash, err = hostfs.Hash(content)
 			all = append(all, made)
 			return err
 		})

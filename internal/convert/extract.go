@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
@@ -38,7 +38,7 @@ func Extract(ctx context.Context, inputs []*tree.Node, dir string, options Extra
 		if err = b.recall(options.Manifest); err != nil {
 			return errors.Join(err, b.close())
 		}
-		save = func(write func(io.WriteSeeker) error) error { return outdir.WriteFile(options.Manifest, true, write) }
+		save = func(write func(io.WriteSeeker) error) error { return hostfs.WriteFile(options.Manifest, true, write) }
 		if in := filepath.Dir(options.Manifest); tree.Within(dir, in) && tree.Within(in, dir) {
 			reserved = append(reserved, filepath.Base(options.Manifest))
 		}

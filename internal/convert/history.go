@@ -12,9 +12,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/trowel/trowel/internal/names"
-	"github.com/trowel/trowel/internal/outdir"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/names"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 )
 
 // history is what the manifest of earlier runs says. That may be of a hundred discs,
@@ -102,7 +102,7 @@ func (h *history) claim(asset *Asset) {
 }
 
 // leftovers passes on the records of the outputs that are still there and unclaimed, once the run is over.
-func (h *history) leftovers(dir *outdir.Dir, keep func(*Asset)) error {
+func (h *history) leftovers(dir *hostfs.Dir, keep func(*Asset)) error {
 	records := json.NewDecoder(h.records.Reader())
 	for len(h.unclaimed) > 0 && records.More() {
 		var then Asset

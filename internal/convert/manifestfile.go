@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/trowel/trowel/internal/outdir"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 )
 
 // The keys of the two lists.
@@ -122,5 +122,5 @@ func (d *manifestDraft) finish(out io.WriteSeeker) error {
 	if err := d.w.Flush(); err != nil {
 		return err
 	}
-	return outdir.Copy(out, d.text.Reader())
+	return hostfs.Copy(out, d.text.Reader())
 }

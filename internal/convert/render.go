@@ -9,9 +9,9 @@ import (
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/names"
-	"github.com/trowel/trowel/internal/outdir"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/names"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
@@ -63,7 +63,7 @@ func (r *rendering) run() (err error) {
 	return fault.Join(r.ctx.Err(), r.losses.Err())
 }
 
-func (r *rendering) stopped() bool { return r.ctx.Err() != nil || outdir.Hopeless(r.losses.Err()) }
+func (r *rendering) stopped() bool { return r.ctx.Err() != nil || hostfs.Hopeless(r.losses.Err()) }
 
 func (r *rendering) writeParts(src *format.Source, targets []string) {
 	parts, err := r.node.Parts(src)

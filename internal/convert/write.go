@@ -6,13 +6,13 @@ import (
 	"io"
 	"slices"
 
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
 )
 
 // write makes one output of an item. A file that is in the way costs only that output.
 func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (err error) {
-	file := outdir.File{Name: b.outputName(it, made)}
+	file := hostfs.File{Name: b.outputName(it, made)}
 	if made.Target == Copied {
 		file.ModTime = it.node.ModTime()
 	}
@@ -20,10 +20,10 @@ func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (er
 		if slices.ContainsFunc(b.inputs, func(n *tree.Node) bool { return tree.Within(n.Root().HostPath(), b.dir.Path(file.Name)) }) {
 			return errIsInput
 		}
-		return outdir.OnlyIf(b.Force || b.history.wrote(file.Name, hash))(hash)
+		return hostfs.OnlyIf(b.Force || b.history.wrote(file.Name, hash))(hash)
 	}
 	made.Hash, err = b.dir.Write(file, write)
-	if errors.Is(err, outdir.ErrExists) || errors.Is(err, errIsInput) {
+	if errors.Is(err, hostfs.ErrExists) || errors.Is(err, errIsInput) {
 		it.fail(err)
 		return nil
 	} else if err == nil {
@@ -40,7 +40,7 @@ func copyBytes(ctx context.Context, n *tree.Node) func(io.WriteSeeker) error {
 		if err := n.Err(); err != nil {
 			return err
 		}
-		return outdir.Copy(w, cancellable{ctx, n.Reader()})
+		return hostfs.Copy(w, cancellable{ctx, n.Reader()})
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/interchange/gltf"
 	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/mediaops/render"
-	"github.com/trowel/trowel/internal/names"
 	"github.com/trowel/trowel/media"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 )
 
 // Unpack reads a stream of exactly size bytes for random access: into memory,

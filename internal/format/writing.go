@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/media"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/internal/tree"
 )
 

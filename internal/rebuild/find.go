@@ -12,7 +12,7 @@ import (
 	"github.com/trowel/trowel/internal/convert"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
@@ -81,7 +81,7 @@ func (w *workFolder) output(name string, made convert.Made) (output, error) {
 		return output{}, err
 	}
 	if _, known := w.hashes[file]; !known {
-		if w.hashes[file], err = outdir.Hash(file.Reader()); err != nil {
+		if w.hashes[file], err = hostfs.Hash(file.Reader()); err != nil {
 			return output{}, file.Fail(err)
 		}
 		file.Release()

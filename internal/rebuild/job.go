@@ -13,8 +13,8 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/outdir"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -199,8 +199,8 @@ func holds(n *tree.Node, data format.Member) bool {
 		return false
 	}
 	content, _ := data.Open() // a spool is open already
-	then, err := outdir.Hash(n.Reader())
-	now, err2 := outdir.Hash(io.NewSectionReader(content, 0, data.Size))
+	then, err := hostfs.Hash(n.Reader())
+	now, err2 := hostfs.Hash(io.NewSectionReader(content, 0, data.Size))
 	return err == nil && err2 == nil && then == now
 }
 

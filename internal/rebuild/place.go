@@ -12,7 +12,7 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/tree"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/convert"
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
@@ -39,7 +39,7 @@ func (j *job) dropResaved(n *tree.Node, groups []*group) (reproduced bool) {
 	}
 	// An error here leaves the outputs marked, and encoding them meets it again.
 	convert.Export(j.ctx, n, slices.Compact(slices.Sorted(slices.Values(targets))), func(_ string, content *io.SectionReader) error {
-		hash, err := outdir.Hash(content)
+		hash, err := hostfs.Hash(content)
 		for _, out := range pending[hash] {
 			then := n.Tree().OpenReader(out.file.Name(), content, content.Size())
 			out.changed = !sameContent(then, out.file)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/trowel/trowel/internal/convert"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -109,7 +109,7 @@ func (o *origin) open(asset *convert.Asset, hashed bool) (*tree.Node, error) {
 		return nil, fmt.Errorf("%s has %d bytes, and had %d when it was converted", n.Path(), n.Size(), asset.Size)
 	}
 	if hashed && asset.Hash != "" {
-		if hash, err := outdir.Hash(n.Reader()); err != nil {
+		if hash, err := hostfs.Hash(n.Reader()); err != nil {
 			return nil, n.Fail(err)
 		} else if hash != asset.Hash {
 			return nil, fmt.Errorf("%s is not as it was when it was converted", n.Path())

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/trowel/trowel/internal/names"
-	"github.com/trowel/trowel/internal/outdir"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -42,7 +42,7 @@ func newStage(folder string, whole, dry bool, inputs []string) (*stage, error) {
 	if dry {
 		return s, nil
 	}
-	s.scratch = filepath.Join(above, outdir.Scratch+"-"+rand.Text()[:8])
+	s.scratch = filepath.Join(above, hostfs.Scratch+"-"+rand.Text()[:8])
 	return s, s.fail("", os.Mkdir(s.scratch, 0o777))
 }
 
@@ -69,7 +69,7 @@ func (s *stage) fail(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return outdir.WriteError(s.final(name), err)
+	return hostfs.WriteError(s.final(name), err)
 }
 
 func (s *stage) mkdir(name string) error {
@@ -184,7 +184,7 @@ func (s *stage) mayPlace(name string, force bool) error {
 	case force || s.scratch == "" || hashOf(final) == hashOf(s.draft(name)):
 		return nil
 	}
-	return outdir.ErrExists
+	return hostfs.ErrExists
 }
 
 func hashOf(path string) string {
@@ -193,7 +193,7 @@ func hashOf(path string) string {
 		return ""
 	}
 	defer file.Close()
-	hash, _ := outdir.Hash(file)
+	hash, _ := hostfs.Hash(file)
 	return hash
 }
 

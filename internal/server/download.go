@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // An order is the body of POST /api/download.

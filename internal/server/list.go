@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/media"
 )
 

@@ -8,7 +8,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/media"
 )
 

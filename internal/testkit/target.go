@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 )
 
 // Files are the outputs of an asset called "a", by suffix.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/spool"
+	"github.com/trowel/trowel/internal/hostfs/spool"
 )
 
 // content is a node's bytes. It opens on the first read and may be closed at

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // A Filter picks files by globs, in any letter case. A glob matches a path if it matches a

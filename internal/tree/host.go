@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // hostRoot returns the node of a path that the user gave.

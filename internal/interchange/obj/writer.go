@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/mediaops/geom"
-	"github.com/trowel/trowel/internal/names"
 	"github.com/trowel/trowel/media"
 )
 

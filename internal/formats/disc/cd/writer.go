@@ -14,9 +14,9 @@ import (
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/mediaops/fit"
-	"github.com/trowel/trowel/internal/names"
 )
 
 // SheetEnding is that of the file which stands for a rebuilt disc.

@@ -12,8 +12,8 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/interchange/wav"
-	"github.com/trowel/trowel/internal/names"
 )
 
 func pack(w *format.Writing, members []format.Member) error {

@@ -13,7 +13,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // An Image is sectors that are yet to be written: old ones, with pieces laid over their data. Other sectors stay as they are.

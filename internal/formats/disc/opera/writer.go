@@ -17,7 +17,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 const (

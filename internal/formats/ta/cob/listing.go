@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // reach follows the control flow, because compilers and authors leave text inside the code.

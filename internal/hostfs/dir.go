@@ -1,5 +1,5 @@
-// Package outdir writes output files so that each appears whole or not at all, and never outside its folder.
-package outdir
+// Package hostfs writes output files so that each appears whole or not at all, and never outside its folder.
+package hostfs
 
 import (
 	"errors"
@@ -17,7 +17,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/trowel/trowel/internal/names"
+	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // ErrExists says that a file with other content is in the way.

@@ -1,4 +1,4 @@
-package outdir
+package hostfs
 
 import (
 	"crypto/rand"

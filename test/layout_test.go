@@ -1,4 +1,4 @@
-package trowel_test
+package whole_test
 
 import (
 	"go/build"
@@ -40,6 +40,7 @@ func matchesAny(patterns []string, dir string) bool {
 
 func TestImportsFollowTheLayers(t *testing.T) {
 	const module = "github.com/trowel/trowel"
+	t.Chdir(testkit.Root(t))
 	rows, checked := readLayers(), 0
 	filepath.WalkDir(".", func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {

@@ -1,6 +1,6 @@
 //go:build linux && !race
 
-package main
+package cli_test
 
 import (
 	"archive/zip"

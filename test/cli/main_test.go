@@ -1,12 +1,17 @@
-package main
+package cli_test
 
 import (
+	"os"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/trowel/trowel/internal/cli"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"trowel": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"trowel": func() { os.Exit(cli.Main()) }})
+}
 
 // TestScripts runs the transcripts in testdata. In them, "exits N COMMAND" checks the status of a call of trowel.
 func TestScripts(t *testing.T) {

@@ -1,4 +1,4 @@
-package trowel_test
+package whole_test
 
 import (
 	"flag"
@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "rewrite docs/formats.md")
 // TestFormatTable makes the table in the docs from the list, and finds each format's page by the id in it.
 func TestFormatTable(t *testing.T) {
 	pages := make(map[string]string)
-	for _, file := range testkit.Must(filepath.Glob("docs/formats/*.md")) {
+	for _, file := range testkit.Must(filepath.Glob("../docs/formats/*.md")) {
 		for line := range strings.Lines(string(testkit.Must(os.ReadFile(file)))) {
 			if ids, found := strings.CutPrefix(line, "Formats: "); found {
 				for id := range strings.FieldsSeq(ids) {
@@ -44,10 +44,10 @@ func TestFormatTable(t *testing.T) {
 		}
 		table += fmt.Sprintf("| [`%s`](%s) | %s | %s | %s | %s | %s | %s |\n", f.ID, pages[f.ID], f.Title, f.Kind, yes[f.Members], converts, strings.Join(writes, ", "), f.Evidence)
 	}
-	lead, have, _ := strings.Cut(strings.ReplaceAll(string(testkit.Must(os.ReadFile("docs/formats.md"))), "\r\n", "\n"), "| Id |")
+	lead, have, _ := strings.Cut(strings.ReplaceAll(string(testkit.Must(os.ReadFile("../docs/formats.md"))), "\r\n", "\n"), "| Id |")
 	if *update {
-		testkit.Write(t, "docs", "formats.md", []byte(lead+table))
+		testkit.Write(t, "../docs", "formats.md", []byte(lead+table))
 	} else if "| Id |"+have != table {
-		t.Error("docs/formats.md is out of date; run: go test . -run FormatTable -update")
+		t.Error("docs/formats.md is out of date; run: go test ./test -run FormatTable -update")
 	}
 }

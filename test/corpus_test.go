@@ -1,4 +1,4 @@
-package trowel_test
+package whole_test
 
 import (
 	"bytes"

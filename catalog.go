@@ -8,6 +8,7 @@ import (
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats"
+	"github.com/trowel/trowel/internal/importer"
 	"github.com/trowel/trowel/media"
 )
 
@@ -60,8 +61,9 @@ func Formats() []Format {
 	list := make([]Format, len(formats.All))
 	for i, f := range formats.All {
 		list[i] = Format{ID: f.ID, Title: f.Title, Kind: f.Kind, Evidence: string(f.Evidence),
-			Members: f.Members != nil, Decodes: f.Parts != nil, Copied: f.Modern,
-			Edits: f.Encode != nil, Rebuilds: f.Rebuild != nil, Encodes: f.EncodesAfresh(), Packs: f.Pack != nil, Options: publicOptions(f.Options)}
+			Members: f.Members != nil, Decodes: f.Parts != nil, Copied: f.Everyday,
+			Edits: f.Write.Encode != nil, Rebuilds: f.Write.Container != nil, Encodes: f.Write.Encode != nil, Packs: f.Write.Packs,
+			Options: publicOptions(f.Options)}
 		for _, own := range f.Targets {
 			list[i].Targets = append(list[i].Targets, Target{ID: own.ID, Title: own.Title})
 		}
@@ -82,6 +84,9 @@ func Targets() []Target {
 	}
 	return list
 }
+
+// ImportOptions lists the options that bear on reading the user's own files, for a format of any kind.
+func ImportOptions() []Option { return publicOptions(importer.Options) }
 
 func publicOptions(options []format.Option) (list []Option) {
 	for _, o := range options {

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"os"
+	"testing/fstest"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/sample"
@@ -84,4 +86,42 @@ func ExamplePart_Decode() {
 		fmt.Println(len(picture.Frames), picture.Bounds(), picture.Frames[0].Duration, err)
 	}
 	// Output: 16 (0,0)-(64,64) 66.666666ms <nil>
+}
+
+func ExampleEdits() {
+	tree, err := trowel.NewTree(trowel.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer tree.Close()
+	ctx := context.Background()
+
+	// Any fs.FS will do, such as files that a browser has handed over.
+	files := fstest.MapFS{"Hello.txt": {Data: []byte("Hello, world.\n")}}
+	hello, err := tree.OpenFS(files, "Hello.txt")
+	if err != nil {
+		log.Fatal(err)
+	}
+	edits, err := trowel.NewEdits(sampleDisc(tree)).Apply(ctx,
+		trowel.Edit{Action: trowel.ActionAdd, Path: "Notes/Hello.txt", With: hello},
+		trowel.Edit{Action: trowel.ActionRemove, Path: "Movies"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	added, err := edits.Open("Notes/Hello.txt")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(added.Path(), added.Format())
+
+	keep := func(name string, content *io.SectionReader) error {
+		fmt.Println("saved", name)
+		return nil
+	}
+	if _, err := edits.Save(ctx, "patched.iso", trowel.WriteOptions{Put: keep}); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// demo.iso/Notes/Hello.txt text
+	// saved patched.iso
 }

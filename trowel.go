@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats"
+	"github.com/trowel/trowel/internal/importer"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -77,7 +79,7 @@ func checkSettings(set format.Settings) error {
 	if len(set) == 0 {
 		return nil
 	}
-	options := make(map[string][]format.Option)
+	options := map[string][]format.Option{importer.Owner: importer.Options}
 	for _, f := range formats.All {
 		options[f.ID] = f.Options
 	}
@@ -93,6 +95,12 @@ func checkSettings(set format.Settings) error {
 // Open returns the file, folder, member or part at a path. Inside containers, letter case need not match.
 // If there is none, the error matches fs.ErrNotExist.
 func (t *Tree) Open(path string) (*Node, error) { return wrap(t.tree.Open(path)) }
+
+// OpenFS is Open in another file system than the host's, such as files in memory. name is slash-separated, and "." is
+// the top. Companions are found in it as they are on disk. A file that is no io.ReaderAt is copied when it is first read.
+func (t *Tree) OpenFS(system fs.FS, name string) (*Node, error) {
+	return wrap(t.tree.OpenFS(system, name))
+}
 
 // OpenReader returns a file that is not on disk. It finds companions only through Options.With.
 // data must stay readable, from several goroutines at once, until the Tree is closed. The Tree does not close it.

@@ -2,20 +2,26 @@ package trowel
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 
+	"github.com/trowel/trowel/internal/edit"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats"
-	"github.com/trowel/trowel/internal/rebuild"
 )
 
-// WriteOptions are those that Rebuild, Replace, Encode and Pack share. The encoders take theirs from Options.Set, or from Node.As.
+// WriteOptions are those that Edits.Save, Rebuild, Replace, Encode and Pack share. The encoders take theirs from Options.Set, or from Node.As.
 type WriteOptions struct {
 	// DryRun does all the work and keeps nothing, to learn what would change and what would be lost. The output may then be "".
 	DryRun bool
 	// Force replaces existing files with other content. An input is never replaced.
 	Force bool
+	// Put, if not nil, gets each file in place of the disk, under a slash-separated name: one below out if that is a
+	// folder, and otherwise one beside it. The content is valid until Put returns. With an error, discard what it has had.
+	Put func(name string, content *io.SectionReader) error
 }
 
 // ReplaceOptions are those of Replace.
@@ -32,14 +38,15 @@ type Written struct {
 	Changes []Change
 	// Outputs are the paths on disk: a file or a folder, or a cue sheet and its tracks.
 	Outputs []string
-	// Warnings are about the job as a whole, such as a file among the edits that is not written back.
+	// Warnings are about the job as a whole, such as that nothing is edited.
 	Warnings []string
 }
 
-// A Change is one file with new bytes.
+// A Change is one file with new bytes, or one that is removed.
 type Change struct {
 	Path   string `json:"path"`
 	Format string `json:"format"`
+	Action Action `json:"action"`
 	// From holds the paths of the files that it was made from, and none for a container that was only rebuilt.
 	From    []string `json:"from"`
 	OldSize int64    `json:"old_size"` // 0 for a new file
@@ -54,25 +61,43 @@ type Change struct {
 	Err error `json:"-"`
 }
 
-// Rebuild writes source to out with the edits in dir, a folder that Convert made of source. Each edited output
-// is encoded like its original, and every container above it is rebuilt. The output appears whole or not at all.
-//
-// A folder comes out as a folder, and so does a zip or 7z, unless it holds one disc and out is named like a file.
-// A cue sheet or a CHD comes out as a cue sheet with its tracks.
+// Rebuild is EditsIn and Edits.Save in one, for the folder on disk that Convert made of source.
 func Rebuild(ctx context.Context, source *Node, dir, out string, options WriteOptions) (*Written, error) {
-	if err := options.check(out); err != nil {
+	if _, err := options.output(out); err != nil {
 		return nil, err
 	}
-	return written(rebuild.Rebuild(ctx, source.node, dir, out, rebuild.Options(options)))
+	folder, err := wrap(source.node.Tree().Open(dir))
+	if err != nil {
+		return nil, err
+	}
+	edits, err := EditsIn(ctx, source, folder, FolderOptions{Besides: []string{out}})
+	if err != nil {
+		return notWritten(err)
+	}
+	if len(edits.Changes()) == 0 {
+		edits.set = edits.set.Warned(fmt.Sprintf("nothing in %s is edited", folder.Path()))
+	}
+	return edits.Save(ctx, out, options)
 }
 
-// Replace is Rebuild for one file or part, whose new content is with. The output stands for the file or folder on
-// disk that holds asset. A picture, sound or text is encoded like asset; any other file goes in as it is.
+// Replace saves one edit, which gives a file or a part the content of with. The output stands for the file or folder
+// on disk that holds asset. A picture, sound or text is encoded like asset, and a file of asset's own format goes in as it is.
 func Replace(ctx context.Context, asset, with *Node, out string, options ReplaceOptions) (*Written, error) {
-	if err := options.check(out); err != nil {
+	if _, err := options.output(out); err != nil {
 		return nil, err
 	}
-	return written(rebuild.Replace(ctx, asset.node, with.node, out, options.Raw, rebuild.Options(options.WriteOptions)))
+	edits, err := NewEdits(asset).Apply(ctx, Edit{Action: ActionReplace, With: with, Raw: options.Raw})
+	if err != nil {
+		return notWritten(err)
+	}
+	return edits.Save(ctx, out, options.WriteOptions)
+}
+
+func notWritten(err error) (*Written, error) {
+	if refused, ok := errors.AsType[*Refused](err); ok {
+		return &Written{Changes: refused.Changes}, err
+	}
+	return nil, err
 }
 
 // Encode makes a new file, of a format that Encodes, from the inputs. Several pictures, or a folder of them, become frames.
@@ -80,33 +105,35 @@ func Encode(ctx context.Context, inputs []*Node, id, out string, options WriteOp
 	if len(inputs) == 0 {
 		return nil, badOption("there is nothing to encode")
 	}
-	f, err := writer(id, "encode", inputs[0], (*format.Format).EncodesAfresh)
-	if err == nil {
-		err = options.check(out)
-	}
+	f, err := writer(id, "encode", inputs[0], func(f *format.Format) bool { return f.Write.Encode != nil })
 	if err != nil {
 		return nil, err
 	}
-	return written(rebuild.Encode(ctx, unwrap(inputs), f, out, rebuild.Options(options)))
+	output, err := options.output(out)
+	if err != nil {
+		return nil, err
+	}
+	return written(edit.Encode(ctx, unwrap(inputs), f, output))
 }
 
 // Pack makes a new container, of a format that Packs, from what a folder or another container holds.
 func Pack(ctx context.Context, folder *Node, id, out string, options WriteOptions) (*Written, error) {
-	f, err := writer(id, "pack", folder, func(f *format.Format) bool { return f.Pack != nil })
-	if err == nil {
-		err = options.check(out)
-	}
+	f, err := writer(id, "pack", folder, func(f *format.Format) bool { return f.Write.Packs })
 	if err != nil {
 		return nil, err
 	}
-	return written(rebuild.Pack(ctx, folder.node, f, out, rebuild.Options(options)))
+	output, err := options.output(out)
+	if err != nil {
+		return nil, err
+	}
+	return written(edit.Pack(ctx, folder.node, f, output))
 }
 
-func (o WriteOptions) check(out string) error {
+func (o WriteOptions) output(out string) (edit.Output, error) {
 	if out == "" && !o.DryRun {
-		return badOption("no output is named; only a dry run needs none")
+		return edit.Output{}, badOption("no output is named; only a dry run needs none")
 	}
-	return nil
+	return edit.Output{Path: out, DryRun: o.DryRun, Force: o.Force, Put: o.Put}, nil
 }
 
 // writer finds a format that can do a job, and checks the input's settings against it.
@@ -130,14 +157,18 @@ func writer(id, job string, input *Node, can func(*format.Format) bool) (*format
 	return f, nil
 }
 
-func written(result *rebuild.Result, err error) (*Written, error) {
+func written(result *edit.Result, err error) (*Written, error) {
 	if result == nil {
 		return nil, err
 	}
-	w := &Written{Outputs: result.Outputs, Warnings: result.Warnings}
+	return &Written{Changes: publicChanges(result.Changes), Outputs: result.Outputs, Warnings: result.Warnings}, err
+}
+
+func publicChanges(changes []edit.Change) (public []Change) {
 	list := func(texts []string) []string { return append([]string{}, texts...) } // [] in JSON, not null
-	for _, c := range result.Changes {
-		w.Changes = append(w.Changes, Change{c.Path, c.Format, list(c.From), c.OldSize, c.Size, list(c.Notes), list(c.Warnings), list(c.Losses), c.Err})
+	for _, c := range changes {
+		public = append(public, Change{Path: c.Path, Format: c.Format, Action: Action(c.Action), From: list(c.From), OldSize: c.OldSize, Size: c.Size,
+			Notes: list(c.Notes), Warnings: list(c.Warnings), Losses: list(c.Losses), Err: c.Err})
 	}
-	return w, err
+	return public
 }

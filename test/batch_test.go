@@ -75,7 +75,7 @@ func outputs(report *trowel.Report) (all []string) {
 func snapshot(dir string) map[string]string {
 	files := make(map[string]string)
 	fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {
-		if !entry.IsDir() {
+		if entry.Type().IsRegular() {
 			files[path] = testkit.Sum(testkit.Must(os.ReadFile(filepath.Join(dir, path))))
 		}
 		return nil
@@ -121,7 +121,7 @@ func TestASecondRunKeepsFinishedWorkAndEdits(t *testing.T) {
 
 	for _, asset := range convert(t, in, out, trowel.ConvertOptions{}).Assets {
 		name := filepath.Base(asset.Path)
-		if asset.UpToDate != (name == "same.cel") || (asset.Err != nil) != (name == "edited.cel") {
+		if asset.UpToDate != (name == "same.cel") || asset.Err != nil {
 			t.Errorf("%s: up to date %v, error %v", name, asset.UpToDate, asset.Err)
 		}
 	}

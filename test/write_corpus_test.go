@@ -45,10 +45,10 @@ func eachWritable(t *testing.T, can func(*format.Format) bool, test func(t *test
 	}
 }
 
-func rebuilds(f *format.Format) bool { return f.Rebuild != nil }
+func rebuilds(f *format.Format) bool { return f.Write.Container != nil }
 
 func TestCorpusContainersRebuildToTheSameBytes(t *testing.T) {
-	inOneFile := func(f *format.Format) bool { return rebuilds(f) && f.RebuiltAs == "" }
+	inOneFile := func(f *format.Format) bool { return rebuilds(f) && f.Write.Shape != format.Sheet }
 	eachWritable(t, inOneFile, func(t *testing.T, f *format.Format, file string, _ func(string) *trowel.Node) {
 		data := testkit.Must(os.ReadFile(file))
 		if got, err := testkit.Rebuild(f, testkit.Source(filepath.Base(file), data), nil); err != nil || !bytes.Equal(got.Data, data) {
@@ -59,7 +59,7 @@ func TestCorpusContainersRebuildToTheSameBytes(t *testing.T) {
 
 // TestCorpusDiscsRebuildToTheSameSectors holds a cue sheet against its own files, and a CHD against what chdman makes of it.
 func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
-	eachWritable(t, func(f *format.Format) bool { return f.RebuiltAs != "" }, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
+	eachWritable(t, func(f *format.Format) bool { return f.Write.Shape == format.Sheet }, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
 		work, out, want := t.TempDir(), t.TempDir(), filepath.Dir(file)
 		testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{reopen(file)}, work, trowel.ConvertOptions{To: []string{"txt"}}))
 		written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, filepath.Base(file)), trowel.WriteOptions{}))
@@ -127,7 +127,7 @@ var outputHash = regexp.MustCompile(`("suffix":"[^"]*","hash":")[0-9a-f]+`)
 // TestCorpusSurvivesWritingBack spoils the manifest's hashes, so that every output counts as edited.
 func TestCorpusSurvivesWritingBack(t *testing.T) {
 	lossless := func(f *format.Format) bool {
-		return f.Encode != nil && f.Members == nil && f.Kind != media.KindSound && f.Kind != media.KindMovie
+		return f.Write.Encode != nil && f.Members == nil && f.Kind != media.KindSound && f.Kind != media.KindMovie
 	}
 	eachWritable(t, lossless, func(t *testing.T, _ *format.Format, file string, reopen func(string) *trowel.Node) {
 		source, work := reopen(file), t.TempDir()

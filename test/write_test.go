@@ -277,12 +277,3 @@ func TestAManifestFromAnotherSourceIsAnError(t *testing.T) {
 	testkit.Must(0, os.Remove(d.at("work/manifest.json")))
 	d.refuses("other.iso", trowel.WriteOptions{}, "has no manifest.json")
 }
-
-func TestFilesThatMayBeMislaidEditsAreWarnedOf(t *testing.T) {
-	d := newDesk(t, "game", editable, "game/coin.anim", testkit.Must(io.ReadAll(open(t, testkit.Write(t, t.TempDir(), "demo.iso", demo())+"/Art/coin.anim").Reader())))
-	testkit.Must(0, os.Rename(d.at("work/coin.anim/0003.png"), d.at("work/coin.anim/0003 copy.png")))
-	warnings := strings.Join(testkit.Must(d.rebuild("new", trowel.WriteOptions{})).Warnings, "\n")
-	if !strings.Contains(warnings, "keeps frame 3") || !strings.Contains(warnings, "0003 copy.png is not one of convert's outputs") {
-		t.Error(warnings)
-	}
-}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // completePath goes on inside containers, and leaves paths on the host to the shell.
@@ -29,7 +28,9 @@ func (a *app) completePath(_ *cobra.Command, _ []string, typed string) ([]cobra.
 	}
 	var found []cobra.Completion
 	directive := cobra.ShellCompDirectiveNoFileComp
-	fits := func(name string) bool { return name != "" && strings.HasPrefix(names.Fold(name), names.Fold(start)) }
+	fits := func(name string) bool {
+		return name != "" && strings.HasPrefix(trowel.FoldName(name), trowel.FoldName(start))
+	}
 	children, _ := node.Children()
 	for _, child := range children {
 		if !fits(child.Name()) {

@@ -100,6 +100,15 @@ func (a *app) showFormat(w io.Writer, id string) (found bool) {
 			fmt.Fprintf(w, "  --to %s\t%s\n", t.ID, t.Title)
 		}
 	}
+	if id == "import" {
+		found = true
+		if a.json {
+			a.fail(a.printJSON(map[string]any{"id": id, "options": trowel.ImportOptions()}))
+			return true
+		}
+		fmt.Fprintln(w, "import: how your own files are read, for a format of any kind")
+		showOptions(w, trowel.ImportOptions())
+	}
 	for _, t := range allTargets() {
 		if t.ID != id {
 			continue

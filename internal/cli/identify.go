@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 func (a *app) identifyCommand() *cobra.Command {
@@ -48,9 +47,9 @@ func (a *app) printIdentity(id identity) error {
 	if a.json {
 		return a.printJSON(id)
 	}
-	_, err := fmt.Fprintln(a.stdout, names.Printable(id.Path+": "+strings.Join(append([]string{id.Format}, factTexts(id.Info)...), ", ")))
+	_, err := fmt.Fprintln(a.stdout, trowel.Printable(id.Path+": "+strings.Join(append([]string{id.Format}, factTexts(id.Info)...), ", ")))
 	for _, format := range slices.Sorted(maps.Keys(id.NearMisses)) {
-		fmt.Fprintf(a.stdout, "  not %s: %s\n", format, names.Printable(id.NearMisses[format]))
+		fmt.Fprintf(a.stdout, "  not %s: %s\n", format, trowel.Printable(id.NearMisses[format]))
 	}
 	a.warn(id.Path, id.Warnings...)
 	if id.Error != "" && id.unreadable == nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -60,7 +59,7 @@ func (a *app) inspect(node *trowel.Node, all bool) {
 func escapeValues(fields []trowel.Field) {
 	for i := range fields {
 		if text, ok := fields[i].Value.(string); ok && !utf8.ValidString(text) {
-			fields[i].Value = names.Printable(text)
+			fields[i].Value = trowel.Printable(text)
 		}
 		escapeValues(fields[i].Children)
 	}
@@ -84,7 +83,7 @@ func (p fieldPrinter) print(fields []trowel.Field, indent string, detached bool)
 		if f.Gap {
 			f.Name = "(" + f.Name + ")"
 		}
-		line := fmt.Sprintf("%10d %10d  %s%s  %s", f.Offset, f.Size, indent, names.Printable(f.Name), p.value(f, detached))
+		line := fmt.Sprintf("%10d %10d  %s%s  %s", f.Offset, f.Size, indent, trowel.Printable(f.Name), p.value(f, detached))
 		fmt.Fprintln(p.stdout, strings.TrimRight(line, " "))
 		p.print(f.Children, indent+"  ", detached || f.Detached)
 	}

@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/hostfs/names"
-	"github.com/trowel/trowel/internal/tree"
 )
 
 func (a *app) lsCommand() *cobra.Command {
@@ -22,7 +20,7 @@ func (a *app) lsCommand() *cobra.Command {
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) (err error) {
 			defer a.buffered()()
-			if l.filter, err = tree.NewFilter(a.include, a.exclude); err != nil {
+			if l.filter, err = trowel.NewFilter(a.include, a.exclude); err != nil {
 				return wrongCall("%v", err)
 			}
 			for _, node := range nodes {
@@ -43,7 +41,7 @@ func (a *app) lsCommand() *cobra.Command {
 type lister struct {
 	*app
 	recursive bool
-	filter    tree.Filter
+	filter    trowel.Filter
 	top       string // what text output leaves out of each path
 }
 
@@ -123,7 +121,7 @@ func (l *lister) print(e entry) error {
 		size, path = "", path+"/"
 	}
 	if e.Label != "" {
-		path += "  (" + names.Printable(e.Label) + ")"
+		path += "  (" + trowel.Printable(e.Label) + ")"
 	}
 	_, err := fmt.Fprintf(l.stdout, "%10s  %-14s  %s\n", size, e.Format, path)
 	return err

@@ -8,17 +8,17 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/trowel/trowel/internal/hostfs/names"
+	"github.com/trowel/trowel"
 )
 
 // say prints a line on standard error. Text from files cannot drive the terminal through it.
 func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, names.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.stderr, trowel.Printable(fmt.Sprintf(format, args...)))
 }
 
 // line prints a line on standard output, as safely as say does.
 func (a *app) line(format string, args ...any) {
-	fmt.Fprintln(a.stdout, names.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.stdout, trowel.Printable(fmt.Sprintf(format, args...)))
 }
 
 // fail reports a loss, unless err is nil.
@@ -59,7 +59,7 @@ func errorText(err error) string {
 	if err == nil {
 		return ""
 	}
-	return names.Printable(err.Error())
+	return trowel.Printable(err.Error())
 }
 
 // buffered gathers standard output into large writes, until the function that it returns is called.

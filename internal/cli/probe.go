@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/hostfs"
 )
 
 func (a *app) probeCommand() *cobra.Command {
@@ -34,7 +33,7 @@ It says "nothing found" rather than guess wildly.`,
 			a.fail(err)
 			a.printFindings(node, found)
 			if sheet != "" {
-				a.fail(hostfs.WriteFile(sheet, a.force, func(w io.WriteSeeker) error { return writeGuessSheet(w, node, found.Guesses) }))
+				a.fail(trowel.WriteFile(sheet, a.force, func(w io.WriteSeeker) error { return node.WriteGuessSheet(w, found.Guesses) }))
 			}
 			if a.output == "" {
 				return nil

@@ -6,8 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trowel/trowel/internal/hostfs"
-	"github.com/trowel/trowel/internal/sample"
+	"github.com/trowel/trowel"
 )
 
 func (a *app) sampleCommand() *cobra.Command {
@@ -16,7 +15,7 @@ func (a *app) sampleCommand() *cobra.Command {
 		Short: "Write a small 3DO disc of Trowel's own art and sound, to try things on",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) error {
-			err := hostfs.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return sample.Write(w) })
+			err := trowel.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return trowel.WriteSample(w) })
 			if err == nil && !a.quiet {
 				a.say("Wrote %s.", a.output)
 			}

@@ -18,9 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/sample"
 	"github.com/trowel/trowel/internal/server"
-	"github.com/trowel/trowel/internal/tree"
 )
 
 // usualAddress is tried first, so that bookmarks outlast a run.
@@ -103,7 +101,7 @@ func (a *app) servedRoot(t *trowel.Tree, paths []string) (*trowel.Node, error) {
 		return a.open(t, paths[0])
 	}
 	var disc bytes.Buffer
-	err := sample.Write(&disc)
+	err := trowel.WriteSample(&disc)
 	return t.OpenReader("sample.iso", bytes.NewReader(disc.Bytes()), int64(disc.Len())), err
 }
 
@@ -122,7 +120,7 @@ func listen(address string) (net.Listener, error) {
 
 // moveTemporaryFilesOut sees to it that nothing is written in a served folder, not even by a library or by ffmpeg.
 func moveTemporaryFilesOut(served string) error {
-	if !holds(served, os.TempDir()) {
+	if !trowel.Within(served, os.TempDir()) {
 		return nil
 	}
 	variable := "TMPDIR"
@@ -130,15 +128,10 @@ func moveTemporaryFilesOut(served string) error {
 		variable = "TMP"
 	}
 	cache, err := os.UserCacheDir()
-	if err != nil || holds(served, cache) || holds(served, filepath.Dir(cache)) {
+	if err != nil || trowel.Within(served, cache) || trowel.Within(served, filepath.Dir(cache)) {
 		return wrongCall("%s holds the folder for temporary files; serve a folder inside it, or set %s to one outside", served, variable)
 	}
 	return errors.Join(os.MkdirAll(cache, 0o700), os.Setenv(variable, cache))
-}
-
-func holds(folder, path string) bool {
-	folder, err := filepath.Abs(folder)
-	return err == nil && tree.Within(folder, path)
 }
 
 func (a *app) announce(root *trowel.Node, url string, browse bool) {

@@ -21,13 +21,14 @@ type summary struct {
 	unshown  int
 }
 
+const warningsShown = 20
+
 type warning struct {
 	text, firstPath string
 	more            int
 }
 
 func (s *summary) add(asset trowel.Asset) {
-	const shown = 20
 	if s.counts[asset.Status] == nil {
 		s.counts[asset.Status] = make(map[string]int)
 	}
@@ -41,7 +42,7 @@ func (s *summary) add(asset trowel.Asset) {
 	for _, text := range asset.Warnings {
 		if i := slices.IndexFunc(s.warnings, func(w warning) bool { return w.text == text }); i >= 0 {
 			s.warnings[i].more++
-		} else if len(s.warnings) < shown {
+		} else if len(s.warnings) < warningsShown {
 			s.warnings = append(s.warnings, warning{text: text, firstPath: asset.Path})
 		} else {
 			s.unshown++

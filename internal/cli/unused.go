@@ -23,6 +23,7 @@ func (a *app) warnOfUnusedSettings(targets []string, writing bool) {
 			}
 		}
 	}
+	take("import", trowel.ImportOptions())
 	anyModel := false
 	for _, f := range trowel.Formats() {
 		if a.met[f.ID] {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,28 +15,14 @@ import (
 // A writeJob gets the command's paths, of which the first is open.
 type writeJob func(ctx context.Context, t *trowel.Tree, first *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error)
 
-func (a *app) rebuildCommand() *cobra.Command {
-	return a.writeCommand(&cobra.Command{
-		Use:   "rebuild SOURCE DIR -o OUT",
-		Short: "Write a disc, archive or folder anew, with the edits in a converted folder",
-		Long: `Rebuild finds the files that you edited in DIR, which "trowel convert SOURCE" wrote,
-encodes each like its original, and rebuilds every container above it. SOURCE is never changed.
-
-A CHD comes out as .cue and .bin, and a zip or 7z unzipped.`,
-		Example: "  trowel convert game.iso -o work --editable\n  trowel rebuild game.iso work -o patched.iso",
-		Args:    cobra.ExactArgs(2),
-	}, func(ctx context.Context, _ *trowel.Tree, source *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
-		return trowel.Rebuild(ctx, source, args[1], a.output, options)
-	})
-}
-
 func (a *app) replaceCommand() *cobra.Command {
 	var raw bool
 	cmd := a.writeCommand(&cobra.Command{
 		Use:   "replace PATH NEW -o OUT",
 		Short: "Write a disc, archive or file anew, with one asset replaced",
 		Long: `Replace writes the file on disk that holds PATH to OUT, with NEW in the place of PATH.
-A picture, sound, video, text, model or map is encoded like the original. Any other file goes in as it is.`,
+A picture, sound, video, text, model or map is encoded like the original. A file of the original's
+own format goes in as it is, and any other only with --raw.`,
 		Example: "  trowel replace game.iso/Art/title.cel title.png -o patched.iso",
 		Args:    cobra.ExactArgs(2),
 	}, func(ctx context.Context, t *trowel.Tree, asset *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
@@ -99,7 +86,7 @@ func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
 	cmd.Flags().BoolVarP(&options.DryRun, "dry-run", "n", false, "list what would change and what would be lost, and write nothing")
 	cmd.ValidArgsFunction = a.completePath
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
-		if len(a.include)+len(a.exclude) > 0 {
+		if findsEdits := cmd.Flags().Lookup("add") != nil && len(args) > 1; len(a.include) > 0 || len(a.exclude) > 0 && !findsEdits {
 			return wrongCall("%s takes every file, so it has no use for --include or --exclude", cmd.Name())
 		}
 		t, err := a.newTree()
@@ -113,6 +100,9 @@ func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
 		}
 		options.Force = a.force
 		written, err := job(ctx, t, first, args, options)
+		if refused, ok := errors.AsType[*trowel.Refused](err); ok {
+			written = &trowel.Written{Changes: refused.Changes}
+		}
 		if written == nil || ctx.Err() != nil {
 			return err
 		}
@@ -123,10 +113,10 @@ func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
 
 // reportWritten returns err unless it has been told, change by change.
 func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error {
-	for _, warning := range written.Warnings {
-		if !a.quiet {
-			a.say("warning: %s", warning)
-		}
+	warnings := slices.Clone(written.Warnings)
+	if last := len(written.Changes) - 1; a.json && last >= 0 { // those of the whole job go with the outermost file
+		written.Changes[last].Warnings = append(written.Changes[last].Warnings, written.Warnings...)
+		warnings = nil
 	}
 	told := false
 	for _, change := range written.Changes {
@@ -143,11 +133,14 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 		case err == nil && (dry || !a.quiet):
 			a.printChange(change)
 		}
-		if err == nil {
-			a.warn(change.Path, change.Warnings...)
+		for _, warning := range change.Warnings {
+			if err == nil {
+				warnings = append(warnings, change.Path+": "+warning)
+			}
 		}
 		a.met[change.Format] = true
 	}
+	a.warnOfJob(warnings)
 	if err == nil {
 		a.warnOfUnusedSettings(nil, true)
 	}
@@ -165,7 +158,23 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 	return nil
 }
 
+func (a *app) warnOfJob(warnings []string) {
+	if a.quiet {
+		return
+	}
+	for _, warning := range warnings[:min(len(warnings), warningsShown)] {
+		a.say("warning: %s", warning)
+	}
+	if more := len(warnings) - warningsShown; more > 0 {
+		a.say("warning: %d more are in the output of --json", more)
+	}
+}
+
 func (a *app) printChange(change trowel.Change) {
+	if change.Action == trowel.ActionRemove {
+		a.line("%s is removed", change.Path)
+		return
+	}
 	size := fmt.Sprintf("%d bytes", change.Size)
 	if change.OldSize != 0 && change.OldSize != change.Size {
 		size += fmt.Sprintf(", was %d", change.OldSize)

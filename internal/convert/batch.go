@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -39,12 +38,11 @@ type batch struct {
 	stop    context.CancelCauseFunc
 	inputs  []*tree.Node
 	dir     *hostfs.Dir
-	dirInfo os.FileInfo
 	history *history
 	ledger  ledger
 	// visit does the work on one file or folder, and returns the members to go on with.
 	visit    func(*item) []*tree.Node
-	readsAll bool     // of every file, whatever its format
+	extracts bool     // so it reads all of every file, whatever its format
 	queues   sync.Map // with Dedupe: by content, the latest *turn
 
 	progress sync.Mutex
@@ -57,7 +55,6 @@ func newBatch(ctx context.Context, inputs []*tree.Node, dir string, options Opti
 	if b.dir, err = hostfs.Open(dir); err != nil {
 		return nil, err
 	}
-	b.dirInfo, _ = os.Stat(dir)
 	if slices.ContainsFunc(inputs, b.isOutputFolder) {
 		b.dir.Close()
 		return nil, fmt.Errorf("%s is an input, and inputs are never changed; name another output folder", names.Printable(dir))
@@ -66,18 +63,14 @@ func newBatch(ctx context.Context, inputs []*tree.Node, dir string, options Opti
 	return b, nil
 }
 
-func (b *batch) close() error {
+func (b *batch) close() {
 	b.stop(nil)
 	b.history.close()
-	return b.dir.Close()
+	b.dir.Close()
 }
 
 func (b *batch) isOutputFolder(n *tree.Node) bool {
-	if !n.IsFolder() || n.HostPath() == "" {
-		return false
-	}
-	info, err := os.Stat(n.HostPath())
-	return err == nil && os.SameFile(info, b.dirInfo)
+	return n.IsFolder() && hostfs.SameFile(n.HostPath(), b.dir.Path(""))
 }
 
 // run visits everything. If spread is set, the members of the only input go straight into the output folder.
@@ -96,20 +89,20 @@ func (b *batch) run(spread bool, reserved []string, save func(write func(io.Writ
 	if save == nil {
 		return context.Cause(b.ctx)
 	}
-	unread := b.history.leftovers(b.dir, func(asset *Asset) { manifest.add(earlierKey, asset) })
-	return cmp.Or(context.Cause(b.ctx), unread, save(manifest.finish))
+	b.history.leftovers(func(asset *Asset) { manifest.add(earlierKey, asset) }, b.dir.Has)
+	return cmp.Or(context.Cause(b.ctx), save(manifest.finish))
 }
 
 func (b *batch) walk(spread bool, reserved []string) {
 	root := newFolder("")
-	for _, name := range append(reserved, hostfs.Scratch) {
+	for _, name := range append(reserved, hostfs.ScratchName) {
 		root.take(name)
 	}
 	top := &item{share: 1}
 	tasks := b.tasks(top, b.inputs, root)
 	var paths names.Set
 	for _, it := range top.below {
-		it.input = true
+		it.input, it.source = true, sourceOf(it.node)
 		it.path = paths.Take(it.path)
 		if spread {
 			it.stem.own = root
@@ -131,7 +124,7 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 	}
 	tasks, shares, named := make([]tree.Task, len(nodes)), b.shares(nodes), make([]sync.WaitGroup, len(nodes))
 	for i, rival := range rivals(siblings) {
-		it := &item{node: nodes[i], line: new(line), siblings: nodes, path: siblings[i], stem: &stem{in: in, name: siblings[i]}, share: parent.share * shares[i]}
+		it := &item{node: nodes[i], line: new(line), siblings: nodes, path: siblings[i], source: parent.source, stem: &stem{in: in, name: b.stemName(nodes[i])}, share: parent.share * shares[i]}
 		if parent.path != "" {
 			it.path = parent.path + "/" + it.path
 		}
@@ -161,7 +154,7 @@ func (b *batch) step(it *item) []tree.Task {
 	defer b.ledger.settle(it)
 	var members []*tree.Node
 	if !b.Filter.Excludes(it.filtered()) && !b.isOutputFolder(it.node) {
-		if b.readsAll && it.node.Size() <= spool.MemoryLimit && !it.node.IsFolder() && b.Filter.Includes(it.filtered()) {
+		if b.extracts && it.node.Size() <= spool.MemoryLimit && !it.node.IsFolder() && b.Filter.Includes(it.filtered()) {
 			it.node.Load() // so that identifying it unpacks nothing twice
 		}
 		it.asset = newAsset(it)

@@ -2,7 +2,6 @@ package convert
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -44,16 +44,16 @@ func Convert(ctx context.Context, inputs []*tree.Node, dir string, options Conve
 	if err != nil {
 		return err
 	}
-	if err = b.recall(b.dir.Path(ManifestName)); err != nil {
-		return errors.Join(err, b.close())
+	defer b.close()
+	if err := b.recall(b.dir.Path(ManifestName)); err != nil {
+		return err
 	}
 	c := &converter{batch: b, targets: slices.Sorted(slices.Values(options.Targets)), build: options.Build}
 	b.visit = c.visit
-	err = b.run(len(inputs) == 1 && merelyContainer(inputs[0]), []string{ManifestName}, func(write func(io.WriteSeeker) error) error {
+	return b.run(len(inputs) == 1 && merelyContainer(inputs[0]), []string{ManifestName}, func(write func(io.WriteSeeker) error) error {
 		_, err := b.dir.Write(hostfs.File{Name: ManifestName, Replace: hostfs.OnlyIf(true)}, write)
 		return err
 	})
-	return errors.Join(err, b.close())
 }
 
 func (c *converter) visit(it *item) []*tree.Node {
@@ -74,7 +74,7 @@ func (c *converter) visit(it *item) []*tree.Node {
 	}
 	it.asset.Status = Identified
 	var covered map[string]bool
-	if wanted && (f.Parts != nil || f.Targets != nil || f.Modern) {
+	if wanted && (f.Parts != nil || f.Targets != nil || f.Everyday) {
 		covered = c.convert(it)
 	}
 	c.contactSheet(it)
@@ -103,6 +103,10 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 	if asset.Hash == "" || asset.Err != nil {
 		return c.decode(it).covered
 	}
+	if err := c.checkEdits(asset); err != nil {
+		it.fail(err)
+		return coveredMembers(n)
+	}
 	then := c.history.finished(asset)
 	if c.Dedupe {
 		return c.convertOnce(it, then)
@@ -119,7 +123,7 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 	}
 	defer close(mine.done)
 	result := c.decode(it)
-	if asset.Err == nil && result.anonymous && !n.Identify().Format.Modern {
+	if asset.Err == nil && !it.keptEdit && result.anonymous && !n.Identify().Format.Everyday {
 		mine.asset, mine.weight = asset.snapshot(), result.weight
 	}
 	return result.covered
@@ -147,6 +151,23 @@ func (c *converter) recipe(n *tree.Node) string {
 	hash, _ := hostfs.Hash(strings.NewReader(fmt.Sprint(c.build, c.targets, len(c.targets) == 0 && export.HasFFmpeg(),
 		n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
 	return hash[:16]
+}
+
+// checkEdits refuses to convert a file anew if some of its outputs would be replaced, and edited ones then no longer match them.
+func (c *converter) checkEdits(now *Asset) error {
+	anyTarget := len(c.targets) == 0 || slices.Contains(c.targets, Editable)
+	for _, then := range c.history.recordsOf(now.Path) {
+		if c.Force || then.readsAs(now) || !then.fromSourceOf(now) {
+			continue
+		}
+		for i, made := range then.Made {
+			if hash := c.dir.HashOf(then.Outputs[i]); hash != "" && hash != made.Hash && (anyTarget || slices.Contains(c.targets, made.Target)) {
+				return fmt.Errorf("%s is edited, and the file or its settings have changed since; convert into another folder, or --force discards the edit",
+					names.Printable(c.dir.Path(then.Outputs[i])))
+			}
+		}
+	}
+	return nil
 }
 
 // keep takes over the outputs of an earlier run, if they are all there unedited and under the names that they would get now.

@@ -14,8 +14,8 @@ var editableByKind = map[media.Kind]string{media.KindImage: "png", media.KindSou
 // editableTargets returns none for a file that cannot be written, which so goes to its defaults, to be looked at.
 func editableTargets(n *tree.Node, src *format.Source) (targets []string) {
 	f := n.Identify().Format
-	if f.Encode == nil || f.Editable != nil {
-		return f.Editable
+	if f.Write.Encode == nil || f.Write.Editable != nil {
+		return f.Write.Editable
 	}
 	parts, _ := n.Parts(src)
 	for _, part := range parts {

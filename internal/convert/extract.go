@@ -3,7 +3,6 @@ package convert
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -29,6 +28,7 @@ func Extract(ctx context.Context, inputs []*tree.Node, dir string, options Extra
 	if err != nil {
 		return err
 	}
+	defer b.close()
 	if options.Dedupe && options.Manifest == "" {
 		options.Manifest = filepath.Join(dir, ManifestName)
 	}
@@ -36,17 +36,16 @@ func Extract(ctx context.Context, inputs []*tree.Node, dir string, options Extra
 	var save func(func(io.WriteSeeker) error) error
 	if options.Manifest != "" {
 		if err = b.recall(options.Manifest); err != nil {
-			return errors.Join(err, b.close())
+			return err
 		}
 		save = func(write func(io.WriteSeeker) error) error { return hostfs.WriteFile(options.Manifest, true, write) }
-		if in := filepath.Dir(options.Manifest); tree.Within(dir, in) && tree.Within(in, dir) {
+		if hostfs.SameFile(dir, filepath.Dir(options.Manifest)) {
 			reserved = append(reserved, filepath.Base(options.Manifest))
 		}
 	}
-	b.readsAll = true
+	b.extracts = true
 	b.visit = func(it *item) []*tree.Node { return b.extract(it, options.Recursive) }
-	err = b.run(len(inputs) == 1 && inputs[0].IsContainer(), reserved, save)
-	return errors.Join(err, b.close())
+	return b.run(len(inputs) == 1 && inputs[0].IsContainer(), reserved, save)
 }
 
 func (b *batch) extract(it *item, recursive bool) []*tree.Node {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"sync"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/hostfs/spool"
 )
@@ -20,18 +20,28 @@ import (
 // history is what the manifest of earlier runs says. That may be of a hundred discs,
 // so the records stay in a spool, and memory holds only where they are.
 type history struct {
-	records spool.Spool
-	ends    []int64
-	byPath  map[uint64]int32 // the last record of a path, counted from 1
-	before  []int32          // for each record, the previous one of its path
+	records  spool.Spool
+	ends     []int64
+	byPath   map[uint64][]int32 // records by the hash of their path
+	byOutput map[uint64][]int32 // and of each of their outputs
 
 	mu sync.Mutex
-	// unclaimed holds, by name, the content of each output that this run has not made again. Both are hashed.
-	unclaimed map[uint64]uint64
+	// claims holds, by the hash of its name, each of those outputs that this run has made again.
+	claims map[uint64]claim
 }
 
-// recall reads the manifest of earlier runs, if there is one.
+// A claim holds the hashes of an output's content and of its Source.
+type claim struct{ content, source uint64 }
+
+func claimOf(asset *Asset, output int) claim {
+	return claim{xxh3.HashString(asset.Made[output].Hash), xxh3.HashString(asset.Source)}
+}
+
+// recall reads the manifest of earlier runs, if there is one, and keeps out other runs that would write it.
 func (b *batch) recall(path string) error {
+	if err := b.dir.Claim(); err != nil {
+		return err
+	}
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -39,7 +49,7 @@ func (b *batch) recall(path string) error {
 		return err
 	}
 	defer file.Close()
-	h := &history{byPath: make(map[uint64]int32), unclaimed: make(map[uint64]uint64)}
+	h := &history{byPath: make(map[uint64][]int32), byOutput: make(map[uint64][]int32), claims: make(map[uint64]claim)}
 	if _, err = scanManifest(file, h.add); err == nil {
 		b.history = h
 		return nil
@@ -58,66 +68,109 @@ func (h *history) add(asset *Asset, _ bool) error {
 		return nil
 	}
 	err := json.NewEncoder(&h.records).Encode(asset)
-	key := xxh3.HashString(asset.Path)
-	h.ends, h.before = append(h.ends, h.records.Size()), append(h.before, h.byPath[key])
-	h.byPath[key] = int32(len(h.ends))
-	for i, output := range asset.Outputs {
-		h.unclaimed[xxh3.HashString(output)] = xxh3.HashString(asset.Made[i].Hash)
+	number, key := int32(len(h.ends)), xxh3.HashString(asset.Path)
+	h.ends, h.byPath[key] = append(h.ends, h.records.Size()), append(h.byPath[key], number)
+	for _, output := range asset.Outputs {
+		key := xxh3.HashString(output)
+		h.byOutput[key] = append(h.byOutput[key], number)
 	}
 	return err
 }
 
-// finished returns the record of the same work, if it was done without error.
-func (h *history) finished(now *Asset) (found *Asset) {
-	for n := h.byPath[xxh3.HashString(now.Path)]; n > 0; n = h.before[n-1] {
-		var start int64
-		if n > 1 {
-			start = h.ends[n-2]
-		}
-		var then Asset
-		err := json.NewDecoder(io.NewSectionReader(&h.records, start, h.ends[n-1]-start)).Decode(&then)
-		sameWork := then.Path == now.Path && then.Hash == now.Hash && then.Format == now.Format && then.Recipe == now.Recipe
-		if err == nil && sameWork && then.Error == "" {
-			found = &then
+func (h *history) record(n int32) *Asset {
+	var start int64
+	if n > 0 {
+		start = h.ends[n-1]
+	}
+	then := new(Asset)
+	json.NewDecoder(io.NewSectionReader(&h.records, start, h.ends[n]-start)).Decode(then) // add wrote it
+	return then
+}
+
+func (h *history) recordsOf(path string) (found []*Asset) {
+	for _, n := range h.byPath[xxh3.HashString(path)] {
+		if then := h.record(n); then.Path == path {
+			found = append(found, then)
 		}
 	}
 	return found
 }
 
-// wrote reports whether an earlier run left an output with this content.
-func (h *history) wrote(output, hash string) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	then, found := h.unclaimed[xxh3.HashString(output)]
-	return found && hash != "" && then == xxh3.HashString(hash)
+// finished returns the record of the same work, if it was done without error.
+func (h *history) finished(now *Asset) *Asset {
+	for _, then := range h.recordsOf(now.Path) {
+		if then.Hash == now.Hash && then.Format == now.Format && then.Recipe == now.Recipe && then.Error == "" {
+			return then
+		}
+	}
+	return nil
+}
+
+// makerOf returns the record of an output, with the hash that it had. Of several, another source's counts first.
+func (h *history) makerOf(output string, now *Asset) (maker *Asset, hash string) {
+	for _, n := range h.byOutput[xxh3.HashString(output)] {
+		then := h.record(n)
+		i := slices.Index(then.Outputs, output)
+		if i < 0 {
+			continue
+		}
+		if maker == nil || then.Path == now.Path || !then.fromSourceOf(now) {
+			maker, hash = then, then.Made[i].Hash
+		}
+		if !then.fromSourceOf(now) {
+			break
+		}
+	}
+	return maker, hash
+}
+
+// fromSourceOf reports whether a record is of the same input as another, or at least of the same bytes.
+func (a *Asset) fromSourceOf(now *Asset) bool {
+	sameInput := a.Source == now.Source || a.Source == "" && a.Input() == now.Input()
+	return sameInput || a.Hash != "" && a.Hash == now.Hash
+}
+
+// readsAs reports whether a record is of the same bytes as another, read in the same way.
+func (a *Asset) readsAs(now *Asset) bool {
+	return a.Hash == now.Hash && a.Format == now.Format && maps.Equal(a.Settings, now.Settings)
 }
 
 // claim notes that an asset of this run has taken over its outputs.
 func (h *history) claim(asset *Asset) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, output := range asset.Outputs {
-		delete(h.unclaimed, xxh3.HashString(output))
+	for i, output := range asset.Outputs {
+		if key := xxh3.HashString(output); h.byOutput[key] != nil {
+			h.claims[key] = claimOf(asset, i)
+		}
 	}
 }
 
-// leftovers passes on the records of the outputs that are still there and unclaimed, once the run is over.
-func (h *history) leftovers(dir *hostfs.Dir, keep func(*Asset)) error {
-	records := json.NewDecoder(h.records.Reader())
-	for len(h.unclaimed) > 0 && records.More() {
-		var then Asset
-		if err := records.Decode(&then); err != nil {
-			return err
-		}
-		for i, output := range slices.Backward(then.Outputs) {
-			if _, left := h.unclaimed[xxh3.HashString(output)]; !left || !dir.Has(output) {
-				then.Outputs, then.Made = slices.Delete(then.Outputs, i, i+1), slices.Delete(then.Made, i, i+1)
-				then.Recipe = "" // no longer finished work
+// leftovers passes on, once the run is over, the records of outputs that it has not taken over.
+func (h *history) leftovers(keep func(*Asset), stillThere func(output string) bool) {
+	for n := range h.ends {
+		then := h.record(int32(n))
+		var outputs []string
+		var made []Made
+		anyThere := false
+		for i, output := range then.Outputs {
+			if h.isLeft(then, i) {
+				outputs, made = append(outputs, output), append(made, then.Made[i])
+				anyThere = anyThere || stillThere(output)
 			}
 		}
-		if len(then.Outputs) > 0 {
-			keep(&then)
+		if len(outputs) < len(then.Outputs) {
+			then.Recipe = "" // no longer finished work
+		}
+		if then.Outputs, then.Made = outputs, made; anyThere {
+			keep(then)
 		}
 	}
-	return nil
+}
+
+// isLeft reports whether a record still speaks for an output. Two inputs that give the same file share it.
+func (h *history) isLeft(then *Asset, output int) bool {
+	now, claimed := h.claims[xxh3.HashString(then.Outputs[output])]
+	old := claimOf(then, output)
+	return !claimed || now.content == old.content && now.source != old.source && then.Source != ""
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -13,6 +14,8 @@ type item struct {
 	node     *tree.Node
 	path     string
 	input    bool
+	keptEdit bool   // an output holds the user's edit, and so cannot serve other files
+	source   string // of its input
 	stem     *stem
 	asset    *Asset // nil for a folder with nothing to report, and for what is left out
 	line     *line
@@ -37,9 +40,16 @@ func belowInput(path string) string {
 	return path
 }
 
+// sourceOf tells inputs of one name apart by where they lie, without giving that away.
+func sourceOf(input *tree.Node) string {
+	root := input.Root()
+	hash, _ := hostfs.Hash(strings.NewReader(root.HostPath() + strings.TrimPrefix(input.Path(), root.Path())))
+	return hash[:8]
+}
+
 func newAsset(it *item) *Asset {
 	n := it.node
-	asset := &Asset{Path: it.path, Format: n.Identify().ID(), Outputs: []string{}, Warnings: []string{}, Size: n.Size(), Label: n.Label()}
+	asset := &Asset{Path: it.path, Format: n.Identify().ID(), Outputs: []string{}, Warnings: []string{}, Source: it.source, Size: n.Size(), Label: n.Label()}
 	if n.StoredName() != n.Name() {
 		asset.StoredAs = hex.EncodeToString([]byte(n.StoredName()))
 	}

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
@@ -44,6 +45,8 @@ type Asset struct {
 	Warnings []string `json:"warnings"`
 	Error    string   `json:"error"`
 
+	// Source is a hash of where the input lay. Manifests of the first release have none.
+	Source    string `json:"source,omitempty"`
 	Size      int64  `json:"size"`
 	Label     string `json:"label,omitempty"`
 	StoredAs  string `json:"stored_name_hex,omitempty"` // the name's bytes, where Path had to change them
@@ -61,6 +64,12 @@ type Asset struct {
 	Err error `json:"-"`
 	// UpToDate says that an earlier run had done the work.
 	UpToDate bool `json:"-"`
+}
+
+// Input returns the name with which the Path starts.
+func (a *Asset) Input() string {
+	input, _, _ := strings.Cut(a.Path, "/")
+	return input
 }
 
 // snapshot returns a copy that other workers may read while the asset's record is being completed.

@@ -92,6 +92,14 @@ func (b *batch) outputName(it *item, made Made) string {
 	return name
 }
 
+// stemName lets pack tell a member's own percent signs from those of escapes.
+func (b *batch) stemName(n *tree.Node) string {
+	if b.extracts && !n.InFileSystem() && n.Name() == n.OwnName() {
+		return names.Literal(n.Name())
+	}
+	return n.Name()
+}
+
 // kindOf returns what a whole file holds.
 func kindOf(n *tree.Node) media.Kind {
 	if f := n.Identify().Format; f != nil && f.KindOf == nil && !n.IsPart() {

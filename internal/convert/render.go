@@ -43,11 +43,11 @@ func (r *rendering) run() (err error) {
 		r.targets = editableTargets(r.node, src)
 	}
 	targets := r.targets
-	if f.Modern && (len(targets) == 0 || slices.Contains(targets, f.ID)) {
+	if f.Everyday && (len(targets) == 0 || slices.Contains(targets, f.ID)) {
 		r.losses.Add(r.put(Made{Target: Copied, Kind: kindOf(r.node)}, copyBytes(r.ctx, r.node)))
 		targets = slices.DeleteFunc(slices.Clone(targets), func(id string) bool { return id == f.ID })
 	}
-	if !f.Modern || len(targets) > 0 {
+	if !f.Everyday || len(targets) > 0 {
 		r.writeParts(src, targets)
 	}
 	for _, own := range f.Targets {

@@ -1,8 +1,10 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -16,13 +18,30 @@ func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (er
 	if made.Target == Copied {
 		file.ModTime = it.node.ModTime()
 	}
+	var edited *Asset // the record under which the file in the way was made, if the user has changed it since
 	file.Replace = func(hash string) error {
-		if slices.ContainsFunc(b.inputs, func(n *tree.Node) bool { return tree.Within(n.Root().HostPath(), b.dir.Path(file.Name)) }) {
+		if slices.ContainsFunc(b.inputs, func(n *tree.Node) bool { return hostfs.Within(n.Root().HostPath(), b.dir.Path(file.Name)) }) {
 			return errIsInput
 		}
-		return hostfs.OnlyIf(b.Force || b.history.wrote(file.Name, hash))(hash)
+		then, madeHash := b.history.makerOf(file.Name, it.asset)
+		switch {
+		case b.Force:
+			return nil
+		case then == nil || hash == "":
+			return hostfs.ErrExists
+		case !then.fromSourceOf(it.asset):
+			return otherSource{then.Path}
+		case hash != madeHash:
+			edited = then
+			return hostfs.ErrExists
+		}
+		return nil
 	}
 	made.Hash, err = b.dir.Write(file, write)
+	if edited != nil && edited.Path == it.asset.Path && edited.Hash == cmp.Or(it.asset.Hash, made.Hash) {
+		it.keptEdit, err = true, nil
+		it.asset.Warnings = append(it.asset.Warnings, "an edited output is kept; --force discards the edit")
+	}
 	if errors.Is(err, hostfs.ErrExists) || errors.Is(err, errIsInput) {
 		it.fail(err)
 		return nil
@@ -30,6 +49,15 @@ func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (er
 		it.asset.Outputs, it.asset.Made = append(it.asset.Outputs, file.Name), append(it.asset.Made, made)
 	}
 	return err
+}
+
+// otherSource says that an output's name belongs to what another input gave.
+type otherSource struct{ path string }
+
+func (otherSource) Is(target error) bool { return target == hostfs.ErrExists }
+
+func (e otherSource) Error() string {
+	return fmt.Sprintf("was made from another source, as %s; convert each source into a folder of its own, or --force replaces it", e.path)
 }
 
 var errIsInput = errors.New("is an input, and inputs are never changed")

@@ -8,6 +8,19 @@ import (
 	"strings"
 )
 
+// StrictJSON decodes a text that a user has edited. It refuses a key that into lacks, whose value would otherwise be lost.
+func StrictJSON(text string, into any) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return InJSON(text, err)
+	}
+	if _, err := decoder.Token(); err != io.EOF {
+		return Damaged("more follows the end of the JSON")
+	}
+	return nil
+}
+
 // InJSON reports the error of decoding a text that a user has edited, by its line and without Go's names for types.
 func InJSON(text string, err error) error {
 	line := func(offset int64) int { return 1 + strings.Count(text[:min(offset, int64(len(text)))], "\n") }

@@ -29,21 +29,8 @@ type Format struct {
 	// Parts lists the media inside, in stored order, without decoding them.
 	Parts func(*Source) ([]Part, error)
 
-	// Encode writes a file that holds the edits: like w.Original, or afresh if that is nil. There is at least one edit.
-	Encode func(w *Writing, edits []Edit) error
-	// Rebuild writes w.Original with new bytes for some members, by their index in the list that Members gives.
-	Rebuild func(w *Writing, changed map[int]Member) error
-	// Pack writes a new container. A folder comes before what it holds.
-	Pack func(w *Writing, members []Member) error
-	// RebuiltAs is the ending of the file that Rebuild writes, for a disc that comes out as a sheet with files beside it.
-	RebuiltAs string
-	// Unzips marks an archive that only carries a game to its user. What is rebuilt from it comes out as plain files.
-	Unzips bool
-	// NeedsOriginal marks an Encode that cannot write afresh, and so is never asked to.
-	NeedsOriginal bool
-	// Editable names the targets that Encode takes back best, for convert --editable.
-	// If it is nil, they are png for a picture, txt for a text, and wav for a sound or a movie.
-	Editable []string
+	// Write holds the ways back. Its zero value is a format that is only read.
+	Write Writers
 	// Program loads an executable, for listings.
 	Program func(*Source) (*program.Program, error)
 
@@ -55,12 +42,11 @@ type Format struct {
 	Claims *Claims
 	// Targets are outputs of the format's own that fit no kind of media.
 	Targets []Target
-	// Modern marks a format of today, which convert copies unchanged.
-	Modern bool
+	// Everyday marks a format that opens anywhere already, such as PNG.
+	Everyday bool
+	// Endings are the lower-case name endings that promise this format, where an output might be given one.
+	Endings []string
 }
-
-// EncodesAfresh reports whether Encode can make a file that has no original.
-func (f *Format) EncodesAfresh() bool { return f.Encode != nil && !f.NeedsOriginal }
 
 // Evidence says how well a format's reader is known to be right.
 type Evidence string

@@ -18,6 +18,8 @@ type Member struct {
 	ModTime time.Time
 	Label   string // what people call it, such as a unit's name
 	Format  string // the id of its format, for a member with no magic number
+	// Rules are settings for writing that the game needs of this member. The user's own overrule them.
+	Rules Settings
 	// Slow marks bytes that are unpacked again on every read, so that a reader of many passes copies them first.
 	Slow bool
 	// Open gives the bytes, and may be called again later. If the result is an io.Closer, it gets closed.
@@ -32,6 +34,9 @@ func MemberOf(path string, data []byte) Member {
 		return bytes.NewReader(data), nil
 	}}
 }
+
+// SlashPath returns the member's folders and name as one path.
+func (m Member) SlashPath() string { return strings.Join(m.Path, "/") }
 
 // CopyTo writes all of the member's bytes, or fails.
 func (m Member) CopyTo(w io.Writer) error {

@@ -56,17 +56,22 @@ type Settings map[string]string
 // Value returns the setting of an option that belongs to owner, or the option's default.
 // With an error, the setting does not suit this option and the default stands in.
 func (s Settings) Value(owner string, o Option) (string, error) {
-	value, set := s[owner+"."+o.Key]
+	value, set := s.lookUp(owner, o)
 	if !set {
-		if value, set = s[o.Key]; !set {
-			return o.Default, nil
-		}
+		return o.Default, nil
 	}
 	value, err := o.Parse(value)
 	if err != nil {
 		return o.Default, err
 	}
 	return value, nil
+}
+
+func (s Settings) lookUp(owner string, o Option) (value string, set bool) {
+	if value, set = s[owner+"."+o.Key]; !set {
+		value, set = s[o.Key]
+	}
+	return value, set
 }
 
 // Check refuses a setting that none of the options, given by owner, would accept.

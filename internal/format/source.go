@@ -48,6 +48,8 @@ type Env struct {
 type log struct {
 	mu                   sync.Mutex
 	warnings             []string
+	said                 map[string]bool
+	more                 int
 	usedName, usedOthers atomic.Bool
 }
 
@@ -177,19 +179,22 @@ func (s *Source) Used() (name, otherFiles bool) {
 	return s.log.usedName.Load(), s.log.usedOthers.Load()
 }
 
-const maxWarnings = 20
+// maxWarnings bounds the memory that a file of nothing but quirks can take.
+const maxWarnings = 10_000
 
 // Warn notes a quirk that loses nothing. Repeats are dropped.
 func (s *Source) Warn(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	switch n := len(s.log.warnings); {
-	case n > maxWarnings || slices.Contains(s.log.warnings, text):
-	case n == maxWarnings:
-		s.log.warnings = append(s.log.warnings, "further warnings are left out")
+	switch {
+	case s.log.said[text]:
+	case len(s.log.warnings) == maxWarnings:
+		s.log.more++
+	case s.log.said == nil:
+		s.log.warnings, s.log.said = []string{text}, map[string]bool{text: true}
 	default:
-		s.log.warnings = append(s.log.warnings, text)
+		s.log.warnings, s.log.said[text] = append(s.log.warnings, text), true
 	}
 }
 
@@ -197,7 +202,11 @@ func (s *Source) Warn(format string, args ...any) {
 func (s *Source) Warnings() []string {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	return slices.Clone(s.log.warnings)
+	warnings := slices.Clone(s.log.warnings)
+	if s.log.more > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d more warnings are left out", s.log.more))
+	}
+	return warnings
 }
 
 // Traced reports whether the fields that get read are recorded, as they are for inspect.

@@ -53,8 +53,20 @@ func (r *Report) Warn(format string, args ...any) { addOnce(&r.Warnings, format,
 // Lose tells what of the edit the file does not hold, because the user allowed it or it is the format's very nature.
 func (r *Report) Lose(format string, args ...any) { addOnce(&r.Losses, format, args) }
 
+// And returns what two reports say together.
+func (r Report) And(other Report) Report {
+	both := func(first, second []string) []string {
+		all := slices.Clone(first)
+		for _, text := range second {
+			addOnce(&all, "%s", []any{text})
+		}
+		return all
+	}
+	return Report{both(r.Notes, other.Notes), both(r.Warnings, other.Warnings), both(r.Losses, other.Losses)}
+}
+
 func addOnce(list *[]string, format string, args []any) {
-	if text := fmt.Sprintf(format, args...); len(*list) < maxWarnings && !slices.Contains(*list, text) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(*list, text) {
 		*list = append(*list, text)
 	}
 }
@@ -66,6 +78,12 @@ func (w *Writing) Option(o Option) string {
 		w.Warn("%v; using %q", err, value)
 	}
 	return value
+}
+
+// IsSet reports whether an option was given, and is not merely at its default.
+func (w *Writing) IsSet(o Option) bool {
+	_, set := w.Settings.lookUp(w.FormatID, o)
+	return set
 }
 
 // Int returns the value of a numeric option, or 0 if it has neither a value nor a default.
@@ -142,7 +160,7 @@ func (w *Writing) Embedded(original *Source, write func(*Writing) error) ([]byte
 // Afresh writes media as a new file of a format, and drops the report.
 func Afresh(out io.Writer, f *Format, m media.Media, settings Settings) error {
 	data, err := NewWriting(context.Background(), f, nil, settings).Embedded(nil, func(w *Writing) error {
-		return f.Encode(w, []Edit{EditOf(WholeFile, m)})
+		return f.Write.Encode(w, []Edit{EditOf(WholeFile, m)})
 	})
 	if err == nil {
 		_, err = out.Write(data)

@@ -1,4 +1,5 @@
-// Package hostfs writes output files so that each appears whole or not at all, and never outside its folder.
+// Package hostfs is the host's disk: an fs.FS to read it, and the one writer of files, through which each
+// appears whole or not at all, and never outside its folder.
 package hostfs
 
 import (
@@ -7,15 +8,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/trowel/trowel/internal/hostfs/names"
 )
@@ -27,31 +24,59 @@ var ErrExists = errors.New("already exists with other content; --force replaces 
 type Dir struct {
 	path    string
 	root    *os.Root
-	scratch *scratch
+	scratch *Scratch
+	claim   *lock
 	drafts  atomic.Int64
 	made    sync.Map // folders
 }
 
-// Open makes the folder if need be, and fails at once if it cannot be written.
+// Open makes the folder if need be, clears what killed runs left in it, and fails at once if it cannot be written.
 func Open(folder string) (*Dir, error) {
 	d := &Dir{path: folder}
 	err := os.MkdirAll(folder, 0o777)
 	if err == nil {
 		d.root, err = os.OpenRoot(folder)
 	}
-	if err == nil {
-		if d.scratch, err = openScratch(d.root); err != nil {
-			d.root.Close()
-		}
-	}
 	if err != nil {
 		return nil, d.fail("", err)
 	}
+	d.scratch, err = newScratch(d.Path(ScratchName), func(name string) error { return d.root.MkdirAll(ScratchName+"/"+name, 0o777) })
+	if err != nil {
+		d.root.Close()
+		return nil, d.fail("", err)
+	}
+	sweep(d.Path(ScratchName))
 	return d, nil
 }
 
+// Claim keeps out other runs that ask the same, until the Dir is closed.
+func (d *Dir) Claim() (err error) {
+	for range attempts {
+		if d.claim, err = takeLock(d.Path(ScratchName + "/" + lockName)); err != errVanished {
+			break
+		}
+	}
+	if err == errLocked {
+		return fmt.Errorf("another run of Trowel is writing into %s; wait for it, or name another folder", names.Printable(d.path))
+	}
+	return nil // without locks, nobody can be kept out
+}
+
 // Close removes the drafts.
-func (d *Dir) Close() error { return errors.Join(d.scratch.close(), d.root.Close()) }
+func (d *Dir) Close() {
+	d.scratch.Close()
+	d.claim.release()
+	if stale, err := takeLock(d.Path(ScratchName + "/" + lockName)); err == nil { // the claim of a killed run
+		stale.release()
+	}
+	d.root.Remove(ScratchName) // only if it is empty
+	d.root.Close()
+}
+
+// inScratch returns the name, in the Dir, of something in this run's own folder.
+func (d *Dir) inScratch(name string) string {
+	return ScratchName + "/" + filepath.Base(d.scratch.Path) + "/" + name
+}
 
 // Path returns where a slash-separated name lies on the host.
 func (d *Dir) Path(name string) string { return filepath.Join(d.path, filepath.FromSlash(name)) }
@@ -93,65 +118,35 @@ func (d *Dir) Mkdir(name string) error {
 
 // A File says how to put one in place.
 type File struct {
-	Name    string
-	ModTime time.Time // zero for now
+	Name       string
+	ModTime    time.Time // zero for now
+	Executable bool
 	// Replace decides about an existing file with other content, given its hash. It returns nil to allow it.
 	Replace func(hash string) error
 }
 
 // Write makes a file of what write writes, and returns its hash. A file that is the same already is left alone.
 func (d *Dir) Write(file File, write func(io.WriteSeeker) error) (string, error) {
-	buffer := buffers.Get().(*[bufferSize]byte)
-	draft := &draft{dir: d, name: strconv.FormatInt(d.drafts.Add(1), 10), goal: file.Name, pending: buffer[:0], sum: xxh3.New()}
-	placed := false
-	defer func() {
-		buffers.Put(buffer)
-		if !placed {
-			draft.discard()
-		}
-	}()
-	if err := write(draft); err != nil {
+	draft := d.newDraft(file, d.Path(file.Name))
+	defer draft.discard()
+	if err := draft.fill(write); err != nil {
 		return "", err
 	}
-	hash, err := draft.hash()
-	if err != nil {
-		return "", err
+	if needed, err := draft.mayTake(file.Name); !needed {
+		return draft.hash, err
 	}
-	if d.Has(file.Name) {
-		existing := d.HashOf(file.Name)
-		if existing == hash {
-			return hash, nil
-		}
-		if err := file.Replace(existing); err != nil {
-			return "", fmt.Errorf("%s %w", names.Printable(d.Path(file.Name)), err)
-		}
-	}
-	if err := d.Mkdir(path.Dir(file.Name)); err != nil {
-		return "", err
-	}
-	if err := draft.close(); err != nil {
-		return "", err
-	}
-	name := d.scratch.path(draft.name)
-	if !file.ModTime.IsZero() {
-		err = d.root.Chtimes(name, time.Time{}, file.ModTime)
-	}
-	if err == nil {
-		err = d.root.Rename(name, file.Name)
-	}
-	placed = err == nil
-	return hash, d.fail(file.Name, err)
+	return draft.hash, draft.place(file.Name)
 }
 
 func (d *Dir) fail(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return WriteError(d.Path(name), err)
+	return writeError(d.Path(name), err)
 }
 
-// WriteError names the file that the user knows, in place of its draft.
-func WriteError(final string, err error) error {
+// writeError names the file that the user knows, in place of its draft.
+func writeError(final string, err error) error {
 	if cause, ok := errors.AsType[syscall.Errno](err); ok {
 		err = cause
 	}
@@ -165,7 +160,7 @@ func Hopeless(err error) bool {
 		return false
 	}
 	const windowsDiskFull = syscall.Errno(112)
-	for _, cause := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.EFBIG, windowsDiskFull, fs.ErrPermission} {
+	for _, cause := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.EFBIG, windowsDiskFull} {
 		if errors.Is(failed, cause) {
 			return true
 		}
@@ -173,37 +168,15 @@ func Hopeless(err error) bool {
 	return false
 }
 
-const bufferSize = 256 << 10
-
-var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
-
-// Copy is io.Copy through a large buffer that is reused.
-func Copy(dst io.Writer, src io.Reader) error {
-	buffer := buffers.Get().(*[bufferSize]byte)
-	defer buffers.Put(buffer)
-	_, err := io.CopyBuffer(dst, struct{ io.Reader }{src}, buffer[:])
-	return err
-}
-
-// Hash returns the 128-bit XXH3 of all that r gives, in hex.
-func Hash(r io.Reader) (string, error) {
-	sum := xxh3.New()
-	if err := Copy(sum, r); err != nil {
-		return "", err
-	}
-	return hashText(sum.Sum128()), nil
-}
-
-func hashText(sum xxh3.Uint128) string { return fmt.Sprintf("%016x%016x", sum.Hi, sum.Lo) }
-
 // WriteFile makes one file on the host. It replaces one with other content only if force is set.
 func WriteFile(file string, force bool, write func(io.WriteSeeker) error) error {
 	dir, err := Open(filepath.Dir(file))
 	if err != nil {
 		return err
 	}
+	defer dir.Close()
 	_, err = dir.Write(File{Name: filepath.Base(file), Replace: OnlyIf(force)}, write)
-	return errors.Join(err, dir.Close())
+	return err
 }
 
 // OnlyIf makes a File's Replace of a plain yes or no.

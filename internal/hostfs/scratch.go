@@ -2,67 +2,77 @@ package hostfs
 
 import (
 	"crypto/rand"
+	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
+	"sync"
 	"time"
 )
 
-// Scratch is the folder in which files are written before they get their names.
-const Scratch = ".trowel-tmp"
+// ScratchName is the folder, in an output folder, in which files are written before they get their names.
+const ScratchName = ".trowel-tmp"
 
-// A scratch is one run's folder of drafts. Every live run holds a shared lock on the
-// folder above, so one that can lock it alone knows that the others' drafts are abandoned.
-type scratch struct {
-	root   *os.Root
-	name   string
-	own    *os.Root
-	above  *os.File
-	locked bool
+const (
+	runPrefix = "trowel-run-"
+	lockName  = ".lock"
+	// attempts allows for the runs that remove an unlocked folder while it is being made.
+	attempts = 8
+)
+
+// A Scratch is one run's folder of temporary files. The run holds a lock in it, so whoever can take that knows that it was killed.
+type Scratch struct {
+	Path string
+	lock *lock
 }
 
-func openScratch(root *os.Root) (s *scratch, err error) {
-	s = &scratch{root: root, name: Scratch + "/" + rand.Text()[:8]}
-	// A run that is just ending may remove the folder at any point before we hold the lock.
-	for range 8 {
-		if err = s.enter(); err == nil {
+var temporarySwept sync.Once
+
+// Temporary returns a Scratch in the system's temporary folder.
+func Temporary() (*Scratch, error) {
+	temporarySwept.Do(func() { sweep(os.TempDir()) })
+	return newScratch(os.TempDir(), func(name string) error { return os.Mkdir(filepath.Join(os.TempDir(), name), 0o700) })
+}
+
+func newScratch(parent string, mkdir func(name string) error) (s *Scratch, err error) {
+	for range attempts {
+		name := runPrefix + rand.Text()[:8]
+		if err = mkdir(name); errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		s = &Scratch{Path: filepath.Join(parent, name)}
+		s.lock, err = takeLock(filepath.Join(s.Path, lockName))
+		if err == nil || errors.Is(err, errors.ErrUnsupported) {
 			return s, nil
 		}
 	}
 	return nil, err
 }
 
-func (s *scratch) enter() (err error) {
-	if err = s.root.MkdirAll(s.name, 0o777); err != nil {
-		return err
-	}
-	if s.above, err = s.root.Open(Scratch); err != nil {
-		return err
-	}
-	s.locked = lockShared(s.above)
-	if s.own, err = s.root.OpenRoot(s.name); err != nil {
-		s.above.Close()
-	}
-	return err
+// Close removes the folder. What cannot be removed is left to the next run, and fails no finished job.
+func (s *Scratch) Close() {
+	os.RemoveAll(s.Path)
+	s.lock.release()
+	os.Remove(s.Path) // on Windows the lock's file was in the way
 }
 
-func (s *scratch) create(draft string) (*os.File, error) { return s.own.Create(draft) }
-
-// path returns where a draft lies in the output folder.
-func (s *scratch) path(draft string) string { return s.name + "/" + draft }
-
-// close removes the drafts: its own, and those of runs that were killed.
-func (s *scratch) close() error {
-	const abandonedAfter = time.Hour // where there are no locks
-	s.own.Close()
-	err := s.root.RemoveAll(s.name)
-	alone := s.locked && tryLockAlone(s.above)
-	others, _ := fs.ReadDir(s.root.FS(), Scratch)
-	for _, other := range others {
-		if info, err := other.Info(); alone || !s.locked && err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			s.root.RemoveAll(Scratch + "/" + other.Name())
+// sweep removes the folders of runs that were killed.
+func sweep(parent string) {
+	const abandonedAfter = 24 * time.Hour // where there are no locks
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), runPrefix) {
+			continue
+		}
+		other := &Scratch{Path: filepath.Join(parent, entry.Name())}
+		info, unknown := entry.Info()
+		var err error
+		other.lock, err = takeLock(filepath.Join(other.Path, lockName))
+		if err == nil || errors.Is(err, errors.ErrUnsupported) && unknown == nil && time.Since(info.ModTime()) > abandonedAfter {
+			other.Close()
 		}
 	}
-	s.above.Close()
-	s.root.Remove(Scratch) // only if it is empty
-	return err
 }

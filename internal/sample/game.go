@@ -35,7 +35,9 @@ func writeGame(out io.Writer) error {
 	if failed != nil {
 		return failed
 	}
-	archive, err := produce(hpi.Format, func(w *format.Writing) error { return hpi.Format.Pack(w, members) })
+	archive, err := produce(hpi.Format, func(w *format.Writing) error {
+		return hpi.Format.Write.Container(w, format.ListOf(members, format.Added))
+	})
 	if err == nil {
 		_, err = out.Write(archive)
 	}
@@ -53,7 +55,7 @@ func writeTextures(w *format.Writing) error {
 		edit.Name = t.name
 		edits = append(edits, edit)
 	}
-	return gaf.Format.Encode(w, edits)
+	return gaf.Format.Write.Encode(w, edits)
 }
 
 // panel paints a texture with a bevelled edge. Its u and v run from -1 to 1.

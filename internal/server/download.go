@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 // An order is the body of POST /api/download.
@@ -98,12 +97,12 @@ func (s *Server) openAll(r *http.Request, paths []string) (nodes []*trowel.Node,
 
 // gather takes files as they are. It enters folders, and with enter any container.
 func (d *download) gather(ctx context.Context, folder string, nodes []*trowel.Node, enter bool) {
-	var taken names.Set
+	var taken trowel.FileNames
 	for _, node := range nodes {
 		if ctx.Err() != nil {
 			return
 		}
-		name, err := path.Join(folder, taken.Take(names.OnHost(node.Name()))), node.Err()
+		name, err := path.Join(folder, taken.Take(node.Name())), node.Err()
 		switch {
 		case node.IsPart():
 			err = fmt.Errorf("%s: a part has no bytes of its own", node.Path())
@@ -159,7 +158,7 @@ func (s *Server) offer(ctx context.Context, d *download) error {
 	}
 	token := rand.Text()
 	s.downloads.Store(token, d)
-	d.out.send(object{"url": "/api/download/" + token, "name": names.OnHost(d.name)})
+	d.out.send(object{"url": "/api/download/" + token, "name": trowel.FileName(d.name)})
 	select {
 	case err := <-d.sent:
 		return err

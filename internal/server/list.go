@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/media"
 )
 
@@ -115,7 +114,7 @@ func (s *Server) list(w http.ResponseWriter, r *request) error {
 		return err
 	}
 	l := &walk{Server: s, ctx: r.Context(), out: newLines(w),
-		deep: r.query.Has("deep"), check: r.query.Has("check"), search: names.Fold(r.query.Get("search"))}
+		deep: r.query.Has("deep"), check: r.query.Has("check"), search: trowel.FoldName(r.query.Get("search"))}
 	defer l.out.close()
 	parts, _ := at.Parts() // /api/node reports the error
 	l.visitParts(at, parts)
@@ -167,7 +166,7 @@ func (l *walk) visitParts(file spot, parts []trowel.Part) {
 
 func (l *walk) takes(e entry) bool {
 	for word := range strings.FieldsSeq(l.search) {
-		if !strings.Contains(names.Fold(e.Path+" "+e.Label), word) {
+		if !strings.Contains(trowel.FoldName(e.Path+" "+e.Label), word) {
 			return false
 		}
 	}
@@ -216,5 +215,5 @@ func (s *Server) raw(w http.ResponseWriter, r *request) error {
 
 func attach(w http.ResponseWriter, name string) {
 	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": names.OnHost(name)}))
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": trowel.FileName(name)}))
 }

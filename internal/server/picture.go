@@ -6,7 +6,7 @@ import (
 	"image/color"
 	"net/http"
 
-	"github.com/trowel/trowel/internal/interchange/png"
+	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/media"
 )
 
@@ -40,7 +40,7 @@ func (s *Server) tile(w http.ResponseWriter, r *request) error {
 		return r.err
 	}
 	var data bytes.Buffer
-	if err := png.Write(&data, shrink(img, area, step)); err != nil {
+	if err := trowel.WritePNG(&data, shrink(img, area, step)); err != nil {
 		return err
 	}
 	return send(w, "image/png", data.Bytes())

@@ -8,7 +8,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/trowel/trowel/internal/hostfs/spool"
+	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/media"
 )
 
@@ -29,7 +29,7 @@ type tape struct {
 	reader    media.SampleReader
 	next      int64 // the block that reader gives next
 	recording bool
-	recorded  spool.Spool
+	recorded  trowel.Spool
 	damage    map[int64]error // of recorded blocks
 }
 
@@ -45,7 +45,7 @@ func (t *tape) fits() bool { return t.bytes(t.Length) <= maxTaped }
 
 func (t *tape) footprint() int64 {
 	switch size := t.bytes(t.Length); {
-	case size <= spool.MemoryLimit:
+	case size <= trowel.SpoolMemory:
 		return size
 	case size <= maxTaped:
 		return size / diskBytes

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trowel/trowel/internal/interchange/png"
+	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/media"
 )
 
@@ -70,7 +70,7 @@ func makeThumbnail(ctx context.Context, at spot) thumbnail {
 	case *media.Sound:
 		var peaks [][]peak
 		peaks, err = d.tape.peaks(ctx, min(m.Length, waveSeconds*int64(m.Rate)), waveBars)
-		err = cmp.Or(err, png.Write(&data, drawWave(peaks)))
+		err = cmp.Or(err, trowel.WritePNG(&data, drawWave(peaks)))
 	case *media.Model:
 		portrait, err := exportFirst(ctx, at.Node, "png")
 		return thumbnail{"image/png", portrait, cmp.Or(d.err, err)}
@@ -94,7 +94,7 @@ func drawPicture(w *bytes.Buffer, p *media.Picture) error {
 		}
 	}
 	if all := p.Bounds(); len(shown) > 1 && !all.Empty() && all.Dx()*all.Dy()*len(shown) <= maxMovingPixels {
-		return png.WriteAnimation(w, len(shown), func(n int) (image.Image, time.Duration, error) {
+		return trowel.WriteAPNG(w, len(shown), func(n int) (image.Image, time.Duration, error) {
 			return shrink(shown[n].Image, all.Sub(shown[n].Offset), 1), shown[n].Duration, nil
 		})
 	}
@@ -105,7 +105,7 @@ func drawPicture(w *bytes.Buffer, p *media.Picture) error {
 	if side := max(img.Bounds().Dx(), img.Bounds().Dy()); side > thumbnailSize || img.Bounds().Empty() {
 		img = shrink(img, img.Bounds(), max((side+thumbnailSize-1)/thumbnailSize, 1))
 	}
-	return png.Write(w, img)
+	return trowel.WritePNG(w, img)
 }
 
 const waveBars = 36

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/metrics"
+	"slices"
 	"testing"
 
 	"github.com/trowel/trowel/internal/analysis/disasm"
@@ -66,7 +67,8 @@ func fuzz(f *testing.F, seeds [][]byte, target func(*testing.T, []byte)) {
 func check(t testing.TB, size int64, use func() []error) {
 	before := Allocated()
 	for _, err := range use() {
-		if err != nil && !errors.Is(err, fault.ErrDamaged) && !errors.Is(err, fault.ErrUnsupported) && !errors.Is(err, fault.ErrLimit) {
+		kinds := []error{fault.ErrDamaged, fault.ErrUnsupported, fault.ErrLimit, fault.ErrDoesNotFit}
+		if err != nil && !slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) }) {
 			t.Errorf("an error of no kind: %v", err)
 		}
 	}
@@ -140,7 +142,8 @@ func exercise(f *format.Format, src *format.Source) (errs []error) {
 		errs = append(errs, err)
 		for _, part := range parts[:min(len(parts), enough)] {
 			m, err := part.Decode()
-			errs = append(append(errs, err, exportable(m)), Play(m, enough)...)
+			m, broken := format.Check(m)
+			errs = append(append(errs, err, broken, exportable(m)), Play(m, enough)...)
 		}
 	}
 	for _, target := range f.Targets {
@@ -149,7 +152,7 @@ func exercise(f *format.Format, src *format.Source) (errs []error) {
 	return errs
 }
 
-// exportable fails for media that break what the exporters count on.
+// exportable fails for media that passed format.Check and still break an exporter.
 func exportable(m media.Media) error {
 	switch m := m.(type) {
 	case *media.Model:
@@ -157,16 +160,6 @@ func exportable(m media.Media) error {
 		return gltf.Write(io.Discard, m)
 	case *media.Table:
 		return asJSON(m.Rows)
-	case *media.Sound:
-		if m.Rate <= 0 || m.Channels <= 0 || m.Length < 0 {
-			return fmt.Errorf("a sound of %d samples in %d channels at %d Hz", m.Length, m.Channels, m.Rate)
-		}
-	case *media.Picture:
-		for n, frame := range m.Frames {
-			if frame.Image == nil {
-				return fmt.Errorf("frame %d has no image", n)
-			}
-		}
 	}
 	return nil
 }

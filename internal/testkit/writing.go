@@ -40,7 +40,7 @@ func Encode(f *format.Format, original *format.Source, m media.Media, settings .
 
 // EncodeEdits is Encode of any edits.
 func EncodeEdits(f *format.Format, original *format.Source, edits []format.Edit, settings ...string) (Written, error) {
-	return Writing(f, original, func(w *format.Writing) error { return f.Encode(w, edits) }, settings...)
+	return Writing(f, original, func(w *format.Writing) error { return f.Write.Encode(w, edits) }, settings...)
 }
 
 // FileEdit returns an edit of files that the format reads by itself.
@@ -56,14 +56,14 @@ func FileEdit(part int, files ...*format.Source) format.Edit {
 // Rebuild writes a container with new bytes for the members at some indices.
 func Rebuild(f *format.Format, original *format.Source, changed map[int][]byte, settings ...string) (Written, error) {
 	listed, _ := f.Members(original)
-	members := make(map[int]format.Member)
+	list := format.ListOf(listed, format.Kept)
 	for i, data := range changed {
-		members[i] = format.MemberOf(strings.Join(listed[i].Path, "/"), data)
+		list[i] = format.Entry{Member: format.MemberOf(listed[i].SlashPath(), data), Fate: format.Replaced}
 	}
-	return Writing(f, original, func(w *format.Writing) error { return f.Rebuild(w, members) }, settings...)
+	return Writing(f, original, func(w *format.Writing) error { return f.Write.Container(w, list) }, settings...)
 }
 
 // Pack writes a new container.
 func Pack(f *format.Format, members []format.Member, settings ...string) (Written, error) {
-	return Writing(f, nil, func(w *format.Writing) error { return f.Pack(w, members) }, settings...)
+	return Writing(f, nil, func(w *format.Writing) error { return f.Write.Container(w, format.ListOf(members, format.Added)) }, settings...)
 }

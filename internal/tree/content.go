@@ -17,7 +17,7 @@ import (
 // any moment, since the next read opens it again. So nothing counts references.
 type content struct {
 	open  func() (io.ReaderAt, error)
-	size  int64
+	size  func() int64
 	files *openFiles
 
 	mu       sync.RWMutex
@@ -26,6 +26,11 @@ type content struct {
 	failure  error  // kept until release, so that a broken member is not unpacked for every read
 	frees    []func()
 	lastUsed atomic.Int64
+}
+
+func (t *Tree) contentOf(member format.Member) *content {
+	size := member.Size
+	return &content{open: member.Open, size: func() int64 { return size }, files: &t.open}
 }
 
 func (c *content) ReadAt(p []byte, at int64) (int, error) {
@@ -91,7 +96,7 @@ func (c *content) start() []byte {
 	if known != nil {
 		return known
 	}
-	head := make([]byte, min(c.size, format.HeadSize))
+	head := make([]byte, min(c.size(), format.HeadSize))
 	if binio.ReadFull(c, head, 0) != nil {
 		return nil
 	}
@@ -107,11 +112,11 @@ func (c *content) start() []byte {
 }
 
 func (c *content) load(slow bool) error {
-	if int64(len(c.start())) == c.size || c.size > spool.MemoryLimit && !slow {
+	if int64(len(c.start())) == c.size() || c.size() > spool.MemoryLimit && !slow {
 		return nil
 	}
-	if c.size <= spool.MemoryLimit {
-		all := make([]byte, c.size)
+	if c.size() <= spool.MemoryLimit {
+		all := make([]byte, c.size())
 		if err := binio.ReadFull(c, all, 0); err != nil {
 			return err
 		}
@@ -121,7 +126,7 @@ func (c *content) load(slow bool) error {
 		c.known = all
 		return nil
 	}
-	copied, err := format.Unpack(io.NewSectionReader(c, 0, c.size), c.size)
+	copied, err := format.Unpack(io.NewSectionReader(c, 0, c.size()), c.size())
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,12 @@
 package tree
 
 import (
+	"time"
+
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/media"
-	"time"
 )
 
 // The ids of what has no format.
@@ -48,6 +49,9 @@ func (n *Node) Identify() Identity {
 func (n *Node) identify() Identity {
 	if n.IsFolder() {
 		return Identity{folder: true}
+	}
+	if n.base != nil { // its bytes may not have been written yet
+		return n.base.Identify()
 	}
 	src := n.source(n.env())
 	if err := src.Readable(); err != nil {
@@ -140,6 +144,8 @@ func (n *Node) Parts(src *format.Source) (parts []format.Part, err error) {
 		part.Decode = func() (m media.Media, err error) {
 			defer fault.Guard(&err)
 			m, err = decode()
+			m, broken := format.Check(m)
+			err = fault.Join(err, broken)
 			if tooLong := checkLength(m, max(src.Size(), part.Stored), src.Limits()); tooLong != nil {
 				return nil, tooLong
 			}
@@ -167,7 +173,7 @@ func checkLength(m media.Media, size int64, limits fault.Limits) error {
 
 // PartNodes returns a node for each named part.
 func (n *Node) PartNodes() ([]*Node, error) {
-	if n.IsPart() {
+	if f := n.Identify().Format; n.IsPart() || f == nil || f.Parts == nil {
 		return nil, nil
 	}
 	parts, err := n.Parts(n.Source())
@@ -175,7 +181,8 @@ func (n *Node) PartNodes() ([]*Node, error) {
 	for _, part := range parts {
 		if part.Name != "" {
 			node := n.twin()
-			node.parent, node.name, node.path, node.part, node.host = n, part.Name, n.below(part.Name), part.Name, ""
+			node.parent, node.name, node.path, node.part = n, part.Name, n.below(part.Name), part.Name
+			node.at, node.overlay, node.base = location{}, nil, nil
 			node.member.Label = part.Label
 			node.identified.Do(func() { node.identity = n.Identify() })
 			nodes = append(nodes, node)

@@ -12,6 +12,7 @@ import (
 type listing struct {
 	children []*Node
 	warnings []string
+	leftOut  []string // the names of links and the like, which the warnings explain
 	err      error
 
 	taken   names.Set
@@ -39,7 +40,10 @@ func (n *Node) Children() ([]*Node, error) {
 // ListingWarnings returns the quirks that Children met.
 func (n *Node) ListingWarnings() []string { return n.listing().warnings }
 
-// Child returns the child of that name, or else the first that differs only in letter case, or nil.
+// LeftOut returns the names in a folder that Children passes over, such as links to other folders.
+func (n *Node) LeftOut() []string { return n.listing().leftOut }
+
+// Child returns the child of that name, or else the first that differs only in letter case or Unicode form, or nil.
 func (n *Node) Child(name string) *Node {
 	list := n.listing()
 	list.indexed.Do(func() {
@@ -67,8 +71,10 @@ func (n *Node) listing() *listing {
 	switch {
 	case list != nil:
 		return list
-	case n.IsFolder() && n.host != "":
-		list = n.listHost()
+	case n.base != nil:
+		list = n.listOverlaid()
+	case n.IsFolder() && n.InFileSystem():
+		list = n.listFolder()
 	case !n.IsFolder() && n.IsContainer():
 		list = n.listMembers()
 	default:
@@ -90,10 +96,7 @@ func (n *Node) listMembers() (list *listing) {
 		list.err = fault.OverLimit("containers are nested more than %d deep", limits.Nesting)
 		return list
 	}
-	env := n.env()
-	env.FormatID, env.Chosen = n.identity.ID(), n.identity.Chosen
-	env.Around = n.aroundWhileListing
-	src := n.source(env)
+	src := n.listingSource()
 	members, err := n.identity.Format.Members(src)
 	list.warnings, list.err = src.Warnings(), err
 	if err := n.checkLimits(members); err != nil {
@@ -104,6 +107,13 @@ func (n *Node) listMembers() (list *listing) {
 		list.insert(n, member).index = i
 	}
 	return list
+}
+
+func (n *Node) listingSource() *format.Source {
+	env := n.env()
+	env.FormatID, env.Chosen = n.Identify().ID(), n.Identify().Chosen
+	env.Around = n.aroundWhileListing
+	return n.source(env)
 }
 
 func (n *Node) checkLimits(members []format.Member) error {

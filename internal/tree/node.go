@@ -20,12 +20,14 @@ type Node struct {
 	parent, root *Node
 	name, path   string
 	member       format.Member
-	index        int    // among the container's members; -1 for a folder that only their paths imply
-	host         string // the absolute path, for what lies on the host
-	nesting      int    // containers above it
+	index        int // among the container's members; -1 for a folder that only their paths imply
+	at           location
+	nesting      int // containers above it
 	view         View
 	part         string // the one part of the file that this node stands for
 	content      *content
+	overlay      *Overlay // how it differs from the original, if it does
+	base         *Node    // with an overlay: the container whose listing that changes
 
 	identified sync.Once
 	identity   Identity
@@ -57,7 +59,7 @@ func (t *Tree) newNode(parent *Node, name, path string, member format.Member) *N
 		}
 	}
 	if !member.Folder {
-		n.content = &content{open: member.Open, size: member.Size, files: &t.open}
+		n.content = t.contentOf(member)
 		if n.tally == nil {
 			n.tally = &tally{size: member.Size}
 		}
@@ -75,7 +77,7 @@ func (n *Node) With(view View) *Node {
 	}
 	twin := n.twin()
 	twin.view = View{Format: view.Format, Settings: settings}
-	if n.IsFolder() && n.host == "" {
+	if n.IsFolder() && (!n.InFileSystem() || n.base != nil) {
 		twin.list = n.listing().under(twin)
 	}
 	return twin
@@ -88,10 +90,13 @@ func (n *Node) Exactly(view View) *Node {
 	return twin
 }
 
+// View returns how the node is read.
+func (n *Node) View() View { return n.view }
+
 func (n *Node) twin() *Node {
 	return &Node{
 		tree: n.tree, parent: n.parent, root: n.root, name: n.name, path: n.path, member: n.member, index: n.index,
-		host: n.host, nesting: n.nesting, view: n.view, part: n.part, content: n.content, tally: n.tally,
+		at: n.at, nesting: n.nesting, view: n.view, part: n.part, content: n.content, tally: n.tally, overlay: n.overlay, base: n.base,
 	}
 }
 
@@ -106,13 +111,10 @@ func (n *Node) Path() string { return n.path }
 
 // StoredName returns the name as its container or the host has it.
 func (n *Node) StoredName() string {
-	switch {
-	case n.part != "" || len(n.member.Path) == 0:
-		return n.name
-	case n.member.RawName != "":
+	if n.part == "" && n.member.RawName != "" {
 		return n.member.RawName
 	}
-	return n.member.Path[len(n.member.Path)-1]
+	return n.OwnName()
 }
 
 // Label returns what people call the file, if its container or its format knows.
@@ -132,7 +134,35 @@ func (n *Node) Parent() *Node { return n.parent }
 func (n *Node) Index() int { return n.index }
 
 // HostPath returns the absolute path of what lies on the host, and otherwise "".
-func (n *Node) HostPath() string { return n.host }
+func (n *Node) HostPath() string { return n.at.hostPath() }
+
+// InFileSystem reports whether n lies on the host or in another fs.FS, and not inside a container.
+func (n *Node) InFileSystem() bool { return n.at.system != nil }
+
+// Member returns the node as a container would list it. Its Path is from that container down.
+func (n *Node) Member() format.Member {
+	member := n.member
+	if !n.IsFolder() {
+		member.Size, member.Open = n.Size(), func() (io.ReaderAt, error) { return n.Reader(), nil }
+	}
+	return member
+}
+
+// OwnName returns the name that the container or the file system gives, decoded but neither escaped nor numbered.
+func (n *Node) OwnName() string {
+	if n.part != "" || len(n.member.Path) == 0 {
+		return n.name
+	}
+	return n.member.Path[len(n.member.Path)-1]
+}
+
+// Container returns the nearest file above n, or nil.
+func (n *Node) Container() *Node {
+	for n = n.parent; n != nil && n.IsFolder(); {
+		n = n.parent
+	}
+	return n
+}
 
 // Root returns the file or folder on the host through which n was reached.
 func (n *Node) Root() *Node { return n.root }
@@ -144,7 +174,12 @@ func (n *Node) IsFolder() bool { return n.member.Folder }
 func (n *Node) IsPart() bool { return n.part != "" }
 
 // Size returns the length in bytes.
-func (n *Node) Size() int64 { return n.member.Size }
+func (n *Node) Size() int64 {
+	if n.content == nil {
+		return n.member.Size
+	}
+	return n.content.size()
+}
 
 // ModTime returns the time of the last change, or zero if the container keeps none.
 func (n *Node) ModTime() time.Time { return n.member.ModTime }
@@ -194,7 +229,7 @@ func (n *Node) Release() {
 	if n.content != nil {
 		n.content.release()
 	}
-	if n.content != nil || n.host != "" { // a folder in a container cannot be listed again by itself
+	if n.content != nil || n.InFileSystem() { // a folder in a container cannot be listed again by itself
 		n.listed.Lock()
 		n.list = nil
 		n.listed.Unlock()

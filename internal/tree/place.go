@@ -30,7 +30,7 @@ func (p place) Label() string { return p.member.Label }
 
 func (p place) busy() bool {
 	return slices.ContainsFunc(p.listing, func(n *Node) bool {
-		return n == p.Node || n.host != "" && n.host == p.host
+		return n == p.Node || n.InFileSystem() && n.at == p.at
 	})
 }
 
@@ -83,8 +83,8 @@ func (n *Node) above() []*Node {
 	for ; n.parent != nil; n = n.parent {
 		above = append(above, n.parent)
 	}
-	if n.host != "" && !n.IsFolder() {
-		above = append(above, n.tree.hostSurroundings(n.host)...)
+	if n.InFileSystem() && !n.IsFolder() {
+		above = append(above, n.tree.foldersAround(n.at)...)
 	}
 	return above
 }
@@ -119,4 +119,14 @@ func (n *Node) claims() []format.Place {
 		}
 	}
 	return nil
+}
+
+// Pieces returns the files that belong to n, as tracks do to a cue sheet.
+func (n *Node) Pieces() (pieces []*Node) {
+	if f := n.Identify().Format; f != nil && f.Claims != nil {
+		for _, claimed := range f.Claims.Files(n.Source()) {
+			pieces = append(pieces, claimed.(place).Node)
+		}
+	}
+	return pieces
 }

@@ -2,12 +2,9 @@
 package tree
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -33,13 +30,16 @@ type Tree struct {
 	with   []*Node
 	open   openFiles
 
-	mu          sync.Mutex
-	hostFolders map[string]*Node // around lone files; shared, so that each is listed once
+	disks sync.Map // the *fileSystem of each hostfs.Disk
+
+	mu      sync.Mutex
+	folders map[location]*Node // around lone files; shared, so that each is listed once
+	owned   []io.Closer
 }
 
 // New returns a Tree, after opening the With paths.
 func New(config Config) (*Tree, error) {
-	t := &Tree{config: config, byID: make(map[string]*format.Format), hostFolders: make(map[string]*Node)}
+	t := &Tree{config: config, byID: make(map[string]*format.Format), folders: make(map[location]*Node)}
 	for _, f := range config.Formats {
 		t.byID[f.ID] = f
 	}
@@ -60,33 +60,22 @@ func (t *Tree) Config() Config { return t.config }
 // Format returns the format with an id, or nil.
 func (t *Tree) Format(id string) *format.Format { return t.byID[id] }
 
-// Close closes every open file.
-func (t *Tree) Close() { t.open.closeAll() }
+// Own has a temporary file closed together with the Tree.
+func (t *Tree) Own(file io.Closer) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.owned = append(t.owned, file)
+}
 
-// Open follows a path through the host's folders and then through containers.
-func (t *Tree) Open(path string) (*Node, error) {
-	if path == "" { // as from a shell's unset variable; Clean would make it the current folder
-		return nil, fmt.Errorf("the path is empty: %w", fs.ErrNotExist)
+// Close closes every open file.
+func (t *Tree) Close() {
+	t.open.closeAll()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, file := range t.owned {
+		file.Close()
 	}
-	host, inside := filepath.Clean(path), ""
-	info, err := os.Stat(host)
-	for err != nil {
-		parent := filepath.Dir(host)
-		if parent == host || errors.Is(err, fs.ErrPermission) {
-			return nil, fmt.Errorf("%s: %w", names.Printable(path), hostCause(err))
-		}
-		host, inside = parent, strings.TrimSuffix(filepath.Base(host)+"/"+inside, "/")
-		cause := err
-		info, err = os.Stat(host)
-		if err == nil && info.IsDir() {
-			return nil, fmt.Errorf("%s: %w", names.Printable(path), hostCause(cause))
-		}
-	}
-	root, err := t.hostRoot(host, info)
-	if err != nil {
-		return nil, err
-	}
-	return root.Resolve(inside)
+	t.owned = nil
 }
 
 // OpenReader returns a lone file that has no folder around it.

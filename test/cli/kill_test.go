@@ -51,7 +51,7 @@ func TestAKilledRunLeavesWholeFilesAndTheNextEndsTheSame(t *testing.T) {
 			interrupted++
 		}
 		for path, sum := range snapshot(out) {
-			if sum != want[path] && !strings.HasPrefix(path, hostfs.Scratch) {
+			if sum != want[path] && !strings.HasPrefix(path, hostfs.ScratchName) {
 				t.Errorf("killed after %d files, it leaves a wrong %s", after, path)
 			}
 		}

@@ -40,7 +40,7 @@ func (k Knowledge) identify(src *format.Source) (found *format.Format) {
 		} else if f.Members != nil {
 			_, err = f.Members(src)
 		}
-		if !errors.Is(err, fault.ErrDamaged) && (err == nil || !f.Modern) {
+		if !errors.Is(err, fault.ErrDamaged) && (err == nil || !f.Everyday) {
 			return f
 		}
 	}

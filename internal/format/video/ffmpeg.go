@@ -1,12 +1,9 @@
 package video
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,26 +15,10 @@ import (
 	"github.com/trowel/trowel/internal/interchange/wav"
 )
 
-// run runs ffmpeg with its last argument, the output, left out. feed may be nil.
-func (in *Imported) run(out io.Writer, feed func(io.Writer) error, args ...[]string) error {
-	folder, err := os.MkdirTemp("", "trowel-*")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	if feed == nil {
-		feed = func(io.Writer) error { return nil }
-	}
-	if err := ffmpeg.Run(in.w.Context, folder, append(slices.Concat(args...), "out"), feed); err != nil {
-		return err
-	}
-	made, err := os.Open(filepath.Join(folder, "out"))
-	if err != nil {
-		return err
-	}
-	defer made.Close()
-	_, err = io.Copy(out, made)
-	return err
+// run runs ffmpeg on an input, with the arguments for its output.
+func (in *Imported) run(out io.Writer, input ffmpeg.Call, args ...[]string) error {
+	input.Args, input.Output = slices.Concat(input.Args, slices.Concat(args...)), "out"
+	return ffmpeg.Run(in.w.Context, input, out)
 }
 
 func words(format string, args ...any) []string { return strings.Fields(fmt.Sprintf(format, args...)) }
@@ -52,7 +33,8 @@ func (in *Imported) encodeFrames(size image.Point, count int, frame func(int) (*
 	if err := ffmpeg.Find(); err != nil {
 		return fmt.Errorf("%w; or --set encoder=builtin does without it", err)
 	}
-	return in.run(&in.frames, func(w io.Writer) error {
+	input := ffmpeg.Call{Args: words("-f rawvideo -pixel_format rgb0 -video_size %dx%d -i pipe:0", size.X, size.Y)}
+	input.Feed = func(w io.Writer) error {
 		for n := range count {
 			img, err := frame(n)
 			if err == nil {
@@ -63,7 +45,8 @@ func (in *Imported) encodeFrames(size image.Point, count int, frame func(int) (*
 			}
 		}
 		return nil
-	}, words("-f rawvideo -pixel_format rgb0 -video_size %dx%d -i pipe:0", size.X, size.Y), in.cinepakOutput())
+	}
+	return in.run(&in.frames, input, in.cinepakOutput())
 }
 
 // contents is what ffmpeg finds in a file.
@@ -94,18 +77,9 @@ func (in *Imported) fromVideo(file format.EditedFile) (err error) {
 			err = fmt.Errorf("%s: %w", file.Name(), err)
 		}
 	}()
-	path, err := filepath.Abs(file.HostPath)
-	if file.HostPath == "" { // it lies in a container
-		path, err = saveCopy(file.Source)
-		defer os.Remove(path)
-	}
-	if err != nil {
-		return err
-	}
-	// A file that is really a playlist must not reach the network.
-	input := []string{"-nostdin", "-xerror", "-protocol_whitelist", "file", "-i", "file:" + path}
+	input := inputOf(file)
 	var list strings.Builder
-	if err := in.run(&list, nil, input, words("-map 0:V:0? -map 0:a:0? -t 0.2 -f framecrc")); err != nil {
+	if err := in.run(&list, input, words("-map 0:V:0? -map 0:a:0? -t 0.2 -f framecrc")); err != nil {
 		return err
 	}
 	c := readContents(list.String())
@@ -116,7 +90,7 @@ func (in *Imported) fromVideo(file format.EditedFile) (err error) {
 		return err
 	}
 	// Sound that starts late is led in by silence.
-	if err := in.run(&in.samples, nil, input, words("-map 0:a:0 -af aresample=first_pts=0,aformat=channel_layouts=mono|stereo -map_metadata -1 -f wav")); err != nil {
+	if err := in.run(&in.samples, input, words("-map 0:a:0 -af aresample=first_pts=0,aformat=channel_layouts=mono|stereo -map_metadata -1 -f wav")); err != nil {
 		return err
 	}
 	info, err := wav.ReadInfo(binio.NewReader(&in.samples, in.samples.Size(), nil, binio.LittleEndian))
@@ -126,16 +100,18 @@ func (in *Imported) fromVideo(file format.EditedFile) (err error) {
 	return err
 }
 
-func saveCopy(src *format.Source) (path string, err error) {
-	file, err := os.CreateTemp("", "trowel-*")
-	if err != nil {
-		return "", err
+func inputOf(file format.EditedFile) (input ffmpeg.Call) {
+	path := file.HostPath
+	if path == "" { // it lies in a container
+		path = "in"
+		input.Inputs = map[string]func(io.Writer) error{path: file.Stored(nil, 0, file.Size()).CopyTo}
 	}
-	_, err = io.Copy(file, io.NewSectionReader(src, 0, src.Size()))
-	return file.Name(), errors.Join(err, file.Close())
+	// A file that is really a playlist must not reach the network.
+	input.Args = []string{"-nostdin", "-xerror", "-protocol_whitelist", "file", "-i", "file:" + path}
+	return input
 }
 
-func (in *Imported) encodeVideo(input []string, c contents) error {
+func (in *Imported) encodeVideo(input ffmpeg.Call, c contents) error {
 	if in.w.Option(encoderOption) == "builtin" {
 		return fault.Unsupported("encoder=builtin takes only animations and the movies that Trowel plays")
 	}
@@ -150,7 +126,7 @@ func (in *Imported) encodeVideo(input []string, c contents) error {
 	}
 	filters := words("-map 0:V:0 -vf fps=%d/%d:start_time=0,scale=%d:%d,format=rgb24,pad=%d:%d:%d:%d",
 		c.period[1], c.period[0], inner.Dx(), inner.Dy(), frame.X, frame.Y, inner.Min.X, inner.Min.Y)
-	if err := in.run(&in.frames, nil, input, filters, in.cinepakOutput()); err != nil {
+	if err := in.run(&in.frames, input, filters, in.cinepakOutput()); err != nil {
 		return err
 	}
 	if err := in.openFrames(frame); err != nil {

@@ -5,12 +5,15 @@ package names
 import (
 	"fmt"
 	"hash/crc32"
+	"net/url"
 	"path"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Printable escapes what would drive a terminal: control characters, direction overrides and bytes that are not UTF-8.
@@ -52,6 +55,22 @@ func OnHost(name string) string {
 	return name
 }
 
+// FromHost is the reverse of OnHost. A name that OnHost would not have made, such as "50%25off", stays as it is.
+func FromHost(name string) string {
+	if original, err := url.PathUnescape(name); err == nil && original != name && OnHost(Literal(original)) == name {
+		return original
+	}
+	return name
+}
+
+// Literal escapes the percent signs of a name that FromHost would otherwise take for an escaped one.
+func Literal(name string) string {
+	if FromHost(name) == name {
+		return name
+	}
+	return strings.ReplaceAll(name, "%", "%25")
+}
+
 func escape(text, also string) string {
 	var safe strings.Builder
 	copied := 0
@@ -74,8 +93,8 @@ func escape(text, also string) string {
 	return safe.String() + text[copied:]
 }
 
-// Fold returns the form in which names that differ only in letter case are equal.
-func Fold(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+// Fold returns the form in which names that differ only in letter case or in Unicode form are equal, as they are on macOS.
+func Fold(name string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(name))) }
 
 // Numbered returns the nth name of those that collide: "a~2.png" for "a.png". The ending stays, so the file still opens.
 func Numbered(name string, n int) string {

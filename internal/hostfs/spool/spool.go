@@ -15,10 +15,6 @@ const MemoryLimit = 8 << 20
 // A Spool is a file that starts in memory. The zero value is empty. Reads may
 // run concurrently with each other, but not with writes.
 type Spool struct {
-	// Create makes the file, and leaves removing it to the caller.
-	// If it is nil, the file is in the system's temporary folder and Close removes it.
-	Create func() (*os.File, error)
-
 	memory    []byte
 	file      *os.File
 	pos, size int64
@@ -59,11 +55,7 @@ func (s *Spool) Spill() error {
 	if s.file != nil {
 		return nil
 	}
-	create := s.Create
-	if create == nil {
-		create = temporary
-	}
-	file, err := create()
+	file, err := temporary()
 	if err != nil {
 		return err
 	}
@@ -123,13 +115,13 @@ func (s *Spool) ReadAt(p []byte, at int64) (int, error) {
 
 // Close frees the data, and leaves the Spool empty.
 func (s *Spool) Close() error {
-	file, create := s.file, s.Create
-	*s = Spool{Create: create}
+	file := s.file
+	*s = Spool{}
 	if file == nil {
 		return nil
 	}
 	err := file.Close()
-	if create == nil && runtime.GOOS == "windows" {
+	if runtime.GOOS == "windows" {
 		err = errors.Join(err, os.Remove(file.Name()))
 	}
 	return err

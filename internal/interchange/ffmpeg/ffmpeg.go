@@ -7,9 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
@@ -21,11 +25,53 @@ func Find() error {
 	return nil
 }
 
-// Run runs ffmpeg in a folder, so that arguments need no paths, while feed writes to its standard input.
-func Run(ctx context.Context, folder string, args []string, feed func(io.Writer) error) error {
+// A Call is one run of ffmpeg, in a temporary folder of its own.
+type Call struct {
+	// Args are all the arguments but the output.
+	Args []string
+	// Inputs write files into the folder, where Args find them by name.
+	Inputs map[string]func(io.Writer) error
+	// Feed, if not nil, writes to the standard input.
+	Feed func(io.Writer) error
+	// Output names the file to make, since ffmpeg cannot put an index first in a pipe.
+	Output string
+}
+
+// Run copies what a call makes to out.
+func Run(ctx context.Context, call Call, out io.Writer) error {
 	if err := Find(); err != nil {
 		return err
 	}
+	folder, err := hostfs.Temporary()
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	for name, write := range call.Inputs {
+		file, err := os.Create(filepath.Join(folder.Path, name))
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(write(file), file.Close()); err != nil {
+			return err
+		}
+	}
+	if call.Feed == nil {
+		call.Feed = func(io.Writer) error { return nil }
+	}
+	if err := run(ctx, folder.Path, append(slices.Clip(call.Args), call.Output), call.Feed); err != nil {
+		return err
+	}
+	made, err := os.Open(filepath.Join(folder.Path, call.Output))
+	if err != nil {
+		return err
+	}
+	defer made.Close()
+	_, err = io.Copy(out, made)
+	return err
+}
+
+func run(ctx context.Context, folder string, args []string, feed func(io.Writer) error) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	cmd := exec.CommandContext(running, "ffmpeg", append([]string{"-hide_banner", "-loglevel", "error", "-y"}, args...)...)

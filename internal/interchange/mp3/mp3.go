@@ -6,8 +6,6 @@ import (
 	"context"
 	"encoding/binary"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/hajimehoshi/go-mp3"
@@ -71,17 +69,14 @@ func decodeByFFmpeg(frames []byte) ([]byte, error) {
 	if err := ffmpeg.Find(); err != nil {
 		return nil, fault.Unsupported("an MP3 below 32000 Hz must be saved as WAV, or needs ffmpeg: %w", err)
 	}
-	folder, err := os.MkdirTemp("", "trowel-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(folder)
-	args := []string{"-xerror", "-f", "mp3", "-i", "pipe:", "-f", "s16le", "samples"}
-	if err := ffmpeg.Run(context.Background(), folder, args, func(w io.Writer) error {
+	call := ffmpeg.Call{Args: []string{"-xerror", "-f", "mp3", "-i", "pipe:", "-f", "s16le"}, Output: "samples"}
+	call.Feed = func(w io.Writer) error {
 		_, err := w.Write(frames)
 		return err
-	}); err != nil {
+	}
+	var samples bytes.Buffer
+	if err := ffmpeg.Run(context.Background(), call, &samples); err != nil {
 		return nil, fault.Damaged("%w", err)
 	}
-	return os.ReadFile(filepath.Join(folder, "samples"))
+	return samples.Bytes(), nil
 }

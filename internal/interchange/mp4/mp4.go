@@ -3,13 +3,10 @@ package mp4
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"image/draw"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/trowel/trowel/internal/interchange/ffmpeg"
 	"github.com/trowel/trowel/internal/interchange/wav"
@@ -23,41 +20,17 @@ func Write(ctx context.Context, out io.Writer, movie *media.Movie) error {
 	if err != nil {
 		return err
 	}
-	// ffmpeg cannot put the index first in a pipe, and takes only one input from one.
-	folder, err := os.MkdirTemp("", "trowel-*")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
+	call := ffmpeg.Call{Output: "movie.mp4", Feed: func(w io.Writer) error { return feed(w, movie, grid) }}
 	args := []string{"-f", "rawvideo", "-pixel_format", "rgba", "-video_size", fmt.Sprintf("%dx%d", movie.Width, movie.Height),
 		"-framerate", fmt.Sprintf("%d/%d", grid.Rate, cadence.Scale), "-i", "pipe:0"}
 	if sound := cadence.Sound(movie); sound != nil {
-		if err := saveSound(filepath.Join(folder, "sound.wav"), sound); err != nil {
-			return err
-		}
+		call.Inputs = map[string]func(io.Writer) error{"sound.wav": func(w io.Writer) error { return wav.Write(w, sound) }}
 		args = append(args, "-i", "sound.wav", "-c:a", "aac", "-b:a", fmt.Sprint(min(96_000, 4*sound.Rate)*sound.Channels))
 	}
 	// x264's output depends on its number of threads, and on nothing else of the machine.
-	args = append(args, "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-c:v", "libx264", "-preset", "veryfast", "-crf", "16", "-threads", "2",
-		"-pix_fmt", "yuv420p", "-colorspace", "smpte170m", "-movflags", "+faststart", "movie.mp4")
-	if err := ffmpeg.Run(ctx, folder, args, func(w io.Writer) error { return feed(w, movie, grid) }); err != nil {
-		return err
-	}
-	made, err := os.Open(filepath.Join(folder, "movie.mp4"))
-	if err != nil {
-		return err
-	}
-	defer made.Close()
-	_, err = io.Copy(out, made)
-	return err
-}
-
-func saveSound(path string, sound *media.Sound) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(wav.Write(file, sound), file.Close())
+	call.Args = append(args, "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-c:v", "libx264", "-preset", "veryfast", "-crf", "16", "-threads", "2",
+		"-pix_fmt", "yuv420p", "-colorspace", "smpte170m", "-movflags", "+faststart")
+	return ffmpeg.Run(ctx, call, out)
 }
 
 func feed(w io.Writer, movie *media.Movie, grid cadence.Grid) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"image"
+	"image/color"
 	"image/png"
 	"slices"
 	"time"
@@ -42,6 +43,9 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 		img, err := png.Decode(bytes.NewReader(data))
 		if err != nil {
 			return nil, fault.Damaged("%w", err)
+		}
+		if indexed, ok := img.(*image.Paletted); ok { // the library would pad it with black, and say nothing
+			indexed.Palette = indexed.Palette[:min(len(indexed.Palette), len(config.ColorModel.(color.Palette)))]
 		}
 		return media.Still(compose.Plain(img)), nil
 	}

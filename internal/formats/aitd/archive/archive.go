@@ -33,8 +33,7 @@ var PAK = &format.Format{
 	},
 	Members: members,
 	Parts:   filmParts,
-	Rebuild: pak.Rebuild,
-	Pack:    pak.Pack,
+	Write:   format.Writers{Container: format.PackOrRebuild(pak.Pack, pak.Rebuild), Packs: true},
 }
 
 // Floor is an archive of two entries, rooms and cameras.
@@ -54,7 +53,7 @@ var Floor = &format.Format{
 	},
 	Members: members,
 	Parts:   floorParts,
-	Rebuild: pak.Rebuild,
+	Write:   format.Writers{Container: rebuildFloor},
 }
 
 // probe lets damaged entries pass, if others or the name speak for the file.
@@ -184,4 +183,11 @@ func floorParts(src *format.Source) ([]format.Part, error) {
 	model.Covers = []string{memberName(0, &entries[0], rooms), memberName(1, &entries[1], cameras)}
 	masks, tooMany := f.MaskParts(src)
 	return append([]format.Part{model}, masks...), fault.Join(err, tooMany)
+}
+
+func rebuildFloor(w *format.Writing, list format.List) error {
+	if err := list.CheckSameMembers(); err != nil {
+		return err
+	}
+	return pak.Rebuild(w, list)
 }

@@ -29,8 +29,8 @@ var Format = &format.Format{
 		}
 		return format.Facts{"width": l.width, "height": l.height, "frames": l.pages, "layout": l.name}, err
 	},
-	Parts:  parts,
-	Encode: encode,
+	Parts: parts,
+	Write: format.Writers{Encode: encode},
 }
 
 // Palette is 256 colours, shown as a pixel each.

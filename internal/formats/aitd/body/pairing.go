@@ -96,7 +96,7 @@ func (s *skeleton) fitting(src *format.Source, all []candidate) []candidate {
 	if len(all) == 0 {
 		src.Warn("no animations are near; add LISTANIM.PAK by --with")
 	}
-	named := tables.Animations(src, game.EntryNumber(src.Name()))
+	named := tables.Animations(src, format.LeadingNumber(src.Name()))
 	var paired, alike []candidate
 	for _, c := range all {
 		switch {
@@ -119,7 +119,7 @@ func candidates(src *format.Source) (all []candidate) {
 	if len(all) > 0 {
 		return all
 	}
-	if twin := src.Beside(src.Stem() + game.AnimEnding); twin != nil && game.EntryNumber(src.Name()) < 0 {
+	if twin := src.Beside(src.Stem() + game.AnimEnding); twin != nil && format.LeadingNumber(src.Name()) < 0 {
 		return animationsOf(twin)
 	}
 	archive := partner(game.ArchiveName(src))
@@ -152,8 +152,8 @@ func animationsOf(place format.Place) []candidate {
 		}
 		var all []candidate
 		for _, entry := range place.Entries() {
-			if strings.EqualFold(path.Ext(entry.Name()), game.AnimEnding) && game.EntryNumber(entry.Name()) >= 0 {
-				all = append(all, load(entry, game.EntryNumber(entry.Name())))
+			if strings.EqualFold(path.Ext(entry.Name()), game.AnimEnding) && format.LeadingNumber(entry.Name()) >= 0 {
+				all = append(all, load(entry, format.LeadingNumber(entry.Name())))
 			}
 		}
 		return all

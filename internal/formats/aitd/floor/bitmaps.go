@@ -34,7 +34,7 @@ var Masks = &format.Format{
 			parts[i] = format.NewPart(s.name, func() (*media.Picture, error) {
 				stencil := newStencil()
 				err := s.draw(src, stencil)
-				return cutOut(stencil, backdropOf(src, game.ArchiveName(src), game.EntryNumber(src.Name()))), err
+				return cutOut(stencil, backdropOf(src, game.ArchiveName(src), format.LeadingNumber(src.Name()))), err
 			})
 		}
 		parts, tooMany := limited(src, parts)

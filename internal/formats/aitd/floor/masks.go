@@ -97,7 +97,7 @@ func backdropOf(src *format.Source, archive string, camera int) *image.Paletted 
 	if digits < 0 {
 		return nil
 	}
-	place := src.Find(fmt.Sprintf("CAMERA%02d.PAK/%s", game.EntryNumber(archive[digits:]), game.EntryName(camera, game.BackdropEnding)))
+	place := src.Find(fmt.Sprintf("CAMERA%02d.PAK/%s", format.LeadingNumber(archive[digits:]), game.EntryName(camera, game.BackdropEnding)))
 	if place == nil {
 		return nil
 	}

@@ -28,9 +28,8 @@ var Format = &format.Format{
 		}
 		return format.Facts{"line_height": f.height, "first": f.first, "last": f.first + len(f.glyphs) - 1}, err
 	},
-	Parts:    format.OnePart(decode),
-	Encode:   format.EncodePicture(encode),
-	Editable: []string{"sheet"},
+	Parts: format.OnePart(decode),
+	Write: format.Writers{Encode: format.EncodePicture(encode), Editable: []string{"sheet"}},
 }
 
 const (

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
@@ -24,18 +23,9 @@ const (
 // EntryName names an archive's entry. The game knows entries by number alone.
 func EntryName(number int, ending string) string { return fmt.Sprintf("%03d%s", number, ending) }
 
-// EntryNumber returns the number that a name starts with, or -1.
-func EntryNumber(name string) int {
-	number, err := strconv.Atoi(name[:len(name)-len(strings.TrimLeft(name, "0123456789"))])
-	if err != nil {
-		return -1
-	}
-	return number
-}
-
 // InEntryOrder sorts the files of a new archive by the numbers that their names start with. Those without one come last.
 func InEntryOrder(w *format.Writing, members []format.Member) []format.Member {
-	number := func(m format.Member) int { return EntryNumber(m.Path[0]) }
+	number := func(m format.Member) int { return format.LeadingNumber(m.Path[0]) }
 	members = slices.Clone(members)
 	slices.SortStableFunc(members, func(a, b format.Member) int { return cmp.Compare(uint(number(a)), uint(number(b))) })
 	for i, member := range members {

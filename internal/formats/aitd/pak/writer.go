@@ -3,10 +3,8 @@ package pak
 import (
 	"bytes"
 	"cmp"
-	"maps"
+	"encoding/binary"
 	"math"
-	"slices"
-	"sort"
 
 	"github.com/klauspost/compress/flate"
 
@@ -26,6 +24,7 @@ const (
 	mostLead = 51
 	// sizesLength covers a header's two sizes, its method and its flags.
 	sizesLength = 10
+	slotSize    = 4
 	// implodeMemory is what the encoder takes for each byte.
 	implodeMemory = 20
 )
@@ -79,47 +78,59 @@ func checkSize(size int64) error {
 	return nil
 }
 
-// Rebuild replaces the sizes and payloads of some entries. All other bytes stay, prefixes, names and filler too.
-func Rebuild(w *format.Writing, changed map[int]format.Member) error {
+// Rebuild replaces the sizes and payloads of some entries, and appends new ones. All other bytes stay, prefixes, names and filler too.
+func Rebuild(w *format.Writing, list format.List) error {
 	entries, err := Read(w.Original)
-	if err != nil {
+	if err := cmp.Or(err, list.CheckNumbering(0)); err != nil {
 		return err
 	}
-	type splice struct {
-		*Entry
-		sizes, payload []byte
-		growth         int64 // of the file, up to the end of this entry
-	}
-	var splices []splice
-	var growth int64
-	for _, i := range slices.SortedFunc(maps.Keys(changed), func(a, b int) int { return cmp.Compare(entries[a].start, entries[b].start) }) {
-		s := splice{Entry: &entries[i]}
-		if s.Err != nil {
-			return s.Err
+	splicer := format.NewSplicer(w.Original)
+	table := make([]byte, slotSize*(1+len(list)))
+	splicer.Replace(0, int64(slotSize*(1+len(entries))), format.MemberOf("", table))
+	for i, e := range entries {
+		if list[i].Fate != format.Replaced {
+			continue
 		}
-		if s.sizes, s.payload, err = compress(w, changed[i], s.Method); err != nil {
+		if e.Err != nil {
+			return e.Err
+		}
+		sizes, payload, err := compress(w, list[i].Member, e.Method)
+		if err != nil {
 			return err
 		}
-		growth += int64(len(s.payload)) - (s.end - s.payloadAt)
-		s.growth = growth
-		splices = append(splices, s)
+		splicer.Replace(e.sizesAt, sizesLength, format.MemberOf("", sizes))
+		splicer.Replace(e.payloadAt, e.end-e.payloadAt, format.MemberOf("", payload))
 	}
-	table := binio.NewWriter(binio.LittleEndian)
-	table.U32(0)
-	for _, e := range entries {
-		if before := sort.Search(len(splices), func(i int) bool { return splices[i].start >= e.start }); before > 0 {
-			e.start += splices[before-1].growth
+	var added []*format.Splice
+	for _, member := range list.Added() {
+		entry, err := newEntry(w, member)
+		if err != nil {
+			return err
 		}
-		table.U32(uint32(e.start))
+		added = append(added, splicer.Replace(w.Original.Size(), 0, format.MemberOf("", entry)))
 	}
-	err = cmp.Or(checkSize(w.Original.Size()+growth), w.Put(table.Data()))
-	done := int64(table.Len())
-	for _, s := range splices {
-		name := s.sizesAt + sizesLength
-		err = cmp.Or(err, w.Keep(done, s.sizesAt-done), w.Put(s.sizes), w.Keep(name, s.payloadAt-name), w.Put(s.payload))
-		done = s.end
+	offsets := table[:slotSize]
+	for _, e := range entries {
+		offsets = binary.LittleEndian.AppendUint32(offsets, uint32(splicer.Moved(e.start)))
 	}
-	return cmp.Or(err, w.Keep(done, w.Original.Size()-done))
+	for _, splice := range added {
+		offsets = binary.LittleEndian.AppendUint32(offsets, uint32(splice.Offset()))
+	}
+	if err := checkSize(splicer.Size()); err != nil {
+		return err
+	}
+	return splicer.Write(w)
+}
+
+// newEntry returns an entry with no prefix and no name.
+func newEntry(w *format.Writing, member format.Member) ([]byte, error) {
+	sizes, payload, err := compress(w, member, Imploded)
+	entry := binio.NewWriter(binio.LittleEndian)
+	entry.U32(0)
+	entry.Bytes(sizes)
+	entry.U16(0)
+	entry.Bytes(payload)
+	return entry.Data(), err
 }
 
 // Pack writes a new archive, whose entries have no prefix and no name.
@@ -133,17 +144,14 @@ func Pack(w *format.Writing, members []format.Member) error {
 		if member.Folder || len(member.Path) > 1 {
 			return fault.DoesNotFit("%s is a folder, and an archive holds only files", member.Path[0])
 		}
-		sizes, payload, err := compress(w, member, Imploded)
+		entry, err := newEntry(w, member)
 		if err != nil {
 			return err
 		}
 		start := 4*int64(len(members)+1) + int64(body.Len())
 		table.U32(uint32(start))
-		body.U32(0)
-		body.Bytes(sizes)
-		body.U16(0)
-		body.Bytes(payload)
-		if err := cmp.Or(checkSize(start+int64(len(payload))), w.Limits.CheckMemory("the archive", int64(body.Len()))); err != nil {
+		body.Bytes(entry)
+		if err := cmp.Or(checkSize(start+int64(len(entry))), w.Limits.CheckMemory("the archive", int64(body.Len()))); err != nil {
 			return err
 		}
 	}

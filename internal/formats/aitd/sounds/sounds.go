@@ -19,8 +19,7 @@ var Format = &format.Format{
 	Evidence: format.Documented,
 	Probe:    probe,
 	Members:  members,
-	Rebuild:  rebuild,
-	Pack:     pack,
+	Write:    format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true},
 }
 
 const (

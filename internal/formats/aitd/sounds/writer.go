@@ -3,6 +3,7 @@ package sounds
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"maps"
 	"math"
 	"path"
@@ -34,11 +35,12 @@ func load(w *format.Writing, member format.Member) ([]byte, error) {
 }
 
 // rebuild leaves every sound at its sector for as long as the new ones fit.
-func rebuild(w *format.Writing, changed map[int]format.Member) error {
+func rebuild(w *format.Writing, list format.List) error {
 	sounds, err := scan(w.Original, 0, math.MaxInt)
-	if err != nil {
+	if err := cmp.Or(err, list.CheckNumbering(0)); err != nil {
 		return err
 	}
+	changed := list.Replaced()
 	var done int64
 	for _, i := range slices.Sorted(maps.Keys(changed)) {
 		data, err := load(w, changed[i])
@@ -67,7 +69,11 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		}
 		done = end
 	}
-	return w.Keep(done, w.Original.Size()-done)
+	if err := w.Keep(done, w.Original.Size()-done); err != nil || !list.Has(format.Added) {
+		return err
+	}
+	end, err := w.Seek(0, io.SeekCurrent)
+	return cmp.Or(err, w.Put(make([]byte, -end&(sector-1))), putSounds(w, list.Added()))
 }
 
 // endOfRoom passes over the empty sectors from an offset on, as far as limit.
@@ -85,7 +91,12 @@ func pack(w *format.Writing, members []format.Member) error {
 	if len(members) < 2 {
 		return fault.DoesNotFit("a catalogue holds at least two sounds, or it would pass for a plain AIFF file")
 	}
-	for _, member := range game.InEntryOrder(w, members) {
+	return putSounds(w, game.InEntryOrder(w, members))
+}
+
+// putSounds fills the last sector of each.
+func putSounds(w *format.Writing, members []format.Member) error {
+	for _, member := range members {
 		data, err := load(w, member)
 		if err != nil {
 			return err

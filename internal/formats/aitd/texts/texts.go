@@ -24,8 +24,8 @@ var Format = &format.Format{
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf((src.Has(0, "@1:") || src.HasEnding(Ending)) && Is(src), format.Likely)
 	},
-	Parts:  format.OnePart(func(src *format.Source) (*media.Text, error) { return text.Read(src, charsetOption) }),
-	Encode: format.EncodeOne(encode),
+	Parts: format.OnePart(func(src *format.Source) (*media.Text, error) { return text.Read(src, charsetOption) }),
+	Write: format.Writers{Encode: format.EncodeOne(encode)},
 }
 
 var charsetOption = text.Charset("aitd")

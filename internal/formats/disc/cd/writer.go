@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +14,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/hostfs/names"
+	"github.com/trowel/trowel/internal/formats/disc/opera"
 	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/mediaops/fit"
 )
@@ -28,31 +28,38 @@ type NewSectors struct {
 	Write func(io.Writer) error
 }
 
-// Rebuild returns new sectors, by the index of their track, for the tracks that hold changed members.
-func Rebuild(w *format.Writing, tracks []Track, changed map[int]format.Member) (map[int]NewSectors, error) {
+// Rebuild returns new sectors, by the index of their track, for the tracks that the list changes.
+func Rebuild(w *format.Writing, tracks []Track, list format.List) (map[int]NewSectors, error) {
 	for _, track := range tracks {
 		if track.Err != nil {
 			return nil, track.Err
 		}
 	}
-	members, _ := Members(w.Original, tracks)
-	first, files := slices.IndexFunc(tracks, isData), maps.Clone(changed)
+	first := slices.IndexFunc(tracks, isData)
+	files, others := splitList(list, len(tracks)-min(first+1, 1))
 	rebuilt := make(map[int]NewSectors)
-	for i, member := len(tracks)-1, len(members)-1; i >= 0; i-- {
+	for i, track := range tracks {
 		if i == first {
 			continue
 		}
-		if edit, edited := changed[member]; edited {
-			sectors, err := tracks[i].withSound(w, edit)
-			if err != nil {
-				return nil, fmt.Errorf("track %d: %w", tracks[i].Number, err)
-			}
-			rebuilt[i] = sectors
-			delete(files, member)
+		var err error
+		switch others[0].Fate {
+		case format.Replaced:
+			rebuilt[i], err = track.withSound(w, others[0].Member)
+		case format.Removed:
+			err = fault.DoesNotFit("it cannot be removed, as the game plays tracks by number; replace it instead")
 		}
-		member--
+		if err != nil {
+			return nil, fmt.Errorf("track %d: %w", track.Number, err)
+		}
+		others = others[1:]
 	}
-	if len(files) > 0 {
+	for _, member := range list.Added() {
+		if first < 0 || trackName.MatchString(member.SlashPath()) {
+			return nil, fault.Unsupported("%s: files can be added to a data track, and a new track only to a cue sheet's own text", member.SlashPath())
+		}
+	}
+	if files.Has(format.Replaced, format.Added, format.Removed) {
 		volume, _, err := openVolume(w.Original, tracks[first])
 		if err != nil {
 			return nil, err
@@ -64,6 +71,14 @@ func Rebuild(w *format.Writing, tracks []Track, changed map[int]format.Member) (
 		rebuilt[first] = NewSectors{image.Size(), func(out io.Writer) error { return image.Write(w.Context, out) }}
 	}
 	return rebuilt, nil
+}
+
+var trackName = regexp.MustCompile(`(?i)^Track \d\d\.(wav|iso)$`)
+
+// splitList parts the files of the data track from the other tracks, which end the original's members.
+func splitList(list format.List, otherTracks int) (files, others format.List) {
+	end := len(list) - len(list.Added())
+	return slices.Concat(list[:end-otherTracks], list[end:]), list[end-otherTracks : end]
 }
 
 // withSound makes an audio track of a WAV file, and fills its last sector with silence.
@@ -107,12 +122,29 @@ func (t Track) withSound(w *format.Writing, file format.Member) (none NewSectors
 	}}, nil
 }
 
+// Stem returns a name without the ending of a disc image or sheet. Any other dot, as in "Game v1.1", is part of the name.
+func Stem(name string) string {
+	ending := strings.ToLower(path.Ext(name))
+	if ending == SheetEnding || ending == ".chd" || slices.Contains(opera.ImageEndings, ending) {
+		return name[:len(name)-len(ending)]
+	}
+	return name
+}
+
+// SheetName returns the name of the sheet for an output.
+func SheetName(output string) string {
+	if strings.EqualFold(path.Ext(output), SheetEnding) {
+		return output
+	}
+	return Stem(output) + SheetEnding
+}
+
 // ImageName returns the name of a new disc's only image: the output's, if that is named like one.
 func ImageName(w *format.Writing, ending string) string {
-	if slices.Contains([]string{".bin", ".iso", ".img"}, strings.ToLower(path.Ext(w.Name))) {
+	if slices.Contains(opera.ImageEndings, strings.ToLower(path.Ext(w.Name))) {
 		return w.Name
 	}
-	return names.DiscStem(w.Name) + ending
+	return Stem(w.Name) + ending
 }
 
 // FileLine returns the line of a cue sheet that names a file.

@@ -44,8 +44,9 @@ var Format = &format.Format{
 		}
 		return members, err
 	},
-	Rebuild:   rebuild,
-	RebuiltAs: cd.SheetEnding,
+	Options: []format.Option{subcodeOption},
+	Endings: []string{".chd"},
+	Write:   format.Writers{Container: rebuild, Shape: format.Sheet, SheetName: cd.SheetName},
 }
 
 type header struct {

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/codec/cdsector"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 )
 
 // rebuild writes the disc as a cue sheet and one image, with its sectors at the size at which they went in.
-func rebuild(w *format.Writing, changed map[int]format.Member) error {
+func rebuild(w *format.Writing, list format.List) error {
 	_, tracks, err := open(w.Original)
 	if err != nil {
 		return err
@@ -21,7 +22,7 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 	for i := range tracks {
 		stored[i] = unframe(&tracks[i])
 	}
-	rebuilt, err := cd.Rebuild(w, tracks, changed)
+	rebuilt, err := cd.Rebuild(w, tracks, list)
 	if err != nil {
 		return err
 	}
@@ -33,8 +34,8 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		}
 		lines = append(lines, stored[i].sheetLines(track, at)...)
 		at += stored[i].storedGap + rebuilt[i].Size/track.Layout.Stride
-		if kind := stored[i].fields["SUBTYPE"]; kind != "" && kind != "NONE" {
-			w.Lose("the subcode of track %d, for which a .bin has no place", track.Number)
+		if err := stored[i].checkSubcode(w, track.Number); err != nil {
+			return err
 		}
 	}
 	return cd.WriteSingle(w, lines, func(out io.WriteSeeker) error {
@@ -48,6 +49,20 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		}
 		return nil
 	})
+}
+
+var subcodeOption = format.Option{Key: "subcode", Help: "when writing, what becomes of subcode, for which a .bin has no place",
+	Default: "refuse", Choices: []string{"refuse", "drop"}, ForWriting: true}
+
+func (t storedTrack) checkSubcode(w *format.Writing, number int) error {
+	if kind := t.fields["SUBTYPE"]; kind == "" || kind == "NONE" {
+		return nil
+	}
+	if w.Option(subcodeOption) != "drop" {
+		return fault.DoesNotFit("track %d has subcode, for which a .bin has no place; --set subcode=drop leaves it out", number)
+	}
+	w.Lose("the subcode of track %d, for which a .bin has no place", number)
+	return nil
 }
 
 func copyAll(w *format.Writing, out io.Writer, from *io.SectionReader) error {

@@ -38,10 +38,9 @@ var Format = &format.Format{
 		}
 		return cd.Members(src, tracks)
 	},
-	Rebuild:   rebuild,
-	Pack:      pack,
-	RebuiltAs: cd.SheetEnding,
-	Claims:    &format.Claims{Endings: []string{".cue"}, Files: claimed},
+	Endings: []string{cd.SheetEnding},
+	Write:   format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true, Shape: format.Sheet, SheetName: cd.SheetName},
+	Claims:  &format.Claims{Endings: []string{".cue"}, Files: claimed},
 }
 
 func probe(src *format.Source) format.Match {

@@ -12,7 +12,6 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
-	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/interchange/wav"
 )
 
@@ -29,13 +28,13 @@ type splice struct {
 }
 
 // rebuild keeps the sheet's files and lines. It changes only names, and the indices after a track that changes its length.
-func rebuild(w *format.Writing, changed map[int]format.Member) error {
+func rebuild(w *format.Writing, list format.List) error {
 	files, listed, err := parse(w.Original)
 	if err != nil {
 		return err
 	}
 	tracks, _ := open(w.Original)
-	rebuilt, err := cd.Rebuild(w, tracks, changed)
+	rebuilt, err := cd.Rebuild(w, tracks, list)
 	if err != nil {
 		return err
 	}
@@ -95,7 +94,7 @@ func newName(w *format.Writing, old format.Place, n, count int) string {
 }
 
 func numberedName(w *format.Writing, old format.Place, n, count int) string {
-	return fmt.Sprintf("%s (Track %0*d)%s", names.DiscStem(w.Name), len(fmt.Sprint(count)), n+1, strings.ToLower(path.Ext(old.Name())))
+	return fmt.Sprintf("%s (Track %0*d)%s", cd.Stem(w.Name), len(fmt.Sprint(count)), n+1, strings.ToLower(path.Ext(old.Name())))
 }
 
 // writeFile writes one of a sheet's files, of which image is the sectors: all of it, or the samples of a WAV file.

@@ -23,15 +23,19 @@ const (
 )
 
 type record struct {
-	flags uint32
-	kind  string
-	name  string
-	size  int64
+	flags, id  uint32
+	burst, gap uint32
+	kind       string
+	name       string
+	size       int64
 	extent
 	// The record stands at an offset in each copy of its directory.
 	directory []int64
 	offset    int64
+	parent    int // the member that is its directory, or inRoot
 }
+
+const inRoot = -1
 
 type walker struct {
 	*Volume
@@ -43,7 +47,7 @@ type walker struct {
 }
 
 // directory lists a directory and all below it. Only a limit stops the walk.
-func (w *walker) directory(path []string, at extent) error {
+func (w *walker) directory(path []string, at extent, self int) error {
 	limits := w.src.Limits()
 	if len(path) >= limits.FolderDepth {
 		return fault.OverLimit("directories are nested more than %d deep", limits.FolderDepth)
@@ -56,10 +60,11 @@ func (w *walker) directory(path []string, at extent) error {
 		if err := limits.CheckMembers(len(w.members) + 1); err != nil {
 			return err
 		}
+		rec.parent = self
 		member := w.member(path, rec)
 		w.members, w.records = append(w.members, member), append(w.records, rec)
 		if member.Folder {
-			if err := w.directory(member.Path, rec.extent); err != nil {
+			if err := w.directory(member.Path, rec.extent, len(w.members)-1); err != nil {
 				return err
 			}
 		}
@@ -154,13 +159,13 @@ func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (reco
 func readRecord(r *binio.Reader) (rec record) {
 	r.Group("record", func() {
 		rec.flags = r.U32("flags")
-		r.U32("id")
+		rec.id = r.U32("id")
 		rec.kind = r.Tag("type")
 		rec.blockSize = int64(r.U32("block size"))
 		rec.size = int64(r.U32("size"))
 		rec.blocks = int64(r.U32("blocks"))
-		r.U32("burst or version")
-		r.U32("gap")
+		rec.burst = r.U32("burst or version")
+		rec.gap = r.U32("gap")
 		rec.name = r.Padded("name", nameSize)
 		rec.copies = make([]int64, r.Fits(int64(r.U32("copies less one"))+1, 4))
 		for i := range rec.copies {

@@ -32,7 +32,7 @@ var spareLabels = []int64{225, 18}
 type label struct {
 	structure, flags uint8
 	name             string
-	id               uint32
+	id, rootID       uint32
 	blockSize        int64
 	blocks           uint32
 	root             extent
@@ -56,7 +56,7 @@ func readLabel(file *binio.Reader, at int64) (l label, err error) {
 	l.blockSize = int64(r.U32("block size"))
 	r.Check(bits.OnesCount64(uint64(l.blockSize)) == 1 && l.blockSize <= maxBlockSize, "%d is not a likely power of two", l.blockSize)
 	l.blocks = r.U32("block count") // dumps run past it and SDK volumes stop short of it, so it bounds nothing
-	r.U32("root id")
+	l.rootID = r.U32("root id")
 	l.root.blocks = int64(r.U32("root blocks"))
 	l.root.blockSize = int64(r.U32("root block size"))
 	lastCopy := r.U32("root copies less one")

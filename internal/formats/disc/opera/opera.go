@@ -35,8 +35,8 @@ var Format = &format.Format{
 		}
 		return volume.Members()
 	},
-	Rebuild: rebuild,
-	Pack:    pack,
+	Endings: ImageEndings,
+	Write:   format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true, Shape: format.DiscImage},
 	Options: []format.Option{sectorSize},
 }
 
@@ -64,7 +64,7 @@ var Label = &format.Format{
 
 func probe(src *format.Source) format.Match {
 	layout, marked := Layout(src)
-	if !marked && !src.HasEnding(".iso", ".bin", ".img") {
+	if !marked && !src.HasEnding(ImageEndings...) {
 		return format.Match{}
 	}
 	_, err := Open(data(src, layout))
@@ -167,6 +167,9 @@ func (v *Volume) Members() ([]format.Member, error) {
 
 func (v *Volume) walk() (*walker, error) {
 	w := &walker{Volume: v, seen: make(map[int64]bool)}
-	err := w.directory(nil, v.label.root)
+	err := w.directory(nil, v.label.root, inRoot)
 	return w, fault.Join(w.losses.Err(), err)
 }
+
+// ImageEndings are those of disc images, each of which is used for every sector layout.
+var ImageEndings = []string{".iso", ".bin", ".img"}

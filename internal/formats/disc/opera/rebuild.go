@@ -3,8 +3,8 @@ package opera
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -17,19 +17,21 @@ import (
 
 // Offsets of the fields that a rebuild changes or compares.
 const (
-	labelBlocksAt = 80
-	recordSizeAt  = 16
-	recordNameAt  = 32
+	labelBlocksAt        = 80
+	labelRootBlocksAt    = 88
+	labelRootAddressesAt = 100
+	recordSizeAt         = 16
+	recordNameAt         = 32
 
 	spareLabelStep = 32786
 )
 
-func rebuild(w *format.Writing, changed map[int]format.Member) error {
+func rebuild(w *format.Writing, list format.List) error {
 	volume, layout, err := locate(w.Original)
 	if err != nil {
 		return err
 	}
-	image, err := volume.Rebuild(w, io.NewSectionReader(w.Original, 0, w.Original.Size()), layout, changed)
+	image, err := volume.Rebuild(w, io.NewSectionReader(w.Original, 0, w.Original.Size()), layout, list)
 	if err != nil {
 		return err
 	}
@@ -40,41 +42,44 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 	return image.Write(w.Context, w)
 }
 
-// A rebuilding is the plan for a volume with some files replaced. It changes as little as it can.
+// A rebuilding is the plan for a volume with a new list. It changes as little as it can.
 type rebuilding struct {
 	*walker
 	w     *format.Writing
 	image *Image
-	end   int64 // of the data, with the files that have moved
-	moved map[int]bool
+	end   int64        // of the data, with the files that have moved
+	moved map[int]bool // members whose old place no longer counts
+	tags  *tagTable
+	room  []int64 // of each member
 }
 
-// Rebuild plans the image, whose data the volume is, with new bytes for some members.
-func (v *Volume) Rebuild(w *format.Writing, sectors *io.SectionReader, layout cdsector.Layout, changed map[int]format.Member) (*Image, error) {
+// Rebuild plans the image, whose data the volume is, for a new list.
+func (v *Volume) Rebuild(w *format.Writing, sectors *io.SectionReader, layout cdsector.Layout, list format.List) (*Image, error) {
 	image := &Image{old: sectors, layout: layout}
-	if len(changed) == 0 {
+	if !list.Has(format.Replaced, format.Added, format.Removed) {
 		return image, nil
-	} else if v.label.structure == linkedMemory {
-		return image, v.rebuildSavedGames(w, image, changed)
+	}
+	if v.label.structure == linkedMemory {
+		return image, cmp.Or(list.CheckSameMembers(), v.rebuildSavedGames(w, image, list.Replaced()))
 	}
 	walked, err := v.walk()
-	if err != nil {
+	if err != nil && list.Has(format.Added, format.Removed) {
+		return nil, fmt.Errorf("its directories cannot be written anew: %w", err)
+	} else if err != nil {
 		w.Warn("what is damaged stays so: %v", err)
 	}
-	r := &rebuilding{walked, w, image, v.src.Size(), make(map[int]bool)}
-	tags, rooms := r.readTags(), r.rooms()
-	for _, i := range slices.Sorted(maps.Keys(changed)) {
-		rec, err := r.replace(i, changed[i], rooms[i])
-		if err != nil {
-			return nil, inMember(r.members[i], err)
-		}
-		tags.follow(i, r.records[i], rec)
+	r := &rebuilding{walker: walked, w: w, image: image, end: v.src.Size(), moved: make(map[int]bool)}
+	r.tags, r.room = r.readTags(), r.rooms()
+	root, err := r.arrange(list)
+	if err != nil {
+		return nil, err
 	}
+	r.writeDirectories(root)
 	if err := r.grow(); err != nil {
 		return nil, err
 	}
-	r.writeTags(tags)
-	r.warnOfConsole(tags)
+	r.writeTags(r.tags)
+	r.warnOfConsole(r.tags)
 	for i := range image.pieces {
 		image.pieces[i].at += v.start
 	}
@@ -147,15 +152,15 @@ func (r *rebuilding) rooms() []int64 {
 }
 
 // replace writes a file over every copy, or else once at the end, and returns its new record.
-func (r *rebuilding) replace(i int, data format.Member, room int64) (record, error) {
-	old := r.records[i]
+func (r *rebuilding) replace(i int, data format.Member) (record, error) {
+	old, room := r.records[i], r.room[i]
 	rec := old
 	rec.size = data.Size
 	switch {
-	case r.isPath(i, labelName) || r.isPath(i, tagsName):
-		return rec, fault.Unsupported("it describes the disc's other files, and Trowel keeps it up to date by itself")
+	case r.describesDisc(i):
+		return rec, errDescribesDisc
 	case data.Size > math.MaxUint32:
-		return rec, fault.DoesNotFit("a file on a disc holds at most 4 GiB")
+		return rec, errTooLarge
 	case old.blockSize < 1 || old.blockSize > maxBlockSize:
 		return rec, fault.Damaged("its record gives it blocks of %d bytes", old.blockSize)
 	case data.Size <= room && r.members[i].Err == nil:
@@ -166,16 +171,29 @@ func (r *rebuilding) replace(i int, data format.Member, room int64) (record, err
 			}
 		}
 	default:
-		at := binio.RoundUp(r.end, r.label.blockSize)
-		r.image.put(at, data)
-		// All addresses point to the one copy, so that the record keeps its length.
-		rec.copies = slices.Repeat([]int64{at / r.label.blockSize}, len(old.copies))
-		rec.blocks, r.end, r.moved[i] = 0, at+binio.RoundUp(data.Size, old.blockSize), true
+		rec.extent, r.moved[i] = r.putAtEnd(data, old.extent), true
 		r.w.Note("%s does not fit its %d bytes, and moves to the end of the disc", strings.Join(r.members[i].Path, "/"), room)
 	}
 	rec.blocks = max(rec.blocks, binio.RoundUp(rec.size, old.blockSize)/old.blockSize)
-	r.writeRecord(old, rec)
+	r.tags.follow(i, old, rec)
 	return rec, nil
+}
+
+var (
+	errDescribesDisc = fault.Unsupported("it describes the disc's other files, and Trowel keeps it up to date by itself")
+	errTooLarge      = fault.DoesNotFit("a file on a disc holds at most 4 GiB")
+)
+
+func (r *rebuilding) describesDisc(i int) bool {
+	return r.isPath(i, labelName) || r.isPath(i, tagsName)
+}
+
+// putAtEnd writes one copy. All addresses point to it, so that a record keeps its length.
+func (r *rebuilding) putAtEnd(data format.Member, like extent) extent {
+	at, size := binio.RoundUp(r.end, r.label.blockSize), binio.RoundUp(data.Size, like.blockSize)
+	r.image.put(at, data)
+	r.end = at + size
+	return extent{like.blockSize, size / like.blockSize, slices.Repeat([]int64{at / r.label.blockSize}, len(like.copies))}
 }
 
 func (r *rebuilding) isPath(i int, path string) bool {
@@ -196,15 +214,11 @@ func (r *rebuilding) writeRecord(old, rec record) {
 	if rec.size == old.size && slices.Equal(rec.copies, old.copies) {
 		return
 	}
-	addresses := make([]uint32, len(rec.copies))
-	for i, address := range rec.copies {
-		addresses[i] = uint32(address)
-	}
 	for _, address := range distinct(rec.directory) {
 		at := r.offset(address) + rec.offset
 		if name, _, _ := bytes.Cut(r.peek(at+recordNameAt, nameSize), []byte{0}); string(name) == rec.name {
 			r.image.putWords(at+recordSizeAt, uint32(rec.size), uint32(rec.blocks))
-			r.image.putWords(at+recordSize, addresses...)
+			r.image.putWords(at+recordSize, rec.addresses()...)
 		} else if at < r.src.Size() {
 			r.w.Warn("the copy of a directory in block %d is damaged, and stays as it is", address)
 		}

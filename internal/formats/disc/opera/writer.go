@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/unicode/norm"
@@ -76,7 +77,7 @@ func Pack(w *format.Writing, out io.Writer, members []format.Member, layout cdse
 	image.putBytes(blockSize, newTags(w, root, oldTags))
 	for _, e := range order {
 		if e.member.Folder {
-			image.putBytes(e.address*blockSize, directoryBlocks(e))
+			image.putBytes(e.address*blockSize, e.directory())
 		} else {
 			image.put(e.address*blockSize, e.member)
 		}
@@ -124,13 +125,12 @@ func (e *entry) find(path string) *entry {
 
 func (e *entry) insert(member format.Member) error {
 	if member.Size > math.MaxUint32 {
-		return fault.DoesNotFit("a file on a disc holds at most 4 GiB")
+		return errTooLarge
 	}
 	for i, name := range member.Path {
-		name = norm.NFC.String(name) // macOS stores kana apart from their marks
-		stored, err := japanese.ShiftJIS.NewEncoder().String(name)
-		if err != nil || len(stored) >= nameSize {
-			return fault.DoesNotFit("a name on a disc is at most %d bytes of Shift-JIS", nameSize-1)
+		stored, err := encodeName(name)
+		if err != nil {
+			return err
 		}
 		next := format.Member{Folder: true}
 		if i == len(member.Path)-1 {
@@ -140,7 +140,7 @@ func (e *entry) insert(member format.Member) error {
 		if child == nil {
 			child = e.adopt(stored, next)
 		} else if !child.member.Folder || !next.Folder {
-			return fault.DoesNotFit("the name is taken, as the console ignores letter case")
+			return errNameTaken
 		}
 		e = child
 	}
@@ -198,39 +198,84 @@ func labelBytes(root *entry, all []*entry, total int64) []byte {
 	return w.Data()
 }
 
-func directoryBlocks(dir *entry) []byte {
+func (e *entry) directory() []byte {
+	records := make([]record, len(e.children))
+	for i, child := range e.children {
+		records[i] = newRecord(child.name, child.id, child.member)
+		records[i].extent = extent{blockSize, child.blocks(), []int64{child.address}}
+		if child.member.Folder {
+			records[i].size = child.blocks() * blockSize
+		} else if child.address == 0 {
+			records[i].flags, records[i].kind = flagReadOnly|flagSystem, "*lbl"
+		}
+	}
+	return directoryBlocks(records, blockSize)
+}
+
+// newRecord returns a record that has no place yet.
+func newRecord(stored string, id uint32, member format.Member) record {
+	rec := record{flags: flagReadOnly, id: id, burst: 1, name: stored, size: member.Size}
+	rec.kind = strings.TrimPrefix(path.Ext(stored), ".") + "    "
+	if member.Folder {
+		rec.flags, rec.kind = flagReadOnly|flagDirectory|flagSystem, "*dir"
+	}
+	return rec
+}
+
+func (rec record) length() int { return recordSize + 4*len(rec.copies) }
+
+// directoryBlocks fills blocks of a size with records, in order. It gives at least one.
+func directoryBlocks(records []record, size int) []byte {
 	w := binio.NewWriter(binio.BigEndian)
-	count := int(dir.blocks())
-	for block := range count {
-		children := dir.children[block*recordsInABlock : min((block+1)*recordsInABlock, len(dir.children))]
+	for block := 0; block == 0 || len(records) > 0; block++ {
+		count, used := 0, blockHeaderSize
+		for count < len(records) && (count == 0 || used+records[count].length() <= size) {
+			count, used = count+1, used+records[count].length()
+		}
 		next, last := int32(block+1), uint32(lastInBlock)
-		if block == count-1 {
+		if count == len(records) {
 			next, last = -1, lastInBlock|lastInDirectory
 		}
-		w.U32(uint32(next), uint32(block-1), 0, uint32(blockHeaderSize+len(children)*(recordSize+4)), blockHeaderSize)
-		for i, child := range children {
-			if i == len(children)-1 {
-				writeRecord(w, child, last)
-			} else {
-				writeRecord(w, child, 0)
+		w.U32(uint32(next), uint32(block-1), 0, uint32(used), blockHeaderSize)
+		for i, rec := range records[:count] {
+			rec.flags &^= lastInBlock | lastInDirectory
+			if i == count-1 {
+				rec.flags |= last
 			}
+			rec.write(w)
 		}
-		w.Align(blockSize)
+		w.Align(size)
+		records = records[count:]
 	}
 	return w.Data()
 }
 
-func writeRecord(w *binio.Writer, e *entry, flags uint32) {
-	kind, size := strings.TrimPrefix(path.Ext(e.name), ".")+"    ", e.member.Size
-	switch {
-	case e.member.Folder:
-		flags, kind, size = flags|flagDirectory|flagSystem, "*dir", e.blocks()*blockSize
-	case e.address == 0:
-		flags, kind = flags|flagSystem, "*lbl"
+func (rec record) write(w *binio.Writer) {
+	w.U32(rec.flags, rec.id)
+	w.Padded(rec.kind, 4)
+	w.U32(uint32(rec.blockSize), uint32(rec.size), uint32(rec.blocks), rec.burst, rec.gap)
+	w.Padded(rec.name, nameSize)
+	w.U32(uint32(len(rec.copies) - 1))
+	w.U32(rec.addresses()...)
+}
+
+func (e extent) addresses() []uint32 {
+	addresses := make([]uint32, len(e.copies))
+	for i, address := range e.copies {
+		addresses[i] = uint32(address)
 	}
-	w.U32(flags|flagReadOnly, e.id)
-	w.Padded(kind, 4)
-	w.U32(blockSize, uint32(size), uint32(e.blocks()), 1, 0)
-	w.Padded(e.name, nameSize)
-	w.U32(0, uint32(e.address))
+	return addresses
+}
+
+// encodeName is the reverse of decodeName.
+func encodeName(name string) (stored string, err error) {
+	stored = name
+	if utf8.ValidString(name) {
+		// macOS stores kana apart from their marks.
+		stored, err = japanese.ShiftJIS.NewEncoder().String(norm.NFC.String(name))
+	}
+	if err != nil || len(stored) >= nameSize || strings.Contains(stored, "\x00") {
+		return "", fault.DoesNotFit("a name on a disc is at most %d bytes of Shift-JIS", nameSize-1)
+	}
+	return stored, nil
 }

@@ -25,8 +25,7 @@ var Format = &format.Format{
 		return format.Facts{"members": len(records)}, err
 	},
 	Members: members,
-	Rebuild: rebuild,
-	Pack:    pack,
+	Write:   format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true},
 }
 
 const (

@@ -1,6 +1,7 @@
 package bigfile
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -31,47 +32,54 @@ func layOut(records []record) (table []byte, size int64, err error) {
 func pad(w *format.Writing, size int64) error { return w.Put(make([]byte, -size&(sector-1))) }
 
 // rebuild keeps order, ids and duplicates, as the game opens members by number, and even the bytes between them.
-func rebuild(w *format.Writing, changed map[int]format.Member) error {
+func rebuild(w *format.Writing, list format.List) error {
 	old, err := readTable(w.Original, w.Original.BigEndian())
-	if err != nil {
+	if err := cmp.Or(err, list.CheckNumbering(1)); err != nil {
 		return err
 	}
 	if why := irregularity(old, w.Original.Size()); why != "" {
 		return fault.Damaged("%s", why)
 	}
 	records := slices.Clone(old)
-	for i, member := range changed {
-		records[i].size = member.Size
+	for i, entry := range list {
+		if entry.Fate == format.Added {
+			records = append(records, record{id: uint32(i + 1)})
+			w.Note("a new member gets its number as its id")
+		}
+		records[i].size = entry.Size
 	}
 	table, _, err := layOut(records)
 	if err != nil {
 		return err
 	}
-	// starts holds where each member begins, and then the file's end.
+	// starts holds where each old member begins, and then the file's end.
 	starts := make([]int64, 0, len(old)+1)
 	for _, rec := range old {
 		starts = append(starts, rec.offset)
 	}
 	starts = append(starts, w.Original.Size())
-	if err = w.Put(table); err == nil {
-		err = w.Keep(int64(len(table)), starts[0]-int64(len(table)))
+	if err := w.Put(table); err != nil {
+		return err
 	}
-	for i := 0; i < len(old) && err == nil; i++ {
-		member, edited := changed[i]
-		if !edited {
-			err = w.Keep(starts[i], starts[i+1]-starts[i])
-			continue
-		}
-		if err := member.CopyTo(w); err != nil {
+	if tableEnd := int64(len(table)); tableEnd <= starts[0] {
+		err = w.Keep(tableEnd, starts[0]-tableEnd)
+	} else {
+		err = pad(w, tableEnd)
+	}
+	for i := 0; i < len(list) && err == nil; i++ {
+		entry := list[i]
+		if err := entry.CopyTo(w); err != nil {
 			return err
 		}
-		if member.Size == old[i].size {
-			err = w.Keep(starts[i]+member.Size, starts[i+1]-starts[i]-member.Size)
-		} else if starts[i+1]%sector == 0 {
-			err = pad(w, member.Size)
+		followedByNew := i+1 >= len(old) && len(list) > len(old)
+		switch {
+		case !followedByNew && entry.Size == old[i].size:
+			err = w.Keep(starts[i]+entry.Size, starts[i+1]-starts[i]-entry.Size)
+		case followedByNew || starts[i+1]%sector == 0:
+			err = pad(w, entry.Size)
 		}
 	}
-	return err
+	return cmp.Or(err, w.Context.Err())
 }
 
 // A packed is a file, or a folder that becomes a nested bigfile.

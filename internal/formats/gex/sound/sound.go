@@ -34,8 +34,8 @@ var Format = &format.Format{
 		}
 		return format.Facts{}.AddSound(sound), err
 	},
-	Parts:  format.OnePart(decode),
-	Encode: format.EncodeOne(encode),
+	Parts: format.OnePart(decode),
+	Write: format.Writers{Encode: format.EncodeOne(encode)},
 }
 
 var rateOption = format.Option{Key: "rate", Help: "samples a second, which the file does not say", Default: "22050", Min: 1, Max: audio.MaxRate}

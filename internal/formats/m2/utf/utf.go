@@ -28,7 +28,7 @@ var Format = &format.Format{
 	},
 	Describe: describe,
 	Parts:    parts,
-	Encode:   encode,
+	Write:    format.Writers{Encode: encode},
 }
 
 var (

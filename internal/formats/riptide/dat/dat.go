@@ -5,10 +5,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/riptide/sprite"
+	"github.com/trowel/trowel/internal/formats/standard/pcx"
 	"github.com/trowel/trowel/media"
 )
 
@@ -18,10 +21,10 @@ var Format = &format.Format{
 	Title:    "Dr. Riptide archive",
 	Kind:     media.KindArchive,
 	Evidence: format.Verified,
+	Options:  []format.Option{sprite.MemoryOption},
 	Probe:    probe,
 	Members:  members,
-	Rebuild:  rebuild,
-	Pack:     pack,
+	Write:    format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true},
 }
 
 const (
@@ -98,6 +101,9 @@ func members(src *format.Source) ([]format.Member, error) {
 	for i, r := range table {
 		list[i] = src.Stored([]string{r.name}, r.offset, r.size)
 		list[i].ModTime, list[i].Format = r.modTime(), formatsByEnding[strings.ToUpper(path.Ext(r.name))]
+		if strings.EqualFold(r.name, titleName) {
+			list[i].Rules = format.Settings{pcx.FixedColors.Key: strconv.Itoa(menuColours)}
+		}
 	}
 	return list, err
 }

@@ -1,12 +1,9 @@
 package dat
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -14,68 +11,92 @@ import (
 	"github.com/trowel/trowel/internal/format"
 )
 
-// rebuild changes only sizes and offsets in the table, and keeps whatever lies between and after the members.
-func rebuild(w *format.Writing, changed map[int]format.Member) error {
+// rebuild changes only sizes and offsets in the records that stay, and keeps whatever lies between and after the members.
+func rebuild(w *format.Writing, list format.List) error {
 	table, err := readTable(w.Original)
 	if err != nil {
 		return err
 	}
-	order := slices.SortedFunc(maps.Keys(changed), func(a, b int) int { return compareStored(table, a, b) })
-	if err := checkApart(table, order, w.Original.Size()); err != nil {
-		return err
-	}
-	head := bytes.Clone(w.Original.LittleEndian().Bytes("table", tableEnd(len(table))))
-	if head == nil {
+	oldHead := w.Original.LittleEndian().Bytes("table", tableEnd(len(table)))
+	if oldHead == nil {
 		return fault.Damaged("the table cannot be read")
 	}
-	growth := make([]int64, len(order)+1) // of the changed members before each
-	for n, i := range order {
-		growth[n+1] = growth[n] + changed[i].Size - table[i].size
-	}
-	if err := checkSize(w.Original.Size() + growth[len(order)]); err != nil {
+	if err := checkSprites(w, table, list); err != nil {
 		return err
 	}
+	splicer := format.NewSplicer(w.Original)
+	var rows []row
+	taken, dataEnd := make(map[string]string), tableEnd(len(table))
 	for i, r := range table {
-		before, isChanged := slices.BinarySearchFunc(order, i, func(a, b int) int { return compareStored(table, a, b) })
-		if isChanged {
-			r.size = changed[i].Size
+		dataEnd = max(dataEnd, r.offset+r.size)
+		fields, entry := oldHead[tableEnd(i):tableEnd(i+1)], list[i]
+		if entry.Fate != format.Kept {
+			if err := checkApart(table, i, w.Original.Size()); err != nil {
+				return err
+			}
 		}
-		field := head[tableEnd(i):]
-		binary.LittleEndian.PutUint32(field, uint32(r.size))
-		binary.LittleEndian.PutUint32(field[offsetAt:], uint32(r.offset+growth[before]))
+		switch entry.Fate {
+		case format.Removed:
+			splicer.Replace(r.offset, r.size)
+			continue
+		case format.Replaced:
+			if err := accept(w, r.name, entry.Member, w.Original.Slice(r.offset, r.size)); err != nil {
+				return err
+			}
+			rows = append(rows, row{fields, entry.Size, splicer.Replace(r.offset, r.size, entry.Member).Offset})
+		default:
+			rows = append(rows, row{fields, r.size, func() int64 { return splicer.Moved(r.offset) }})
+		}
+		taken[strings.ToUpper(r.name)] = r.name
 	}
-	if err := w.Put(head); err != nil {
+	for _, member := range list.Added() {
+		if dataEnd > w.Original.Size() {
+			return fault.Damaged("the archive is cut short, so a new member has no place")
+		}
+		fields, err := newRecord(w, member, taken)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row{fields, member.Size, splicer.Replace(dataEnd, 0, member).Offset})
+	}
+	head := make([]byte, tableEnd(len(rows)))
+	splicer.Replace(0, int64(len(oldHead)), format.MemberOf("", head))
+	if err := cmp.Or(fillTable(head, rows), checkSize(splicer.Size())); err != nil {
 		return err
 	}
-	at := int64(len(head))
-	for _, i := range order {
-		if err := w.Keep(at, table[i].offset-at); err != nil {
-			return err
-		}
-		if err := putMember(w, table[i].name, changed[i]); err != nil {
-			return err
-		}
-		at = table[i].offset + table[i].size
-	}
-	return w.Keep(at, w.Original.Size()-at)
+	return splicer.Write(w)
 }
 
-// compareStored orders members as their bytes lie, an empty one before the one that starts at the same place.
-func compareStored(table []record, a, b int) int {
-	return cmp.Or(cmp.Compare(table[a].offset, table[b].offset), cmp.Compare(table[a].size, table[b].size), cmp.Compare(a, b))
+// A row is a record of the new table.
+type row struct {
+	fields []byte
+	size   int64
+	offset func() int64 // known once all is spliced
+}
+
+func fillTable(head []byte, rows []row) error {
+	if len(rows) == 0 || len(rows) > math.MaxUint16 {
+		return fault.DoesNotFit("the archive holds 1 to %d files, not %d", math.MaxUint16, len(rows))
+	}
+	binary.LittleEndian.PutUint16(head, uint16(len(rows)))
+	for i, row := range rows {
+		fields := head[tableEnd(i):]
+		copy(fields, row.fields)
+		binary.LittleEndian.PutUint32(fields, uint32(row.size))
+		binary.LittleEndian.PutUint32(fields[offsetAt:], uint32(row.offset()))
+	}
+	return nil
 }
 
 // checkApart refuses to change a member whose bytes are not all its own.
-func checkApart(table []record, changed []int, size int64) error {
-	for _, i := range changed {
-		r := table[i]
-		if r.offset < tableEnd(len(table)) || r.offset+r.size > size {
-			return fault.Damaged("%s lies outside the archive's data", r.name)
-		}
-		for j, other := range table {
-			if j != i && other.offset < r.offset+r.size && r.offset < other.offset+other.size {
-				return fault.Unsupported("%s shares its bytes with %s; extract the archive and pack it again", r.name, other.name)
-			}
+func checkApart(table []record, changed int, size int64) error {
+	r := table[changed]
+	if r.offset < tableEnd(len(table)) || r.offset+r.size > size {
+		return fault.Damaged("%s lies outside the archive's data", r.name)
+	}
+	for i, other := range table {
+		if i != changed && other.offset < r.offset+r.size && r.offset < other.offset+other.size {
+			return fault.Unsupported("%s shares its bytes with %s; extract the archive and pack it again", r.name, other.name)
 		}
 	}
 	return nil
@@ -88,37 +109,45 @@ func checkSize(size int64) error {
 	return nil
 }
 
+// newRecord returns a record without its size and offset. taken holds the names so far, by their upper case.
+func newRecord(w *format.Writing, m format.Member, taken map[string]string) ([]byte, error) {
+	path := m.SlashPath()
+	name := strings.ToUpper(path)
+	switch {
+	case m.Folder || len(m.Path) > 1:
+		return nil, fault.DoesNotFit("%s: the archive holds no folders", path)
+	case !isName(path) || !isShortName(name):
+		return nil, fault.DoesNotFit("%s: a name is a DOS one, of up to 8 letters or digits, a dot and 3 more", path)
+	case taken[name] != "":
+		return nil, fault.DoesNotFit("%s and %s are one name in upper case", taken[name], path)
+	}
+	taken[name] = path
+	fields := binio.NewWriter(binio.LittleEndian)
+	fields.U32(0)
+	fields.U16(dosTime(m.ModTime))
+	fields.U32(0)
+	fields.Padded(name, nameSize)
+	return fields.Data(), accept(w, path, m, nil)
+}
+
 func pack(w *format.Writing, members []format.Member) error {
-	if len(members) == 0 || len(members) > math.MaxUint16 {
-		return fault.DoesNotFit("the archive holds 1 to %d files, not %d", math.MaxUint16, len(members))
-	}
-	head, at := binio.NewWriter(binio.LittleEndian), tableEnd(len(members))
-	head.U16(uint16(len(members)))
-	given := make(map[string]string)
+	var rows []row
+	end, taken := tableEnd(len(members)), make(map[string]string)
 	for _, m := range members {
-		path := strings.Join(m.Path, "/")
-		name := strings.ToUpper(path)
-		switch {
-		case m.Folder || len(m.Path) > 1:
-			return fault.DoesNotFit("%s: the archive holds no folders", path)
-		case !isName(path) || !isShortName(name):
-			return fault.DoesNotFit("%s: a name is a DOS one, of up to 8 letters or digits, a dot and 3 more", path)
-		case given[name] != "":
-			return fault.DoesNotFit("%s and %s are one name in upper case", given[name], path)
+		fields, err := newRecord(w, m, taken)
+		if err != nil {
+			return err
 		}
-		given[name] = path
-		head.U32(uint32(m.Size))
-		head.U16(dosTime(m.ModTime))
-		head.U32(uint32(at))
-		head.Padded(name, nameSize)
-		at += m.Size
+		offset := end
+		rows, end = append(rows, row{fields, m.Size, func() int64 { return offset }}), end+m.Size
 	}
-	if err := checkSize(at); err != nil {
+	head := make([]byte, tableEnd(len(rows)))
+	if err := cmp.Or(fillTable(head, rows), checkSize(end)); err != nil {
 		return err
 	}
-	err := w.Put(head.Data())
+	err := w.Put(head)
 	for i := 0; i < len(members) && err == nil; i++ {
-		err = cmp.Or(putMember(w, members[i].Path[0], members[i]), w.Context.Err())
+		err = cmp.Or(members[i].CopyTo(w), w.Context.Err())
 	}
 	return err
 }

@@ -61,7 +61,7 @@ func readTiled(w *format.Writing, src *format.Source, edit format.Edit, original
 		return nil, err
 	}
 	if original != nil && original.Cycle.First != 0 && document.Properties.Value(cycleFirstProperty) == nil {
-		w.Lose("the colour cycle, as the map has no property %q", cycleFirstProperty)
+		return nil, fault.DoesNotFit("the map has no property %q, so its colour cycle would be lost; a value of 0 switches the cycle off", cycleFirstProperty)
 	}
 	if err := readCells(m, layers, document.Tilesets[0].FirstGID); err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func checkDocument(d *tiled.Map) error {
 	case len(d.Tilesets) != 1:
 		return fault.DoesNotFit("the map has %d tile sets, and the game takes one; copy the tiles that you need into its picture", len(d.Tilesets))
 	}
-	return checkSize(d.Width, d.Height)
+	return mapfile.CheckSize(d.Width, d.Height)
 }
 
 func readProperties(m *mapfile.Map, properties tiled.Properties) error {

@@ -44,6 +44,7 @@ func (d *draft) named(name string) *tiled.Object {
 	return &d.objects[slices.IndexFunc(d.objects, func(o tiled.Object) bool { return o.Name == name })]
 }
 
+// add counts positions in rows of 20 cells.
 func (d *draft) add(name string, position int) {
 	d.objects = append(d.objects, tiled.Object{Name: name, X: float64(position % 20 * 8), Y: float64(position / 20 * 8)})
 }
@@ -59,7 +60,7 @@ func (d *draft) set(name string, value any) {
 func edited(change func(*draft)) testkit.Files {
 	files, d := exported(pond()), new(draft)
 	json.Unmarshal(files[mapSuffix], &d.Map)
-	d.tiles, d.objects = testkit.Must(d.Layers[0].Tiles(240)), d.Layers[1].Objects
+	d.tiles, d.objects = testkit.Must(d.Layers[0].Tiles(800)), d.Layers[1].Objects
 	change(d)
 	d.Layers[0].Data, d.Layers[1].Objects = testkit.Must(json.Marshal(d.tiles)), d.objects
 	files[mapSuffix] = testkit.Must(json.Marshal(d.Map))
@@ -94,10 +95,10 @@ func TestEditsArrive(t *testing.T) {
 		d.objects[len(d.objects)-1].Properties = tiled.Properties{tiled.String("message", "13")}
 		d.Layers = append(d.Layers, tiled.Layer{Type: "group", Visible: true, Layers: []tiled.Layer{
 			{Type: tiled.ObjectLayer, OffsetX: 16, Objects: []tiled.Object{{Name: "gem", GID: 4, Y: 16, Width: 8, Height: 8}}},
-			{Type: tiled.TileLayer, Visible: true, Data: []byte("[10" + strings.Repeat(",0", 239) + "]")}}})
+			{Type: tiled.TileLayer, Visible: true, Data: []byte("[10" + strings.Repeat(",0", 799) + "]")}}})
 	}))
-	got := []uint16{m.Cells[0].Tile, m.Cells[3].Tile, m.Cells[21].Objects, m.Cells[22].Objects, m.Cells[23].Objects}
-	if want := []uint16{9, 7, 0, 10 << 10, 1 << 10}; !slices.Equal(got, want) || !slices.Equal(m.Specials[30:35], []uint16{120, 2, 150, 13, 0}) {
+	got := []uint16{m.Cells[0].Tile, m.Cells[3].Tile, m.Cells[41].Objects, m.Cells[42].Objects, m.Cells[43].Objects}
+	if want := []uint16{9, 7, 0, 10 << 10, 1 << 10}; !slices.Equal(got, want) || !slices.Equal(m.Specials[30:35], []uint16{240, 2, 290, 13, 0}) {
 		t.Errorf("the cells are %v, and the messages %v", got, m.Specials[30:40])
 	}
 }
@@ -129,11 +130,12 @@ func TestTilesAndPaletteCanBeEdited(t *testing.T) {
 func TestWhatTheGameCannotTakeIsRefused(t *testing.T) {
 	for want, change := range map[string]func(*draft){
 		"takes 200; resize":         func(d *draft) { d.Height = 201 },
+		"garbage below 36 x 17":     func(d *draft) { d.Width = 35 },
 		"takes 16383":               func(d *draft) { d.Width, d.Height = 128, 128 },
 		"infinite":                  func(d *draft) { d.Infinite = true },
 		"2 tile sets":               func(d *draft) { d.Tilesets = append(d.Tilesets, d.Tilesets[0]) },
 		"first 256 are solid":       func(d *draft) { d.Tilesets[0].Tiles[3].Properties[0].Value = false },
-		"column 1, row 2 is empty":  func(d *draft) { d.tiles[41] = 0 },
+		"column 1, row 2 is empty":  func(d *draft) { d.tiles[81] = 0 },
 		"flipped":                   func(d *draft) { d.tiles[0] |= 1 << 31 },
 		"tile 512":                  func(d *draft) { d.tiles[0] = 513 },
 		"4, 8, 12 or 16":            func(d *draft) { d.set(cycleEndProperty, 181) },
@@ -148,7 +150,7 @@ func TestWhatTheGameCannotTakeIsRefused(t *testing.T) {
 		`has a "coin" already`:      func(d *draft) { d.add("gem", 21) },
 		"holds 1 of that name":      func(d *draft) { d.add("exit", 5) },
 		"top left cell":             func(d *draft) { d.add("secret exit", 0) },
-		"outside the map":           func(d *draft) { d.add("gem", 240) },
+		"outside the map":           func(d *draft) { d.add("gem", 400) },
 		"no message 11":             func(d *draft) { d.named("message").Properties[0].Value = 11 },
 		"201 objects": func(d *draft) {
 			for n := range 193 {

@@ -22,8 +22,7 @@ var Format = &format.Format{
 	Describe: describe,
 	Parts:    format.OnePart(decode),
 	Targets:  []format.Target{{ID: "tiled", Title: "Tiled map (.tmj) with its tile set", Write: writeTiled}},
-	Encode:   format.EncodeOne(encode),
-	Editable: []string{"tiled"},
+	Write:    format.Writers{Encode: format.EncodeOne(encode), Editable: []string{"tiled"}},
 }
 
 func probe(src *format.Source) format.Match {

@@ -14,13 +14,13 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-// pond lays out a map of 20 x 12 cells. The last row has tile 1, and the others tile 256. Tile n is all of index n/2 + 1,
+// pond lays out a map of 40 x 20 cells. The rows from 11 on have tile 1, and the others tile 256. Tile n is all of index n/2 + 1,
 // but for 256, which is of 176, the first of a cycle of four. Every colour comes twice in the palette.
 func pond() []byte {
-	words := []uint16{20, 12}
-	objects := map[uint16]uint16{21: 1 << 10, 43: 5<<10 | 1<<8, 221: 0x10, 223: 0x20 | 2<<6, 225: 6}
-	for position := range uint16(240) {
-		words = append(words, 256-position/220*255, objects[position])
+	words := []uint16{40, 20}
+	objects := map[uint16]uint16{41: 1 << 10, 83: 5<<10 | 1<<8, 441: 0x10, 443: 0x20 | 2<<6, 445: 6}
+	for position := range uint16(800) {
+		words = append(words, 256-position/440*255, objects[position])
 	}
 	file := testkit.Must(binary.Append(nil, binary.LittleEndian, words))
 	for tile := range 512 {
@@ -29,7 +29,7 @@ func pond() []byte {
 	for entry := range 256 {
 		file = append(file, byte(entry%64), byte(entry/64%2*63), 0)
 	}
-	specials := [50]uint16{0: 61, 1: 78, 7: 999, 12: 100, 13: 0, 15: 5, 30: 120, 31: 2, 34: 77}
+	specials := [50]uint16{0: 121, 1: 138, 7: 999, 12: 200, 13: 0, 15: 5, 30: 240, 31: 2, 34: 137}
 	return append(testkit.Must(binary.Append(file, binary.LittleEndian, specials)), 176, 180, 2, 0xEE)
 }
 
@@ -52,7 +52,7 @@ func TestTilesOfRealMapsMatchAnotherProgram(t *testing.T) {
 
 func TestViews(t *testing.T) {
 	if solid := view(pond(), "view=solid"); solid.At(0, 87) != black || solid.At(0, 88) != white {
-		t.Error("the last row alone should be solid")
+		t.Error("row 11 should be the first that is solid")
 	}
 	if sheet := view(pond(), "view=sheet"); sheet.Rect.Size() != image.Pt(320, 104) || sheet.ColorIndexAt(16, 8) != 22 {
 		t.Error("tile 42 should be the third of the second row")

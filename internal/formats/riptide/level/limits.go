@@ -11,8 +11,6 @@ import (
 
 // What the game's program has room for.
 const (
-	maxCells   = 16383
-	maxRows    = 200
 	maxObjects = 200
 	// crowded leaves little room for the bubbles and shots, which count as objects too.
 	crowded       = 150
@@ -22,18 +20,6 @@ const (
 )
 
 var cycleLengths = []int{4, 8, 12, 16}
-
-func checkSize(width, height int) error {
-	switch {
-	case width < 1 || height < 1:
-		return fault.Damaged("a map of %d x %d cells", width, height)
-	case height > maxRows:
-		return fault.DoesNotFit("the map has %d rows, and the game takes %d; resize it in Tiled", height, maxRows)
-	case width > maxCells/height:
-		return fault.DoesNotFit("the map has %d x %d cells, and the game takes %d in all; resize it in Tiled", width, height, maxCells)
-	}
-	return nil
-}
 
 // checkPlayable refuses what would crash the game, and warns of what would only surprise. original may be nil.
 func checkPlayable(w *format.Writing, m, original *mapfile.Map) error {

@@ -124,3 +124,23 @@ func (m *Map) TileRow(tile, y int) []byte { return m.Pixels[tile*tileSize+y*Tile
 func (m *Map) Corner(position int) image.Point {
 	return image.Pt(position%m.Width, position/m.Width).Mul(TileSide)
 }
+
+// What the game's program has room for, and the cells that its window shows.
+const (
+	maxCells                  = 16383
+	maxRows                   = 200
+	windowWidth, windowHeight = 36, 17
+)
+
+// CheckSize refuses a size, in cells, that the game cannot show.
+func CheckSize(width, height int) error {
+	switch {
+	case width < windowWidth || height < windowHeight:
+		return fault.DoesNotFit("the map has %d x %d cells, and the game draws garbage below %d x %d; resize it in Tiled", width, height, windowWidth, windowHeight)
+	case height > maxRows:
+		return fault.DoesNotFit("the map has %d rows, and the game takes %d; resize it in Tiled", height, maxRows)
+	case width > maxCells/height:
+		return fault.DoesNotFit("the map has %d x %d cells, and the game takes %d in all; resize it in Tiled", width, height, maxCells)
+	}
+	return nil
+}

@@ -18,11 +18,11 @@ var Format = &format.Format{
 	Title:    "Dr. Riptide sprite",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  []format.Option{paletteOption, fpsOption, fit.Reduce},
+	Options:  []format.Option{paletteOption, MemoryOption, fpsOption, fit.Reduce},
 	Probe:    probe,
 	Describe: describe,
 	Parts:    format.OnePart(decode),
-	Encode:   format.EncodePicture(encode),
+	Write:    format.Writers{Encode: format.EncodePicture(encode)},
 }
 
 var fpsOption = format.Option{Key: "fps", Help: "frames a second, which the file does not say", Default: "10", Min: 1, Max: 60}

@@ -16,6 +16,19 @@ const (
 	maxSide   = 255
 )
 
+// MemoryOption is by default what the tightest level of version 1.1, its boss's, was seen to have left in DOSBox.
+var MemoryOption = format.Option{Key: "spare-memory", Help: "when writing, how many bytes the sprites may grow by in all",
+	Default: "89000", Max: 1 << 30, ForWriting: true}
+
+// CheckGrowth refuses more bytes of sprites than the game has memory for.
+func CheckGrowth(w *format.Writing, growth int64) error {
+	if spare := w.Int(MemoryOption); growth > int64(spare) {
+		return fault.DoesNotFit("the sprites grow by %d bytes, and the game's tightest level has memory for %d; use smaller or fewer frames, "+
+			"or raise --set %s=BYTES for a sprite that only other levels load", growth, spare, MemoryOption.Key)
+	}
+	return nil
+}
+
 func encode(w *format.Writing, picture *media.Picture) error {
 	if len(picture.Frames) > maxFrames {
 		return fault.DoesNotFit("it has %d frames, and the game takes %d; remove some", len(picture.Frames), maxFrames)
@@ -47,6 +60,9 @@ func encode(w *format.Writing, picture *media.Picture) error {
 			return fmt.Errorf("frame %d: %w", n, err)
 		}
 		file = append(append(file, byte(area.Max.X), byte(area.Max.Y)), indexed.Pix...)
+	}
+	if err := CheckGrowth(w, int64(len(file))-w.Surroundings().Size()); err != nil {
+		return err
 	}
 	return w.Put(file)
 }

@@ -20,7 +20,7 @@ var Format = &format.Format{
 	Options:  []format.Option{charsetOption},
 	Probe:    probe,
 	Parts:    format.OnePart(decode),
-	Encode:   format.EncodeOne(encode),
+	Write:    format.Writers{Encode: format.EncodeOne(encode)},
 }
 
 const screenCharset = "cp437"

@@ -19,7 +19,8 @@ var SevenZip = &format.Format{
 	ID:       "7z",
 	Title:    "7z archive",
 	Kind:     media.KindArchive,
-	Unzips:   true,
+	Endings:  []string{".7z"},
+	Write:    format.Writers{Shape: format.Folder},
 	Evidence: format.Verified,
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf(src.Has(0, sevenZipMagic), format.Certain)

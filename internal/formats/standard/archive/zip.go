@@ -23,7 +23,8 @@ var Zip = &format.Format{
 	ID:       "zip",
 	Title:    "Zip archive",
 	Kind:     media.KindArchive,
-	Unzips:   true,
+	Endings:  []string{".zip"},
+	Write:    format.Writers{Shape: format.Folder},
 	Evidence: format.Verified,
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf(src.Has(0, "PK\x03\x04") || src.Has(0, "PK\x05\x06"), format.Certain)

@@ -73,7 +73,7 @@ func riff(kind string) test {
 }
 
 func named(id, title string, kind media.Kind, is test) *format.Format {
-	return &format.Format{ID: id, Title: title, Kind: kind, Evidence: format.Verified, Modern: true,
+	return &format.Format{ID: id, Title: title, Kind: kind, Evidence: format.Verified, Everyday: true,
 		Probe: func(src *format.Source) format.Match { return format.MatchIf(is(src), format.Certain) }}
 }
 

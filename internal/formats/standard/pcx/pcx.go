@@ -15,11 +15,11 @@ var Format = &format.Format{
 	Title:    "PC Paintbrush picture",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  []format.Option{depthOption, colorsOption, fit.Reduce},
+	Options:  []format.Option{depthOption, colorsOption, FixedColors, fit.Reduce},
 	Probe:    probe,
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
-	Encode:   format.EncodePicture(encode),
+	Write:    format.Writers{Encode: format.EncodePicture(encode)},
 }
 
 const (

@@ -27,7 +27,7 @@ var Format = &format.Format{
 	Options:  []format.Option{charsetOption},
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(Looks(src.Head()), format.Generic) },
 	Parts:    format.OnePart(func(src *format.Source) (*media.Text, error) { return Read(src, charsetOption) }),
-	Encode:   format.EncodeOne(func(w *format.Writing, edit format.Edit) error { return Write(w, edit, charsetOption) }),
+	Write:    format.Writers{Encode: format.EncodeOne(func(w *format.Writing, edit format.Edit) error { return Write(w, edit, charsetOption) })},
 }
 
 var charsetOption = Charset("utf-8")

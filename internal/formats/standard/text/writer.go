@@ -3,8 +3,8 @@ package text
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -25,17 +25,34 @@ func Encode(w *format.Writing, content string, charset format.Option) ([]byte, e
 	if data, err := encoder.Bytes([]byte(content)); err == nil {
 		return data, nil
 	}
-	const enough = 10
-	var lacking []rune
+	has := func(r rune) bool {
+		_, err := encoder.String(string(r))
+		return err == nil
+	}
+	return nil, fault.DoesNotFit("%s has no %s; --set %s=NAME writes another character set", name, lacking(content, has), charset.Key)
+}
+
+// lacking names the first characters of content that a set does not have, and counts the others.
+func lacking(content string, has func(rune) bool) string {
+	const shown = 10
 	var places []string
+	seen := make(map[rune]bool)
 	for n, line := range strings.Split(content, "\n") {
 		for _, r := range line {
-			if _, err := encoder.String(string(r)); err != nil && len(lacking) < enough && !slices.Contains(lacking, r) {
-				lacking, places = append(lacking, r), append(places, fmt.Sprintf("%q (%U) in line %d", r, r, n+1))
+			if !seen[r] && !has(r) {
+				places = append(places, fmt.Sprintf("%q (%U) in line %d", r, r, n+1))
 			}
+			seen[r] = true
 		}
 	}
-	return nil, fault.DoesNotFit("%s has no %s; --set %s=NAME writes another character set", name, strings.Join(places, ", "), charset.Key)
+	if more := len(places) - shown; more > 0 {
+		places = append(places[:shown], fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(places, ", ")
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 var marks = map[string]encoding.Encoding{
@@ -62,6 +79,10 @@ func Write(w *format.Writing, edit format.Edit, charset format.Option) error {
 	stored, _ := w.Original.Bytes() // decode has read them
 	if strings.Contains(edited.Content, replacement) && strings.Count(then, replacement) > bytes.Count(stored, []byte(replacement)) {
 		return fault.DoesNotFit("it has %s in place of bytes that are not %s; convert it again with --set %s=NAME", replacement, w.Original.Option(charset), charset.Key)
+	}
+	if isASCII(string(stored)) && !isASCII(edited.Content) && w.Option(charset) == "utf-8" && !w.IsSet(charset) {
+		return fault.DoesNotFit("the original is ASCII, which does not tell how the game stores %s; name its character set with --set %s=NAME",
+			lacking(edited.Content, func(r rune) bool { return r < utf8.RuneSelf }), charset.Key)
 	}
 	body := strings.TrimRight(then, endOfFile)
 	content := withLineEnds(edited.Content, body) + then[len(body):]

@@ -20,7 +20,7 @@ var Format = &format.Format{
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(src.Has(0, magic), format.Certain) },
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
-	Encode:   format.EncodeOne(encode),
+	Write:    format.Writers{Encode: format.EncodeOne(encode)},
 }
 
 const magic = "Creative Voice File\x1A"

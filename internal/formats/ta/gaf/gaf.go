@@ -26,7 +26,7 @@ var Format = &format.Format{
 	Probe:    probe,
 	Describe: describe,
 	Parts:    parts,
-	Encode:   encode,
+	Write:    format.Writers{Encode: encode},
 }
 
 var usageOption = format.Option{Key: "usage", Default: "auto", Choices: []string{"auto", "sprite", "texture"},

@@ -26,8 +26,7 @@ var Format = &format.Format{
 	Probe:    probe,
 	Describe: describe,
 	Members:  members,
-	Rebuild:  rebuild,
-	Pack:     pack,
+	Write:    format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true},
 }
 
 const (

@@ -3,21 +3,17 @@ package hpi
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/ta/stored"
-	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
 var (
-	compressionOption = format.Option{Key: "compression", Help: "how pack stores the files; the unpatched game may lack zlib", Default: "lz77", Choices: methodNames, ForWriting: true}
+	compressionOption = format.Option{Key: "compression", Help: "how new files are stored; the unpatched game may lack zlib", Default: "lz77", Choices: methodNames, ForWriting: true}
 	keyOption         = format.Option{Key: "key", Help: "the key of the cipher that pack uses, or 0 for none", Default: "191", Max: 254, ForWriting: true}
 )
 
@@ -97,82 +93,4 @@ func (c *chunker) Write(data []byte) (int, error) {
 		}
 	}
 	return len(data), nil
-}
-
-// A branch is a file or a folder of a new archive.
-type branch struct {
-	name   string         // as stored
-	file   *format.Member // nil for a folder
-	below  []*branch
-	byName map[string]*branch
-	record int
-}
-
-func (b *branch) insert(m *format.Member) error {
-	for i, name := range m.Path {
-		raw, err := stored.Encode(name)
-		if err != nil {
-			return err
-		}
-		isFile, next := i == len(m.Path)-1 && !m.Folder, b.byName[names.Fold(name)]
-		switch {
-		case strings.Contains(raw, `\`):
-			return fault.DoesNotFit("the name %q has a backslash, which the game takes for a folder; rename it", name)
-		case next == nil:
-			next = &branch{name: raw, byName: map[string]*branch{}}
-			b.below, b.byName[names.Fold(name)] = append(b.below, next), next
-		case isFile || next.file != nil:
-			return fault.DoesNotFit("%s differs from another name only in letter case, which the game ignores; rename one", strings.Join(m.Path, "/"))
-		}
-		if b = next; isFile {
-			b.file = m
-		}
-	}
-	return nil
-}
-
-// layOut writes a folder's part of the directory, and returns its files in order.
-func (b *branch) layOut(w *binio.Writer, method byte) (files []*branch) {
-	w.U32(uint32(len(b.below)), uint32(w.Len()+nodeSize))
-	entries := w.Len()
-	w.Zeros(entrySize * len(b.below))
-	for i, next := range b.below {
-		at := entries + i*entrySize
-		w.SetU32(at, uint32(w.Len()))
-		w.String(next.name + "\x00")
-		w.SetU32(at+4, uint32(w.Len()))
-		if next.file == nil {
-			w.Data()[at+8] = 1
-			files = append(files, next.layOut(w, method)...)
-			continue
-		}
-		next.record, files = w.Len(), append(files, next)
-		w.U32(0, 0)
-		w.U8(method)
-	}
-	return files
-}
-
-func pack(w *format.Writing, members []format.Member) error {
-	root := &branch{byName: map[string]*branch{}}
-	for i := range members {
-		if err := root.insert(&members[i]); err != nil {
-			return err
-		}
-	}
-	method, out := byte(slices.Index(methodNames, w.Option(compressionOption))), &sink{Writing: w, key: byte(w.Int(keyOption))}
-	directory := binio.NewWriter(binio.LittleEndian)
-	directory.String("HAPI")
-	directory.U32(original, 0, uint32(out.key), headerSize)
-	files := root.layOut(directory, method)
-	directory.SetU32(8, uint32(directory.Len()))
-	if err := out.put(directory.Data()); err != nil {
-		return err
-	}
-	for _, f := range files {
-		if err := out.file(*f.file, method, directory.Data()[f.record:]); err != nil {
-			return fmt.Errorf("%s: %w", strings.Join(f.file.Path, "/"), err)
-		}
-	}
-	return cmp.Or(out.patch(0, directory.Data()), w.Put([]byte(trailer)))
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -62,15 +61,13 @@ func readJSON(src *format.Source) ([]*Piece, error) {
 		return nil, err
 	}
 	var d document
-	decoder := json.NewDecoder(strings.NewReader(content.Content))
-	decoder.DisallowUnknownFields() // a misspelt key would otherwise lose its value
-	err = decoder.Decode(&d)
+	err = fault.StrictJSON(content.Content, &d)
 	switch {
 	case d.Version > documentVersion:
 		return nil, fault.Unsupported("%s is of version %d, from a later Trowel than this", src.Name(), d.Version)
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", src.Name(), fault.InJSON(content.Content, err))
-	case d.Format != documentFormat || d.Version < 1 || len(d.Pieces) == 0 || decoder.More():
+		return nil, fmt.Errorf("%s: %w", src.Name(), err)
+	case d.Format != documentFormat || d.Version < 1 || len(d.Pieces) == 0:
 		return nil, fault.Damaged(`%s is not a model's JSON, which is one object with "version", "format" and "pieces"`, src.Name())
 	}
 	return d.Pieces, nil

@@ -22,8 +22,7 @@ var Format = &format.Format{
 	Label:    func(src *format.Source) string { return unitOf(src).label },
 	Parts:    format.OnePart(decode),
 	Targets:  []format.Target{{ID: "json", Title: "JSON of all that the file stores", Write: writeJSON}},
-	Encode:   format.EncodeOne(encode),
-	Editable: []string{"json"},
+	Write:    format.Writers{Encode: format.EncodeOne(encode), Editable: []string{"json"}},
 }
 
 var (

@@ -22,7 +22,7 @@ var Format = &format.Format{
 	Describe: describe,
 	Parts:    format.OnePart(decode),
 	Targets:  []format.Target{{ID: "json", Title: "JSON of the sections and their values", Write: writeJSON}},
-	Encode:   format.EncodeOne(encode),
+	Write:    format.Writers{Encode: format.EncodeOne(encode)},
 }
 
 var charsetOption = text.Charset("windows-1252")

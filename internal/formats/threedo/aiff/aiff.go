@@ -31,8 +31,8 @@ var Format = &format.Format{
 		}
 		return format.Facts{"codec": f.codec.Name}.AddSound(f.sound), err
 	},
-	Parts:  format.OnePart(Decode),
-	Encode: format.EncodeOne(encode),
+	Parts: format.OnePart(Decode),
+	Write: format.Writers{Encode: format.EncodeOne(encode)},
 }
 
 // Decode reads the headers and returns the sound.

@@ -24,7 +24,7 @@ var Format = &format.Format{
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
 	Options:  writeOptions,
-	Encode:   format.EncodePicture(encodeStill),
+	Write:    format.Writers{Encode: format.EncodePicture(encodeStill)},
 }
 
 // Anim is a file of several cels, with or without an ANIM chunk.
@@ -37,7 +37,7 @@ var Anim = &format.Format{
 	Probe:    func(src *format.Source) format.Match { return probe(src, 2) },
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
-	Encode:   format.EncodePicture(encodeAnim),
+	Write:    format.Writers{Encode: format.EncodePicture(encodeAnim)},
 }
 
 var fpsOption = format.Option{Key: "fps", Help: "frames a second, where the file does not say", Default: "15", Min: 1, Max: 60}

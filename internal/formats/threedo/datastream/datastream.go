@@ -26,8 +26,7 @@ var Format = &format.Format{
 		s := scan(src)
 		return video.Parts(s.programmes()), s.losses.Err()
 	},
-	Encode:  encode,
-	Rebuild: rebuild,
+	Write:   format.Writers{Encode: encode, Container: format.ReplacingOnly(rebuild)},
 	KindOf:  video.KindOf,
 	Targets: mpeg.Targets(mpegStreams),
 }

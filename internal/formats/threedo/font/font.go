@@ -35,10 +35,9 @@ var Format = &format.Format{
 		}
 		return format.Facts{"line_height": h.height, "depth": h.depth, "first": h.first, "last": h.last}, nil
 	},
-	Parts:    format.OnePart(decode),
-	Options:  []format.Option{fit.Reduce},
-	Encode:   format.EncodePicture(encode),
-	Editable: []string{"sheet"},
+	Parts:   format.OnePart(decode),
+	Options: []format.Option{fit.Reduce},
+	Write:   format.Writers{Encode: format.EncodePicture(encode), Editable: []string{"sheet"}},
 }
 
 const columns = 16

@@ -28,7 +28,7 @@ var Family = &format.Format{
 		return format.Match{Score: format.Certain}
 	},
 	Members: members,
-	Rebuild: rebuild,
+	Write:   format.Writers{Container: format.ReplacingOnly(rebuild)},
 }
 
 // slots holds an offset for each, 0 being an empty one.

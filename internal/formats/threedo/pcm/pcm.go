@@ -23,8 +23,8 @@ var Format = &format.Format{
 	Describe: func(src *format.Source) (format.Facts, error) {
 		return format.Facts{"codec": src.Option(codecOption)}.AddSound(open(src)), nil
 	},
-	Parts:  format.OnePart(func(src *format.Source) (*media.Sound, error) { return open(src), nil }),
-	Encode: format.EncodeOne(encode),
+	Parts: format.OnePart(func(src *format.Source) (*media.Sound, error) { return open(src), nil }),
+	Write: format.Writers{Encode: format.EncodeOne(encode)},
 }
 
 var (

@@ -29,8 +29,7 @@ var Format = &format.Format{
 		return format.Match{Score: format.Certain}
 	},
 	Members: members,
-	Rebuild: rebuild,
-	Pack:    pack,
+	Write:   format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true},
 }
 
 const (

@@ -13,77 +13,140 @@ import (
 	"github.com/trowel/trowel/internal/format"
 )
 
+// Offsets of the fields that a rebuild changes.
 const (
-	layoutAt      = 8
+	layoutAt      = 8 // in the header
 	tableOffsetAt = 16
-	tableHeader   = 16
-	word          = 4
+	tableSizeAt   = 20
+
+	ownSizeAt = 4 // in the table
+	countAt   = 8
+
+	offsetAt = 8 // in a record
+	sizeAt   = 12
+)
+
+const (
+	tableHeader = 16
+	word        = 4
 )
 
 // spareBytes is what each memory layout leaves before a block, for the loader's own use.
 var spareBytes = map[uint32]int64{1: 16, 2: 8}
 
-// A splice puts pieces in place of a range of the original.
-type splice struct {
-	at, replaced int64
-	pieces       []format.Member
-	shift        int64 // of all that follows, by this splice and those before
+// A row is a record of the new table.
+type row struct {
+	fields []byte
+	size   int64
+	offset func() int64 // known once all is spliced
 }
 
-// rebuild keeps the order of everything, and the bytes between. What follows an edited member moves by whole words.
-func rebuild(w *format.Writing, changed map[int]format.Member) error {
+// A rebuilding keeps the order of everything, and the bytes between. What follows an edited member moves by whole words.
+type rebuilding struct {
+	src     *format.Source
+	splicer *format.Splicer
+	spare   int64
+	rows    []row
+}
+
+func rebuild(w *format.Writing, list format.List) error {
 	src := w.Original
 	tableAt, records, err := readTable(src)
 	if err != nil {
 		return err
 	}
-	header, table := make([]byte, headerSize), make([]byte, tableHeader+len(records)*recordSize)
-	if err := fault.Join(binio.ReadFull(src, header, 0), binio.ReadFull(src, table, tableAt)); err != nil {
+	header, oldTable := make([]byte, headerSize), make([]byte, tableHeader+len(records)*recordSize)
+	if err := fault.Join(binio.ReadFull(src, header, 0), binio.ReadFull(src, oldTable, tableAt)); err != nil {
 		return err
 	}
 	if tableAt < headerSize {
 		return fault.DamagedAt("table offset", tableOffsetAt, "the table lies in the header")
 	}
-	splices := []splice{{at: 0, replaced: headerSize, pieces: []format.Member{format.MemberOf("", header)}},
-		{at: tableAt, replaced: int64(len(table)), pieces: []format.Member{format.MemberOf("", table)}}}
-	shared := sharing(records, record{size: headerSize}, record{offset: tableAt, size: int64(len(table))})
+	if !list.Has(format.Replaced, format.Removed, format.Added) {
+		return w.Keep(0, src.Size())
+	}
+	r := &rebuilding{src: src, splicer: format.NewSplicer(src), spare: spareBytes[binary.BigEndian.Uint32(header[layoutAt:])]}
+	shared := sharing(records, record{size: headerSize}, record{offset: tableAt, size: int64(len(oldTable))})
+	var atEnd []placed
+	taken := make(map[record]bool)
 	for i, rec := range records {
-		if rec.offset+rec.size > src.Size() && len(changed) > 0 {
+		if rec.offset+rec.size > src.Size() {
 			return fault.Damaged("%s is cut short, so nothing after it has a place", rec.name())
 		}
-		if member, edited := changed[i]; edited && !shared[i] {
-			splices = append(splices, splice{at: rec.offset, replaced: rec.size, pieces: []format.Member{member, padding((rec.size - member.Size) & (word - 1))}})
+		fields := oldTable[tableHeader+i*recordSize:][:recordSize]
+		atEnd = append(atEnd, r.follow(rec, fields, list[i], shared[i])...)
+		if list[i].Fate != format.Removed {
+			taken[record{kind: rec.kind, id: rec.id}] = true
 		}
 	}
-	slices.SortFunc(splices, func(a, b splice) int { return cmp.Compare(a.at, b.at) })
-	var pieces []format.Member
-	var done, shift int64
-	for i, s := range splices {
-		pieces = append(append(pieces, src.Stored(nil, done, s.at-done)), s.pieces...)
-		done, shift = s.at+s.replaced, shift+sizeOf(s.pieces)-s.replaced
-		splices[i].shift = shift
-	}
-	pieces = append(pieces, src.Stored(nil, done, src.Size()-done))
-	moved := func(offset int64) int64 {
-		after, _ := slices.BinarySearchFunc(splices, offset, func(s splice, at int64) int { return cmp.Compare(s.at, at) })
-		return offset + splices[max(after-1, 0)].shift
-	}
-	end := src.Size() + shift
-	for i, rec := range records {
-		rec.offset = moved(rec.offset)
-		if member, edited := changed[i]; edited {
-			rec.size = member.Size
-			if shared[i] {
-				rec.offset = binio.RoundUp(end, word) + spareBytes[binary.BigEndian.Uint32(header[layoutAt:])]
-				pieces, end = append(pieces, padding(rec.offset-end), member), rec.offset+rec.size
-			}
+	for _, member := range list.Added() {
+		fields, err := newRecord(member, taken)
+		if err != nil {
+			return err
 		}
-		binary.BigEndian.PutUint64(table[tableHeader+i*recordSize+8:], uint64(rec.offset)<<32|uint64(rec.size))
+		atEnd = append(atEnd, placed{len(r.rows), member})
+		r.rows = append(r.rows, row{fields: fields, size: member.Size})
 	}
-	if moved(tableAt) != tableAt {
-		binary.BigEndian.PutUint32(header[tableOffsetAt:], uint32(moved(tableAt)))
+	r.append(atEnd)
+
+	table := make([]byte, tableHeader+len(r.rows)*recordSize)
+	copy(table, oldTable[:tableHeader])
+	r.splicer.Replace(0, headerSize, format.MemberOf("", header))
+	newTable := r.splicer.Replace(tableAt, int64(len(oldTable)), format.MemberOf("", table))
+	addTo(header[tableOffsetAt:], newTable.Offset()-tableAt)
+	addTo(header[tableSizeAt:], int64(len(table)-len(oldTable)))
+	addTo(table[ownSizeAt:], int64(len(table)-len(oldTable)))
+	binary.BigEndian.PutUint32(table[countAt:], uint32(len(r.rows)))
+	for i, row := range r.rows {
+		fields := table[tableHeader+i*recordSize:]
+		copy(fields, row.fields)
+		locate(fields, row.offset(), row.size)
 	}
-	return writeAll(w, pieces)
+	if err := checkSize(r.splicer.Size()); err != nil {
+		return err
+	}
+	return r.splicer.Write(w)
+}
+
+// placed is the bytes of a row that go to the end of the file.
+type placed struct {
+	row int
+	format.Member
+}
+
+// follow gives an old record its row, and returns its bytes if they cannot stay where they were.
+func (r *rebuilding) follow(rec record, fields []byte, entry format.Entry, shared bool) []placed {
+	switch {
+	case entry.Fate == format.Kept:
+		r.rows = append(r.rows, row{fields, rec.size, func() int64 { return r.splicer.Moved(rec.offset) }})
+	case entry.Fate == format.Replaced && shared:
+		r.rows = append(r.rows, row{fields: fields, size: entry.Size})
+		return []placed{{len(r.rows) - 1, entry.Member}}
+	case entry.Fate == format.Replaced:
+		splice := r.splicer.Replace(rec.offset, rec.size, entry.Member, format.Padding((rec.size-entry.Size)&(word-1)))
+		r.rows = append(r.rows, row{fields, entry.Size, splice.Offset})
+	case !shared:
+		r.splicer.Replace(rec.offset, rec.size, format.Padding(rec.size&(word-1)))
+	}
+	return nil
+}
+
+func (r *rebuilding) append(members []placed) {
+	unaligned := r.src.Size()
+	for _, member := range members {
+		r.splicer.Replace(r.src.Size(), 0, format.Padding(-unaligned&(word-1)+r.spare))
+		r.rows[member.row].offset = r.splicer.Replace(r.src.Size(), 0, member.Member).Offset
+		unaligned = member.Size
+	}
+}
+
+func addTo(field []byte, change int64) {
+	binary.BigEndian.PutUint32(field, binary.BigEndian.Uint32(field)+uint32(change))
+}
+
+func locate(fields []byte, offset, size int64) {
+	binary.BigEndian.PutUint32(fields[offsetAt:], uint32(offset))
+	binary.BigEndian.PutUint32(fields[sizeAt:], uint32(size))
 }
 
 // sharing tells the records that have no bytes of their own, and so move to the end when they are edited.
@@ -110,50 +173,54 @@ func sharing(records []record, others ...record) []bool {
 	return shared
 }
 
-func padding(size int64) format.Member { return format.MemberOf("", make([]byte, size)) }
-
-func sizeOf(pieces []format.Member) (size int64) {
-	for _, piece := range pieces {
-		size += piece.Size
-	}
-	return size
-}
-
-func writeAll(w *format.Writing, pieces []format.Member) error {
-	if size := sizeOf(pieces); size > math.MaxUint32 {
+func checkSize(size int64) error {
+	if size > math.MaxUint32 {
 		return fault.DoesNotFit("it would take %d bytes, and a bundle holds under 4 GiB", size)
 	}
-	for _, piece := range pieces {
-		if err := fault.Join(piece.CopyTo(w), w.Context.Err()); err != nil {
-			return err
-		}
-	}
 	return nil
+}
+
+// newRecord takes a member's id and type from its name.
+func newRecord(member format.Member, taken map[record]bool) ([]byte, error) {
+	digits, kind, _ := strings.Cut(member.SlashPath(), ".")
+	id, err := strconv.ParseInt(digits, 10, 32)
+	key := record{kind: kind, id: int32(id)}
+	if err != nil || member.Folder || len(kind) > word || kind == "" || taken[key] {
+		return nil, fault.DoesNotFit("%q: a bundle holds files that are each named by their own id and type, as in 1000.AIFF", member.SlashPath())
+	}
+	taken[key] = true
+	fields := binio.NewWriter(binio.BigEndian)
+	fields.Padded(kind+"   ", word)
+	fields.U32(uint32(id))
+	fields.Align(recordSize)
+	return fields.Data(), nil
 }
 
 // pack writes a bundle whose members are loaded one by one.
 func pack(w *format.Writing, members []format.Member) error {
 	tableSize := tableHeader + len(members)*recordSize
-	out := binio.NewWriter(binio.BigEndian)
-	out.String("RSRC")
-	out.U32(headerSize, 0, 0, headerSize, uint32(tableSize))
-	out.Align(headerSize)
-	out.String("RTBL")
-	out.U32(uint32(tableSize), uint32(len(members)), 0)
-	var pieces []format.Member
+	head := binio.NewWriter(binio.BigEndian)
+	head.String("RSRC")
+	head.U32(headerSize, 0, 0, headerSize, uint32(tableSize))
+	head.Align(headerSize)
+	head.String("RTBL")
+	head.U32(uint32(tableSize), uint32(len(members)), 0)
 	at, taken := int64(headerSize+tableSize), make(map[record]bool)
 	for _, member := range members {
-		name := strings.Join(member.Path, "/")
-		digits, kind, _ := strings.Cut(name, ".")
-		id, err := strconv.ParseInt(digits, 10, 32)
-		key := record{kind: kind, id: int32(id)}
-		if err != nil || member.Folder || len(kind) > word || kind == "" || taken[key] {
-			return fault.DoesNotFit("%q: a bundle holds files that are each named by their own id and type, as in 1000.AIFF", name)
+		fields, err := newRecord(member, taken)
+		if err != nil {
+			return err
 		}
-		taken[key] = true
-		out.Padded(kind+"   ", word)
-		out.U32(uint32(id), uint32(at), uint32(member.Size), 0, 0, 0, 0)
-		pieces, at = append(pieces, member, padding(-member.Size&(word-1))), at+binio.RoundUp(member.Size, word)
+		locate(fields, at, member.Size)
+		head.Bytes(fields)
+		at += binio.RoundUp(member.Size, word)
 	}
-	return writeAll(w, slices.Insert(pieces, 0, format.MemberOf("", out.Data())))
+	if err := checkSize(at); err != nil {
+		return err
+	}
+	err := w.Put(head.Data())
+	for i := 0; i < len(members) && err == nil; i++ {
+		err = cmp.Or(members[i].CopyTo(w), format.Padding(-members[i].Size&(word-1)).CopyTo(w), w.Context.Err())
+	}
+	return err
 }

@@ -20,7 +20,7 @@ var Banner = &format.Format{
 	},
 	Describe: describeBanner,
 	Options:  []format.Option{fit.Reduce},
-	Encode:   format.EncodePicture(encodeBanner),
+	Write:    format.Writers{Encode: format.EncodePicture(encodeBanner)},
 	Parts:    format.OnePart(decodeBanner),
 }
 

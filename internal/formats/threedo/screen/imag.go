@@ -30,7 +30,7 @@ var IMAG = &format.Format{
 	},
 	Parts:   format.OnePart(decodeIMAG),
 	Options: []format.Option{orderOption, fit.Reduce},
-	Encode:  format.EncodePicture(encodeIMAG),
+	Write:   format.Writers{Encode: format.EncodePicture(encodeIMAG)},
 }
 
 const (

@@ -27,8 +27,8 @@ var VRAM = &format.Format{
 		facts["layout"] = orderNames[order]
 		return facts, err
 	},
-	Parts:  format.OnePart(decodeScreen),
-	Encode: format.EncodePicture(encodeVRAM),
+	Parts: format.OnePart(decodeScreen),
+	Write: format.Writers{Encode: format.EncodePicture(encodeVRAM)},
 }
 
 func decodeScreen(src *format.Source) (*media.Picture, error) {

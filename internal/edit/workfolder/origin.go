@@ -1,6 +1,8 @@
-package rebuild
+package workfolder
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -14,68 +16,115 @@ import (
 
 // An origin finds the files of a manifest in the source, read as convert read them.
 type origin struct {
-	input  string // the name with which the manifest's paths start
-	top    *tree.Node
-	assets map[string]*convert.Asset
-	nodes  map[string]*tree.Node
+	input   string          // the name with which the manifest's paths start
+	sources map[string]bool // the values of Asset.Source whose records fit
+	top     *tree.Node
+	assets  map[string]*convert.Asset
+	nodes   map[string]*tree.Node
 }
 
-// findOrigin allows for a source that was renamed, and for a manifest of only one file or folder in it.
+// A conversion is the records of one input. Those of the latest run count alone, if it has any.
+type conversion struct {
+	input, source string
+	latest, all   []*convert.Asset
+}
+
+func conversionsOf(manifest *convert.Manifest) (found []*conversion) {
+	byKey := make(map[[2]string]*conversion)
+	for i, asset := range manifest.All() {
+		key := [2]string{asset.Input(), asset.Source}
+		if byKey[key] == nil {
+			byKey[key] = &conversion{input: asset.Input(), source: asset.Source}
+			found = append(found, byKey[key])
+		}
+		c := byKey[key]
+		if c.all = append(c.all, asset); i < len(manifest.Assets) {
+			c.latest = append(c.latest, asset)
+		}
+	}
+	return found
+}
+
+// findOrigin allows for a source that was renamed or moved, for a manifest of only one file or folder in it,
+// and for a folder that holds the outputs of other sources too.
 func findOrigin(source *tree.Node, manifest *convert.Manifest) (*origin, error) {
-	var inputs []string
-	assets := make(map[string]*convert.Asset)
-	for _, asset := range manifest.All() {
-		if input, _, _ := strings.Cut(asset.Path, "/"); !slices.Contains(inputs, input) {
-			inputs = append(inputs, input)
-		}
-		if assets[asset.Path] == nil || assets[asset.Path].Hash == "" {
-			assets[asset.Path] = asset
-		}
+	all := conversionsOf(manifest)
+	if len(all) == 0 {
+		return nil, errors.New("it lists no files")
 	}
-	if len(inputs) == 0 {
-		return nil, fmt.Errorf("it lists no files")
+	named := slices.DeleteFunc(slices.Clone(all), func(c *conversion) bool { return c.input != source.Name() })
+	if len(named) == 0 {
+		named = all
 	}
-	input := inputs[max(slices.Index(inputs, source.Name()), 0)]
 	var first error
-	for _, top := range append([]*tree.Node{source}, named(source, input)...) {
-		o := &origin{input, top, assets, make(map[string]*tree.Node)}
-		err := o.check(manifest)
-		if err == nil {
-			return o, nil
-		} else if first == nil {
-			first = err
+	for _, c := range named {
+		for _, top := range append([]*tree.Node{source}, below(source, c.input)...) {
+			o := newOrigin(top, c)
+			err := o.check(c)
+			if err == nil {
+				o.widen(all)
+				return o, nil
+			}
+			first = cmp.Or(first, err)
 		}
 	}
-	if input != source.Name() {
-		first = fmt.Errorf("it is from %s, and %w", input, first)
+	if named[0].input != source.Name() {
+		first = fmt.Errorf("it is from %s, and %w", named[0].input, first)
 	}
 	return nil, first
 }
 
-// named returns the files and folders of a name in a container and its folders.
-func named(in *tree.Node, name string) (found []*tree.Node) {
+func newOrigin(top *tree.Node, c *conversion) *origin {
+	o := &origin{c.input, make(map[string]bool), top, make(map[string]*convert.Asset), make(map[string]*tree.Node)}
+	o.adopt(c)
+	return o
+}
+
+func (o *origin) adopt(c *conversion) {
+	o.sources[c.source] = true
+	for _, asset := range c.all {
+		if o.assets[asset.Path] == nil || o.assets[asset.Path].Hash == "" {
+			o.assets[asset.Path] = asset
+		}
+	}
+}
+
+// widen takes in the records of the same input from when it lay elsewhere.
+func (o *origin) widen(all []*conversion) {
+	for _, c := range all {
+		if c.input == o.input && !o.sources[c.source] && newOrigin(o.top, c).check(c) == nil {
+			o.adopt(c)
+		}
+	}
+}
+
+// below returns the files and folders of a name in a container and its folders.
+func below(in *tree.Node, name string) (found []*tree.Node) {
 	children, _ := in.Children()
 	for _, child := range children {
 		if child.Name() == name {
 			found = append(found, child)
 		}
 		if child.IsFolder() {
-			found = append(found, named(child, name)...)
+			found = append(found, below(child, name)...)
 		}
 	}
 	return found
 }
 
 func (o *origin) has(asset *convert.Asset) bool {
-	return asset.Path == o.input || strings.HasPrefix(asset.Path, o.input+"/")
+	return asset.Input() == o.input && o.sources[asset.Source]
 }
 
 // check compares all sizes in the outermost container, and as many hashes as cost no noticeable time.
 // Each edited file is checked in full later.
-func (o *origin) check(manifest *convert.Manifest) error {
-	budget := int64(8 << 20)
-	for _, asset := range manifest.Assets {
-		if !o.has(asset) || budget <= 0 && o.nested(asset.Path) {
+func (o *origin) check(c *conversion) error {
+	budget, assets := int64(8<<20), c.latest
+	if len(assets) == 0 {
+		assets = c.all
+	}
+	for _, asset := range assets {
+		if budget <= 0 && o.nested(asset.Path) {
 			continue
 		}
 		if _, err := o.open(asset, asset.Size <= budget); err != nil {

@@ -1,12 +1,16 @@
-package rebuild
+package importer
 
 import (
+	"fmt"
 	"image"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/compose"
+	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
 
@@ -22,19 +26,79 @@ func pictureOf(part format.Part) *media.Picture {
 	return picture
 }
 
-// likePart makes an edit's picture come with what its file could not carry of the part: offsets, hidden frames and regions.
-func likePart(edit format.Edit, part format.Part) format.Edit {
+// LikePart makes an edit's picture come with what its file could not carry of the part: offsets, hidden frames and regions.
+func (im Importer) LikePart(edit format.Edit, part format.Part) format.Edit {
 	plain := edit.Import
 	edit.Import = func() (media.Media, error) {
 		m, err := plain()
 		if picture, ok := m.(*media.Picture); ok && err == nil {
 			if then := pictureOf(part); then != nil {
-				return restore(picture, then), nil
+				return im.allFrames(restore(picture, then), then)
 			}
 		}
 		return m, err
 	}
 	return edit
+}
+
+// allFrames refuses an animation that has lost frames, as one does in an editor that knows only stills.
+func (im Importer) allFrames(now, then *media.Picture) (media.Media, error) {
+	if len(now.Frames) >= len(then.Frames) {
+		return now, nil
+	}
+	switch im.Option(FramesOption) {
+	case "keep":
+		now.Frames = append(now.Frames, then.Frames[len(now.Frames):]...)
+	case "refuse":
+		return nil, fault.DoesNotFit("it has %d of the original's %d frames; %s", len(now.Frames), len(then.Frames), framesHint)
+	}
+	return now, nil
+}
+
+const framesHint = "--set frames=drop leaves the others out, and --set frames=keep keeps them as they were"
+
+// Sheet imports a part from the two files of its sheet.
+func (im Importer) Sheet(index, sheet *tree.Node, part format.Part) (media.Media, error) {
+	picture, err := im.sheet(index.Source(), sheet)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", index.Name(), err)
+	}
+	if then := pictureOf(part); then != nil {
+		return im.allFrames(keepPace(picture, then), then)
+	}
+	return picture, nil
+}
+
+// Frames imports a part of which some frames have files of their own, by number, and others have been deleted.
+func (im Importer) Frames(edited map[int]*tree.Node, deleted []int, part format.Part) (media.Media, error) {
+	picture := pictureOf(part)
+	if picture == nil {
+		return nil, fault.Unsupported("single frames of a %s cannot be written back; convert --editable writes what can be", part.Kind)
+	}
+	if len(deleted) > 0 && im.Option(FramesOption) == "refuse" {
+		return nil, fault.DoesNotFit("the files of %d of its frames are gone, the first that of frame %d; %s", len(deleted), deleted[0], framesHint)
+	}
+	for _, n := range slices.Sorted(maps.Keys(edited)) {
+		frame, err := im.EditOf(format.WholeFile, edited[n]).Picture()
+		if err != nil {
+			return nil, err
+		}
+		if len(frame.Frames) > 1 {
+			return nil, fault.DoesNotFit("%s stands for one frame, and has %d", edited[n].Name(), len(frame.Frames))
+		}
+		for n >= len(picture.Frames) {
+			picture.Frames = append(picture.Frames, picture.Frames[len(picture.Frames)-1])
+		}
+		picture.Frames[n].Image = frame.Frames[0].Image
+	}
+	if im.Option(FramesOption) == "drop" {
+		for _, n := range slices.Backward(deleted) {
+			if n < len(picture.Frames) {
+				picture.Frames = slices.Delete(picture.Frames, n, n+1)
+			}
+		}
+	}
+	return picture, nil
 }
 
 // restore undoes the laying of frames on one canvas, as APNG and GIF need it.

@@ -1,4 +1,4 @@
-package rebuild
+package importer
 
 import (
 	"bytes"
@@ -10,8 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trowel/trowel/internal/convert"
-	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
@@ -21,37 +20,11 @@ var (
 	textOutputs  = []string{".txt", ".json", ".obj", ".mtl", ".tmx", ".tmj", ".tsx"}
 )
 
-// dropResaved unmarks the outputs that an editor has saved again with the same content, which would only lose by being
-// encoded. It makes them anew to compare, and reports whether all came out as the manifest remembers them.
-func (j *job) dropResaved(n *tree.Node, groups []*group) (reproduced bool) {
-	pending := make(map[string][]*output) // by the hash that convert recorded
-	var targets []string
-	for _, g := range groups {
-		for i := range g.outputs {
-			out := &g.outputs[i]
-			if out.changed && out.Hash != "" && g.target != convert.Copied && out.file.Source().HasEnding(slices.Concat(mediaOutputs, textOutputs)...) {
-				pending[out.Hash], targets = append(pending[out.Hash], out), append(targets, g.target)
-			}
-		}
-	}
-	if len(pending) == 0 {
-		return true
-	}
-	// An error here leaves the outputs marked, and encoding them meets it again.
-	convert.Export(j.ctx, n, slices.Compact(slices.Sorted(slices.Values(targets))), func(_ string, content *io.SectionReader) error {
-		hash, err := hostfs.Hash(content)
-		for _, out := range pending[hash] {
-			then := n.Tree().OpenReader(out.file.Name(), content, content.Size())
-			out.changed = !sameContent(then, out.file)
-			then.Release()
-		}
-		delete(pending, hash)
-		return err
-	})
-	return len(pending) == 0
-}
+// CanCompare reports whether Same can tell anything of an output with this suffix.
+func CanCompare(suffix string) bool { return endsIn(suffix, mediaOutputs, textOutputs) }
 
-func sameContent(then, now *tree.Node) bool {
+// Same reports whether an editor has only saved an output again, with the same pixels, samples or text.
+func Same(then, now *tree.Node) bool {
 	if then.Source().HasEnding(textOutputs...) {
 		old, oldErr := importText(then.Source())
 		text, err := importText(now.Source())
@@ -60,8 +33,9 @@ func sameContent(then, now *tree.Node) bool {
 		}
 		return sameText(old.Content, text.Content) || hasEnding(then, ".json") && sameJSON(old.Content, text.Content)
 	}
-	old, _ := importFile(then, then.Source())
-	switch m, _ := importFile(now, now.Source()); old := old.(type) {
+	im := Importer{format.Settings{profileOption.Key: "ignore"}} // an editor may add its screen's profile to the same numbers
+	old, _ := im.decode(then, then.Source())
+	switch m, _ := im.decode(now, now.Source()); old := old.(type) {
 	case *media.Picture:
 		picture, ok := m.(*media.Picture)
 		return ok && slices.EqualFunc(old.Frames, picture.Frames, func(a, b media.Frame) bool {

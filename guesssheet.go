@@ -1,4 +1,4 @@
-package cli
+package trowel
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/internal/mediaops/render"
 	"github.com/trowel/trowel/media"
@@ -15,11 +14,11 @@ import (
 
 const guessSide = 384
 
-// writeGuessSheet draws those of the guesses that are pictures side by side, as a PNG.
-func writeGuessSheet(w io.Writer, node *trowel.Node, guesses []trowel.Guess) error {
+// WriteGuessSheet draws those of the guesses that are pictures side by side, as a PNG.
+func (n *Node) WriteGuessSheet(w io.Writer, guesses []Guess) error {
 	var tiles []render.Tile
 	for i, g := range guesses {
-		view, err := node.As(g.Format, g.Set)
+		view, err := n.As(g.Format, g.Set)
 		if err != nil {
 			return err
 		}
@@ -35,7 +34,7 @@ func writeGuessSheet(w io.Writer, node *trowel.Node, guesses []trowel.Guess) err
 		tiles = append(tiles, render.Tile{Picture: picture, Name: fmt.Sprint("guess ", i+1), Label: g.Title})
 	}
 	if len(tiles) == 0 {
-		return fmt.Errorf("%s: there is no guess about pixels to draw", node.Path())
+		return fmt.Errorf("%s: there is no guess about pixels to draw", n.Path())
 	}
 	sheet, err := render.Sheet(tiles, guessSide)
 	if err != nil {

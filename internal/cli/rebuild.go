@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trowel/trowel"
+)
+
+// A rebuilding is what the flags of rebuild ask for.
+type rebuilding struct {
+	*app
+	add, remove []string
+}
+
+func (a *app) rebuildCommand() *cobra.Command {
+	r := &rebuilding{app: a}
+	cmd := a.writeCommand(&cobra.Command{
+		Use:   "rebuild SOURCE [DIR] -o OUT",
+		Short: "Write a disc, archive or folder anew, with edited, added and removed files",
+		Long: `Rebuild finds the files that you edited in DIR, which "trowel convert SOURCE" wrote,
+encodes each like its original, and rebuilds every container above it. SOURCE is never changed.
+
+--remove and --add take paths inside SOURCE, at any depth, and are carried out in that order.
+--exclude names the files in DIR that are no edits.
+
+A CHD comes out as .cue and .bin, and a zip or 7z unzipped.`,
+		Example: `  trowel convert game.iso -o work --editable
+  trowel rebuild game.iso work -o patched.iso
+  trowel rebuild game.iso --add Art/new.cel=new.cel --remove Movies/intro.stream -o patched.iso`,
+		Args: cobra.RangeArgs(1, 2),
+	}, r.run)
+	cmd.Flags().StringArrayVar(&r.add, "add", nil, "put a file or folder in as it is, given as `PATH=FILE`")
+	cmd.Flags().StringArrayVar(&r.remove, "remove", nil, "leave out the file or folder at this `PATH`")
+	return cmd
+}
+
+func (r *rebuilding) run(ctx context.Context, t *trowel.Tree, source *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
+	asked, files, err := r.flagEdits(t, source)
+	if err != nil {
+		return nil, err
+	}
+	edits := trowel.NewEdits(source)
+	if len(args) == 1 && len(asked) == 0 {
+		return nil, wrongCall("there is nothing to change; name the folder that holds the edits, or give --add or --remove")
+	} else if len(args) > 1 {
+		dir, err := t.Open(args[1])
+		if err != nil {
+			return nil, err
+		}
+		if edits, err = trowel.EditsIn(ctx, source, dir, trowel.FolderOptions{Exclude: r.exclude, Besides: append(files, r.output)}); err != nil {
+			return nil, err
+		}
+	}
+	if edits, err = edits.Apply(ctx, asked...); err != nil {
+		return nil, err
+	}
+	written, err := edits.Save(ctx, r.output, options)
+	if written != nil && len(edits.Changes()) == 0 {
+		written.Warnings = append(written.Warnings, fmt.Sprintf("nothing in %s is edited", args[len(args)-1]))
+	}
+	return written, err
+}
+
+// flagEdits returns the edits that the flags ask for, and the paths of the files to add.
+func (r *rebuilding) flagEdits(t *trowel.Tree, source *trowel.Node) (edits []trowel.Edit, files []string, err error) {
+	for _, path := range r.remove {
+		edits = append(edits, trowel.Edit{Action: trowel.ActionRemove, Path: inside(source, path)})
+	}
+	for _, pair := range r.add {
+		path, file, found := strings.Cut(pair, "=")
+		if !found || path == "" || file == "" {
+			return nil, nil, wrongCall("--add takes PATH=FILE, such as Art/new.cel=new.cel, not %q", pair)
+		}
+		with, err := t.Open(file)
+		if err != nil {
+			return nil, nil, err
+		}
+		if path = inside(source, path); strings.HasSuffix(path, "/") {
+			path += with.Name()
+		}
+		edits, files = append(edits, trowel.Edit{Action: trowel.ActionAdd, Path: path, With: with}), append(files, file)
+	}
+	return edits, files, nil
+}
+
+// inside takes a path in the source as people type it: with either slash, and perhaps after the source's own path.
+func inside(source *trowel.Node, path string) string {
+	path = strings.ReplaceAll(path, `\`, "/")
+	first, _, _ := strings.Cut(path, "/")
+	if _, err := source.Open(first); err != nil {
+		return strings.TrimPrefix(path, source.Path()+"/")
+	}
+	return path
+}

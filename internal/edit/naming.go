@@ -1,0 +1,91 @@
+package edit
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/names"
+	"github.com/trowel/trowel/internal/importer"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// chooseRoot returns what an output of this name stands for, and whether that comes out as a folder.
+func chooseRoot(root *tree.Node, out Output) (chosen *tree.Node, isFolder bool, err error) {
+	promised := promisedBy(root.Tree(), out.Path)
+	replaced := root.Overlay() != nil && root.Overlay().Content != nil && !root.Overlay().ChangesChildren()
+	if !root.IsFolder() && (shapeOf(root) != format.Folder || replaced) {
+		return root, false, checkName(root.Tree(), root.Identify().Format, out)
+	}
+	if promised != nil && promised.Write.Shape == format.Folder {
+		return nil, false, fmt.Errorf("%s: what is rebuilt comes out unzipped; name a folder, or the disc itself", names.Printable(out.Path))
+	}
+	if only := onlyFile(root, out); only != nil {
+		return only, false, checkName(root.Tree(), only.Identify().Format, out)
+	}
+	return root, true, nil
+}
+
+// promisedBy returns the format whose ending a name has, or nil.
+func promisedBy(t *tree.Tree, name string) *format.Format {
+	for _, f := range t.Config().Formats {
+		if slices.Contains(f.Endings, strings.ToLower(filepath.Ext(name))) {
+			return f
+		}
+	}
+	return nil
+}
+
+// checkName refuses to give one file the name of a disc that has several.
+func checkName(t *tree.Tree, f *format.Format, out Output) error {
+	promised := promisedBy(t, out.Path)
+	if f != nil && promised != nil && promised.Write.Shape == format.Sheet && f.Write.Shape != format.Sheet {
+		return fmt.Errorf("%s: the output is one file of the format %s, which a name in %s would belie", names.Printable(out.Path), f.ID, filepath.Ext(out.Path))
+	}
+	return nil
+}
+
+func isDisc(f *format.Format) bool {
+	return f != nil && (f.Write.Shape == format.DiscImage || f.Write.Shape == format.Sheet)
+}
+
+// onlyFile returns the disc or file of a zip that the output is named like, if it holds all the edits.
+func onlyFile(zip *tree.Node, out Output) *tree.Node {
+	ending := filepath.Ext(out.Path)
+	if zip.IsFolder() || ending == "" || out.onHost() && hostfs.IsFolder(out.Path) {
+		return nil
+	}
+	files := looseFiles(zip)
+	if len(files) > 1 { // such as a disc and its notes
+		files = slices.DeleteFunc(files, func(n *tree.Node) bool {
+			bothDiscs := isDisc(promisedBy(zip.Tree(), out.Path)) && isDisc(n.Identify().Format)
+			return !strings.EqualFold(path.Ext(n.Name()), ending) && !bothDiscs
+		})
+	}
+	if len(files) != 1 {
+		return nil
+	}
+	for n := files[0]; n.Parent() != nil; n = n.Parent() {
+		if o := n.Parent().Overlay(); o.ChangesChildren() && (len(o.Below)+len(o.Added) > 1 || n.Overlay() == nil) {
+			return nil
+		}
+	}
+	return files[0]
+}
+
+// looseFiles lists a zip at every depth, without the tracks that a cue sheet stands for.
+func looseFiles(in *tree.Node) (files []*tree.Node) {
+	children, _ := in.Children()
+	for _, child := range children {
+		if child.IsFolder() || shapeOf(child) == format.Folder {
+			files = append(files, looseFiles(child)...)
+		} else if child.Owner() == nil && !importer.IsClutter(child.Name()) {
+			files = append(files, child)
+		}
+	}
+	return files
+}

@@ -1,43 +1,49 @@
 package formats
 
 import (
-	"os"
-	"path/filepath"
+	"bytes"
 	"regexp"
-	"strings"
+	"slices"
 	"testing"
 
+	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-// TestEveryFormatIsFuzzed looks for each format of the list in a fuzz target of its package, or of its family.
-func TestEveryFormatIsFuzzed(t *testing.T) {
-	list := string(testkit.Must(os.ReadFile("formats.go")))
-	targets := regexp.MustCompile(`(?m)^func Fuzz(.*\}$|(?s:.*?)^\}$)`)
-	found := 0
-	for _, imported := range regexp.MustCompile(`(?m)^\t(?:(\w+) )?".*/internal/((?:formats/.*/)?(\w+))"`).FindAllStringSubmatch(list, -1) {
-		alias, dir, pkg := imported[1], filepath.Join("..", imported[2]), imported[3]
-		if alias == "" {
-			alias = pkg
+func TestEveryDescriptorIsComplete(t *testing.T) {
+	plainName := regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	ids := make(map[string]bool)
+	for _, f := range All {
+		require := func(ok bool, rule string) {
+			if !ok {
+				t.Errorf("%s: %s", f.ID, rule)
+			}
 		}
-		fuzzed := func(dir, name string) bool {
-			for _, file := range testkit.Must(filepath.Glob(filepath.Join(dir, "*_test.go"))) {
-				if regexp.MustCompile(`\b` + name + `\b`).MatchString(strings.Join(targets.FindAllString(string(testkit.Must(os.ReadFile(file))), -1), "")) {
-					return true
-				}
-			}
-			return false
-		}
-		for _, use := range regexp.MustCompile(`\b`+alias+`\.([A-Z]\w*)`).FindAllStringSubmatch(list, -1) {
-			if pkg == "format" || use[0] == "signatures.All" || use[0] == "probe.Knowledge" {
-				continue
-			}
-			if found++; !fuzzed(dir, use[1]) && !fuzzed(filepath.Dir(dir), pkg+`\.`+use[1]) {
-				t.Errorf("no fuzz target names %s", use[0])
-			}
+		require(plainName.MatchString(f.ID) && !ids[f.ID], "an id is lower-case, and its own")
+		ids[f.ID] = true
+		require(f.Title != "" && f.Kind != "" && f.Evidence != "", "it needs a title, a kind and a grade")
+		require(f.Write.Container == nil || f.Members != nil, "only a container is written from a list")
+		require(!f.Write.Packs || f.Write.Container != nil, "packing needs Container")
+		require(f.Write.Editable == nil || f.Write.Encode != nil, "what is editable must be encoded")
+		require((f.Write.Shape == format.Sheet) == (f.Write.SheetName != nil), "a sheet, and only that, names its main file")
+		for _, option := range f.Options {
+			require(plainName.MatchString(option.Key) && option.Help != "", "an option has a plain key and a help text")
+			require(option.Choices == nil || option.Default == "" || slices.Contains(option.Choices, option.Default), "a default is one of the choices")
 		}
 	}
-	if found < 60 {
-		t.Errorf("only %d formats were found in the list", found)
+	if len(ids) < 60 {
+		t.Errorf("the list has only %d formats", len(ids))
 	}
+}
+
+// FuzzEveryFormat reaches each format of the list, whether or not its package has a target with better seeds.
+func FuzzEveryFormat(f *testing.F) {
+	for i := range All {
+		for _, seed := range [][]byte{nil, make([]byte, 512), bytes.Repeat([]byte{0xFF}, 512), bytes.Repeat([]byte{0, 0, 0, 8}, 128)} {
+			f.Add(uint(i), seed)
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint, data []byte) {
+		testkit.Exercise(t, All[which%uint(len(All))], testkit.Source("fuzz", data))
+	})
 }

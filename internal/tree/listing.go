@@ -15,6 +15,10 @@ type listing struct {
 	leftOut  []string // the names of links and the like, which the warnings explain
 	err      error
 
+	// A container's members are those of its nodes. Several may name one folder, so those are kept apart, by index.
+	memberCount   int
+	folderMembers map[int]format.Member
+
 	taken   names.Set
 	folders map[string]*Node // by stored name, while members are being added
 
@@ -103,10 +107,34 @@ func (n *Node) listMembers() (list *listing) {
 		list.err = err
 		return list
 	}
+	list.memberCount, list.folderMembers = len(members), make(map[int]format.Member)
 	for i, member := range members {
 		list.insert(n, member).index = i
+		if member.Folder {
+			list.folderMembers[i] = member
+		}
 	}
 	return list
+}
+
+// members returns what the container's format listed.
+func (l *listing) members() []format.Member {
+	members := make([]format.Member, l.memberCount)
+	for i, member := range l.folderMembers {
+		members[i] = member
+	}
+	l.putFiles(members)
+	return members
+}
+
+func (l *listing) putFiles(members []format.Member) {
+	for _, child := range l.children {
+		if child.IsFolder() {
+			child.listing().putFiles(members)
+		} else {
+			members[child.index] = child.Member()
+		}
+	}
 }
 
 func (n *Node) listingSource() *format.Source {

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -76,6 +77,10 @@ func (n *Node) overlaid(parent *Node, o *Overlay) *Node {
 	}
 	edited := twin.twin()
 	edited.base = twin
+	sameView := twin.view.Format == n.view.Format && maps.Equal(twin.view.Settings, n.view.Settings)
+	if parent == nil && o.Content == nil && n.overlay == nil && sameView {
+		edited.base = n // which saves listing a disc again
+	}
 	if o.Written != nil {
 		written := sync.OnceValues(func() (format.Member, error) { return o.Written(edited) })
 		edited.content = n.tree.lazyContent(written, twin.Size())
@@ -119,9 +124,11 @@ func (n *Node) listOverlaid() *listing {
 
 // List returns all that a container is to hold once an overlay has changed its members.
 func (n *Node) List(o *Overlay) (list format.List, err error) {
-	defer fault.Guard(&err)
-	members, _ := n.Identify().Format.Members(n.listingSource()) // the writer meets the same damage, and knows whether it matters
-	list = format.ListOf(members, format.Kept)
+	listed := n.listing()
+	if errors.Is(listed.err, fault.ErrLimit) { // the writer meets any damage again, and knows whether it matters
+		return nil, listed.err
+	}
+	list = format.ListOf(listed.members(), format.Kept)
 	if o != nil {
 		err = applyTo(&list, n, nil, o)
 	}

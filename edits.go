@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"slices"
 
 	"github.com/trowel/trowel/internal/edit"
 	"github.com/trowel/trowel/internal/edit/workfolder"
@@ -77,7 +78,7 @@ func (e Edits) Apply(ctx context.Context, edits ...Edit) (Edits, error) {
 	var paths pathSet
 	for _, next := range edits {
 		requests, err := e.requests(next)
-		if len(batch) > 0 && (err != nil || paths.overlaps(requests[0])) {
+		if len(batch) > 0 && (err != nil || slices.ContainsFunc(requests, paths.overlaps)) {
 			if e.set, err = e.set.Apply(ctx, batch); err != nil {
 				return Edits{}, publicError(err)
 			}
@@ -88,7 +89,9 @@ func (e Edits) Apply(ctx context.Context, edits ...Edit) (Edits, error) {
 			return Edits{}, err
 		}
 		batch = append(batch, requests...)
-		paths.add(requests[0])
+		for _, request := range requests {
+			paths.add(request)
+		}
 	}
 	set, err := e.set.Apply(ctx, batch)
 	return Edits{set, e.source}, publicError(err)

@@ -3,6 +3,7 @@ package whole_test
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"image"
@@ -287,4 +288,63 @@ func TestRiptideKeepsTheMenusColoursAndRefusesASpriteThatAbortsTheGame(t *testin
 		d.save("work/COIN.L/"+filepath.Base(frame), image.NewNRGBA(image.Rect(0, 0, 100, 100)))
 	}
 	d.refuses("large.dat", trowel.WriteOptions{}, "COIN.L", "spare-memory")
+}
+
+func TestAMislaidTextIsNoNote(t *testing.T) {
+	for _, name := range []string{"brief.txt", "texts/brief_fr.txt", "texts_fr/brief.txt", "texts/new.fbi.txt"} {
+		d := newDesk(t, "game", editable, "game/texts/brief.txt", []byte("Mission complete.\n"))
+		d.write("work/"+name, "Mission accomplie.\n")
+		d.refuses("new", trowel.WriteOptions{}, name, "belongs to no asset")
+	}
+}
+
+func TestAnOutputIsWhatItsNameSaysAndReplacesNoWork(t *testing.T) {
+	d := newDesk(t, "game.zip", editable, "game.zip", zipOf("game.iso", smallDisc(t), "a.cel", celOf(dot(0))))
+	d.save("work/a.cel.png", checks())
+	d.refuses("new.iso", trowel.WriteOptions{}, "named like a disc")
+
+	d = newDesk(t, "game.iso", editable, "game.iso", smallDisc(t))
+	d.refuses("work/b.cel.png", trowel.WriteOptions{Force: true}, "is an input")
+}
+
+func TestConvertingAgainKeepsADeletionAndFollowsARenamedSource(t *testing.T) {
+	disc := packed(t, "opera", "coin.anim", sampleFile(t, "Art/coin.anim"), "a.cel", celOf(dot(0)))
+	d := newDesk(t, "game.iso", editable, "game.iso", disc, "renamed.iso", disc)
+	testkit.Must(0, os.Remove(d.at("work/coin.anim/0015.png")))
+	convert(t, d.at("game.iso"), d.at("work"), editable)
+	d.rebuildWith("frames", "drop", "fewer.iso")
+	d.wantFrames("fewer.iso/coin.anim", 15)
+
+	d.save("work/a.cel.png", checks())
+	d.source = "renamed.iso"
+	convert(t, d.at(d.source), d.at("work"), editable)
+	d.rebuildWith("frames", "drop", "new.iso")
+	d.shows("new.iso/a.cel", checks())
+}
+
+func TestAnEditReachesTheSameFilesAfterConvertingAgain(t *testing.T) {
+	for _, shared := range []bool{false, true} {
+		options := trowel.ConvertOptions{Editable: true, BatchOptions: trowel.BatchOptions{Dedupe: shared}}
+		d := newDesk(t, "game", options, "game/a.cel", celOf(dot(0)), "game/b.cel", celOf(dot(0)))
+		d.save("work/a.cel.png", checks())
+		options.Dedupe = !shared
+		convert(t, d.at("game"), d.at("work"), options)
+		testkit.Must(d.rebuild("new", trowel.WriteOptions{}))
+		d.shows("new/a.cel", checks())
+		if changed := d.raw("new/b.cel") != d.raw("game/b.cel"); changed != shared {
+			t.Errorf("the edit was shared: %v, and reached the copy: %v", shared, changed)
+		}
+	}
+}
+
+func TestAWAVTakesASoundOfAnotherFormat(t *testing.T) {
+	tone := testkit.Tone(500, 2, 440)
+	sounds := testkit.SavedSounds(t, 44100, 2, tone, "tone.flac")
+	d := newDesk(t, "game", editable, "game/a.wav", testkit.SavedSounds(t, 44100, 2, tone[:100], "tone.wav")["tone.wav"])
+	d.write("work/a.flac", string(sounds["tone.flac"]))
+	testkit.Must(d.rebuild("new", trowel.WriteOptions{}))
+	samples := testkit.Must(binary.Append(nil, binary.LittleEndian, tone))
+	if got := d.read("new/a.wav"); !bytes.HasPrefix(got, []byte("RIFF")) || !bytes.HasSuffix(got, samples) {
+		t.Errorf("the file has %d bytes, and is no WAV of the tone", len(got))
+	}
 }

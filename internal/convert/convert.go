@@ -10,7 +10,6 @@ import (
 
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/hostfs"
-	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -107,6 +106,10 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 		it.fail(err)
 		return coveredMembers(n)
 	}
+	if c.keepSharedEdit(it) {
+		return coveredMembers(n)
+	}
+	it.deletedFrames = c.deletedFrames(asset)
 	then := c.history.finished(asset)
 	if c.Dedupe {
 		return c.convertOnce(it, then)
@@ -151,23 +154,6 @@ func (c *converter) recipe(n *tree.Node) string {
 	hash, _ := hostfs.Hash(strings.NewReader(fmt.Sprint(c.build, c.targets, len(c.targets) == 0 && export.HasFFmpeg(),
 		n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
 	return hash[:16]
-}
-
-// checkEdits refuses to convert a file anew if some of its outputs would be replaced, and edited ones then no longer match them.
-func (c *converter) checkEdits(now *Asset) error {
-	anyTarget := len(c.targets) == 0 || slices.Contains(c.targets, Editable)
-	for _, then := range c.history.recordsOf(now.Path) {
-		if c.Force || then.readsAs(now) || !then.fromSourceOf(now) {
-			continue
-		}
-		for i, made := range then.Made {
-			if hash := c.dir.HashOf(then.Outputs[i]); hash != "" && hash != made.Hash && (anyTarget || slices.Contains(c.targets, made.Target)) {
-				return fmt.Errorf("%s is edited, and the file or its settings have changed since; convert into another folder, or --force discards the edit",
-					names.Printable(c.dir.Path(then.Outputs[i])))
-			}
-		}
-	}
-	return nil
 }
 
 // keep takes over the outputs of an earlier run, if they are all there unedited and under the names that they would get now.

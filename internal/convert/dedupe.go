@@ -67,7 +67,7 @@ func (b *batch) queue(it *item, content string) *turn {
 
 // offer lets later files refer to an item's outputs, if they are whole.
 func (t *turn) offer(it *item, anonymous bool) {
-	if it.asset.Err == nil && len(it.asset.Outputs) > 0 {
+	if it.asset.Err == nil && !it.keptEdit && len(it.asset.Outputs) > 0 {
 		t.originals = append(t.originals, original{it.asset.snapshot(), anonymous})
 	}
 }

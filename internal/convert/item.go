@@ -16,11 +16,13 @@ type item struct {
 	input    bool
 	keptEdit bool   // an output holds the user's edit, and so cannot serve other files
 	source   string // of its input
-	stem     *stem
-	asset    *Asset // nil for a folder with nothing to report, and for what is left out
-	line     *line
-	below    []*item
-	siblings []*tree.Node // with itself
+	// deletedFrames holds, by output, the hash of each frame that the user has taken out of an animation.
+	deletedFrames map[string]string
+	stem          *stem
+	asset         *Asset // nil for a folder with nothing to report, and for what is left out
+	line          *line
+	below         []*item
+	siblings      []*tree.Node // with itself
 	// queued, with Dedupe, lets the next item start.
 	queued func()
 

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
@@ -93,3 +94,12 @@ const Copied = "copy"
 
 // All returns the assets of this run and of earlier ones.
 func (m *Manifest) All() []*Asset { return slices.Concat(m.Assets, m.Earlier) }
+
+// Frame returns the number of an output that is one frame of several, or -1.
+func (m Made) Frame() int {
+	digits, inFolder := strings.CutPrefix(strings.TrimSuffix(m.Suffix, ".png"), "/")
+	if n, err := strconv.Atoi(digits); err == nil && inFolder && m.Target == "png" {
+		return n
+	}
+	return -1
+}

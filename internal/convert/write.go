@@ -37,8 +37,13 @@ func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (er
 		}
 		return nil
 	}
-	made.Hash, err = b.dir.Write(file, write)
-	if edited != nil && edited.Path == it.asset.Path && edited.Hash == cmp.Or(it.asset.Hash, made.Hash) {
+	if hash, deleted := it.deletedFrames[file.Name]; deleted {
+		made.Hash, it.keptEdit = hash, true
+		it.asset.Warnings = append(it.asset.Warnings, "a deleted frame stays deleted; --force writes it again")
+	} else {
+		made.Hash, err = b.dir.Write(file, write)
+	}
+	if edited != nil && belowInput(edited.Path) == it.filtered() && edited.Hash == cmp.Or(it.asset.Hash, made.Hash) {
 		it.keptEdit, err = true, nil
 		it.asset.Warnings = append(it.asset.Warnings, "an edited output is kept; --force discards the edit")
 	}

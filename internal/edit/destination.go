@@ -86,7 +86,7 @@ func (d *destination) write(file hostfs.File, write func(io.WriteSeeker) error) 
 	if d.onHost() && hostfs.Exists(final) && slices.ContainsFunc(d.inputs, func(input string) bool {
 		return hostfs.SameFile(input, final) || hostfs.Within(input, final)
 	}) {
-		return 0, fmt.Errorf("%s is an input, and inputs are never changed; name another output", names.Printable(final))
+		return 0, errIsInput(final)
 	}
 	d.files = append(d.files, final)
 	measured := new(measuring)
@@ -104,6 +104,10 @@ func (d *destination) write(file hostfs.File, write func(io.WriteSeeker) error) 
 		err = d.stage.Write(file, into)
 	}
 	return measured.size, err
+}
+
+func errIsInput(path string) error {
+	return fmt.Errorf("%s is an input, and inputs are never changed; name another output", names.Printable(path))
 }
 
 // commit returns what the user is to look for.

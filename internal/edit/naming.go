@@ -27,7 +27,18 @@ func chooseRoot(root *tree.Node, out Output) (chosen *tree.Node, isFolder bool, 
 	if only := onlyFile(root, out); only != nil {
 		return only, false, checkName(root.Tree(), only.Identify().Format, out)
 	}
+	if isDisc(promised) && !(out.onHost() && hostfs.IsFolder(out.Path)) {
+		return nil, false, fmt.Errorf("%s is named like a disc, and %s comes out as a folder, as %s; name a folder, or give the disc itself as the source",
+			names.Printable(out.Path), root.Path(), whyNoDisc(root))
+	}
 	return root, true, nil
+}
+
+func whyNoDisc(root *tree.Node) string {
+	if root.IsFolder() {
+		return "it is one"
+	}
+	return "the edits do not all lie in one disc in it"
 }
 
 // promisedBy returns the format whose ending a name has, or nil.

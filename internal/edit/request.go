@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -69,7 +70,10 @@ func Adding(below *tree.Node, path string, with *tree.Node, settings format.Sett
 			r.NewPath = append(r.NewPath, name)
 		}
 	}
+	merges := len(r.NewPath) == 0 && with.IsFolder() && r.File.IsContainer()
 	switch {
+	case merges:
+		return merging(r, with)
 	case len(r.NewPath) == 0:
 		r.Err = errors.New("it is there already; replace it, or remove it first")
 	case !r.File.IsContainer():
@@ -87,6 +91,21 @@ func Adding(below *tree.Node, path string, with *tree.Node, settings format.Sett
 		inside := r
 		inside.NewPath, inside.Raw, inside.From, inside.Err = slices.Concat(r.NewPath, member.path), member.node, []string{member.node.Path()}, nil
 		requests = append(requests, inside)
+	}
+	return requests
+}
+
+// merging asks for all that a folder holds to go into one that is there.
+func merging(into Request, folder *tree.Node) (requests []Request) {
+	members, err := membersOf(folder, nil, importer.Importer{Settings: into.Settings})
+	for _, member := range members {
+		if len(member.path) == 1 {
+			requests = append(requests, Adding(into.File, member.path[0], member.node, into.Settings)...)
+		}
+	}
+	if err != nil || len(requests) == 0 {
+		into.Err = cmp.Or(err, fmt.Errorf("it is there already, and %s holds nothing to add", folder.Path()))
+		return []Request{into}
 	}
 	return requests
 }
@@ -154,7 +173,9 @@ func needsEncoding(n, with *tree.Node) bool {
 	switch {
 	case with.IsFolder() || with.IsPart():
 		return true
-	case old == nil || old.Everyday || old.Parts == nil && old.Targets == nil:
+	case old != nil && old.Everyday:
+		return old.Write.Encode != nil && given != old
+	case old == nil || old.Parts == nil && old.Targets == nil:
 		return false
 	case old.Kind == media.KindText && givenText:
 		data, _ := with.Source().Bytes()

@@ -28,6 +28,9 @@ type saving struct {
 
 // Save writes the tree with its edits: a file for a file, and a folder for a folder or a zip. The output appears whole or not at all.
 func (s Set) Save(ctx context.Context, out Output, settings format.Settings) (*Result, error) {
+	if s.isWork != nil && out.onHost() && s.isWork(out.Path) {
+		return nil, errIsInput(out.Path)
+	}
 	root, isFolder, err := chooseRoot(s.edited, out)
 	if err != nil {
 		return nil, err

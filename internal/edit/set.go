@@ -18,8 +18,9 @@ type Set struct {
 	edited   *tree.Node
 	changes  []Change
 	warnings []string
-	inputs   []string // on the host; no output may replace them
-	leftOut  string   // a folder on the host that is no part of the source, though it may lie in it
+	inputs   []string                   // on the host; no output may replace them
+	leftOut  string                     // a folder on the host that is no part of the source, though it may lie in it
+	isWork   func(hostPath string) bool // tells the files of that folder which no output may replace
 }
 
 // New returns no edits to the file or folder that was opened to reach n.
@@ -46,9 +47,9 @@ func (s Set) Warned(warnings ...string) Set {
 	return s
 }
 
-// Without returns the Set for a source from which a folder on the host is to be left out.
-func (s Set) Without(folder string) Set {
-	s.leftOut = folder
+// From returns the Set for edits from a work folder on the host, whose own files isWork tells.
+func (s Set) From(folder string, isWork func(hostPath string) bool) Set {
+	s.leftOut, s.isWork = folder, isWork
 	return s
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/trowel/trowel/internal/convert"
 	"github.com/trowel/trowel/internal/format"
@@ -43,15 +41,6 @@ func (o *output) checkSingle() error {
 		return fmt.Errorf("it is edited twice, in %s and %s; remove one, or leave it out with --exclude", o.edits[0].Path(), o.edits[1].Path())
 	}
 	return nil
-}
-
-// frame returns the number of an output that is one frame of several, or -1.
-func (o *output) frame() int {
-	digits, inFolder := strings.CutPrefix(strings.TrimSuffix(o.Suffix, ".png"), "/")
-	if n, err := strconv.Atoi(digits); err == nil && inFolder && o.Target == "png" {
-		return n
-	}
-	return -1
 }
 
 // A group is the outputs that one target wrote for one part.
@@ -101,9 +90,9 @@ func (f *folder) output(name string, made convert.Made) (*output, error) {
 
 // addFrames takes in the files that the user has numbered on from a group's last frame.
 func (f *folder) addFrames(g *group) error {
-	for last := g.outputs[len(g.outputs)-1]; last.frame() >= 0; {
+	for last := g.outputs[len(g.outputs)-1]; last.Frame() >= 0; {
 		next, digits := last.Made, len(last.Suffix)-len("/.png")
-		next.Suffix, next.Hash = fmt.Sprintf("/%0*d.png", digits, last.frame()+1), ""
+		next.Suffix, next.Hash = fmt.Sprintf("/%0*d.png", digits, last.Frame()+1), ""
 		name := path.Dir(last.name) + next.Suffix
 		if f.files.recorded[name] { // by another run, which has a group of its own
 			return nil
@@ -133,8 +122,8 @@ func (g *group) changed() (paths []string) {
 // deletedFrames gives none if all are gone, or if they are a movie's. The user then just has no use for them.
 func (g *group) deletedFrames() (numbers []int) {
 	for _, out := range g.outputs {
-		if len(out.files) == 0 && !out.excluded && out.frame() >= 0 && out.Kind == media.KindImage {
-			numbers = append(numbers, out.frame())
+		if len(out.files) == 0 && !out.excluded && out.Frame() >= 0 && out.Kind == media.KindImage {
+			numbers = append(numbers, out.Frame())
 		}
 	}
 	if g.lead() == nil {
@@ -191,11 +180,11 @@ func (f *folder) editOfPart(g *group, number int, part format.Part) format.Edit 
 			}
 			return f.Sheet(index, sheet, part)
 		}
-	case g.outputs[0].frame() >= 0:
+	case g.outputs[0].Frame() >= 0:
 		edited := make(map[int]*tree.Node)
 		for _, out := range g.outputs {
 			if len(out.edits) > 0 {
-				edited[out.frame()] = out.edits[0]
+				edited[out.Frame()] = out.edits[0]
 			}
 		}
 		e.Import = func() (media.Media, error) { return f.Frames(edited, g.deletedFrames(), part) }

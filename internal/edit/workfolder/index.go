@@ -3,6 +3,8 @@ package workfolder
 import (
 	"fmt"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,7 +29,7 @@ type index struct {
 	byAlias map[string][]*tree.Node
 	names   map[*tree.Node]string
 	taken   map[*tree.Node]bool
-	// textStems holds the folded path, up to its first dot, of each output that is text.
+	// textStems holds the stem of each output that is text.
 	textStems map[string]bool
 	folded    map[string]bool // the names of all outputs, once they are needed
 }
@@ -81,13 +83,13 @@ func (x *index) excludes(n *tree.Node) bool { return x.Exclude.Excludes(x.names[
 
 func withoutEnding(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
-// stemOf drops the endings of a name, and what a copy's name gains after a space.
+// stemOf drops the folders and endings of a name, and what copies and translations add to it, as in "intro_fr".
 func stemOf(name string) string {
-	folder, base := path.Split(names.Fold(name))
-	if end := strings.IndexAny(base, ". "); end >= 0 {
-		base = base[:end]
+	base := path.Base(names.Fold(name))
+	if end := strings.IndexAny(base, ". _-("); end > 0 {
+		return base[:end]
 	}
-	return folder + base
+	return base
 }
 
 func isText(made convert.Made) bool {
@@ -106,7 +108,7 @@ func (x *index) take(output string, made convert.Made) (files []*tree.Node) {
 	}
 	whole := names.Fold(output)
 	candidates := x.byAlias[whole]
-	if made.Target != convert.Copied {
+	if made.Target != convert.Copied || made.Kind == media.KindSound {
 		candidates = slices.Concat(candidates, x.byAlias[withoutEnding(whole)])
 	}
 	for _, file := range candidates {
@@ -154,11 +156,26 @@ func (x *index) strays() (refused edit.Refusals) {
 	return refused
 }
 
-// isNote tells plain text that is not named like any text of the game.
+// isNote tells plain text that is not named like any text of the game, in whichever folder, nor like an output.
 func (x *index) isNote(file *tree.Node) bool {
-	ending := strings.ToLower(path.Ext(file.Name()))
+	name := strings.TrimSuffix(names.Fold(file.Name()), ".txt")
 	isPlain := holdsText(file) || file.Size() == 0
-	return isPlain && (ending == "" || ending == ".txt") && !x.textStems[stemOf(x.names[file])]
+	return isPlain && !gameEnding.MatchString(name) && !x.textStems[stemOf(name)]
+}
+
+var gameEnding = regexp.MustCompile(`\.[a-z][a-z0-9]*$`)
+
+// holds reports whether a path on the host is one of the folder's recorded files.
+func (x *index) holds(hostPath string) bool {
+	if !hostfs.Exists(hostPath) {
+		return false
+	}
+	for name, file := range x.byName {
+		if names.Fold(path.Base(name)) == names.Fold(filepath.Base(hostPath)) && hostfs.SameFile(file.HostPath(), hostPath) {
+			return true
+		}
+	}
+	return false
 }
 
 // isRebuiltDisc tells what an earlier rebuild has put at the top of the folder.

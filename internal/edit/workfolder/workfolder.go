@@ -62,7 +62,7 @@ func Edits(ctx context.Context, source, dir *tree.Node, options Options) (edit.S
 	if from.top == source && source.Parent() == nil {
 		source, _ = from.node(from.input) // as it was read then; findOrigin has opened it
 	}
-	set, err := edit.New(source).Without(dir.HostPath()).Warned(f.report.Warnings...).Apply(ctx, requests)
+	set, err := edit.New(source).From(dir.HostPath(), f.files.holds).Warned(f.report.Warnings...).Apply(ctx, requests)
 	if strays := f.files.strays(); len(strays) > 0 {
 		refused, isRefusal := errors.AsType[edit.Refusals](err)
 		if err == nil || isRefusal {
@@ -133,9 +133,10 @@ func (f *folder) request(n *tree.Node, g *group) edit.Request {
 		}
 	}
 	if first := g.outputs[0]; g.target == convert.Copied {
-		if r.Raw = first.file(); first.renamed() || n.Identify().Format != nil && n.Identify().Format.Everyday {
-			r.Err = edit.CheckSameFormat(n, r.Raw)
+		if first.renamed() || n.Identify().Format != nil && n.Identify().Format.Everyday {
+			return edit.Replacing(n, first.file(), false, f.Settings)
 		}
+		r.Raw = first.file()
 		return r
 	}
 	if r.Err = edit.CheckEncodes(n, g.lead().Name()); r.Err != nil {

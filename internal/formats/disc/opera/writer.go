@@ -274,7 +274,10 @@ func encodeName(name string) (stored string, err error) {
 		// macOS stores kana apart from their marks.
 		stored, err = japanese.ShiftJIS.NewEncoder().String(norm.NFC.String(name))
 	}
-	if err != nil || len(stored) >= nameSize || strings.Contains(stored, "\x00") {
+	if err != nil || strings.Contains(stored, "\x00") {
+		return "", fault.DoesNotFit("the name has a character that a disc cannot store, as its names are in Shift-JIS")
+	}
+	if len(stored) >= nameSize {
 		return "", fault.DoesNotFit("a name on a disc is at most %d bytes of Shift-JIS", nameSize-1)
 	}
 	return stored, nil

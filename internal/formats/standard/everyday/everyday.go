@@ -105,6 +105,13 @@ func wave() *format.Format {
 		}
 		return format.Facts{}.AddSound(sound), nil
 	}
+	f.Write.Encode = format.EncodeOne(func(w *format.Writing, edit format.Edit) error {
+		sound, err := edit.Sound()
+		if err != nil {
+			return err
+		}
+		return wav.Write(w, sound)
+	})
 	return f
 }
 

@@ -25,21 +25,46 @@ func (c *converter) contactSheet(it *item) {
 	}
 	r := &rendering{ctx: c.ctx, node: it.node, stem: it.stem,
 		put: func(made Made, write func(io.WriteSeeker) error) error { return c.write(it, made, write) }}
-	it.fail(r.contactSheet(c.Workers, func(below string) bool {
+	drawn, err := r.contactSheet(c.Workers, func(below string) bool {
 		return c.Filter.Includes(belowInput(path.Join(it.path, below)))
-	}))
-	if len(it.asset.Outputs) > 0 {
-		it.asset.Status, it.asset.Recipe = Converted, ""
+	})
+	it.fail(err)
+	if len(it.asset.Outputs) == 0 {
+		return
+	}
+	for below, warnings := range drawn {
+		c.onSheets.Store(path.Join(it.path, below), warnings)
+	}
+	it.asset.Status, it.asset.Recipe = Converted, ""
+}
+
+// creditSheet gives a model that is on its container's sheet the status and the warnings of a converted file.
+func (c *converter) creditSheet(it *item) {
+	warnings, drawn := c.onSheets.LoadAndDelete(it.path)
+	if !drawn {
+		return
+	}
+	if it.asset.Status == Identified {
+		it.asset.Status = Converted
+	}
+	for _, warning := range warnings.([]string) {
+		if !slices.Contains(it.asset.Warnings, warning) {
+			it.asset.Warnings = append(it.asset.Warnings, warning)
+		}
 	}
 }
 
 // A sitter is a model that waits for its picture.
 type sitter struct {
 	node *tree.Node
+	path string // below the container
+	src  *format.Source
 	part format.Part
 }
 
-func (r *rendering) contactSheet(workers int, wanted func(path string) bool) error {
+// contactSheet returns the warnings of each model that it drew, by its path.
+func (r *rendering) contactSheet(workers int, wanted func(path string) bool) (drawn map[string][]string, err error) {
+	drawn = make(map[string][]string)
 	job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Out: output{r, export.Contact.ID, "", media.KindImage}}
 	var losses fault.Losses
 	for page, models := range slices.Collect(slices.Chunk(sitters(r.node, "", wanted), export.TilesPerSheet)) {
@@ -55,10 +80,15 @@ func (r *rendering) contactSheet(workers int, wanted func(path string) bool) err
 		group.Wait()
 		losses.Add(fault.Join(lost...))
 		if err := job.WriteContact(page, tiles); err != nil {
-			return err
+			return drawn, err
+		}
+		for i, s := range models {
+			if tiles[i].Picture != nil {
+				drawn[s.path] = s.src.Warnings()
+			}
 		}
 	}
-	return losses.Err()
+	return drawn, losses.Err()
 }
 
 // sitters finds the models in a container and its folders. What cannot be listed is reported where the run meets it.
@@ -69,10 +99,11 @@ func sitters(n *tree.Node, at string, wanted func(string) bool) (found []sitter)
 		if child.IsFolder() {
 			found = append(found, sitters(child, below, wanted)...)
 		} else if f := child.Identify().Format; f != nil && f.Kind == media.KindModel && wanted(below) {
-			parts, _ := child.Parts(child.Source())
+			src := child.Source()
+			parts, _ := child.Parts(src)
 			for _, part := range parts {
 				if part.Kind == media.KindModel {
-					found = append(found, sitter{child, part})
+					found = append(found, sitter{child, below, src, part})
 				}
 			}
 		}
@@ -89,7 +120,10 @@ func (s sitter) tile(job export.Job) (tile render.Tile, err error) {
 	}
 	m, err := s.part.Decode()
 	if model, ok := m.(*media.Model); ok {
-		tile.Picture, err = job.Thumbnail(model)
+		var unfit error
+		job.Warn = s.src.Warn
+		tile.Picture, unfit = job.Thumbnail(model)
+		err = fault.Join(err, unfit)
 	}
 	return tile, err
 }

@@ -28,6 +28,8 @@ type converter struct {
 
 	mu     sync.Mutex
 	firsts map[string]*first // by content and recipe
+
+	onSheets sync.Map // by path, the warnings of each model on a contact sheet that the run has yet to meet
 }
 
 // A first is the one of several identical files that gets decoded.
@@ -82,6 +84,7 @@ func (c *converter) visit(it *item) []*tree.Node {
 	} else if len(it.asset.Outputs) == 0 && n.IsContainer() {
 		it.asset.Status = Opened
 	}
+	c.creditSheet(it)
 	if !n.IsContainer() {
 		return nil
 	}

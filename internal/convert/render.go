@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/trowel/trowel/internal/export"
@@ -158,7 +159,13 @@ func Export(ctx context.Context, n *tree.Node, targets []string, put func(name s
 	}
 	err = r.run()
 	if slices.Contains(targets, export.Contact.ID) {
-		err = fault.Join(err, r.contactSheet(0, func(string) bool { return true }))
+		drawn, lost := r.contactSheet(0, func(string) bool { return true })
+		err = fault.Join(err, lost)
+		for _, model := range slices.Sorted(maps.Keys(drawn)) {
+			for _, warning := range drawn[model] {
+				r.warnings = append(r.warnings, model+": "+warning)
+			}
+		}
 	}
 	return r.warnings, fault.Join(n.Err(), err)
 }

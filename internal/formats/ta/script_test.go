@@ -132,11 +132,21 @@ func TestEveryClipIsBaked(t *testing.T) {
 }
 
 func TestHiddenPieceLeavesItsChildren(t *testing.T) {
-	m, _ := scripted(t, script{name: "Create", code: op(0x06000, arm)},
+	m, warnings := scripted(t, script{name: "Create", code: op(0x06000, arm)},
 		script{name: "FirePrimary", code: join(op(0x05000, arm), sleep(100), op(0x06000, arm))})
+	wantWarning(t, warnings, "hides every piece")
 	testkit.WantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 0, 9}, 0.01)
 	count := func(at time.Duration) int { return len(geom.Flatten(m, geom.Pose(m, &m.Clips[0], at))) }
-	testkit.WantEqual(t, "meshes at rest, firing and after", []int{len(shown(m)), count(50 * time.Millisecond), count(time.Hour)}, 0, 1, 0)
+	testkit.WantEqual(t, "meshes at rest, firing and after", []int{len(shown(m)), count(50 * time.Millisecond), count(time.Hour)}, 1, 1, 0)
+}
+
+func TestAModelHiddenWholeIsShownAsStored(t *testing.T) {
+	m, warnings := scripted(t, script{name: "Create", code: join(op(0x06000, arm), moveNow(arm, y, -50))},
+		script{name: "Activate", code: turn(arm, x, quarter, quarter)})
+	wantWarning(t, warnings, "hides every piece")
+	testkit.WantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 0, 9}, 0.01)
+	opening := geom.Flatten(m, geom.Pose(m, &m.Clips[0], time.Second/2))
+	testkit.WantEqual(t, "meshes at rest and opening", []int{len(shown(m)), len(opening)}, 1, 1)
 }
 
 func TestSignalEndsAThreadAndCallWaits(t *testing.T) {

@@ -17,16 +17,12 @@ func (b *builder) animate(program *cob.Program) {
 		return
 	}
 	rest, baked := program.Bake(b.warn)
-	clips, nodes := make([]media.Clip, len(baked)), map[string]int{}
-	for n, piece := range slices.Backward(b.pieces) { // of two with one name, the first counts
-		nodes[strings.ToLower(piece.Name)] = n
-	}
-	for piece, name := range program.Pieces {
-		n, bound := nodes[strings.ToLower(name)]
-		if !bound {
+	clips, nodes := make([]media.Clip, len(baked)), b.nodesOf(program)
+	b.keepVisible(nodes, rest, baked)
+	for piece, n := range nodes {
+		if n == unbound {
 			continue
 		}
-		delete(nodes, strings.ToLower(name))
 		node := &b.model.Nodes[n]
 		stored := node.Translation
 		place := func(offset [3]int32) media.Vec3 {
@@ -49,6 +45,60 @@ func (b *builder) animate(program *cob.Program) {
 			b.model.Clips = append(b.model.Clips, clip)
 		}
 	}
+}
+
+// unbound stands for the node of a script's piece that the model lacks.
+const unbound = -1
+
+// nodesOf returns the node of each of a program's pieces. Of two with one name, the first counts.
+func (b *builder) nodesOf(program *cob.Program) (nodes []int) {
+	byName := map[string]int{}
+	for n, piece := range slices.Backward(b.pieces) {
+		byName[strings.ToLower(piece.Name)] = n
+	}
+	for _, name := range program.Pieces {
+		n, bound := byName[strings.ToLower(name)]
+		if !bound {
+			n = unbound
+		}
+		nodes = append(nodes, n)
+		delete(byName, strings.ToLower(name))
+	}
+	return nodes
+}
+
+// keepVisible makes the stored pose the resting one if that would show nothing. Clips that show nothing either then hide nothing.
+func (b *builder) keepVisible(nodes []int, rest cob.Pose, clips []cob.Clip) {
+	meshes := 0
+	for _, node := range b.model.Nodes {
+		if node.Mesh != nil {
+			meshes++
+		}
+	}
+	shows := func(pose cob.Pose) bool {
+		hidden := 0
+		for piece, n := range nodes {
+			if n != unbound && pose[piece].Hidden && b.model.Nodes[n].Mesh != nil {
+				hidden++
+			}
+		}
+		return hidden < meshes
+	}
+	if meshes == 0 || shows(rest) {
+		return
+	}
+	b.warn("its script hides every piece, so the model is shown at rest as it is stored")
+	for _, clip := range clips {
+		if slices.ContainsFunc(clip.Poses, shows) {
+			continue
+		}
+		for _, pose := range clip.Poses {
+			for piece := range pose {
+				pose[piece].Hidden = false
+			}
+		}
+	}
+	clear(rest)
 }
 
 // animateVisibility hangs the mesh of a piece that is ever hidden on a node of its own, and scales that to nothing.

@@ -39,13 +39,13 @@ import (
 	"github.com/trowel/trowel/internal/formats/standard/signatures"
 	"github.com/trowel/trowel/internal/formats/standard/text"
 	"github.com/trowel/trowel/internal/formats/standard/voc"
-	"github.com/trowel/trowel/internal/formats/ta/cob"
 	"github.com/trowel/trowel/internal/formats/ta/gaf"
 	"github.com/trowel/trowel/internal/formats/ta/hpi"
 	"github.com/trowel/trowel/internal/formats/ta/model"
 	"github.com/trowel/trowel/internal/formats/ta/palette"
 	"github.com/trowel/trowel/internal/formats/ta/tdf"
 	"github.com/trowel/trowel/internal/formats/ta/tnt"
+	"github.com/trowel/trowel/internal/formats/ta/unitscript"
 	"github.com/trowel/trowel/internal/formats/threedo/aif"
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
@@ -138,7 +138,7 @@ var known = slices.Concat([]*format.Format{
 	gaf.Format,
 	palette.Format,
 	tdf.Format,
-	cob.Format,
+	unitscript.COB,
 	tnt.Format,
 
 	pict.Format,

@@ -12,13 +12,13 @@ import (
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/ta/cob"
 	"github.com/trowel/trowel/internal/formats/ta/gaf"
 	"github.com/trowel/trowel/internal/formats/ta/hpi"
 	"github.com/trowel/trowel/internal/formats/ta/model"
 	"github.com/trowel/trowel/internal/formats/ta/palette"
 	"github.com/trowel/trowel/internal/formats/ta/tdf"
 	"github.com/trowel/trowel/internal/formats/ta/tnt"
+	"github.com/trowel/trowel/internal/formats/ta/unitscript"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
@@ -43,7 +43,7 @@ func (all files) open(t *testing.T, path string, settings ...string) *tree.Node 
 	t.Helper()
 	dir := t.TempDir() + "/up/game"
 	config := tree.Config{Limits: fault.DefaultLimits(), Settings: format.Settings{},
-		Formats: []*format.Format{hpi.Format, model.Format, gaf.Format, palette.Format, tdf.Format, cob.Format, tnt.Format}}
+		Formats: []*format.Format{hpi.Format, model.Format, gaf.Format, palette.Format, tdf.Format, unitscript.COB, tnt.Format}}
 	for name, data := range all {
 		testkit.Write(t, dir, name, data)
 	}

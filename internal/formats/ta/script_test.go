@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/formats/ta/cob"
+	"github.com/trowel/trowel/internal/formats/ta/unitscript"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
@@ -131,6 +132,30 @@ func TestEveryClipIsBaked(t *testing.T) {
 	testkit.WantNear(t, "building", muzzle(m, build, 31*time.Second/30), media.Vec3{-9, 0, 0}, 0.01)
 }
 
+func TestEachWeaponHasItsClips(t *testing.T) {
+	for _, weapons := range [][]string{{"Primary", "Secondary", "Tertiary"}, {"Weapon1", "Weapon2", "Weapon3"}} {
+		var scripts []script
+		for n, name := range weapons {
+			scripts = append(scripts, script{name: "Aim" + name, code: moveNow(arm, y, n+1)}, script{name: "Fire" + name, code: moveNow(arm, z, -n-1)})
+		}
+		m, warnings := scripted(t, scripts...)
+		if testkit.WantEqual(t, "clips", append(clipNames(m), warnings...), "aim", "fire", "aim2", "fire2", "aim3", "fire3"); t.Failed() {
+			return
+		}
+		testkit.WantNear(t, "the second, aimed", muzzle(m, &m.Clips[2], time.Hour), media.Vec3{0, 2, 9}, 0.01)
+		testkit.WantNear(t, "the third, fired", muzzle(m, &m.Clips[5], time.Hour), media.Vec3{0, 3, 6}, 0.01)
+	}
+}
+
+func TestScriptOfAnotherVersionIsRead(t *testing.T) {
+	data := patched(cobOf(script{name: "Create", code: moveNow(arm, y, 2)}), 0, 7)
+	all := files{"objects3d/a.3do": soldier.bytes(), "scripts/a.cob": data, "other": patched(data, 28, 0)}
+	ids := []string{all.open(t, "scripts/a.cob").Identify().ID(), all.open(t, "other").Identify().ID()}
+	testkit.WantEqual(t, "formats with the usual layout and without", ids, "ta-cob", "unknown")
+	m, _ := all.model(t, "objects3d/a.3do")
+	testkit.WantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 2, 9}, 0.01)
+}
+
 func TestHiddenPieceLeavesItsChildren(t *testing.T) {
 	m, warnings := scripted(t, script{name: "Create", code: op(0x06000, arm)},
 		script{name: "FirePrimary", code: join(op(0x05000, arm), sleep(100), op(0x06000, arm))})
@@ -180,7 +205,7 @@ func TestDamagedScriptCostsOnlyTheClips(t *testing.T) {
 
 func TestListingFollowsJumpsOverText(t *testing.T) {
 	src := testkit.Source("a.cob", cobOf(script{name: "Create", code: join(op(0x64000, 4), []int{0x6C6C6548, 0x6F}, turnNow(head, z, -5))}))
-	listing := strings.Join(strings.Fields(decode[*media.Text](t, cob.Format, src).Content), " ")
+	listing := strings.Join(strings.Fields(decode[*media.Text](t, unitscript.COB, src).Content), " ")
 	if want := "Create: 0 jump L4 ; 2 words that never run L4: 4 push -5 6 turn-now head z-axis 9 push 0 11 return"; !strings.HasSuffix(listing, want) {
 		t.Errorf("the listing is %q", listing)
 	}
@@ -190,7 +215,7 @@ func TestListingFollowsJumpsOverText(t *testing.T) {
 var busyScript = cobOf(script{name: "Create", code: join(spin(head, y, 99), op(0x61000, 1, 0))},
 	script{"StartMoving", join(turn(arm, x, quarter, quarter), op(0x11000, arm, x), moveNow(arm, y, 1), sleep(100)), true})
 
-func FuzzListing(f *testing.F) { testkit.Fuzz(f, cob.Format, busyScript) }
+func FuzzListing(f *testing.F) { testkit.Fuzz(f, unitscript.COB, busyScript) }
 
 func FuzzMachine(f *testing.F) {
 	f.Add(busyScript)

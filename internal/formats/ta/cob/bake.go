@@ -55,18 +55,38 @@ func (p *Program) Bake(warn func(format string, args ...any)) (Pose, []Clip) {
 	if walking := rest.fork(); walking.start("StartMoving") != 0 {
 		b.loop("walk", walking)
 	}
-	aimed := rest.fork()
-	aim := b.act(aimed, untilReturn, "AimPrimary", heading, pitch)
-	if aim.endless != "" { // some units aim only once they are switched on
-		aimed = opened.fork()
-		aim = b.act(aimed, untilReturn, "AimPrimary", heading, pitch)
+	for _, w := range weapons {
+		b.shoot(w, rest, opened)
 	}
-	if !b.add("aim", aim) {
-		aimed = rest
-	}
-	b.add("fire", b.act(aimed.fork(), untilAllReturn, "FirePrimary"))
 	b.build(rest, opened)
 	return rest.pose, b.clips
+}
+
+// A weapon has the ending of its clips' names, and those of its scripts' in the game and in Spring.
+type weapon struct{ clip, game, spring string }
+
+var weapons = []weapon{{"", "Primary", "Weapon1"}, {"2", "Secondary", "Weapon2"}, {"3", "Tertiary", "Weapon3"}}
+
+// script returns the name under which a program aims or fires the weapon.
+func (w weapon) script(p *Program, verb string) string {
+	if slices.ContainsFunc(p.Scripts, func(s Script) bool { return s.Name == verb+w.game }) {
+		return verb + w.game
+	}
+	return verb + w.spring
+}
+
+// shoot aims a weapon, and fires it from there.
+func (b *baker) shoot(w weapon, rest, opened *machine) {
+	aimed, aimScript := rest.fork(), w.script(rest.Program, "Aim")
+	aim := b.act(aimed, untilReturn, aimScript, heading, pitch)
+	if aim.endless != "" { // some units aim only once they are switched on
+		aimed = opened.fork()
+		aim = b.act(aimed, untilReturn, aimScript, heading, pitch)
+	}
+	if !b.add("aim"+w.clip, aim) {
+		aimed = rest
+	}
+	b.add("fire"+w.clip, b.act(aimed.fork(), untilAllReturn, w.script(rest.Program, "Fire")))
 }
 
 // create runs Create until the unit is at rest. A commander may take a minute to arrive, and some scripts never return.

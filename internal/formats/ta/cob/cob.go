@@ -1,37 +1,15 @@
-// Package cob lists and runs the compiled scripts that move Total Annihilation's units.
+// Package cob reads, writes, lists and runs the compiled scripts that move Total Annihilation's units.
 package cob
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/ta/stored"
-	"github.com/trowel/trowel/media"
 )
-
-// Format is a COB file. Its text is a listing.
-var Format = &format.Format{
-	ID:       "ta-cob",
-	Title:    "Total Annihilation unit script (COB)",
-	Kind:     media.KindText,
-	Evidence: format.Documented,
-	Probe:    probe,
-	Describe: func(src *format.Source) (format.Facts, error) {
-		p, err := Read(src)
-		if err != nil {
-			return nil, err
-		}
-		return format.Facts{"version": p.version, "scripts": len(p.Scripts), "pieces": len(p.Pieces), "statics": p.Statics}, nil
-	},
-	Parts: format.OnePart(func(src *format.Source) (*media.Text, error) {
-		p, err := Read(src)
-		if err != nil {
-			return nil, err
-		}
-		return &media.Text{Content: p.listing(src.Warn)}, nil
-	}),
-}
 
 // A Program is the scripts of one unit.
 type Program struct {
@@ -39,9 +17,8 @@ type Program struct {
 	Pieces  []string
 	Statics int
 	Code    []int32
-
-	version uint32
-	sounds  []string
+	Sounds  []string
+	Version uint32 // 0 stands for PlainVersion
 }
 
 // A Script is a named entry point.
@@ -50,18 +27,33 @@ type Script struct {
 	Start int // an index into Code
 }
 
+// The versions that the games' compilers write.
 const (
-	headerSize = 44
-	// mostNames bounds the scripts, pieces, sounds and statics of a program. Real ones have at most a few hundred.
-	mostNames = 4096
+	PlainVersion = 4
+	SoundVersion = 6 // of Kingdoms, with a table of sounds
 )
 
-func probe(src *format.Source) format.Match {
-	if !(src.Has(0, "\x04\x00\x00\x00") && src.Has(36, "\x2C\x00\x00\x00") || src.Has(0, "\x06\x00\x00\x00") && src.Has(36, "\x34\x00\x00\x00")) {
+// MostNames bounds the scripts, pieces, sounds and statics of a program. Real ones have at most a few hundred.
+const MostNames = 4096
+
+// The sizes of the header, which the code follows.
+const plainHeader, soundHeader = 44, 52
+
+// Probe goes by the layout, as some tools write a version of their own.
+func Probe(src *format.Source) format.Match {
+	if !src.Has(36, "\x2C\x00\x00\x00") && !src.Has(36, "\x34\x00\x00\x00") {
 		return format.Match{}
 	}
-	word := func(n int) int64 { return int64(binary.LittleEndian.Uint32(src.Head()[4*n:])) }
-	return format.MatchIf(word(6) == word(9)+4*word(3), format.Likely)
+	r := src.LittleEndian()
+	version, scripts := r.U32("version"), int64(r.U32("scripts"))
+	r.U32("pieces")
+	words := int64(r.U32("code words"))
+	r.Skip("statics and reserved", 8)
+	starts, scriptNames, pieceNames := int64(r.U32("entry points")), int64(r.U32("script names")), int64(r.U32("piece names"))
+	code := int64(r.U32("code"))
+	usual := version == PlainVersion && code == plainHeader || version == SoundVersion && code == soundHeader
+	tablesFollow := scripts > 0 && scriptNames == starts+4*scripts && pieceNames == scriptNames+4*scripts
+	return format.MatchIf(starts == code+4*words && (usual || tablesFollow), format.Likely)
 }
 
 // Read reads a whole program.
@@ -69,21 +61,21 @@ func Read(src *format.Source) (*Program, error) {
 	r := src.LittleEndian()
 	count := func(name string) int64 {
 		n := int64(r.U32(name))
-		r.Check(n <= mostNames, "%d is more than the %d that a script may have", n, mostNames)
+		r.Check(n <= MostNames, "%d is more than the %d that a script may have", n, MostNames)
 		return n
 	}
-	p := &Program{version: r.U32("version")}
-	r.Check(p.version == 4 || p.version == 6, "it is %d, not 4 or 6", p.version)
+	p := &Program{Version: r.U32("version")}
 	scripts, pieces, words := count("scripts"), count("pieces"), int64(r.U32("code words"))
 	p.Statics = int(count("statics"))
 	r.U32("reserved")
 	starts := r.At("entry points", int64(r.U32("entry points offset")), 4*scripts)
 	scriptNames := readNames(r, "script name", int64(r.U32("script names offset")), scripts)
 	p.Pieces = readNames(r, "piece name", int64(r.U32("piece names offset")), pieces)
-	code := r.At("code", int64(r.U32("code offset")), 4*words).Bytes("words", 4*words)
+	codeAt := int64(r.U32("code offset"))
+	code := r.At("code", codeAt, 4*words).Bytes("words", 4*words)
 	r.U32("strings offset")
-	if p.version == 6 {
-		p.sounds = readNames(r, "sound name", int64(r.U32("sound names offset")), count("sounds"))
+	if codeAt == soundHeader {
+		p.Sounds = readNames(r, "sound name", int64(r.U32("sound names offset")), count("sounds"))
 	}
 	for _, name := range scriptNames {
 		start := int64(starts.U32("entry point"))
@@ -107,13 +99,22 @@ func readNames(r *binio.Reader, field string, at, count int64) (names []string) 
 	return names
 }
 
-// Bytes returns the program as a file of version 4. Its names must be ASCII.
+// Bytes returns the program as a file, laid out as the game's compilers do. Its names must pass stored.Encode.
 func (p *Program) Bytes() []byte {
+	version, code := cmp.Or(p.Version, PlainVersion), uint32(plainHeader)
+	if version == SoundVersion || len(p.Sounds) > 0 {
+		code = soundHeader
+	}
+	scripts, pieces, sounds := uint32(len(p.Scripts)), uint32(len(p.Pieces)), uint32(len(p.Sounds))
+	starts := code + 4*uint32(len(p.Code))
+	pieceNames := starts + 8*scripts
+	soundNames := pieceNames + 4*pieces
+	strings := soundNames + 4*sounds
 	w := binio.NewWriter(binio.LittleEndian)
-	starts := uint32(headerSize + 4*len(p.Code))
-	scripts, pieces := uint32(len(p.Scripts)), uint32(len(p.Pieces))
-	strings := starts + 8*scripts + 4*pieces
-	w.U32(4, scripts, pieces, uint32(len(p.Code)), uint32(p.Statics), 0, starts, starts+4*scripts, starts+8*scripts, headerSize, strings)
+	w.U32(version, scripts, pieces, uint32(len(p.Code)), uint32(p.Statics), 0, starts, starts+4*scripts, pieceNames, code, strings)
+	if code == soundHeader {
+		w.U32(soundNames, sounds)
+	}
 	for _, word := range p.Code {
 		w.U32(uint32(word))
 	}
@@ -123,9 +124,10 @@ func (p *Program) Bytes() []byte {
 		names = append(names, script.Name)
 	}
 	var text []byte
-	for _, name := range append(names, p.Pieces...) {
+	for _, name := range slices.Concat(names, p.Pieces, p.Sounds) {
+		raw, _ := stored.Encode(name)
 		w.U32(strings + uint32(len(text)))
-		text = append(append(text, name...), 0)
+		text = append(append(text, raw...), 0)
 	}
 	w.Bytes(text)
 	return w.Data()

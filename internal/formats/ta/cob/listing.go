@@ -21,22 +21,23 @@ func (p *Program) reach() (reached, jumpedTo []bool) {
 			continue
 		}
 		reached[at] = true
-		op, inline := p.instruction(at)
-		if op.inline == "t" && uint32(inline[0]) < uint32(len(p.Code)) {
+		op, inline := p.Instruction(at)
+		if op.Inline == "t" && uint32(inline[0]) < uint32(len(p.Code)) {
 			pending, jumpedTo[inline[0]] = append(pending, int(inline[0])), true
 		}
-		if op.name != "" && p.Code[at] != opJump && p.Code[at] != opReturn {
+		if op.Name != "" && p.Code[at] != OpJump && p.Code[at] != OpReturn {
 			pending = append(pending, at+1+len(inline))
 		}
 	}
 	return reached, jumpedTo
 }
 
-func (p *Program) listing(warn func(string, ...any)) string {
+// Listing returns the instructions that can run, one a line.
+func (p *Program) Listing(warn func(string, ...any)) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "; version %d, %d static variables\n; pieces: %s\n", p.version, p.Statics, names.Printable(strings.Join(p.Pieces, ", ")))
-	if p.sounds != nil {
-		fmt.Fprintf(&out, "; sounds: %s\n", names.Printable(strings.Join(p.sounds, ", ")))
+	fmt.Fprintf(&out, "; version %d, %d static variables\n; pieces: %s\n", p.Version, p.Statics, names.Printable(strings.Join(p.Pieces, ", ")))
+	if p.Sounds != nil {
+		fmt.Fprintf(&out, "; sounds: %s\n", names.Printable(strings.Join(p.Sounds, ", ")))
 	}
 	out.WriteString("; Addresses count words. Distances are in 65536ths of a unit, and angles in 65536ths of a turn.\n")
 	headings := map[int][]byte{}
@@ -55,14 +56,14 @@ func (p *Program) listing(warn func(string, ...any)) string {
 		if out.Write(headings[at]); jumpedTo[at] {
 			fmt.Fprintf(&out, " L%d:\n", at)
 		}
-		op, inline := p.instruction(at)
-		if listedTo = at + 1 + len(inline); op.name == "" {
+		op, inline := p.Instruction(at)
+		if listedTo = at + 1 + len(inline); op.Name == "" {
 			warn("word %d of the code is no instruction, and ends its script", at)
-			op.name = fmt.Sprintf("unknown %#08x", uint32(word))
+			op.Name = fmt.Sprintf("unknown %#08x", uint32(word))
 		}
-		fmt.Fprintf(&out, "%7d  %s", at, op.name)
+		fmt.Fprintf(&out, "%7d  %s", at, op.Name)
 		for i, v := range inline {
-			out.WriteString(" " + p.operand(op.inline[i], v))
+			out.WriteString(" " + p.operand(op.Inline[i], v))
 		}
 		out.WriteByte('\n')
 	}
@@ -78,8 +79,8 @@ func (p *Program) operand(kind byte, v int32) string {
 		return "xyz"[v:v+1] + "-axis"
 	case kind == 's' && within(len(p.Scripts)):
 		return names.Printable(p.Scripts[v].Name)
-	case kind == 'w' && within(len(p.sounds)):
-		return names.Printable(p.sounds[v])
+	case kind == 'w' && within(len(p.Sounds)):
+		return names.Printable(p.Sounds[v])
 	case kind == 't':
 		return fmt.Sprint("L", v)
 	}

@@ -133,23 +133,23 @@ func (m *machine) run(t *thread) {
 			m.runaway, t.ended = m.Scripts[t.script].Name, true
 			return
 		}
-		op, inline := m.instruction(t.at)
-		if op.name == "" {
+		op, inline := m.Instruction(t.at)
+		if op.Name == "" {
 			t.ended = true
 			return
 		}
-		word, values := m.Code[t.at], t.pop(op.pops)
+		word, values := m.Code[t.at], t.pop(op.Pops)
 		t.at += 1 + len(inline)
 		var result int32
 		switch {
 		case op.combine != nil:
 			result = op.combine(values[0], values[1])
-		case op.inline == "p" || op.inline == "pa":
+		case op.Inline == "p" || op.Inline == "pa":
 			waits = m.command(t, word, inline, values)
 		default:
 			result, waits = m.execute(t, word, inline, values)
 		}
-		if op.pushes {
+		if op.Pushes {
 			t.stack = append(t.stack, result)
 		}
 	}
@@ -165,53 +165,53 @@ func slot(variables []int32, index int32) *int32 {
 
 func (m *machine) execute(t *thread, word int32, inline, values []int32) (result int32, waits bool) {
 	switch word {
-	case opPush:
+	case OpPush:
 		result = inline[0]
-	case opPushLocal:
+	case OpPushLocal:
 		result = *slot(t.locals, inline[0])
-	case opPushStatic:
+	case OpPushStatic:
 		result = *slot(m.statics, inline[0])
-	case opStoreLocal:
+	case OpStoreLocal:
 		*slot(t.locals, inline[0]) = values[0]
-	case opStoreStatic:
+	case OpStoreStatic:
 		*slot(m.statics, inline[0]) = values[0]
-	case opDeclare: // arguments are declared too, and keep their values
+	case OpDeclare: // arguments are declared too, and keep their values
 		t.declared++
 		if t.declared > len(t.locals) && t.declared <= mostLocals {
 			t.locals = append(t.locals, 0)
 		}
-	case opNot:
+	case OpNot:
 		result = truth(values[0] == 0)
-	case opBitwiseNot:
+	case OpBitwiseNot:
 		result = ^values[0]
-	case opRandom:
+	case OpRandom:
 		t.random = t.random*1664525 + 1013904223
 		result = values[0] + int32(int64(t.random>>8)%max(int64(values[1])-int64(values[0])+1, 1))
-	case opGet, opGetWith:
+	case OpGet, OpGetWith:
 		result = m.values[values[0]]
-	case opSet:
+	case OpSet:
 		m.values[values[0]] = values[1]
-	case opSleep:
+	case OpSleep:
 		t.sleep, waits = int32(int64(values[0])*TicksPerSecond/1000), true
-	case opJump:
+	case OpJump:
 		t.at = int(inline[0])
-	case opJumpIfZero:
+	case OpJumpIfZero:
 		if values[0] == 0 {
 			t.at = int(inline[0])
 		}
-	case opReturn:
+	case OpReturn:
 		t.ended = true
-	case opStart, opCall:
-		if id := m.spawn(int(inline[0]), t.pop(argumentCount(inline)), t); word == opCall {
+	case OpStart, OpCall:
+		if id := m.spawn(int(inline[0]), t.pop(argumentCount(inline)), t); word == OpCall {
 			t.callee, waits = id, true
 		}
-	case opMission:
+	case OpMission:
 		t.pop(argumentCount(inline))
-	case opSignal:
+	case OpSignal:
 		for _, other := range m.threads {
 			other.ended = other.ended || other.mask&values[0] != 0
 		}
-	case opSetSignalMask:
+	case OpSetSignalMask:
 		t.mask = values[0]
 	}
 	return result, waits
@@ -225,14 +225,14 @@ func (m *machine) command(t *thread, word int32, inline, values []int32) (waits 
 	if piece < 0 || piece >= len(m.pose) {
 		return false
 	}
-	if word == opShow || word == opHide {
-		m.pose[piece].Hidden = word == opHide
+	if word == OpShow || word == OpHide {
+		m.pose[piece].Hidden = word == OpHide
 	}
 	if len(inline) < 2 || uint32(inline[1]) >= 3 {
 		return false
 	}
 	index := int(inline[1])
-	if word != opMove && word != opMoveNow && word != opWaitForMove {
+	if word != OpMove && word != OpMoveNow && word != OpWaitForMove {
 		index += Angles
 	}
 	target := func(v int32) int32 {
@@ -242,15 +242,15 @@ func (m *machine) command(t *thread, word int32, inline, values []int32) (waits 
 		return v
 	}
 	switch moving := &m.motions[piece][index]; word {
-	case opMove, opTurn:
+	case OpMove, OpTurn:
 		*moving = motion{step: values[0] / TicksPerSecond, target: target(values[1])}
-	case opMoveNow, opTurnNow:
+	case OpMoveNow, OpTurnNow:
 		*moving, m.pose[piece].Axes[index] = motion{}, target(values[0])
-	case opSpin:
+	case OpSpin:
 		*moving = motion{rate: moving.rate, acceleration: values[0] / TicksPerSecond, goal: values[1] / TicksPerSecond}
-	case opStopSpin:
+	case OpStopSpin:
 		moving.goal, moving.acceleration = 0, values[0]/TicksPerSecond
-	case opWaitForMove, opWaitForTurn:
+	case OpWaitForMove, OpWaitForTurn:
 		if waits = moving.step != 0; waits {
 			t.awaits = &axis{piece, index}
 		}

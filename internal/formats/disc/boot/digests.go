@@ -1,0 +1,103 @@
+package boot
+
+import (
+	"context"
+	"crypto/md5"
+	"encoding/binary"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/trowel/trowel/internal/binio"
+)
+
+// A piece is what one digest covers.
+const (
+	blocksInAPiece = 16
+	pieceSize      = blocksInAPiece * blockSize
+)
+
+// labelPieces hold labels and tags, which are written after the digests.
+var labelPieces = []int64{0, 14, 2063}
+
+// The console passes over one piece of Fatty Bear.
+const fattyBearPiece = 774
+
+var fattyBearName = regexp.MustCompile(`(?i)fatty|fbear`)
+
+func (c *checking) pieces() int64 {
+	return int64(binary.BigEndian.Uint32(c.label[labelBlocksAt:])) / blocksInAPiece
+}
+
+func (c *checking) checkDigests(ctx context.Context, wanted func(start, end int64) bool) {
+	t, _ := c.tag(tagDigests)
+	if t.size == 0 {
+		c.find(Unchecked, "it has no table of digests, so the content of its files is not checked against one")
+		return
+	}
+	count := min(c.pieces(), min(slices.Max(c.lengthsOf(t)), largestSigned)/md5.Size)
+	table := c.read(t.start, count*md5.Size)
+	if table == nil {
+		c.find(Wrong, "the table of digests lies beyond the end of the image")
+		return
+	}
+	ownFirst := t.start / pieceSize
+	ownLast := ownFirst + max(12, t.size/pieceSize)
+	var good, absent int
+	var wrong []int64
+	data := make([]byte, pieceSize)
+	for piece := range count {
+		start, want := piece*pieceSize, [md5.Size]byte(table[piece*md5.Size:])
+		exempt := slices.Contains(labelPieces, piece) || piece >= ownFirst && piece <= ownLast || want == [md5.Size]byte{}
+		if exempt || !wanted(start, start+pieceSize) {
+			continue
+		}
+		if start+pieceSize > c.Data.Size() {
+			absent++
+			continue
+		}
+		if c.err = ctx.Err(); c.err == nil {
+			c.err = binio.ReadFull(c.Data, data, start)
+		}
+		switch {
+		case c.err != nil:
+			return
+		case md5.Sum(data) == want:
+			good++
+		case piece == fattyBearPiece && c.isFattyBear():
+			c.find(Unchecked, fmt.Sprintf("the digest of %s is one that the console passes over", blocksOf(piece, piece)))
+		default:
+			wrong = append(wrong, piece)
+		}
+	}
+	if good > 0 {
+		c.find(Good, fmt.Sprintf("%d digests of 32 KiB each match", good))
+	}
+	c.findWrongPieces(wrong)
+	if absent > 0 {
+		c.find(Wrong, fmt.Sprintf("the image ends before %d pieces of 32 KiB that have digests", absent),
+			c.filesIn(c.Data.Size(), count*pieceSize)...)
+	}
+}
+
+// findWrongPieces makes one finding of each run of pieces.
+func (c *checking) findWrongPieces(pieces []int64) {
+	for len(pieces) > 0 {
+		run := 1
+		for run < len(pieces) && pieces[run] == pieces[run-1]+1 {
+			run++
+		}
+		first, last := pieces[0], pieces[run-1]
+		c.find(Wrong, fmt.Sprintf("%s do not match the disc's digests", blocksOf(first, last)), c.filesIn(first*pieceSize, (last+1)*pieceSize)...)
+		pieces = pieces[run:]
+	}
+}
+
+func blocksOf(first, last int64) string {
+	return fmt.Sprintf("blocks %d to %d", first*blocksInAPiece, (last+1)*blocksInAPiece-1)
+}
+
+// isFattyBear goes by the names of the files, as the label's id is not known.
+func (c *checking) isFattyBear() bool {
+	return slices.ContainsFunc(c.filesIn(0, c.Data.Size()), fattyBearName.MatchString)
+}

@@ -1,5 +1,7 @@
 package format
 
+import "io"
+
 // Writers are the ways in which a format is written.
 type Writers struct {
 	// Encode writes a file that holds the edits: like w.Original, or afresh if that is nil. There is at least one edit.
@@ -16,6 +18,15 @@ type Writers struct {
 	Shape Shape
 	// SheetName returns the name of a Sheet's main file, given the name that the user asked for.
 	SheetName func(output string) string
+	// Track returns the one file of a Sheet that a list changes, to make a patch for.
+	Track func(w *Writing, list List) (*ChangedFile, error)
+}
+
+// A ChangedFile is a file as it was, and the way to write it as it is to be.
+type ChangedFile struct {
+	Name  string
+	Old   *io.SectionReader
+	Write func(io.WriteSeeker) error
 }
 
 // A Shape is what a container comes out as when it is written.

@@ -25,6 +25,8 @@ type Writing struct {
 	// Settings are the original's, and over them those given for this job.
 	Settings Settings
 	Limits   fault.Limits
+	// Unsigned lets a disc come out with signatures that do not hold.
+	Unsigned bool
 	// Around returns the places to search for a new file's companions, such as a palette. It may be nil.
 	Around func() []Place
 	// Beside writes another file in the same folder, in place of the original's companion whose Path is old, if that is not "".

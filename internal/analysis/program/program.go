@@ -35,6 +35,8 @@ type Section struct {
 	Address, Size uint32
 	Data          []byte
 	Code          bool
+	// Member names the member of the file that holds its bytes, before relocation.
+	Member string
 }
 
 // A Symbol is a name that the file gives to an address.

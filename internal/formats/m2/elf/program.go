@@ -108,6 +108,7 @@ func (l *linker) layOut() error {
 				continue
 			}
 			placed := program.Section{Name: s.name, Address: l.next, Size: uint32(len(s.data)), Data: slices.Clone(s.data), Code: turn == 0}
+			placed.Member = s.name
 			if s.kind == elf.SHT_NOBITS {
 				placed.Size = s.size
 			}

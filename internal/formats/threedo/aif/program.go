@@ -27,15 +27,16 @@ func load(src *format.Source) (*program.Program, error) {
 	}
 	p := &program.Program{Machine: program.ARM, Entry: uint32(f.entry), SystemCalls: swis(),
 		Symbols: embeddedNames(f.code()), Relocations: make(map[uint32]program.Relocation, len(f.relocations))}
-	add := func(name string, at, size int64, data []byte) {
+	add := func(name, member string, at, size int64, data []byte) {
 		if size > 0 {
-			p.Sections = append(p.Sections, program.Section{Name: name, Address: uint32(at), Size: uint32(size), Data: data, Code: name == ".text"})
+			p.Sections = append(p.Sections, program.Section{
+				Name: name, Member: member, Address: uint32(at), Size: uint32(size), Data: data, Code: name == ".text"})
 		}
 	}
 	data := f.part(f.readOnly, f.data)
-	add(".text", headersSize, int64(len(f.code())), f.code())
-	add(".data", f.readOnly, int64(len(data)), data)
-	add(".bss", f.readOnly+f.data, f.bss, nil)
+	add(".text", "code", headersSize, int64(len(f.code())), f.code())
+	add(".data", "data", f.readOnly, int64(len(data)), data)
+	add(".bss", "", f.readOnly+f.data, f.bss, nil)
 	for _, at := range f.relocations {
 		if len(p.From(at)) >= 4 { // the others are in the debug area
 			p.Relocations[at] = program.Relocation{Target: p.Word(at), Part: program.Whole}

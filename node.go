@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/convert"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
@@ -48,16 +49,18 @@ func (n *Node) IsPart() bool { return n.node.IsPart() }
 // IsContainer reports whether the node can have children: it is a folder, or a file of a format with members.
 func (n *Node) IsContainer() bool { return n.node.IsContainer() }
 
-// Format returns the id of the node's format, "folder" or "unknown". It is cheaper than Identify.
+// Format returns the id of the node's format, or "folder", "empty", "section" (a plain piece of a known file) or "unknown".
+// It is cheaper than Identify.
 func (n *Node) Format() string { return n.node.Identify().ID() }
 
-// Err says that the file cannot be opened, or that its container holds only some of it.
+// Err says that the file cannot be opened, that its container holds only some of it, or that what has been read
+// of it lies in a bad sector. So call it after reading.
 // It is nil for a file that is there whole, even if its content is damaged.
 func (n *Node) Err() error {
 	if err := n.node.Err(); err != nil {
 		return n.node.Fail(err)
 	}
-	return n.node.Fail(n.node.Identify().Err)
+	return n.node.Fail(fault.Join(n.node.Identify().Err, n.node.Damage()))
 }
 
 // As returns the same file read as the format with an id, and with set on top of the settings in force. n stays as it is.
@@ -100,6 +103,7 @@ func (n *Node) Owner() *Node {
 func (n *Node) FS() fs.FS { return n.node.FS() }
 
 // Reader returns a new reader of the raw bytes. Its reads fail if the file cannot be opened.
+// A bad sector is read as it is, and Err then reports it.
 func (n *Node) Reader() *io.SectionReader { return n.node.Reader() }
 
 // Release frees the memory and files that the node holds. They come back when they are next needed.

@@ -88,8 +88,8 @@ func TestNamesAreSafeAndTheSameOnAnyNumberOfWorkers(t *testing.T) {
 	png.Encode(&picture, dot(1))
 	in := testkit.Write(t, t.TempDir(), "a.zip", zipOf(
 		"a.cel", celOf(dot(8)), "A.CEL", celOf(dot(16)), "a.cel.png", picture.Bytes(), "../up.cel", celOf(dot(8)),
-		"con.cel", celOf(dot(8)), "q?\x1b.cel", celOf(dot(8)), "Manifest.json", picture.Bytes()))
-	want := []string{"a.cel.png", "A.CEL~2.png", "a.cel~3.png", "%2E%2E/up.cel.png", "%63on.cel.png", "q%3F%1B.cel.png", "Manifest~2.json"}
+		"con.cel", celOf(dot(8)), "q?\x1b.cel", celOf(dot(8)), "Manifest.json/b", picture.Bytes()))
+	want := []string{"a.cel.png", "A.CEL~2.png", "a.cel~3.png", "%2E%2E/up.cel.png", "%63on.cel.png", "q%3F%1B.cel.png", "Manifest~2.json/b.png"}
 	var first map[string]string
 	for _, workers := range []int{1, 2, 8, 8, 8} {
 		out := t.TempDir()

@@ -49,7 +49,7 @@ func (a *app) inspect(node *trowel.Node, all bool) {
 	}
 	flush()
 	a.warn(node.Path(), found.Warnings...)
-	if node.Format() == "unknown" {
+	if node.Format() == "unknown" || node.Format() == "section" {
 		a.warn(node.Path(), "no format fits, so there are no fields; `trowel probe` guesses what it holds")
 	}
 	a.fail(err)

@@ -31,8 +31,12 @@ func (a *app) warnOfUnusedSettings(targets []string, writing bool) {
 			anyModel = anyModel || f.Kind == media.KindModel
 		}
 	}
-	for _, t := range trowel.Targets() { // whose options all tell how to draw a model
-		if anyModel && slices.ContainsFunc(targets, func(id string) bool { return strings.EqualFold(strings.Trim(id, " ."), t.ID) }) {
+	var known []trowel.Target
+	if anyModel { // their options all tell how to draw a model, and listing them runs ffmpeg
+		known = trowel.Targets()
+	}
+	for _, t := range known {
+		if slices.ContainsFunc(targets, func(id string) bool { return strings.EqualFold(strings.Trim(id, " ."), t.ID) }) {
 			take(t.ID, t.Options)
 		}
 	}

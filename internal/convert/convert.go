@@ -11,6 +11,7 @@ import (
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
 )
 
 // ConvertOptions are those of Convert.
@@ -69,14 +70,17 @@ func (c *converter) visit(it *item) []*tree.Node {
 	it.fail(n.Err())
 	f := n.Identify().Format
 	if f == nil {
-		it.asset.Status = Unknown
+		it.asset.Status = plainStatus[n.Identify().ID()]
 		it.fail(n.Identify().Err)
+		it.fail(n.Verify(c.ctx))
 		return nil
 	}
 	it.asset.Status = Identified
 	var covered map[string]bool
 	if wanted && (f.Parts != nil || f.Targets != nil || f.Everyday) {
 		covered = c.convert(it)
+	} else if wanted {
+		it.fail(n.Verify(c.ctx))
 	}
 	c.contactSheet(it)
 	if len(it.asset.Outputs) > 0 && it.asset.Status != Duplicate {
@@ -91,6 +95,9 @@ func (c *converter) visit(it *item) []*tree.Node {
 	return slices.DeleteFunc(slices.Clone(it.members()), func(member *tree.Node) bool { return covered[member.Name()] })
 }
 
+// plainStatus is that of a file with no format. A section has none, and so is recorded only if it fails.
+var plainStatus = map[string]Status{tree.Unknown: Unknown, tree.Empty: Identified}
+
 // convert makes an item's outputs by the cheapest way, and returns the names of the members that they cover.
 func (c *converter) convert(it *item) (covered map[string]bool) {
 	n, asset := it.node, it.asset
@@ -101,6 +108,7 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 		return nil
 	}
 	asset.Hash, _ = hostfs.Hash(cancellable{c.ctx, n.Reader()})
+	it.fail(n.Damage())
 	asset.Forced, asset.Settings, asset.Recipe = n.Identify().Chosen, n.Settings(), c.recipe(n)
 	if asset.Hash == "" || asset.Err != nil {
 		return c.decode(it).covered
@@ -154,8 +162,7 @@ func (c *converter) recipe(n *tree.Node) string {
 	if n.IsPart() {
 		part = n.Name()
 	}
-	hash, _ := hostfs.Hash(strings.NewReader(fmt.Sprint(c.build, c.targets, len(c.targets) == 0 && export.HasFFmpeg(),
-		n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
+	hash, _ := hostfs.Hash(strings.NewReader(fmt.Sprint(c.build, c.targets, n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
 	return hash[:16]
 }
 
@@ -163,6 +170,9 @@ func (c *converter) recipe(n *tree.Node) string {
 func (c *converter) keep(it *item, then *Asset) bool {
 	for i, made := range then.Made {
 		if c.dir.HashOf(then.Outputs[i]) != made.Hash || c.outputName(it, made) != then.Outputs[i] {
+			return false
+		}
+		if len(c.targets) == 0 && made.Kind == media.KindMovie && export.IsOtherMovieDefault(made.Target) {
 			return false
 		}
 	}

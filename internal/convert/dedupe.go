@@ -83,7 +83,7 @@ func (it *item) repeats(first *Asset) {
 func (b *batch) extractOnce(it *item) {
 	it.node.Load() // it only saves a second read; copying reports what is wrong
 	hash, err := hostfs.Hash(cancellable{b.ctx, it.node.Reader()})
-	if err != nil || it.node.Err() != nil {
+	if err != nil || it.node.Err() != nil || it.node.Damage() != nil {
 		b.copyOut(it)
 		return
 	}

@@ -23,6 +23,7 @@ type ExtractOptions struct {
 }
 
 // Extract writes the members of each input into dir as they are. A member that is cut short is reported and not written.
+// One that fails a checksum of its disc is reported and written.
 func Extract(ctx context.Context, inputs []*tree.Node, dir string, options ExtractOptions) error {
 	b, err := newBatch(ctx, inputs, dir, options.Options)
 	if err != nil {
@@ -67,6 +68,7 @@ func (b *batch) extract(it *item, recursive bool) []*tree.Node {
 	if nested || it.input && n.IsContainer() {
 		it.asset.Status = Opened
 		it.fail(n.Err())
+		it.fail(n.Verify(b.ctx))
 		// A nested container that gives nothing is written as it is, so that nothing is lost.
 		if members := it.members(); len(members) > 0 || it.input {
 			return members
@@ -93,6 +95,7 @@ func (b *batch) copyOut(it *item) {
 	}
 	it.asset.Status = Extracted
 	it.fail(b.write(it, made, copyBytes(b.ctx, it.node)))
+	it.fail(it.node.Damage())
 	if len(it.asset.Made) > 0 {
 		it.asset.Hash = it.asset.Made[0].Hash
 	}

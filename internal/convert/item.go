@@ -68,6 +68,9 @@ func (it *item) fail(err error) {
 func (it *item) members() []*tree.Node {
 	children, err := it.node.Children()
 	it.fail(err)
+	if !it.node.IsFolder() { // they may decide the members' names
+		it.asset.Settings = it.node.Settings()
+	}
 	it.asset.Warnings = append(it.asset.Warnings, it.node.ListingWarnings()...)
 	return children
 }

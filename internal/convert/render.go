@@ -2,6 +2,7 @@ package convert
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -45,7 +46,7 @@ func (r *rendering) run() (err error) {
 	}
 	targets := r.targets
 	if f.Everyday && (len(targets) == 0 || slices.Contains(targets, f.ID)) {
-		r.losses.Add(r.put(Made{Target: Copied, Kind: kindOf(r.node)}, copyBytes(r.ctx, r.node)))
+		r.copy(missingEnding(f, src))
 		targets = slices.DeleteFunc(slices.Clone(targets), func(id string) bool { return id == f.ID })
 	}
 	if !f.Everyday || len(targets) > 0 {
@@ -62,6 +63,19 @@ func (r *rendering) run() (err error) {
 	r.standalone = !usedOthers
 	r.anonymous = r.standalone && !usedName && !r.linked
 	return fault.Join(r.ctx.Err(), r.losses.Err())
+}
+
+// copy writes the file's own bytes.
+func (r *rendering) copy(suffix string) {
+	r.losses.Add(r.put(Made{Target: Copied, Kind: kindOf(r.node), Suffix: suffix}, copyBytes(r.ctx, r.node)))
+}
+
+// missingEnding returns what a copy's name must gain for other programs to open it.
+func missingEnding(f *format.Format, src *format.Source) string {
+	if f.OpensAs == nil || src.HasEnding(f.OpensAs(src)...) {
+		return ""
+	}
+	return f.OpensAs(src)[0]
 }
 
 func (r *rendering) stopped() bool { return r.ctx.Err() != nil || hostfs.Hopeless(r.losses.Err()) }
@@ -81,6 +95,11 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 			return
 		}
 		m, err := part.Decode()
+		if unread, ok := errors.AsType[*format.CharsetError](err); ok {
+			src.Warn("it is copied byte for byte, as %v", unread)
+			r.copy(".txt")
+			continue
+		}
 		r.lose(part, err)
 		if m == nil {
 			continue
@@ -91,6 +110,9 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 		}
 		job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Limits: src.Limits(), Warn: src.Warn,
 			Progress: func(done float64) { r.progress((float64(i) + done) / float64(len(parts))) }}
+		if len(targets) == 0 && part.Kind == media.KindMovie {
+			export.ExplainMovieDefault(src.Warn)
+		}
 		for _, target := range export.Choose(targets, m) {
 			job.Out = output{r, target.ID, part.Name, part.Kind}
 			r.lose(part, job.Write(target, m))
@@ -167,5 +189,5 @@ func Export(ctx context.Context, n *tree.Node, targets []string, put func(name s
 			}
 		}
 	}
-	return r.warnings, fault.Join(n.Err(), err)
+	return r.warnings, fault.Join(n.Err(), n.Damage(), err)
 }

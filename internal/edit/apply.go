@@ -183,7 +183,7 @@ func (b *batch) encode(st *step) error {
 			content := r.Raw.Member()
 			st.content = &content
 		}
-		return r.Raw.Fail(r.Raw.Err())
+		return r.Raw.Fail(fault.Join(r.Raw.Err(), r.Raw.Verify(b.ctx)))
 	}
 	slices.SortStableFunc(r.Parts, func(a, b format.Edit) int { return a.Part - b.Part })
 	f := st.node.Identify().Format

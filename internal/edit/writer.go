@@ -23,7 +23,7 @@ type writer struct {
 func (wr writer) like(original *tree.Node, out io.WriteSeeker, report *format.Report, write func(*format.Writing) error) error {
 	return wr.run(original.Identify().Format, original, out, report, func(w *format.Writing) error {
 		w.Original = original.Source()
-		return write(w)
+		return fault.Join(write(w), original.Verify(wr.ctx)) // what is kept of a bad sector would get a good checksum
 	})
 }
 

@@ -27,14 +27,26 @@ var wavTarget = &Target{
 	},
 }
 
-// HasFFmpeg decides between the two default targets of a movie.
-var HasFFmpeg = sync.OnceValue(func() bool { return ffmpeg.Find() == nil })
+// mp4Ready decides between the two default targets of a movie. It runs ffmpeg, so only a movie asks.
+var mp4Ready = sync.OnceValue(mp4.Ready)
+
+// IsOtherMovieDefault reports whether a target is a movie's default only with another ffmpeg than this machine has.
+func IsOtherMovieDefault(id string) bool {
+	return id == mp4Target.ID && mp4Ready() != nil || id == aviTarget.ID && mp4Ready() == nil
+}
+
+// ExplainMovieDefault warns where there is an ffmpeg, and movies become AVI all the same.
+func ExplainMovieDefault(warn func(string, ...any)) {
+	if ffmpeg.Find() == nil && mp4Ready() != nil {
+		warn("it is written as AVI, as %v", mp4Ready())
+	}
+}
 
 var mp4Target = &Target{
 	ID: "mp4", Title: "MP4 with H.264 and AAC (needs ffmpeg)",
 	Kinds:   []media.Kind{media.KindMovie},
-	Default: func(media.Media) bool { return HasFFmpeg() },
-	Ready:   ffmpeg.Find,
+	Default: func(media.Media) bool { return mp4Ready() == nil },
+	Ready:   mp4Ready,
 	Write: func(j *Job, m media.Media) error {
 		return j.file(".mp4", func(w io.Writer) error { return mp4.Write(j.Context, w, m.(*media.Movie)) })
 	},
@@ -43,7 +55,7 @@ var mp4Target = &Target{
 var aviTarget = &Target{
 	ID: "avi", Title: "AVI, without loss",
 	Kinds:   []media.Kind{media.KindMovie},
-	Default: func(media.Media) bool { return !HasFFmpeg() },
+	Default: func(media.Media) bool { return mp4Ready() != nil },
 	Write: func(j *Job, m media.Media) error {
 		return j.Out.File(".avi", func(w io.WriteSeeker) error { return avi.Write(w, m.(*media.Movie)) })
 	},

@@ -26,6 +26,8 @@ type Format struct {
 	Describe func(*Source) (Facts, error)
 	// Members lists the files inside, in stored order.
 	Members func(*Source) ([]Member, error)
+	// Holds says what the members are.
+	Holds Holding
 	// Parts lists the media inside, in stored order, without decoding them.
 	Parts func(*Source) ([]Part, error)
 
@@ -44,9 +46,23 @@ type Format struct {
 	Targets []Target
 	// Everyday marks a format that opens anywhere already, such as PNG.
 	Everyday bool
+	// OpensAs gives the lower-case name endings under which other programs open an Everyday file, the usual one first.
+	OpensAs func(*Source) []string
 	// Endings are the lower-case name endings that promise this format, where an output might be given one.
 	Endings []string
 }
+
+// A Holding says what a container's members are.
+type Holding int
+
+const (
+	// NamedFiles have the names that their makers gave them.
+	NamedFiles Holding = iota
+	// TaggedFiles have names made of numbers and tags, which play no part in identifying them.
+	TaggedFiles
+	// Sections are named like TaggedFiles, and are pieces of one file. So one that no format fits is not an unknown file.
+	Sections
+)
 
 // Evidence says how well a format's reader is known to be right.
 type Evidence string
@@ -54,7 +70,7 @@ type Evidence string
 // The grades of evidence.
 const (
 	Verified   Evidence = "verified"   // on real files, against another program
-	Documented Evidence = "documented" // written from a description only
+	Documented Evidence = "documented" // written from a description, or only recognised
 )
 
 // Facts are a file's figures, such as "width" and "rate". Values are strings, numbers, bools or slices of them.

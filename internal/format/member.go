@@ -13,6 +13,8 @@ type Member struct {
 	Path []string
 	// RawName is the last name as stored, where that differs from the last of Path.
 	RawName string
+	// Alias, if not nil, holds a second name for each of Path, under which a manifest may have recorded it.
+	Alias   []string
 	Folder  bool
 	Size    int64
 	ModTime time.Time
@@ -26,6 +28,29 @@ type Member struct {
 	Open func() (io.ReaderAt, error)
 	// Err says that the member is incomplete. Size and Open then cover what is left, if anything.
 	Err error
+	// Damage, if not nil, says that the container keeps checksums. Bytes that fail them are read all the same.
+	Damage Damage
+	// Sequel, if not nil, gives bytes that belong to the member and lie beyond its stated size.
+	Sequel func() []byte
+}
+
+// Damage reports the checksums that have failed so far in a range of bytes. It reads nothing itself.
+type Damage func(offset, size int64) error
+
+// In is d(offset, size), and nil for a nil Damage.
+func (d Damage) In(offset, size int64) error {
+	if d == nil {
+		return nil
+	}
+	return d(offset, size)
+}
+
+// from returns the Damage of the bytes from an offset on.
+func (d Damage) from(start int64) Damage {
+	if d == nil {
+		return nil
+	}
+	return func(offset, size int64) error { return d(start+offset, size) }
 }
 
 // MemberOf returns a member that holds data, at a slash-separated path.
@@ -50,5 +75,8 @@ func (m Member) CopyTo(w io.Writer) error {
 	if closer, ok := data.(io.Closer); ok {
 		defer closer.Close()
 	}
-	return CopyExactly(w, io.NewSectionReader(data, 0, m.Size), m.Size)
+	if err := CopyExactly(w, io.NewSectionReader(data, 0, m.Size), m.Size); err != nil {
+		return err
+	}
+	return m.Damage.In(0, m.Size)
 }

@@ -43,6 +43,9 @@ type Env struct {
 	OnRelease func(func())
 	// Trace receives the fields that the Source's readers read.
 	Trace *binio.Field
+	// Damage and Sequel are those of the file as a Member.
+	Damage Damage
+	Sequel func() []byte
 }
 
 type log struct {
@@ -79,12 +82,29 @@ func FromBytes(name string, data []byte, env Env) *Source {
 // View returns a Source of other bytes that stand for this file, such as a disc without its
 // sector headers. It shares the settings, the surroundings and the warnings.
 func (s *Source) View(data io.ReaderAt, size int64) *Source {
-	return s.view(data, size, s.env.Trace.Apart(size))
+	return s.CheckedView(data, size, nil)
 }
 
-func (s *Source) view(data io.ReaderAt, size int64, trace *binio.Field) *Source {
+// CheckedView is View of bytes that have checksums. Its Stored members inherit them.
+func (s *Source) CheckedView(data io.ReaderAt, size int64, damage Damage) *Source {
+	return s.view(data, size, s.env.Trace.Apart(size), damage)
+}
+
+// Damage reports the checksums that have failed in what has been read of a range.
+func (s *Source) Damage(offset, size int64) error { return s.env.Damage.In(offset, size) }
+
+// Sequel returns the bytes that belong to the file and lie beyond its stated size, if its container knows of any.
+func (s *Source) Sequel() []byte {
+	s.log.usedOthers.Store(true)
+	if s.env.Sequel == nil {
+		return nil
+	}
+	return s.env.Sequel()
+}
+
+func (s *Source) view(data io.ReaderAt, size int64, trace *binio.Field, damage Damage) *Source {
 	env := s.env
-	env.Trace = trace
+	env.Trace, env.Damage, env.Sequel = trace, damage, nil
 	view := NewSource(s.name, data, size, nil, env)
 	view.log = s.log
 	return view
@@ -93,7 +113,7 @@ func (s *Source) view(data io.ReaderAt, size int64, trace *binio.Field) *Source 
 // Slice is View of a range of this file, such as a file of another format embedded in it.
 func (s *Source) Slice(offset, size int64) *Source {
 	size = max(min(size, s.size-offset), 0)
-	return s.view(io.NewSectionReader(s.data, offset, size), size, s.env.Trace.From(offset))
+	return s.view(io.NewSectionReader(s.data, offset, size), size, s.env.Trace.From(offset), s.env.Damage.from(offset))
 }
 
 // Size returns the length in bytes.
@@ -226,7 +246,7 @@ func (s *Source) Stored(path []string, offset, size int64) Member {
 	if s.Traced() {
 		s.Explain("member "+strings.Join(path, "/"), offset, held)
 	}
-	member := Member{Path: path, Size: held, Open: func() (io.ReaderAt, error) {
+	member := Member{Path: path, Size: held, Damage: s.env.Damage.from(offset), Open: func() (io.ReaderAt, error) {
 		return io.NewSectionReader(s.data, offset, held), nil
 	}}
 	if held < size {

@@ -144,4 +144,4 @@ var known = slices.Concat([]*format.Format{
 	pict.Format,
 	iff.Format,
 	text.Format,
-}, everyday.Formats)
+}, opera.SystemFiles, everyday.Formats)

@@ -22,6 +22,9 @@ func TestEveryDescriptorIsComplete(t *testing.T) {
 		require(plainName.MatchString(f.ID) && !ids[f.ID], "an id is lower-case, and its own")
 		ids[f.ID] = true
 		require(f.Title != "" && f.Kind != "" && f.Evidence != "", "it needs a title, a kind and a grade")
+		reads := f.Describe != nil || f.Members != nil || f.Parts != nil || f.Targets != nil
+		require(reads || f.Evidence != format.Verified, "what is only recognised is not verified")
+		require(f.Everyday == (f.OpensAs != nil), "an everyday format, and only that, says what opens it")
 		require(f.Write.Container == nil || f.Members != nil, "only a container is written from a list")
 		require(!f.Write.Packs || f.Write.Container != nil, "packing needs Container")
 		require(f.Write.Editable == nil || f.Write.Encode != nil, "what is editable must be encoded")

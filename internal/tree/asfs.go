@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -60,6 +61,15 @@ func (i fsInfo) Mode() fs.FileMode {
 type fsFile struct {
 	*io.SectionReader
 	fsInfo
+}
+
+// Read fails at the end if the container's checksums do.
+func (f fsFile) Read(p []byte) (int, error) {
+	n, err := f.SectionReader.Read(p)
+	if err == io.EOF {
+		err = cmp.Or(f.node.Damage(), err)
+	}
+	return n, err
 }
 
 type fsFolder struct {

@@ -1,7 +1,10 @@
 package tree
 
 import (
+	"cmp"
+	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -13,28 +16,27 @@ import (
 const (
 	Unknown = "unknown"
 	Folder  = "folder"
+	Empty   = "empty"
+	Section = "section" // a piece of a known file, such as a program's code
 )
 
 // Identity is the outcome of probing a file.
 type Identity struct {
-	Format *format.Format // nil for folders and unknown files
+	Format *format.Format // nil for all that the ids above stand for
 	Score  format.Score
 	Chosen bool // named by the user or the container, not probed
 	// NearMisses holds, by format id, why each format that came close refused an unknown file.
 	NearMisses map[string]string
-	Err        error // the file could not be read
-	folder     bool
+	Err        error  // the file could not be read
+	plain      string // the id of what needs no format
 }
 
-// ID returns the format's id, Folder or Unknown.
+// ID returns the format's id, or else Folder, Empty, Section or Unknown.
 func (i Identity) ID() string {
-	switch {
-	case i.Format != nil:
+	if i.Format != nil {
 		return i.Format.ID
-	case i.folder:
-		return Folder
 	}
-	return Unknown
+	return cmp.Or(i.plain, Unknown)
 }
 
 // Identify tells the format. It probes only once.
@@ -48,7 +50,7 @@ func (n *Node) Identify() Identity {
 
 func (n *Node) identify() Identity {
 	if n.IsFolder() {
-		return Identity{folder: true}
+		return Identity{plain: Folder}
 	}
 	if n.base != nil { // its bytes may not have been written yet
 		return n.base.Identify()
@@ -60,10 +62,20 @@ func (n *Node) identify() Identity {
 	if n.view.Format != nil {
 		return Identity{Format: n.view.Format, Score: format.Certain, Chosen: true}
 	}
+	if n.Size() == 0 && n.Err() == nil {
+		return Identity{plain: Empty}
+	}
 	if hinted := n.tree.byID[n.member.Format]; hinted != nil {
 		return Identity{Format: hinted, Score: format.Certain, Chosen: true}
 	}
-	return Probe(n.tree.config.Formats, src)
+	if n.heldAs == format.NamedFiles {
+		return Probe(n.tree.config.Formats, src)
+	}
+	found := Probe(n.tree.config.Formats, n.sourceNamed("", n.env()))
+	if found.Format == nil && n.heldAs == format.Sections {
+		return Identity{plain: Section}
+	}
+	return found
 }
 
 // Probe returns the format that scores highest on src.
@@ -119,11 +131,37 @@ func (n *Node) Describe() (d Description, err error) {
 		src := n.Source()
 		d.Facts, err = f.Describe(src)
 		d.Warnings = src.Warnings()
+		escapeFacts(d.Facts)
 	}
 	if f.KindOf != nil && d.Facts != nil {
 		d.Kind = f.KindOf(d.Facts)
 	}
-	return d, fault.Join(n.Err(), err)
+	return d, fault.Join(n.Err(), n.Damage(), err)
+}
+
+// escapeFacts keeps the bytes that are not UTF-8, which JSON would turn into U+FFFD.
+func escapeFacts(facts format.Facts) {
+	for key, value := range facts {
+		switch value := value.(type) {
+		case string:
+			facts[key] = escapeInvalid(value)
+		case []string:
+			if slices.ContainsFunc(value, func(text string) bool { return !utf8.ValidString(text) }) {
+				escaped := make([]string, len(value))
+				for i, text := range value {
+					escaped[i] = escapeInvalid(text)
+				}
+				facts[key] = escaped
+			}
+		}
+	}
+}
+
+func escapeInvalid(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return names.Printable(text)
 }
 
 // Parts lists the media in the file, read through src, which is one of n's Sources.
@@ -140,12 +178,13 @@ func (n *Node) Parts(src *format.Source) (parts []format.Part, err error) {
 		if part.Name != "" {
 			part.Name = taken.Take(names.InTree(part.Name))
 		}
+		part.Label = escapeInvalid(part.Label)
 		decode := part.Decode
 		part.Decode = func() (m media.Media, err error) {
 			defer fault.Guard(&err)
 			m, err = decode()
 			m, broken := format.Check(m)
-			err = fault.Join(err, broken)
+			err = fault.Join(n.Damage(), err, broken)
 			if tooLong := checkLength(m, max(src.Size(), part.Stored), src.Limits()); tooLong != nil {
 				return nil, tooLong
 			}

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -22,8 +24,8 @@ type listing struct {
 	taken   names.Set
 	folders map[string]*Node // by stored name, while members are being added
 
-	indexed       sync.Once
-	exact, folded map[string]*Node
+	indexed                   sync.Once
+	exact, folded, otherNames map[string]*Node
 
 	claimsFound sync.Once
 	owners      map[string]*Node // by the name of the claimed child
@@ -47,31 +49,56 @@ func (n *Node) ListingWarnings() []string { return n.listing().warnings }
 // LeftOut returns the names in a folder that Children passes over, such as links to other folders.
 func (n *Node) LeftOut() []string { return n.listing().leftOut }
 
-// Child returns the child of that name, or else the first that differs only in letter case or Unicode form, or nil.
-func (n *Node) Child(name string) *Node {
-	list := n.listing()
-	list.indexed.Do(func() {
-		list.exact, list.folded = make(map[string]*Node), make(map[string]*Node)
-		for _, child := range list.children {
-			list.exact[child.name] = child
-			if key := names.Fold(child.name); list.folded[key] == nil {
-				list.folded[key] = child
-			}
-		}
-	})
-	name = names.InTree(name)
-	if child := list.exact[name]; child != nil {
-		return child
-	}
-	return list.folded[names.Fold(name)]
+// Child returns the child of that name, or else the first that differs only in letter case or Unicode form,
+// or else the first that is stored under these bytes, or nil.
+func (n *Node) Child(name string) *Node { return n.listing().child(name) }
+
+func (l *listing) child(name string) *Node {
+	l.indexed.Do(l.index)
+	shown := names.InTree(name)
+	return cmp.Or(l.exact[shown], l.folded[names.Fold(shown)], l.otherNames[name])
 }
 
-// listing holds no lock while it lists, since a format may search its
-// surroundings and come back to this node. Of two that race, the first is kept.
+func (l *listing) index() {
+	l.exact, l.folded, l.otherNames = make(map[string]*Node), make(map[string]*Node), make(map[string]*Node)
+	for _, child := range slices.Backward(l.children) { // so that the first wins
+		l.exact[child.name], l.folded[names.Fold(child.name)] = child, child
+		if child.member.RawName != "" {
+			l.otherNames[child.member.RawName] = child
+		}
+		if alias := child.member.Alias; alias != nil {
+			l.otherNames[names.InTree(alias[len(alias)-1])] = child
+		}
+	}
+}
+
+// listing lists once, however many ask at the same time.
 func (n *Node) listing() *listing {
+	if list := n.knownListing(); list != nil {
+		return list
+	}
+	n.lister.Lock()
+	defer n.lister.Unlock()
+	return n.listNow()
+}
+
+// listingForFormat waits for no container, since a format may search its surroundings and come back to one that it is listing.
+func (n *Node) listingForFormat() *listing {
+	if n.IsFolder() && n.base == nil {
+		return n.listing()
+	}
+	return n.listNow()
+}
+
+func (n *Node) knownListing() *listing {
 	n.listed.Lock()
-	list := n.list
-	n.listed.Unlock()
+	defer n.listed.Unlock()
+	return n.list
+}
+
+// listNow keeps the first of two listings that race.
+func (n *Node) listNow() *listing {
+	list := n.knownListing()
 	switch {
 	case list != nil:
 		return list
@@ -109,7 +136,8 @@ func (n *Node) listMembers() (list *listing) {
 	}
 	list.memberCount, list.folderMembers = len(members), make(map[int]format.Member)
 	for i, member := range members {
-		list.insert(n, member).index = i
+		child := list.insert(n, member)
+		child.index, child.heldAs = i, n.identity.Format.Holds
 		if member.Folder {
 			list.folderMembers[i] = member
 		}
@@ -202,8 +230,12 @@ func (t *tally) count(path string, members int, unpacked int64, limits fault.Lim
 // insert adds a member, and the folders of its path, below parent, whose listing l is.
 func (l *listing) insert(parent *Node, member format.Member) *Node {
 	last := len(member.Path) - 1
-	for _, name := range member.Path[:last] {
-		parent = l.folder(parent, name, format.Member{Path: []string{name}, Folder: true})
+	for i, name := range member.Path[:last] {
+		implied := format.Member{Path: []string{name}, Folder: true}
+		if member.Alias != nil {
+			implied.Alias = member.Alias[i : i+1]
+		}
+		parent = l.folder(parent, name, implied)
 		l = parent.list
 	}
 	if member.Folder {

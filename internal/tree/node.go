@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +13,7 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
@@ -21,6 +24,7 @@ type Node struct {
 	name, path   string
 	member       format.Member
 	index        int // among the container's members; -1 for a folder that only their paths imply
+	heldAs       format.Holding
 	at           location
 	nesting      int // containers above it
 	view         View
@@ -32,6 +36,7 @@ type Node struct {
 	identified sync.Once
 	identity   Identity
 
+	lister sync.Mutex // held while the listing is made, so that others wait for it
 	listed sync.Mutex
 	list   *listing
 
@@ -96,7 +101,7 @@ func (n *Node) View() View { return n.view }
 func (n *Node) twin() *Node {
 	return &Node{
 		tree: n.tree, parent: n.parent, root: n.root, name: n.name, path: n.path, member: n.member, index: n.index,
-		at: n.at, nesting: n.nesting, view: n.view, part: n.part, content: n.content, tally: n.tally, overlay: n.overlay, base: n.base,
+		heldAs: n.heldAs, at: n.at, nesting: n.nesting, view: n.view, part: n.part, content: n.content, tally: n.tally, overlay: n.overlay, base: n.base,
 	}
 }
 
@@ -124,7 +129,7 @@ func (n *Node) Label() string {
 	if f := n.Identify().Format; n.member.Label == "" && f != nil && f.Label != nil {
 		return names.Printable(f.Label(n.Source()))
 	}
-	return n.member.Label
+	return escapeInvalid(n.member.Label)
 }
 
 // Parent returns the folder or container above, or nil for the path on the host that was opened.
@@ -190,6 +195,33 @@ func (n *Node) Settings() format.Settings { return n.view.Settings }
 // Err says that the file's container does not hold all of it.
 func (n *Node) Err() error { return n.member.Err }
 
+// Damage reports the checksums of the file's container that have failed in what has been read of the file.
+func (n *Node) Damage() error {
+	if n.member.Damage == nil {
+		return nil
+	}
+	return n.member.Damage(0, n.member.Size)
+}
+
+// Verify is Damage of the whole file, which it reads if its container keeps checksums.
+func (n *Node) Verify(ctx context.Context) error {
+	if n.member.Damage == nil {
+		return nil
+	}
+	const piece = 1 << 20
+	for at := int64(0); at < n.Size(); at += piece {
+		if err := cmp.Or(ctx.Err(), hostfs.Copy(nowhere{}, io.NewSectionReader(n.Reader(), at, piece))); err != nil {
+			return fault.Join(n.Damage(), err)
+		}
+	}
+	return n.Damage()
+}
+
+// nowhere is io.Discard without its ReadFrom, whose reads are small.
+type nowhere struct{}
+
+func (nowhere) Write(p []byte) (int, error) { return len(p), nil }
+
 // Reader returns the raw bytes. Its reads fail, naming the cause, if the file cannot be opened.
 func (n *Node) Reader() *io.SectionReader { return io.NewSectionReader(n.content, 0, n.Size()) }
 
@@ -205,17 +237,23 @@ func (n *Node) Traced(root *binio.Field) *format.Source {
 }
 
 func (n *Node) env() format.Env {
-	return format.Env{Limits: n.tree.config.Limits, Settings: n.view.Settings, Around: n.around, With: n.with}
+	return format.Env{
+		Limits: n.tree.config.Limits, Settings: n.view.Settings, Around: n.around, With: n.with,
+		Damage: n.member.Damage, Sequel: n.member.Sequel,
+	}
 }
 
 func (n *Node) source(env format.Env) *format.Source {
 	if n.IsFolder() {
 		return format.FromBytes(n.name, nil, env)
 	}
-	name := n.name
 	if n.IsPart() {
-		name = n.parent.name
+		return n.sourceNamed(n.parent.name, env)
 	}
+	return n.sourceNamed(n.name, env)
+}
+
+func (n *Node) sourceNamed(name string, env format.Env) *format.Source {
 	env.OnRelease = n.content.onRelease
 	return format.NewSource(name, n.content, n.Size(), n.content.start(), env)
 }

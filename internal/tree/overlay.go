@@ -70,13 +70,14 @@ func (n *Node) overlaid(parent *Node, o *Overlay) *Node {
 	}
 	if o != nil && o.Content != nil {
 		twin.member.Err, twin.member.Slow, twin.content = nil, false, n.tree.contentOf(*o.Content)
+		twin.member.Damage, twin.member.Sequel = nil, nil
 		twin.tally = &tally{size: o.Content.Size}
 	}
 	if !o.ChangesChildren() {
 		return twin
 	}
 	edited := twin.twin()
-	edited.base = twin
+	edited.base, edited.member.Damage = twin, nil
 	sameView := twin.view.Format == n.view.Format && maps.Equal(twin.view.Settings, n.view.Settings)
 	if parent == nil && o.Content == nil && n.overlay == nil && sameView {
 		edited.base = n // which saves listing a disc again
@@ -108,7 +109,7 @@ func (t *Tree) lazyContent(written func() (format.Member, error), originalSize i
 }
 
 func (n *Node) listOverlaid() *listing {
-	old, o := n.base.listing(), cmp.Or(n.overlay, new(Overlay))
+	old, o := n.base.listingForFormat(), cmp.Or(n.overlay, new(Overlay))
 	list := &listing{warnings: old.warnings, leftOut: old.leftOut, err: old.err}
 	for _, child := range old.children {
 		if below := o.Below[child.name]; below == nil || !below.Removed {
@@ -151,6 +152,7 @@ func applyTo(list *format.List, in *Node, folder []string, o *Overlay) error {
 		default:
 			entry := &(*list)[child.index]
 			entry.Fate, entry.Size, entry.Open, entry.Err = format.Replaced, below.Content.Size, below.Content.Open, nil
+			entry.Damage = below.Content.Damage
 		}
 	}
 	for _, name := range o.AddedInOrder() {

@@ -38,15 +38,14 @@ func (p place) Entries() []format.Place {
 	if p.busy() {
 		return nil
 	}
-	children, _ := p.Children()
-	return places(children, p.listing)
+	return places(p.listingForFormat().children, p.listing)
 }
 
 func (p place) Entry(name string) format.Place {
 	if p.busy() {
 		return nil
 	}
-	if child := p.Child(name); child != nil {
+	if child := p.listingForFormat().child(name); child != nil {
 		return place{child, p.listing}
 	}
 	return nil

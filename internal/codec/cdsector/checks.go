@@ -1,9 +1,6 @@
 package cdsector
 
-import (
-	"encoding/binary"
-	"hash/crc32"
-)
+import "encoding/binary"
 
 const (
 	headerAt  = 12
@@ -14,8 +11,6 @@ const (
 	qLines    = 52
 	qSteps    = 43
 )
-
-var edcTable = crc32.MakeTable(0xD8018001)
 
 // MaxBlocks is how many blocks have an address: 100 minutes, less the two seconds before the first track.
 const MaxBlocks = 100*60*75 - 150
@@ -51,8 +46,7 @@ func seal(sector []byte) {
 	if sector[15] == 2 {
 		from, to = 16, 24+DataSize
 	}
-	// crc32 inverts on the way in and out, and the EDC does neither.
-	binary.LittleEndian.PutUint32(sector[to:], ^crc32.Update(^uint32(0), edcTable, sector[from:to]))
+	binary.LittleEndian.PutUint32(sector[to:], edc(sector[from:to]))
 	Restore(sector)
 }
 

@@ -48,38 +48,49 @@ func Raw(head []byte) (Layout, bool) {
 // Position returns where in the image byte n of the wanted bytes is.
 func (l Layout) Position(n int64) int64 { return n/l.Length*l.Stride + l.Offset + n%l.Length }
 
-// Reader returns the wanted bytes of an image of that size as one run.
+// Reader returns the wanted bytes of an image of that size as one run. It checks nothing; Open does.
 func (l Layout) Reader(image io.ReaderAt, size int64) *io.SectionReader {
-	if l.Stride == l.Length {
-		return io.NewSectionReader(image, 0, size)
-	}
-	wanted := size/l.Stride*l.Length + min(max(size%l.Stride-l.Offset, 0), l.Length)
-	return io.NewSectionReader(gatherer{l, image}, 0, wanted)
+	return gatherer{Layout: l, image: image, size: size}.reader()
 }
 
 type gatherer struct {
 	Layout
 	image io.ReaderAt
+	size  int64
+	check func(sectors []byte, first int64) // may be nil
+}
+
+func (g gatherer) reader() *io.SectionReader {
+	if g.Stride == g.Length {
+		return io.NewSectionReader(g.image, 0, g.size)
+	}
+	wanted := g.size/g.Stride*g.Length + min(max(g.size%g.Stride-g.Offset, 0), g.Length)
+	return io.NewSectionReader(g, 0, wanted)
 }
 
 // sectorsARead is large enough that a CHD below can spread one read over all cores.
 const sectorsARead = 512
 
-var scratch = sync.Pool{New: func() any { return new([(sectorsARead + 1) * FrameSize]byte) }}
+var scratch = sync.Pool{New: func() any { return new([sectorsARead * FrameSize]byte) }}
 
+// ReadAt reads whole sectors, as their checks need.
 func (g gatherer) ReadAt(p []byte, at int64) (int, error) {
-	buffer := scratch.Get().(*[(sectorsARead + 1) * FrameSize]byte)
+	buffer := scratch.Get().(*[sectorsARead * FrameSize]byte)
 	defer scratch.Put(buffer)
 	done := 0
 	for done < len(p) {
-		end := at + min(int64(len(p)-done), sectorsARead*g.Length)
-		from := g.Position(at)
-		raw := buffer[:g.Position(end-1)+1-from]
-		got, err := g.image.ReadAt(raw, from)
+		first := at / g.Length
+		end := min(at+int64(len(p)-done), (first+sectorsARead)*g.Length)
+		from, to := first*g.Stride, min(((end-1)/g.Length+1)*g.Stride, g.size)
+		got, err := g.image.ReadAt(buffer[:to-from], from)
+		raw := buffer[:got]
+		if g.check != nil {
+			g.check(raw, first)
+		}
 		for at < end {
-			start := g.Position(at) - from
+			start := min(g.Position(at)-from, int64(got))
 			want := min(g.Length-at%g.Length, end-at)
-			n := copy(p[done:], raw[min(start, int64(got)):min(start+want, int64(got))])
+			n := copy(p[done:], raw[start:min(start+want, int64(got))])
 			done, at = done+n, at+int64(n)
 			if int64(n) < want {
 				return done, err

@@ -44,6 +44,7 @@ type walker struct {
 	records  []record // one for each member
 	losses   fault.Losses
 	recorded int64 // the bytes of all records read
+	doubtful bool  // some records come from a bad sector
 }
 
 // directory lists a directory and all below it. Only a limit stops the walk.
@@ -80,6 +81,9 @@ func (v *Volume) member(folder []string, rec record) format.Member {
 		whole := func(address int64) bool { return address*v.label.blockSize+rec.size <= v.src.Size() }
 		address := rec.copies[max(slices.IndexFunc(rec.copies, whole), 0)]
 		member = v.src.Stored(path, address*v.label.blockSize, rec.size)
+		if len(folder) == 0 && strings.EqualFold(name, tagsName) {
+			member.Sequel = v.restOfTags(address*v.label.blockSize, rec.size)
+		}
 	}
 	if name != rec.name {
 		member.RawName = rec.name
@@ -109,11 +113,15 @@ func (w *walker) bestCopy(at extent) (records []record, err error) {
 			return read, nil
 		}
 	}
+	if len(at.copies) > 0 && w.src.Damage(at.copies[0]*w.label.blockSize, at.blocks*at.blockSize) != nil {
+		w.doubtful = true
+	}
 	return records, err
 }
 
 func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (records []record, err error) {
 	file := w.src.BigEndian()
+	var damage error // which leaves the records readable
 	for block := int64(0); block >= 0; {
 		offset := address*w.label.blockSize + block*at.blockSize
 		if w.seen[offset] || blocks[offset] {
@@ -149,11 +157,12 @@ func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (reco
 				break
 			}
 		}
+		damage = fault.Join(damage, w.src.Damage(offset, at.blockSize))
 		if r.Err() != nil {
-			return records, r.Err()
+			return records, fault.Join(damage, r.Err())
 		}
 	}
-	return records, nil
+	return records, damage
 }
 
 func readRecord(r *binio.Reader) (rec record) {

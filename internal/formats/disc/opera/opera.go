@@ -3,6 +3,7 @@ package opera
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
@@ -26,7 +27,7 @@ var Format = &format.Format{
 		if volume.label.blockSize == cdsector.DataSize {
 			facts["sector_size"] = layout.Stride
 		}
-		return facts, nil
+		return facts, volume.CheckLength()
 	},
 	Members: func(src *format.Source) ([]format.Member, error) {
 		volume, _, err := locate(src)
@@ -90,8 +91,8 @@ func data(src *format.Source, layout cdsector.Layout) *format.Source {
 	if layout == cdsector.Plain {
 		return src
 	}
-	sectors := layout.Reader(src, src.Size())
-	return src.View(sectors, sectors.Size())
+	sectors := layout.Open(src, src.Size())
+	return src.CheckedView(sectors, sectors.Size(), sectors.Damage)
 }
 
 func locate(src *format.Source) (*Volume, cdsector.Layout, error) {
@@ -131,16 +132,45 @@ type Volume struct {
 // Open reads the label of the volume that src holds without sector headers, or else a spare copy of it.
 func Open(src *format.Source) (*Volume, error) {
 	found, err := readLabel(src.BigEndian(), 0)
-	if err == nil {
+	damage := fault.Join(src.Damage(0, labelSize), err)
+	if damage == nil {
 		return &Volume{src: src, label: found}, nil
 	}
 	for _, block := range spareLabels {
 		if spare, spareErr := readLabel(src.BigEndian(), block*cdsector.DataSize); spareErr == nil && spare.isSpareAt(src, block) {
-			src.Warn("the spare label in block %d is used, as the first is unreadable: %v", block, err)
+			src.Warn("the spare label in block %d is used, as the first is unreadable: %v", block, damage)
 			return &Volume{src: src, label: spare}, nil
 		}
 	}
-	return nil, err
+	if err != nil {
+		return nil, damage
+	}
+	return &Volume{src: src, label: found}, nil // the file that stands for the label reports its bad sector
+}
+
+// CheckLength says whether the image ends before the volume does.
+func (v *Volume) CheckLength() error {
+	size, stated := v.src.Size(), int64(v.label.blocks)*v.label.blockSize
+	if size >= stated {
+		return nil
+	}
+	members, err := v.Members()
+	cut := 0
+	for _, member := range members {
+		if member.Err != nil {
+			cut++
+		}
+	}
+	short := fmt.Sprintf("the image is cut short: it has %d of its %d blocks", size/v.label.blockSize, v.label.blocks)
+	switch {
+	case err != nil:
+		return fault.Damaged("%s, and not all of its files can be listed", short)
+	case cut > 0:
+		return fault.Damaged("%s, and %d of its files are not whole", short, cut)
+	case v.label.flags&flagM2 == 0: // the M2's tools state more blocks than they write
+		v.src.Warn("%s, though all of its files are whole", short)
+	}
+	return nil
 }
 
 // Facts returns what the label says.

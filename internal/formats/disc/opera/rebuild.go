@@ -63,7 +63,7 @@ func (v *Volume) Rebuild(w *format.Writing, sectors *io.SectionReader, layout cd
 		return image, cmp.Or(list.CheckSameMembers(), v.rebuildSavedGames(w, image, list.Replaced()))
 	}
 	walked, err := v.walk()
-	if err != nil && list.Has(format.Added, format.Removed) {
+	if err != nil && (walked.doubtful || list.Has(format.Added, format.Removed)) {
 		return nil, fmt.Errorf("its directories cannot be written anew: %w", err)
 	} else if err != nil {
 		w.Warn("what is damaged stays so: %v", err)
@@ -216,7 +216,8 @@ func (r *rebuilding) writeRecord(old, rec record) {
 	}
 	for _, address := range distinct(rec.directory) {
 		at := r.offset(address) + rec.offset
-		if name, _, _ := bytes.Cut(r.peek(at+recordNameAt, nameSize), []byte{0}); string(name) == rec.name {
+		name, _, _ := bytes.Cut(r.peek(at+recordNameAt, nameSize), []byte{0})
+		if string(name) == rec.name && r.src.Damage(at, recordSize) == nil {
 			r.image.putWords(at+recordSizeAt, uint32(rec.size), uint32(rec.blocks))
 			r.image.putWords(at+recordSize, rec.addresses()...)
 		} else if at < r.src.Size() {

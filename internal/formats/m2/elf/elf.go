@@ -24,6 +24,7 @@ var Format = &format.Format{
 	Probe:    probe,
 	Describe: describe,
 	Members:  members,
+	Holds:    format.Sections,
 	Program:  load,
 	Targets:  executable.Targets(load),
 }

@@ -21,6 +21,7 @@ var Format = &format.Format{
 	Probe:    probe,
 	Describe: describe,
 	Members:  members,
+	Holds:    format.Sections,
 	Parts:    parts,
 	KindOf: func(facts format.Facts) media.Kind {
 		if facts["frames"] == nil {

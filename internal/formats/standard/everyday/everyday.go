@@ -72,15 +72,18 @@ func riff(kind string) test {
 	return func(src *format.Source) bool { return src.Has(0, "RIFF") && src.Has(8, kind) }
 }
 
+// named makes a format that is only recognised.
 func named(id, title string, kind media.Kind, is test) *format.Format {
-	return &format.Format{ID: id, Title: title, Kind: kind, Evidence: format.Verified, Everyday: true,
-		Probe: func(src *format.Source) format.Match { return format.MatchIf(is(src), format.Certain) }}
+	return &format.Format{ID: id, Title: title, Kind: kind, Evidence: format.Documented, Everyday: true,
+		OpensAs: func(src *format.Source) []string { return endings(id, src) },
+		Probe:   func(src *format.Source) format.Match { return format.MatchIf(is(src), format.Certain) }}
 }
 
 func wave() *format.Format {
 	f := named("wav", "WAV sound", media.KindSound, func(src *format.Source) bool {
 		return starts("RIFF", "RF64")(src) && src.Has(8, "WAVE")
 	})
+	f.Evidence = format.Verified
 	open := func(src *format.Source) (wav.Info, *media.Sound, error) {
 		info, err := wav.ReadInfo(src.LittleEndian())
 		if err != nil {
@@ -117,6 +120,7 @@ func wave() *format.Format {
 
 func sound(id, title string, read func([]byte, fault.Limits) (*media.Sound, error), is test) *format.Format {
 	f := named(id, title, media.KindSound, is)
+	f.Evidence = format.Verified
 	f.Parts = format.OnePart(func(src *format.Source) (*media.Sound, error) {
 		data, err := src.Bytes()
 		if err != nil {
@@ -145,6 +149,7 @@ func littleEndian(size func(*binio.Reader) (image.Point, error)) sizer {
 
 func picture(id, title string, size sizer, read func([]byte, *fault.PixelBudget) (*media.Picture, error), is test) *format.Format {
 	f := named(id, title, media.KindImage, is)
+	f.Evidence = format.Verified
 	f.Describe = func(src *format.Source) (format.Facts, error) {
 		size, err := size(src)
 		if err != nil {

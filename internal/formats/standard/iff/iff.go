@@ -28,6 +28,7 @@ var Format = &format.Format{
 		return format.Facts{"group": group, "type": strings.TrimSpace(r.Tag("type"))}, r.Err()
 	},
 	Members: members,
+	Holds:   format.Sections,
 }
 
 func isGroup(tag string) bool {

@@ -22,6 +22,7 @@ var Format = &format.Format{
 	Probe:    probe,
 	Describe: describe,
 	Members:  members,
+	Holds:    format.TaggedFiles,
 	Parts: func(src *format.Source) ([]format.Part, error) {
 		s := scan(src)
 		return video.Parts(s.programmes()), s.losses.Err()

@@ -29,6 +29,7 @@ var Format = &format.Format{
 		return format.Match{Score: format.Certain}
 	},
 	Members: members,
+	Holds:   format.TaggedFiles,
 	Write:   format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true},
 }
 

@@ -14,6 +14,8 @@ type Model struct {
 	// Nodes lists every parent before its children. There may be several roots.
 	Nodes []Node
 	Clips []Clip
+	// Flat says that the model came from a file without a tree or pivots, such as OBJ. Every node is then a root at the origin.
+	Flat bool
 }
 
 // Kind returns KindModel.
@@ -84,6 +86,8 @@ type Primitive struct {
 	Colors []color.NRGBA
 	// Joints give, for each vertex of a skinned mesh, the one index into Skin.Joints that moves it.
 	Joints []uint16
+	// Blended says that the model's file shared some vertex among several joints, of which Joints has the strongest.
+	Blended bool
 	// Material may be shared. Nil stands for plain white, which leaves all to Colors.
 	Material *Material
 }
@@ -108,18 +112,31 @@ const (
 	Blend                   // the surface is mixed with what lies behind it
 )
 
-// A Texture is a picture on a surface, sampled without smoothing and without repeating.
+// A Texture is a picture on a surface, sampled without smoothing.
 // Models may share one, so it must not change once it is in use.
 type Texture struct {
 	Name  string
 	Image image.Image
+	Wrap  [2]Wrap // across and down
 }
+
+// A Wrap says what a texture shows for a UV outside 0 to 1.
+type Wrap int
+
+// The wraps.
+const (
+	Clamp  Wrap = iota // its edge
+	Repeat             // itself again
+	Mirror             // itself again, mirrored every other time
+)
 
 // A Skin lets nodes move the vertices of a mesh, whose positions are then in the model's space.
 type Skin struct {
 	Joints []int // indices into Model.Nodes, all below one root
-	// Origins gives, for each joint, where it lay, neither rotated nor scaled, when the mesh was made.
+	// Origins gives, for each joint, where it lay when the mesh was made.
 	Origins []Vec3
+	// Axes gives, for each joint, where its X, Y and Z pointed then. It is nil if none was rotated or scaled.
+	Axes [][3]Vec3
 }
 
 // A Camera looks along its node's -Z, with +Y up.

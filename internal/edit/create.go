@@ -22,9 +22,6 @@ func Encode(ctx context.Context, inputs []*tree.Node, f *format.Format, out Outp
 	im := importer.Importer{Settings: inputs[0].Settings()}
 	var edits []format.Edit
 	for _, input := range inputs {
-		if err := importer.RefuseModel(input.Name()); err != nil {
-			return nil, input.Fail(err)
-		}
 		edits = append(edits, im.Given(format.WholeFile, input))
 	}
 	return create(ctx, inputs, f, out, func(w *format.Writing) error { return encodeEdits(w, f, edits) })

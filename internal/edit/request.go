@@ -48,7 +48,7 @@ func Replacing(asset, with *tree.Node, raw bool, settings format.Settings) Reque
 	case !asset.IsPart() && !needsEncoding(asset, with):
 		r.Raw, r.Err = with, CheckSameFormat(asset, with)
 	default:
-		if r.Err = CheckEncodes(r.File, with.Name()); r.Err == nil {
+		if r.Err = CheckEncodes(r.File); r.Err == nil {
 			r.Parts, r.Err = editsFor(r.File, asset, with, importer.Importer{Settings: settings})
 		}
 	}
@@ -127,11 +127,8 @@ func (r Request) Path() string {
 	return strings.Join(slices.Concat([]string{r.File.Path()}, r.NewPath), "/")
 }
 
-// CheckEncodes refuses a file that no edit, or none from a file of this name, can be written to.
-func CheckEncodes(n *tree.Node, editName string) error {
-	if err := importer.RefuseModel(editName); err != nil {
-		return err
-	}
+// CheckEncodes refuses a file that no edit can be written to.
+func CheckEncodes(n *tree.Node) error {
 	if f := n.Identify().Format; f == nil || f.Write.Encode == nil {
 		return fault.Unsupported("Trowel cannot write the format %s; undo the edit, or put in a file of that format with `trowel replace --raw`", n.Identify().ID())
 	}

@@ -21,7 +21,7 @@ type Edit struct {
 	Name string
 	// Files are what the user gave: one file, or all that one target wrote for the part, edited or not.
 	Files []EditedFile
-	// Import decodes the files as a picture, a sound or a text. A picture comes whole and
+	// Import decodes the files as a picture, a sound, a text or a model. A picture comes whole and
 	// with its frames as the original has them, whichever target it went through.
 	Import func() (media.Media, error)
 }
@@ -54,6 +54,9 @@ func (e Edit) Sound() (*media.Sound, error) { return imported[*media.Sound](e, "
 
 // Text imports a text.
 func (e Edit) Text() (*media.Text, error) { return imported[*media.Text](e, "a text") }
+
+// Model imports a model from glTF or OBJ.
+func (e Edit) Model() (*media.Model, error) { return imported[*media.Model](e, "a model") }
 
 func imported[M media.Media](e Edit, wanted string) (none M, err error) {
 	m, err := e.Import()

@@ -84,6 +84,8 @@ func (im Importer) decode(n *tree.Node, src *format.Source) (m media.Media, err 
 		return im.folder(n)
 	case identity.Err != nil || n.Err() != nil:
 		return nil, fault.Join(identity.Err, n.Err())
+	case isModel(src) && !identity.Chosen && !n.IsPart():
+		return importModel(src)
 	case identity.Chosen || n.IsPart() || identity.Score == format.Certain && identity.Format.Parts != nil:
 		return im.part(n, src)
 	case src.HasEnding(".mp3"):
@@ -97,9 +99,9 @@ func (im Importer) decode(n *tree.Node, src *format.Source) (m media.Media, err 
 	case identity.Format != nil && identity.Format.Parts != nil:
 		return im.part(n, src)
 	case identity.Format != nil:
-		return nil, fault.Unsupported("a file of the format %s cannot be imported; save it as PNG, WAV or text", identity.ID())
+		return nil, fault.Unsupported("a file of the format %s cannot be imported; save it as PNG, WAV, GLB or text", identity.ID())
 	}
-	return nil, fault.Unsupported("its %d bytes are no picture, sound or text that Trowel knows; save it as PNG, WAV or text", n.Size())
+	return nil, fault.Unsupported("its %d bytes are no picture, sound, model or text that Trowel knows; save it as PNG, WAV, GLB or text", n.Size())
 }
 
 func importWhole[M media.Media](src *format.Source, read func([]byte, *fault.PixelBudget) (M, error)) (none M, err error) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
 )
@@ -48,11 +47,3 @@ func IsMedia(name string) bool { return endsIn(name, mediaEndings, editorEndings
 
 // IsSheetIndex reports whether a file is named like the index of a sheet.
 func IsSheetIndex(n *tree.Node) bool { return hasEnding(n, SheetIndex) }
-
-// RefuseModel is the error for a file that has lost what a game needs of a model, or nil.
-func RefuseModel(name string) error {
-	if endsIn(name, []string{".glb", ".gltf"}) {
-		return fault.Unsupported("an edited GLB cannot be written back, as it has lost what the game needs; convert --editable writes what can be")
-	}
-	return nil
-}

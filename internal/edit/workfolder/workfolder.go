@@ -139,7 +139,7 @@ func (f *folder) request(n *tree.Node, g *group) edit.Request {
 		r.Raw = first.file()
 		return r
 	}
-	if r.Err = edit.CheckEncodes(n, g.lead().Name()); r.Err != nil {
+	if r.Err = edit.CheckEncodes(n); r.Err != nil {
 		return r
 	}
 	if slices.ContainsFunc(n.Identify().Format.Targets, func(t format.Target) bool { return t.ID == g.target }) {

@@ -137,6 +137,9 @@ type bufferView struct {
 
 // The numbers that glTF takes from OpenGL.
 const (
+	typeS8    = 5120
+	typeU8    = 5121
+	typeS16   = 5122
 	typeU16   = 5123
 	typeU32   = 5125
 	typeFloat = 5126
@@ -144,11 +147,11 @@ const (
 	vertexBuffer = 34962
 	indexBuffer  = 34963
 
-	nearest     = 9728
-	clampToEdge = 33071
+	nearest = 9728
 )
 
 var (
-	modes      = [...]int{media.Triangles: 4, media.Lines: 1, media.Points: 0}
+	modes      = [...]int{media.Triangles: modeTriangles, media.Lines: modeLines, media.Points: modePoints}
+	wraps      = [...]int{media.Clamp: 33071, media.Repeat: 10497, media.Mirror: 33648}
 	alphaModes = [...]string{media.Cutout: "MASK", media.Blend: "BLEND"}
 )

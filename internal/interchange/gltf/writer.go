@@ -1,4 +1,4 @@
-// Package gltf writes models as binary glTF 2.0.
+// Package gltf reads models from glTF 2.0, and writes them as its binary form, GLB.
 package gltf
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/interchange/png"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
 
@@ -23,6 +24,7 @@ type writer struct {
 	skins     map[*media.Skin]int
 	materials map[*media.Material]int
 	textures  map[*media.Texture]int
+	samplers  map[[2]media.Wrap]int
 	timelines map[timeline]int
 }
 
@@ -40,6 +42,7 @@ func Write(out io.Writer, model *media.Model) error {
 		document: document{Asset: object{"version": "2.0", "generator": "Trowel"}, Scenes: make([]scene, 1)},
 		views:    map[use]int{}, meshes: map[*media.Mesh]int{}, skins: map[*media.Skin]int{},
 		materials: map[*media.Material]int{}, textures: map[*media.Texture]int{}, timelines: map[timeline]int{},
+		samplers: map[[2]media.Wrap]int{},
 	}
 	for i := range model.Nodes {
 		w.node(&model.Nodes[i])
@@ -194,19 +197,26 @@ func (w *writer) material(from *media.Material) int {
 }
 
 func (w *writer) texture(from *media.Texture) int {
-	if w.Samplers == nil {
-		w.Samplers = []object{{"magFilter": nearest, "minFilter": nearest, "wrapS": clampToEdge, "wrapT": clampToEdge}}
-	}
+	sampler := once(w.samplers, from.Wrap, func() int {
+		return push(&w.Samplers, object{"magFilter": nearest, "minFilter": nearest, "wrapS": wraps[from.Wrap[0]], "wrapT": wraps[from.Wrap[1]]})
+	})
 	var file bytes.Buffer
 	png.Write(&file, from.Image) // it fails only if its writer does
 	view := push(&w.BufferViews, bufferView{data: file.Bytes()})
-	return push(&w.Textures, texture{Source: push(&w.Images, picture{from.Name, "image/png", view})})
+	return push(&w.Textures, texture{Sampler: sampler, Source: push(&w.Images, picture{from.Name, "image/png", view})})
 }
 
 func (w *writer) skin(from *media.Skin) int {
 	matrices := make([][16]float32, len(from.Origins))
 	for i, origin := range from.Origins {
-		matrices[i] = [16]float32{0: 1, 5: 1, 10: 1, 12: -origin[0], 13: -origin[1], 14: -origin[2], 15: 1}
+		bound := geom.Identity
+		if bound[3] = origin; from.Axes != nil {
+			copy(bound[:], from.Axes[i][:])
+		}
+		for column, v := range bound.Inverse() {
+			copy(matrices[i][4*column:], v[:])
+		}
+		matrices[i][15] = 1
 	}
 	return push(&w.Skins, skin{from.Joints, w.values(floats(matrices))})
 }

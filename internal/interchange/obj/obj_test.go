@@ -40,9 +40,10 @@ func TestEncodePlacesNodesAndCountsVFromTheBottom(t *testing.T) {
 func TestParseTakesWhatEditorsWrite(t *testing.T) {
 	for _, face := range []string{"f 1/1 2/2 3/3", "f\t1/1/9  2/2/9 3/3/9 # a face", "f -3/-3 -2/-2 -1/-1", "g part\ns 1\nf 1/1 \\\n2/2 3/3"} {
 		file := testkit.Must(obj.Parse(strings.Replace(shapes, "f 1/1 2/2 3/3", face, 1)))
-		file.Objects[0].Faces[0].Line = 0
-		want := &obj.File{Libraries: []string{"a b.mtl"}, Loose: 1, Objects: []*obj.Object{{Name: "left_arm_v_1",
-			Faces: []obj.Face{{Points: []media.Vec3{{10, 1, 0}, {10, 0, 0}, {12, 0, 0}}, UVs: uvs, Material: "skin"}}}}}
+		file.Objects[0].Faces[0].Line, file.Objects[0].Faces[1].Line = 0, 0
+		want := &obj.File{Libraries: []string{"a b.mtl"}, Objects: []*obj.Object{{Name: "left_arm_v_1",
+			Faces: []obj.Face{{Points: []media.Vec3{{10, 1, 0}, {10, 0, 0}, {12, 0, 0}}, UVs: uvs, Material: "skin"},
+				{Shape: media.Lines, Points: []media.Vec3{{10, 1, 0}, {10, 0, 0}}, Material: "color_ff0000"}}}}}
 		if !reflect.DeepEqual(file, want) {
 			t.Errorf("%q gives %+v", face, file.Objects[0])
 		}

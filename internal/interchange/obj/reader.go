@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
 
@@ -15,18 +16,17 @@ import (
 type File struct {
 	Objects   []*Object // those that have faces
 	Libraries []string  // the MTL files that it names
-	// Loose counts the lines and points, which are not kept.
-	Loose int
 }
 
-// An Object is the faces under one name.
+// An Object is a run of faces under one name, which a later one may have again.
 type Object struct {
 	Name  string
 	Faces []Face
 }
 
-// A Face is a polygon whose corners run counter-clockwise.
+// A Face is a polygon whose corners run counter-clockwise, a line or a point.
 type Face struct {
+	Shape  media.Shape
 	Points []media.Vec3
 	// UVs count from the top left, as in a media.Primitive. They are nil unless every corner has one.
 	UVs      [][2]float32
@@ -77,7 +77,7 @@ func Parse(text string) (*File, error) {
 		points, uvs    []media.Vec3
 		name, material string
 		named          bool
-		objects        = map[string]*Object{}
+		object         *Object
 	)
 	for line, words := range statements(text) {
 		var err error
@@ -98,16 +98,14 @@ func Parse(text string) (*File, error) {
 			material = rest
 		case "mtllib":
 			file.Libraries = append(file.Libraries, rest)
-		case "l", "p":
-			file.Loose++
-		case "f":
-			if objects[name] == nil {
-				objects[name] = &Object{Name: name}
-				file.Objects = append(file.Objects, objects[name])
+		case "f", "l", "p":
+			if object == nil || object.Name != name {
+				object = &Object{Name: name}
+				file.Objects = append(file.Objects, object)
 			}
-			face := Face{Material: material, Line: line}
+			face := Face{Shape: media.Shape(strings.Index(keywords, words[0])), Material: material, Line: line}
 			err = face.read(words[1:], points, uvs)
-			objects[name].Faces = append(objects[name].Faces, face)
+			object.Faces = append(object.Faces, face.split()...)
 		}
 		if err != nil {
 			return nil, err
@@ -116,8 +114,24 @@ func Parse(text string) (*File, error) {
 	return &file, nil
 }
 
+// keywords has the statement of each media.Shape.
+const keywords = "flp"
+
+// split cuts a statement of several lines or points into single ones.
+func (f Face) split() (faces []Face) {
+	if f.Shape == media.Triangles {
+		return []Face{f}
+	}
+	for i, size := 0, geom.Corners(f.Shape); i+size <= len(f.Points); i++ {
+		faces = append(faces, Face{Shape: f.Shape, Points: f.Points[i : i+size], Material: f.Material, Line: f.Line})
+	}
+	return faces
+}
+
+func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
+
 func (f *Face) read(corners []string, points, uvs []media.Vec3) (err error) {
-	if len(corners) < 3 {
+	if len(corners) < geom.Corners(f.Shape) {
 		return fault.Damaged("line %d: a face has %d corners", f.Line, len(corners))
 	}
 	pick := func(word string, from []media.Vec3) media.Vec3 {
@@ -160,9 +174,9 @@ func ParseLibrary(text string, materials map[string]Material) error {
 		case "newmtl":
 			name, m = rest, Material{}
 		case "map_kd":
-			m.Texture = strings.ReplaceAll(rest, `\`, "/")
+			m.Texture = slashed(rest)
 			if strings.HasPrefix(rest, "-") { // options come first
-				m.Texture = strings.ReplaceAll(words[len(words)-1], `\`, "/")
+				m.Texture = slashed(words[len(words)-1])
 			}
 		case "kd":
 			v, err := numbers(line, words, 3)

@@ -82,7 +82,7 @@ func (w *writer) face(p *media.Primitive, corners []uint32) {
 	if p.Colors != nil {
 		l.color = geom.Tint(l.color, p.Colors[corners[0]])
 	}
-	line := []byte{"flp"[p.Shape]}
+	line := []byte{keywords[p.Shape]}
 	for _, corner := range corners {
 		line = strconv.AppendInt(append(line, ' '), int64(w.point(p.Positions[corner])), 10)
 		if p.UVs != nil && p.Shape == media.Triangles {

@@ -79,28 +79,3 @@ func Slerp(a, b media.Quat, t float32) (q media.Quat) {
 	}
 	return q
 }
-
-// A Matrix is an affine transform: where the three axes go, and then the origin.
-type Matrix [4]media.Vec3
-
-// Compose returns the transform that scales, then rotates, then translates.
-func Compose(translation media.Vec3, rotation media.Quat, scale media.Vec3) (m Matrix) {
-	for axis := range 3 {
-		m[axis][axis] = scale[axis]
-		m[axis] = Rotate(rotation, m[axis])
-	}
-	m[3] = translation
-	return m
-}
-
-func (m *Matrix) direction(v media.Vec3) media.Vec3 {
-	return Add(Add(Scaled(m[0], v[0]), Scaled(m[1], v[1])), Scaled(m[2], v[2]))
-}
-
-// Apply transforms a point.
-func (m *Matrix) Apply(point media.Vec3) media.Vec3 { return Add(m.direction(point), m[3]) }
-
-// After returns the transform that applies inner and then m.
-func (m *Matrix) After(inner Matrix) Matrix {
-	return Matrix{m.direction(inner[0]), m.direction(inner[1]), m.direction(inner[2]), m.Apply(inner[3])}
-}

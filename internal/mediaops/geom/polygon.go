@@ -44,6 +44,23 @@ func Triangulate(corners []media.Vec3) [][3]int {
 	return triangles
 }
 
+// AddPolygon adds a polygon with vertices of its own to a primitive; or a line or a point, if that is its shape. uvs may be nil.
+func AddPolygon(to *media.Primitive, points []media.Vec3, uvs [][2]float32) {
+	polygon := make([]uint32, len(points))
+	for i := range polygon {
+		polygon[i] = uint32(len(to.Positions) + i)
+	}
+	to.Positions, to.UVs = append(to.Positions, points...), append(to.UVs, uvs...)
+	if to.Shape != media.Triangles {
+		to.Indices = append(to.Indices, polygon...)
+		return
+	}
+	for _, triangle := range Triangulate(points) {
+		to.Indices = append(to.Indices, polygon[triangle[0]], polygon[triangle[1]], polygon[triangle[2]])
+	}
+	to.Polygons = append(to.Polygons, polygon)
+}
+
 func around(left []int, tip int) [3]int {
 	return [3]int{left[(tip+len(left)-1)%len(left)], left[tip], left[(tip+1)%len(left)]}
 }

@@ -17,7 +17,7 @@ func Pose(model *media.Model, clip *media.Clip, at time.Duration) []Matrix {
 			at %= end
 		}
 		for i := range clip.Tracks {
-			apply(&clip.Tracks[i], at, &nodes[clip.Tracks[i].Node])
+			Animate(&clip.Tracks[i], at, &nodes[clip.Tracks[i].Node])
 		}
 	}
 	world := make([]Matrix, len(nodes))
@@ -31,7 +31,8 @@ func Pose(model *media.Model, clip *media.Clip, at time.Duration) []Matrix {
 	return world
 }
 
-func apply(track *media.Track, at time.Duration, node *media.Node) {
+// Animate gives a node the value that a track has at a time.
+func Animate(track *media.Track, at time.Duration, node *media.Node) {
 	if len(track.Times) == 0 {
 		return
 	}
@@ -66,12 +67,13 @@ func Flatten(model *media.Model, pose []Matrix) (all []Placed) {
 		if hidden[n] || node.Mesh == nil || [3]media.Vec3(pose[n][:3]) == [3]media.Vec3{} {
 			continue
 		}
+		joints := jointMatrices(node.Skin, pose)
 		for _, primitive := range node.Mesh.Primitives {
 			moved := make([]media.Vec3, len(primitive.Positions))
 			for i, position := range primitive.Positions {
 				if skin := node.Skin; skin != nil && primitive.Joints != nil {
 					joint := primitive.Joints[i]
-					moved[i] = pose[skin.Joints[joint]].Apply(Sub(position, skin.Origins[joint]))
+					moved[i] = joints[joint].Apply(Sub(position, skin.Origins[joint]))
 				} else {
 					moved[i] = pose[n].Apply(position)
 				}
@@ -81,6 +83,22 @@ func Flatten(model *media.Model, pose []Matrix) (all []Placed) {
 		}
 	}
 	return all
+}
+
+// jointMatrices returns what places a vertex that is measured from its joint's origin. The skin may be nil.
+func jointMatrices(skin *media.Skin, pose []Matrix) []Matrix {
+	if skin == nil {
+		return nil
+	}
+	joints := make([]Matrix, len(skin.Joints))
+	for i, node := range skin.Joints {
+		joints[i] = pose[node]
+		if skin.Axes != nil {
+			bound := Matrix{skin.Axes[i][X], skin.Axes[i][Y], skin.Axes[i][Z]}
+			joints[i] = joints[i].After(bound.Inverse())
+		}
+	}
+	return joints
 }
 
 // Corners returns how many indices make one shape of a kind.

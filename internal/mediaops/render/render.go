@@ -142,6 +142,7 @@ type surface struct {
 
 type texels struct {
 	width, height int
+	wrap          [2]media.Wrap
 	colors        []color.NRGBA
 }
 
@@ -151,15 +152,15 @@ func newSurface(m *media.Material, textures map[*media.Texture]*texels) *surface
 		return s
 	}
 	if m.Texture != nil && textures[m.Texture] == nil {
-		textures[m.Texture] = newTexels(m.Texture.Image)
+		textures[m.Texture] = newTexels(m.Texture)
 	}
 	s.texels, s.alpha, s.doubleSided = textures[m.Texture], m.Alpha, m.DoubleSided
 	return s
 }
 
-func newTexels(img image.Image) *texels {
-	bounds := img.Bounds()
-	t := &texels{bounds.Dx(), bounds.Dy(), make([]color.NRGBA, 0, bounds.Dx()*bounds.Dy())}
+func newTexels(texture *media.Texture) *texels {
+	img, bounds := texture.Image, texture.Image.Bounds()
+	t := &texels{bounds.Dx(), bounds.Dy(), texture.Wrap, make([]color.NRGBA, 0, bounds.Dx()*bounds.Dy())}
 	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
 		for x := bounds.Min.X; x < bounds.Max.X; x++ {
 			if direct, ok := img.(*image.NRGBA); ok {
@@ -173,6 +174,5 @@ func newTexels(img image.Image) *texels {
 }
 
 func (t *texels) at(u, v float32) color.NRGBA {
-	x, y := int(u*float32(t.width)), int(v*float32(t.height))
-	return t.colors[min(max(y, 0), t.height-1)*t.width+min(max(x, 0), t.width-1)]
+	return t.colors[geom.Texel(v, t.height, t.wrap[1])*t.width+geom.Texel(u, t.width, t.wrap[0])]
 }

@@ -93,7 +93,7 @@ func (b *builder) mesh(piece *Piece, in setting) *media.Mesh {
 		if to.Material.Texture != nil && b.strips > 1 && skewed(points) {
 			addGrid(to, points, b.strips)
 		} else {
-			addPolygon(to, points, uvs)
+			geom.AddPolygon(to, points, uvs)
 		}
 	}
 	return mesh
@@ -116,17 +116,6 @@ func (b *builder) material(l look, face *Face) *media.Material {
 	}
 	b.materials[l] = m
 	return m
-}
-
-func addPolygon(to *media.Primitive, points []media.Vec3, uvs [][2]float32) {
-	first, polygon := uint32(len(to.Positions)), make([]uint32, len(points))
-	for i := range polygon {
-		polygon[i] = first + uint32(i)
-	}
-	for _, triangle := range geom.Triangulate(points) {
-		to.Indices = append(to.Indices, polygon[triangle[0]], polygon[triangle[1]], polygon[triangle[2]])
-	}
-	to.Positions, to.UVs, to.Polygons = append(to.Positions, points...), append(to.UVs, uvs...), append(to.Polygons, polygon)
 }
 
 // skewed reports whether a face is a convex quad that is more than a tenth off a parallelogram.

@@ -44,8 +44,13 @@ func readOBJ(w *format.Writing, edit format.Edit) ([]*Piece, error) {
 	if len(file.Objects) == 0 {
 		return nil, fault.DoesNotFit("%s has no faces", src.Name())
 	}
-	if file.Loose > 0 {
-		w.Lose("%d lines and points were left out, as the game draws none", file.Loose)
+	for _, object := range file.Objects {
+		object.Faces = slices.DeleteFunc(object.Faces, func(f obj.Face) bool {
+			if f.Shape != media.Triangles {
+				w.Lose("lines and points were left out, as the game draws none")
+			}
+			return f.Shape != media.Triangles
+		})
 	}
 	im := &importer{w, palette.For(w.Surroundings()), map[string]obj.Material{}, map[string]*string{}, map[string]Face{}}
 	if err := im.readLibraries(src, file.Libraries); err != nil {

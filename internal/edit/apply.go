@@ -34,6 +34,7 @@ type step struct {
 	name    string
 	request *Request // nil where only something below changes
 	content *format.Member
+	extras  []format.Extra
 	below   []*step
 }
 
@@ -49,6 +50,9 @@ func (s Set) Apply(ctx context.Context, requests []Request) (Set, error) {
 		s.inputs = append(slices.Clip(s.inputs), inputsOf(request)...)
 	}
 	if err := b.encodeAll(); err != nil {
+		return Set{}, err
+	}
+	if err := b.placeExtras(&s); err != nil {
 		return Set{}, err
 	}
 	root := b.byPath[s.edited.Path()]
@@ -72,7 +76,7 @@ func inputsOf(request Request) (paths []string) {
 	return paths
 }
 
-func (b *batch) take(request Request) {
+func (b *batch) take(request Request) *step {
 	st := b.stepOf(request.File)
 	for _, name := range request.NewPath {
 		st = b.newStep(st, name)
@@ -81,7 +85,7 @@ func (b *batch) take(request Request) {
 	if st.request == nil {
 		st.request, st.Action, st.Err = &request, request.Action, request.Err
 		b.asked = append(b.asked, st)
-		return
+		return st
 	}
 	samePart := func(edit format.Edit) bool {
 		return slices.ContainsFunc(st.request.Parts, func(e format.Edit) bool { return e.Part == edit.Part })
@@ -91,6 +95,7 @@ func (b *batch) take(request Request) {
 		st.Err = fmt.Errorf("it is edited twice, in %s; undo one of the edits", strings.Join(st.From, " and "))
 	}
 	st.request.Parts = slices.Concat(st.request.Parts, request.Parts)
+	return st
 }
 
 func (b *batch) stepOf(n *tree.Node) *step {
@@ -188,7 +193,11 @@ func (b *batch) encode(st *step) error {
 	slices.SortStableFunc(r.Parts, func(a, b format.Edit) int { return a.Part - b.Part })
 	f := st.node.Identify().Format
 	content, err := spooled(st.node.Tree(), func(out io.WriteSeeker) error {
-		return writer{b.ctx, r.Settings}.like(st.node, out, &st.Report, func(w *format.Writing) error { return encodeEdits(w, f, r.Parts) })
+		return writer{b.ctx, r.Settings}.like(st.node, out, &st.Report, func(w *format.Writing) error {
+			err := encodeEdits(w, f, r.Parts)
+			st.extras = w.Extras
+			return err
+		})
 	})
 	st.content = &content
 	return err

@@ -96,12 +96,19 @@ func create(ctx context.Context, inputs []*tree.Node, f *format.Format, out Outp
 	}
 	defer d.close()
 	sv := &saving{writer: writer{ctx, first.Settings()}, destination: d, rewritten: make(map[string]bool)}
+	beside := map[string][]byte{}
 	err = sv.withCompanions(f, hostfs.File{Name: name}, &change, func(out io.WriteSeeker, prepare func(*format.Writing)) error {
 		return sv.run(f, first, out, &change.Report, func(w *format.Writing) error {
 			prepare(w)
-			return write(w)
+			if err := write(w); err != nil {
+				return err
+			}
+			return keepBeside(beside, w.Extras, &w.Report)
 		})
 	})
+	if err == nil {
+		err = sv.writeBeside(beside)
+	}
 	if err != nil {
 		change.Err = fmt.Errorf("%s as %s: %w", listed(change.From), f.ID, err)
 	}

@@ -46,6 +46,9 @@ func (s Set) Save(ctx context.Context, out Output, settings format.Settings) (*R
 	} else {
 		err = sv.file(root, filepath.Base(cmp.Or(out.Path, root.Name())), true)
 	}
+	if err == nil {
+		err = sv.writeBeside(s.beside)
+	}
 	return sv.finish(s.changes, s.warnings, err)
 }
 

@@ -18,6 +18,7 @@ type Set struct {
 	edited   *tree.Node
 	changes  []Change
 	warnings []string
+	beside   map[string][]byte          // by name, the extras of a source that is a lone file
 	inputs   []string                   // on the host; no output may replace them
 	leftOut  string                     // a folder on the host that is no part of the source, though it may lie in it
 	isWork   func(hostPath string) bool // tells the files of that folder which no output may replace

@@ -9,6 +9,7 @@ import (
 	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
 )
 
 // settle returns the overlay that a step comes to, after writing the archives below it.
@@ -49,11 +50,19 @@ func (b *batch) settle(st *step) (*tree.Overlay, error) {
 			return nil, Refusals{st.refusal(err)}
 		}
 	}
-	if o.Content != nil {
+	if o.Content != nil && !st.isResavedModel() {
 		st.Size = o.Content.Size
 		b.changes = append(b.changes, st.Change)
 	}
 	return o, nil
+}
+
+// isResavedModel reports whether a model's edit came to the bytes that it has. Only encoding tells that of an editor's GLB.
+func (st *step) isResavedModel() bool {
+	if st.request == nil || st.request.Parts == nil || st.node.Identify().Format.Kind != media.KindModel {
+		return false
+	}
+	return holds(st.node, *st.content)
 }
 
 func (b *batch) settleChild(in *tree.Overlay, child *step) error {

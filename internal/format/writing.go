@@ -32,8 +32,19 @@ type Writing struct {
 	// Beside writes another file in the same folder, in place of the original's companion whose Path is old, if that is not "".
 	// It is nil where a file cannot have any.
 	Beside func(name, old string, write func(io.WriteSeeker) error) error
+	// Extras gathers the other files that Encode needs in the game.
+	Extras []Extra
 
 	Report
+}
+
+// An Extra is a file that goes into a game with an encoded one, as new textures do with their model.
+type Extra struct {
+	// Path is slash-separated, and starts where the folder called Home lies, in or below which the encoded file belongs.
+	// If that file lies in no such folder, the extra goes beside it.
+	Path, Home string
+	// Content gets the file that is there already, or nil.
+	Content func(old *Source) ([]byte, error)
 }
 
 // NewWriting returns a Writing of a new file under the default limits.

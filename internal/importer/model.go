@@ -69,7 +69,7 @@ func importTexture(file *format.Source) (*media.Texture, error) {
 		return nil, err
 	}
 	img, err := texture.Read(file.Name(), data, budgetOf(file))
-	return &media.Texture{Name: texture.Name(file.Name()), Image: img, Wrap: [2]media.Wrap{media.Repeat, media.Repeat}}, err
+	return &media.Texture{Name: file.Stem(), Image: img, Wrap: [2]media.Wrap{media.Repeat, media.Repeat}}, err
 }
 
 // linked finds a file that a model names, or returns nil. Editors write paths of the machine that they ran on, so ever

@@ -2,10 +2,11 @@ package obj
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/interchange/texture"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
 )
@@ -93,14 +94,14 @@ func (r *modelReader) material(name string) (*media.Material, error) {
 	}
 	described := r.described[name]
 	m := &media.Material{Name: name, Color: described.Color}
-	if path := described.Texture; path != "" { // editors ignore the colour beside a picture
-		picture, found, err := r.Picture(path)
+	if file := described.Texture; file != "" { // editors ignore the colour beside a picture
+		picture, found, err := r.Picture(file)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 		if m.Color, m.Texture = nil, picture; !found {
-			m.Name = texture.Name(path)
-			r.Warn("%s was not found, so its texture goes by its name alone", path)
+			m.Name = strings.TrimSuffix(path.Base(file), path.Ext(file))
+			r.Warn("%s was not found, so its texture goes by its name alone", file)
 		}
 	}
 	r.materials[name] = m

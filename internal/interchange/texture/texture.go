@@ -44,6 +44,3 @@ func Read(name string, data []byte, budget *fault.PixelBudget) (image.Image, err
 	}
 	return img, nil
 }
-
-// Name returns what a texture is called after the slash-separated path of its file.
-func Name(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

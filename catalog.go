@@ -56,19 +56,26 @@ type Target struct {
 	Missing string `json:"missing,omitempty"`
 }
 
-// Formats lists every format. The caller may change the result.
-func Formats() []Format {
-	list := make([]Format, len(formats.All))
-	for i, f := range formats.All {
-		list[i] = Format{ID: f.ID, Title: f.Title, Kind: f.Kind, Evidence: string(f.Evidence),
-			Members: f.Members != nil, Decodes: f.Parts != nil, Copied: f.Everyday,
-			Edits: f.Write.Encode != nil, Rebuilds: f.Write.Container != nil, Encodes: f.Write.Encode != nil, Packs: f.Write.Packs,
-			Options: publicOptions(f.Options)}
-		for _, own := range f.Targets {
-			list[i].Targets = append(list[i].Targets, Target{ID: own.ID, Title: own.Title})
-		}
+// Formats lists every format that comes with Trowel. The caller may change the result.
+func Formats() []Format { return publicFormats(formats.All) }
+
+func publicFormats(all []*format.Format) []Format {
+	list := make([]Format, len(all))
+	for i, f := range all {
+		list[i] = publicFormat(f)
 	}
 	return list
+}
+
+func publicFormat(f *format.Format) Format {
+	public := Format{ID: f.ID, Title: f.Title, Kind: f.Kind, Evidence: string(f.Evidence),
+		Members: f.Members != nil, Decodes: f.Parts != nil, Copied: f.Everyday,
+		Edits: f.Write.Encode != nil, Rebuilds: f.Write.Container != nil, Encodes: f.Write.Encode != nil, Packs: f.Write.Packs,
+		Options: publicOptions(f.Options)}
+	for _, own := range f.Targets {
+		public.Targets = append(public.Targets, Target{ID: own.ID, Title: own.Title})
+	}
+	return public
 }
 
 // Targets lists the targets that take media of any format. Those of one format alone are in Format.Targets.

@@ -121,7 +121,7 @@ func (p *pathSet) overlaps(request edit.Request) bool {
 }
 
 func (e Edits) requests(next Edit) ([]edit.Request, error) {
-	if err := checkSettings(next.Set); err != nil {
+	if err := checkSettings(e.source.Tree().Config().Formats, next.Set); err != nil {
 		return nil, err
 	}
 	if next.With == nil && next.Action != ActionRemove {

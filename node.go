@@ -70,7 +70,7 @@ func (n *Node) As(id string, set map[string]string) (*Node, error) {
 	if f == nil && id != "" {
 		return nil, badOption("there is no format %q; `trowel formats` lists them", id)
 	}
-	return wrap(n.node.With(tree.View{Format: f, Settings: set}), checkSettings(set))
+	return wrap(n.node.With(tree.View{Format: f, Settings: set}), checkSettings(n.node.Tree().Config().Formats, set))
 }
 
 // Open follows a slash-separated path down from the node, in any letter case. Its last name may be that of a part.

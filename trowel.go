@@ -21,7 +21,6 @@ import (
 	"github.com/trowel/trowel/internal/export"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats"
 	"github.com/trowel/trowel/internal/importer"
 	"github.com/trowel/trowel/internal/tree"
 )
@@ -47,6 +46,10 @@ func badOption(format string, args ...any) error { return optionError{fmt.Errorf
 type Options struct {
 	// With holds further paths to search for companions, such as palettes and textures.
 	With []string
+	// Using holds paths of descriptions, or of folders of them, which become formats like any other. No others are ever loaded.
+	Using []string
+	// Descriptions does the same for those that ParseDescription has made.
+	Descriptions []*Description
 	// Set holds the options of formats and targets, which Formats and Targets list.
 	// A key of the form "pcm.rate" applies to that format alone.
 	Set map[string]string
@@ -64,10 +67,14 @@ func NewTree(options Options) (*Tree, error) {
 	if options.RaiseLimits < 0 || options.RaiseLimits > 1000 {
 		return nil, badOption("limits can be raised by a factor of 1 to 1000, not %d", options.RaiseLimits)
 	}
-	if err := checkSettings(options.Set); err != nil {
+	all, err := formatsWith(options)
+	if err != nil {
 		return nil, err
 	}
-	t, err := tree.New(tree.Config{Formats: formats.All, Limits: fault.DefaultLimits().Times(max(options.RaiseLimits, 1)),
+	if err := checkSettings(all, options.Set); err != nil {
+		return nil, err
+	}
+	t, err := tree.New(tree.Config{Formats: all, Limits: fault.DefaultLimits().Times(max(options.RaiseLimits, 1)),
 		Settings: maps.Clone(options.Set), With: options.With, Confined: options.Confined})
 	if err != nil {
 		return nil, err
@@ -75,12 +82,12 @@ func NewTree(options Options) (*Tree, error) {
 	return &Tree{t}, nil
 }
 
-func checkSettings(set format.Settings) error {
+func checkSettings(all []*format.Format, set format.Settings) error {
 	if len(set) == 0 {
 		return nil
 	}
 	options := map[string][]format.Option{importer.Owner: importer.Options}
-	for _, f := range formats.All {
+	for _, f := range all {
 		options[f.ID] = f.Options
 	}
 	for _, t := range export.Targets {

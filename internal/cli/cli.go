@@ -27,12 +27,13 @@ const (
 // An app is one call of the program.
 type app struct {
 	stdout, stderr io.Writer
-	lost           bool            // something failed, and was reported
-	started        bool            // the arguments were accepted
-	met            map[string]bool // the formats of the files worked on
+	lost           bool                   // something failed, and was reported
+	started        bool                   // the arguments were accepted
+	met            map[string]bool        // the formats of the files worked on
+	formats        func() []trowel.Format // with the descriptions, once there is a tree
 
 	format           string
-	set, with        []string
+	set, with, using []string
 	include, exclude []string
 	json, quiet      bool
 	force            bool
@@ -50,7 +51,7 @@ func Main() int {
 	context.AfterFunc(ctx, stop)
 	// This is never touched, and halves how often the collector runs on a small heap. More would cost more in page faults than it saves.
 	defer runtime.KeepAlive(make([]byte, 4<<20))
-	a := &app{stdout: os.Stdout, stderr: os.Stderr, met: make(map[string]bool)}
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, met: make(map[string]bool), formats: trowel.Formats}
 	cmd, err := checkBuiltIns(a.root()).ExecuteContextC(ctx)
 	switch {
 	case err == nil:
@@ -88,6 +89,7 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 	flags.StringVar(&a.format, "format", "", "read the files as the format with this `ID`")
 	flags.StringArrayVar(&a.set, "set", nil, "pass a format's option as `KEY=VALUE`")
 	flags.StringArrayVar(&a.with, "with", nil, "also search this `PATH` for palettes, textures and the like")
+	flags.StringArrayVar(&a.using, "using", nil, "load the description in this `FILE`, or those in this folder, as formats")
 	flags.StringArrayVar(&a.include, "include", nil, "take only files that match this `GLOB`")
 	flags.StringArrayVar(&a.exclude, "exclude", nil, "leave out files and folders that match this `GLOB`")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
@@ -159,7 +161,11 @@ func (a *app) newTree() (*trowel.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return trowel.NewTree(trowel.Options{With: a.with, Set: set, RaiseLimits: a.raiseLimits})
+	t, err := trowel.NewTree(trowel.Options{With: a.with, Using: a.using, Set: set, RaiseLimits: a.raiseLimits})
+	if err == nil {
+		a.formats = t.Formats
+	}
+	return t, err
 }
 
 func (a *app) settings() (map[string]string, error) {

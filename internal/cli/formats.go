@@ -20,6 +20,11 @@ func (a *app) formatsCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeFormat,
 		RunE: a.run(func(_ context.Context, args []string) error {
+			t, err := a.newTree()
+			if err != nil {
+				return err
+			}
+			defer t.Close()
 			w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 			if len(args) == 0 {
 				a.listFormats(w)
@@ -33,20 +38,20 @@ func (a *app) formatsCommand() *cobra.Command {
 
 func (a *app) listFormats(w io.Writer) {
 	if a.json {
-		for _, f := range trowel.Formats() {
+		for _, f := range a.formats() {
 			a.fail(a.printJSON(f))
 		}
 		return
 	}
 	fmt.Fprintln(w, "FORMAT\tKIND\tTROWEL\tWRITES\tEVIDENCE\tTITLE")
-	for _, f := range trowel.Formats() {
+	for _, f := range a.formats() {
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\n", f.ID, f.Kind, abilities(f), cmp.Or(writers(f), "-"), f.Evidence, f.Title)
 	}
 	fmt.Fprintln(w, "\nTARGET\tTAKES\tTITLE")
 	for _, t := range trowel.Targets() {
 		fmt.Fprintf(w, "%s\t%s\t%s\n", t.ID, strings.Trim(fmt.Sprint(t.Kinds), "[]"), t.Title)
 	}
-	for _, f := range trowel.Formats() {
+	for _, f := range a.formats() {
 		for _, t := range f.Targets {
 			fmt.Fprintf(w, "%s\t%s\t%s\n", t.ID, f.ID, t.Title)
 		}
@@ -82,7 +87,7 @@ func writers(f trowel.Format) string {
 
 // showFormat reports whether a format or a target has the id.
 func (a *app) showFormat(w io.Writer, id string) (found bool) {
-	for _, f := range trowel.Formats() {
+	for _, f := range a.formats() {
 		if f.ID != id {
 			continue
 		}

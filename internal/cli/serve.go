@@ -51,7 +51,7 @@ func (a *app) serve(ctx context.Context, paths []string, address string, browse 
 			return err
 		}
 	}
-	t, err := trowel.NewTree(trowel.Options{With: a.with, Set: set, RaiseLimits: a.raiseLimits, Confined: true})
+	t, err := trowel.NewTree(trowel.Options{With: a.with, Using: a.using, Set: set, RaiseLimits: a.raiseLimits, Confined: true})
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func (a *app) warnOfUnusedSettings(targets []string, writing bool) {
 	}
 	take("import", trowel.ImportOptions())
 	anyModel := false
-	for _, f := range trowel.Formats() {
+	for _, f := range a.formats() {
 		if a.met[f.ID] {
 			take(f.ID, f.Options)
 			anyModel = anyModel || f.Kind == media.KindModel

@@ -62,7 +62,7 @@ func New(root *trowel.Node, options Options) *Server {
 		probed:   newCache[trowel.Findings](2<<20, nil),
 		programs: newCache[program](16<<20, nil),
 	}
-	for _, f := range trowel.Formats() {
+	for _, f := range root.Formats() {
 		s.formats[f.ID] = f
 	}
 	mux := http.NewServeMux()
@@ -92,7 +92,7 @@ func New(root *trowel.Node, options Options) *Server {
 func (s *Server) Close() { s.decoded.clear() }
 
 func (s *Server) about(w http.ResponseWriter, _ *http.Request) error {
-	formats := trowel.Formats()
+	formats := s.root.Formats()
 	for i, f := range formats {
 		// The viewer only reads, so these would be controls with no effect.
 		formats[i].Options = slices.DeleteFunc(f.Options, func(o trowel.Option) bool { return o.ForWriting })

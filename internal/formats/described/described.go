@@ -1,0 +1,220 @@
+// Package described makes formats of descriptions: short Starlark files, whose language docs/descriptions.md gives.
+//
+// A description runs in two ways. To list a file, its numbers are Starlark's own. To write one back, it runs again
+// with numbers that remember their fields, and what is then written is checked by a run of the first kind.
+package described
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/format/audio"
+	"github.com/trowel/trowel/internal/formats/threedo/cel"
+	"github.com/trowel/trowel/internal/mediaops/fit"
+	"github.com/trowel/trowel/media"
+)
+
+// MaxText is the most bytes that a description may have.
+const MaxText = 256 << 10
+
+type description struct {
+	header
+	file       string
+	read, fits *starlark.Function // fits may be nil
+}
+
+// Load makes a format of a description's text. file is what its errors call it.
+func Load(file string, text []byte) (f *format.Format, err error) {
+	defer fault.Guard(&err)
+	if len(text) > MaxText {
+		return nil, fmt.Errorf("%s: a description has at most %d bytes", file, MaxText)
+	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	program, uses, err := compile(file, text)
+	if err != nil {
+		return nil, err
+	}
+	d := &description{file: file}
+	if err := d.declare(program); err != nil {
+		return nil, err
+	}
+	f = d.descriptor(uses)
+	return f, nil
+}
+
+// compile also returns the names of the functions that the text calls or passes on.
+func compile(file string, text []byte) (*starlark.Program, map[string]bool, error) {
+	options := &syntax.FileOptions{While: true, Recursion: true}
+	tree, err := options.Parse(file, text, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := rewrite(tree); err != nil {
+		return nil, nil, err
+	}
+	uses := make(map[string]bool)
+	program, err := starlark.FileProgram(tree, func(name string) bool {
+		uses[name] = true
+		return predeclared().Has(name)
+	})
+	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
+		err = list[0]
+	}
+	return program, uses, err
+}
+
+// declare runs the top level, which calls format and defines the functions.
+func (d *description) declare(program *starlark.Program) error {
+	r := newRun(d, nil, false)
+	globals, err := program.Init(r.thread, predeclared())
+	if err != nil {
+		return r.explain(err)
+	}
+	globals.Freeze()
+	d.read, _ = globals["read"].(*starlark.Function)
+	d.fits, _ = globals["fits"].(*starlark.Function)
+	switch {
+	case d.id == "":
+		return fmt.Errorf(`%s:1: a description starts with a line such as format("my-pack", magic="PACK")`, d.file)
+	case d.read == nil:
+		return fmt.Errorf("%s:1: a description needs a function `def read(f):`", d.file)
+	}
+	for _, function := range []*starlark.Function{d.read, d.fits} {
+		if function != nil && function.NumParams() != 1 {
+			return fmt.Errorf("%s: %s takes one parameter, the file", function.Position(), function.Name())
+		}
+	}
+	return nil
+}
+
+func (d *description) descriptor(uses map[string]bool) *format.Format {
+	f := &format.Format{ID: d.id, Title: d.title, Kind: media.KindOther, Evidence: format.Documented, Probe: d.probe, Describe: d.facts}
+	for _, giver := range []struct {
+		name    string
+		kind    media.Kind
+		options []format.Option
+	}{
+		{"table", media.KindTable, nil},
+		{"text", media.KindText, []format.Option{charsetOption}},
+		{"sound", media.KindSound, audio.EncodeOptions},
+		{"palette", media.KindImage, []format.Option{fit.Reduce}},
+		{"picture", media.KindImage, []format.Option{fit.Reduce}},
+		{"cel", media.KindImage, cel.Format.Options},
+	} {
+		if !uses[giver.name] {
+			continue
+		}
+		f.Kind, f.Parts = giver.kind, d.parts
+		if giver.kind != media.KindTable {
+			f.Write.Encode = d.writeParts
+		}
+		for _, option := range giver.options {
+			if !slices.ContainsFunc(f.Options, func(o format.Option) bool { return o.Key == option.Key }) {
+				f.Options = append(f.Options, option)
+			}
+		}
+	}
+	if uses["member"] {
+		f.Kind, f.Members = media.KindArchive, d.members
+		f.Write.Container = format.ReplacingOnly(d.writeMembers)
+	}
+	return f
+}
+
+func (d *description) probe(src *format.Source) format.Match {
+	if len(d.magics)+len(d.names) == 0 && d.fits == nil {
+		return format.NearMiss("%s has no magic, names or fits(f), so it reads only what --format %s is given", d.file, d.id)
+	}
+	if !d.hasMagic(src) || !d.hasName(src) {
+		return format.Match{}
+	}
+	if d.fits != nil {
+		verdict, err := newRun(d, src, false).call(d.fits)
+		// Any file may be too short for a test. That is news only if its magic or name was right.
+		if errors.Is(err, fault.ErrDamaged) && len(d.magics)+len(d.names) == 0 {
+			return format.Match{}
+		} else if err != nil {
+			return format.NearMiss("%v", err)
+		} else if verdict == starlark.None {
+			return format.NearMiss("%s: fits returned nothing; end it with `return True`", d.fits.Position())
+		} else if !verdict.Truth() {
+			return format.Match{}
+		}
+	}
+	if len(d.magics) > 0 || len(d.names) > 0 && d.fits != nil {
+		return format.Match{Score: format.Certain}
+	}
+	return format.Match{Score: format.Likely}
+}
+
+func (d *description) hasMagic(src *format.Source) bool {
+	return len(d.magics) == 0 || slices.ContainsFunc(d.magics, func(magic string) bool { return src.Has(d.magicAt, magic) })
+}
+
+func (d *description) hasName(src *format.Source) bool {
+	if len(d.names) == 0 {
+		return true
+	}
+	name := strings.ToLower(src.Name())
+	return slices.ContainsFunc(d.names, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name) // format has checked the pattern
+		return matches
+	})
+}
+
+// list runs read. With an error, the run holds what was given until then.
+func (d *description) list(src *format.Source, tracked bool) (*run, error) {
+	r := newRun(d, src, tracked)
+	_, err := r.call(d.read)
+	return r, err
+}
+
+func (d *description) facts(src *format.Source) (format.Facts, error) {
+	r, err := d.list(src, false)
+	if len(r.members) > 0 {
+		r.facts["members"] = len(r.members)
+	}
+	if len(r.parts) > 0 {
+		r.facts["parts"] = len(r.parts)
+	}
+	return r.facts, err
+}
+
+func (d *description) members(src *format.Source) ([]format.Member, error) {
+	r, err := d.list(src, false)
+	members := make([]format.Member, len(r.members))
+	for i, m := range r.members {
+		members[i] = m.listed()
+	}
+	return members, err
+}
+
+func (d *description) parts(src *format.Source) ([]format.Part, error) {
+	r, err := d.list(src, false)
+	parts := make([]format.Part, len(r.parts))
+	for i, p := range r.parts {
+		parts[i] = p.listed()
+		if p.name == "" && len(parts)+len(r.members) > 1 {
+			parts[i].Name = numbered(i)
+		}
+	}
+	return parts, err
+}
+
+func numbered(index int) string { return fmt.Sprintf("%04d", index) }

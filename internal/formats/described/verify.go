@@ -1,0 +1,178 @@
+package described
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sort"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/format"
+)
+
+// verify reads the new file as any other, and compares every member and part with what it should be.
+func (l *layout) verify(draft *format.Source) error {
+	if l.probe(l.w.Original).Score > 0 && l.probe(draft).Score == 0 {
+		return errors.New("the description no longer fits it")
+	}
+	now, err := l.list(draft, false)
+	if err != nil {
+		return err
+	}
+	if len(now.members) != len(l.members) || len(now.parts) != len(l.parts) {
+		return fmt.Errorf("it has %d members and parts in place of %d", len(now.items()), len(l.items()))
+	}
+	asked := make(map[*item]*change)
+	for _, c := range l.asked {
+		asked[c.item] = c
+	}
+	for i, m := range l.members {
+		if err := cmp.Or(l.w.Context.Err(), l.verifyMember(m, now.members[i], asked[&m.item])); err != nil {
+			return fmt.Errorf("%s: %w", m.name, err)
+		}
+	}
+	for i, p := range l.parts {
+		if err := l.verifyPart(p, now.parts[i], asked[&p.item]); err != nil {
+			return fmt.Errorf("%s: %w", cmp.Or(p.name, numbered(i)), err)
+		}
+	}
+	return nil
+}
+
+// slotAt returns the slot that overlaps a span, or nil.
+func (l *layout) slotAt(s *span) *slot {
+	if slot := l.before(s.end.value); slot != nil && overlap(slot.span, s) {
+		return slot
+	}
+	return nil
+}
+
+func (l *layout) verifyMember(then, now *member, c *change) error {
+	if c != nil {
+		var padding int64
+		if then.codec == nil {
+			padding = now.data.length() - c.content.Size
+		}
+		if padding != 0 && padding != l.swallowed(c) {
+			return fmt.Errorf("it has %d bytes in place of %d", now.data.length(), c.content.Size)
+		}
+		return compareBytes(now.listed(), c.unpacked, padding)
+	}
+	if slot := l.slotAt(then.data); slot != nil {
+		if slot.unpacked.Open == nil { // the member holds a part that was edited
+			return now.err
+		}
+		return fmt.Errorf("it shares its bytes with %s, so replace both alike", slot.title())
+	}
+	if then.name != now.name || then.size.value != now.size.value || then.checksum.value != now.checksum.value {
+		return errors.New("its name, its size or its checksum has changed")
+	}
+	return compareBytes(now.data.asMember(), then.data.asMember(), 0)
+}
+
+// swallowed returns how many zeros have become part of a change's content.
+func (l *layout) swallowed(c *change) int64 {
+	for i := sort.Search(len(l.slots), func(i int) bool { return l.slots[i].start >= c.span.start.value }); i < len(l.slots); i++ {
+		if s := l.slots[i]; s.change == c || overlap(s.span, c.span) {
+			return s.newEnd - s.newStart - s.content.Size
+		}
+	}
+	return 0
+}
+
+func (l *layout) verifyPart(then, now *part, c *change) error {
+	for _, spans := range [][2]*span{{then.data, now.data}, {then.palette, now.palette}} {
+		before, after := spans[0], spans[1]
+		if before == nil || after == nil {
+			if before != after {
+				return errors.New("it has gained or lost its palette")
+			}
+			continue
+		}
+		want, padding := before.asMember(), int64(0)
+		if slot := l.slotAt(before); slot != nil && sameRange(slot.span, before) {
+			want, padding = slot.content, l.swallowed(slot.change)
+		} else if slot != nil && slot.unpacked.Open != nil { // it lies in a member that was replaced
+			continue
+		} else if c != nil && c.span == before { // it was empty
+			want, padding = c.content, l.swallowed(c)
+		}
+		if err := compareBytes(after.asMember(), want, padding); err != nil {
+			return err
+		}
+	}
+	if c == nil {
+		return nil
+	}
+	_, err := now.listed().Decode()
+	return err
+}
+
+func (s *span) asMember() format.Member {
+	content := s.content()
+	return format.Member{Size: content.Size(), Open: func() (io.ReaderAt, error) { return content, nil }}
+}
+
+// compareBytes reports unless got is want followed by so many zeros.
+func compareBytes(got, want format.Member, zeros int64) error {
+	if got.Size != want.Size+zeros {
+		return cmp.Or(got.Err, fmt.Errorf("it has %d bytes in place of %d", got.Size, want.Size))
+	}
+	gotSum, wantSum := xxh3.New(), xxh3.New()
+	if err := cmp.Or(got.CopyTo(gotSum), want.CopyTo(wantSum), format.Padding(zeros).CopyTo(wantSum)); err != nil {
+		return err
+	}
+	if gotSum.Sum128() != wantSum.Sum128() {
+		return errors.New("its bytes differ")
+	}
+	return nil
+}
+
+// report tells the user what the new file has that was not asked for, and what may have been missed.
+func (l *layout) report(s *solver) {
+	unit, sure := l.alignment()
+	for _, slot := range l.slots {
+		if zeros := l.swallowed(slot.change); zeros > 0 {
+			l.w.Note("%s is padded with %d zeros, as the file cannot give it its exact size", slot.title(), zeros)
+		}
+		const word = 4
+		if unit = min(unit, word); sure && slot.limit < l.main.size.value && (slot.newLimit-slot.limit)%unit != 0 {
+			l.w.Warn("all members lay at multiples of %d bytes, and now do not; align=%d in the description's format() pads them", unit, unit)
+		}
+	}
+	edited := make(map[*item]bool)
+	for _, c := range l.asked {
+		edited[c.item] = true
+	}
+	for i, p := range l.parts {
+		if p.data == nil || edited[&p.item] {
+			continue
+		}
+		if slot := l.slotAt(p.data); slot != nil && slot.unpacked.Open == nil {
+			l.w.Note("%s has the same bytes as %s, and changes with it", cmp.Or(p.name, numbered(i)), slot.title())
+		}
+	}
+	l.warnOfStaleSize(s)
+}
+
+// warnOfStaleSize looks in the header for the commonest thing that a description leaves out: the file's own size.
+func (l *layout) warnOfStaleSize(s *solver) {
+	const header, tooSmallToTell = 64, 256
+	old := l.main.size.value
+	if l.size == old || old < tooSmallToTell {
+		return
+	}
+	size := binio.NewWriter(l.order)
+	size.U32(uint32(old))
+	head := l.w.Original.Head()[:min(header, l.slots[0].start)]
+	at := int64(bytes.Index(head, size.Data()))
+	isRewritten := func(n *number) bool { return n.field.offset < at+4 && at < n.field.offset+n.field.size }
+	if at >= 0 && !slices.ContainsFunc(s.changed, isRewritten) {
+		l.w.Warn("the number at offset %d equals the file's old size, and stays; to have it rewritten, read it and check(it == f.size)", at)
+	}
+}

@@ -1,0 +1,146 @@
+package cels
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A reading is one way in which a table may say where its rows are.
+type reading struct {
+	// offsets holds each cel's distance from a base, or nowhere. It is nil if the cels simply follow each other.
+	offsets  []int
+	relative bool
+	// rooms holds the distance from each cel to the next.
+	rooms []int
+	// gap gives the bytes between cels that follow each other.
+	gap func(*header) int
+	// usual holds the bases that pointers commonly count from, and others those that are worth a try.
+	usual, others []int
+}
+
+const unbounded = math.MaxInt32
+
+// readings returns every column as a pointer and as a size, and last the cels as following each other.
+func (t *table) readings() (all []*reading) {
+	if !t.spend(len(t.headers) * t.stride * 60) {
+		return nil
+	}
+	for column := 4 - t.stride; column < t.stride; column += 4 {
+		all = append(all, t.pointerReadings(column, 1)...)
+		for _, unit := range []int{4, 2048} {
+			all = append(all, t.pointerReadings(column, unit)...)
+		}
+		all = append(all, t.sizeReadings(column)...)
+	}
+	for _, gap := range []func(*header) int{func(*header) int { return 0 }, (*header).paletteSize, (*header).fullPaletteSize} {
+		all = append(all, &reading{gap: gap, others: t.basesAround(0, nowhere)})
+	}
+	return all
+}
+
+// pointerReadings reads a column as counting from one place, and as counting from each record.
+func (t *table) pointerReadings(column, unit int) (all []*reading) {
+	absolute, relative := make([]int, len(t.records)), make([]int, len(t.records))
+	for i, at := range t.records {
+		value := int(int32(t.word(at+column))) * unit
+		absolute[i], relative[i] = value, at+value
+		if value%4 != 0 {
+			absolute[i], relative[i] = nowhere, nowhere
+		}
+	}
+	if r := t.spaced(absolute); r != nil {
+		r.usual = []int{-int(t.origin)}
+		all = append(all, r)
+	}
+	if r := t.spaced(relative); r != nil && unit == 1 {
+		r.relative, r.usual, r.others = true, []int{column + 4}, []int{column}
+		if first := t.headers[0]; first.hasFlags() {
+			r.usual = append(r.usual, first.flagsAt-t.records[0])
+		}
+		all = append(all, r)
+	}
+	return all
+}
+
+// sizeReadings sums a column, with and without a palette beside each cel.
+func (t *table) sizeReadings(column int) (all []*reading) {
+	for _, unit := range []int{1, 4} {
+		for _, gap := range []func(*header) int{func(*header) int { return 0 }, (*header).paletteSize, (*header).fullPaletteSize} {
+			offsets, sum := make([]int, len(t.records)), 0
+			for i, at := range t.records {
+				offsets[i] = sum
+				sum += (int(t.word(at+column))*unit+3)&^3 + gap(t.headers[i])
+			}
+			if sum > 2*t.size && offsets[len(offsets)-1] > t.size {
+				break
+			}
+			if r := t.spaced(offsets); r != nil {
+				all = append(all, r)
+			}
+		}
+	}
+	return all
+}
+
+// spaced returns the reading of some offsets, or nil if too many cels would not fit between them.
+func (t *table) spaced(offsets []int) *reading {
+	order := make([]int, 0, len(offsets))
+	for i, offset := range offsets {
+		if offset != nowhere {
+			order = append(order, i)
+		}
+	}
+	misfits := len(offsets) - len(order)
+	if 4*misfits > len(offsets) {
+		return nil
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(offsets[b], offsets[a]) })
+	r := &reading{offsets: offsets, rooms: make([]int, len(offsets))}
+	r.rooms[order[0]] = unbounded
+	distinct := 1
+	for n, i := range order[1:] {
+		next, h := order[n], t.headers[i]
+		r.rooms[i] = offsets[next] - offsets[i]
+		least := 8 * rowsOf(h.pre0)
+		if h.paired && !h.mayBePacked() {
+			least = h.unpackedSize()
+		}
+		switch {
+		case r.rooms[i] == 0 && h.pre0 == t.headers[next].pre0:
+			r.rooms[i] = r.rooms[next]
+		case r.rooms[i] < least || r.rooms[i] > t.size:
+			misfits++
+		default:
+			distinct++
+		}
+	}
+	if 4*misfits > len(offsets) || t.stride > 0 && distinct < 2 {
+		return nil
+	}
+	last, end := t.headers[order[0]], nowhere
+	if last.paired && last.mayBeUnpacked() {
+		end = offsets[order[0]] + last.unpackedSize()
+	}
+	r.others = t.basesAround(offsets[order[len(order)-1]], end)
+	return r
+}
+
+// basesAround returns the bases under which the cels touch the table or an end of the file, and those that the file's header gives.
+func (t *table) basesAround(first, end int) (bases []int) {
+	const headerWords = 8
+	from, to := t.span()
+	for at := to; at <= from+len(t.records)*t.stride+4 && at <= to+t.stride+4; at += 4 {
+		bases = append(bases, at-first)
+	}
+	bases = append(bases, from, -first)
+	if end != nowhere {
+		bases = append(bases, t.size&^3-end, from-end)
+	}
+	for at := 0; at < 4*headerWords && t.origin == 0; at += 4 {
+		if value := int(t.word(at)); value%4 == 0 && value > 0 && value < t.size {
+			bases = append(bases, value)
+		}
+	}
+	return bases
+}

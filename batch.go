@@ -36,6 +36,8 @@ type ConvertOptions struct {
 	To []string
 	// Editable picks, for each asset, the target that Rebuild can write back. To must then be empty.
 	Editable bool
+	// NoDig leaves unknown files and programs alone. Otherwise what Node.Dig finds in them is converted too.
+	NoDig bool
 }
 
 // ExtractOptions are those of Extract.
@@ -53,6 +55,7 @@ type Status string
 // The statuses.
 const (
 	StatusConverted  = Status(convert.Converted)  // Convert made outputs of it
+	StatusFound      = Status(convert.Found)      // digging found it, and Convert made outputs of it
 	StatusExtracted  = Status(convert.Extracted)  // Extract wrote its bytes
 	StatusOpened     = Status(convert.Opened)     // a container, whose members follow
 	StatusIdentified = Status(convert.Identified) // of a known format, with nothing for the targets
@@ -110,7 +113,7 @@ func Convert(ctx context.Context, inputs []*Node, dir string, options ConvertOpt
 	} else if options.Editable {
 		targets = []string{convert.Editable}
 	}
-	return report, convert.Convert(ctx, unwrap(inputs), dir, convert.ConvertOptions{Options: shared, Targets: targets, Build: build()})
+	return report, convert.Convert(ctx, unwrap(inputs), dir, convert.ConvertOptions{Options: shared, Targets: targets, NoDig: options.NoDig, Build: build()})
 }
 
 // Extract writes the members of the inputs into dir, as they are. It reports as Convert does.

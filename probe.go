@@ -10,7 +10,7 @@ import (
 
 // A Guess is one way to read unknown bytes.
 type Guess struct {
-	// Kind is "table", "embedded", "pixels", "palette" or "sound". Later releases may add kinds.
+	// Kind is "table", "embedded", "cels", "pixels", "palette" or "sound". Later releases may add kinds.
 	Kind  string `json:"kind"`
 	Title string `json:"title"`
 	// Confidence runs from 0 to 1. It ranks guesses, and is no probability.
@@ -36,7 +36,7 @@ type Findings struct {
 	Sampled []string `json:"sampled,omitempty"`
 }
 
-// Probe looks for an archive's table, embedded files, pixels and sound in any bytes. Its time and memory are bounded.
+// Probe looks for an archive's table, embedded files, cels, pixels and sound in any bytes. Its time and memory are bounded.
 func (n *Node) Probe(ctx context.Context) (Findings, error) {
 	if n.IsFolder() {
 		return Findings{}, n.node.Fail(ErrUnsupported)

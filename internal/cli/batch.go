@@ -11,12 +11,13 @@ import (
 
 func (a *app) convertCommand() *cobra.Command {
 	var to []string
-	var editable bool
+	var editable, noDig bool
 	cmd := &cobra.Command{
 		Use:   "convert PATH... -o DIR",
 		Short: "Convert every asset, at every depth, to files that open anywhere",
 		Long: `Convert writes every picture, sound, movie, model and text in the paths to today's formats,
 and a manifest.json that lists every file met. A second run skips what is finished.
+It also writes the cels and embedded files that it finds in unknown files and programs.
 
 Without --to, each asset goes to the usual target of its kind. "trowel formats" lists the targets.`,
 		Example:           "  trowel convert game.chd -o out\n  trowel convert game.iso/Movies -o out --to avi,wav",
@@ -24,13 +25,14 @@ Without --to, each asset goes to the usual target of its kind. "trowel formats" 
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
 			return a.batch(to, func(options trowel.BatchOptions) (*trowel.Report, error) {
-				return trowel.Convert(ctx, nodes, a.output, trowel.ConvertOptions{BatchOptions: options, To: to, Editable: editable})
+				return trowel.Convert(ctx, nodes, a.output, trowel.ConvertOptions{BatchOptions: options, To: to, Editable: editable, NoDig: noDig})
 			})
 		}),
 	}
 	a.batchFlags(cmd)
 	cmd.Flags().StringSliceVar(&to, "to", nil, "write each asset to those of these `TARGETS` that fit it")
 	cmd.Flags().BoolVar(&editable, "editable", false, "write each asset to the target that \"trowel rebuild\" can write back")
+	cmd.Flags().BoolVar(&noDig, "no-dig", false, "do not search unknown files and programs for cels and embedded files")
 	cmd.RegisterFlagCompletionFunc("to", completeTarget)
 	return cmd
 }
@@ -70,6 +72,9 @@ func (a *app) batch(targets []string, job func(trowel.BatchOptions) (*trowel.Rep
 	each := func(asset trowel.Asset) {
 		counted.add(asset)
 		a.met[asset.Format] = true
+		if asset.Status == trowel.StatusFound { // the format that digs has the same name
+			a.met[string(asset.Status)] = true
+		}
 		if a.json && unprinted == nil {
 			unprinted = a.printJSON(struct {
 				trowel.Asset

@@ -15,7 +15,7 @@ func (a *app) lsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "ls PATH...",
 		Short:             "List the members of a folder, a disc or an archive, with size and format",
-		Long:              "Ls lists members in stored order, and the parts of a file that has several.",
+		Long:              "Ls lists members in stored order, and the parts of a file that has several.\nOf an unknown file or a program that is named, it also lists the cels and files found in it.",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) (err error) {
@@ -47,6 +47,11 @@ type lister struct {
 
 func (l *lister) listInput(ctx context.Context, node *trowel.Node) error {
 	parts, err := l.listParts(node)
+	finds, _ := node.Dig() // the file's own entry says if it cannot be read
+	if err == nil && len(finds) > 0 {
+		parts += len(finds)
+		err = l.listNodes(ctx, finds)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -76,6 +81,10 @@ func (l *lister) listMembers(ctx context.Context, node *trowel.Node) error {
 	children, err := node.Children()
 	l.fail(err)
 	defer node.Release()
+	return l.listNodes(ctx, children)
+}
+
+func (l *lister) listNodes(ctx context.Context, children []*trowel.Node) error {
 	return inOrder(ctx, l.workers, children, l.entry, func(e entry) error {
 		if err := l.print(e); err != nil || !l.recursive || !e.node.IsContainer() || l.filter.Excludes(l.shown(e)) {
 			return err

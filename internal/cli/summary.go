@@ -61,7 +61,7 @@ func (a *app) summarize(s *summary, failed []trowel.Asset, stopped error) {
 	if a.quiet {
 		return
 	}
-	for _, status := range []trowel.Status{trowel.StatusOpened, trowel.StatusExtracted, trowel.StatusConverted,
+	for _, status := range []trowel.Status{trowel.StatusOpened, trowel.StatusExtracted, trowel.StatusConverted, trowel.StatusFound,
 		trowel.StatusDuplicate, trowel.StatusIdentified, trowel.StatusUnknown, trowel.StatusFailed} {
 		if total, byFormat := tally(s.counts[status]); status == trowel.StatusUnknown && total > 0 {
 			a.say("%7d %s", total, status)

@@ -18,6 +18,7 @@ import (
 type ConvertOptions struct {
 	Options
 	Targets []string
+	NoDig   bool
 	// Build identifies the program, whose outputs a second run reuses only if it is the same.
 	Build string
 }
@@ -26,6 +27,7 @@ type converter struct {
 	*batch
 	targets []string
 	build   string
+	noDig   bool
 
 	mu     sync.Mutex
 	firsts map[string]*first // by content and recipe
@@ -50,8 +52,8 @@ func Convert(ctx context.Context, inputs []*tree.Node, dir string, options Conve
 	if err := b.recall(b.dir.Path(ManifestName)); err != nil {
 		return err
 	}
-	c := &converter{batch: b, targets: slices.Sorted(slices.Values(options.Targets)), build: options.Build}
-	b.visit = c.visit
+	c := &converter{batch: b, targets: slices.Sorted(slices.Values(options.Targets)), build: options.Build, noDig: options.NoDig}
+	b.visit = c.visitAndDig
 	return b.run(len(inputs) == 1 && merelyContainer(inputs[0]), []string{ManifestName}, func(write func(io.WriteSeeker) error) error {
 		_, err := b.dir.Write(hostfs.File{Name: ManifestName, Replace: hostfs.OnlyIf(true)}, write)
 		return err

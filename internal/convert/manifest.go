@@ -28,6 +28,7 @@ type Status string
 // The statuses.
 const (
 	Converted  Status = "converted"
+	Found      Status = "found" // like Converted, of what digging found
 	Extracted  Status = "extracted"
 	Opened     Status = "opened"     // a container, whose members follow
 	Identified Status = "identified" // of a known format, with nothing for the targets

@@ -24,6 +24,7 @@ type entry struct {
 	Container bool           `json:"container,omitempty"`
 	Code      bool           `json:"code,omitempty"`
 	Part      bool           `json:"part,omitempty"`
+	Found     bool           `json:"found,omitempty"`
 	Parts     int            `json:"parts,omitempty"` // those with a name
 	Error     string         `json:"error,omitempty"`
 }
@@ -41,6 +42,7 @@ var captionFacts = []string{"width", "height", "frames", "seconds", "rate"}
 // glance describes a node without decoding it. Unless thorough, it does not read through a large movie.
 func (s *Server) glance(at spot, thorough bool) (e entry, parts []trowel.Part) {
 	e = entry{Path: at.path, Label: at.Label(), Size: at.Size(), Format: at.Format(), Container: at.IsContainer(), Code: at.HasCode(), Part: at.IsPart()}
+	e.Found = at.IsFound()
 	if e.Kind = s.formats[e.Format].Kind; e.Kind == media.KindMovie && e.Size > quickMovie && !thorough {
 		e.Container, e.Error = false, errorText(at.Err())
 		return e, nil
@@ -86,6 +88,9 @@ func (s *Server) node(w http.ResponseWriter, r *request) error {
 	children, listErr := at.Children()
 	answer.entry = entry{Path: at.path, Label: info.Label, Size: info.Size, Format: info.Format, Kind: info.Kind, Facts: info.Facts,
 		Container: at.IsContainer() && (len(parts) == 0 || len(children) > 0), Code: at.HasCode(), Part: at.IsPart(), Error: errorText(cmp.Or(err, partsErr, listErr))}
+	if finds, _ := at.Dig(); len(finds) > 0 {
+		answer.Container = true
+	}
 	for _, part := range parts {
 		e := partEntry(at, part)
 		if part.Name == "" {
@@ -106,6 +111,7 @@ type walk struct {
 	deep, check bool
 	search      string
 	count       int
+	undug       []spot
 }
 
 func (s *Server) list(w http.ResponseWriter, r *request) error {
@@ -119,6 +125,10 @@ func (s *Server) list(w http.ResponseWriter, r *request) error {
 	parts, _ := at.Parts() // /api/node reports the error
 	l.visitParts(at, parts)
 	l.visitChildren(at)
+	l.visitFinds(at)
+	for i := 0; i < len(l.undug); i++ { // last, so that digging keeps nothing else waiting
+		l.visitFinds(l.undug[i])
+	}
 	l.out.send(map[string]bool{"end": true, "truncated": l.count > maxListed})
 	return nil
 }
@@ -153,6 +163,22 @@ func (l *walk) visit(at spot) {
 	}
 	if enter {
 		l.visitChildren(at)
+	}
+	if l.deep && !l.check && (e.Format == "unknown" || e.Code) && at.Owner() == nil {
+		l.undug = append(l.undug, at)
+	}
+}
+
+func (l *walk) visitFinds(at spot) {
+	if l.ctx.Err() != nil || l.count > maxListed {
+		return
+	}
+	finds, _ := at.Dig() // the file's own entry says if it cannot be read
+	if len(finds) > 0 {
+		l.listed.put("\x00found "+at.key(), at.Node, int64(len(finds))*nodeBytes)
+	}
+	for _, node := range finds {
+		l.visit(at.child(node))
 	}
 }
 

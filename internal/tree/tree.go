@@ -84,7 +84,7 @@ func (t *Tree) OpenReader(name string, data io.ReaderAt, size int64) *Node {
 	return t.newNode(nil, names.InTree(name), names.InTree(name), format.Member{Size: size, Open: open})
 }
 
-// Resolve follows a slash-separated path down from n. Its last name may be that of a part.
+// Resolve follows a slash-separated path down from n. A name may be that of a find, and the last that of a part.
 func (n *Node) Resolve(path string) (*Node, error) {
 	for name := range strings.SplitSeq(path, "/") {
 		if name == "" || name == "." {
@@ -93,6 +93,9 @@ func (n *Node) Resolve(path string) (*Node, error) {
 		next := n.Child(name)
 		if next == nil {
 			next = n.partNamed(name)
+		}
+		if next == nil {
+			next = n.findNamed(name)
 		}
 		if next == nil {
 			return nil, n.missing(name)

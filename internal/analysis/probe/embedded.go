@@ -26,6 +26,10 @@ type find struct {
 	format       *format.Format
 }
 
+func (f find) stored(src *format.Source) format.Member {
+	return src.Stored([]string{fmt.Sprintf("%08X.%s", f.offset, f.format.ID)}, f.offset, f.size)
+}
+
 // identify returns the format whose probe is sure of src and whose parser finds no damage in its headers, or nil.
 func (k Knowledge) identify(src *format.Source) (found *format.Format) {
 	var err error
@@ -97,7 +101,7 @@ func Carved(k Knowledge) *format.Format {
 				src.Warn("only the first %d bytes were searched", end)
 			}
 			for _, f := range finds {
-				members = append(members, src.Stored([]string{fmt.Sprintf("%08X.%s", f.offset, f.format.ID)}, f.offset, f.size))
+				members = append(members, f.stored(src))
 			}
 			return members, err
 		},
@@ -108,7 +112,7 @@ const carvedID = "carved"
 
 func (p *prober) embedded() {
 	finds, end, err := p.knowledge.scan(p.ctx, p.src)
-	p.err = fault.Join(p.err, err)
+	p.files, p.err = finds, fault.Join(p.err, err)
 	if end < p.src.Size() {
 		p.Sampled = append(p.Sampled, fmt.Sprintf("embedded files: only the first %d KB", end>>10))
 	}

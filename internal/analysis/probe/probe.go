@@ -22,6 +22,7 @@ type Knowledge struct {
 const (
 	KindTable    = "table"
 	KindEmbedded = "embedded"
+	KindCels     = "cels"
 	KindPixels   = "pixels"
 	KindPalette  = "palette"
 	KindSound    = "sound"
@@ -59,6 +60,9 @@ func Run(ctx context.Context, src *format.Source, known *format.Format, knowledg
 	if known == nil || known.Kind == media.KindArchive || known.Members != nil || known.Kind == media.KindText {
 		steps = append(steps, p.tables)
 	}
+	if known == nil || known.Program != nil {
+		steps = append(steps, p.cels)
+	}
 	p.ctx = ctx
 	for _, step := range steps {
 		step()
@@ -75,7 +79,8 @@ type prober struct {
 	ctx       context.Context
 	src       *format.Source
 	knowledge Knowledge
-	packed    bool // compressed, encrypted or random throughout
+	files     []find // those embedded
+	packed    bool   // compressed, encrypted or random throughout
 	err       error
 }
 
@@ -101,12 +106,12 @@ func (p *prober) rank() {
 	const shown = 0.25
 	var archive float64
 	for _, g := range p.Guesses {
-		if g.Kind == KindTable || g.Kind == KindEmbedded && 2*g.Size > p.src.Size() {
+		if g.Kind == KindTable || (g.Kind == KindEmbedded || g.Kind == KindCels) && 2*g.Size > p.src.Size() {
 			archive = max(archive, g.Confidence)
 		}
 	}
 	for i, g := range p.Guesses {
-		if g.Kind != KindTable && g.Kind != KindEmbedded {
+		if g.Kind != KindTable && g.Kind != KindEmbedded && g.Kind != KindCels {
 			p.Guesses[i].Confidence *= 1 - archive*archive
 		}
 	}

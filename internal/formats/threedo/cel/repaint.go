@@ -15,6 +15,9 @@ import (
 	"github.com/trowel/trowel/internal/mediaops/quantize"
 )
 
+// ownOption is a rule that a container sets for a cel whose palette others may share: how many of its first entries may change.
+var ownOption = format.Option{Key: "own-colours", Default: "32", Max: 32}
+
 // pending marks a pixel that has changed, and has no stored value yet.
 const pending celpix.Pixel = -2
 
@@ -142,11 +145,14 @@ func settle(w *format.Writing, frames []*repaint, plut *celpix.PLUT, fixed bool)
 	}
 	var free []int
 	if !fixed {
-		free = freeEntries(frames)
+		free = slices.DeleteFunc(freeEntries(frames), func(entry int) bool { return entry >= w.Int(ownOption) })
 	}
 	depth, count := frames[0].layout.Depth, len(missing)
 	refusal := fault.DoesNotFit("it has %d new colours, and this %d-bit cel has room for %d; %s, and --set depth=smallest takes the depth that holds them",
 		count, depth, len(free), fit.Hint)
+	if w.IsSet(ownOption) { // so its depth is not free either
+		refusal = fault.DoesNotFit("it has %d new colours, and its palette has room for %d that no other cel may use; %s", count, len(free), fit.Hint)
+	}
 	if count > len(free) && !fit.Allowed(w) {
 		return refusal
 	}

@@ -138,6 +138,7 @@ var known = slices.Concat([]*format.Format{
 	gaf.Format,
 	palette.Format,
 	tdf.Format,
+	tdf.Briefing,
 	unitscript.COB,
 	tnt.Format,
 

@@ -17,6 +17,7 @@ import (
 	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/importer"
 	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
 )
 
 // Options say which files of the folder are no edits.
@@ -133,7 +134,8 @@ func (f *folder) request(n *tree.Node, g *group) edit.Request {
 		}
 	}
 	if first := g.outputs[0]; g.target == convert.Copied {
-		if first.renamed() || n.Identify().Format != nil && n.Identify().Format.Everyday {
+		unreadText := first.Kind == media.KindText && first.Suffix != "" // convert could not tell its character set
+		if first.renamed() || unreadText || n.Identify().Format != nil && n.Identify().Format.Everyday {
 			return edit.Replacing(n, first.file(), false, f.Settings)
 		}
 		r.Raw = first.file()

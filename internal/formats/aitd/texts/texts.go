@@ -24,7 +24,7 @@ var Format = &format.Format{
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf((src.Has(0, "@1:") || src.HasEnding(Ending)) && Is(src), format.Likely)
 	},
-	Parts: format.OnePart(func(src *format.Source) (*media.Text, error) { return text.Read(src, charsetOption) }),
+	Parts: format.OnePart(func(src *format.Source) (*media.Text, error) { return text.Decode(src, charsetOption) }),
 	Write: format.Writers{Encode: format.EncodeOne(encode)},
 }
 

@@ -3,6 +3,7 @@
 package cd
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
-	"github.com/trowel/trowel/internal/interchange/wav"
 )
 
 // A Track is one track of a disc, from its index 1 on.
@@ -19,7 +19,9 @@ type Track struct {
 	Number int
 	Audio  bool
 	// Content is the 2048 data bytes of each sector, or for audio 16-bit stereo samples at 44100 Hz.
-	Content *io.SectionReader
+	Content *cdsector.Track
+	// Pregap is the stored Content between index 0 and index 1 of an audio track, or nil.
+	Pregap *io.SectionReader
 	// Sectors are the stored bytes, in which Layout finds the Content. Their Outer tells where they lie.
 	Sectors   *io.SectionReader
 	Layout    cdsector.Layout
@@ -35,13 +37,16 @@ func Describe(src *format.Source, tracks []Track) (format.Facts, error) {
 	if first := slices.IndexFunc(tracks, isData); first >= 0 {
 		var volume *opera.Volume
 		if volume, facts["system"], err = openVolume(src, tracks[first]); volume != nil {
-			facts = volume.Facts()
+			facts, err = volume.Facts(), volume.CheckLength()
 		}
 	}
 	audio := 0
 	for _, track := range tracks {
 		if track.Audio {
 			audio++
+		}
+		if track.Err != nil && !errors.Is(err, track.Err) {
+			err = fault.Join(err, track.Err)
 		}
 	}
 	facts["tracks"], facts["audio_tracks"] = len(tracks), audio
@@ -50,7 +55,7 @@ func Describe(src *format.Source, tracks []Track) (format.Facts, error) {
 
 func isData(track Track) bool { return !track.Audio }
 
-// Members lists the files of the first data track, and then the other tracks.
+// Members lists the files of the first data track, then the other tracks, and then the pregaps that are not silent.
 func Members(src *format.Source, tracks []Track) ([]format.Member, error) {
 	var members []format.Member
 	var err error
@@ -66,6 +71,11 @@ func Members(src *format.Source, tracks []Track) ([]format.Member, error) {
 			members = append(members, track.member())
 		}
 	}
+	for _, track := range tracks {
+		if track.hasSoundInPregap() {
+			members = append(members, track.wavMember(fmt.Sprintf("Track %02d pregap.wav", track.Number), track.Pregap))
+		}
+	}
 	return members, err
 }
 
@@ -73,7 +83,7 @@ func openVolume(src *format.Source, track Track) (volume *opera.Volume, system s
 	if track.Content == nil {
 		return nil, "unknown", track.Err
 	}
-	data := src.View(track.Content, track.Content.Size())
+	data := src.CheckedView(track.Content, track.Content.Size(), track.Content.Damage)
 	if volume, err = opera.Open(data); err == nil {
 		return volume, "", nil
 	}
@@ -87,59 +97,17 @@ func openVolume(src *format.Source, track Track) (volume *opera.Volume, system s
 }
 
 func (t Track) member() format.Member {
-	name, content := fmt.Sprintf("Track %02d.iso", t.Number), t.Content
+	name := fmt.Sprintf("Track %02d.iso", t.Number)
 	if t.Audio {
 		name = fmt.Sprintf("Track %02d.wav", t.Number)
-		if content != nil {
-			content = t.asWAV()
-		}
 	}
-	member := format.Member{Path: []string{name}, Err: t.Err}
-	if content != nil {
-		member.Size, member.Open = content.Size(), func() (io.ReaderAt, error) { return content, nil }
+	member := format.Member{Path: []string{name}}
+	if t.Content != nil && t.Audio {
+		member = t.wavMember(name, t.Content.SectionReader)
+	} else if t.Content != nil {
+		member.Size, member.Damage = t.Content.Size(), t.Content.Damage
+		member.Open = func() (io.ReaderAt, error) { return t.Content, nil }
 	}
+	member.Err = t.Err
 	return member
-}
-
-// Rate is that of CD audio.
-const Rate = 44100
-
-func (t Track) asWAV() *io.SectionReader {
-	frames := t.Content.Size() / 4
-	file := wavFile{header: wav.Header(Rate, 2, frames), track: t}
-	return io.NewSectionReader(file, 0, int64(len(file.header))+4*frames)
-}
-
-type wavFile struct {
-	header []byte
-	track  Track
-}
-
-func (f wavFile) ReadAt(p []byte, at int64) (int, error) {
-	done := copy(p, f.header[min(at, int64(len(f.header))):])
-	p, at = p[done:], max(at-int64(len(f.header)), 0)
-	if len(p) == 0 {
-		return done, nil
-	}
-	var samples io.ReaderAt = f.track.Content
-	if f.track.BigEndian {
-		samples = Swapped{samples}
-	}
-	n, err := samples.ReadAt(p, at)
-	return done + n, err
-}
-
-// Swapped reads 16-bit samples in the other byte order.
-type Swapped struct{ io.ReaderAt }
-
-// ReadAt implements io.ReaderAt.
-func (s Swapped) ReadAt(p []byte, at int64) (int, error) {
-	odd := int(at & 1)
-	pairs := make([]byte, (odd+len(p)+1)&^1)
-	n, err := s.ReaderAt.ReadAt(pairs, at-int64(odd))
-	n &^= 1
-	for i := 0; i < n; i += 2 {
-		pairs[i], pairs[i+1] = pairs[i+1], pairs[i]
-	}
-	return copy(p, pairs[min(odd, n):n]), err
 }

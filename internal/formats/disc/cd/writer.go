@@ -36,7 +36,13 @@ func Rebuild(w *format.Writing, tracks []Track, list format.List) (map[int]NewSe
 		}
 	}
 	first := slices.IndexFunc(tracks, isData)
-	files, others := splitList(list, len(tracks)-min(first+1, 1))
+	pregaps := 0
+	for _, track := range tracks {
+		if track.hasSoundInPregap() {
+			pregaps++
+		}
+	}
+	files, others := splitList(list, len(tracks)-min(first+1, 1)+pregaps)
 	rebuilt := make(map[int]NewSectors)
 	for i, track := range tracks {
 		if i == first {
@@ -53,6 +59,11 @@ func Rebuild(w *format.Writing, tracks []Track, list format.List) (map[int]NewSe
 			return nil, fmt.Errorf("track %d: %w", track.Number, err)
 		}
 		others = others[1:]
+	}
+	for _, pregap := range others {
+		if pregap.Fate != format.Kept {
+			return nil, fault.Unsupported("%s: a pregap is kept as it is; put new sound into the track itself", pregap.SlashPath())
+		}
 	}
 	for _, member := range list.Added() {
 		if first < 0 || trackName.MatchString(member.SlashPath()) {
@@ -73,9 +84,9 @@ func Rebuild(w *format.Writing, tracks []Track, list format.List) (map[int]NewSe
 	return rebuilt, nil
 }
 
-var trackName = regexp.MustCompile(`(?i)^Track \d\d\.(wav|iso)$`)
+var trackName = regexp.MustCompile(`(?i)^Track \d\d( pregap)?\.(wav|iso)$`)
 
-// splitList parts the files of the data track from the other tracks, which end the original's members.
+// splitList parts the files of the data track from the other tracks and the pregaps, which end the original's members.
 func splitList(list format.List, otherTracks int) (files, others format.List) {
 	end := len(list) - len(list.Added())
 	return slices.Concat(list[:end-otherTracks], list[end:]), list[end-otherTracks : end]

@@ -1,4 +1,4 @@
-// Package chd reads CDs in version 5 of MAME's compressed disc format.
+// Package chd reads CDs and DVDs in version 5 of MAME's compressed disc format.
 package chd
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
+	"github.com/trowel/trowel/internal/formats/disc/opera"
 	"github.com/trowel/trowel/media"
 )
 
@@ -31,6 +32,9 @@ var Format = &format.Format{
 		}
 		facts, err := cd.Describe(src, tracks)
 		facts["codecs"], facts["hunks"] = h.codecNames(), h.hunks
+		if h.cut {
+			err = fault.Join(fault.Damaged("the file is cut short, and lacks some of its hunks"), err)
+		}
 		return facts, err
 	},
 	Members: func(src *format.Source) ([]format.Member, error) {
@@ -53,8 +57,9 @@ type header struct {
 	codecs            [4]string
 	size              int64 // of the frames, unpacked
 	mapAt, metadataAt int64
-	hunkSize          int64
+	hunkSize, unit    int64
 	hunks             int
+	cut               bool // the file ends before some hunks
 }
 
 const (
@@ -62,7 +67,12 @@ const (
 	maxHunkSize = 4 << 20
 	maxFrames   = 1 << 20 // a CD has under half as many, and this bounds the map
 	maxTracks   = 99
+	maxDVDSize  = 10 << 30
+	hunkMemory  = 16 // in the map
 )
+
+// isCD is false of one plain image, as chdman packs a DVD or a hard disk.
+func (h header) isCD() bool { return h.unit == cdsector.FrameSize }
 
 func (h header) compressed() bool { return h.codecs[0] != noCodec }
 
@@ -80,7 +90,7 @@ func readHeader(file *binio.Reader) (h header, err error) {
 	file.Magic("magic", magic)
 	file.U32("header size")
 	if version := file.U32("version"); file.Err() == nil && version != 5 {
-		return h, fault.Unsupported("CHD version %d; `chdman copy` converts it to version 5", version)
+		return h, fault.Unsupported("CHD version %d; `chdman copy -i OLD.chd -o NEW.chd` converts it to version 5", version)
 	}
 	for i := range h.codecs {
 		h.codecs[i] = file.Tag("codec")
@@ -88,23 +98,27 @@ func readHeader(file *binio.Reader) (h header, err error) {
 	size := file.U64("logical size")
 	h.mapAt, h.metadataAt = int64(file.U64("map offset")), int64(file.U64("metadata offset"))
 	h.hunkSize = int64(file.U32("hunk size"))
-	if unit := file.U32("unit size"); file.Err() == nil && unit != cdsector.FrameSize {
-		return h, fault.Unsupported("a CHD with units of %d bytes is a hard disk or a DVD, not a CD", unit)
-	}
-	file.Check(h.hunkSize > 0 && h.hunkSize <= maxHunkSize && h.hunkSize%cdsector.FrameSize == 0, "hunks of %d bytes cannot hold whole frames", h.hunkSize)
+	h.unit = int64(file.U32("unit size"))
+	file.Check(h.unit > 0 && h.hunkSize > 0 && h.hunkSize <= maxHunkSize && h.hunkSize%h.unit == 0, "hunks of %d bytes cannot hold whole units", h.hunkSize)
 	file.Skip("SHA-1 of the frames", 20)
 	file.Skip("SHA-1 with the metadata", 20)
 	if parent := file.Bytes("SHA-1 of the parent", 20); len(bytes.Trim(parent, "\x00")) > 0 {
-		return h, fault.Unsupported("a CHD that needs a parent; `chdman copy` makes it whole")
+		return h, fault.Unsupported("a CHD that needs a parent; `chdman copy -i CHILD.chd -ip PARENT.chd -o WHOLE.chd` makes it whole")
 	}
 	if file.Err() != nil {
 		return h, file.Err()
 	}
-	if size > maxFrames*cdsector.FrameSize {
+	if h.isCD() && size > maxFrames*cdsector.FrameSize {
 		return h, fault.DamagedAt("logical size", 32, "%d bytes are more than any CD holds", size)
+	} else if size > maxDVDSize {
+		return h, fault.Unsupported("a CHD of %d bytes holds more than any DVD", size)
 	}
 	h.size = int64(size)
-	h.hunks = int(binio.RoundUp(h.size, h.hunkSize) / h.hunkSize)
+	hunks := binio.RoundUp(h.size, h.hunkSize) / h.hunkSize
+	if hunks > max(maxFrames, file.Size()/hunkMemory) {
+		return h, fault.Unsupported("%d hunks are too many for a CHD of %d bytes", hunks, file.Size())
+	}
+	h.hunks = int(hunks)
 	return h, nil
 }
 
@@ -125,6 +139,16 @@ func open(src *format.Source) (header, []cd.Track, error) {
 	}
 	frames := newFrames(src, h, hunks)
 	src.OnRelease(frames.forget)
+	for _, stored := range hunks {
+		if stored.kind <= typeStored && stored.offset+int64(stored.length) > src.Size() {
+			h.cut = true
+		}
+	}
+	if !h.isCD() {
+		layout, _ := opera.Layout(src.View(frames, h.size))
+		track := cd.Track{Number: 1, Content: layout.Open(frames, h.size), Sectors: io.NewSectionReader(frames, 0, h.size), Layout: layout}
+		return h, []cd.Track{track}, nil
+	}
 	tracks, err := readTracks(file, h, frames)
 	return h, tracks, err
 }
@@ -198,7 +222,11 @@ func (t trackInfo) open(frames io.ReaderAt, first int64) (cd.Track, error) {
 	stored := io.NewSectionReader(frames, (first+t.storedGap)*cdsector.FrameSize, size)
 	layout := cdsector.Layout{Stride: cdsector.FrameSize, Length: cdsector.RawSize}
 	if t.kind == "AUDIO" {
-		return cd.Track{Number: t.number, Audio: true, BigEndian: true, Content: layout.Reader(stored, size), Sectors: stored, Layout: layout}, nil
+		gap := io.NewSectionReader(frames, first*cdsector.FrameSize, t.storedGap*cdsector.FrameSize)
+		return cd.Track{
+			Number: t.number, Audio: true, BigEndian: true, Sectors: stored, Layout: layout,
+			Content: layout.Open(stored, size), Pregap: layout.Reader(gap, gap.Size()),
+		}, nil
 	}
 	offset, known := dataOffsets[t.kind]
 	if !known {
@@ -211,5 +239,5 @@ func (t trackInfo) open(frames io.ReaderAt, first int64) (cd.Track, error) {
 			layout.Offset = raw.Offset
 		}
 	}
-	return cd.Track{Number: t.number, Content: layout.Reader(stored, size), Sectors: stored, Layout: layout}, nil
+	return cd.Track{Number: t.number, Content: layout.Open(stored, size), Sectors: stored, Layout: layout}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math/bits"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
@@ -26,7 +27,12 @@ var codecs = map[string]func(packed []byte, size int) ([]byte, error){
 	"cdzl": twoStreams(inflate, inflate),
 	"cdlz": twoStreams(lzma.Decode, inflate),
 	"cdzs": twoStreams(unZstd, unZstd),
-	"cdfl": unFLAC,
+	"cdfl": unCDFLAC,
+	"zlib": oneStream(inflate),
+	"lzma": oneStream(lzma.Decode),
+	"zstd": oneStream(unZstd),
+	"huff": oneStream(unHuffman),
+	"flac": oneStream(unFLAC),
 }
 
 // twoStreams is a codec that packs sectors and subcode apart, after blanking what it can compute again.
@@ -101,26 +107,56 @@ func unZstd(dst, packed []byte) error {
 	return err
 }
 
-func unFLAC(packed []byte, size int) ([]byte, error) {
+// oneStream is a general codec, which knows nothing of sectors.
+func oneStream(unpack stream) func([]byte, int) ([]byte, error) {
+	return func(packed []byte, size int) ([]byte, error) {
+		data := make([]byte, size)
+		return data, unpack(data, packed)
+	}
+}
+
+func unCDFLAC(packed []byte, size int) ([]byte, error) {
 	data, split := make([]byte, size), size/cdsector.FrameSize*cdsector.RawSize
+	rest, err := unFLACFrames(data[:split], packed, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := inflate(data[split:], rest); err != nil {
+		return nil, err
+	}
+	interleave(data)
+	return data, nil
+}
+
+// unFLAC reads a letter that gives the byte order of the samples, and then frames.
+func unFLAC(dst, packed []byte) error {
+	if len(packed) == 0 {
+		return errCut
+	}
+	_, err := unFLACFrames(dst, packed[1:], packed[0] == 'L')
+	return err
+}
+
+// unFLACFrames fills dst with 16-bit stereo, and returns what follows the last frame.
+func unFLACFrames(dst, packed []byte, littleEndian bool) ([]byte, error) {
 	decoder := flac.Decoder{Shape: flac.Shape{Rate: 44100, Channels: 2, Bits: 16}}
-	for out := data[:split]; len(out) > 0; {
+	for len(dst) > 0 {
 		channels, rest, err := decoder.Next(packed)
 		if err != nil {
 			return nil, err
 		}
 		left, right := channels[0], channels[1]
-		if 4*len(left) > len(out) {
+		if 4*len(left) > len(dst) {
 			return nil, errors.New("a FLAC frame overfills the hunk")
 		}
 		for i := range left {
-			binary.BigEndian.PutUint32(out[4*i:], uint32(left[i])<<16|uint32(uint16(right[i])))
+			pair := uint32(left[i])<<16 | uint32(uint16(right[i]))
+			if littleEndian {
+				pair = bits.RotateLeft32(bits.ReverseBytes32(pair), 16)
+			}
+			binary.BigEndian.PutUint32(dst[4*i:], pair)
 		}
-		out, packed = out[4*len(left):], rest
+		dst, packed = dst[4*len(left):], rest
 	}
-	if err := inflate(data[split:], packed); err != nil {
-		return nil, err
-	}
-	interleave(data)
-	return data, nil
+	return packed, nil
 }

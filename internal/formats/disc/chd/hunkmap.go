@@ -69,10 +69,7 @@ func readPlainMap(file *binio.Reader, h header) ([]hunk, error) {
 	return hunks, r.Err()
 }
 
-// A code maps the next eight bits to a symbol and its length.
-type code [256]struct{ symbol, length uint8 }
-
-func readCode(bits *binio.Bits) (table *code, ok bool) {
+func readCode(bits *binio.Bits) (table code, ok bool) {
 	var lengths []uint32
 	for len(lengths) < 16 {
 		length, times := bits.Read(4), uint32(1)
@@ -86,30 +83,7 @@ func readCode(bits *binio.Bits) (table *code, ok bool) {
 			lengths = append(lengths, length)
 		}
 	}
-	table = new(code)
-	next := 0 // codes are given out from the longest down, the reverse of Deflate
-	for length := uint32(8); length > 0; length, next = length-1, next/2 {
-		for symbol := range 16 {
-			if lengths[symbol] != length {
-				continue
-			}
-			if next >= 1<<length {
-				return nil, false
-			}
-			for i := range 1 << (8 - length) {
-				entry := &table[next<<(8-length)+i]
-				entry.symbol, entry.length = uint8(symbol), uint8(length)
-			}
-			next++
-		}
-	}
-	return table, true
-}
-
-func (c *code) read(bits *binio.Bits) int {
-	entry := c[bits.Peek(8)]
-	bits.Read(int(entry.length))
-	return int(entry.symbol)
+	return newCode(lengths[:16], 8)
 }
 
 func readTypes(bits *binio.Bits, hunks []hunk) bool {

@@ -78,6 +78,9 @@ type storedTrack struct {
 // unframe gives a track the sectors that a .bin holds: without subcode, and with little-endian audio.
 func unframe(track *cd.Track) storedTrack {
 	frames, at, size := track.Sectors.Outer()
+	if track.Metadata == "" { // a plain image, which has no frames
+		return storedTrack{gap: io.NewSectionReader(frames, 0, 0)}
+	}
 	stride := int64(cdsector.RawSize)
 	if !track.Audio && track.Layout.Offset == cdsector.Plain.Offset {
 		stride = cdsector.Plain.Stride

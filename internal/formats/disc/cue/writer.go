@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/format"
@@ -65,7 +66,7 @@ func rebuild(w *format.Writing, list format.List) error {
 			name = numberedName(w, place, n, len(files))
 		}
 		written[name] = true
-		if name != place.Name() || find(w.Original, &file{name: name}, false) == nil {
+		if name != place.Name() || !utf8.ValidString(f.name) || find(w.Original, &file{name: name}, false) == nil {
 			if text[f.line], err = cd.FileLine(name, cmp.Or(f.kind, "BINARY")); err != nil {
 				return err
 			}

@@ -51,7 +51,7 @@ func probe(src *format.Source) format.Match {
 }
 
 func decode(src *format.Source) (*media.Text, error) {
-	t, err := text.Read(src, charsetOption)
+	t, err := text.Decode(src, charsetOption)
 	if t != nil && src.Option(charsetOption) == screenCharset {
 		t.Content = strings.Map(toSymbol, t.Content)
 	}

@@ -3,13 +3,17 @@ package archive
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/bodgit/sevenzip"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/testkit"
@@ -24,7 +28,7 @@ func TestEveryWayOfPacking7z(t *testing.T) {
 		testkit.Write(t, dir, name, []byte(content))
 	}
 	for _, way := range []string{"-mx9", "-ms=off", "-mhc=off", "-m0=LZMA:lc=0", "-m0=PPMd:o=32", "-m0=Copy", "-m0=BZip2", "-mf=BCJ2",
-		"-mf=Delta:1", "-mf=Delta:7", "-mf=Delta:256", "-psecret", "-psecret -mhe"} {
+		"-mf=Delta:1", "-mf=Delta:7", "-mf=Delta:256", "-psecret", "-psecret -m0=Copy", "-psecret -mhe"} {
 		path := filepath.Join(t.TempDir(), "a.7z")
 		testkit.Run(t, "7z", append([]string{"a", path, dir + "/*"}, strings.Fields(way)...)...)
 		members, err := SevenZip.Members(testkit.Source("a.7z", testkit.Must(os.ReadFile(path))))
@@ -35,7 +39,7 @@ func TestEveryWayOfPacking7z(t *testing.T) {
 			got[member.Path[0]] = content.String()
 		}
 		if strings.HasPrefix(way, "-p") {
-			testkit.WantError(t, err, fault.ErrUnsupported, "password")
+			wantUnsupported(t, err, "password")
 		} else if err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%s gives other files: %v", way, err)
 		}
@@ -65,11 +69,56 @@ func TestFiltersStopWhereTheirInputEnds(t *testing.T) {
 	}
 }
 
-func TestNoPasswordIsHashed(t *testing.T) {
-	const rounds, hasIV = 24, 0x40 // the rounds are a power of two
-	aes := coder{method: "\x06\xF1\x07\x01", properties: []byte{hasIV | rounds, 0, 7}}
-	if aes.shrink(100); !bytes.Equal(aes.properties, []byte{hasIV, 0, 7}) {
-		t.Errorf("the properties become %x", aes.properties)
+func TestAnUnknownMethodIsNoDamage(t *testing.T) {
+	file := testkit.SevenZip([]byte("some text"), testkit.SevenZipHeader("a", "\x03\x04\x01\x09", 9, 100))
+	wantUnsupported(t, testkit.Must(SevenZip.Members(testkit.Source("a.7z", file)))[0].CopyTo(io.Discard), "method 040109")
+}
+
+func wantUnsupported(t *testing.T, err error, cause string) {
+	t.Helper()
+	if testkit.WantError(t, err, fault.ErrUnsupported, cause); errors.Is(err, fault.ErrDamaged) {
+		t.Errorf("it is called damaged: %v", err)
+	}
+}
+
+// The library keeps one table of methods for the whole program.
+func TestAProgramKeepsItsOwnDecoderAndWeKeepOurs(t *testing.T) {
+	errTheirs := errors.New("the program's own")
+	sevenzip.RegisterDecompressor([]byte(sevenZipDelta), func([]byte, uint64, []io.ReadCloser) (io.ReadCloser, error) { return nil, errTheirs })
+	file := testkit.SevenZip([]byte("a\x01\x01"), testkit.SevenZipHeader("a", "\x21\x03\x01\x00", 3, 3))
+	if got, err := testkit.Content(testkit.Must(SevenZip.Members(testkit.Source("a.7z", file)))[0]); string(got) != "abc" {
+		t.Errorf("it gives %q: %v", got, err)
+	}
+	_, err := testkit.Must(sevenzip.NewReader(bytes.NewReader(file), int64(len(file)))).File[0].Open()
+	testkit.WantError(t, err, errTheirs)
+}
+
+func TestZipNames(t *testing.T) {
+	const soft = "\x83\x5C\x83\x74\x83\x67\x95\x5C" // in Shift-JIS, with two backslashes
+	field := func(of, name string) []byte {
+		return testkit.Little(uint16(0x7075), uint16(5+len(name)), byte(1), int(crc32.ChecksumIEEE([]byte(of))), name)
+	}
+	for _, c := range []struct {
+		stored, setting, want string
+		extra                 []byte
+		warnings              int
+	}{
+		{stored: "???/a", extra: field("???/a", "ゲーム/a"), want: "ゲーム|a"},
+		{stored: "renamed", extra: field("old", "ゲーム"), want: "renamed"},
+		{stored: soft + `\` + soft, setting: "charset=shift-jis", want: "ソフト表|ソフト表"},
+		{stored: "é", setting: "charset=shift-jis", want: "é"},
+		{stored: "caf\x82", want: "café", warnings: 1},
+		{stored: "caf\x82", setting: "charset=utf-8", want: "caf\x82", warnings: 1},
+	} {
+		var file bytes.Buffer
+		w := zip.NewWriter(&file)
+		testkit.Must(w.CreateHeader(&zip.FileHeader{Name: c.stored, Extra: c.extra}))
+		w.Close()
+		src := testkit.Source("a.zip", file.Bytes(), c.setting)
+		member := testkit.Must(Zip.Members(src))[0]
+		if got := strings.Join(member.Path, "|"); got != c.want || member.Folder || len(src.Warnings()) != c.warnings {
+			t.Errorf("%q gives %q, with the warnings %q", c.stored, got, src.Warnings())
+		}
 	}
 }
 

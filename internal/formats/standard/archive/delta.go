@@ -3,20 +3,14 @@ package archive
 import (
 	"errors"
 	"io"
-
-	"github.com/bodgit/sevenzip"
 )
 
-const sevenZipDelta = "\x03"
-
-// The library's own filter never returns from a stream that ends early, nor at a distance of 256.
-func init() {
-	sevenzip.RegisterDecompressor([]byte(sevenZipDelta), func(properties []byte, _ uint64, inputs []io.ReadCloser) (io.ReadCloser, error) {
-		if len(inputs) != 1 || len(properties) != 1 {
-			return nil, errors.New("the delta filter has one input and one distance")
-		}
-		return &deltaReader{ReadCloser: inputs[0], distance: properties[0] + 1}, nil
-	})
+// openDelta stands in for the library's own filter, which never returns from a stream that ends early, nor at a distance of 256.
+func openDelta(properties []byte, _ uint64, inputs []io.ReadCloser) (io.ReadCloser, error) {
+	if len(inputs) != 1 || len(properties) != 1 {
+		return nil, errors.New("the delta filter has one input and one distance")
+	}
+	return &deltaReader{ReadCloser: inputs[0], distance: properties[0] + 1}, nil
 }
 
 // A deltaReader adds to each byte the one that came out a distance before it.

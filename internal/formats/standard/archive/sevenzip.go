@@ -37,7 +37,9 @@ func sevenZipMembers(src *format.Source) (members []format.Member, err error) {
 	blocks := make(map[int]*solidBlock)
 	for _, file := range archive.File {
 		member := newMember(file.Name, file.FileInfo())
-		if member.Size > 0 {
+		if refusal := archive.unsupported[file.Stream]; refusal != nil && member.Size > 0 {
+			member.Open = func() (io.ReaderAt, error) { return nil, refusal }
+		} else if member.Size > 0 {
 			block := blocks[file.Stream]
 			if block == nil {
 				block = new(solidBlock)
@@ -63,9 +65,6 @@ func blameTheFile(err *error) {
 }
 
 func sevenZipError(err error) error {
-	if read, ok := errors.AsType[*sevenzip.ReadError](err); ok && read.Encrypted {
-		return errEncrypted
-	}
 	if errors.Is(err, fault.ErrDamaged) {
 		return err
 	}

@@ -35,9 +35,15 @@ const (
 	markPackedHeader = 0x17
 )
 
+// A vettedArchive is a 7z file that is safe to read.
+type vettedArchive struct {
+	*sevenzip.Reader
+	unsupported map[int]error // by block
+}
+
 // openSevenZip hands the library only a header that is vetted. It allocates whatever a count or a dictionary
 // size asks for, and running out of memory cannot be recovered from.
-func openSevenZip(src *format.Source) (*sevenzip.Reader, error) {
+func openSevenZip(src *format.Source) (*vettedArchive, error) {
 	r := src.LittleEndian()
 	r.Magic("magic", sevenZipMagic)
 	r.U16("version")
@@ -52,7 +58,7 @@ func openSevenZip(src *format.Source) (*sevenzip.Reader, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	} else if size == 0 {
-		return new(sevenzip.Reader), nil
+		return &vettedArchive{Reader: new(sevenzip.Reader)}, nil
 	}
 	if header[0] == markPackedHeader {
 		var err error
@@ -70,6 +76,8 @@ func unpackHeader(src *format.Source, streams []byte) ([]byte, error) {
 		return nil, err
 	} else if len(archive.File) != 1 {
 		return nil, fault.Damaged("the packed header is not one stream")
+	} else if err := archive.unsupported[0]; err != nil {
+		return nil, err
 	}
 	limits := src.Limits()
 	if size := archive.File[0].UncompressedSize; size > uint64(min(src.Size()*limits.Expansion, limits.MemberBytes/4)) {
@@ -80,12 +88,14 @@ func unpackHeader(src *format.Source, streams []byte) ([]byte, error) {
 	return header.Bytes(), err
 }
 
-func openWith(src *format.Source, header []byte) (*sevenzip.Reader, error) {
+func openWith(src *format.Source, header []byte) (*vettedArchive, error) {
 	v := vetter{Reader: binio.FromBytes(header, binio.LittleEndian), header: header, limits: src.Limits(), unclaimed: uint64(src.Size())}
+	v.unsupported = make(map[int]error)
 	v.vet()
 	if v.refusal != nil || v.Err() != nil {
 		return nil, fault.Join(v.refusal, v.Err())
 	}
+	header = withPrivateIDs(header, v.coders)
 	fields := binio.NewWriter(binio.LittleEndian)
 	fields.U64(uint64(src.Size() - 32))
 	fields.U64(uint64(len(header)))
@@ -95,7 +105,7 @@ func openWith(src *format.Source, header []byte) (*sevenzip.Reader, error) {
 	if err != nil {
 		return nil, sevenZipError(err)
 	}
-	return archive, nil
+	return &vettedArchive{archive, v.unsupported}, nil
 }
 
 // reheaded is a file with another start, and more bytes after its end.
@@ -126,6 +136,9 @@ type vetter struct {
 	refusal   error
 	unclaimed uint64   // bytes of the file that no packed stream has taken
 	packed    []uint64 // sizes of the streams that no block has taken
+
+	coders      []coder
+	unsupported map[int]error // by block
 }
 
 func (v *vetter) vet() {
@@ -210,7 +223,11 @@ func (v *vetter) packInfo() {
 	v.crcsAndEnd(streams)
 }
 
+// idSizeMask takes the length of a method's id from a coder's first byte.
+const idSizeMask = 0x0F
+
 type coder struct {
+	at         int64 // in the header
 	method     string
 	properties []byte // within the header
 	packed     uint64 // bytes of its whole block
@@ -220,12 +237,15 @@ func (v *vetter) unpackInfo() (blocks int) {
 	v.expect(markBlocks)
 	blocks = v.count("7z blocks")
 	v.expect(markEnd) // they are not stored elsewhere
-	var coders []coder
 	for i := 0; i < blocks && v.Err() == nil; i++ {
-		coders = append(coders, v.block()...)
+		coders := v.block()
+		v.coders = append(v.coders, coders...)
+		if err := checkMethods(coders); err != nil {
+			v.unsupported[i] = err
+		}
 	}
 	v.expect(markUnpackSizes)
-	for _, c := range coders {
+	for _, c := range v.coders {
 		size := v.number("7z unpacked size")
 		v.Check(c.method != sevenZipZstd || size/zstdExpansion <= c.packed, "%d bytes of zstd cannot hold %d", c.packed, size)
 		if err := v.limits.CheckMemory("a dictionary", c.shrink(size)); err != nil {
@@ -241,8 +261,9 @@ func (v *vetter) block() (coders []coder) {
 	count, inputs := v.count("7z coders"), 0
 	v.Check(count > 0 && count <= mostCoders, "there are %d", count)
 	for i := 0; i < count && v.Err() == nil; i++ {
+		c := coder{at: v.Pos()}
 		flags := v.U8("7z coder")
-		c := coder{method: string(v.Bytes("7z method", int64(flags&15)))}
+		c.method = string(v.Bytes("7z method", int64(flags&idSizeMask)))
 		inputs++
 		if flags&manyStreams != 0 {
 			inputs += v.count("7z inputs") - 1
@@ -276,24 +297,21 @@ func (v *vetter) takePacked(streams int) (size uint64) {
 
 // shrink lowers what a coder asks for to what data of this size can use, and returns the memory.
 func (c coder) shrink(size uint64) int64 {
-	const lzma, lzma2, ppmd, aes = "\x03\x01\x01", "\x21", "\x03\x04\x01", "\x06\xF1\x07\x01"
 	size = min(size, math.MaxUint32)
 	switch p := c.properties; {
-	case c.method == lzma2 && len(p) == 1:
+	case c.method == sevenZipLZMA2 && len(p) == 1:
 		p[0] = min(p[0], 2*uint8(bits.Len64(size>>12)))
 		return int64(2|p[0]&1) << (p[0]/2 + 11)
-	case c.method == ppmd && len(p) >= 5:
+	case c.method == sevenZipPPMd && len(p) >= 5:
 		// More than its deepest model takes for a byte, unpacked or packed. It is allocated at once, and the size is only a claim.
 		size = min(4096*size, 8192*c.packed) + 1<<20
 		fallthrough
-	case c.method == lzma && len(p) >= 5:
+	case c.method == sevenZipLZMA && len(p) >= 5:
 		size = min(uint64(binary.LittleEndian.Uint32(p[1:])), max(size, 4096))
 		binary.LittleEndian.PutUint32(p[1:], uint32(size))
 		return int64(size)
-	case c.method == lzma:
+	case c.method == sevenZipLZMA:
 		return math.MaxUint32 // the library would take the size from the bytes that follow
-	case c.method == aes && len(p) > 0:
-		p[0] &^= 0x3F // there is no password to hash, which the library would do up to 16 million times for each block
 	}
 	return 0
 }

@@ -8,13 +8,12 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/zip"
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/standard/text"
 	"github.com/trowel/trowel/media"
 )
 
@@ -30,6 +29,7 @@ var Zip = &format.Format{
 		return format.MatchIf(src.Has(0, "PK\x03\x04") || src.Has(0, "PK\x05\x06"), format.Certain)
 	},
 	Members: zipMembers,
+	Options: []format.Option{text.NameCharset},
 }
 
 func zipMembers(src *format.Source) ([]format.Member, error) {
@@ -39,14 +39,7 @@ func zipMembers(src *format.Source) ([]format.Member, error) {
 	}
 	var members []format.Member
 	for _, file := range archive.File {
-		name := file.Name
-		if !utf8.ValidString(name) {
-			name, _ = charmap.CodePage437.NewDecoder().String(name)
-		}
-		member := newMember(name, file.FileInfo())
-		if name != file.Name {
-			member.RawName = file.Name[strings.LastIndexAny(strings.TrimSuffix(file.Name, "/"), "/")+1:]
-		}
+		member := zipMember(src, file)
 		member.Open = func() (io.ReaderAt, error) { return openZipped(file, src.Limits()) }
 		members = append(members, member)
 	}
@@ -67,14 +60,18 @@ func openZipped(file *zip.File, limits fault.Limits) (io.ReaderAt, error) {
 
 var errEncrypted = fault.Unsupported("it has a password; unpack the archive with another program first")
 
-// newMember takes both kinds of slash, since Windows tools write their own.
-func newMember(name string, info fs.FileInfo) format.Member {
+// splitPath takes both kinds of slash, since Windows tools write their own.
+func splitPath(name string) []string {
 	path := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' })
 	path = slices.DeleteFunc(path, func(element string) bool { return element == "." })
 	if len(path) == 0 {
-		path = []string{name}
+		return []string{name}
 	}
-	member := format.Member{Path: path, Folder: info.IsDir() || strings.HasSuffix(name, `\`), ModTime: info.ModTime()}
+	return path
+}
+
+func newMember(name string, info fs.FileInfo) format.Member {
+	member := format.Member{Path: splitPath(name), Folder: info.IsDir() || strings.HasSuffix(name, `\`), ModTime: info.ModTime()}
 	if !member.Folder {
 		member.Size = int64(min(uint64(info.Size()), math.MaxInt64)) // it is stored without a sign
 	}

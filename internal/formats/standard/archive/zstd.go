@@ -4,22 +4,16 @@ import (
 	"errors"
 	"io"
 
-	"github.com/bodgit/sevenzip"
 	"github.com/klauspost/compress/zstd"
 )
 
-const (
-	sevenZipZstd  = "\x04\xF7\x11\x01"
-	zstdExpansion = 128 << 10 / 4 // the largest block, as a run in four bytes
-)
+const zstdExpansion = 128 << 10 / 4 // the largest block, as a run in four bytes
 
-func init() {
-	sevenzip.RegisterDecompressor([]byte(sevenZipZstd), func(_ []byte, size uint64, inputs []io.ReadCloser) (io.ReadCloser, error) {
-		if len(inputs) != 1 {
-			return nil, errors.New("zstd has one input")
-		}
-		return unZstd(inputs[0], size)
-	})
+func openZstd(_ []byte, size uint64, inputs []io.ReadCloser) (io.ReadCloser, error) {
+	if len(inputs) != 1 {
+		return nil, errors.New("zstd has one input")
+	}
+	return unZstd(inputs[0], size)
 }
 
 // unZstd bounds the window, which a stream states itself, and of which the library would allocate any up to 512 MB.

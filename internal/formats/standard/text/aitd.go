@@ -19,7 +19,7 @@ var aitdUpper = sync.OnceValue(func() []rune {
 		"ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ" + "ÐÑÒÓÔÕÖ▮ØÙÚÛÜÝÞß" + "Þßâãäåæçèéêëìíîï" + "ðñòóôõö▮øùúûü²þÿ")
 })
 
-var errNotInFont = errors.New("the font lacks a character")
+var errLacking = errors.New("the set lacks a character")
 
 func (aitd) NewDecoder() *encoding.Decoder {
 	return &encoding.Decoder{Transformer: byCharacter(func(dst, src []byte) ([]byte, int, error) {
@@ -43,7 +43,7 @@ func (aitd) NewEncoder() *encoding.Encoder {
 		case slices.Contains(aitdUpper(), r):
 			return append(dst, byte(utf8.RuneSelf+slices.Index(aitdUpper(), r))), size, nil
 		}
-		return nil, 0, errNotInFont
+		return nil, 0, errLacking
 	})}
 }
 

@@ -3,6 +3,8 @@ package text
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +14,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
@@ -26,7 +27,7 @@ var Format = &format.Format{
 	Evidence: format.Verified,
 	Options:  []format.Option{charsetOption},
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(Looks(src.Head()), format.Generic) },
-	Parts:    format.OnePart(func(src *format.Source) (*media.Text, error) { return Read(src, charsetOption) }),
+	Parts:    format.OnePart(func(src *format.Source) (*media.Text, error) { return Decode(src, charsetOption) }),
 	Write:    format.Writers{Encode: format.EncodeOne(func(w *format.Writing, edit format.Edit) error { return Write(w, edit, charsetOption) })},
 }
 
@@ -36,7 +37,7 @@ var charsetOption = Charset("utf-8")
 var Charsets = map[string]encoding.Encoding{
 	"utf-8": unicode.UTF8, "shift-jis": japanese.ShiftJIS, "mac-roman": charmap.Macintosh, "cp437": charmap.CodePage437,
 	"cp850": charmap.CodePage850, "cp866": charmap.CodePage866, "windows-1250": charmap.Windows1250,
-	"windows-1251": charmap.Windows1251, "windows-1252": charmap.Windows1252, "aitd": aitd{},
+	"windows-1251": charmap.Windows1251, "windows-1252": windows1252{}, "aitd": aitd{},
 }
 
 // Charset returns the option that names a text's character set, with a format's own default.
@@ -44,61 +45,94 @@ func Charset(usual string) format.Option {
 	return format.Option{Key: "charset", Help: "the character set, where no byte-order mark gives it", Default: usual, Choices: slices.Sorted(maps.Keys(Charsets))}
 }
 
-// Looks reports whether the start of a file could be text.
-func Looks(head []byte) bool {
-	if len(head) >= 4 && (bytes.HasPrefix(head, []byte("\xFF\xFE")) && head[2] >= '\t' && head[3] == 0 ||
-		bytes.HasPrefix(head, []byte("\xFE\xFF")) && head[2] == 0 && head[3] >= '\t') {
-		return true
+// NameCharset is the option for the names of files, in a format that does not say how they are stored.
+var NameCharset = format.Option{
+	Key: "charset", Help: "the character set of file names that are not UTF-8", Choices: slices.Sorted(maps.Keys(Charsets)),
+}
+
+// InCharset decodes bytes, and reports whether all of them are characters of the named set.
+func InCharset(data, charset string) (string, bool) {
+	if charset == "utf-8" {
+		return data, utf8.ValidString(data)
 	}
-	head = bytes.TrimSuffix(bytes.TrimRight(head, "\x1A"), []byte{0})
-	ascii := 0
-	for _, b := range head {
-		if b < ' ' && !strings.ContainsRune("\t\n\f\r\x1B", rune(b)) {
-			return false
-		}
-		if b < utf8.RuneSelf {
-			ascii++
-		}
+	return decodeWith(Charsets[charset], data)
+}
+
+func decodeWith(charset encoding.Encoding, data string) (string, bool) {
+	decoded, err := charset.NewDecoder().String(data)
+	if err != nil || strings.ContainsRune(decoded, utf8.RuneError) {
+		return data, false
 	}
-	// Unsigned samples and flat pictures have no control bytes either, but they have no spaces or line ends.
-	return len(head) > 0 && (bytes.ContainsAny(head, " \t\n\r") && 20*ascii > len(head) || len(head) < 256 && utf8.Valid(head))
+	return decoded, true
 }
 
 func withLF(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }
 
-// Read decodes a whole file in the character set that the option gives.
-func Read(src *format.Source, charset format.Option) (*media.Text, error) {
-	content, err := decode(src, charset)
+// Decode reads a whole file in the character set that the option gives. If it is in another,
+// the error is a *format.CharsetError, and the text shows its bytes as escapes such as \xE9.
+func Decode(src *format.Source, charset format.Option) (*media.Text, error) {
+	data, err := src.Bytes()
 	if err != nil {
 		return nil, err
 	}
-	return &media.Text{Content: withLF(strings.TrimRight(content, endOfFile))}, nil
+	name := src.Option(charset)
+	content, err := decode(string(data), name)
+	if name == charset.Default && name != "utf-8" && IsUnmarkedUTF8(data) {
+		src.Warn("it is read as %s, as the game does, but looks like UTF-8; if letters come out wrong, add --set charset=utf-8", name)
+	}
+	return &media.Text{Content: withLF(strings.TrimRight(content, endOfFile))}, err
+}
+
+// Read is Decode for a parser, to which a stray byte in a comment is no fault.
+func Read(src *format.Source, charset format.Option) (*media.Text, error) {
+	content, err := Decode(src, charset)
+	if misfit, ok := errors.AsType[*format.CharsetError](err); ok {
+		src.Warn("%v", misfit)
+		return content, nil
+	}
+	return content, err
 }
 
 // endOfFile holds the bytes with which DOS and C end a text.
 const endOfFile = "\x1A\x00"
 
-func decode(src *format.Source, charset format.Option) (string, error) {
-	data, err := src.Bytes()
-	if err != nil {
-		return "", err
+const utf8Mark = "\xEF\xBB\xBF"
+
+func decode(data, charset string) (content string, err error) {
+	var fits bool
+	if mark := data[:min(len(data), 2)]; marks[mark] != nil {
+		charset = "UTF-16"
+		content, fits = decodeWith(marks[mark], data)
+	} else if rest, marked := strings.CutPrefix(data, utf8Mark); marked {
+		charset = "utf-8"
+		content, fits = InCharset(rest, charset)
+	} else {
+		content, fits = InCharset(data, charset)
 	}
-	name := src.Option(charset)
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(Charsets[name].NewDecoder()), data)
-	if err != nil {
-		return "", err
+	if !fits {
+		return escaped(content), &format.CharsetError{Charset: charset}
 	}
-	const replacement = string(utf8.RuneError)
-	if bytes.Count(decoded, []byte(replacement)) > bytes.Count(data, []byte(replacement)) {
-		src.Warn("some bytes are not %s and show as %s; name the right character set with --set charset=NAME", name, replacement)
-	} else if name == charset.Default && !bytes.Equal(decoded, data) && isUnmarkedUTF8(data) {
-		src.Warn("it is read as %s, as the game does, but looks like UTF-8; if letters come out wrong, add --set charset=utf-8", name)
-	}
-	return string(decoded), nil
+	return content, nil
 }
 
-func isUnmarkedUTF8(data []byte) bool {
-	return utf8.Valid(data) && utf8.RuneCount(data) < len(data) && !bytes.HasPrefix(data, []byte("\uFEFF"))
+// escaped spells out the bytes that are not UTF-8.
+func escaped(data string) string {
+	var out strings.Builder
+	for data != "" {
+		r, size := utf8.DecodeRuneInString(data)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&out, `\x%02X`, data[0])
+		} else {
+			out.WriteString(data[:size])
+		}
+		data = data[size:]
+	}
+	return out.String()
+}
+
+// IsUnmarkedUTF8 reports whether data is UTF-8 that goes beyond ASCII and has no byte-order mark.
+func IsUnmarkedUTF8(data []byte) bool {
+	return utf8.Valid(data) && utf8.RuneCount(data) < len(data) && !bytes.HasPrefix(data, []byte(utf8Mark))
 }

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -56,9 +55,9 @@ func isASCII(text string) bool {
 }
 
 var marks = map[string]encoding.Encoding{
-	"\xEF\xBB\xBF": unicode.UTF8BOM,
-	"\xFF\xFE":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-	"\xFE\xFF":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	utf8Mark:   unicode.UTF8BOM,
+	"\xFF\xFE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"\xFE\xFF": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
 
 // Write is the reverse of Read. It keeps the original's line ends, byte-order mark and end-of-file bytes.
@@ -71,14 +70,16 @@ func Write(w *format.Writing, edit format.Edit, charset format.Option) error {
 		data, err := Encode(w, edited.Content, charset)
 		return fault.Join(err, w.Put(data))
 	}
-	const replacement = "\uFFFD"
-	then, err := decode(w.Original, charset)
+	stored, err := w.Original.Bytes()
 	if err != nil {
 		return err
 	}
-	stored, _ := w.Original.Bytes() // decode has read them
-	if strings.Contains(edited.Content, replacement) && strings.Count(then, replacement) > bytes.Count(stored, []byte(replacement)) {
-		return fault.DoesNotFit("it has %s in place of bytes that are not %s; convert it again with --set %s=NAME", replacement, w.Original.Option(charset), charset.Key)
+	then, unread := decode(string(stored), w.Original.Option(charset))
+	if unread != nil && strings.ContainsRune(edited.Content, utf8.RuneError) {
+		return fault.DoesNotFit("it has U+FFFD in place of the original's letters; convert it again with --set %s=NAME", charset.Key)
+	}
+	if unread != nil && !isASCII(edited.Content) && !w.IsSet(charset) {
+		return fault.DoesNotFit("the original is not %s, so the game expects another character set; name it with --set %s=NAME", w.Option(charset), charset.Key)
 	}
 	if isASCII(string(stored)) && !isASCII(edited.Content) && w.Option(charset) == "utf-8" && !w.IsSet(charset) {
 		return fault.DoesNotFit("the original is ASCII, which does not tell how the game stores %s; name its character set with --set %s=NAME",

@@ -59,7 +59,7 @@ func describe(src *format.Source) (format.Facts, error) {
 }
 
 func decode(src *format.Source) (*media.Text, error) {
-	content, err := text.Read(src, charsetOption)
+	content, err := text.Decode(src, charsetOption)
 	if err == nil {
 		parse(content.Content, src.Limits(), src.Warn) // for its warnings; the text is whole in any case
 	}

@@ -1,0 +1,83 @@
+package text
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+)
+
+// Looks reports whether the start of a file could be text.
+func Looks(head []byte) bool {
+	if len(head) >= 4 && (bytes.HasPrefix(head, []byte("\xFF\xFE")) && head[2] >= '\t' && head[3] == 0 ||
+		bytes.HasPrefix(head, []byte("\xFE\xFF")) && head[2] == 0 && head[3] >= '\t') {
+		return true
+	}
+	head = bytes.TrimSuffix(bytes.TrimRight(head, "\x1A"), []byte{0})
+	ascii := 0
+	for _, b := range head {
+		if b < ' ' && !strings.ContainsRune("\t\n\f\r\x1B", rune(b)) {
+			return false
+		}
+		if b < utf8.RuneSelf {
+			ascii++
+		}
+	}
+	// Unsigned samples and flat pictures have no control bytes either, but they have no spaces or line ends.
+	spaced := bytes.ContainsAny(head, " \t\n\r") && 20*ascii > len(head)
+	short := len(head) < 256 && utf8.Valid(head)
+	return len(head) > 0 && (spaced || short) && !arePixels(head)
+}
+
+// arePixels tells a picture whose bytes all happen to be printable: it has no lines, and is smooth or has no words.
+func arePixels(head []byte) bool {
+	const fewest, manyWords = 64, 512
+	if len(head) < fewest || hasLines(head) {
+		return false
+	}
+	return isSmooth(head) || len(head) >= manyWords && !hasWords(head)
+}
+
+// hasLines reports whether line ends come as often as in a source file or a table, or in pairs as only DOS makes them.
+func hasLines(head []byte) bool {
+	const shortest, longest = 4, 200 // on average
+	feeds, returns := bytes.Count(head, []byte("\n")), bytes.Count(head, []byte("\r"))
+	if feeds > 0 && feeds == bytes.Count(head, []byte("\r\n")) && returns <= feeds+1 {
+		return true
+	}
+	ends := max(feeds, returns)
+	return ends > 1 && len(head) >= shortest*ends && len(head) <= longest*ends
+}
+
+// isSmooth reports whether most bytes, in some channel of a pixel of up to four, are near their neighbour's.
+// Digits, spaces and rules repeat in text too, as do the first bytes of Japanese and Russian letters.
+func isSmooth(head []byte) bool {
+	for size := 1; size <= 4; size++ {
+		for channel := range size {
+			near := 0
+			for at := channel + size; at < len(head); at += size {
+				b := head[at]
+				repeatsInText := strings.IndexByte("0123456789 \r\n,.-=*", b) >= 0 || b >= utf8.RuneSelf && size > 1
+				if b-head[at-size]+2 <= 4 && !repeatsInText {
+					near++
+				}
+			}
+			if 3*near*size > 2*len(head) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// hasWords reports whether separators come more often than by chance, or the script is one that needs none.
+func hasWords(head []byte) bool {
+	separators, wide := 0, 0
+	for _, b := range head {
+		if strings.IndexByte(" \n\r,\"<", b) >= 0 {
+			separators++
+		} else if b >= utf8.RuneSelf {
+			wide++
+		}
+	}
+	return 14*separators > len(head) || 3*wide > len(head)
+}

@@ -33,7 +33,7 @@ func TestMajorityClassesAnArchive(t *testing.T) {
 		entries     [][]byte
 		want        []string
 	}{
-		{"a", "bodies", [][]byte{chain(3), junk, chain(11), nil}, []string{"000.body aitd-body", "001.body aitd-body", "002.body aitd-body", "003.bin unknown"}},
+		{"a", "bodies", [][]byte{chain(3), junk, chain(11), nil}, []string{"000.body aitd-body", "001.body aitd-body", "002.body aitd-body", "003.bin empty"}},
 		{"a", "various", [][]byte{junk, chain(3), junk, sprites}, []string{"000.bin unknown", "001.body aitd-body", "002.bin unknown", "003.sprites aitd-sprites"}},
 		{"anim03.pak", "room animations", [][]byte{junk, junk, chain(3)}, []string{"000.room-anim aitd-room-anim", "001.room-anim aitd-room-anim", "002.room-anim aitd-room-anim"}},
 		{"MASK03.PAK", "masks", [][]byte{junk, bitmapMasks, chain(3)}, []string{"000.table aitd-table", "001.masks aitd-masks", "002.table aitd-table"}},
@@ -136,13 +136,14 @@ func TestPackOrdersByNumberAndStoresWhatTheGameWouldHangOn(t *testing.T) {
 	contents := []string{strings.Repeat("ab", 200), string(join(make([]byte, 3000), noise(2000))), string(noise(300)), ""}
 	var members []format.Member
 	for _, i := range []int{3, 1, 0, 2} {
-		members = append(members, format.MemberOf(fmt.Sprint(i*5, ".bin"), []byte(contents[i])))
+		members = append(members, format.MemberOf(fmt.Sprint(i, ".bin"), []byte(contents[i])))
 	}
 	written := testkit.Must(testkit.Pack(archive.PAK, members))
 	testkit.WantEqual(t, "the entries", contentsOf(archive.PAK, written.Data), contents...)
 	testkit.WantEqual(t, "the methods", methodsOf(written.Data), pak.Imploded, pak.Stored, pak.Stored, pak.Stored)
-	testkit.WantEqual(t, "the warnings", written.Warnings, "5.bin becomes entry 1: names are not kept, and the game finds entries by number")
-	_, err := testkit.Pack(archive.PAK, []format.Member{format.MemberOf("a/b", nil)})
+	_, err := testkit.Pack(archive.PAK, members[:3])
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "3.bin would become entry 2")
+	_, err = testkit.Pack(archive.PAK, []format.Member{format.MemberOf("a/b", nil)})
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "folder")
 }
 

@@ -93,7 +93,11 @@ func TestGeneratedBackdropsSurvive(t *testing.T) {
 		var original *format.Source
 		for _, colours := range []int{most, 3, most} {
 			img := speckles(random, colours)
-			written := testkit.Must(testkit.Encode(backdrop.Format, original, media.Still(img), "layout="+layout))
+			if layout == "dos2" && original != nil {
+				_, err := testkit.Encode(backdrop.Format, original, media.Still(img))
+				testkit.WantError(t, err, fault.ErrDoesNotFit, "colors=add")
+			}
+			written := testkit.Must(testkit.Encode(backdrop.Format, original, media.Still(img), "layout="+layout, "colors=add"))
 			if original = testkit.Source("a", written.Data); !fit.Same(indexed(pictureOf(t, backdrop.Format, written.Data)), img) || written.Losses != nil {
 				t.Errorf("%s, %d colours: the picture differs; lost: %q", layout, colours, written.Losses)
 			}

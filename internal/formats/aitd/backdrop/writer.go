@@ -126,6 +126,10 @@ func (l layout) store(w *format.Writing, page []byte, img image.Image, old *imag
 	if slices.Equal(fitted.Palette, old.Palette) {
 		return nil
 	}
+	if w.Original != nil && l.fixed > 0 && !w.IsSet(colorsOption) {
+		return fault.DoesNotFit("its new colours would change the bodies in this view, which share its palette; " +
+			"--set colors=keep holds the palette fixed, and colors=add changes it")
+	}
 	stored := page[l.paletteAt:][:game.PaletteSize]
 	storeColours(stored, fitted.Palette, old.Palette, depth)
 	if l.fixed > 0 && game.Depth(stored) != depth { // a dark palette must not pass for one of 6 bits

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
@@ -24,17 +25,20 @@ const (
 func EntryName(number int, ending string) string { return fmt.Sprintf("%03d%s", number, ending) }
 
 // InEntryOrder sorts the files of a new archive by the numbers that their names start with. Those without one come last.
-func InEntryOrder(w *format.Writing, members []format.Member) []format.Member {
+// A file that would get another number than its own is refused.
+func InEntryOrder(w *format.Writing, members []format.Member) ([]format.Member, error) {
 	number := func(m format.Member) int { return format.LeadingNumber(m.Path[0]) }
 	members = slices.Clone(members)
 	slices.SortStableFunc(members, func(a, b format.Member) int { return cmp.Compare(uint(number(a)), uint(number(b))) })
 	for i, member := range members {
-		if number(member) != i {
+		if own := number(member); own >= 0 && own != i {
+			return nil, fault.DoesNotFit("%s would become entry %d, and the game finds entries by number; number the files from 0, without gaps", member.Path[0], i)
+		} else if own < 0 {
 			w.Warn("%s becomes entry %d: names are not kept, and the game finds entries by number", member.Path[0], i)
 			break
 		}
 	}
-	return members
+	return members, nil
 }
 
 // ArchiveName returns, in capitals, the name of the archive or folder that holds src.

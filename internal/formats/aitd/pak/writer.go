@@ -138,9 +138,13 @@ func Pack(w *format.Writing, members []format.Member) error {
 	if len(members) == 0 {
 		return fault.DoesNotFit("an archive holds at least one file")
 	}
+	members, err := game.InEntryOrder(w, members)
+	if err != nil {
+		return err
+	}
 	table, body := binio.NewWriter(binio.LittleEndian), binio.NewWriter(binio.LittleEndian)
 	table.U32(0)
-	for _, member := range game.InEntryOrder(w, members) {
+	for _, member := range members {
 		if member.Folder || len(member.Path) > 1 {
 			return fault.DoesNotFit("%s is a folder, and an archive holds only files", member.Path[0])
 		}

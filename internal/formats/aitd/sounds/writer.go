@@ -91,7 +91,11 @@ func pack(w *format.Writing, members []format.Member) error {
 	if len(members) < 2 {
 		return fault.DoesNotFit("a catalogue holds at least two sounds, or it would pass for a plain AIFF file")
 	}
-	return putSounds(w, game.InEntryOrder(w, members))
+	members, err := game.InEntryOrder(w, members)
+	if err != nil {
+		return err
+	}
+	return putSounds(w, members)
 }
 
 // putSounds fills the last sector of each.

@@ -114,8 +114,11 @@ func find(src *format.Source, f *file, only bool) format.Place {
 			return place
 		}
 	}
+	if !only {
+		return nil
+	}
 	for _, ending := range []string{path.Ext(f.name), ".bin", ".iso", ".img"} {
-		if place := beside(src.Stem() + ending); only && place != nil {
+		if place := beside(src.Stem() + ending); place != nil {
 			src.Warn("%q is not beside the sheet, so %q is used", f.name, place.Name())
 			return place
 		}

@@ -86,7 +86,7 @@ func readFrame(src *format.Source, b block, how *reading) (f frame) {
 			c.area.Min = image.Pt(int(r.S16("x")), int(r.S16("y")))
 		case "BPAL", "COPY":
 		default:
-			src.Warn("chunks of the unknown type %q are passed over", tag)
+			f.err = fault.Join(f.err, fault.Unsupported("a chunk of the unknown type %q is passed over", tag))
 			return
 		}
 		c.offset, c.size = r.Offset(), r.Remaining()

@@ -50,6 +50,11 @@ func checkPlayable(w *format.Writing, m, original *mapfile.Map) error {
 			refuseIf(n == unusedMessage || n > lastMessage, "the game has no message %d, only 0 to 10 and 12 to %d", n, lastMessage)
 		}
 	}
+	if around := w.Surroundings(); faults.Err() == nil && sprite.Find(around, playerKind.even+".L") != nil {
+		for _, o := range objects {
+			refuseIf(sprite.Find(around, o.sprite()) == nil, "the %s needs %s, which this copy of the game lacks; add that first", o.name, o.sprite())
+		}
+	}
 	if faults.Err() == nil {
 		warnOfSurprises(w, m, objects)
 	}
@@ -71,13 +76,8 @@ func warnOfSurprises(w *format.Writing, m *mapfile.Map, objects []object) {
 	if m.Cells[m.Specials[startSlot]].Tile < mapfile.SolidTiles {
 		w.Warn("the start is in a solid cell")
 	}
-	around := w.Surroundings()
-	inGame := sprite.Find(around, playerKind.even+".L") != nil
 	doors := make(map[int]int)
 	for _, o := range objects {
-		if inGame && sprite.Find(around, o.sprite()) == nil {
-			w.Warn("the %s needs %s, which this copy of the game lacks", o.name, o.sprite())
-		}
 		if o.field == doorField {
 			doors[o.value]++
 			if doors[o.value] > doorsASwitch {

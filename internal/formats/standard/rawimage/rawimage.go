@@ -85,7 +85,8 @@ type layout struct {
 	kind
 	offset              int64
 	width, height, tile int
-	step, stride        int // bits from pixel to pixel, and bytes from row to row
+	step, stride        int   // bits from pixel to pixel, and bytes from row to row
+	cut                 error // rows are left out unasked
 }
 
 func layoutOf(src *format.Source) layout {
@@ -97,7 +98,7 @@ func layoutOf(src *format.Source) layout {
 	const usualRows = 4096
 	rows := max(int((src.Size()-l.offset+int64(l.stride)-1)/int64(l.stride)), 1)
 	if l.height == 0 && rows > usualRows && l.tile == 0 {
-		src.Warn("only the first %d of %d rows are shown; --set height=N and offset=N show others", usualRows, rows)
+		l.cut = fault.Unsupported("only the first %d of %d rows are shown; --set height=N and offset=N choose the rows", usualRows, rows)
 		rows = usualRows
 	}
 	if l.height == 0 || l.height > rows {
@@ -150,7 +151,7 @@ func decode(src *format.Source) (*media.Picture, error) {
 			}
 		}
 	}
-	return media.Still(img), r.Err()
+	return media.Still(img), fault.Join(r.Err(), l.cut)
 }
 
 // palette takes colours as 6-bit if none is larger. Greys are stretched up to the highest index in use, so that small numbers show.

@@ -10,12 +10,12 @@ import (
 func Looks(head []byte) bool {
 	if len(head) >= 4 && (bytes.HasPrefix(head, []byte("\xFF\xFE")) && head[2] >= '\t' && head[3] == 0 ||
 		bytes.HasPrefix(head, []byte("\xFE\xFF")) && head[2] == 0 && head[3] >= '\t') {
-		return true
+		return looksLikeUTF16(head)
 	}
 	head = bytes.TrimSuffix(bytes.TrimRight(head, "\x1A"), []byte{0})
 	ascii := 0
 	for _, b := range head {
-		if b < ' ' && !strings.ContainsRune("\t\n\f\r\x1B", rune(b)) {
+		if isControl(rune(b)) {
 			return false
 		}
 		if b < utf8.RuneSelf {
@@ -27,6 +27,15 @@ func Looks(head []byte) bool {
 	short := len(head) < 256 && utf8.Valid(head)
 	return len(head) > 0 && (spaced || short) && !arePixels(head)
 }
+
+// looksLikeUTF16 looks beyond the mark, which is also how a run of a packed picture starts.
+func looksLikeUTF16(head []byte) bool {
+	decoded, _ := marks[string(head[:2])].NewDecoder().Bytes(head[:len(head)&^1])
+	body := strings.TrimRight(string(decoded), endOfFile+"\uFFFD") // the head may end in half a pair
+	return !strings.ContainsFunc(body, func(r rune) bool { return isControl(r) || r == utf8.RuneError })
+}
+
+func isControl(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\n\f\r\x1B", r) }
 
 // arePixels tells a picture whose bytes all happen to be printable: it has no lines, and is smooth or has no words.
 func arePixels(head []byte) bool {
@@ -51,12 +60,16 @@ func hasLines(head []byte) bool {
 // isSmooth reports whether most bytes, in some channel of a pixel of up to four, are near their neighbour's.
 // Digits, spaces and rules repeat in text too, as do the first bytes of Japanese and Russian letters.
 func isSmooth(head []byte) bool {
+	repeated := " \r\n"
+	if utf8.Valid(head) {
+		repeated += "0123456789,.-=*"
+	}
 	for size := 1; size <= 4; size++ {
 		for channel := range size {
 			near := 0
 			for at := channel + size; at < len(head); at += size {
 				b := head[at]
-				repeatsInText := strings.IndexByte("0123456789 \r\n,.-=*", b) >= 0 || b >= utf8.RuneSelf && size > 1
+				repeatsInText := strings.IndexByte(repeated, b) >= 0 || b >= utf8.RuneSelf && size > 1
 				if b-head[at-size]+2 <= 4 && !repeatsInText {
 					near++
 				}
@@ -69,15 +82,17 @@ func isSmooth(head []byte) bool {
 	return false
 }
 
-// hasWords reports whether separators come more often than by chance, or the script is one that needs none.
+// hasWords reports whether separators or small letters come more often than by chance, or the script is one that needs none.
 func hasWords(head []byte) bool {
-	separators, wide := 0, 0
+	separators, small, wide := 0, 0, 0
 	for _, b := range head {
 		if strings.IndexByte(" \n\r,\"<", b) >= 0 {
 			separators++
 		} else if b >= utf8.RuneSelf {
 			wide++
+		} else if b >= 'a' && b <= 'z' {
+			small++
 		}
 	}
-	return 14*separators > len(head) || 3*wide > len(head)
+	return 14*separators > len(head) || 2*small > len(head) || 3*wide > len(head)
 }

@@ -16,7 +16,7 @@ var Format = &format.Format{
 	Title:    "Creative Voice sound",
 	Kind:     media.KindSound,
 	Evidence: format.Verified,
-	Options:  []format.Option{codecOption, rateOption, channelsOption, blocksOption},
+	Options:  []format.Option{codecOption, rateOption, channelsOption, blocksOption, format.CuesOption},
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(src.Has(0, magic), format.Certain) },
 	Describe: describe,
 	Parts:    format.OnePart(Decode),

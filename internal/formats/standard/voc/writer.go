@@ -2,6 +2,7 @@ package voc
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -75,7 +76,11 @@ func encode(w *format.Writing, edit format.Edit) error {
 	for _, text := range original.texts {
 		out.block(blockText, []byte(text), []byte{0})
 	}
-	cues, at := cuesOf(w, sound), int64(0)
+	cues, err := cuesOf(w, sound)
+	if err != nil {
+		return err
+	}
+	var at int64
 	for _, position := range slices.Sorted(maps.Keys(cues)) {
 		out.sound(samples[at*int64(out.channels) : position*int64(out.channels)])
 		out.Bytes(cues[position])
@@ -179,12 +184,13 @@ func (out *writer) sound(samples []int16) {
 }
 
 // cuesOf returns the blocks that go before certain frames.
-func cuesOf(w *format.Writing, sound *media.Sound) map[int64][]byte {
+func cuesOf(w *format.Writing, sound *media.Sound) (map[int64][]byte, error) {
+	var refused fault.Losses
 	cues, free := make(map[int64][]byte), int64(0)
 	add := func(position int64, block ...byte) { cues[position] = append(cues[position], block...) }
 	for _, loop := range sound.Loops {
 		if loop.PingPong || loop.Start < free || loop.Start >= loop.End || loop.End > sound.Length {
-			w.Lose("the loop from %d to %d is left out, as loops go forwards, one after the other, inside the sound", loop.Start, loop.End)
+			refused.Add(w.LoseCue(fmt.Sprintf("the loop from %d to %d", loop.Start, loop.End), "loops go forwards, one after the other, inside the sound"))
 			continue
 		}
 		add(loop.Start, blockRepeat, 2, 0, 0, forever&0xFF, forever>>8)
@@ -194,12 +200,15 @@ func cuesOf(w *format.Writing, sound *media.Sound) map[int64][]byte {
 	for _, marker := range sound.Markers {
 		number, err := strconv.ParseUint(marker.Name, 10, 16)
 		if err != nil || marker.Position < 0 || marker.Position > sound.Length {
-			w.Lose("the marker %q is left out, as a marker is a number inside the sound", marker.Name)
+			endsLoop := func(l media.Loop) bool { return l.Start == marker.Position || l.End == marker.Position }
+			if !slices.ContainsFunc(sound.Loops, endsLoop) { // as an AIFF file's do
+				refused.Add(w.LoseCue(fmt.Sprintf("the marker %q", marker.Name), "a marker is a number inside the sound"))
+			}
 			continue
 		}
 		add(marker.Position, blockMarker, 2, 0, 0, byte(number), byte(number>>8))
 	}
-	return cues
+	return cues, refused.Err()
 }
 
 // report decodes what was written, to tell how near it came.

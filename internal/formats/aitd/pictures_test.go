@@ -113,7 +113,7 @@ func TestBackdropLosesColoursOnlyIfAsked(t *testing.T) {
 		src := testkit.Source("a", make([]byte, size))
 		_, err := testkit.Encode(backdrop.Format, src, edit)
 		testkit.WantError(t, err, fault.ErrDoesNotFit, "reduce=")
-		if written := testkit.Must(testkit.Encode(backdrop.Format, src, edit, "reduce=nearest")); len(written.Data) != size || len(written.Losses) != 1 {
+		if written := testkit.Must(testkit.Encode(backdrop.Format, src, edit, "reduce=nearest", "colors=add")); len(written.Data) != size || len(written.Losses) != 1 {
 			t.Errorf("%d bytes; lost: %q", len(written.Data), written.Losses)
 		}
 		_, err = testkit.Encode(backdrop.Format, src, media.Still(image.NewNRGBA(image.Rect(0, 0, 320, 240))))

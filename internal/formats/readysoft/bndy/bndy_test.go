@@ -117,6 +117,14 @@ func TestADamagedFrameRepeatsThePicture(t *testing.T) {
 	}
 }
 
+func TestAnUnknownChunkIsALossAndItsFrameStillPlays(t *testing.T) {
+	var d dialect
+	extra := d.block("ANDY", d.chunk("WHAT", 1), d.chunk("BPAL", uint16(0), uint16(0x7FFF)))
+	movie, err := testkit.Decode[*media.Movie](t, Format, testkit.Source("ACE.DAT", slices.Concat(d.blocks()[0], extra)))
+	testkit.WantError(t, err, fault.ErrUnsupported, "WHAT")
+	testkit.WantEqual(t, "the rows", testkit.Must(rows(movie, 1)), "wwwwwww")
+}
+
 func TestDragonsLairIsOnlyListed(t *testing.T) {
 	src := testkit.Source("LAIR.DAT", slices.Concat(rawBlock("BNDY", 0, make([]byte, 40)), rawBlock("ANDY", 0, []byte("opaque"))))
 	members := testkit.Must(Format.Members(src))

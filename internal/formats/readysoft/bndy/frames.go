@@ -29,9 +29,10 @@ type chunk struct {
 }
 
 type frame struct {
-	chunks []chunk
-	sound  []audio.Span
-	err    error
+	passedOver error // unlike err, it leaves the frame playable
+	chunks     []chunk
+	sound      []audio.Span
+	err        error
 }
 
 // A reading says whether sizes count the header of 8 bytes, for the FORM and for its chunks. No description settles that.
@@ -59,7 +60,7 @@ func (how reading) walk(body *binio.Reader, visit func(tag string, data *binio.R
 }
 
 // readFrame keeps the sound of a frame whose picture is damaged, as far as the chunks can be followed.
-func readFrame(src *format.Source, b block, how *reading) (f frame) {
+func readFrame(b block, how *reading) (f frame) {
 	if f.err = b.err; f.err != nil {
 		return f
 	}
@@ -86,7 +87,7 @@ func readFrame(src *format.Source, b block, how *reading) (f frame) {
 			c.area.Min = image.Pt(int(r.S16("x")), int(r.S16("y")))
 		case "BPAL", "COPY":
 		default:
-			f.err = fault.Join(f.err, fault.Unsupported("a chunk of the unknown type %q is passed over", tag))
+			f.passedOver = fault.Unsupported("chunks of the unknown type %q are passed over", tag)
 			return
 		}
 		c.offset, c.size = r.Offset(), r.Remaining()
@@ -99,17 +100,18 @@ func readFrame(src *format.Source, b block, how *reading) (f frame) {
 func readMovie(src *format.Source, blocks []block) (*media.Movie, error) {
 	frames, how := make([]frame, len(blocks)), readings[0]
 	var bounds image.Rectangle
-	var refused error
+	var lost fault.Losses
 	for n, b := range blocks {
 		f := &frames[n]
-		*f = readFrame(src, b, &how)
+		*f = readFrame(b, &how)
+		lost.Add(f.passedOver)
 		grown := bounds
 		for _, c := range f.chunks {
 			grown = grown.Union(c.area) // that of a MOVE is empty
 		}
 		if f.err == nil && grown != bounds {
 			if err := src.PixelBudget().Take(grown.Dx(), grown.Dy()); err != nil {
-				refused = fmt.Errorf("the canvas of frame %d: %w", n, err)
+				lost.Add(fmt.Errorf("the canvas of frame %d: %w", n, err))
 				f.err = fault.Damaged("it lies too far outside the canvas")
 			} else {
 				bounds = grown
@@ -127,7 +129,7 @@ func readMovie(src *format.Source, blocks []block) (*media.Movie, error) {
 		})
 	}}
 	pace(src, movie, frames)
-	return movie, refused
+	return movie, lost.Err()
 }
 
 // pace shows each frame for as long as its sound lasts, so the first waits out the preload. A frame with no sound

@@ -65,6 +65,16 @@ func TestLoopsMarkersAndTextsSurviveWriting(t *testing.T) {
 	}
 }
 
+func TestALoopIsDroppedOnlyWhenAsked(t *testing.T) {
+	sound := media.NewSound(8000, 1, make([]int16, 9))
+	sound.Loops = []media.Loop{{Start: 1, End: 5, PingPong: true}}
+	_, err := testkit.Encode(Format, nil, sound)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "from 1 to 5", "cues=drop")
+	if lost := testkit.Must(testkit.Encode(Format, nil, sound, "cues=drop")).Losses; len(lost) != 1 {
+		t.Errorf("the losses are %q", lost)
+	}
+}
+
 func TestBadFiles(t *testing.T) {
 	whole := voice(at8000 + "abcd")
 	sound, err := Decode(testkit.Source("a", whole[:len(whole)-1]))

@@ -113,6 +113,15 @@ func sizeOf(v starlark.Value) int64 {
 	return objectSize
 }
 
+// keptSize returns what it takes to keep a value in a list, for the kinds that are not accounted for when they are built.
+func keptSize(v starlark.Value) int64 {
+	switch v.(type) {
+	case starlark.Int, *number, starlark.String, starlark.Tuple, *starlark.List, *span:
+		return slotSize
+	}
+	return slotSize + 2*objectSize
+}
+
 // printedSize bounds the length of a value as text. It stops counting past limit, as lists can hold each other many times over.
 func printedSize(v starlark.Value, limit int64, depth int) int64 {
 	const escaped, digits, deepest = 4, 24, 64

@@ -146,7 +146,7 @@ func (p *looseCel) repaint(to *repack, edit format.Edit) ([]*change, error) {
 	if err != nil {
 		return nil, err
 	}
-	ownPalette := p.palette != nil && to.usersOf(p.palette) == 1 && len(then.palette) >= min(2<<then.layout.Depth, plutSize)
+	ownPalette := p.palette != nil && !to.isShared(p.palette) && !to.isShared(p.data) && len(then.palette) >= min(2<<then.layout.Depth, plutSize)
 	if indexed, ok := then.image().(*image.Paletted); ok && then.layout.Coded && p.palette != nil && !ownPalette {
 		if img, err = fit.ToPalette(to.w, fit.Rounded(to.w, img, 5), indexed.Palette, indexed); err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ package described
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -33,6 +34,8 @@ type description struct {
 	header
 	file       string
 	read, fits *starlark.Function // fits may be nil
+	// finish sets the two functions, if that has been put off. It may be nil.
+	finish func()
 }
 
 // Load makes a format of a description's text. file is what its errors call it.
@@ -46,16 +49,12 @@ func Load(file string, text []byte) (f *format.Format, err error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	program, uses, err := compile(file, text)
+	d := &description{file: file}
+	uses, err := d.define(text)
 	if err != nil {
 		return nil, err
 	}
-	d := &description{file: file}
-	if err := d.declare(program); err != nil {
-		return nil, err
-	}
-	f = d.descriptor(uses)
-	return f, nil
+	return d.descriptor(func(name string) bool { return uses[name] }), nil
 }
 
 // compile also returns the names of the functions that the text calls or passes on.
@@ -79,31 +78,46 @@ func compile(file string, text []byte) (*starlark.Program, map[string]bool, erro
 	return program, uses, err
 }
 
-// declare runs the top level, which calls format and defines the functions.
-func (d *description) declare(program *starlark.Program) error {
+// runTopLevel has the text call format, and returns what it defines and the names that it uses.
+func (d *description) runTopLevel(text []byte) (starlark.StringDict, map[string]bool, error) {
+	program, uses, err := compile(d.file, text)
+	if err != nil {
+		return nil, nil, err
+	}
 	r := newRun(d, nil, false)
 	globals, err := program.Init(r.thread, predeclared())
+	for _, value := range globals { // freezing goes through all of each
+		err = cmp.Or(err, r.spend(r.printedSize(value)))
+	}
 	if err != nil {
-		return r.explain(err)
+		return nil, nil, r.explain(err)
 	}
 	globals.Freeze()
+	return globals, uses, nil
+}
+
+func (d *description) define(text []byte) (uses map[string]bool, err error) {
+	globals, uses, err := d.runTopLevel(text)
+	if err != nil {
+		return nil, err
+	}
 	d.read, _ = globals["read"].(*starlark.Function)
 	d.fits, _ = globals["fits"].(*starlark.Function)
 	switch {
 	case d.id == "":
-		return fmt.Errorf(`%s:1: a description starts with a line such as format("my-pack", magic="PACK")`, d.file)
+		return nil, fmt.Errorf(`%s:1: a description starts with a line such as format("my-pack", magic="PACK")`, d.file)
 	case d.read == nil:
-		return fmt.Errorf("%s:1: a description needs a function `def read(f):`", d.file)
+		return nil, fmt.Errorf("%s:1: a description needs a function `def read(f):`", d.file)
 	}
 	for _, function := range []*starlark.Function{d.read, d.fits} {
 		if function != nil && function.NumParams() != 1 {
-			return fmt.Errorf("%s: %s takes one parameter, the file", function.Position(), function.Name())
+			return nil, fmt.Errorf("%s: %s takes one parameter, the file", function.Position(), function.Name())
 		}
 	}
-	return nil
+	return uses, nil
 }
 
-func (d *description) descriptor(uses map[string]bool) *format.Format {
+func (d *description) descriptor(uses func(name string) bool) *format.Format {
 	f := &format.Format{ID: d.id, Title: d.title, Kind: media.KindOther, Evidence: format.Documented, Probe: d.probe, Describe: d.facts}
 	for _, giver := range []struct {
 		name    string
@@ -117,7 +131,7 @@ func (d *description) descriptor(uses map[string]bool) *format.Format {
 		{"picture", media.KindImage, []format.Option{fit.Reduce}},
 		{"cel", media.KindImage, cel.Format.Options},
 	} {
-		if !uses[giver.name] {
+		if !uses(giver.name) {
 			continue
 		}
 		f.Kind, f.Parts = giver.kind, d.parts
@@ -130,7 +144,7 @@ func (d *description) descriptor(uses map[string]bool) *format.Format {
 			}
 		}
 	}
-	if uses["member"] {
+	if uses("member") {
 		f.Kind, f.Members = media.KindArchive, d.members
 		f.Write.Container = format.ReplacingOnly(d.writeMembers)
 	}
@@ -138,11 +152,12 @@ func (d *description) descriptor(uses map[string]bool) *format.Format {
 }
 
 func (d *description) probe(src *format.Source) format.Match {
-	if len(d.magics)+len(d.names) == 0 && d.fits == nil {
-		return format.NearMiss("%s has no magic, names or fits(f), so it reads only what --format %s is given", d.file, d.id)
-	}
 	if !d.hasMagic(src) || !d.hasName(src) {
 		return format.Match{}
+	}
+	d.prepare()
+	if len(d.magics)+len(d.names) == 0 && d.fits == nil {
+		return format.NearMiss("%s has no magic, names or fits(f), so it reads only what --format %s is given", d.file, d.id)
 	}
 	if d.fits != nil {
 		verdict, err := newRun(d, src, false).call(d.fits)
@@ -178,8 +193,15 @@ func (d *description) hasName(src *format.Source) bool {
 	})
 }
 
+func (d *description) prepare() {
+	if d.finish != nil {
+		d.finish()
+	}
+}
+
 // list runs read. With an error, the run holds what was given until then.
 func (d *description) list(src *format.Source, tracked bool) (*run, error) {
+	d.prepare()
 	r := newRun(d, src, tracked)
 	_, err := r.call(d.read)
 	return r, err

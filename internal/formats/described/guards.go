@@ -1,7 +1,8 @@
 package described
 
 import (
-	"math/big"
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func operators() starlark.StringDict {
 		add(unaryName(op), func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.sign(op, args[0]) })
 	}
 	add(madeName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return args[0], r.spend(sizeOf(args[0])) })
-	add(elementName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return args[0], r.spend(slotSize) })
+	add(elementName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return args[0], r.spend(keptSize(args[0])) })
 	add(plainName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.plain(args[0]), nil })
 	add(keyName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.key(args[0], 0) })
 	add(storeName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.key(args[0], objectSize) })
@@ -38,7 +39,7 @@ func operators() starlark.StringDict {
 		if len(args) > 1 && args[1].Type() != "list" {
 			size += sizeOf(args[1])
 		}
-		return args[0], r.spend(size)
+		return args[0], cmp.Or(r.spend(size), r.admitNumber(args[0]))
 	})
 	add(methodName, func(_ *run, args starlark.Tuple) (starlark.Value, error) { return guarded(args[0]), nil })
 	return all
@@ -58,14 +59,10 @@ func (r *run) calculate(op syntax.Token, x, y starlark.Value) (starlark.Value, e
 	size := sizeOf(x) + sizeOf(y)
 	if size == 0 {
 		result, err := starlark.Binary(op, x, y)
-		if n, ok := result.(starlark.Int); ok {
-			if _, small := n.Int64(); !small {
-				return n, r.admitLarge(n.BigInt())
-			}
-		} else if r.tracking != nil && err == nil {
-			err = r.spend(objectSize)
+		if err != nil {
+			return nil, err
 		}
-		return result, err
+		return result, r.admitNumber(result)
 	}
 	switch template, isText := x.(starlark.String); {
 	case op == syntax.STAR:
@@ -82,11 +79,20 @@ func (r *run) calculate(op syntax.Token, x, y starlark.Value) (starlark.Value, e
 	return starlark.Binary(op, x, y)
 }
 
-func (r *run) admitLarge(n *big.Int) error {
-	if n.BitLen() > maxNumberBits {
-		return fault.OverLimit("the description builds a number of more than %d bits", maxNumberBits)
+// admitNumber accounts for a number that takes memory of its own.
+func (r *run) admitNumber(v starlark.Value) error {
+	switch n := v.(type) {
+	case *number:
+		return r.spend(objectSize)
+	case starlark.Int:
+		if _, small := n.Int64(); small {
+			return nil
+		} else if n.BigInt().BitLen() > maxNumberBits {
+			return fmt.Errorf("%w: the description builds a number of more than %d bits", fault.ErrLimit, maxNumberBits)
+		}
+		return r.spend(2 * objectSize)
 	}
-	return r.spend(int64(n.BitLen() / 8))
+	return nil
 }
 
 func countOf(v starlark.Value) int64 {
@@ -180,7 +186,9 @@ func (r *run) costOf(function *starlark.Builtin, args starlark.Tuple, kwargs []s
 	}
 	switch function.Name() {
 	case "append", "setdefault":
-		return slotSize
+		if len(args) > 0 {
+			return keptSize(args[len(args)-1]) + int64(len(args)-1)*objectSize
+		}
 	case "get", "pop", "popitem", "range", "type", "bool", "startswith", "endswith":
 		return 0
 	case "min", "max", "any", "all", "index", "find", "rfind", "count", "insert", "remove":
@@ -256,7 +264,7 @@ func (r *run) withPlainKey(kwargs []starlark.Tuple) []starlark.Tuple {
 
 // plain returns a value with Starlark's own numbers in it. It accounts for no memory, as its copies are soon dropped.
 func (r *run) plain(v starlark.Value) starlark.Value {
-	if r.tracking == nil {
+	if _, nested := v.(starlark.Iterable); r.tracking == nil || nested && r.printedSize(v) > r.memory-r.spent {
 		return v
 	}
 	return plainWithin(v, starlark.CompareLimit)

@@ -102,17 +102,15 @@ func overlap(a, b *span) bool {
 	return a != nil && b != nil && a.file == b.file && a.start.value < b.end.value && b.start.value < a.end.value
 }
 
-// usersOf counts the parts that have some of a span for their palette. One outside the file counts as shared.
-func (p *repack) usersOf(palette *span) (users int) {
-	if palette.file != p.main {
-		users++
-	}
+// isShared reports whether several parts use some of a span. Any file may use one that lies outside this one.
+func (p *repack) isShared(s *span) bool {
+	users := 0
 	for _, other := range p.parts {
-		if overlap(other.palette, palette) {
+		if overlap(other.palette, s) || overlap(other.data, s) {
 			users++
 		}
 	}
-	return users
+	return users > 1 || s.file != p.main
 }
 
 func (p *repack) add(c *change) error {

@@ -29,7 +29,13 @@ var (
 	signs       = []syntax.Token{syntax.PLUS, syntax.MINUS, syntax.TILDE}
 )
 
-type rewriter struct{ err error }
+// maxNesting keeps a long chain of operators from filling the stack of the compiler.
+const maxNesting = 500
+
+type rewriter struct {
+	err   error
+	depth int
+}
 
 func rewrite(file *syntax.File) error {
 	var w rewriter
@@ -82,13 +88,13 @@ func (w *rewriter) assignment(s *syntax.AssignStmt) {
 	case s.Op == syntax.EQ:
 	case s.Op == syntax.PLUS_EQ && isName: // it stays, as it extends a list in place
 		s.RHS = callOf(growName, s.OpPos, s.RHS, &syntax.Ident{NamePos: name.NamePos, Name: name.Name})
-	case s.Op == syntax.PLUS_EQ:
-		s.RHS = callOf(growName, s.OpPos, s.RHS)
 	case isName:
 		op := s.Op - syntax.PLUS_EQ + syntax.PLUS
 		s.Op, s.RHS = syntax.EQ, callOf(binaryName(op), s.OpPos, &syntax.Ident{NamePos: name.NamePos, Name: name.Name}, s.RHS)
 	case s.Op == syntax.STAR_EQ || s.Op == syntax.LTLT_EQ || s.Op == syntax.PERCENT_EQ:
 		w.refuse(s.OpPos, fmt.Sprintf("%s works only on a name; spell it out", s.Op))
+	default:
+		s.RHS = callOf(growName, s.OpPos, s.RHS)
 	}
 }
 
@@ -128,10 +134,16 @@ func (w *rewriter) wrapped(name string, expr syntax.Expr) syntax.Expr {
 	if expr == nil {
 		return nil
 	}
-	return callOf(name, syntax.Start(expr), w.expr(expr))
+	return callOf(name, startOf(expr), w.expr(expr))
 }
 
 func (w *rewriter) expr(expr syntax.Expr) syntax.Expr {
+	w.depth++
+	defer func() { w.depth-- }()
+	if w.depth > maxNesting && expr != nil {
+		w.refuse(startOf(expr), fmt.Sprintf("the expression is nested more than %d deep", maxNesting))
+		return expr
+	}
 	switch e := expr.(type) {
 	case *syntax.BinaryExpr:
 		if e.X, e.Y = w.expr(e.X), w.expr(e.Y); e.Op != syntax.AND && e.Op != syntax.OR {
@@ -166,6 +178,14 @@ func (w *rewriter) expr(expr syntax.Expr) syntax.Expr {
 		return w.builder(expr)
 	}
 	return expr
+}
+
+// startOf spares a chain of operators the descent to its first operand.
+func startOf(expr syntax.Expr) syntax.Position {
+	if chain, ok := expr.(*syntax.BinaryExpr); ok {
+		return chain.OpPos
+	}
+	return syntax.Start(expr)
 }
 
 // builder rewrites an expression that builds a value.

@@ -110,7 +110,7 @@ func (e fieldError) Unwrap() error { return e.error }
 func (r *run) explain(err error) error {
 	failure, ok := errors.AsType[*starlark.EvalError](err)
 	if !ok {
-		return err
+		return line{r.file, 1}.mark(err)
 	}
 	at := line{file: r.file}
 	for _, frame := range failure.CallStack {

@@ -34,7 +34,7 @@ func (r *run) anchor(s *span, at amount, isEnd bool) {
 
 // anchorRest keeps what a description leaves unread right where it stopped, as the game may read on from there.
 func (r *run) anchorRest(s *span, function *starlark.Function) {
-	if r.tracking != nil && s.pos < s.limit {
+	if s.base.origin != nil && s.pos < s.limit {
 		r.anchors = append(r.anchors, anchor{at: s.here(), span: s, line: line{r.file, function.Position().Line}})
 	}
 }

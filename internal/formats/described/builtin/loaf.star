@@ -3,7 +3,8 @@ format("loaf", "Escape from Monster Manor cels", magic=b"LOAF\0\0\0\2", order="b
 ANIMATION = 0xFFFFFFFF  # in place of a cel's number
 
 def read(f):
-    f.skip(8)
+    f.string("tag", 4)
+    f.u32("version")
     images = [(f.u32("cel"), f.u32("palette"), f.u32("PIXC")) for _ in range(f.u32("images"))]
     records = [f.take(24) for _ in range(f.u32("cels"))]
     words = [[r.u32(name) for name in ("flags", "PRE0", "PRE1", "width", "height")] for r in records]
@@ -12,9 +13,13 @@ def read(f):
     colors = f.take(f.u32("bytes of colours"))
     palettes = [colors.take(2 * f.u32("entries")) for _ in range(count)]
 
-    for n, (number, palette, pixc) in enumerate(images):
+    # Many images differ only in how they are blended, so each cel is given once with each of its palettes.
+    looks = [{} for _ in records]
+    for number, index, pixc in images:
         if number != ANIMATION:
-            check(number < len(pixels), "an image names a cel that is not there")
-            flags, pre0, pre1, width, height = words[number]
-            cel(pixels[number], flags, palettes[palette] if palette < count else None,
-                pre0, pre1, width, height, pixc, name=n)
+            check(number < len(records), "an image names a cel that is not there")
+            looks[number].setdefault(index, pixc)
+    for n, (flags, pre0, pre1, width, height) in enumerate(words):
+        for k, (index, pixc) in enumerate(looks[n].items() or [(count, None)]):
+            name = ("000%d" % n)[-4:] + ("-palette-%d" % index if k else "")
+            cel(pixels[n], flags, palettes[index] if index < count else None, pre0, pre1, width, height, pixc, name)

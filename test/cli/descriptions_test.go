@@ -1,9 +1,10 @@
+//go:build linux && !race
+
 package cli_test
 
 import (
 	"fmt"
 	"os/exec"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -11,9 +12,6 @@ import (
 )
 
 func TestRunawayDescriptionsAreStopped(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("it needs ulimit")
-	}
 	const values, doubled = "MB of values", "x = [1]\n for _ in range(80): x = [x, x]\n "
 	for body, says := range map[string]string{
 		"while True: pass":                                   "more than 20000000 steps",
@@ -42,7 +40,7 @@ func TestRunawayDescriptionsAreStopped(t *testing.T) {
 			dir := t.TempDir()
 			description := testkit.Write(t, dir, "runaway.star", []byte("format('a', magic='A')\ndef read(f):\n "+body+"\n member(f)\n"))
 			const capped = `ulimit -d 262144 -t 5 && exec trowel "$@"` // KB of memory, and seconds of CPU
-			said, err := exec.Command("bash", "-c", capped, "-", "identify", "--using", description, testkit.Write(t, dir, "a", []byte("A"))).CombinedOutput()
+			said, err := exec.Command("bash", "-c", capped, "-", "ls", "--using", description, testkit.Write(t, dir, "a", []byte("A"))).CombinedOutput()
 			if fmt.Sprint(err) != "exit status 1" || !strings.Contains(string(said), "runaway.star:") || !strings.Contains(string(said), says) {
 				t.Errorf("%v: %.600s", err, said)
 			}

@@ -53,9 +53,8 @@ var integers = map[string]integer{
 }
 
 func (kind integer) read(r *run, s *span, c call) (starlark.Value, error) {
-	var name string
-	order := s.order
-	if err := c.unpack("name", &name, "order?", (*byteOrder)(&order)); err != nil {
+	name, order, err := nameAndOrder(c, s.order)
+	if err != nil {
 		return nil, err
 	}
 	reader, err := r.claim(s, name, kind.size, order)
@@ -72,6 +71,18 @@ func (kind integer) read(r *run, s *span, c call) (starlark.Value, error) {
 		return starlark.MakeInt64(value), nil
 	}
 	return r.remember(value, &field{order: order, size: kind.size, signed: kind.signed, bits: int(8 * kind.size)})
+}
+
+// nameAndOrder spares the commonest call of all the cost of unpack.
+func nameAndOrder(c call, usual binio.Order) (string, binio.Order, error) {
+	if len(c.args) == 1 && len(c.kwargs) == 0 {
+		if name, ok := c.args[0].(starlark.String); ok {
+			return string(name), usual, nil
+		}
+	}
+	name, order := "", usual
+	err := c.unpack("name", &name, "order?", (*byteOrder)(&order))
+	return name, order, err
 }
 
 // blanks pad a number that is stored as text.

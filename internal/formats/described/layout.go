@@ -29,6 +29,7 @@ type slot struct {
 	*change
 	start, end, limit          int64 // in the original
 	newStart, newEnd, newLimit int64
+	lead                       int64 // from newStart to the content, in a slot that forks
 	fill                       byte
 }
 
@@ -112,7 +113,10 @@ func (p *repack) lay(st style) (*layout, error) {
 	var shift int64
 	for _, c := range p.changes {
 		s := p.slotOf(c, st.unit)
-		room, size := s.limit-s.start, c.content.Size
+		if c.forks {
+			s.lead = binio.RoundUp(s.end-s.start, st.unit)
+		}
+		room, size := s.limit-s.start, s.lead+c.content.Size
 		switch {
 		case st.inPlace && st.swallow:
 			s.limit, room = s.end, s.end-s.start
@@ -122,7 +126,9 @@ func (p *repack) lay(st style) (*layout, error) {
 		default:
 			room = size + ((room-size)%st.unit+st.unit)%st.unit
 		}
-		if size > room {
+		if size > room && c.forks {
+			return nil, fmt.Errorf("%s shares its bytes with a member that is not replaced", c.title())
+		} else if size > room {
 			return nil, fmt.Errorf("%s has %d bytes, and its old place holds %d", c.title(), size, room)
 		}
 		if st.swallow && size != s.end-s.start {
@@ -165,7 +171,7 @@ func (l *layout) targets(a anchor, own map[*span]*slot, passed map[int64]*slot) 
 	if s := own[a.span]; s != nil && a.isEnd && at == s.end {
 		return []int64{s.newEnd}
 	} else if s != nil && !a.isEnd && at == s.start {
-		return []int64{s.newStart}
+		return []int64{s.newStart + s.lead}
 	}
 	// An empty member has no offsets to tell what lies before and after it, so the order of reading does.
 	if s := passed[at]; s != nil && (!a.isEnd || a.span.length() == 0) {
@@ -175,6 +181,8 @@ func (l *layout) targets(a anchor, own map[*span]*slot, passed map[int64]*slot) 
 	switch {
 	case s == nil || !a.isEnd || at != s.end:
 		return []int64{l.moved(at)}
+	case s.forks && sameRange(a.span, s.span):
+		return []int64{s.newStart + s.end - s.start}
 	case at < s.limit || l.holdsOnly(a.span, s):
 		return []int64{s.newEnd, s.newLimit}
 	}
@@ -197,6 +205,11 @@ func (l *layout) solve() (*solver, error) {
 	for i := range l.slots {
 		own[l.slots[i].span] = &l.slots[i]
 	}
+	for _, c := range l.asked {
+		if own[c.span] == nil {
+			own[c.span] = l.slotAt(c.span)
+		}
+	}
 	for _, slot := range l.slots {
 		for _, d := range slot.demands {
 			if err := s.set(d.stored, d.want); err != nil {
@@ -208,7 +221,7 @@ func (l *layout) solve() (*solver, error) {
 	first := l.slots[0].start
 	for _, early := range []bool{true, false} {
 		for _, a := range l.anchors {
-			if isEarly := a.at.value < first || a.at.value == first && own[a.span] != nil && !a.isEnd; isEarly != early {
+			if isEarly := a.at.value < first || a.at.value == first && !a.isEnd && own[a.span] == &l.slots[0] && !l.slots[0].forks; isEarly != early {
 				continue
 			}
 			if err := l.place(s, a, l.targets(a, own, passed)); err != nil {
@@ -246,8 +259,12 @@ func (l *layout) splicer(s *solver) (*format.Splicer, error) {
 			splicer.Replace(slot.start, slot.end-slot.start, slot.content)
 			continue
 		}
-		padding := bytes.Repeat([]byte{slot.fill}, int(slot.newLimit-slot.newStart-slot.content.Size))
-		splicer.Replace(slot.start, slot.limit-slot.start, slot.content, format.MemberOf("", padding))
+		padding := format.MemberOf("", bytes.Repeat([]byte{slot.fill}, int(slot.newLimit-slot.newStart-slot.lead-slot.content.Size)))
+		if slot.forks {
+			splicer.Replace(slot.end, slot.limit-slot.end, format.Padding(slot.start+slot.lead-slot.end), slot.content, padding)
+		} else {
+			splicer.Replace(slot.start, slot.limit-slot.start, slot.content, padding)
+		}
 	}
 	slices.SortStableFunc(s.changed, func(a, b *number) int { return cmp.Compare(a.field.offset, b.field.offset) })
 	var last *field

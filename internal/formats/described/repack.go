@@ -20,9 +20,12 @@ type change struct {
 	// unpacked is what a member must read back as.
 	unpacked format.Member
 	demands  []demand
+	// forks says that a member which is not replaced has the same bytes. They stay, and the content follows them.
+	forks bool
 }
 
-func (c *change) title() string { return cmp.Or(c.name, "the edit") }
+func (c *change) isMember() bool { return c.unpacked.Open != nil }
+func (c *change) title() string  { return cmp.Or(c.name, "the edit") }
 
 // A demand is a number besides offsets and sizes that must change with the content, such as a picture's width.
 type demand struct {
@@ -141,7 +144,25 @@ func (p *repack) sortChanges() error {
 		kept.demands = append(kept.demands, c.demands...)
 	}
 	p.asked, p.changes = p.changes, distinct
+	p.findForks()
 	return nil
+}
+
+func (p *repack) findForks() {
+	replaced, byStart := make(map[*item]bool), make(map[int64]*change)
+	for _, c := range p.asked {
+		replaced[c.item] = true
+	}
+	for _, c := range p.changes {
+		if c.isMember() && c.span.length() > 0 {
+			byStart[c.span.start.value] = c
+		}
+	}
+	for _, m := range p.members {
+		if c := byStart[m.data.start.value]; c != nil && !replaced[&m.item] && sameRange(m.data, c.span) {
+			c.forks = true
+		}
+	}
 }
 
 // styles lists the ways to try that move things, the most faithful first.

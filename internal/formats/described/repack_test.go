@@ -42,7 +42,7 @@ func TestRepacking(t *testing.T) {
 			before: "001\x00a", with: "123456789", after: "011\x00123456789"},
 		"an empty member": {
 			read:   table,
-			before: "\x04\x00\x04\x03bbb", with: "xy", after: "\x04\x02\x06\x03xybbb"},
+			before: "\x04\x00\x04\x03bbb", with: "xy", after: "\x04\x02\x08\x03xy\x00\x00bbb"},
 		"bytes that nothing explains": {
 			read:   table,
 			before: "\x04\x01\x08\x01aKEYb", with: "xy", after: "\x04\x02\x0C\x01xy\x00\x00\x00KEYb"},
@@ -64,7 +64,10 @@ func TestRepacking(t *testing.T) {
 			before: "aab", with: "xyz", says: "the description has no field for it"},
 		"shared bytes": {
 			read:   table,
-			before: "\x04\x01\x04\x01a", with: "x", says: "shares its bytes with 0000"},
+			before: "\x04\x01\x04\x01a!", with: "x", after: "\x08\x01\x04\x01a\x00\x00\x00x!"},
+		"members that overlap": {
+			read:   table,
+			before: "\x04\x02\x05\x01ab", with: "xy", says: "0001: it overlaps 0000"},
 		"content that changes the listing": {
 			read:   "data = f.take(f.u8('size'))\n    for _ in range(data.u8('copies')): member(data)",
 			before: "\x01\x01", with: "\x00", says: "has 0 members and parts in place of 1"},

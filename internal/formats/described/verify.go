@@ -63,23 +63,42 @@ func (l *layout) verifyMember(then, now *member, c *change) error {
 		}
 		return compareBytes(now.listed(), c.unpacked, padding)
 	}
-	if slot := l.slotAt(then.data); slot != nil {
-		if slot.unpacked.Open == nil { // the member holds a part that was edited
+	if slot := l.slotAt(then.data); slot != nil && !slot.forks {
+		if !slot.isMember() { // the member holds a part that was edited
 			return now.err
 		}
-		return fmt.Errorf("it shares its bytes with %s, so replace both alike", slot.title())
+		return fmt.Errorf("it overlaps %s", slot.title())
 	}
 	if then.name != now.name || then.size.value != now.size.value || then.checksum.value != now.checksum.value {
 		return errors.New("its name, its size or its checksum has changed")
 	}
-	return compareBytes(now.data.asMember(), then.data.asMember(), 0)
+	return compareSpans(now.data, then.data)
+}
+
+// compareSpans reads through the files' own buffers, as there may be a million small members.
+func compareSpans(got, want *span) error {
+	const step = 256 << 10
+	size := max(want.limit-want.start.value, 0)
+	if got.length() != want.length() || max(got.limit-got.start.value, 0) != size {
+		return fmt.Errorf("it has %d bytes in place of %d", got.length(), want.length())
+	}
+	read := func(s *span, at int64) []byte {
+		s.big.Goto("content", s.start.value+at)
+		return s.big.Bytes("content", min(step, size-at))
+	}
+	for at := int64(0); at < size; at += step {
+		if !bytes.Equal(read(got, at), read(want, at)) {
+			return cmp.Or(got.big.Recover(), want.big.Recover(), errors.New("its bytes differ"))
+		}
+	}
+	return cmp.Or(got.big.Recover(), want.big.Recover())
 }
 
 // swallowed returns how many zeros have become part of a change's content.
 func (l *layout) swallowed(c *change) int64 {
 	for i := sort.Search(len(l.slots), func(i int) bool { return l.slots[i].start >= c.span.start.value }); i < len(l.slots); i++ {
 		if s := l.slots[i]; s.change == c || overlap(s.span, c.span) {
-			return s.newEnd - s.newStart - s.content.Size
+			return s.newEnd - s.newStart - s.lead - s.content.Size
 		}
 	}
 	return 0
@@ -97,7 +116,7 @@ func (l *layout) verifyPart(then, now *part, c *change) error {
 		want, padding := before.asMember(), int64(0)
 		if slot := l.slotAt(before); slot != nil && sameRange(slot.span, before) {
 			want, padding = slot.content, l.swallowed(slot.change)
-		} else if slot != nil && slot.unpacked.Open != nil { // it lies in a member that was replaced
+		} else if slot != nil && slot.isMember() { // it lies in a member that was replaced
 			continue
 		} else if c != nil && c.span == before { // it was empty
 			want, padding = c.content, l.swallowed(c)
@@ -153,7 +172,7 @@ func (l *layout) report(s *solver) {
 		if p.data == nil || edited[&p.item] {
 			continue
 		}
-		if slot := l.slotAt(p.data); slot != nil && slot.unpacked.Open == nil {
+		if slot := l.slotAt(p.data); slot != nil && !slot.isMember() {
 			l.w.Note("%s has the same bytes as %s, and changes with it", cmp.Or(p.name, numbered(i)), slot.title())
 		}
 	}

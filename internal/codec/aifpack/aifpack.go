@@ -1,4 +1,4 @@
-// Package aifpack unpacks the 3DO's compressed executables, in which three tables predict each byte from the one before.
+// Package aifpack packs and unpacks the 3DO's compressed executables, in which three tables predict each byte from the one before.
 package aifpack
 
 import (
@@ -12,39 +12,50 @@ func Decode(data []byte) ([]byte, error) {
 	if len(data) < 4 {
 		return nil, fault.Damaged("the packed stream has no size")
 	}
-	size, at := 4*int64(binary.BigEndian.Uint32(data)), 4
-	next := func() (b byte) {
-		if at < len(data) {
-			b = data[at]
-		}
-		at++
-		return b
-	}
-	var tables [3 * 256]byte
-	var zeros byte
-	for i := range tables {
-		if i%8 == 0 {
-			zeros = next()
-		}
-		if zeros>>(i%8)&1 == 0 {
-			tables[i] = next()
-		}
-	}
+	size, in := 4*int64(binary.BigEndian.Uint32(data)), input{data: data, at: 4}
+	tables := in.tables()
 	out := make([]byte, 0, min(size, 4*int64(len(data))))
 	var last byte
 	for int64(len(out)) < size {
-		codes := next()
+		codes := in.next()
 		for range 4 {
 			if code := int(codes & 3); code == 0 {
-				last = next()
+				last = in.next()
 			} else {
 				last = tables[(code-1)<<8|int(last)]
 			}
 			out, codes = append(out, last), codes>>2
 		}
-		if at > len(data) {
+		if in.at > len(data) {
 			return out[:len(out)-4], fault.Damaged("the packed stream ends after %d of %d bytes", len(out)-4, size)
 		}
 	}
 	return out, nil
+}
+
+// An input gives zeros after its end.
+type input struct {
+	data []byte
+	at   int
+}
+
+func (in *input) next() (b byte) {
+	if in.at < len(in.data) {
+		b = in.data[in.at]
+	}
+	in.at++
+	return b
+}
+
+func (in *input) tables() (tables Tables) {
+	var zeros byte
+	for i := range tables {
+		if i%8 == 0 {
+			zeros = in.next()
+		}
+		if zeros>>(i%8)&1 == 0 {
+			tables[i] = in.next()
+		}
+	}
+	return tables
 }

@@ -24,6 +24,7 @@ var Format = &format.Format{
 	Describe: describe,
 	Members:  members,
 	Holds:    format.Sections,
+	Write:    format.Writers{Container: format.ReplacingOnly(rebuild)},
 	Program:  load,
 	Targets:  executable.Targets(load),
 }

@@ -15,6 +15,8 @@ var (
 	ErrLimit       = errors.New("over a limit")
 	// ErrDoesNotFit marks an edit that a format cannot hold, or not without a loss that nobody asked for.
 	ErrDoesNotFit = errors.New("does not fit")
+	// ErrUnsigned marks a disc that needs to be signed, and could not be.
+	ErrUnsigned = errors.New("it must be signed")
 	// ErrInternal marks a panic that Guard caught: a bug of ours, never of the file.
 	ErrInternal = errors.New("internal error")
 )

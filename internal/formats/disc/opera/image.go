@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -22,6 +21,7 @@ type Image struct {
 	layout cdsector.Layout
 	added  int64 // bytes after the old ones
 	pieces []piece
+	signed map[int64][]byte // whole blocks, by their number, that go over all else
 }
 
 // A piece is new data at an offset in the volume.
@@ -66,7 +66,7 @@ func (im *Image) grow(w *format.Writing, size int64) error {
 
 // Write writes the image in one pass.
 func (im *Image) Write(ctx context.Context, out io.Writer) error {
-	slices.SortStableFunc(im.pieces, func(a, b piece) int { return cmp.Compare(a.at, b.at) })
+	im.sortPieces()
 	queue := pieceQueue{pieces: im.pieces, buffered: bufio.NewReaderSize(nil, 64<<10)}
 	defer queue.close()
 	stride := im.layout.Stride
@@ -84,6 +84,10 @@ func (im *Image) Write(ctx context.Context, out io.Writer) error {
 			touched, err := queue.fill(sector[im.layout.Offset:][:blockSize], block*blockSize)
 			if err != nil {
 				return err
+			}
+			if signed := im.signed[block]; signed != nil {
+				copy(sector[im.layout.Offset:], signed)
+				touched = true
 			}
 			if touched || im.added > 0 && offset+stride > kept {
 				im.layout.Mend(sector, block)

@@ -79,11 +79,11 @@ func (v *Volume) Rebuild(w *format.Writing, sectors *io.SectionReader, layout cd
 		return nil, err
 	}
 	r.writeTags(r.tags)
-	r.warnOfConsole(r.tags)
+	r.warnOfCatapult()
 	for i := range image.pieces {
 		image.pieces[i].at += v.start
 	}
-	return image, nil
+	return image, r.keepSigned()
 }
 
 func (r *rebuilding) offset(address int64) int64 { return address * r.label.blockSize }
@@ -268,18 +268,9 @@ func (r *rebuilding) grow() error {
 	return r.image.grow(r.w, r.end)
 }
 
-// warnOfConsole tells what a real console may make of the edits.
-func (r *rebuilding) warnOfConsole(tags *tagTable) {
-	digests := r.find(signaturesName)
-	switch {
-	case !tags.signed:
-	case tags.touched || r.end > max(r.src.Size(), r.offset(int64(r.label.blocks))):
-		r.w.Warn("this breaks the disc's signature, so a console will not start it; Trowel signs nothing. " + unsignedAdvice)
-	case digests >= 0 && r.records[digests].size > 0:
-		r.w.Warn("the disc's signatures no longer match the changed blocks, so a console's spot checks may fail now and then; Trowel signs nothing")
-	}
+func (r *rebuilding) warnOfCatapult() {
 	for i, rec := range r.records {
-		if rec.kind == "*zap" && rec.size > 0 {
+		if rec.kind == "*zap" && rec.size > 0 && !r.isPath(i, launchMeName) { // 3dt gives LaunchMe that type too
 			r.w.Warn("%s holds second copies of pieces of other files, and the console may prefer those to the edits", strings.Join(r.members[i].Path, "/"))
 		}
 	}

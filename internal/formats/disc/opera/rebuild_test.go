@@ -35,7 +35,7 @@ func padded(text string, size int) []byte {
 	return append([]byte(text), make([]byte, size-len(text))...)
 }
 
-// retail lays out a signed disc of 240 blocks as the SDK does, with spare copies of all but two equal files, which share one.
+// retail lays out a disc of 240 blocks as the SDK does, with spare copies of all but two equal files, which share one.
 func retail() []byte {
 	disc := make([]byte, 240*block)
 	put := func(data []byte, addresses ...int) {
@@ -55,7 +55,7 @@ func retail() []byte {
 		return testkit.Bytes(byte(0x0F), kind, uint16(0x0205), 0, offset, size, 0, 0, 0, 0)
 	}
 	file("Disc label", testkit.Bytes("\x01ZZZZZ\x01\x00", padded("", 32), padded("CD-ROM", 32), 77, block, 240, 1, 1, block, 1, 2, 3, 0, 0, 0, 0, 0, 0), 0, 225)
-	file("rom_tags", testkit.Bytes(tag(0x02, 9, 2), tag(0x0C, 19, 0), tag(0x14, 19, 100), padded("", 32), strings.Repeat("S", 64)), 1, 226)
+	file("rom_tags", testkit.Bytes(tag(0x02, 10, 2), tag(0x0C, 19, 0), tag(0x14, 19, 100), padded("", 32), strings.Repeat("S", 64)), 1, 226)
 	file("LaunchMe", bytes.Repeat([]byte("L"), 3000), 10, 12)
 	file("BannerScreen", bytes.Repeat([]byte("B"), 100), 20)
 	file("level", bytes.Repeat([]byte("l"), 1000), 30, 40, 50)
@@ -111,7 +111,7 @@ func TestAFileThatFitsChangesEveryCopyAndNothingElse(t *testing.T) {
 			directory := blockOf(disc, root)
 			binary.BigEndian.PutUint32(directory[bytes.Index(directory, []byte("level"))-16:], uint32(size))
 		}
-		if !bytes.Equal(got.Data, disc) || !warns(got, "spot checks") || warns(got, "will not start") {
+		if !bytes.Equal(got.Data, disc) || len(got.Warnings) > 0 {
 			t.Errorf("%d bytes: the image differs, or the warnings are %q", size, got.Warnings)
 		}
 	}
@@ -119,14 +119,31 @@ func TestAFileThatFitsChangesEveryCopyAndNothingElse(t *testing.T) {
 
 func TestAFileThatGrowsMovesWithItsTag(t *testing.T) {
 	got := rebuild(t, retail(), map[int][]byte{launchMe: make([]byte, 5*block+1), banner: make([]byte, 200)})
-	if len(got.Data) != 256*block || !bytes.Equal(blockOf(got.Data, 2), blockOf(got.Data, 3)) || !warns(got, "will not start") {
-		t.Errorf("%d bytes, or the roots differ, or the warnings are %q", len(got.Data), got.Warnings)
+	if len(got.Data) != 256*block || !bytes.Equal(blockOf(got.Data, 2), blockOf(got.Data, 3)) {
+		t.Errorf("%d bytes, or the roots differ", len(got.Data))
 	}
 	for _, address := range []int{0, 225} {
 		label, tags := blockOf(got.Data, address), blockOf(got.Data, address+1)
 		figures := []int{word(label, 80), word(tags, 8), word(tags, 12), word(tags, 40), word(tags, 44), word(tags, 72), word(tags, 76)}
-		if want := []int{256, 239, 6, 19, 0, 19, 200}; !slices.Equal(figures, want) {
+		if want := []int{256, 240, 6, 19, 0, 19, 200}; !slices.Equal(figures, want) {
 			t.Errorf("at block %d, the count and the tags are %v, want %v", address, figures, want)
+		}
+	}
+}
+
+func TestTheTagOfLaunchMeKeepsItsEncoding(t *testing.T) {
+	for _, c := range []struct {
+		size        int
+		old, wanted [2]int
+	}{
+		{3000, [2]int{10, 2}, [2]int{10, 2}}, {4000, [2]int{12, 2}, [2]int{12, 2}}, {100, [2]int{10, 2}, [2]int{10, 1}},
+		{3000, [2]int{9, 3000}, [2]int{9, 3000}}, {4000, [2]int{9, 3000}, [2]int{9, 4000}}, {5000, [2]int{9, 3000}, [2]int{239, 5000}},
+	} {
+		disc := retail()
+		copy(disc[block+8:], testkit.Bytes(c.old[0], c.old[1]))
+		tags := blockOf(rebuild(t, disc, map[int][]byte{launchMe: make([]byte, c.size)}).Data, 1)
+		if got := [2]int{word(tags, 8), word(tags, 12)}; got != c.wanted {
+			t.Errorf("with %d bytes, the tag %v becomes %v, want %v", c.size, c.old, got, c.wanted)
 		}
 	}
 }
@@ -221,13 +238,17 @@ func TestSavedGamesStayARingThatFillsTheMemory(t *testing.T) {
 func TestPackPointsTheTagsToTheNewPlaces(t *testing.T) {
 	members := testkit.Must(opera.Format.Members(testkit.Source("disc.iso", retail())))
 	got := testkit.Must(testkit.Pack(opera.Format, members))
-	if !slices.Equal(contents(got.Data)[1:8], contents(retail())[launchMe:]) || !warns(got, "not signed") {
+	if !slices.Equal(contents(got.Data)[1:8], contents(retail())[launchMe:]) || !warns(got, "cannot be signed") {
 		t.Errorf("the files differ, or the warnings are %q", got.Warnings)
 	}
 	var found []string
 	for tags := blockOf(got.Data, 1); tags[0] != 0; tags = tags[32:] {
+		address := word(tags, 8) + 1
+		if tags[1] == 0x02 { // as it was, it counts from the start of the disc
+			address--
+		}
 		if tags[1] != 0x0C {
-			found = append(found, string(testkit.Bytes(tags[1:3], blockOf(got.Data, word(tags, 8)+1)[0], tags[15])))
+			found = append(found, string(testkit.Bytes(tags[1:3], blockOf(got.Data, address)[0], tags[15])))
 		}
 	}
 	if want := []string{"\x02\x02L\x02", "\x14\x02B\x64", "\x05\x00d\x07"}; !slices.Equal(found, want) {

@@ -6,18 +6,18 @@ import (
 	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/format"
 )
 
 // The boot code reads no directories, but a table of ROM tags in the block after the label.
 const (
 	tagsName       = "rom_tags"
 	signaturesName = "signatures"
+	launchMeName   = "LaunchMe"
+	bootCodePath   = "System/Kernel/boot_code"
 
-	tagSize       = 32
-	tagSubsystem  = 0x0F
-	signatureSize = 64
-	m2LabelSize   = 176
+	tagSize      = 32
+	tagSubsystem = 0x0F
+	m2LabelSize  = 176
 
 	tagLaunchMe  = 0x02
 	tagNoAddress = 0x0C
@@ -30,7 +30,7 @@ type taggedFile struct {
 }
 
 var taggedFiles = []taggedFile{
-	{tagBootCode, "System/Kernel/boot_code"}, {0x07, "System/Kernel/os_code"}, {tagNoAddress, ""}, {tagLaunchMe, "LaunchMe"},
+	{tagBootCode, bootCodePath}, {0x07, "System/Kernel/os_code"}, {tagNoAddress, ""}, {tagLaunchMe, launchMeName},
 	{0x10, "System/Kernel/misc_code"}, {0x14, "BannerScreen"}, {0x05, signaturesName},
 }
 
@@ -58,8 +58,6 @@ type tagTable struct {
 	old, data []byte
 	base      int64 // the block from which offsets count
 	byMember  map[int][]tag
-	signed    bool
-	touched   bool // a file with a tag is edited
 }
 
 // tagsAfter returns the offset of the table that follows a label.
@@ -77,14 +75,11 @@ func (r *rebuilding) readTags() *tagTable {
 		return new(tagTable)
 	}
 	tags := splitTags(block)
-	signatureAt := (len(tags) + 1) * tagSize
 	if r.label.flags&flagM2 != 0 {
 		tags = tags[:min(int64(len(tags)), int64(binary.BigEndian.Uint32(r.peek(labelSize, 4))))]
-		signatureAt = len(tags) * tagSize
 	}
 	table := &tagTable{data: block[:len(tags)*tagSize], base: at / r.label.blockSize, byMember: make(map[int][]tag)}
 	table.old = slices.Clone(table.data)
-	table.signed = len(bytes.Trim(r.peek(at+int64(signatureAt), signatureSize), "\x00")) > 0
 	for _, t := range tags {
 		if t.kind() != tagNoAddress {
 			i := r.fileOf(t, t.offset()+table.base)
@@ -109,27 +104,32 @@ func (r *rebuilding) fileOf(t tag, address int64) int {
 	return named
 }
 
-// follow mends the tags of a member whose record has changed.
+// follow mends the tags of a member whose record has changed. Tags are signed, so it changes only what it must.
 func (table *tagTable) follow(member int, old, rec record) {
 	for _, t := range table.byMember[member] {
-		offset, size := t.offset(), t.size()
-		if !slices.Contains(rec.copies, offset+table.base) {
-			offset = rec.copies[0] - table.base
+		offset, size, base := t.offset(), t.size(), table.base
+		inBlocks := t.countsBlocks(old)
+		if inBlocks && (slices.Contains(old.copies, offset) || !slices.Contains(old.copies, offset+base)) {
+			base = 0
 		}
-		if rec.size != old.size {
-			size = sizeInTag(t, old.size, rec.size)
+		if !slices.Contains(rec.copies, offset+base) {
+			offset = rec.copies[0] - base
+		}
+		if inBlocks && blocksFor(rec.size) != blocksFor(old.size) {
+			size = blocksFor(rec.size)
+		} else if !inBlocks && rec.size != old.size {
+			size = rec.size
 		}
 		t.point(offset, size)
-		table.touched = true
 	}
 }
 
-// sizeInTag keeps to the tag's unit: LaunchMe's is blocks on retail discs, and bytes on homebrew.
-func sizeInTag(t tag, was, size int64) int64 {
-	if t.kind() == tagLaunchMe && t.size() != was {
-		return binio.RoundUp(size, blockSize) / blockSize
-	}
-	return size
+func blocksFor(size int64) int64 { return binio.RoundUp(size, blockSize) / blockSize }
+
+// countsBlocks tells the two encodings of LaunchMe's tag apart. Retail discs and 3dt give its first block and its number
+// of blocks. Homebrew gives an offset from the table and bytes, as all other tags do.
+func (t tag) countsBlocks(file record) bool {
+	return t.kind() == tagLaunchMe && t.size() != file.size && (t.size() == blocksFor(file.size) || t.size() == file.blocks)
 }
 
 // writeTags changes every copy of a tag. Homebrew discs have spare tables that are stale in part.
@@ -163,7 +163,7 @@ func tagsFor(root *entry) []taggedFile {
 }
 
 // newTags makes the table of a new volume. Versions and flags come from the table of the disc that the files were taken from.
-func newTags(w *format.Writing, root *entry, oldTable []byte) (table []byte) {
+func newTags(root *entry, oldTable []byte) (table []byte) {
 	old := splitTags(oldTable)
 	for _, f := range tagsFor(root) {
 		t := append(tag{tagSubsystem, f.kind}, make([]byte, tagSize-2)...)
@@ -171,16 +171,23 @@ func newTags(w *format.Writing, root *entry, oldTable []byte) (table []byte) {
 			copy(t, old[i])
 		}
 		if file := root.find(f.path); file != nil {
-			size := sizeInTag(t, file.member.Size, file.member.Size)
-			if f.kind == tagBootCode && t.size() > 0 && size%blockSize == 0 { // its file is padded
-				size = min(size, t.size())
-			}
-			t.point(file.address-1, size)
+			t.pointAfresh(file)
 		}
 		table = append(table, t...)
-		w.Warn("the disc is not signed, so a console will not start it; Trowel signs nothing. " + unsignedAdvice)
 	}
 	return table
 }
 
-const unsignedAdvice = "Use an emulator whose BIOS skips the check, or sign the image with another tool, such as `3dt sign`"
+// pointAfresh keeps to what the tag's old size tells of its encoding.
+func (t tag) pointAfresh(file *entry) {
+	const blocksOfMemory = 1536 // no program has more, and none has as few bytes
+	size := file.member.Size
+	switch {
+	case t.kind() == tagLaunchMe && t.size() > 0 && t.size() != size && t.size() <= blocksOfMemory:
+		t.point(file.address, blocksFor(size))
+	case t.kind() == tagBootCode && t.size() > 0 && size%blockSize == 0: // its file is padded
+		t.point(file.address-1, min(size, t.size()))
+	default:
+		t.point(file.address-1, size)
+	}
+}

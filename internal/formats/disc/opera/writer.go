@@ -56,9 +56,11 @@ func pack(w *format.Writing, members []format.Member) error {
 	return Pack(w, w, members, layout)
 }
 
-// Write is Pack of 2048-byte sectors, without a report.
+// Write is Pack of 2048-byte sectors, unsigned and without a report.
 func Write(out io.Writer, members []format.Member) error {
-	return Pack(format.NewWriting(context.Background(), Format, nil, nil), out, members, cdsector.Plain)
+	w := format.NewWriting(context.Background(), Format, nil, nil)
+	w.Unsigned = true
+	return Pack(w, out, members, cdsector.Plain)
 }
 
 // Pack makes a volume with one copy of everything, and with ROM tags for the files that a console starts from.
@@ -74,13 +76,21 @@ func Pack(w *format.Writing, out io.Writer, members []format.Member, layout cdse
 		return err
 	}
 	image.putBytes(0, labelBytes(root, order, total))
-	image.putBytes(blockSize, newTags(w, root, oldTags))
+	image.putBytes(blockSize, newTags(root, oldTags))
 	for _, e := range order {
 		if e.member.Folder {
 			image.putBytes(e.address*blockSize, e.directory())
 		} else {
 			image.put(e.address*blockSize, e.member)
 		}
+	}
+	if root.find(bootCodePath) != nil {
+		err = image.sign(w, "a new disc has no signatures")
+	} else if len(tagsFor(root)) > 0 {
+		w.Warn("it has no %s, so it cannot be signed, and a console will not start it", bootCodePath)
+	}
+	if err != nil {
+		return err
 	}
 	return image.Write(w.Context, out)
 }
@@ -104,7 +114,10 @@ func arrange(w *format.Writing, members []format.Member) (root *entry, oldTags [
 			return nil, nil, inMember(member, err)
 		}
 	}
-	if count := len(tagsFor(root)); count > 0 {
+	if root.find(bootCodePath) != nil && root.find(signaturesName) == nil { // 3dt wants one, and empties it
+		err = root.insert(format.Member{Path: []string{signaturesName}})
+	}
+	if count := len(tagsFor(root)); count > 0 && err == nil {
 		err = root.insert(format.Member{Path: []string{tagsName}, Size: int64(count+1) * tagSize})
 	}
 	return root, oldTags, err

@@ -1,0 +1,125 @@
+package opera
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/disc/boot"
+	"github.com/trowel/trowel/internal/interchange/threedt"
+)
+
+// keepSigned has a disc signed anew if it was validly signed, and the edits break a signature or a digest.
+func (r *rebuilding) keepSigned() error {
+	if r.start > 0 || r.label.blockSize != blockSize || len(r.tags.data) == 0 {
+		return nil
+	}
+	if r.label.flags&flagM2 != 0 {
+		r.w.Warn("Trowel neither checks nor makes the signatures of an M2 disc, so it cannot tell whether a console starts this one")
+		return nil
+	}
+	before, err := boot.CheckRanges(r.w.Context, r.bootDisc(), nil)
+	if err != nil || !before.Signed {
+		return err
+	}
+	if wrong := before.With(boot.Wrong); len(wrong) > 0 {
+		r.w.Warn("it is not signed anew, as the original fails a console's check too: %s", wrong[0])
+		return nil
+	}
+	edited := func(start, end int64) bool { return len(r.image.piecesIn(start, end)) > 0 }
+	after, err := boot.CheckRanges(r.w.Context, boot.Disc{Data: r.image.preview()}, edited)
+	if err != nil || after.Valid() {
+		return err
+	}
+	reason := "it would not be signed"
+	if wrong := after.With(boot.Wrong); len(wrong) > 0 {
+		reason = "with the edits, " + wrong[0].Text
+	}
+	return r.image.sign(r.w, reason)
+}
+
+// sign has 3dt sign the image, unless the user does without. The reason says why it needs that.
+func (im *Image) sign(w *format.Writing, reason string) error {
+	if w.Unsigned {
+		w.Warn("%s, so a console may refuse the disc", reason)
+		return nil
+	}
+	unsigned := im.preview()
+	var unreadable error
+	err := threedt.Sign(w.Context, unsigned.Size(), func(out io.Writer) error {
+		unreadable = w.Copy(out, unsigned, 0, unsigned.Size())
+		return unreadable
+	}, func(signed *io.SectionReader) error { return im.adopt(w, unsigned, signed) })
+	if err == nil {
+		w.Note("signed by 3dt, and checked")
+		return nil
+	}
+	return cmp.Or(w.Context.Err(), unreadable,
+		fmt.Errorf("%w: %s, and %w; --unsigned writes it all the same, for emulators that do not check", fault.ErrUnsigned, reason, err))
+}
+
+// adopt takes over the blocks that 3dt has changed, once they are known to be right.
+func (im *Image) adopt(w *format.Writing, unsigned, signed *io.SectionReader) (err error) {
+	if signed.Size() != unsigned.Size() {
+		return fmt.Errorf("3dt made %d bytes of its %d", signed.Size(), unsigned.Size())
+	}
+	if im.signed, err = changedBlocks(w, unsigned, signed); err != nil {
+		return err
+	}
+	volume, err := Open(format.NewSource(w.Name, signed, signed.Size(), nil, format.Env{Limits: w.Limits}))
+	if err != nil {
+		return fmt.Errorf("what 3dt made is %w", err)
+	}
+	disc := volume.bootDisc()
+	report, err := boot.Check(w.Context, disc)
+	switch wrong := report.With(boot.Wrong); {
+	case err != nil:
+		return err
+	case len(wrong) > 0:
+		return fmt.Errorf("after 3dt has signed it, %s", wrong[0])
+	case !report.Signed:
+		return errors.New("3dt left it unsigned")
+	}
+	for block := range im.signed {
+		for _, path := range disc.FilesIn(block*blockSize, (block+1)*blockSize) {
+			if !isSignedFile(path) {
+				return fmt.Errorf("3dt changed %s, which no signature covers", path)
+			}
+		}
+	}
+	return nil
+}
+
+func isSignedFile(path string) bool {
+	return strings.EqualFold(path, labelName) || strings.EqualFold(path, tagsName) ||
+		slices.ContainsFunc(taggedFiles, func(f taggedFile) bool { return f.kind != tagLaunchMe && strings.EqualFold(f.path, path) })
+}
+
+// changedBlocks returns, by their number, the blocks that differ in two images of one size.
+func changedBlocks(w *format.Writing, old, now *io.SectionReader) (map[int64][]byte, error) {
+	const most = 4096 // several times what all signed files and their directories take
+	changed := make(map[int64][]byte)
+	a, b := make([]byte, sectorsAtATime*blockSize), make([]byte, sectorsAtATime*blockSize)
+	for at := int64(0); at < old.Size(); at += int64(len(a)) {
+		size := min(int64(len(a)), old.Size()-at)
+		if err := cmp.Or(w.Context.Err(), binio.ReadFull(old, a[:size], at), binio.ReadFull(now, b[:size], at)); err != nil {
+			return nil, err
+		}
+		for offset := int64(0); offset < size; offset += blockSize {
+			if block := b[offset:][:blockSize]; !bytes.Equal(a[offset:][:blockSize], block) {
+				changed[(at+offset)/blockSize] = slices.Clone(block)
+			}
+		}
+		if len(changed) > most {
+			return nil, fmt.Errorf("3dt changed over %d blocks, far more than signing takes", most)
+		}
+	}
+	return changed, nil
+}

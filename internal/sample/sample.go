@@ -25,6 +25,7 @@ type file struct {
 func files() []file {
 	list := []file{
 		{"BannerScreen", func(w io.Writer) error { return screen.WriteBanner(w, title(dusk, "TROWEL", "SAMPLE DISC")) }},
+		{"LaunchMe", writeProgram},
 		{"ReadMe", func(w io.Writer) error { _, err := io.WriteString(w, readMe); return err }},
 		{"Screens/title.imag", func(w io.Writer) error { return screen.WriteIMAG(w, title(night, "THE DIG", "PRESS START")) }},
 		{"Screens/dawn.imag", func(w io.Writer) error { return screen.WriteIMAG(w, desert(dawn, 0)) }},

@@ -190,6 +190,8 @@ func (e Edits) Changes() []Change { return publicChanges(e.set.Changes()) }
 //
 // A folder comes out as a folder, and so does a zip or 7z, unless it holds one disc and out is named like a file.
 // A cue sheet or a CHD comes out as a cue sheet with its tracks. What a disc cannot hold is refused only now.
+//
+// If out ends in .xdelta or .vcdiff, it is a patch for the one file that holds the edits, which needs no temporary copy of a disc.
 func (e Edits) Save(ctx context.Context, out string, options WriteOptions) (*Written, error) {
 	output, err := options.output(out)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/edit"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats"
 )
@@ -19,6 +20,9 @@ type WriteOptions struct {
 	DryRun bool
 	// Force replaces existing files with other content. An input is never replaced.
 	Force bool
+	// Unsigned writes a 3DO disc even if that breaks its signatures, for emulators that do not check them. Otherwise the
+	// program 3dt signs such a disc, and where it cannot, as in a browser, the error is ErrUnsigned.
+	Unsigned bool
 	// Put, if not nil, gets each file in place of the disk, under a slash-separated name: one below out if that is a
 	// folder, and otherwise one beside it. The content is valid until Put returns. With an error, discard what it has had.
 	Put func(name string, content *io.SectionReader) error
@@ -40,6 +44,16 @@ type Written struct {
 	Outputs []string
 	// Warnings are about the job as a whole, such as that nothing is edited.
 	Warnings []string
+	// Patch is nil unless the output is one.
+	Patch *Patch
+}
+
+// A Patch tells of a patch that was written, and of the file that it applies to: for a cue sheet or a CHD, the edited track's.
+type Patch struct {
+	Size       int64  `json:"size"`
+	Source     string `json:"source"`
+	SourceSize int64  `json:"source_size"`
+	SourceSHA1 string `json:"source_sha1"`
 }
 
 // A Change is one file with new bytes, or one that is removed.
@@ -133,7 +147,7 @@ func (o WriteOptions) output(out string) (edit.Output, error) {
 	if out == "" && !o.DryRun {
 		return edit.Output{}, badOption("no output is named; only a dry run needs none")
 	}
-	return edit.Output{Path: out, DryRun: o.DryRun, Force: o.Force, Put: o.Put}, nil
+	return edit.Output{Path: out, DryRun: o.DryRun, Force: o.Force, Unsigned: o.Unsigned, Put: o.Put}, nil
 }
 
 // writer finds a format that can do a job, and checks the input's settings against it.
@@ -161,7 +175,7 @@ func written(result *edit.Result, err error) (*Written, error) {
 	if result == nil {
 		return nil, err
 	}
-	return &Written{Changes: publicChanges(result.Changes), Outputs: result.Outputs, Warnings: result.Warnings}, err
+	return &Written{Changes: publicChanges(result.Changes), Outputs: result.Outputs, Warnings: result.Warnings, Patch: (*Patch)(result.Patch)}, err
 }
 
 func publicChanges(changes []edit.Change) (public []Change) {
@@ -172,3 +186,6 @@ func publicChanges(changes []edit.Change) (public []Change) {
 	}
 	return public
 }
+
+// ErrUnsigned marks a 3DO disc that must be signed and could not be. WriteOptions.Unsigned writes it all the same.
+var ErrUnsigned = fault.ErrUnsigned

@@ -62,7 +62,8 @@ func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
 	eachWritable(t, func(f *format.Format) bool { return f.Write.Shape == format.Sheet }, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
 		work, out, want := t.TempDir(), t.TempDir(), filepath.Dir(file)
 		testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{reopen(file)}, work, trowel.ConvertOptions{To: []string{"txt"}}))
-		written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, filepath.Base(file)), trowel.WriteOptions{}))
+		sheet := strings.Replace(filepath.Base(file), ".chd", ".cue", 1)
+		written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, sheet), trowel.WriteOptions{}))
 		if f.ID == "chd" {
 			want = t.TempDir()
 			// Older versions of chdman have no Zstandard, and the corpus has the same disc with Deflate.

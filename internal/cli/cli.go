@@ -103,6 +103,7 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 		a.serveCommand(),
 		a.convertCommand(),
 		a.extractCommand(),
+		a.stringsCommand(),
 		a.rebuildCommand(),
 		a.replaceCommand(),
 		a.encodeCommand(),

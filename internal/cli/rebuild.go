@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +15,7 @@ import (
 // A rebuilding is what the flags of rebuild ask for.
 type rebuilding struct {
 	*app
-	add, remove []string
+	add, remove, catalogues []string
 }
 
 func (a *app) rebuildCommand() *cobra.Command {
@@ -24,15 +26,19 @@ func (a *app) rebuildCommand() *cobra.Command {
 		Long: `Rebuild finds the files that you edited in DIR, which "trowel convert SOURCE" wrote,
 encodes each like its original, and rebuilds every container above it. SOURCE is never changed.
 
+--strings writes back the translations in a catalogue that "trowel strings SOURCE" wrote.
 --remove and --add take paths inside SOURCE, at any depth, and are carried out in that order.
 --exclude names the files in DIR that are no edits.
 
-A CHD comes out as .cue and .bin, and a zip or 7z unzipped.`,
+A CHD comes out as .cue and .bin, and a zip or 7z unzipped. An OUT that ends in .xdelta is a patch.
+If the edits break a 3DO disc's signatures, the program 3dt signs it anew.`,
 		Example: `  trowel convert game.iso -o work --editable
   trowel rebuild game.iso work -o patched.iso
+  trowel rebuild game.chd work --strings game.po -o translation.xdelta
   trowel rebuild game.iso --add Art/new.cel=new.cel --remove Movies/intro.stream -o patched.iso`,
 		Args: cobra.RangeArgs(1, 2),
 	}, r.run)
+	cmd.Flags().StringArrayVar(&r.catalogues, "strings", nil, "write back the translations in this PO `FILE`")
 	cmd.Flags().StringArrayVar(&r.add, "add", nil, "put a file or folder in as it is, given as `PATH=FILE`")
 	cmd.Flags().StringArrayVar(&r.remove, "remove", nil, "leave out the file or folder at this `PATH`")
 	return cmd
@@ -43,26 +49,58 @@ func (r *rebuilding) run(ctx context.Context, t *trowel.Tree, source *trowel.Nod
 	if err != nil {
 		return nil, err
 	}
+	if len(args) == 1 && len(asked)+len(r.catalogues) == 0 {
+		return nil, wrongCall("there is nothing to change; name the folder that holds the edits, or give --strings, --add or --remove")
+	}
 	edits := trowel.NewEdits(source)
-	if len(args) == 1 && len(asked) == 0 {
-		return nil, wrongCall("there is nothing to change; name the folder that holds the edits, or give --add or --remove")
-	} else if len(args) > 1 {
+	if len(args) > 1 {
 		dir, err := t.Open(args[1])
 		if err != nil {
 			return nil, err
 		}
-		if edits, err = trowel.EditsIn(ctx, source, dir, trowel.FolderOptions{Exclude: r.exclude, Besides: append(files, r.output)}); err != nil {
+		besides := slices.Concat(files, r.catalogues, []string{r.output})
+		if edits, err = trowel.EditsIn(ctx, source, dir, trowel.FolderOptions{Exclude: r.exclude, Besides: besides}); err != nil {
 			return nil, err
 		}
+	}
+	edits, warnings, err := r.translate(ctx, t, edits)
+	if err != nil {
+		return nil, err
 	}
 	if edits, err = edits.Apply(ctx, asked...); err != nil {
 		return nil, err
 	}
+	if len(edits.Changes()) == 0 {
+		places := slices.Concat(args[1:], r.catalogues)
+		warnings = append(warnings, fmt.Sprintf("nothing in %s is edited", cmp.Or(strings.Join(places, " or "), args[0])))
+	}
 	written, err := edits.Save(ctx, r.output, options)
-	if written != nil && len(edits.Changes()) == 0 {
-		written.Warnings = append(written.Warnings, fmt.Sprintf("nothing in %s is edited", args[len(args)-1]))
+	if written != nil {
+		written.Warnings = append(written.Warnings, warnings...)
 	}
 	return written, err
+}
+
+func (r *rebuilding) translate(ctx context.Context, t *trowel.Tree, edits trowel.Edits) (_ trowel.Edits, warnings []string, err error) {
+	for _, path := range r.catalogues {
+		file, err := t.Open(path)
+		if err != nil {
+			return edits, nil, err
+		}
+		catalogue, err := trowel.ReadCatalogue(file)
+		if err != nil {
+			return edits, nil, err
+		}
+		if edits, err = edits.Translate(ctx, catalogue); err != nil {
+			return edits, nil, err
+		}
+		fuzzy := slices.DeleteFunc(catalogue.Strings, func(s trowel.String) bool { return !s.Fuzzy || s.Obsolete || s.Translation == "" })
+		if len(fuzzy) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s: fuzzy translations are left out: %d, the first in line %d", path, len(fuzzy), fuzzy[0].Line))
+		}
+		r.met["text"] = true // whose option charset the strings share
+	}
+	return edits, warnings, nil
 }
 
 // flagEdits returns the edits that the flags ask for, and the paths of the files to add.

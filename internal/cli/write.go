@@ -22,7 +22,7 @@ func (a *app) replaceCommand() *cobra.Command {
 		Short: "Write a disc, archive or file anew, with one asset replaced",
 		Long: `Replace writes the file on disk that holds PATH to OUT, with NEW in the place of PATH.
 A picture, sound, video, text, model or map is encoded like the original. A file of the original's
-own format goes in as it is, and any other only with --raw.`,
+own format goes in as it is, and any other only with --raw. An OUT that ends in .xdelta is a patch.`,
 		Example: "  trowel replace game.iso/Art/title.cel title.png -o patched.iso",
 		Args:    cobra.ExactArgs(2),
 	}, func(ctx context.Context, t *trowel.Tree, asset *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
@@ -84,6 +84,9 @@ func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
 	cmd.Flags().StringVarP(&a.output, "output", "o", "", "write to this `PATH`")
 	a.forceFlag(cmd)
 	cmd.Flags().BoolVarP(&options.DryRun, "dry-run", "n", false, "list what would change and what would be lost, and write nothing")
+	if cmd.Name() != "encode" {
+		cmd.Flags().BoolVar(&options.Unsigned, "unsigned", false, "do not have 3dt sign a 3DO disc, for emulators that do not check")
+	}
 	cmd.ValidArgsFunction = a.completePath
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
 		if findsEdits := cmd.Flags().Lookup("add") != nil && len(args) > 1; len(a.include) > 0 || len(a.exclude) > 0 && !findsEdits {
@@ -111,6 +114,12 @@ func (a *app) writeCommand(cmd *cobra.Command, job writeJob) *cobra.Command {
 	return cmd
 }
 
+type changeObject struct {
+	trowel.Change
+	Error string        `json:"error"`
+	Patch *trowel.Patch `json:"patch,omitempty"`
+}
+
 // reportWritten returns err unless it has been told, change by change.
 func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error {
 	warnings := slices.Clone(written.Warnings)
@@ -119,17 +128,18 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 		warnings = nil
 	}
 	told := false
-	for _, change := range written.Changes {
+	for i, change := range written.Changes {
 		if change.Err != nil && errors.Is(err, change.Err) {
 			told = true
 		}
 		a.fail(change.Err)
 		switch {
 		case a.json:
-			a.fail(a.printJSON(struct {
-				trowel.Change
-				Error string `json:"error"`
-			}{change, errorText(change.Err)}))
+			object := changeObject{Change: change, Error: errorText(change.Err)}
+			if i == len(written.Changes)-1 {
+				object.Patch = written.Patch
+			}
+			a.fail(a.printJSON(object))
 		case err == nil && (dry || !a.quiet):
 			a.printChange(change)
 		}
@@ -139,6 +149,9 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 			}
 		}
 		a.met[change.Format] = true
+	}
+	if patch := written.Patch; patch != nil && !a.json {
+		a.line("The patch has %d bytes, and applies to %s, whose SHA-1 is %s.", patch.Size, patch.Source, patch.SourceSHA1)
 	}
 	a.warnOfJob(warnings)
 	if err == nil {

@@ -181,6 +181,7 @@ func (st *step) check() error {
 func (b *batch) encode(st *step) error {
 	r := st.request
 	if r.Raw != nil {
+		st.Notes = r.Notes
 		if st.node == nil {
 			st.Format = r.Raw.Identify().ID()
 		}
@@ -193,7 +194,7 @@ func (b *batch) encode(st *step) error {
 	slices.SortStableFunc(r.Parts, func(a, b format.Edit) int { return a.Part - b.Part })
 	f := st.node.Identify().Format
 	content, err := spooled(st.node.Tree(), func(out io.WriteSeeker) error {
-		return writer{b.ctx, r.Settings}.like(st.node, out, &st.Report, func(w *format.Writing) error {
+		return writer{ctx: b.ctx, settings: r.Settings}.like(st.node, out, &st.Report, func(w *format.Writing) error {
 			err := encodeEdits(w, f, r.Parts)
 			st.extras = w.Extras
 			return err

@@ -87,7 +87,7 @@ func create(ctx context.Context, inputs []*tree.Node, f *format.Format, out Outp
 	for _, input := range inputs {
 		change.From, protected = append(change.From, input.Path()), append(protected, New(input).inputs...)
 	}
-	if err := checkName(first.Tree(), f, out); err != nil {
+	if err := checkName(first.Tree(), f, "", out); err != nil {
 		return nil, err
 	}
 	d, err := openDestination(out, false, protected)
@@ -95,7 +95,7 @@ func create(ctx context.Context, inputs []*tree.Node, f *format.Format, out Outp
 		return nil, err
 	}
 	defer d.close()
-	sv := &saving{writer: writer{ctx, first.Settings()}, destination: d, rewritten: make(map[string]bool)}
+	sv := &saving{writer: writer{ctx, first.Settings(), !out.Unsigned}, destination: d, rewritten: make(map[string]bool)}
 	beside := map[string][]byte{}
 	err = sv.withCompanions(f, hostfs.File{Name: name}, &change, func(out io.WriteSeeker, prepare func(*format.Writing)) error {
 		return sv.run(f, first, out, &change.Report, func(w *format.Writing) error {

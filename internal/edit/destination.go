@@ -14,9 +14,10 @@ import (
 // An Output says where a job's files go.
 type Output struct {
 	// Path is the file or folder to write. It may be "" in a dry run.
-	Path   string
-	DryRun bool // all the work is done, and nothing is kept
-	Force  bool
+	Path     string
+	DryRun   bool // all the work is done, and nothing is kept
+	Force    bool
+	Unsigned bool // a disc that needs signing comes out without
 	// Put, if not nil, gets each file in place of the host, under its slash-separated name. The content is valid until it returns.
 	Put func(name string, content *io.SectionReader) error
 }
@@ -27,6 +28,7 @@ type Result struct {
 	Changes  []Change
 	Outputs  []string
 	Warnings []string
+	Patch    *Patch // nil unless the output is one
 }
 
 // A destination takes the files of one output: all in a folder, or a main one and those beside it.

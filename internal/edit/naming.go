@@ -16,22 +16,26 @@ import (
 
 // chooseRoot returns what an output of this name stands for, and whether that comes out as a folder.
 func chooseRoot(root *tree.Node, out Output) (chosen *tree.Node, isFolder bool, err error) {
+	if isPatch(out.Path) {
+		chosen, err = patchedFile(root)
+		return chosen, false, err
+	}
 	promised := promisedBy(root.Tree(), out.Path)
 	replaced := root.Overlay() != nil && root.Overlay().Content != nil && !root.Overlay().ChangesChildren()
 	if !root.IsFolder() && (shapeOf(root) != format.Folder || replaced) {
-		return root, false, checkName(root.Tree(), root.Identify().Format, out)
+		return root, false, checkName(root.Tree(), root.Identify().Format, root.Name(), out)
 	}
 	if promised != nil && promised.Write.Shape == format.Folder {
 		return nil, false, fmt.Errorf("%s: what is rebuilt comes out unzipped; name a folder, or the disc itself", names.Printable(out.Path))
 	}
 	if only := onlyFile(root, out); only != nil {
-		return only, false, checkName(root.Tree(), only.Identify().Format, out)
+		return only, false, checkName(root.Tree(), only.Identify().Format, only.Name(), out)
 	}
 	if isDisc(promised) && !(out.onHost() && hostfs.IsFolder(out.Path)) {
 		return nil, false, fmt.Errorf("%s is named like a disc, and %s comes out as a folder, as %s; name a folder, or give the disc itself as the source",
 			names.Printable(out.Path), root.Path(), whyNoDisc(root))
 	}
-	return root, true, nil
+	return root, true, checkEnding(nil, "", out)
 }
 
 func whyNoDisc(root *tree.Node) string {
@@ -47,15 +51,6 @@ func promisedBy(t *tree.Tree, name string) *format.Format {
 		if slices.Contains(f.Endings, strings.ToLower(filepath.Ext(name))) {
 			return f
 		}
-	}
-	return nil
-}
-
-// checkName refuses to give one file the name of a disc that has several.
-func checkName(t *tree.Tree, f *format.Format, out Output) error {
-	promised := promisedBy(t, out.Path)
-	if f != nil && promised != nil && promised.Write.Shape == format.Sheet && f.Write.Shape != format.Sheet {
-		return fmt.Errorf("%s: the output is one file of the format %s, which a name in %s would belie", names.Printable(out.Path), f.ID, filepath.Ext(out.Path))
 	}
 	return nil
 }

@@ -26,6 +26,8 @@ type Request struct {
 	Raw   *tree.Node
 	Parts []format.Edit
 	From  []string
+	// Notes tell how Raw was made.
+	Notes []string
 	// Settings overrule those under which File is read.
 	Settings format.Settings
 	// Err says that the request is already known to be impossible.

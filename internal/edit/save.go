@@ -24,9 +24,11 @@ type saving struct {
 	rewritten map[string]bool // the paths of files that their owners have written anew, as a cue sheet does its tracks
 	changes   []Change
 	report    format.Report
+	patched   *Patch
 }
 
-// Save writes the tree with its edits: a file for a file, and a folder for a folder or a zip. The output appears whole or not at all.
+// Save writes the tree with its edits: a file for a file, a folder for a folder or a zip, or a patch if it is named so.
+// The output appears whole or not at all.
 func (s Set) Save(ctx context.Context, out Output, settings format.Settings) (*Result, error) {
 	if s.isWork != nil && out.onHost() && s.isWork(out.Path) {
 		return nil, errIsInput(out.Path)
@@ -40,10 +42,13 @@ func (s Set) Save(ctx context.Context, out Output, settings format.Settings) (*R
 		return nil, err
 	}
 	defer d.close()
-	sv := &saving{writer: writer{ctx, settings}, destination: d, leftOut: s.leftOut, rewritten: make(map[string]bool)}
-	if isFolder {
+	sv := &saving{writer: writer{ctx, settings, !out.Unsigned}, destination: d, leftOut: s.leftOut, rewritten: make(map[string]bool)}
+	switch {
+	case isFolder:
 		err = sv.children(root, "")
-	} else {
+	case isPatch(out.Path):
+		err = sv.patch(s.originalOf(root), root)
+	default:
 		err = sv.file(root, filepath.Base(cmp.Or(out.Path, root.Name())), true)
 	}
 	if err == nil {
@@ -55,6 +60,7 @@ func (s Set) Save(ctx context.Context, out Output, settings format.Settings) (*R
 func (sv *saving) finish(changes []Change, warnings []string, err error) (*Result, error) {
 	result := &Result{Changes: merged(changes, sv.changes), Warnings: slices.Concat(warnings, sv.report.Warnings)}
 	if err = cmp.Or(err, sv.ctx.Err()); err == nil {
+		result.Patch = sv.patched
 		result.Outputs, err = sv.commit()
 	}
 	return result, err

@@ -93,7 +93,7 @@ var additions atomic.Int64
 func (b *batch) fold(st *step, o *tree.Overlay) error {
 	original := st.node.Overlaid(&tree.Overlay{Content: o.Content})
 	content, err := spooled(original.Tree(), func(out io.WriteSeeker) error {
-		return writer{b.ctx, b.settings}.container(original, o, out, &st.Report, nil)
+		return writer{ctx: b.ctx, settings: b.settings}.container(original, o, out, &st.Report, nil)
 	})
 	o.Content, o.Below, o.Added = &content, nil, nil
 	return err
@@ -124,7 +124,7 @@ func lazyBytes(n *tree.Node, settings format.Settings) func(*tree.Node) (format.
 	}
 	return func(edited *tree.Node) (format.Member, error) {
 		return spooled(edited.Tree(), func(out io.WriteSeeker) error {
-			return writer{context.Background(), settings}.container(edited.Base(), edited.Overlay(), out, new(format.Report), nil)
+			return writer{ctx: context.Background(), settings: settings}.container(edited.Base(), edited.Overlay(), out, new(format.Report), nil)
 		})
 	}
 }

@@ -17,6 +17,8 @@ import (
 type writer struct {
 	ctx      context.Context
 	settings format.Settings
+	// signs is false for a disc that no console is to start: one inside another file, one that is only looked at, or by the user's wish.
+	signs bool
 }
 
 // like writes a file in the place of an original, and adds to the report.
@@ -51,6 +53,7 @@ func (wr writer) run(f *format.Format, near *tree.Node, out io.WriteSeeker, repo
 	}
 	w := format.NewWriting(wr.ctx, f, out, format.Settings{})
 	w.Name, w.Limits, w.Around, w.Report = near.Name(), near.Tree().Config().Limits, near.Source().Around, *report
+	w.Unsigned = !wr.signs
 	for key, value := range near.Settings() {
 		if _, overruled := wr.settings[strings.TrimPrefix(key, f.ID+".")]; !overruled {
 			w.Settings[key] = value

@@ -22,6 +22,9 @@ import (
 // SheetEnding is that of the file which stands for a rebuilt disc.
 const SheetEnding = ".cue"
 
+// ErrSeveralTracks refuses a patch for edits in more than one file.
+var ErrSeveralTracks = fault.Unsupported("a patch changes one file, and the edits lie in the files of several tracks; make a patch for each")
+
 // NewSectors are what takes the place of a track's Sectors.
 type NewSectors struct {
 	Size  int64

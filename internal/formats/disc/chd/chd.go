@@ -50,7 +50,7 @@ var Format = &format.Format{
 	},
 	Options: []format.Option{subcodeOption},
 	Endings: []string{".chd"},
-	Write:   format.Writers{Container: rebuild, Shape: format.Sheet, SheetName: cd.SheetName},
+	Write:   format.Writers{Container: rebuild, Shape: format.Sheet, SheetName: cd.SheetName, Track: changedTrack},
 }
 
 type header struct {

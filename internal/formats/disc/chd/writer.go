@@ -12,38 +12,58 @@ import (
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 )
 
-// rebuild writes the disc as a cue sheet and one image, with its sectors at the size at which they went in.
-func rebuild(w *format.Writing, list format.List) error {
-	_, tracks, err := open(w.Original)
-	if err != nil {
+// A plan is a disc's tracks as a .bin holds them, and the new sectors of those that change.
+type plan struct {
+	tracks  []cd.Track
+	stored  []storedTrack
+	rebuilt map[int]cd.NewSectors
+}
+
+func newPlan(w *format.Writing, list format.List) (p plan, err error) {
+	if _, p.tracks, err = open(w.Original); err != nil {
+		return p, err
+	}
+	for i := range p.tracks {
+		p.stored = append(p.stored, unframe(&p.tracks[i]))
+	}
+	p.rebuilt, err = cd.Rebuild(w, p.tracks, list)
+	return p, err
+}
+
+// writeTrack writes a track with its stored gap.
+func (p plan) writeTrack(w *format.Writing, out io.Writer, i int) error {
+	sectors, edited := p.rebuilt[i]
+	if !edited {
+		return copyAll(w, out, p.stored[i].whole)
+	}
+	if err := w.Copy(out, p.stored[i].whole, 0, p.stored[i].whole.Size()-p.tracks[i].Sectors.Size()); err != nil {
 		return err
 	}
-	stored := make([]storedTrack, len(tracks))
-	for i := range tracks {
-		stored[i] = unframe(&tracks[i])
-	}
-	rebuilt, err := cd.Rebuild(w, tracks, list)
+	return sectors.Write(out)
+}
+
+// rebuild writes the disc as a cue sheet and one image, with its sectors at the size at which they went in.
+func rebuild(w *format.Writing, list format.List) error {
+	p, err := newPlan(w, list)
 	if err != nil {
 		return err
 	}
 	var lines []string
 	var at int64
-	for i, track := range tracks {
-		if _, edited := rebuilt[i]; !edited {
-			rebuilt[i] = cd.NewSectors{Size: track.Sectors.Size(), Write: func(out io.Writer) error { return copyAll(w, out, track.Sectors) }}
+	for i, track := range p.tracks {
+		size := track.Sectors.Size()
+		if sectors, edited := p.rebuilt[i]; edited {
+			size = sectors.Size
 		}
-		lines = append(lines, stored[i].sheetLines(track, at)...)
-		at += stored[i].storedGap + rebuilt[i].Size/track.Layout.Stride
-		if err := stored[i].checkSubcode(w, track.Number); err != nil {
+		lines = append(lines, p.stored[i].sheetLines(track, at)...)
+		at += p.stored[i].storedGap + size/track.Layout.Stride
+		if err := p.stored[i].checkSubcode(w, track.Number); err != nil {
 			return err
 		}
 	}
 	return cd.WriteSingle(w, lines, func(out io.WriteSeeker) error {
-		for i := range tracks {
-			if err := copyAll(w, out, stored[i].gap); err != nil {
-				return err
-			}
-			if err := rebuilt[i].Write(out); err != nil {
+		for i := range p.tracks {
+			if err := p.writeTrack(w, out, i); err != nil {
 				return err
 			}
 		}
@@ -72,14 +92,14 @@ func copyAll(w *format.Writing, out io.Writer, from *io.SectionReader) error {
 // A storedTrack is what the CHD has of a track besides its sectors from index 1 on.
 type storedTrack struct {
 	trackInfo
-	gap *io.SectionReader
+	whole *io.SectionReader // its stored gap, and then its sectors
 }
 
 // unframe gives a track the sectors that a .bin holds: without subcode, and with little-endian audio.
 func unframe(track *cd.Track) storedTrack {
 	frames, at, size := track.Sectors.Outer()
 	if track.Metadata == "" { // a plain image, which has no frames
-		return storedTrack{gap: io.NewSectionReader(frames, 0, 0)}
+		return storedTrack{whole: track.Sectors}
 	}
 	stride := int64(cdsector.RawSize)
 	if !track.Audio && track.Layout.Offset == cdsector.Plain.Offset {
@@ -97,7 +117,7 @@ func unframe(track *cd.Track) storedTrack {
 	info := parseTrack(track.Metadata)
 	gap := info.storedGap * cdsector.FrameSize
 	track.Sectors, track.Layout.Stride, track.BigEndian = sectors(at, size), stride, false
-	return storedTrack{info, sectors(at-gap, gap)}
+	return storedTrack{info, sectors(at-gap, gap+size)}
 }
 
 // sheetLines describes a track that starts at a sector of the image.

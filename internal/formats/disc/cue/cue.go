@@ -45,8 +45,11 @@ var Format = &format.Format{
 		return cd.Members(src, tracks)
 	},
 	Endings: []string{cd.SheetEnding},
-	Write:   format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true, Shape: format.Sheet, SheetName: cd.SheetName},
-	Claims:  &format.Claims{Endings: []string{".cue"}, Files: claimed},
+	Write: format.Writers{
+		Container: format.PackOrRebuild(pack, rebuild), Packs: true,
+		Shape: format.Sheet, SheetName: cd.SheetName, Track: changedFile,
+	},
+	Claims: &format.Claims{Endings: []string{".cue"}, Files: claimed},
 }
 
 func probe(src *format.Source) format.Match {

@@ -28,32 +28,48 @@ type splice struct {
 	cd.NewSectors
 }
 
-// rebuild keeps the sheet's files and lines. It changes only names, and the indices after a track that changes its length.
-func rebuild(w *format.Writing, list format.List) error {
+// A plan is the new sectors in each file, and the sheet's lines with the indices that these move.
+type plan struct {
+	files     []*file
+	splices   map[*file][]splice
+	old, text []string
+}
+
+func newPlan(w *format.Writing, list format.List) (*plan, error) {
 	files, listed, err := parse(w.Original)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	tracks, _ := open(w.Original)
 	rebuilt, err := cd.Rebuild(w, tracks, list)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	old, _ := lines(w.Original)
-	text := slices.Clone(old)
-	splices, shifts := make(map[*file][]splice), make(map[*file]int64)
+	p := &plan{files, make(map[*file][]splice), old, slices.Clone(old)}
+	shifts := make(map[*file]int64)
 	for i, t := range listed {
 		for _, at := range t.indices {
 			if shift := shifts[at.file]; shift != 0 {
-				text[at.line] = fmt.Sprintf("    INDEX %02d %s", at.index, cd.Time(at.sector+shift))
+				p.text[at.line] = fmt.Sprintf("    INDEX %02d %s", at.index, cd.Time(at.sector+shift))
 			}
 		}
 		if sectors, edited := rebuilt[i]; edited {
 			_, at, size := tracks[i].Sectors.Outer()
-			splices[t.start.file] = append(splices[t.start.file], splice{at, size, sectors})
+			p.splices[t.start.file] = append(p.splices[t.start.file], splice{at, size, sectors})
 			shifts[t.start.file] += (sectors.Size - size) / tracks[i].Layout.Stride
 		}
 	}
+	return p, nil
+}
+
+// rebuild keeps the sheet's files and lines. It changes only names, and the indices after a track that changes its length.
+func rebuild(w *format.Writing, list format.List) error {
+	p, err := newPlan(w, list)
+	if err != nil {
+		return err
+	}
+	files, text := p.files, p.text
 	written := make(map[string]bool)
 	for n, f := range files {
 		image, err := openFile(w.Original, f, len(files) == 1)
@@ -72,12 +88,12 @@ func rebuild(w *format.Writing, list format.List) error {
 			}
 		}
 		if err := w.Beside(name, place.Path(), func(out io.WriteSeeker) error {
-			return writeFile(w, out, place.Source(), image, splices[f])
+			return writeFile(w, out, place.Source(), image, p.splices[f])
 		}); err != nil {
 			return err
 		}
 	}
-	if slices.Equal(text, old) {
+	if slices.Equal(text, p.old) {
 		return w.Keep(0, w.Original.Size())
 	}
 	return w.Put([]byte(strings.Join(text, "\r\n")))

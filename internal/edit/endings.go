@@ -1,0 +1,66 @@
+package edit
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/hostfs"
+	"github.com/trowel/trowel/internal/hostfs/names"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// foreignEndings promise formats in which nothing comes out, each with what to do instead.
+var foreignEndings = []struct{ endings, advice string }{
+	{".ips .bps .ups .aps .ppf .rup .bsdiff .bdf .patch .diff .delta .xd .xd3 .xdelta3 .vcd", "rebuild and replace write a patch if its name ends in .xdelta"},
+	{".chd", "name a .cue, which `chdman createcd` packs"},
+	{".cso .ciso .ecm .nrg .mds .mdf .ccd .cdi .gdi .toc .pbp .isz .daa .rvz .dmg", "a disc comes out as .iso, or as .cue and .bin"},
+	{".zip .7z .rar .tar .gz .tgz .bz2 .xz .zst .lzh .cab", "write it unpacked, and pack it with another program"},
+}
+
+// everydayEndings promise the format whose id they are, or the one given here.
+var everydayEndings = map[string]string{
+	".png": "", ".gif": "", ".bmp": "", ".tga": "", ".pcx": "", ".webp": "", ".jpeg": "", ".jpg": "jpeg", ".tiff": "", ".tif": "tiff",
+	".wav": "", ".flac": "", ".ogg": "", ".mp3": "", ".aiff": "", ".aif": "aiff", ".aifc": "aiff", ".voc": "", ".mid": "midi",
+	".avi": "", ".mp4": "", ".mkv": "", ".mov": "", ".webm": "", ".glb": "", ".gltf": "", ".pdf": "", ".po": "", ".json": "text",
+}
+
+// checkEnding refuses a name that promises another format than f, which is nil for a folder or an unknown file.
+// A file may keep the ending that its original has, whatever that promises.
+func checkEnding(f *format.Format, original string, out Output) error {
+	ending := strings.ToLower(filepath.Ext(out.Path))
+	keeps := strings.EqualFold(filepath.Ext(original), ending) && (f == nil || f.Write.Shape != format.Sheet)
+	if ending == "" || keeps || out.onHost() && hostfs.IsFolder(out.Path) {
+		return nil
+	}
+	refuse := func(advice string) error {
+		return fmt.Errorf("%s: a name in %s promises a format that this output would not have; %s", names.Printable(out.Path), ending, advice)
+	}
+	if isPatch(out.Path) {
+		return refuse("a patch needs an original, so only rebuild and replace write one")
+	}
+	for _, foreign := range foreignEndings {
+		if slices.Contains(strings.Fields(foreign.endings), ending) {
+			return refuse(foreign.advice)
+		}
+	}
+	id, promises := everydayEndings[ending]
+	if promises && (f == nil || f.ID != id && f.ID != ending[1:]) || ending == ".iso" && f != nil && !isDisc(f) {
+		return refuse("it keeps its own format, and convert makes others")
+	}
+	return nil
+}
+
+// checkName refuses to give a file a name that belies it, such as that of a disc with several files.
+func checkName(t *tree.Tree, f *format.Format, original string, out Output) error {
+	if err := checkEnding(f, original, out); err != nil {
+		return err
+	}
+	promised := promisedBy(t, out.Path)
+	if f != nil && promised != nil && promised.Write.Shape == format.Sheet && f.Write.Shape != format.Sheet {
+		return fmt.Errorf("%s: the output is one file of the format %s, which a name in %s would belie", names.Printable(out.Path), f.ID, filepath.Ext(out.Path))
+	}
+	return nil
+}

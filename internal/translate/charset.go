@@ -1,0 +1,64 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/trowel/trowel/internal/analysis/literals"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/standard/text"
+)
+
+// ascii stands where nobody has named a character set, as a game's is not guessed.
+const ascii = "ascii"
+
+// namedCharset returns the one that the user has set, or "".
+func namedCharset(settings format.Settings) string { return strings.ToLower(settings["charset"]) }
+
+func newCharset(name string) (*literals.Charset, error) {
+	if text.Charsets[name] == nil && name != ascii {
+		return nil, fault.Unsupported("Trowel knows no character set %.40q", name)
+	}
+	return literals.NewCharset(text.Charsets[name]), nil
+}
+
+// encode gives what it can of a text, with a byte for each character that the set lacks, and names those.
+func encode(content, charset string) (data []byte, err error) {
+	var lacking []string
+	for _, r := range norm.NFC.String(content) { // some editors save é as e and an accent
+		encoded := encodeRune(r, charset)
+		if encoded == nil {
+			encoded = []byte{'?'}
+			if name := fmt.Sprintf("%q (%U)", r, r); len(lacking) < 10 && !slices.Contains(lacking, name) {
+				lacking = append(lacking, name)
+			}
+		}
+		data = append(data, encoded...)
+	}
+	switch {
+	case lacking == nil:
+		return data, nil
+	case charset == ascii:
+		return data, fmt.Errorf("ASCII has no %s (--set charset=NAME names the set of the game's font)", strings.Join(lacking, ", "))
+	}
+	return data, fmt.Errorf("%s has no %s", charset, strings.Join(lacking, ", "))
+}
+
+func encodeRune(r rune, charset string) []byte {
+	switch {
+	case r == 0 || r == utf8.RuneError || r >= utf8.RuneSelf && charset == ascii:
+		return nil
+	case r < utf8.RuneSelf:
+		return []byte{byte(r)}
+	}
+	data, err := text.Charsets[charset].NewEncoder().Bytes([]byte(string(r)))
+	if err != nil {
+		return nil
+	}
+	return data
+}

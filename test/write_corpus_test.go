@@ -62,8 +62,7 @@ func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
 	eachWritable(t, func(f *format.Format) bool { return f.Write.Shape == format.Sheet }, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
 		work, out, want := t.TempDir(), t.TempDir(), filepath.Dir(file)
 		testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{reopen(file)}, work, trowel.ConvertOptions{To: []string{"txt"}}))
-		sheet := strings.Replace(filepath.Base(file), ".chd", ".cue", 1)
-		written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, sheet), trowel.WriteOptions{}))
+		written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, outputName(file)), trowel.WriteOptions{}))
 		if f.ID == "chd" {
 			want = t.TempDir()
 			// Older versions of chdman have no Zstandard, and the corpus has the same disc with Deflate.
@@ -82,6 +81,10 @@ func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
 			t.Errorf("it came out as %q", written.Outputs)
 		}
 	})
+}
+
+func outputName(source string) string {
+	return strings.Replace(filepath.Base(source), ".chd", ".cue", 1)
 }
 
 // files lists a container in stored order, without the two files of a disc that describe the others.
@@ -107,7 +110,7 @@ func TestCorpusContainersTakeAnotherMember(t *testing.T) {
 		replace := func(content string) (*trowel.Written, error) {
 			want[0] = content
 			with := open(t, testkit.Write(t, dir, "new", []byte(content)))
-			return trowel.Replace(t.Context(), nodes[0], with, filepath.Join(dir, filepath.Base(file)), trowel.ReplaceOptions{Raw: true})
+			return trowel.Replace(t.Context(), nodes[0], with, filepath.Join(dir, outputName(file)), trowel.ReplaceOptions{Raw: true})
 		}
 		last := want[len(want)-1]
 		written, err := replace(want[0] + strings.Repeat("more", 600))

@@ -78,7 +78,7 @@ func (p *looseCel) load() (c storedCel, err error) {
 		c.layout.Width = drawnWidth(c.layout, c.data)
 		c.control.Width = c.layout.Width
 	}
-	return c, p.data.src.PixelBudget().Take(c.layout.Width, c.layout.Height)
+	return c, p.admitFrame(c.layout.Width, c.layout.Height)
 }
 
 // drawnWidth returns how far the longest of a packed cel's rows draws.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 
 	"go.starlark.net/starlark"
 
@@ -20,7 +21,8 @@ import (
 type part struct {
 	item
 	kind    media.Kind
-	palette *span // may be nil
+	palette *span     // may be nil
+	counted sync.Once // its pixels
 	decode  func() (media.Media, error)
 	// encode returns the changes that an edit comes to. It is nil for a table.
 	encode func(*repack, format.Edit) ([]*change, error)
@@ -57,6 +59,20 @@ func (p *part) missing() error {
 		return err
 	}
 	return p.palette.missing("palette")
+}
+
+// admitFrame refuses a picture that is too large, alone or together with the others that its file has given.
+func (p *part) admitFrame(width, height int) error {
+	src := p.data.src
+	if err := src.PixelBudget().Take(width, height); err != nil {
+		return err
+	}
+	p.counted.Do(func() { p.data.pixels.Add(int64(width) * int64(height)) })
+	const free = 16 << 10
+	if most := (src.Size() + free) * src.Limits().Expansion; p.data.pixels.Load() > most {
+		return fault.OverLimit("its pictures add up to more than %d pixels, the most that its size allows", most)
+	}
+	return nil
 }
 
 func (p *part) changeOf(s *span, content []byte, demands ...demand) *change {

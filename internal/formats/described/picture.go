@@ -142,7 +142,7 @@ func (p *raster) stored() ([]byte, error) {
 
 func (p *raster) image() (image.Image, error) {
 	width, height, depth := int(p.width.value), int(p.height.value), p.pixels.bits
-	if err := p.data.src.PixelBudget().Take(width, height); err != nil {
+	if err := p.admitFrame(width, height); err != nil {
 		return nil, err
 	}
 	data, err := p.stored()

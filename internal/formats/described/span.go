@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"go.starlark.net/starlark"
 
@@ -22,6 +23,7 @@ type file struct {
 	name        string // empty for the file being read
 	big, little *binio.Reader
 	size        amount
+	pixels      atomic.Int64 // of the pictures in it that have been decoded
 }
 
 func newFile(src *format.Source, name string) *file {
@@ -74,6 +76,10 @@ func (s *span) missing(what string) error {
 	}
 	return s.damaged(what, s.start.value, "only %d of its %d bytes are there, as %s ends at %d",
 		max(s.limit-s.start.value, 0), s.length(), s.extent(), s.limit)
+}
+
+func (s *span) outside(offset int64) error {
+	return fault.Damaged("offset %d%s lies outside %s, which ends at %d", offset, s.suffix(), s.extent(), s.limit)
 }
 
 func (s *span) extent() string {
@@ -154,7 +160,7 @@ func (r *run) within(s *span, start amount, end *amount) (*span, error) {
 	case start.value > maxAmount || inner.end.value > maxAmount:
 		return nil, fault.Damaged("the offset %d is too large", start.value)
 	case end == nil && inner.length() < 0:
-		return nil, fault.Damaged("offset %d%s lies outside %s, which ends at %d", start.value, s.suffix(), s.extent(), s.limit)
+		return nil, s.outside(start.value)
 	case inner.length() < 0:
 		return nil, fault.Damaged("a span at offset %d%s has the size %d", start.value, s.suffix(), inner.length())
 	}
@@ -194,6 +200,9 @@ func spanTake(r *run, s *span, c call) (starlark.Value, error) {
 	if err := c.unpack("size??", &size); err != nil {
 		return nil, err
 	}
+	if s.pos > s.limit { // the span before it was cut short already
+		return nil, s.outside(s.pos)
+	}
 	start := s.here()
 	var end *amount
 	if size.given {
@@ -228,7 +237,7 @@ func spanGoto(r *run, s *span, c call) (starlark.Value, error) {
 		return nil, err
 	}
 	if offset.value < 0 || offset.value > s.length() {
-		return nil, fault.Damaged("offset %d%s lies outside %s, which ends at %d", s.start.value+offset.value, s.suffix(), s.extent(), s.limit)
+		return nil, s.outside(s.start.value + offset.value)
 	}
 	s.moveTo(s.start.plus(offset))
 	r.anchor(s, s.base, false)

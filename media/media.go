@@ -33,6 +33,8 @@ type Media interface {
 // Text is text in UTF-8 whose lines end in "\n".
 type Text struct {
 	Content string
+	// Source is the decompiled program, where Content is the listing of one.
+	Source string
 }
 
 // Kind returns KindText.

@@ -140,6 +140,7 @@ var known = slices.Concat([]*format.Format{
 	tdf.Format,
 	tdf.Briefing,
 	unitscript.COB,
+	unitscript.BOS,
 	tnt.Format,
 
 	pict.Format,

@@ -7,9 +7,9 @@ import (
 	"github.com/trowel/trowel/internal/hostfs/names"
 )
 
-// reach follows the control flow, because compilers and authors leave text inside the code.
+// Reach follows the control flow, because compilers and authors leave text inside the code.
 // It tells which words start an instruction, and which of those are jumped to.
-func (p *Program) reach() (reached, jumpedTo []bool) {
+func (p *Program) Reach() (reached, jumpedTo []bool) {
 	reached, jumpedTo = make([]bool, len(p.Code)), make([]bool, len(p.Code))
 	var pending []int
 	for _, script := range p.Scripts {
@@ -44,7 +44,7 @@ func (p *Program) Listing(warn func(string, ...any)) string {
 	for _, script := range p.Scripts {
 		headings[script.Start] = fmt.Appendf(headings[script.Start], "\n%s:\n", names.Printable(script.Name))
 	}
-	reached, jumpedTo := p.reach()
+	reached, jumpedTo := p.Reach()
 	listedTo := 0
 	for at, word := range p.Code {
 		if !reached[at] {

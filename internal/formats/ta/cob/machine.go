@@ -142,8 +142,8 @@ func (m *machine) run(t *thread) {
 		t.at += 1 + len(inline)
 		var result int32
 		switch {
-		case op.combine != nil:
-			result = op.combine(values[0], values[1])
+		case op.Combine != nil:
+			result = op.Combine(values[0], values[1])
 		case op.Inline == "p" || op.Inline == "pa":
 			waits = m.command(t, word, inline, values)
 		default:

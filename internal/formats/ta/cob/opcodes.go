@@ -69,8 +69,8 @@ type Operation struct {
 	Inline string
 	Pops   int
 	Pushes bool
-	// combine, if not nil, is all that the instruction does.
-	combine func(a, b int32) int32
+	// Combine, if not nil, is all that the instruction does.
+	Combine func(a, b int32) int32
 }
 
 func truth(holds bool) int32 {

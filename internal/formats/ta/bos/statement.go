@@ -1,0 +1,347 @@
+package bos
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/formats/ta/cob"
+)
+
+// The statements that are a keyword and a piece, and a keyword and a value.
+var (
+	pieceStatements = map[string]int32{"show": cob.OpShow, "hide": cob.OpHide, "cache": cob.OpCache, "dont-cache": cob.OpDontCache,
+		"shade": cob.OpShade, "dont-shade": cob.OpDontShade, "dont-shadow": cob.OpDontShadow}
+	valueStatements = map[string]int32{"sleep": cob.OpSleep, "signal": cob.OpSignal, "set-signal-mask": cob.OpSetSignalMask,
+		"drop-unit": cob.OpDropUnit}
+)
+
+var axes = []string{"x-axis", "y-axis", "z-axis"}
+
+// A jump is a word of the code that waits for its target.
+type jump struct {
+	at        int
+	reachable bool
+}
+
+type loop struct{ breaks, continues []jump }
+
+func (c *compiler) jump(op int32) jump {
+	c.emit(op, 0)
+	j := jump{len(c.code) - 1, c.reachable}
+	c.reachable = c.reachable && op != cob.OpJump
+	return j
+}
+
+// land points jumps at the end of the code.
+func (c *compiler) land(jumps ...jump) {
+	for _, j := range jumps {
+		c.code[j.at] = int32(len(c.code))
+		c.reachable = c.reachable || j.reachable
+	}
+}
+
+func (c *compiler) block() {
+	open := c.peek()
+	c.expect("{")
+	for c.more() && !c.is("}") {
+		c.statement()
+	}
+	if !c.accept("}") {
+		c.fail(open.position, `this "{" has no "}"`)
+	}
+}
+
+func (c *compiler) statement() {
+	c.enter()
+	defer c.leave()
+	switch {
+	case c.is("{"):
+		c.block()
+	case c.accept(";"), c.strayCharacter():
+	case c.atAssignment():
+		c.assignment()
+		c.expect(";")
+	case c.accept("if"):
+		c.ifStatement()
+	case c.accept("while"):
+		c.whileStatement()
+	case c.accept("for"):
+		c.forStatement()
+	default:
+		c.command()
+		c.expect(";")
+	}
+}
+
+// strayCharacter passes over one that a slip of the finger has left between statements.
+func (c *compiler) strayCharacter() bool {
+	t := c.peek()
+	if t.text != "`" && t.text != "~" && t.text != ")" {
+		return false
+	}
+	c.skip(1)
+	c.stop(c.slip(t.position, "there is a stray %v", t))
+	return true
+}
+
+func (c *compiler) atAssignment() bool {
+	return c.isPair("++") || c.isPair("--") || c.peek().kind == word && c.ahead(c.hyphenated()).text == "="
+}
+
+func (c *compiler) assignment() {
+	var step int32
+	if c.isPair("++") {
+		step = cob.OpAdd
+	} else if c.isPair("--") {
+		step = cob.OpSubtract
+	}
+	if step != 0 {
+		c.skip(2)
+	}
+	name := c.name("a variable")
+	push, store := int32(cob.OpPushLocal), int32(cob.OpStoreLocal)
+	n, found := c.locals.find(name.text)
+	if !found {
+		push, store = cob.OpPushStatic, cob.OpStoreStatic
+		if n, found = c.statics.find(name.text); !found {
+			c.fail(name.position, `there is no variable %v; declare it with "var" or "static-var"`, name)
+		}
+	}
+	if step != 0 {
+		c.emit(push, n, cob.OpPush, 1, step)
+	} else {
+		c.expect("=")
+		c.expression()
+	}
+	c.emit(store, n)
+}
+
+func (c *compiler) condition() {
+	c.expect("(")
+	c.expression()
+	c.expect(")")
+}
+
+func (c *compiler) ifStatement() {
+	c.condition()
+	past := c.jump(cob.OpJumpIfZero)
+	c.statement()
+	if c.accept("else") {
+		otherwise := past
+		past = c.jump(cob.OpJump)
+		c.land(otherwise)
+		c.statement()
+	}
+	c.land(past)
+}
+
+func (c *compiler) whileStatement() {
+	test := len(c.code)
+	c.condition()
+	c.loopBody(test, nil)
+}
+
+func (c *compiler) forStatement() {
+	c.expect("(")
+	if !c.is(";") {
+		c.assignment()
+	}
+	c.expect(";")
+	test := len(c.code)
+	c.expression()
+	c.expect(";")
+	tested := len(c.code)
+	if !c.is(")") {
+		c.assignment()
+	}
+	c.expect(")")
+	step := slices.Clone(c.code[tested:])
+	c.code = c.code[:tested]
+	c.loopBody(test, step)
+}
+
+// loopBody follows the code of a loop's condition, which starts at test.
+func (c *compiler) loopBody(test int, step []int32) {
+	outer := c.loop
+	c.loop = &loop{breaks: []jump{c.jump(cob.OpJumpIfZero)}}
+	c.statement()
+	c.land(c.loop.continues...)
+	if len(step) == 0 {
+		for _, j := range c.loop.continues {
+			c.code[j.at] = int32(test)
+		}
+	}
+	c.emit(step...)
+	c.emit(cob.OpJump, int32(test))
+	c.land(c.loop.breaks...)
+	c.loop = outer
+}
+
+// command compiles a statement that starts with a keyword and ends in a semicolon.
+func (c *compiler) command() {
+	first := c.peek()
+	keyword := strings.ToLower(first.text)
+	if keyword == "get" || keyword == "rand" || keyword == "play-sound" {
+		c.expression()
+		c.emit(cob.OpDiscard)
+		return
+	}
+	c.skip(1)
+	if op, found := pieceStatements[keyword]; found {
+		c.emit(op, c.piece())
+		return
+	}
+	if op, found := valueStatements[keyword]; found {
+		c.expression()
+		c.emit(op)
+		return
+	}
+	switch keyword {
+	case "var":
+		c.declareAll(&c.locals, "variable")
+	case "move":
+		c.motion(cob.OpMove, cob.OpMoveNow)
+	case "turn":
+		c.motion(cob.OpTurn, cob.OpTurnNow)
+	case "spin":
+		c.spin()
+	case "stop-spin":
+		piece, axis := c.pieceAndAxis("around")
+		c.optional("decelerate")
+		c.emit(cob.OpStopSpin, piece, axis)
+	case "wait-for-turn":
+		piece, axis := c.pieceAndAxis("around")
+		c.emit(cob.OpWaitForTurn, piece, axis)
+	case "wait-for-move":
+		piece, axis := c.pieceAndAxis("along")
+		c.emit(cob.OpWaitForMove, piece, axis)
+	case "emit-sfx":
+		c.expression()
+		c.expect("from")
+		c.emit(cob.OpEmitSFX, c.piece())
+	case "explode":
+		piece := c.piece()
+		c.expect("type")
+		c.expression()
+		c.emit(cob.OpExplode, piece)
+	case "set":
+		c.twoValues()
+		c.emit(cob.OpSet)
+	case "attach-unit":
+		c.twoValues()
+		c.emit(cob.OpPush, 0, cob.OpAttachUnit)
+	case "start-script":
+		c.call(cob.OpStart)
+	case "call-script":
+		c.call(cob.OpCall)
+	case "return":
+		c.returnStatement()
+	case "break", "continue":
+		c.leaveRound(first, keyword)
+	default:
+		c.fail(first.position, "expected a statement, and found %v", first)
+	}
+}
+
+func (c *compiler) piece() int32 {
+	name := c.name("the name of a piece")
+	if n, found := c.pieces.find(name.text); found {
+		return n
+	}
+	if c.Dialect != Cavedog {
+		c.fail(name.position, `there is no piece %v; declare it with "piece", or --set dialect=cavedog declares pieces as they are used`, name)
+	}
+	return c.declare(&c.pieces, name, "piece")
+}
+
+func (c *compiler) pieceAndAxis(between string) (piece, axis int32) {
+	piece = c.piece()
+	c.expect(between)
+	n := slices.IndexFunc(axes, c.is)
+	if n < 0 {
+		c.unexpected("x-axis, y-axis or z-axis")
+	}
+	c.skip(1)
+	return piece, int32(n)
+}
+
+// optional compiles the value after a keyword, or 0 if the keyword is not there.
+func (c *compiler) optional(keyword string) {
+	if c.accept(keyword) {
+		c.expression()
+	} else {
+		c.emit(cob.OpPush, 0)
+	}
+}
+
+func (c *compiler) twoValues() {
+	c.expression()
+	c.expect("to")
+	c.expression()
+}
+
+// swap exchanges the code of two values, the second of which ends the code so far.
+func (c *compiler) swap(first, second int) {
+	slices.Reverse(c.code[first:second])
+	slices.Reverse(c.code[second:])
+	slices.Reverse(c.code[first:])
+}
+
+func (c *compiler) motion(gradual, now int32) {
+	piece, axis := c.pieceAndAxis("to")
+	target := len(c.code)
+	c.expression()
+	if c.accept("now") {
+		c.emit(now, piece, axis)
+		return
+	}
+	if !c.accept("speed") {
+		c.unexpected(`"speed" or "now"`)
+	}
+	speed := len(c.code)
+	c.expression()
+	c.swap(target, speed)
+	c.emit(gradual, piece, axis)
+}
+
+func (c *compiler) spin() {
+	piece, axis := c.pieceAndAxis("around")
+	c.expect("speed")
+	speed := len(c.code)
+	c.expression()
+	acceleration := len(c.code)
+	c.optional("accelerate")
+	c.swap(speed, acceleration)
+	c.emit(cob.OpSpin, piece, axis)
+}
+
+func (c *compiler) call(op int32) {
+	name := c.name("the name of a script")
+	count := c.arguments()
+	c.calls = append(c.calls, call{name, len(c.code) + 1})
+	c.emit(op, 0, count)
+}
+
+func (c *compiler) returnStatement() {
+	switch {
+	case !c.is(";"):
+		c.expression()
+	case c.scriptorReturns:
+		c.emit(cob.OpDeclare)
+	default:
+		c.emit(cob.OpPush, 0)
+	}
+	c.emit(cob.OpReturn)
+	c.reachable = false
+}
+
+func (c *compiler) leaveRound(at *token, keyword string) {
+	switch {
+	case c.loop == nil:
+		c.fail(at.position, "this %s is in no loop", keyword)
+	case keyword == "break":
+		c.loop.breaks = append(c.loop.breaks, c.jump(cob.OpJump))
+	default:
+		c.loop.continues = append(c.loop.continues, c.jump(cob.OpJump))
+	}
+}

@@ -1,0 +1,353 @@
+package bos
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/formats/ta/cob"
+	"github.com/trowel/trowel/internal/hostfs/names"
+)
+
+// A writer turns statements into source.
+type writer struct {
+	bytes.Buffer
+	program       *cob.Program
+	linear, angle float64
+	statics       []string
+	signals       map[int32]string
+	stored        map[string]bool // the names of pieces and scripts, which no macro may have
+	defines       map[string]define
+
+	script *script
+	role   string
+	vars   int // how many of the script's locals are declared so far
+	depth  int
+}
+
+// A define is a macro that the source uses.
+type define struct {
+	name, text string
+	group      meaning
+	value      int32
+}
+
+func write(p *cob.Program, scripts []*script, o Options, dropped int) string {
+	w := &writer{program: p, linear: o.Linear.factor(), angle: o.Angle.factor(), stored: map[string]bool{}, defines: map[string]define{}}
+	w.name(scripts)
+	for _, s := range scripts {
+		w.writeScript(s)
+	}
+	body := w.String()
+	w.Reset()
+	w.put(o.mark(), "\n// A COB keeps the names of pieces and scripts. Those of variables and signals are guesses.\n")
+	if dropped > 0 {
+		fmt.Fprintf(w, "// %d words that never run, such as a compiler's banner, are left out.\n", dropped)
+	}
+	w.writeList("piece", p.Pieces)
+	w.writeList("static-var", w.statics)
+	w.writeDefines()
+	return w.String() + body
+}
+
+func (w *writer) name(scripts []*script) {
+	global := newScope(nil)
+	for _, piece := range w.program.Pieces {
+		w.stored[piece], global.taken[strings.ToLower(piece)] = true, true
+	}
+	passed := make([]int, len(scripts))
+	for _, s := range scripts {
+		w.stored[s.name] = true
+		walk(s.body, func(n *node) {
+			if n.op == cob.OpStart || n.op == cob.OpCall {
+				passed[n.inline[0]] = max(passed[n.inline[0]], len(n.values))
+			}
+		})
+	}
+	w.statics, w.signals = nameStatics(w.program.Statics, scripts, global), nameSignals(scripts, global)
+	for i, s := range scripts {
+		s.nameLocals(passed[i], global)
+	}
+}
+
+func (w *writer) put(texts ...string) {
+	for _, text := range texts {
+		w.WriteString(text)
+	}
+}
+
+func (w *writer) writeList(keyword string, list []string) {
+	const width = 100
+	if len(list) == 0 {
+		return
+	}
+	line := "\n" + keyword
+	for i, name := range list {
+		if i > 0 && len(line)+len(name) > width {
+			w.put(line, ",")
+			line = "\n\t"
+		} else if i > 0 {
+			line += ", "
+		} else {
+			line += " "
+		}
+		line += names.Printable(name)
+	}
+	w.put(line, ";\n")
+}
+
+func (w *writer) writeDefines() {
+	all := slices.SortedFunc(maps.Values(w.defines), func(a, b define) int {
+		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.value, b.value))
+	})
+	width := 0
+	for _, d := range all {
+		width = max(width, len(d.name))
+	}
+	for i, d := range all {
+		if i == 0 || d.group != all[i-1].group {
+			w.put("\n")
+		}
+		fmt.Fprintf(w, "#define %-*s %s\n", width, d.name, d.text)
+	}
+}
+
+func (w *writer) writeScript(s *script) {
+	w.script, w.role, w.vars = s, role(s.name), s.parameters
+	w.put("\n", s.name, "(", strings.Join(s.locals[:s.parameters], ", "), ")\n{\n")
+	body := s.body[s.parameters:]
+	switch last := len(s.body) - 1; {
+	case last < 0:
+		w.put("\t// It has no code of its own, and so runs the next script.\n")
+	case last > 0 && s.body[last].op == cob.OpReturn && s.body[last].values[0].isZero() && !endsInReturn(s.body[:last]) && w.role != "aimweapon":
+		body = body[:len(body)-1] // the compiler adds it
+	}
+	w.statements(body)
+	w.put("}\n")
+}
+
+// endsInReturn reports whether the last word of a block's code is a return.
+func endsInReturn(block []*node) bool {
+	if len(block) == 0 {
+		return false
+	}
+	switch last := block[len(block)-1]; {
+	case last.hasElse:
+		return endsInReturn(last.otherwise)
+	case last.op == cob.OpJumpIfZero:
+		return endsInReturn(last.body)
+	default:
+		return last.op == cob.OpReturn || last.op == opBareReturn || slices.Contains(last.inline, cob.OpReturn)
+	}
+}
+
+func (w *writer) indent() {
+	const deepest = 32
+	for range min(w.depth, deepest) {
+		w.WriteByte('\t')
+	}
+}
+
+func (w *writer) statements(block []*node) {
+	w.depth++
+	for len(block) > 0 {
+		n, size := block[0], 1
+		w.indent()
+		switch n.op {
+		case cob.OpDeclare:
+			for size < len(block) && block[size].op == cob.OpDeclare {
+				size++
+			}
+			w.put("var ", strings.Join(w.script.locals[w.vars:w.vars+size], ", "), ";\n")
+			w.vars += size
+		case cob.OpJumpIfZero, opWhile:
+			w.branch(n)
+		default:
+			w.command(n)
+			w.put(";", foldedFlags(n), "\n")
+		}
+		block = block[size:]
+		if len(block) > 0 && endsParagraph(n, block[0]) {
+			w.put("\n")
+		}
+	}
+	w.depth--
+}
+
+// endsParagraph sets off declarations, and the key frames of an animation.
+func endsParagraph(n, next *node) bool {
+	isMotion := next.op == cob.OpMove || next.op == cob.OpTurn || next.op == cob.OpMoveNow || next.op == cob.OpTurnNow
+	return n.op == cob.OpDeclare || n.op == cob.OpSleep && isMotion
+}
+
+func (w *writer) branch(n *node) {
+	if n.op == opWhile {
+		w.say("while (%)", as(truth, n.values[0]))
+	} else {
+		w.say("if (%)", as(truth, n.values[0]))
+	}
+	w.braces(n.body)
+	if !n.hasElse {
+		return
+	}
+	w.indent()
+	if len(n.otherwise) == 1 && n.otherwise[0].op == cob.OpJumpIfZero {
+		w.put("else ")
+		w.branch(n.otherwise[0])
+		return
+	}
+	w.put("else")
+	w.braces(n.otherwise)
+}
+
+func (w *writer) braces(block []*node) {
+	w.put("\n")
+	w.indent()
+	w.put("{\n")
+	w.statements(block)
+	w.indent()
+	w.put("}\n")
+}
+
+// A value is an expression, with what its constants mean where it stands.
+type value struct {
+	meaning meaning
+	*node
+}
+
+func as(m meaning, n *node) value { return value{m, n} }
+
+// say writes a pattern with a value for each %.
+func (w *writer) say(pattern string, values ...value) {
+	for _, v := range values {
+		before, after, _ := strings.Cut(pattern, "%")
+		w.put(before)
+		w.expression(v.node, v.meaning)
+		pattern = after
+	}
+	w.put(pattern)
+}
+
+// subject writes the start of a statement about a piece's axis.
+func (w *writer) subject(keyword string, n *node, between string) {
+	w.put(keyword, " ", w.program.Pieces[n.inline[0]], " ", between, " ", axes[n.inline[1]])
+}
+
+// keywords holds the statements that are a keyword and a piece or a value.
+var keywords = func() map[int32]string {
+	all := map[int32]string{}
+	for _, statements := range []map[string]int32{pieceStatements, valueStatements} {
+		for keyword, op := range statements {
+			all[op] = keyword
+		}
+	}
+	return all
+}()
+
+func (w *writer) command(n *node) {
+	switch v := n.values; n.op {
+	case cob.OpMove, cob.OpMoveNow:
+		w.motion("move", distance, n)
+	case cob.OpTurn, cob.OpTurnNow:
+		w.motion("turn", angle, n)
+	case cob.OpSpin:
+		w.subject("spin", n, "around")
+		if w.say(" speed %", as(angle, v[1])); !v[0].isZero() {
+			w.say(" accelerate %", as(angle, v[0]))
+		}
+	case cob.OpStopSpin:
+		if w.subject("stop-spin", n, "around"); !v[0].isZero() {
+			w.say(" decelerate %", as(angle, v[0]))
+		}
+	case cob.OpWaitForTurn:
+		w.subject("wait-for-turn", n, "around")
+	case cob.OpWaitForMove:
+		w.subject("wait-for-move", n, "along")
+	case cob.OpEmitSFX:
+		w.say("emit-sfx % from ", as(effect, v[0]))
+		w.put(w.program.Pieces[n.inline[0]])
+	case cob.OpExplode:
+		w.put("explode ", w.program.Pieces[n.inline[0]])
+		w.say(" type %", as(explosion, v[0]))
+	case cob.OpSet:
+		w.say("set % to %", as(unitValue, v[0]), as(plain, v[1]))
+	case cob.OpAttachUnit:
+		w.say("attach-unit % to %", as(plain, v[0]), as(pieceNumber, v[1]))
+	case cob.OpStart:
+		w.put("start-script ", w.program.Scripts[n.inline[0]].Name)
+		w.arguments(v, plain)
+	case cob.OpCall:
+		w.put("call-script ", w.program.Scripts[n.inline[0]].Name)
+		w.arguments(v, plain)
+	case cob.OpStoreLocal, cob.OpStoreStatic:
+		w.assignment(n)
+	case cob.OpDiscard:
+		w.expression(v[0], plain)
+	case cob.OpSignal, cob.OpSetSignalMask:
+		w.say(keywords[n.op]+" %", as(signal, v[0]))
+	case cob.OpSleep, cob.OpDropUnit:
+		w.say(keywords[n.op]+" %", as(plain, v[0]))
+	case cob.OpReturn:
+		m := plain
+		if w.role == "aimweapon" {
+			m = truth
+		}
+		w.say("return (%)", as(m, v[0]))
+	case opBareReturn:
+		w.put("return")
+	case opBreak:
+		w.put("break")
+	case opContinue:
+		w.put("continue")
+	default:
+		w.put(keywords[n.op], " ", w.program.Pieces[n.inline[0]])
+	}
+}
+
+func (w *writer) motion(keyword string, m meaning, n *node) {
+	w.subject(keyword, n, "to")
+	if len(n.values) == 1 {
+		w.say(" % now", as(m, n.values[0]))
+	} else {
+		w.say(" % speed %", as(m, n.values[1]), as(m, n.values[0]))
+	}
+}
+
+func (w *writer) assignment(n *node) {
+	name, m := w.variable(n), plain
+	if strings.HasPrefix(name, pieceParameter) {
+		m = pieceNumber
+	}
+	w.say(name+" = %", as(m, n.values[0]))
+}
+
+func (w *writer) variable(n *node) string {
+	switch number := int(n.inline[0]); {
+	case n.op == cob.OpPushStatic || n.op == cob.OpStoreStatic:
+		return w.statics[number]
+	case number >= 0 && number < w.vars:
+		return w.script.locals[number]
+	default:
+		return fmt.Sprint("undeclared_local_", uint32(number)) // which then fails to compile
+	}
+}
+
+// foldedFlags returns a comment for an explosion whose flags a compiler has made one number, as their names would give other code.
+func foldedFlags(n *node) string {
+	if n.op != cob.OpExplode || !n.values[0].isConstant() {
+		return ""
+	}
+	var found []string
+	for bit := range 32 {
+		if flag := n.values[0].inline[0] & (1 << bit); flag != 0 {
+			found = append(found, cmp.Or(explosions[flag], fmt.Sprint(flag)))
+		}
+	}
+	if len(found) < 2 {
+		return ""
+	}
+	return " // " + strings.Join(found, " | ")
+}

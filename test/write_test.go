@@ -260,7 +260,7 @@ func TestEveryEditThatCannotBeWrittenIsAnError(t *testing.T) {
 	testkit.Write(t, d.dir, model, append(d.read(model), "edit"...))
 	testkit.Write(t, d.dir, script, []byte("edit"))
 	for _, dry := range []bool{false, true} {
-		d.refuses("new.iso", trowel.WriteOptions{DryRun: dry}, "dawn.imag: does not fit", "--set reduce=", "ruby.cel.png", "digger.3do.glb", "cannot write the format ta-cob")
+		d.refuses("new.iso", trowel.WriteOptions{DryRun: dry}, "dawn.imag: does not fit", "--set reduce=", "ruby.cel.png", "digger.3do.glb", "digger.cob.txt is a listing")
 	}
 }
 

@@ -39,6 +39,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/standard/signatures"
 	"github.com/trowel/trowel/internal/formats/standard/text"
 	"github.com/trowel/trowel/internal/formats/standard/voc"
+	"github.com/trowel/trowel/internal/formats/ta/fnt"
 	"github.com/trowel/trowel/internal/formats/ta/gaf"
 	"github.com/trowel/trowel/internal/formats/ta/hpi"
 	"github.com/trowel/trowel/internal/formats/ta/model"
@@ -142,6 +143,7 @@ var known = slices.Concat([]*format.Format{
 	unitscript.COB,
 	unitscript.BOS,
 	tnt.Format,
+	fnt.Format,
 
 	pict.Format,
 	iff.Format,

@@ -17,7 +17,7 @@ import (
 
 var (
 	mediaOutputs = []string{".png", ".apng", ".gif", ".wav"}
-	textOutputs  = []string{".txt", ".json", ".obj", ".mtl", ".tmx", ".tmj", ".tsx"}
+	textOutputs  = []string{".txt", ".bos", ".json", ".obj", ".mtl", ".tmx", ".tmj", ".tsx"}
 )
 
 // CanCompare reports whether Same can tell anything of an output with this suffix.

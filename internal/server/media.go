@@ -121,7 +121,7 @@ func (s *Server) media(w http.ResponseWriter, r *request) error {
 	case *media.Movie:
 		answer = describeMovie(m)
 	case *media.Text:
-		answer = object{"text": strings.ToValidUTF8(m.Content[:min(len(m.Content), maxTextBytes)], ""), "truncated": len(m.Content) > maxTextBytes}
+		answer = describeText(m)
 	case *media.Table:
 		answer = describeTable(m)
 	}
@@ -130,6 +130,15 @@ func (s *Server) media(w http.ResponseWriter, r *request) error {
 	}
 	answer["error"], answer["warnings"] = errorText(d.err), append([]string{}, d.warnings...)
 	return sendJSON(w, answer)
+}
+
+func describeText(t *media.Text) object {
+	start := func(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxTextBytes)], "") }
+	answer := object{"text": start(t.Content), "truncated": max(len(t.Content), len(t.Source)) > maxTextBytes}
+	if t.Source != "" {
+		answer["source"] = start(t.Source)
+	}
+	return answer
 }
 
 func describePicture(p *media.Picture) object {

@@ -75,7 +75,7 @@ func makeThumbnail(ctx context.Context, at spot) thumbnail {
 		portrait, err := exportFirst(ctx, at.Node, "png")
 		return thumbnail{"image/png", portrait, cmp.Or(d.err, err)}
 	case *media.Text:
-		return excerpt(m.Content, d.err)
+		return excerpt(cmp.Or(m.Source, m.Content), d.err)
 	case *media.Table:
 		return excerpt(strings.Join(m.Columns, "\n"), d.err)
 	}

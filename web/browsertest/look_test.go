@@ -77,3 +77,10 @@ func TestListingLinks(t *testing.T) {
 	eval[any](b, "history.back()")
 	b.see(`/mov\s+r0, #5/.test(text(".code"))`, true)
 }
+
+func TestScriptShowsItsSourceFirst(t *testing.T) {
+	b := open(t, "demo.iso/Mods/dig.ufo/scripts/digger.cob")
+	b.see(`text(".text").includes("Create()")`, true)
+	b.click("[value=listing]")
+	b.see(`text(".text").includes("Create:")`, true)
+}

@@ -116,7 +116,7 @@ export type Media = { error: string; warnings: string[] } & (
   | ({ kind: "sound" } & Sound)
   | ({ kind: "movie" } & Movie)
   | ({ kind: "table" } & Table)
-  | { kind: "text"; text: string; truncated: boolean }
+  | { kind: "text"; text: string; source?: string; truncated: boolean }
   | { kind: "model" | "other" }
 );
 

@@ -58,7 +58,7 @@ function Decoded({ place: wanted, bare }: { place: Place; bare?: boolean }): JSX
       {media.kind === "sound" && <SoundView key={value.url} place={place} sound={media} bare={bare} onDamage={onDamage} />}
       {media.kind === "movie" && <MovieView key={value.url} place={place} movie={media} onDamage={onDamage} />}
       {media.kind === "model" && <ModelView url={apiURL("model", place)} />}
-      {media.kind === "text" && <TextView text={media.text} truncated={media.truncated} />}
+      {media.kind === "text" && <TextView text={media.text} source={media.source} truncated={media.truncated} />}
       {media.kind === "table" && <TableView table={media} />}
     </>
   );

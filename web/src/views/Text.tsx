@@ -2,14 +2,18 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Table } from "../lib/types";
 import { counted } from "../lib/words";
+import { Segments } from "../shell/controls";
 import { Rows } from "../shell/Rows";
 
 /** Up to this many lines are all in the page, where the browser can wrap, find and select them. */
 const wholeLines = 5000;
 const cut = " · only the start is shown; download it for the rest";
 
-export function TextView({ text, truncated }: { text: string; truncated: boolean }): JSX.Element {
-  const lines = useMemo(() => text.replace(/\n$/, "").split("\n"), [text]);
+/** A text with a source is the listing of a program, which shows as that source first. */
+export function TextView({ text, source, truncated }: { text: string; source?: string; truncated: boolean }): JSX.Element {
+  const [form, setForm] = useState<"source" | "listing">("source");
+  const shown = source && form === "source" ? source : text;
+  const lines = useMemo(() => shown.replace(/\n$/, "").split("\n"), [shown]);
   const draw = (first: number, end: number): JSX.Element[] => lines.slice(first, end).map((line, i) => <div class="line" data-number={first + i + 1}>{line}</div>);
   return (
     <>
@@ -18,7 +22,10 @@ export function TextView({ text, truncated }: { text: string; truncated: boolean
       ) : (
         <Rows class="text" tabIndex={0} count={lines.length} height={20}>{draw}</Rows>
       )}
-      <div class="bar"><span class="status">{counted(lines.length, "line")}{truncated && cut}</span></div>
+      <div class="bar">
+        {source && <Segments label="Form" value={form} choices={[["source", "Source"], ["listing", "Listing"]]} onChange={setForm} />}
+        <span class="status">{counted(lines.length, "line")}{truncated && cut}</span>
+      </div>
     </>
   );
 }

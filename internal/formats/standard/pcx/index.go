@@ -19,7 +19,10 @@ var FixedColors = format.Option{Key: "fixed-colors", Help: "when writing over an
 	Default: "0", Max: 256, ForWriting: true}
 
 // index fits a picture to the header's depth. Games share palettes among pictures, so the original's changes as little as it can.
-func (h header) index(w *format.Writing, img image.Image, original *image.Paletted) (*image.Paletted, error) {
+func (h header) index(w *format.Writing, img image.Image, original *image.Paletted, given color.Palette) (*image.Paletted, error) {
+	if given != nil {
+		return fit.ToPalette(w, img, given, original)
+	}
 	if h.layout == monochrome || h.layout != indexed256 && (!h.hasColors() || h.isCGAScreen()) {
 		indexed, err := fit.ToPalette(w, img, h.palette(nil), original)
 		return indexed, withHint(err, "--set depth=8 gives it a palette of its own")

@@ -15,7 +15,7 @@ var Format = &format.Format{
 	Title:    "PC Paintbrush picture",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  []format.Option{depthOption, colorsOption, FixedColors, fit.Reduce},
+	Options:  []format.Option{depthOption, paletteOption, colorsOption, FixedColors, fit.Reduce},
 	Probe:    probe,
 	Describe: describe,
 	Parts:    format.OnePart(Decode),

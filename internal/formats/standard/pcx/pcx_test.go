@@ -133,3 +133,27 @@ func TestAnEditChangesThePaletteAsLittleAsItCan(t *testing.T) {
 func FuzzPCX(f *testing.F) {
 	testkit.Fuzz(f, Format, file(1, 1, 4, 9, 2, 2, "\xD0\x55"), file(1, 8, 1, 2, 1, 2, "ab\x0C", make([]byte, 768)))
 }
+
+func TestNewPictureTakesTheGamesPalette(t *testing.T) {
+	img := image.NewNRGBA(image.Rect(0, 0, 2, 1))
+	copy(img.Pix, "\xFF\x00\x00\xFF\x00\x00\xFF\xFF")
+	indices := func(settings ...string) []uint8 {
+		return decoded(testkit.Must(testkit.Encode(Format, nil, media.Still(img), settings...)).Data).(*image.Paletted).Pix
+	}
+	testkit.WantEqual(t, "red and blue", indices("palette=ta"), 249, 252)
+	img.Pix[0] = 0xFE
+	testkit.WantEqual(t, "nearly red, and blue", indices("palette=ta", "reduce=nearest"), 249, 252)
+	_, err := testkit.Encode(Format, nil, media.Still(img), "palette=ta")
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "#fe0000", "reduce=")
+	_, err = testkit.Encode(Format, nil, media.Still(img), "palette=ta", "depth=24")
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "depth=8")
+}
+
+func TestPaletteFiles(t *testing.T) {
+	triples, quads := bytes.Repeat([]byte{1, 2, 3}, 256), bytes.Repeat([]byte{1, 2, 3, 0}, 256)
+	for _, data := range [][]byte{triples, quads, file(1, 8, 1, 2, 1, 2, "\x00\x00\x0C", triples)} {
+		testkit.WantEqual(t, "the last colour", testkit.Must(paletteOf(testkit.Source("a", data)))[255:], color.Color(color.NRGBA{1, 2, 3, 0xFF}))
+	}
+	_, err := paletteOf(testkit.Source("a", triples[1:]))
+	testkit.WantError(t, err, fault.ErrUnsupported, "256 colours")
+}

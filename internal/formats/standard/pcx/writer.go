@@ -32,7 +32,11 @@ func encode(w *format.Writing, picture *media.Picture) error {
 	if err != nil {
 		return err
 	}
-	head, original, err := headerFor(w, img)
+	given, err := givenPalette(w)
+	if err != nil {
+		return err
+	}
+	head, original, err := headerFor(w, img, given != nil)
 	if err != nil {
 		return err
 	}
@@ -48,7 +52,7 @@ func encode(w *format.Writing, picture *media.Picture) error {
 		img, err = fit.Alpha(w, img, false)
 	default:
 		var indexed *image.Paletted
-		if indexed, err = h.index(w, img, original); err == nil {
+		if indexed, err = h.index(w, img, original, given); err == nil {
 			img, trailer = indexed, h.storePalette(head, indexed.Palette)
 		}
 	}
@@ -60,8 +64,14 @@ func encode(w *format.Writing, picture *media.Picture) error {
 }
 
 // headerFor returns the original's header at the new size, with its indexed picture if any, or else a new header.
-func headerFor(w *format.Writing, img image.Image) (head []byte, original *image.Paletted, err error) {
+func headerFor(w *format.Writing, img image.Image, needs256 bool) (head []byte, original *image.Paletted, err error) {
 	l, chosen := layoutsByDepth[w.Option(depthOption)]
+	if needs256 {
+		if chosen && l != indexed256 {
+			return nil, nil, fault.DoesNotFit("a palette that is given needs depth=8")
+		}
+		l, chosen = indexed256, true
+	}
 	var old header
 	if w.Original != nil {
 		if old, err = readHeader(w.Original.LittleEndian()); err != nil {

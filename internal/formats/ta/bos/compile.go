@@ -51,6 +51,7 @@ type compiler struct {
 	calls                                    []call
 	loop                                     *loop
 	reachable                                bool // the end of the code so far can be reached
+	endlessUntil                             int  // where the last for (;;) ends
 	inDirective                              bool // unknown names are 0
 }
 
@@ -162,6 +163,7 @@ func (c *compiler) script() {
 	switch {
 	case len(c.code) == start && start > 0 && c.scriptorReturns: // the last word is then the return of the script before
 		c.warn(name.position, "Scriptor gives the empty script %v no code, so it runs the next one; write return (0); in it", name)
+	case len(c.code) > start && len(c.code) == c.endlessUntil && !c.reachable:
 	case !endsInReturn:
 		c.emit(cob.OpPush, 0, cob.OpReturn)
 	case c.reachable:

@@ -138,7 +138,7 @@ func (c *compiler) ifStatement() {
 func (c *compiler) whileStatement() {
 	test := len(c.code)
 	c.condition()
-	c.loopBody(test, nil)
+	c.loopBody(test, nil, c.jump(cob.OpJumpIfZero))
 }
 
 func (c *compiler) forStatement() {
@@ -148,22 +148,29 @@ func (c *compiler) forStatement() {
 	}
 	c.expect(";")
 	test := len(c.code)
-	c.expression()
+	var exits []jump
+	if !c.is(";") {
+		c.expression()
+		exits = append(exits, c.jump(cob.OpJumpIfZero))
+	}
 	c.expect(";")
 	tested := len(c.code)
 	if !c.is(")") {
 		c.assignment()
+		c.accept(";") // which Scriptor allows
 	}
 	c.expect(")")
 	step := slices.Clone(c.code[tested:])
 	c.code = c.code[:tested]
-	c.loopBody(test, step)
+	if c.loopBody(test, step, exits...); exits == nil {
+		c.endlessUntil = len(c.code)
+	}
 }
 
 // loopBody follows the code of a loop's condition, which starts at test.
-func (c *compiler) loopBody(test int, step []int32) {
+func (c *compiler) loopBody(test int, step []int32, exits ...jump) {
 	outer := c.loop
-	c.loop = &loop{breaks: []jump{c.jump(cob.OpJumpIfZero)}}
+	c.loop = &loop{breaks: exits}
 	c.statement()
 	c.land(c.loop.continues...)
 	if len(step) == 0 {
@@ -173,6 +180,7 @@ func (c *compiler) loopBody(test int, step []int32) {
 	}
 	c.emit(step...)
 	c.emit(cob.OpJump, int32(test))
+	c.reachable = false
 	c.land(c.loop.breaks...)
 	c.loop = outer
 }

@@ -22,6 +22,7 @@ type node struct {
 // The statements that are no instruction of their own.
 const (
 	opWhile = -1 - iota
+	opEndless
 	opBreak
 	opContinue
 	opBareReturn
@@ -45,23 +46,25 @@ func walk(nodes []*node, visit func(*node)) {
 type structurer struct {
 	*cob.Program
 	deepest int
-	// jumps tells where a jump stands, and innermost the last jump if zero to each target.
-	jumps     map[int]bool
-	innermost map[int]int
+	jumps   map[int]bool // where one stands
+	// By target, the last jump and the last jump if zero that lead there.
+	lastJump, innermost map[int]int
 }
+
+const jumpSize = 2
 
 // A span is a range of the code.
 type span struct{ start, end int }
 
 func structure(p *cob.Program, script span, deepest int) ([]*node, error) {
-	s := &structurer{Program: p, deepest: deepest, jumps: map[int]bool{}, innermost: map[int]int{}}
+	s := &structurer{Program: p, deepest: deepest, jumps: map[int]bool{}, lastJump: map[int]int{}, innermost: map[int]int{}}
 	for at := script.start; at < script.end; {
 		op, inline := p.Instruction(at)
 		switch {
 		case op.Name == "" || at+len(inline) >= script.end:
 			return nil, fmt.Errorf("word %d is no instruction", at)
 		case p.Code[at] == cob.OpJump:
-			s.jumps[at] = true
+			s.jumps[at], s.lastJump[int(inline[0])] = true, at
 		case p.Code[at] == cob.OpJumpIfZero:
 			s.innermost[int(inline[0])] = at
 		}
@@ -81,7 +84,14 @@ func (s *structurer) block(b span, loop *span, depth int) (statements []*node, e
 			return nil, err
 		}
 		next := at + 1 + len(n.inline)
+		back, jumpedTo := s.lastJump[start]
+		loops := jumpedTo && back >= start && back < b.end
 		switch {
+		case loops && (n.op != cob.OpJumpIfZero || int(n.inline[0]) != back+jumpSize): // with no condition
+			n, next = &node{op: opEndless}, back+jumpSize
+			if n.body, err = s.block(span{start, back}, &span{start, next}, depth+1); err != nil {
+				return nil, err
+			}
 		case n.op == cob.OpJumpIfZero:
 			if next, err = s.enclose(n, start, span{next, b.end}, loop, depth+1); err != nil {
 				return nil, err
@@ -167,7 +177,6 @@ func (s *structurer) checkOperands(op cob.Operation, inline []int32, at int) err
 // enclose gives a jump if zero its blocks, and returns where they end. Its condition starts at test, and rest follows it.
 // The jump that stands before its target, if any, tells a while and an else from a plain if.
 func (s *structurer) enclose(n *node, test int, rest span, loop *span, depth int) (end int, err error) {
-	const jumpSize = 2
 	at, target := rest.start-jumpSize, int(n.inline[0])
 	if target < rest.start || target > rest.end {
 		return 0, fmt.Errorf("the jump at word %d fits no if, else or loop", at)

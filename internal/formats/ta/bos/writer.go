@@ -122,25 +122,25 @@ func (w *writer) writeScript(s *script) {
 	switch last := len(s.body) - 1; {
 	case last < 0:
 		w.put("\t// It has no code of its own, and so runs the next script.\n")
-	case last > 0 && s.body[last].op == cob.OpReturn && s.body[last].values[0].isZero() && !endsInReturn(s.body[:last]) && w.role != "aimweapon":
+	case last > 0 && s.body[last].op == cob.OpReturn && s.body[last].values[0].isZero() && !getsNoReturn(s.body[:last]) && w.role != "aimweapon":
 		body = body[:len(body)-1] // the compiler adds it
 	}
 	w.statements(body)
 	w.put("}\n")
 }
 
-// endsInReturn reports whether the last word of a block's code is a return.
-func endsInReturn(block []*node) bool {
+// getsNoReturn reports whether the compiler might add none to a script that ends with this block.
+func getsNoReturn(block []*node) bool {
 	if len(block) == 0 {
 		return false
 	}
 	switch last := block[len(block)-1]; {
 	case last.hasElse:
-		return endsInReturn(last.otherwise)
+		return getsNoReturn(last.otherwise)
 	case last.op == cob.OpJumpIfZero:
-		return endsInReturn(last.body)
+		return getsNoReturn(last.body)
 	default:
-		return last.op == cob.OpReturn || last.op == opBareReturn || slices.Contains(last.inline, cob.OpReturn)
+		return last.op == opEndless || last.op == cob.OpReturn || last.op == opBareReturn || slices.Contains(last.inline, cob.OpReturn)
 	}
 }
 
@@ -163,6 +163,9 @@ func (w *writer) statements(block []*node) {
 			}
 			w.put("var ", strings.Join(w.script.locals[w.vars:w.vars+size], ", "), ";\n")
 			w.vars += size
+		case opEndless:
+			w.put("for (;;)")
+			w.braces(n.body)
 		case cob.OpJumpIfZero, opWhile:
 			w.branch(n)
 		default:

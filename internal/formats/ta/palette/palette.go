@@ -19,7 +19,7 @@ var Format = &format.Format{
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
 	Probe: func(src *format.Source) format.Match {
-		return format.MatchIf(fits(src) && src.HasEnding(".pal"), format.Likely)
+		return format.MatchIf(Fits(src) && src.HasEnding(".pal"), format.Likely)
 	},
 	Describe: func(*format.Source) (format.Facts, error) { return format.Facts{"colors": size}, nil },
 	Parts:    format.OnePart(swatches),
@@ -27,7 +27,8 @@ var Format = &format.Format{
 
 const size = 256
 
-func fits(src *format.Source) bool {
+// Fits reports whether a file has the size and the padding of a palette.
+func Fits(src *format.Source) bool {
 	if src.Size() != 4*size {
 		return false
 	}
@@ -47,7 +48,8 @@ func colors(data []byte, stride int) color.Palette {
 	return palette
 }
 
-func read(src *format.Source) (color.Palette, error) {
+// Read returns the colours of a palette file.
+func Read(src *format.Source) (color.Palette, error) {
 	r := src.LittleEndian()
 	data := r.Bytes("colours", 4*size)
 	if !r.Check(r.Remaining() == 0, "%d more bytes follow them", r.Remaining()) {
@@ -58,7 +60,7 @@ func read(src *format.Source) (color.Palette, error) {
 
 func swatches(src *format.Source) (*media.Picture, error) {
 	const columns, side = 16, 16
-	palette, err := read(src)
+	palette, err := Read(src)
 	if err != nil {
 		return nil, err
 	}
@@ -105,11 +107,11 @@ func For(src *format.Source) color.Palette {
 		}
 		if file == nil { // other games have files of this name too
 			file = game.Loose(fileName)
-			if file == nil || !fits(file.Source()) {
+			if file == nil || !Fits(file.Source()) {
 				return f
 			}
 		}
-		f.colors, f.refusal = read(file.Source())
+		f.colors, f.refusal = Read(file.Source())
 		f.path = file.Path()
 		return f
 	})

@@ -137,7 +137,7 @@ func TestOutputsThatWereOnlySavedAgainAreNoEdits(t *testing.T) {
 		switch data := d.read(name); filepath.Ext(name) {
 		case ".png":
 			d.save(name, d.picture(name))
-		case ".txt", ".json":
+		case ".bos", ".txt", ".json":
 			testkit.Write(t, d.dir, name, append([]byte("\uFEFF"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))...))
 		case ".wav": // as 24 bits, and without its loops
 			testkit.Write(t, d.dir, name, testkit.Run(t, "ffmpeg", "-nostdin", "-i", d.at(name), "-c:a", "pcm_s24le", "-f", "wav", "-"))

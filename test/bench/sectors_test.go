@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
@@ -20,12 +22,13 @@ func BenchmarkSectorChecks(b *testing.B) {
 	image := bytes.NewReader(testkit.Must(os.ReadFile(bin)))
 	buffer := make([]byte, 256<<10)
 	timeToRead := func(data io.Reader) time.Duration {
-		start := time.Now()
+		start := ownCPU()
 		for err := error(nil); err == nil; {
 			_, err = data.Read(buffer)
 		}
-		return time.Since(start)
+		return ownCPU() - start
 	}
+	runtime.GC() // so that its time is not counted
 	for b.Loop() {
 		var checks, extractions []time.Duration
 		for range 7 {
@@ -38,4 +41,10 @@ func BenchmarkSectorChecks(b *testing.B) {
 		b.ReportMetric(median(checks).Seconds()*1000, "checks-ms")
 		b.ReportMetric(100*float64(median(checks))/float64(median(extractions)-median(checks)), "percent-slower")
 	}
+}
+
+func ownCPU() time.Duration {
+	var usage syscall.Rusage
+	syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -35,16 +34,11 @@ func besideFFmpeg(b *testing.B, unit, file string, frames int, flags, output str
 		args := slices.Concat(strings.Fields(flags+" -threads 1 -filter_threads 1 -i"), []string{file}, strings.Fields(output+extra+" -an -f null -"))
 		return measure(b, "ffmpeg", args...).cpu
 	}
-	used := func() time.Duration {
-		var usage syscall.Rusage
-		syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
 	ours, theirs, startUp := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
 	for range 5 {
-		before := used()
+		before := ownCPU()
 		decode()
-		ours, theirs, startUp = min(ours, used()-before), min(theirs, run("")), min(startUp, run(" -frames:v 1"))
+		ours, theirs, startUp = min(ours, ownCPU()-before), min(theirs, run("")), min(startUp, run(" -frames:v 1"))
 	}
 	b.ReportMetric(float64(theirs-startUp)/float64(ours), unit+"-times-ffmpeg")
 	b.ReportMetric(float64(frames)/ours.Seconds(), unit+"-frames/s")

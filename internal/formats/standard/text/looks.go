@@ -43,7 +43,7 @@ func arePixels(head []byte) bool {
 	if len(head) < fewest || hasLines(head) {
 		return false
 	}
-	return isSmooth(head) || len(head) >= manyWords && !hasWords(head)
+	return isSmooth(head) || hasRuns(head) || len(head) >= manyWords && !hasWords(head)
 }
 
 // hasLines reports whether line ends come as often as in a source file or a table, or in pairs as only DOS makes them.
@@ -80,6 +80,17 @@ func isSmooth(head []byte) bool {
 		}
 	}
 	return false
+}
+
+// hasRuns reports whether 16-bit pixels often equal the one before, as letters of two bytes do not.
+func hasRuns(head []byte) bool {
+	equal := 0
+	for at := 2; at+2 <= len(head); at += 2 {
+		if head[at] != head[at+1] && bytes.Equal(head[at:at+2], head[at-2:at]) {
+			equal++
+		}
+	}
+	return 3*equal > len(head)/2 && !utf8.Valid(head)
 }
 
 // hasWords reports whether separators or small letters come more often than by chance, or the script is one that needs none.

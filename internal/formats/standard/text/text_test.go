@@ -56,7 +56,8 @@ func TestPrintablePixelsAreNotText(t *testing.T) {
 	for sample, want := range map[string]bool{
 		strings.Repeat("\tJ", 256): false, strings.Repeat("\nJ", 256): false, strings.Repeat("@AB C@AC", 40): false,
 		strings.Repeat("1\x8C1k2 1\xAD", 40): false, string(noise): false, "\xFF\xFE\x20\x00\x01\x00": false,
-		strings.Repeat("XXXXXXXXXXXXXXX\n", 16): true, strings.Repeat("0, 1, ", 200): true, strings.Repeat("One long line. ", 90): true,
+		strings.Repeat("8\xA5,\x84,\x84,\x84 cq\xA0q\xA0", 40): false,
+		strings.Repeat("XXXXXXXXXXXXXXX\n", 16):                true, strings.Repeat("0, 1, ", 200): true, strings.Repeat("One long line. ", 90): true,
 		strings.Repeat("\x82\xB1\x82\xF1\x82\xC9\x81\x41 ", 90): true, strings.Repeat("1\r\n", 90): true,
 	} {
 		if Looks([]byte(sample)) != want {

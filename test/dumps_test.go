@@ -228,3 +228,8 @@ func TestROMTagsAreATableThatGoesOnPastItsFile(t *testing.T) {
 	got := []string{fmt.Sprint(tags), open(t, path+"/signatures").Format()}
 	testkit.WantEqual(t, "the tags", got, "[{mastering date} {LaunchMe} {signatures}]", "opera-signatures")
 }
+
+func TestTheFilesOfAnM2DiscAreNotPackedAsA3DOVolume(t *testing.T) {
+	_, err := trowel.Pack(t.Context(), open(t, testkit.Corpus(t, "discs/m2-label.iso")), "opera", filepath.Join(t.TempDir(), "a.iso"), trowel.WriteOptions{})
+	testkit.WantError(t, err, trowel.ErrDoesNotFit, "M2")
+}

@@ -103,7 +103,8 @@ func arrange(w *format.Writing, members []format.Member) (root *entry, oldTags [
 		switch path := strings.Join(member.Path, "/"); {
 		case strings.EqualFold(path, labelName) && !member.Folder:
 			if old, _ := w.Bytes(member); len(old) > labelSize && old[7]&flagM2 != 0 {
-				w.Warn("the files are from an M2 disc, and this is a 3DO volume; rebuild keeps a disc's label and ROM tags")
+				return nil, nil, fault.DoesNotFit("the files are from an M2 disc, and pack makes 3DO volumes; "+
+					"rebuild keeps a disc's label and ROM tags, or leave out %q to pack them all the same", labelName)
 			}
 		case strings.EqualFold(path, tagsName) && !member.Folder:
 			oldTags, err = w.Bytes(member)

@@ -90,7 +90,7 @@ func hasRuns(head []byte) bool {
 			equal++
 		}
 	}
-	return 3*equal > len(head)/2 && !utf8.Valid(head)
+	return 5*equal > len(head)/2 && !utf8.Valid(head)
 }
 
 // hasWords reports whether separators or small letters come more often than by chance, or the script is one that needs none.

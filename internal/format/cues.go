@@ -8,7 +8,7 @@ var CuesOption = Option{Key: "cues", Help: "when writing, what becomes of loops 
 
 // LoseCue reports a loop or a marker that is left out, or refuses to unless the user has allowed it.
 func (w *Writing) LoseCue(what, why string) error {
-	if w.Option(CuesOption) != "drop" {
+	if !w.Drops(CuesOption) {
 		return fault.DoesNotFit("%s would be lost, as %s; --set cues=drop leaves it out", what, why)
 	}
 	w.Lose("%s is left out, as %s", what, why)

@@ -28,6 +28,8 @@ type Format struct {
 	Members func(*Source) ([]Member, error)
 	// Holds says what the members are.
 	Holds Holding
+	// HasMembers tells cheaply whether a file is a container, where few files of the format are. It may be nil.
+	HasMembers func(*Source) bool
 	// Parts lists the media inside, in stored order, without decoding them.
 	Parts func(*Source) ([]Part, error)
 

@@ -53,6 +53,7 @@ type log struct {
 	warnings             []string
 	said                 map[string]bool
 	more                 int
+	losses               fault.Losses
 	usedName, usedOthers atomic.Bool
 }
 
@@ -227,6 +228,22 @@ func (s *Source) Warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("%d more warnings are left out", s.log.more))
 	}
 	return warnings
+}
+
+// Lose notes that the part being decoded comes out wrong, where no error can be returned, as for a damaged companion.
+func (s *Source) Lose(err error) {
+	s.log.mu.Lock()
+	defer s.log.mu.Unlock()
+	s.log.losses.Add(err)
+}
+
+// TakeLosses returns what Lose has noted since the last call, or nil.
+func (s *Source) TakeLosses() error {
+	s.log.mu.Lock()
+	defer s.log.mu.Unlock()
+	err := s.log.losses.Err()
+	s.log.losses = fault.Losses{}
+	return err
 }
 
 // Traced reports whether the fields that get read are recorded, as they are for inspect.

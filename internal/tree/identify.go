@@ -29,6 +29,7 @@ type Identity struct {
 	NearMisses map[string]string
 	Err        error  // the file could not be read
 	plain      string // the id of what needs no format
+	memberless bool   // other files of its format have members
 }
 
 // ID returns the format's id, or else Folder, Empty, Section or Unknown.
@@ -44,6 +45,9 @@ func (n *Node) Identify() Identity {
 	n.identified.Do(func() {
 		defer fault.Guard(&n.identity.Err)
 		n.identity = n.identify()
+		if f := n.identity.Format; f != nil && f.HasMembers != nil && n.base == nil {
+			n.identity.memberless = !f.HasMembers(n.source(n.env()))
+		}
 	})
 	return n.identity
 }
@@ -184,7 +188,7 @@ func (n *Node) Parts(src *format.Source) (parts []format.Part, err error) {
 			defer fault.Guard(&err)
 			m, err = decode()
 			m, broken := format.Check(m)
-			err = fault.Join(n.Damage(), err, broken)
+			err = fault.Join(n.Damage(), err, broken, src.TakeLosses())
 			if tooLong := checkLength(m, max(src.Size(), part.Stored), src.Limits()); tooLong != nil {
 				return nil, tooLong
 			}

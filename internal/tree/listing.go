@@ -34,7 +34,7 @@ type listing struct {
 // IsContainer reports whether n can have children.
 func (n *Node) IsContainer() bool {
 	f := n.Identify().Format
-	return n.IsFolder() || f != nil && f.Members != nil && !n.IsPart()
+	return n.IsFolder() || f != nil && f.Members != nil && !n.identity.memberless && !n.IsPart()
 }
 
 // Children lists a folder or a container in stored order. With an error, it gives those that could be listed.

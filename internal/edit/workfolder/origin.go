@@ -202,5 +202,8 @@ func asConverted(n *tree.Node, asset *convert.Asset) *tree.Node {
 			view.Settings[key] = value
 		}
 	}
+	if asset.Source == "" { // only the first release recorded none
+		view.Settings = view.Settings.ForFirstRelease()
+	}
 	return n.Exactly(view)
 }

@@ -31,7 +31,7 @@ func TestTodaysPicturesAreCopiedAndConvertWhole(t *testing.T) {
 	}
 }
 
-func TestFloatsBeyondFullScaleAreReported(t *testing.T) {
+func TestFloatsBeyondFullScaleAreRefused(t *testing.T) {
 	for peak, want := range map[float32]string{1: "", -2: "1 samples are beyond full scale, and are cut off; lower the volume by 6.1 dB"} {
 		little, _ := binary.Append(nil, binary.LittleEndian, []float32{0.5, peak})
 		big, _ := binary.Append(nil, binary.BigEndian, []float32{0.5, peak})
@@ -40,9 +40,9 @@ func TestFloatsBeyondFullScaleAreReported(t *testing.T) {
 			"a.aifc": "FORM\x00\x00\x00\x3AAIFCCOMM\x00\x00\x00\x16\x00\x01\x00\x00\x00\x02\x00\x20\x40\x0E\xAC\x44\x00\x00\x00\x00\x00\x00fl32SSND\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x00" + string(big),
 		} {
 			input := open(t, testkit.Write(t, t.TempDir(), name, []byte(file)))
-			written := testkit.Must(trowel.Encode(t.Context(), []*trowel.Node{input}, "aiff", "", trowel.WriteOptions{DryRun: true}))
-			if got := strings.Join(written.Changes[0].Warnings, "\n"); !strings.Contains(got, want) || want == "" && strings.Contains(got, "full scale") {
-				t.Errorf("%s with a peak of %v gives %q", name, peak, got)
+			_, got := trowel.Encode(t.Context(), []*trowel.Node{input}, "aiff", "", trowel.WriteOptions{DryRun: true})
+			if (got == nil) != (want == "") || got != nil && !strings.Contains(got.Error(), want) {
+				t.Errorf("%s with a peak of %v gives %v", name, peak, got)
 			}
 		}
 	}

@@ -12,7 +12,9 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/adpcm"
 	"github.com/trowel/trowel/internal/codec/beam"
+	"github.com/trowel/trowel/internal/codec/g711"
 	"github.com/trowel/trowel/internal/codec/sdx2"
+	"github.com/trowel/trowel/internal/codec/xa"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/interchange/wav"
@@ -33,8 +35,9 @@ type Codec struct {
 	// New returns a decoder of one run. It takes whole samples, and appends them.
 	New func(channels int) func(dst []int16, data []byte) []int16
 
-	store  func(dst []byte, sample int16) []byte // for PCM
-	search func(*channel) beam.Expander          // for the others
+	store  func(dst []byte, sample int16) []byte // for those that store each sample alone
+	search func(*channel) beam.Expander          // for the others that can be written
+	frames func(size int64, channels int) int64  // for those that store more than samples
 }
 
 // Codecs lists them all. PCM is big-endian and signed unless its name says otherwise.
@@ -44,6 +47,17 @@ var Codecs = []Codec{
 	oneByte("sdx2", sdx2.SDX2), oneByte("sqs2", sdx2.SQS2), oneByte("cbd2", sdx2.CBD2),
 	{Name: "adp4", Bits: 4, New: func(channels int) func([]int16, []byte) []int16 { return adpcm.NewDecoder(channels).Decode },
 		search: func(c *channel) beam.Expander { return adpcm.Expander(c.samples, c.console) }},
+	companded("ulaw", g711.Mu), companded("alaw", g711.A),
+	{Name: "ima4", Bits: 4, New: func(channels int) func([]int16, []byte) []int16 { return adpcm.NewIMA4Decoder(channels).Decode },
+		frames: func(size int64, channels int) int64 {
+			return size / int64(adpcm.PacketSize*channels) * adpcm.PacketSamples
+		}},
+	{Name: "xa", Bits: 4, New: func(channels int) func([]int16, []byte) []int16 { return xa.NewDecoder(channels).Decode },
+		frames: func(size int64, channels int) int64 { return xa.Samples(size) / int64(channels) }},
+}
+
+func companded(name string, law *g711.Law) Codec {
+	return Codec{Name: name, Bits: 8, New: func(int) func([]int16, []byte) []int16 { return law.Decode }, store: law.Append}
 }
 
 func oneByte(name string, codec *sdx2.Codec) Codec {
@@ -91,7 +105,7 @@ func float(name string, size int) Codec {
 	return Codec{Name: name, Bits: 8 * size, Float: true, New: func(int) func([]int16, []byte) []int16 { return decode }, store: store}
 }
 
-// Compressed tells the codecs that are not plain PCM.
+// Compressed tells the consoles' own codecs from the others.
 func (c Codec) Compressed() bool { return c.search != nil }
 
 // Named finds a codec by its Name.
@@ -125,13 +139,21 @@ func Tagged(tag string, bits int) (Codec, error) {
 }
 
 // A Span is a run of stored samples in a file. With an Offset of Lost it is that much silence.
-type Span struct{ Offset, Size int64 }
+type Span struct {
+	Offset, Size int64
+	Fresh        bool // the decoder starts anew
+}
 
 // Lost marks a Span that a damaged file no longer holds.
 const Lost = -1
 
 // Frames returns how many whole frames size bytes hold.
-func (c Codec) Frames(size int64, channels int) int64 { return size * 8 / int64(c.Bits*channels) }
+func (c Codec) Frames(size int64, channels int) int64 {
+	if c.frames != nil {
+		return c.frames(size, channels)
+	}
+	return size * 8 / int64(c.Bits*channels)
+}
 
 // Sound returns the sound that the spans make when joined.
 func (c Codec) Sound(file io.ReaderAt, rate, channels int, spans ...Span) *media.Sound {
@@ -141,20 +163,21 @@ func (c Codec) Sound(file io.ReaderAt, rate, channels int, spans ...Span) *media
 	}
 	sound := &media.Sound{Rate: rate, Channels: channels, Length: c.Frames(size, channels)}
 	sound.Open = func() media.SampleReader {
-		r := &reader{file: file, codec: c, decode: c.New(channels), spans: spans}
+		r := &reader{file: file, codec: c, channels: channels, decode: c.New(channels), spans: spans}
 		return format.Stepped(sound.Length*int64(channels), r.step)
 	}
 	return sound
 }
 
 type reader struct {
-	file    io.ReaderAt
-	codec   Codec
-	decode  func([]int16, []byte) []int16
-	spans   []Span
-	done    int64  // of the first span
-	data    []byte // starts with what the last step left of a sample
-	samples []int16
+	file     io.ReaderAt
+	codec    Codec
+	channels int
+	decode   func([]int16, []byte) []int16
+	spans    []Span
+	done     int64  // of the first span
+	data     []byte // starts with what the last step left of a sample
+	samples  []int16
 }
 
 const stepSize = 24 << 10
@@ -162,6 +185,9 @@ const stepSize = 24 << 10
 func (r *reader) step() (samples []int16, err error) {
 	if len(r.spans) == 0 {
 		return nil, io.EOF
+	}
+	if r.spans[0].Fresh && r.done == 0 {
+		r.decode = r.codec.New(r.channels)
 	}
 	span, held := r.spans[0], len(r.data)
 	size := min(span.Size-r.done, stepSize)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/trowel/trowel/internal/codec/adpcm"
 	"github.com/trowel/trowel/internal/codec/beam"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
 )
@@ -31,6 +32,9 @@ type channel struct {
 // Encode returns a sound's stored samples, and notes their bit rate and error. fit.Sound first gives it the rate and
 // channels wanted. Playing may start afresh at the sound's markers and loops, except in adp4.
 func (c Codec) Encode(w *format.Writing, sound *media.Sound) ([]byte, error) {
+	if c.store == nil && c.search == nil {
+		return nil, fault.Unsupported("sound cannot be written as %s; --set codec=s16 stores it plainly, which the game may not play", c.Name)
+	}
 	samples, err := sound.Samples()
 	if err != nil {
 		return nil, err

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+
+	"github.com/trowel/trowel/internal/fault"
 )
 
 func level(sample []byte, order binary.ByteOrder) float64 {
@@ -23,8 +25,8 @@ func FromFloat(sample []byte, order binary.ByteOrder) int16 {
 	return int16(min(max(scaled, math.MinInt16), math.MaxInt16))
 }
 
-// WarnOfClipping tells of the floating-point samples that FromFloat cuts off. An editor plays them undistorted.
-func WarnOfClipping(samples io.Reader, bits int, order binary.ByteOrder, warn func(string, ...any)) {
+// CheckClipping reports the floating-point samples that FromFloat cuts off. An editor plays them undistorted.
+func CheckClipping(samples io.Reader, bits int, order binary.ByteOrder) error {
 	r, sample := bufio.NewReader(samples), make([]byte, bits/8)
 	clipped, peak := 0, 1.0
 	for {
@@ -35,7 +37,9 @@ func WarnOfClipping(samples io.Reader, bits int, order binary.ByteOrder, warn fu
 			clipped, peak = clipped+1, max(peak, loudness)
 		}
 	}
-	if clipped > 0 {
-		warn("%d samples are beyond full scale, and are cut off; lower the volume by %.1f dB", clipped, math.Ceil(200*math.Log10(peak))/10)
+	if clipped == 0 {
+		return nil
 	}
+	excess := math.Ceil(200*math.Log10(peak)) / 10
+	return fault.Unsupported("%d samples are beyond full scale, and are cut off; lower the volume by %.1f dB", clipped, excess)
 }

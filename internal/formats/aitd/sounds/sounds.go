@@ -8,6 +8,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/media"
 )
 
@@ -52,7 +53,7 @@ func probe(src *format.Source) format.Match {
 		return format.Match{}
 	}
 	later, _ := scan(src, binio.RoundUp(first.size, sector), 1)
-	return format.MatchIf(len(later) > 0, format.Certain)
+	return format.MatchIf(len(later) > 0 && !aiff.Packed(src), format.Certain)
 }
 
 // scan looks at every sector, as a chain of sizes would stop at the first gap.
@@ -85,6 +86,10 @@ func members(src *format.Source) ([]format.Member, error) {
 	list := make([]format.Member, len(sounds))
 	for i, s := range sounds {
 		list[i] = src.Stored([]string{game.EntryName(i, s.ending)}, s.start, s.size)
+	}
+	if len(sounds) > 0 && err == nil {
+		last := sounds[len(sounds)-1]
+		src.EndsAt(binio.RoundUp(last.start+last.size, sector))
 	}
 	return list, err
 }

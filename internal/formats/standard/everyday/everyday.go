@@ -97,7 +97,8 @@ func wave() *format.Format {
 	f.Parts = format.OnePart(func(src *format.Source) (*media.Sound, error) {
 		info, sound, err := open(src)
 		if sound != nil && info.Float {
-			wav.WarnOfClipping(io.NewSectionReader(src, info.DataAt, info.DataSize), info.Bits, binary.LittleEndian, src.Warn)
+			samples := io.NewSectionReader(src, info.DataAt, info.DataSize)
+			err = fault.Join(err, wav.CheckClipping(samples, info.Bits, binary.LittleEndian))
 		}
 		return sound, err
 	})

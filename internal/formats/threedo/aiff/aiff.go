@@ -2,11 +2,17 @@
 package aiff
 
 import (
+	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/codec/adpcm"
+	"github.com/trowel/trowel/internal/codec/xa"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/format/audio"
@@ -14,32 +20,51 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// Format is an AIFF or AIFC file.
+// Format is an AIFF or AIFC file, or several of them end to end.
 var Format = &format.Format{
 	ID:       "aiff",
 	Title:    "AIFF or AIFC sound",
 	Kind:     media.KindSound,
 	Evidence: format.Verified,
-	Options:  append([]format.Option{codecOption, rateOption, channelsOption}, audio.EncodeOptions...),
-	Probe: func(src *format.Source) format.Match {
-		return format.MatchIf(src.Has(0, "FORM") && (src.Has(8, "AIFF") || src.Has(8, "AIFC")), format.Certain)
-	},
-	Describe: func(src *format.Source) (format.Facts, error) {
-		f, err := read(src)
-		if f.sound == nil {
-			return nil, err
+	Options:  append([]format.Option{codecOption, rateOption, channelsOption, format.CuesOption}, audio.EncodeOptions...),
+	Probe:    func(src *format.Source) format.Match { return format.MatchIf(opensForm(src.Head()), format.Certain) },
+	Describe: describe,
+	KindOf: func(facts format.Facts) media.Kind {
+		if facts["members"] != nil {
+			return media.KindArchive
 		}
-		return format.Facts{"codec": f.codec.Name}.AddSound(f.sound), err
+		return media.KindSound
 	},
-	Parts: format.OnePart(Decode),
-	Write: format.Writers{Encode: format.EncodeOne(encode)},
+	HasMembers: isChain,
+	Members:    members,
+	Holds:      format.TaggedFiles,
+	Parts: func(src *format.Source) ([]format.Part, error) {
+		if isChain(src) && !src.AsFirstReleased() {
+			return nil, nil
+		}
+		return format.OnePart(Decode)(src)
+	},
+	Write: format.Writers{Encode: format.EncodeOne(encode), Container: format.ReplacingOnly(rebuild)},
 }
 
-// Decode reads the headers and returns the sound.
+func describe(src *format.Source) (format.Facts, error) {
+	if isChain(src) {
+		list, err := members(src)
+		return format.Facts{"members": len(list)}, err
+	}
+	f, err := read(src)
+	if f.sound == nil {
+		return nil, err
+	}
+	return format.Facts{"codec": f.codec.Name}.AddSound(f.sound), err
+}
+
+// Decode reads the headers and returns the first sound.
 func Decode(src *format.Source) (*media.Sound, error) {
 	f, err := read(src)
 	if f.sound != nil && f.codec.Float {
-		wav.WarnOfClipping(io.NewSectionReader(src, f.samples.Offset, f.samples.Size), f.codec.Bits, binary.BigEndian, src.Warn)
+		samples := io.NewSectionReader(src, f.samples.Offset, f.samples.Size)
+		err = fault.Join(err, wav.CheckClipping(samples, f.codec.Bits, binary.BigEndian))
 	}
 	return f.sound, err
 }
@@ -56,6 +81,9 @@ type file struct {
 	markers              []media.Marker
 	markerByID           map[uint16]int64
 	loops                [2]struct{ mode, begin, end uint16 }
+	markerLoop           bool  // no INST chunk gives the sound's loop, but its markers do
+	end                  int64 // of the last chunk
+	losses               fault.Losses
 }
 
 func read(src *format.Source) (f file, err error) {
@@ -66,25 +94,58 @@ func read(src *format.Source) (f file, err error) {
 	if f.channels == 0 {
 		return f, fault.Join(cut, fault.Damaged("there is no COMM chunk to say what the samples are"))
 	}
-	if f.codec, err = audio.Tagged(f.tag, f.bits); err != nil {
+	if f.codec, err = f.findCodec(); err != nil {
 		return f, err
 	}
 	if f.codec.Bits > 16 {
 		src.Warn("samples of %d bits are cut to 16", f.bits)
 	}
+	if f.codec.Name == "ima4" { // COMM counts its packets
+		f.frames *= adpcm.PacketSamples
+	}
 	f.sound = f.codec.Sound(src, f.rate, f.channels, f.samples)
 	switch held := f.sound.Length; {
-	case f.frames == 0 && held > 0:
-		src.Warn("the COMM chunk counts no frames, so the %d that are stored are used", held)
-	case held >= f.frames:
+	case held == f.frames || held > f.frames && f.restIsPadding(src):
 		f.sound.Length = f.frames
 	case cut != nil || f.samples.Offset == 0:
-		err = fault.Join(cut, fault.Damaged("only %d of %d frames are there", held, f.frames))
+		err = cut
+		if held < f.frames {
+			err = fault.Join(cut, fault.Damaged("only %d of %d frames are there", held, f.frames))
+		}
 	default:
-		src.Warn("the COMM chunk counts %d frames, and %d are stored", f.frames, held)
+		src.Warn("the COMM chunk counts %d frames, and the %d that are stored are used", f.frames, held)
 	}
 	f.addLoops(src)
-	return f, err
+	src.EndsAt(f.end)
+	return f, fault.Join(err, f.losses.Err())
+}
+
+func (f *file) findCodec() (audio.Codec, error) {
+	// Plain samples of 4 bits would take a byte each.
+	plainSize := f.frames * int64(f.channels)
+	if f.tag != "NONE" || f.bits != 4 || f.samples.Size >= plainSize && f.samples.Size <= plainSize+wordPadding {
+		return audio.Tagged(f.tag, f.bits)
+	}
+	codec, _ := audio.Named("xa")
+	if f.channels > 2 {
+		return codec, fault.Unsupported("XA ADPCM in %d channels", f.channels)
+	}
+	return codec, nil
+}
+
+const wordPadding = 3
+
+// restIsPadding reports whether the samples that COMM does not count only fill up a word or a block.
+func (f *file) restIsPadding(src *format.Source) bool {
+	if f.codec.Name == "xa" {
+		return f.sound.Length-f.frames < f.codec.Frames(xa.BlockSize, f.channels)
+	}
+	counted := (f.frames*int64(f.channels*f.codec.Bits) + 7) / 8
+	if rest := f.samples.Size - counted; rest <= wordPadding {
+		padding := src.BigEndian().Trace(nil).At("padding", f.samples.Offset+counted, rest).Bytes("padding", rest)
+		return len(bytes.Trim(padding, "\x00")) == 0
+	}
+	return false
 }
 
 // readChunks goes by the file's size, since writers get the FORM's wrong. cut says that the samples run past the end.
@@ -93,19 +154,30 @@ func (f *file) readChunks(src *format.Source) (cut, err error) {
 	r.Magic("tag", "FORM")
 	end := 8 + int64(r.U32("size"))
 	compressed := r.Tag("type") == "AIFC"
-	for r.Remaining() >= 8 && (r.Pos() < end || f.channels == 0 || f.samples.Offset == 0) {
+	for r.Remaining() >= 8 && (r.Pos() < end || f.channels == 0 || f.samples.Offset == 0) && !opensForm(r.Peek(formHeaderSize)) {
 		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
+		if tag == "APCM" { // XA ADPCM's name for it
+			tag = "SSND"
+		}
 		if size == 0 && tag == "SSND" && end == 8 { // a program that writes to a pipe cannot go back
 			size = r.Remaining()
 		} else if size > r.Remaining() && tag == "SSND" {
 			cut = fault.DamagedAt("SSND size", r.Offset()-4, "it is %d, and %d bytes are left", size, r.Remaining())
 		}
+		if size > r.Remaining() && !slices.Contains([]string{"COMM", "SSND", "MARK", "INST"}, tag) {
+			break // no chunk, but samples or junk that a wrong size has left over
+		}
 		chunk := r.Section(tag, min(size, r.Remaining()))
 		r.Align(2)
+		f.end = r.Pos()
 		switch tag {
 		case "COMM":
 			f.readCommon(chunk, compressed)
 		case "SSND":
+			if f.samples.Size > 0 {
+				f.losses.Add(fault.Unsupported("a second chunk of samples, at offset %d, is left out", chunk.Offset()-8))
+				continue
+			}
 			offset := int64(chunk.U32("offset"))
 			chunk.U32("block size")
 			chunk.Skip("unused", offset)
@@ -115,7 +187,7 @@ func (f *file) readChunks(src *format.Source) (cut, err error) {
 			if r.Err() == nil {
 				f.readLoops(tag, chunk)
 				if err := r.Recover(); err != nil {
-					src.Warn("markers or loops are left out: %v", err)
+					f.losses.Add(fmt.Errorf("markers or loops are left out: %w", err))
 				}
 			}
 		}
@@ -174,4 +246,22 @@ func (f *file) addLoops(src *format.Source) {
 			sound.Loops = append(sound.Loops, loop)
 		}
 	}
+	if loop, found := loopOfMarkers(sound); found && len(sound.Loops) == 0 {
+		sound.Loops, f.markerLoop = []media.Loop{loop}, true
+	}
+}
+
+// The starts of the names of two markers that make a loop by themselves.
+const loopBegins, loopEnds = "beg ", "end "
+
+func loopOfMarkers(sound *media.Sound) (loop media.Loop, found bool) {
+	if len(sound.Markers) != 2 {
+		return loop, false
+	}
+	begin, end := sound.Markers[0], sound.Markers[1]
+	if strings.HasPrefix(end.Name, loopBegins) {
+		begin, end = end, begin
+	}
+	loop = media.Loop{Start: begin.Position, End: min(end.Position, sound.Length)}
+	return loop, strings.HasPrefix(begin.Name, loopBegins) && strings.HasPrefix(end.Name, loopEnds) && loop.Start < loop.End
 }

@@ -2,6 +2,8 @@ package aiff
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/bits"
@@ -63,7 +65,18 @@ func encode(w *format.Writing, edit format.Edit) error {
 	if err != nil {
 		return err
 	}
-	return write(w, sound)
+	if w.Original == nil || !isChain(w.Original) {
+		return write(w, sound)
+	}
+	if !w.Original.AsFirstReleased() {
+		return fault.Unsupported("the file holds several sounds; name one of them, as `trowel ls` shows it")
+	}
+	first := w.Original.Slice(0, links(w.Original, 1)[0].end)
+	data, err := w.Embedded(first, func(w *format.Writing) error { return write(w, sound) })
+	if err != nil {
+		return err
+	}
+	return rebuild(w, map[int]format.Member{0: format.MemberOf("", data)})
 }
 
 // Write stores a sound in SDX2, as quickly as can be.
@@ -77,10 +90,10 @@ func write(w *format.Writing, sound *media.Sound) (err error) {
 	out := &form{kind: "AIFF"}
 	if w.Original != nil {
 		then, err = read(w.Original)
-		if then.sound == nil {
+		if then.sound == nil || errors.Is(err, fault.ErrUnsupported) {
 			return err
 		}
-		if out, err = readForm(w.Original); err != nil {
+		if out, err = readForm(w.Original.Slice(0, then.end)); err != nil {
 			return err
 		}
 	}
@@ -91,14 +104,18 @@ func write(w *format.Writing, sound *media.Sound) (err error) {
 	if err := checkSound(w, sound, codec); err != nil {
 		return err
 	}
-	inherit(w, sound, then.sound)
+	if err := inherit(w, sound, then); err != nil {
+		return err
+	}
 	data, err := codec.Encode(w, sound)
 	if err != nil {
 		return err
 	}
 	out.setCommon(sound, codec, then)
 	if then.sound == nil || !sameLoops(sound, then.sound) {
-		out.setLoops(w, sound)
+		if err := out.setLoops(w, sound); err != nil {
+			return err
+		}
 	}
 	out.set("SSND", func(b *binio.Writer) {
 		b.U32(0, 0)
@@ -111,7 +128,10 @@ func write(w *format.Writing, sound *media.Sound) (err error) {
 			b.Chunk(c.tag, func() { b.Bytes(c.body) })
 		}
 	})
-	return w.Put(b.Data())
+	if err := w.Put(b.Data()); err != nil || w.Original == nil {
+		return err
+	}
+	return w.Keep(then.end, w.Original.Size()-then.end) // the game may have a use for it
 }
 
 func checkSound(w *format.Writing, sound *media.Sound, codec audio.Codec) error {
@@ -134,14 +154,14 @@ func checkSound(w *format.Writing, sound *media.Sound, codec audio.Codec) error 
 func readForm(src *format.Source) (*form, error) {
 	r := src.BigEndian()
 	r.Tag("tag")
-	end := 8 + int64(r.U32("size"))
+	r.U32("size")
 	f := &form{kind: r.Tag("type")}
-	for r.Remaining() >= 8 && (r.Pos() < end || f.body("COMM") == nil) {
+	for r.Remaining() >= 8 {
 		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
 		body := r.Section(tag, min(size, r.Remaining()))
 		r.Align(2)
-		if tag == "SSND" {
-			f.chunks = append(f.chunks, chunk{tag: tag})
+		if tag == "SSND" || tag == "APCM" {
+			f.chunks = append(f.chunks, chunk{tag: "SSND"})
 		} else if size == body.Size() && src.Limits().CheckMemory(tag, size) == nil {
 			f.chunks = append(f.chunks, chunk{tag, body.Bytes("body", size)})
 		}
@@ -163,6 +183,8 @@ func (f *form) setCommon(sound *media.Sound, codec audio.Codec, then file) {
 		b.U32(uint32(sound.Length))
 		if compressed {
 			b.U16(16)
+		} else if codec.Name == "ulaw" || codec.Name == "alaw" { // programs differ on their width
+			b.U16(uint16(then.bits))
 		} else {
 			b.U16(uint16(codec.Bits))
 		}
@@ -193,13 +215,16 @@ func pascal(b *binio.Writer, text string) {
 }
 
 // inherit gives a sound the original's loops and markers if it has none, since most editors drop them.
-func inherit(w *format.Writing, sound, then *media.Sound) {
-	if then != nil {
+func inherit(w *format.Writing, sound *media.Sound, original file) error {
+	if then := original.sound; then != nil {
 		moved := func(at int64) int64 {
 			if at == then.Length {
 				return sound.Length
 			}
 			return resample.Length(at, then.Rate, sound.Rate)
+		}
+		if loop, found := loopOfMarkers(sound); found && original.markerLoop && (len(sound.Loops) == 0 || slices.Equal(sound.Loops, then.Loops)) {
+			sound.Loops = []media.Loop{loop} // only the markers were edited, if anything
 		}
 		if len(sound.Markers) == 0 {
 			for _, marker := range then.Markers {
@@ -212,11 +237,14 @@ func inherit(w *format.Writing, sound, then *media.Sound) {
 				w.Note("the original's loops are kept")
 			}
 		}
+		if _, found := loopOfMarkers(sound); found && original.markerLoop {
+			moveLoopMarkers(sound)
+		}
 		if sound.BaseNote == 0 || then.BaseNote == 0 && sound.BaseNote == middleC {
 			sound.BaseNote = then.BaseNote
 		}
 		if sameLoops(sound, then) && sound.Length >= then.Length {
-			return
+			return nil
 		}
 	}
 	for i := range sound.Markers {
@@ -224,7 +252,9 @@ func inherit(w *format.Writing, sound, then *media.Sound) {
 	}
 	for i := range sound.Loops {
 		if loop := &sound.Loops[i]; loop.Start >= sound.Length {
-			w.Warn("the loop from frame %d starts after the sound's %d frames, and is left out", loop.Start, sound.Length)
+			if err := w.LoseCue(fmt.Sprint("the loop from frame ", loop.Start), "the sound ends before it"); err != nil {
+				return err
+			}
 			loop.End = loop.Start
 		} else if loop.End > sound.Length {
 			w.Warn("the loop from frame %d to %d runs past the sound's %d frames, and is cut there", loop.Start, loop.End, sound.Length)
@@ -232,6 +262,17 @@ func inherit(w *format.Writing, sound, then *media.Sound) {
 		}
 	}
 	sound.Loops = slices.DeleteFunc(sound.Loops, func(loop media.Loop) bool { return loop.Start >= loop.End })
+	return nil
+}
+
+// moveLoopMarkers puts the two markers that a game loops by at the ends of the sound's loop.
+func moveLoopMarkers(sound *media.Sound) {
+	for i, marker := range sound.Markers {
+		sound.Markers[i].Position = sound.Loops[0].End
+		if strings.HasPrefix(marker.Name, loopBegins) {
+			sound.Markers[i].Position = sound.Loops[0].Start
+		}
+	}
 }
 
 const middleC = 60
@@ -240,11 +281,13 @@ func sameLoops(a, b *media.Sound) bool {
 	return slices.Equal(a.Loops, b.Loops) && slices.Equal(a.Markers, b.Markers) && a.BaseNote == b.BaseNote
 }
 
-func (f *form) setLoops(w *format.Writing, sound *media.Sound) {
+func (f *form) setLoops(w *format.Writing, sound *media.Sound) error {
 	const loopsAt, most = 8, 1 << 14
 	markers := slices.Clone(sound.Markers[:min(len(sound.Markers), most)])
 	if len(sound.Loops) > 2 || len(sound.Markers) > most {
-		w.Lose("AIFF holds only the first two loops and %d markers", most)
+		if err := w.LoseCue("a loop or a marker", fmt.Sprintf("AIFF holds only two loops and %d markers", most)); err != nil {
+			return err
+		}
 	}
 	id := func(position int64) uint16 {
 		i := slices.IndexFunc(markers, func(m media.Marker) bool { return m.Position == position })
@@ -279,4 +322,5 @@ func (f *form) setLoops(w *format.Writing, sound *media.Sound) {
 			b.U16(loops[:]...)
 		})
 	}
+	return nil
 }

@@ -75,10 +75,12 @@ func TestAnEditIsWrittenLikeTheOriginal(t *testing.T) {
 	if len(written.Losses) != 2 {
 		t.Errorf("the losses are %q, not the rate and a channel", written.Losses)
 	}
-	short := testkit.Must(testkit.Encode(Format, testkit.Source("a", original), media.NewSound(22050, 1, make([]int16, 50))))
-	if loops := decoded(short.Data).Loops; len(loops) > 0 || len(short.Warnings) != 1 {
-		t.Errorf("a sound that ends before its loop has %v, and warns %q", loops, short.Warnings)
+	_, err := testkit.Encode(Format, testkit.Source("a", original), media.NewSound(22050, 1, make([]int16, 50)))
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "loop from frame 100", "--set cues=drop")
+	short := testkit.Must(testkit.Encode(Format, testkit.Source("a", original), media.NewSound(22050, 1, make([]int16, 50)), "cues=drop"))
+	if loops := decoded(short.Data).Loops; len(loops) > 0 || len(short.Losses) != 1 {
+		t.Errorf("a sound that ends before its loop has %v, and loses %q", loops, short.Losses)
 	}
-	_, err := testkit.Encode(Format, nil, media.NewSound(8000, 6, make([]int16, 6)), "channels=2")
+	_, err = testkit.Encode(Format, nil, media.NewSound(8000, 6, make([]int16, 6)), "channels=2")
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "6 channels")
 }

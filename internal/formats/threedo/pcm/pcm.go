@@ -1,27 +1,34 @@
-// Package pcm reads and writes sound that has no header, by the user's settings.
+// Package pcm reads and writes sound that has no header, by the user's settings, or hardly any.
 package pcm
 
 import (
+	"math"
+
+	"github.com/trowel/trowel/internal/codec/sdx2"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/format/audio"
 	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/media"
 )
 
-// Format is bare samples. Unasked, it takes only a file named .aif that nothing else fits.
+// Format is bare samples. Unasked, it takes only a file named .aif or .samp that nothing else fits.
 var Format = &format.Format{
 	ID:       "pcm",
 	Title:    "Sound without a header",
 	Kind:     media.KindSound,
 	Evidence: format.Documented,
-	Options:  append([]format.Option{codecOption, rateOption, channelsOption, offsetOption}, audio.EncodeOptions...),
+	Options:  append([]format.Option{codecOption, rateOption, channelsOption, offsetOption, format.CuesOption}, audio.EncodeOptions...),
 	Probe: func(src *format.Source) format.Match {
+		if src.HasEnding(sdx2Ending) {
+			return probeSDX2(src)
+		}
 		// ARM executables share the ending. They open with a no-op or a branch with link.
 		program := src.Has(0, "\xE1\xA0\x00\x00") || src.Has(0, "\xEB\x00")
 		return format.MatchIf(!program && !src.Has(0, "FORM") && src.HasEnding(".aif"), format.Guess)
 	},
 	Describe: func(src *format.Source) (format.Facts, error) {
-		return format.Facts{"codec": src.Option(codecOption)}.AddSound(open(src)), nil
+		codec, _ := optionsOf(src)
+		return format.Facts{"codec": src.Option(codec)}.AddSound(open(src)), nil
 	},
 	Parts: format.OnePart(func(src *format.Source) (*media.Sound, error) { return open(src), nil }),
 	Write: format.Writers{Encode: format.EncodeOne(encode)},
@@ -41,7 +48,38 @@ func codecNames() (names []string) {
 	return names
 }
 
+// sdx2Ending is that of the music in Alone in the Dark.
+const sdx2Ending = ".samp"
+
+// probeSDX2 counts the sums that overflow, which an encoder avoids and other data is full of.
+func probeSDX2(src *format.Source) format.Match {
+	const enough = 16 << 20
+	data := src.BigEndian().Peek(min(src.Size(), enough))
+	var sample int16
+	overflows := 0
+	for _, b := range data {
+		sum := sdx2.SDX2.Sum(sample, b)
+		if sample = int16(min(max(sum, math.MinInt16), math.MaxInt16)); int32(sample) != sum {
+			overflows++
+		}
+	}
+	if 100*overflows >= len(data) {
+		return format.NearMiss("as SDX2, %d of %d samples overflow", overflows, len(data))
+	}
+	return format.Match{Score: format.Guess}
+}
+
+// optionsOf returns the options whose defaults depend on the name by which a file, which may be nil, was guessed to be sound.
+func optionsOf(src *format.Source) (codec, rate format.Option) {
+	codec, rate = codecOption, rateOption
+	if src != nil && !src.Chosen() && src.HasEnding(sdx2Ending) {
+		codec.Default, rate.Default = "sdx2", "44100"
+	}
+	return codec, rate
+}
+
 func open(src *format.Source) *media.Sound {
+	codecOption, rateOption := optionsOf(src)
 	codec, _ := audio.Named(src.Option(codecOption))
 	rate, channels, offset := src.Int(rateOption), src.Int(channelsOption), min(int64(src.Int(offsetOption)), src.Size())
 	if !src.Chosen() {
@@ -57,11 +95,14 @@ func encode(w *format.Writing, edit format.Edit) error {
 	if err != nil {
 		return err
 	}
+	codecOption, rateOption := optionsOf(w.Original)
 	if sound, err = fit.Sound(w, sound, w.Int(rateOption), w.Int(channelsOption)); err != nil {
 		return err
 	}
 	if len(sound.Loops)+len(sound.Markers) > 0 {
-		w.Lose("a sound without a header has no loops or markers")
+		if err := w.LoseCue("a loop or a marker", "a sound without a header has none"); err != nil {
+			return err
+		}
 	}
 	codec, _ := audio.Named(w.Option(codecOption))
 	data, err := codec.Encode(w, sound)

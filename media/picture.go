@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// A Picture is a still or an animation. A still has one frame.
+// A Picture is a still, an animation or a set of pictures. A still has one frame, and no frame of a set has a Duration.
 type Picture struct {
 	// Frames holds at least one, in the order in which they are stored.
 	Frames []Frame

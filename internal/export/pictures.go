@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/trowel/trowel/internal/interchange/gif"
@@ -15,7 +16,7 @@ var pngTarget = &Target{
 	ID: "png", Title: "PNG, a file for each frame at its stored size; a picture of a model",
 	Kinds:   []media.Kind{media.KindImage, media.KindMovie, media.KindModel},
 	Options: portraitOptions,
-	Default: func(m media.Media) bool { return pictureFrames(m) == 1 },
+	Default: func(m media.Media) bool { return m.Kind() == media.KindImage && !isAnimation(m) },
 	Write:   writePNGs,
 }
 
@@ -23,7 +24,7 @@ var apngTarget = &Target{
 	ID: "apng", Title: "Animated PNG; a model on a turntable",
 	Kinds:   []media.Kind{media.KindImage, media.KindModel},
 	Options: turntableOptions,
-	Default: func(m media.Media) bool { return pictureFrames(m) > 1 },
+	Default: isAnimation,
 	Write: func(j *Job, m media.Media) error {
 		return j.animation(m, ".apng", png.WriteAnimation)
 	},
@@ -33,14 +34,21 @@ var gifTarget = &Target{
 	ID: "gif", Title: "GIF, with at most 256 colours a frame",
 	Kinds:   []media.Kind{media.KindImage, media.KindMovie, media.KindModel},
 	Options: turntableOptions,
-	Write:   func(j *Job, m media.Media) error { return j.animation(m, ".gif", gif.Write) },
+	Write:   func(j *Job, m media.Media) error { return j.animation(m, ".gif", j.writeGIF) },
 }
 
-func pictureFrames(m media.Media) int {
-	if picture, ok := m.(*media.Picture); ok {
-		return len(picture.Frames)
+func (j *Job) writeGIF(w io.Writer, count int, frame reelFrame) error {
+	dropped, err := gif.Write(w, count, frame)
+	if dropped > 0 && j.Warn != nil {
+		j.Warn("GIF shows at most 50 frames a second, so %d of %d are left out to keep the length; apng and png hold all", dropped, count)
 	}
-	return 0
+	return err
+}
+
+// isAnimation tells one from a still, and from a set of pictures, whose frames have no duration.
+func isAnimation(m media.Media) bool {
+	picture, ok := m.(*media.Picture)
+	return ok && len(picture.Frames) > 1 && slices.ContainsFunc(picture.Frames, func(f media.Frame) bool { return f.Duration > 0 })
 }
 
 func writePNGs(j *Job, m media.Media) error {

@@ -11,6 +11,9 @@ import (
 // A reelFrame gives a frame of an animation, on a canvas that all share, and how long it shows.
 type reelFrame = func(n int) (image.Image, time.Duration, error)
 
+// slideTime is how long each of a set of pictures shows.
+const slideTime = time.Second
+
 func (j *Job) reel(m media.Media) (count int, frame reelFrame, err error) {
 	if model, ok := m.(*media.Model); ok {
 		return j.turntable(model)
@@ -29,7 +32,10 @@ func (j *Job) reel(m media.Media) (count int, frame reelFrame, err error) {
 	picture := m.(*media.Picture)
 	shown := slices.DeleteFunc(slices.Clone(picture.Frames), func(f media.Frame) bool { return f.Duration == 0 })
 	if len(shown) == 0 {
-		shown = picture.Frames
+		shown = slices.Clone(picture.Frames)
+		for n := 0; n < len(shown) && len(shown) > 1; n++ {
+			shown[n].Duration = slideTime
+		}
 	}
 	bounds := (&media.Picture{Frames: shown}).Bounds()
 	if err := j.checkCanvas(bounds.Size(), len(shown)); err != nil {

@@ -19,42 +19,71 @@ import (
 
 const (
 	tick = 10 * time.Millisecond
-	// Browsers show a frame of fewer ticks for ten.
+	// Browsers show a frame of fewer than leastTicks for usualTicks.
 	leastTicks = 2
+	usualTicks = 10
 
 	restoreBackground = 2 << 2
 )
 
-// Write writes count frames of one size, each with its own palette. The animation loops for ever.
-func Write(out io.Writer, count int, frame func(n int) (image.Image, time.Duration, error)) error {
-	var due, shown time.Duration
+// Write writes count frames of one size, each with its own palette. The animation loops for ever and keeps its length,
+// so frames that follow each other faster than browsers show them are dropped.
+func Write(out io.Writer, count int, frame func(n int) (image.Image, time.Duration, error)) (dropped int, err error) {
+	var due time.Duration
+	var held *image.Paletted // the last frame also takes the time of those dropped after it
+	var shown, heldTicks int64
+	w := binio.NewWriter(binio.LittleEndian)
 	for n := range count {
 		img, duration, err := frame(n)
 		if err != nil {
-			return err
-		}
-		w, size := binio.NewWriter(binio.LittleEndian), img.Bounds().Size()
-		if max(size.X, size.Y) > math.MaxUint16 {
-			return fault.Unsupported("GIF cannot hold %d x %d pixels", size.X, size.Y)
+			return dropped, err
 		}
 		if n == 0 {
-			w.String("GIF89a")
-			w.U16(uint16(size.X), uint16(size.Y))
-			w.String("\x70\x00\x00" + "\x21\xFF\x0BNETSCAPE2.0\x03\x01\x00\x00\x00")
+			if err := writeHeader(w, img.Bounds().Size()); err != nil {
+				return dropped, err
+			}
 		}
 		// Rounding the running total keeps a long movie in time.
 		due += duration
-		ticks := min(max((due-shown+tick/2)/tick, leastTicks), math.MaxUint16)
-		shown += ticks * tick
-		writeFrame(w, quantize.Reduce(img, 256), uint16(ticks))
-		if n == count-1 {
-			w.U8(0x3B)
+		ticks := ticksIn(due) - shown
+		if n > 0 && ticks < leastTicks {
+			dropped++
+			continue
 		}
+		writeFrames(w, held, heldTicks)
 		if _, err := out.Write(w.Data()); err != nil {
-			return err
+			return dropped, err
 		}
+		w = binio.NewWriter(binio.LittleEndian)
+		held, heldTicks = quantize.Reduce(img, 256), max(ticks, leastTicks)
+		shown += heldTicks
 	}
+	writeFrames(w, held, max(heldTicks+ticksIn(due)-shown, leastTicks))
+	w.U8(0x3B)
+	_, err = out.Write(w.Data())
+	return dropped, err
+}
+
+func ticksIn(d time.Duration) int64 { return int64((d + tick/2) / tick) }
+
+func writeHeader(w *binio.Writer, size image.Point) error {
+	if max(size.X, size.Y) > math.MaxUint16 {
+		return fault.Unsupported("GIF cannot hold %d x %d pixels", size.X, size.Y)
+	}
+	w.String("GIF89a")
+	w.U16(uint16(size.X), uint16(size.Y))
+	w.String("\x70\x00\x00" + "\x21\xFF\x0BNETSCAPE2.0\x03\x01\x00\x00\x00")
 	return nil
+}
+
+// writeFrames repeats a frame that shows for longer than one delay can say, up to some hours.
+func writeFrames(w *binio.Writer, img *image.Paletted, ticks int64) {
+	const mostRepeats = 16
+	for left := min((ticks+math.MaxUint16-1)/math.MaxUint16, mostRepeats); left > 0; left-- {
+		share := min(ticks/left, math.MaxUint16)
+		writeFrame(w, img, uint16(share))
+		ticks -= share
+	}
 }
 
 func writeFrame(w *binio.Writer, img *image.Paletted, ticks uint16) {

@@ -29,7 +29,11 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	film := compose.New(config.Width, config.Height)
 	disposals := map[byte]compose.Disposal{gif.DisposalBackground: compose.Clear, gif.DisposalPrevious: compose.Undo}
 	for n, patch := range all.Image {
-		film.Add(patch, patch.Rect.Min, time.Duration(all.Delay[n])*time.Second/100, n > 0, disposals[all.Disposal[n]])
+		ticks := all.Delay[n]
+		if ticks < leastTicks && len(all.Image) > 1 {
+			ticks = usualTicks
+		}
+		film.Add(patch, patch.Rect.Min, time.Duration(ticks)*tick, n > 0, disposals[all.Disposal[n]])
 	}
 	return &film.Picture, nil
 }

@@ -42,7 +42,7 @@ func TestWhatIsWrittenComesBack(t *testing.T) {
 	frames := []*image.NRGBA{testkit.Card(1), testkit.Card(2)}
 	frames[1].SetNRGBA(4, 3, color.NRGBA{})
 	var file bytes.Buffer
-	if err := Write(&file, 2, func(n int) (image.Image, time.Duration, error) { return frames[n], time.Second / 10, nil }); err != nil {
+	if _, err := Write(&file, 2, func(n int) (image.Image, time.Duration, error) { return frames[n], time.Second / 10, nil }); err != nil {
 		t.Fatal(err)
 	}
 	picture := testkit.Must(read(file.Bytes()))
@@ -59,4 +59,31 @@ func TestEveryFrameCountsAgainstTheBudget(t *testing.T) {
 	frame := "!\xF9\x04\x00\x00\x00\x00\x00" + ",\x00\x00\x00\x00\x01\x00\x01\x00\x80rgbRGB\x02\x02\x44\x01\x00"
 	_, err := read([]byte("GIF89a\xD0\x07\xD0\x07\x80\x00\x00rgbRGB" + frame + frame + ";"))
 	testkit.WantError(t, err, fault.ErrLimit)
+}
+
+func TestFramesWithoutADelayAreTimedAsInBrowsers(t *testing.T) {
+	frame := image.NewPaletted(image.Rect(0, 0, 1, 1), color.Palette{color.Black})
+	var file bytes.Buffer
+	gif.EncodeAll(&file, &gif.GIF{Image: []*image.Paletted{frame, frame, frame}, Delay: []int{0, 1, 2}})
+	var got []time.Duration
+	for _, frame := range testkit.Must(read(file.Bytes())).Frames {
+		got = append(got, frame.Duration/time.Millisecond)
+	}
+	testkit.WantEqual(t, "milliseconds", got, 100, 100, 20)
+}
+
+func TestAnAnimationKeepsItsLength(t *testing.T) {
+	for duration, wantDropped := range map[time.Duration]bool{time.Second / 15: false, time.Second / 50: false, time.Second / 60: true,
+		time.Second / 240: true, 20 * time.Minute: false} {
+		const count = 60
+		var file bytes.Buffer
+		dropped := testkit.Must(Write(&file, count, func(int) (image.Image, time.Duration, error) { return testkit.Card(1), duration, nil }))
+		var length time.Duration
+		for _, frame := range testkit.Must(read(file.Bytes())).Frames {
+			length += frame.Duration
+		}
+		if (length-count*duration).Abs() > tick/2 || dropped > 0 != wantDropped {
+			t.Errorf("frames of %v last %v, and %d are dropped", duration, length, dropped)
+		}
+	}
 }

@@ -33,7 +33,7 @@ var Anim = &format.Format{
 	Title:    "3DO cel animation",
 	Kind:     media.KindImage,
 	Evidence: format.Verified,
-	Options:  append([]format.Option{fpsOption}, writeOptions...),
+	Options:  append([]format.Option{fpsOption, chainOption}, writeOptions...),
 	Probe:    func(src *format.Source) format.Match { return probe(src, 2) },
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
@@ -91,6 +91,7 @@ func Decode(src *format.Source) (*media.Picture, error) {
 	if c.period == 0 {
 		c.period = time.Second / time.Duration(src.Int(fpsOption))
 	}
+	animated := c.isAnimation(src)
 	picture, budget := new(media.Picture), src.PixelBudget()
 	for n, f := range c.frames {
 		if err := budget.Take(f.layout.Width, f.layout.Height); err != nil {
@@ -100,10 +101,14 @@ func Decode(src *format.Source) (*media.Picture, error) {
 		img, err := f.decode(src)
 		if err != nil {
 			losses.Add(fmt.Errorf("frame %d: %w", n, err))
+		}
+		if img == nil {
 			continue
 		}
 		frame := media.Frame{Image: img, Offset: f.position, Duration: c.period}
-		if n > 0 && f.masks(c.frames[n-1]) {
+		if !animated {
+			frame.Duration = 0
+		} else if c.isMask(src, n) {
 			src.Warn("some frames are edge masks, which animations leave out; --to png writes them too")
 			frame.Duration = 0
 		}
@@ -124,20 +129,15 @@ func (f frame) decode(src *format.Source) (image.Image, error) {
 	if err := f.pixels.Recover(); err != nil {
 		return nil, err
 	}
+	var short error
 	if missing := f.layout.Missing(len(data)); missing > 0 {
-		src.Warn("the pixel data is %d bytes short, and zeros stand in", missing)
+		short = fault.Damaged("the pixel data is %d bytes short, and zeros stand in", missing)
 	}
 	if f.layout.Coded && f.plut == nil {
 		src.Warn("there is no palette, as the game supplies one; indices are shown as greys")
 		f.plut = celpix.Greys(f.layout.Depth)
 	}
-	return f.layout.Decode(data, f.plut), nil
-}
-
-// masks reports whether f is the second of an anti-aliased pair.
-func (f frame) masks(before frame) bool {
-	a, b := before.layout, f.layout
-	return a.Depth == 16 && b.Depth == 4 && a.Width == b.Width && a.Height == b.Height && f.position == before.position
+	return f.layout.Decode(data, f.plut), short
 }
 
 // anchor moves the frames to the origin together. Positions that no screen

@@ -34,6 +34,7 @@ type chain struct {
 	sinceCCB   int   // frames of the latest CCB
 	plutsFirst bool  // the latest CCB's palettes precede their frames
 	screenAt   int64 // of an IMAG chunk whose pixels come next, or 0
+	declared   bool  // an ANIM chunk calls it an animation
 	promised   int
 	losses     fault.Losses
 }
@@ -49,7 +50,7 @@ type frame struct {
 // readChain returns an error whenever it returns no frames.
 func readChain(src *format.Source) (*chain, error) {
 	c := &chain{notes: make(map[string]string), plutAt: make(map[*celpix.PLUT]int64)}
-	c.losses.Add(chunks.Walk(src.BigEndian(), func(tag string, body *binio.Reader) bool {
+	c.losses.Add(chunks.WalkFile(src, func(tag string, body *binio.Reader) bool {
 		switch tag {
 		case "CCB ":
 			c.controlAt = body.Offset()
@@ -65,6 +66,7 @@ func readChain(src *format.Source) (*chain, error) {
 		case "PDAT":
 			c.losses.Add(c.addFrame(body))
 		case "ANIM":
+			c.declared = true
 			c.readTiming(body)
 		case "CPYR", "DESC", "KWRD", "CRDT":
 			c.notes[noteKeys[tag]] = strings.TrimSpace(body.Padded("text", min(body.Size(), 1024)))
@@ -76,8 +78,8 @@ func readChain(src *format.Source) (*chain, error) {
 	if c.losses.Err() == nil && len(c.frames) == 0 {
 		c.losses.Add(fault.Damaged("no CCB chunk is followed by a PDAT chunk"))
 	}
-	if len(c.frames) < c.promised {
-		src.Warn("the ANIM chunk counts %d frames, and the file holds %d", c.promised, len(c.frames))
+	if len(c.frames) < c.promised && c.losses.Err() == nil {
+		c.losses.Add(fault.Damaged("the ANIM chunk counts %d frames, and the file holds %d", c.promised, len(c.frames)))
 	}
 	return c, c.losses.Err()
 }

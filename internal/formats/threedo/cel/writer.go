@@ -165,8 +165,9 @@ func (d *draft) afresh() error {
 		move(ccb, shift)
 		c := newChooser(d.w, controlOf(ccb))
 		size := f.Image.Bounds().Size()
-		this := frame{layout: celpix.Layout{Width: size.X, Height: size.Y, Depth: 4}, position: image.Pt(c.base.X, c.base.Y)}
-		if this.masks(before) && len(c.depths) > 1 { // that depth makes it an edge mask, which does not show
+		asMask := celpix.Layout{Width: size.X, Height: size.Y, Depth: 4, Flags: c.base.Flags, PIXC: c.base.PIXC}
+		this := frame{layout: asMask, position: image.Pt(c.base.X, c.base.Y)}
+		if this.fitsAsMask(before) && this.layout.Blends() && len(c.depths) > 1 { // that depth makes it an edge mask, which does not show
 			isMask := f.Duration == 0 && d.now[n-1].Duration > 0
 			c.depths = slices.DeleteFunc(c.depths, func(depth int) bool { return depth == 4 != isMask })
 		}
@@ -211,7 +212,10 @@ func (d *draft) note(l celpix.Layout) {
 // setTiming gives the ANIM chunk the number of frames, and the pace of the first.
 func (d *draft) setTiming() {
 	pace := d.now[0].Duration
-	if slices.ContainsFunc(d.now, func(f media.Frame) bool { return f.Duration > 0 && (f.Duration-pace).Abs() > 10*time.Millisecond }) {
+	if len(d.then) > 1 && d.then[0].Duration == 0 { // a set of pictures
+		pace = 0
+	}
+	if pace > 0 && slices.ContainsFunc(d.now, func(f media.Frame) bool { return f.Duration > 0 && (f.Duration-pace).Abs() > 10*time.Millisecond }) {
 		d.w.Lose("every frame lasts as long as the first")
 	}
 	newPace := pace > 0 && len(d.now) > 1 && (d.then == nil || pace != d.then[0].Duration)

@@ -3,9 +3,11 @@ package chunks
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
 )
 
 const headerSize = 8
@@ -17,7 +19,7 @@ var (
 
 // Opens reports whether a file that starts with head could be a chain of chunks.
 func Opens(head []byte) bool {
-	return len(head) >= headerSize && head[4] < 0x10 && !slices.ContainsFunc(head[:4], func(b byte) bool { return b < ' ' || b > '~' })
+	return len(head) >= headerSize && head[4] < 0x10 && isTag(string(head[:4]))
 }
 
 // Known reports whether head starts with one of the SDK's own tags.
@@ -45,6 +47,26 @@ func Walk(r *binio.Reader, visit func(tag string, body *binio.Reader) bool) erro
 		}
 	}
 	return r.Err()
+}
+
+// WalkFile is Walk of a whole file, and warns of junk after its last chunk.
+func WalkFile(src *format.Source, visit func(tag string, body *binio.Reader) bool) error {
+	end, more := int64(0), true
+	err := Walk(src.BigEndian(), func(tag string, body *binio.Reader) bool {
+		if isTag(tag) {
+			end = body.Offset() + body.Size()
+		}
+		more = visit(tag, body)
+		return more
+	})
+	if err == nil && more {
+		src.EndsAt(end)
+	}
+	return err
+}
+
+func isTag(tag string) bool {
+	return !strings.ContainsFunc(tag, func(c rune) bool { return c < ' ' || c > '~' })
 }
 
 func name(tag string) string {

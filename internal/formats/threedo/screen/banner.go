@@ -29,40 +29,53 @@ const (
 	signatureSize = 64
 )
 
+type bannerHeader struct {
+	width, height int
+	size          int // of the stored pixels
+}
+
 func describeBanner(src *format.Source) (format.Facts, error) {
 	r := src.BigEndian()
-	width, height, err := readBannerHeader(r)
+	h, err := readBannerHeader(r)
 	if err != nil {
 		return nil, err
 	}
-	facts := format.StillFacts(width, height)
-	facts["signed"] = r.Remaining() >= int64(rgb555.LRForm.Size(width, height))+signatureSize
+	facts := format.StillFacts(h.width, h.height)
+	facts["signed"] = r.Remaining() >= int64(h.size)+signatureSize
 	return facts, nil
 }
 
-func readBannerHeader(r *binio.Reader) (width, height int, err error) {
+func readBannerHeader(r *binio.Reader) (h bannerHeader, err error) {
 	r.U8("version")
 	r.String("tag", 7)
-	r.U32("size")
-	height, width = int(r.U16("height")), int(r.U16("width"))
+	stated := int(r.U32("size"))
+	h.height, h.width = int(r.U16("height")), int(r.U16("width"))
 	depth := r.U8("bits a pixel")
 	r.U8("type")
 	r.Skip("reserved", 6)
 	if r.Err() == nil && depth != 16 {
-		return 0, 0, fault.Unsupported("a banner of %d bits a pixel", depth)
+		return h, fault.Unsupported("a banner of %d bits a pixel", depth)
 	}
-	return width, height, r.Err()
+	// With an odd height, a tool may stop halfway through the last pair of rows.
+	if h.size = rgb555.LRForm.Size(h.width, h.height); stated >= rgb555.Linear.Size(h.width, h.height) {
+		h.size = min(h.size, stated)
+	}
+	return h, r.Err()
 }
 
 func decodeBanner(src *format.Source) (*media.Picture, error) {
 	r := src.BigEndian()
-	width, height, err := readBannerHeader(r)
+	h, err := readBannerHeader(r)
 	if err == nil {
-		err = src.PixelBudget().Take(width, height)
+		err = src.PixelBudget().Take(h.width, h.height)
 	}
 	if err != nil {
 		return nil, err
 	}
-	data, err := readPixels(r, rgb555.LRForm.Size(width, height))
-	return media.Still(rgb555.LRForm.Decode(data, width, height)), err
+	data, err := readPixels(r, h.size)
+	if err == nil {
+		data = blackUpTo(data, rgb555.LRForm.Size(h.width, h.height))
+		src.EndsAt(r.Offset() + signatureSize)
+	}
+	return media.Still(rgb555.LRForm.Decode(data, h.width, h.height)), err
 }

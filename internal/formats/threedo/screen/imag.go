@@ -2,6 +2,8 @@
 package screen
 
 import (
+	"slices"
+
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/celpix"
 	"github.com/trowel/trowel/internal/codec/rgb555"
@@ -29,7 +31,7 @@ var IMAG = &format.Format{
 		return facts, err
 	},
 	Parts:   format.OnePart(decodeIMAG),
-	Options: []format.Option{orderOption, fit.Reduce},
+	Options: []format.Option{orderOption, newLayoutOption, fit.Reduce},
 	Write:   format.Writers{Encode: format.EncodePicture(encodeIMAG)},
 }
 
@@ -43,6 +45,7 @@ var orderNames = []string{"linear", "lrform", "lrform, lower first", "z24"}
 type imagFile struct {
 	width, height  int
 	order          rgb555.Order
+	stated         rgb555.Order // by the header, which may be wrong
 	compressed     bool
 	pixels, tables *binio.Reader
 }
@@ -64,7 +67,7 @@ func readIMAG(src *format.Source) (*imagFile, error) {
 	var file imagFile
 	var hasHeader bool
 	var refusal error
-	err := chunks.Walk(src.BigEndian(), func(tag string, body *binio.Reader) bool {
+	err := chunks.WalkFile(src, func(tag string, body *binio.Reader) bool {
 		switch {
 		case tag == "IMAG" && !hasHeader:
 			refusal = file.readHeader(body)
@@ -80,6 +83,7 @@ func readIMAG(src *format.Source) (*imagFile, error) {
 	})
 	err = fault.Join(err, refusal)
 	if hasHeader && file.pixels != nil {
+		file.settleOrder(src)
 		return &file, fault.Join(err, file.pixels.Err())
 	}
 	if err == nil {
@@ -127,9 +131,11 @@ func decodeIMAG(src *format.Source) (*media.Picture, error) {
 		size = 4 * file.width * file.height
 	}
 	data, short := readPixels(file.pixels, size)
-	// Some files claim compression and hold a whole plain screen.
-	if file.compressed && short != nil && file.order != z24 {
+	if file.isPacked() {
 		return media.Still(packedLayout(file.width, file.height).Decode(data, nil)), fault.Join(err, file.pixels.Err())
+	}
+	if file.order != file.stated && len(data) >= rgb555.Linear.Size(file.width, file.height) {
+		data, short = blackUpTo(data, size), nil
 	}
 	if err == nil {
 		err = short
@@ -142,6 +148,16 @@ func decodeIMAG(src *format.Source) (*media.Picture, error) {
 		err = fault.Join(err, applyTables(img, file.tables))
 	}
 	return media.Still(img), err
+}
+
+// isPacked does not take the header's word, as some files claim compression and hold a whole plain screen.
+func (f *imagFile) isPacked() bool {
+	return f.compressed && f.stated != z24 && f.pixels.Size() < int64(f.stated.Size(f.width, f.height))
+}
+
+// blackUpTo completes a last pair of rows that is stored only in part.
+func blackUpTo(data []byte, size int) []byte {
+	return append(slices.Clip(data), make([]byte, size-len(data))...)
 }
 
 func packedLayout(width, height int) celpix.Layout {

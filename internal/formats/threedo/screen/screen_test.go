@@ -88,7 +88,11 @@ func TestGeneratedScreensSurvive(t *testing.T) {
 		}
 		for _, f := range []*format.Format{IMAG, Banner}[:2-n%3/2] {
 			written := testkit.Must(testkit.Encode(f, nil, media.Still(img), "layout="+layout))
-			if !fit.Same(read(t, f, written.Data), img) || len(written.Losses) > 0 || len(written.Data)%4 != 0 {
+			var settings []string
+			if len(written.Warnings) > 0 { // noise may look like either order
+				settings = []string{"order=linear"}
+			}
+			if !fit.Same(read(t, f, written.Data, settings...), img) || len(written.Losses) > 0 || len(written.Data)%4 != 0 {
 				t.Fatalf("%s in %s at %v comes back different: %q", f.ID, layout, img.Rect, written.Losses)
 			}
 		}

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"image"
@@ -18,7 +19,8 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-var orderOption = format.Option{Key: "layout", Help: "when writing, the order of the pixels, z24 being 24-bit colour; by default the original's, or lrform",
+var newLayoutOption = format.Option{Key: "layout",
+	Help:    "when writing, the order of the pixels, z24 being 24-bit colour; by default the original's, or lrform",
 	Choices: []string{"linear", "lrform", "z24"}, ForWriting: true}
 
 // WriteIMAG stores an image in LRForm, as the console's frame buffer takes it.
@@ -145,8 +147,8 @@ func encodeIMAG(w *format.Writing, picture *media.Picture) (err error) {
 		file, _ = chunks.Split(data) // readIMAG has walked the same chunks
 	}
 	header, pdat, order := file.First("IMAG"), file.First("PDAT"), then.order
-	packed := then.compressed && order != z24 && len(pdat.Body) < order.Size(then.width, then.height)
-	if name := w.Option(orderOption); name != "" {
+	packed := then.isPacked()
+	if name := w.Option(newLayoutOption); name != "" {
 		order, packed, header.Body[compressionAt] = rgb555.Order(slices.Index(orderNames, name)), false, 0
 	}
 	p, err := newPainting(w, picture, packed, decodeIMAG)
@@ -188,6 +190,14 @@ func encodeIMAG(w *format.Writing, picture *media.Picture) (err error) {
 	if p.resized {
 		pdat.Body = append(pdat.Body, make([]byte, len(pdat.Body)%4)...)
 	}
+	if p.changed() && !packed && order != z24 {
+		paired := looksPaired(pdat.Body, p.Rect.Dx())
+		if order == rgb555.Linear && paired {
+			w.Warn("these linear pixels look like LRForm, so reading them takes --set order=linear")
+		} else if order == rgb555.Linear || !paired || w.IsSet(newLayoutOption) { // the pixels no longer make up for a wrong header
+			header.Body[orderAt] = byte(order)
+		}
+	}
 	return w.Put(file.Bytes())
 }
 
@@ -207,8 +217,15 @@ func encodeBanner(w *format.Writing, picture *media.Picture) error {
 			return err
 		}
 	}
-	header, pixels := slices.Clone(old[:pixelsAt]), p.in16Bits(old[pixelsAt:], rgb555.LRForm, p.rounded())
+	then, _ := readBannerHeader(binio.FromBytes(old, binio.BigEndian)) // decoding has read it
+	header, stored, rest := slices.Clone(old[:pixelsAt]), old[pixelsAt:][:then.size], old[pixelsAt+then.size:]
+	pixels := p.in16Bits(blackUpTo(stored, rgb555.LRForm.Size(then.width, then.height)), rgb555.LRForm, p.rounded())
 	if p.resized {
+		rest = nil
+	} else if len(bytes.TrimRight(pixels, "\x00")) <= len(stored) {
+		pixels = pixels[:len(stored)]
+	}
+	if p.resized || len(pixels) != len(stored) {
 		binary.BigEndian.PutUint64(header[sizeAt:], uint64(len(pixels))<<32|uint64(height)<<16|uint64(width))
 	}
 	if w.Original != nil && p.changed() {
@@ -216,7 +233,7 @@ func encodeBanner(w *format.Writing, picture *media.Picture) error {
 			w.Warn("the banner's signature no longer holds, and Trowel signs nothing")
 		}
 	}
-	return w.Put(append(header, pixels...))
+	return w.Put(slices.Concat(header, pixels, rest))
 }
 
 func encodeVRAM(w *format.Writing, picture *media.Picture) error {

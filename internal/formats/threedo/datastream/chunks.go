@@ -20,7 +20,7 @@ const (
 
 // A chunkType is a tag that streams are known to hold.
 type chunkType struct {
-	subtypes []string
+	subtypes []string // in a track of pictures or sound, the first is its header
 	// newTrack is nil for chunks that only steer the player.
 	newTrack func() track
 }
@@ -40,7 +40,8 @@ var chunkTypes = map[string]chunkType{
 	"MPVC": {[]string{"VHDR", "FRAM", "FRM[", "FRM]"}, trackOf[mpegVideoTrack]},
 	"MPAU": {[]string{"MHDR", "1FRM"}, trackOf[mpegSoundTrack]},
 	"SANM": {[]string{"AHDR", "ACCB", "FRME"}, trackOf[spriteTrack]},
-	"SCEL": {[]string{"HEAD", "CLST"}, undecoded("lists of streamed cels")},
+	"SCEL": {[]string{"HEAD", "CLST", "SETS"}, trackOf[celTrack]},
+	"FMOD": {[]string{"DHDR", "DDAT"}, trackOf[moduleTrack]},
 	"DATA": {[]string{"DAT1", "DATn"}, trackOf[dataTrack]},
 	"JOIN": {nil, trackOf[joinTrack]}, // the subtype is the kind of file, and may be anything
 }
@@ -60,6 +61,7 @@ type chunk struct {
 	body         *binio.Reader
 	// afterGap says that damage cost chunks since the track's last one.
 	afterGap bool
+	joined   bool // as in the stream
 }
 
 // A track gathers the chunks of one type and channel, without reading their data.
@@ -79,14 +81,24 @@ type channelTrack struct {
 	track
 	tag     string
 	channel int
-	gaps    int // of the stream, when the track's last chunk came
+	gaps    int           // of the stream, when the track's last chunk came
+	film    *film         // nil for a track of files, which runs through all films
+	playing bool          // it has frames or samples
+	latest  time.Duration // the time of the last of them
 }
 
 type stream struct {
 	src    *format.Source
 	tracks []*channelTrack // in the order of their first chunks
-	gaps   int
-	losses fault.Losses
+	films  []*film         // at least one
+	// joined reads all films as one, and cuts holds the offsets at which a first reading found films to start.
+	joined  bool
+	cuts    map[int64]bool
+	reread  bool                      // a cut was found too late
+	current map[trackID]*channelTrack // the latest of each
+	unknown map[string]*file          // the chunks of each type that is not known
+	gaps    int
+	losses  fault.Losses
 
 	// Only a writer needs these.
 	layout  []place
@@ -136,16 +148,28 @@ func isTag(tag string) bool {
 }
 
 // scan reads straight through. It never follows a GOTO, as streams loop for ever.
-func scan(src *format.Source) *stream { return (&stream{src: src}).read() }
+func scan(src *format.Source) *stream { return stream{src: src, joined: src.AsFirstReleased()}.read() }
 
 // scanLayout is scan for a writer, which also needs each chunk's place, and a stream that is whole.
 func scanLayout(src *format.Source) (*stream, error) {
-	s := (&stream{src: src, sources: make(map[any]*channelTrack)}).read()
+	s := stream{src: src, joined: src.AsFirstReleased(), sources: make(map[any]*channelTrack)}.read()
 	return s, s.losses.Err()
 }
 
-func (s *stream) read() *stream {
-	src, r := s.src, s.src.BigEndian()
+// read fills in a copy of a stream that holds only its settings.
+func (s stream) read() *stream {
+	s.cuts = make(map[int64]bool)
+	first := s
+	if first.readChunks(s.src.BigEndian()); !first.reread {
+		return &first
+	}
+	s.readChunks(s.src.BigEndian().Trace(nil))
+	return &s
+}
+
+func (s *stream) readChunks(r *binio.Reader) {
+	src := s.src
+	s.films, s.current, s.unknown = []*film{{}}, make(map[trackID]*channelTrack), make(map[string]*file)
 	for r.Remaining() >= 8 {
 		at := r.Pos()
 		s.readChunk(r)
@@ -156,12 +180,11 @@ func (s *stream) read() *stream {
 			if _, known := chunkTypes[string(r.At("chunk", at, 4).Peek(4))]; found || known || src.Readable() != nil {
 				s.losses.Add(err)
 			} else {
-				src.Warn("the %d bytes from offset %d on are not chunks, and are left out", src.Size()-at, at)
+				src.EndsAt(at)
 			}
 			s.gaps++
 		}
 	}
-	return s
 }
 
 func (s *stream) readChunk(r *binio.Reader) {
@@ -179,38 +202,25 @@ func (s *stream) readChunk(r *binio.Reader) {
 	r.Check(size >= 8 && size < maxChunkSize, "it is %d", size)
 	c.body = r.Section(c.tag, size-8)
 	kind, known := chunkTypes[c.tag]
-	if !known && r.Err() == nil {
-		s.src.Warn("chunks of the unknown type %q are left out", c.tag)
-	}
 	p := place{offset: c.body.Offset() - 8, size: size, tag: c.tag}
+	if !known && r.Err() == nil {
+		s.keepUnknown(p, c.body)
+	}
+	if r.Err() == nil && (c.tag == "SHDR" || s.cuts[p.offset]) {
+		s.cut(p.offset, c.body)
+	}
 	if kind.newTrack != nil || kind.subtypes != nil && size >= chunkHeaderSize {
 		c.time = tickTime(int64(c.body.S32("time")))
 		c.body.U16("flags")
 		c.channel, c.subtype = int(c.body.U16("channel")), c.body.Tag("subtype")
 	}
 	if kind.newTrack != nil && r.Err() == nil {
-		if p.track = s.trackFor(c, kind); p.track != nil {
-			c.afterGap, p.track.gaps = p.track.gaps != s.gaps, s.gaps
-			p.track.add(c)
-		}
+		p.track = s.add(c, kind, p.offset)
 	}
 	if s.sources != nil && r.Err() == nil {
 		p.subtype, p.time = c.subtype, c.time
 		s.layout = append(s.layout, p)
 	}
-}
-
-func (s *stream) trackFor(c chunk, kind chunkType) *channelTrack {
-	for _, t := range s.tracks {
-		if t.tag == c.tag && t.channel == c.channel {
-			return t
-		}
-	}
-	if !c.body.Check(len(s.tracks) < maxTracks, "it would be track number %d", maxTracks+1) {
-		return nil
-	}
-	s.tracks = append(s.tracks, &channelTrack{kind.newTrack(), c.tag, c.channel, s.gaps})
-	return s.tracks[len(s.tracks)-1]
 }
 
 // resync moves to the next sure chunk, or to the end, and reports whether there was one.

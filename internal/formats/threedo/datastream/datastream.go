@@ -3,6 +3,7 @@ package datastream
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -36,10 +37,16 @@ func describe(src *format.Source) (format.Facts, error) {
 	s := scan(src)
 	var tracks []string
 	for _, t := range s.tracks {
-		tracks = append(tracks, strings.TrimSpace(fmt.Sprintf("%s %d %s", t.tag, t.channel, t.codec())))
+		track := strings.TrimSpace(fmt.Sprintf("%s %d %s", t.tag, t.channel, t.codec()))
+		if len(tracks) < maxTracks && !slices.Contains(tracks, track) {
+			tracks = append(tracks, track)
+		}
 	}
 	facts := video.Facts(s.programmes())
 	facts["tracks"] = tracks
+	if films := len(s.playedFilms()); films > 1 {
+		facts["films"] = films
+	}
 	if len(s.files()) > 0 {
 		facts["members"] = len(s.files())
 	}
@@ -56,10 +63,33 @@ type (
 	}
 )
 
-func (s *stream) programmes() []video.Programme {
+// playedFilms leaves out a last film that is only headers.
+func (s *stream) playedFilms() []*film {
+	if s.lastFilm().playing || len(s.films) == 1 {
+		return s.films
+	}
+	return s.films[:len(s.films)-1]
+}
+
+func (s *stream) programmes() (all []video.Programme) {
+	films := s.playedFilms()
+	for n, f := range films {
+		var name string
+		if len(films) > 1 {
+			name = fmt.Sprint("film", n+1)
+		}
+		for _, p := range s.programmesOf(f, name) {
+			p.Name = strings.Trim(name+"-"+p.Name, "-")
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+func (s *stream) programmesOf(f *film, name string) []video.Programme {
 	var pictures []*video.Picture
 	var sounds []*video.Sound
-	for _, t := range s.tracks {
+	for _, t := range f.tracks {
 		var err error
 		switch track := t.track.(type) {
 		case pictureTrack:
@@ -78,7 +108,7 @@ func (s *stream) programmes() []video.Programme {
 			err = fault.Unsupported("%s", track)
 		}
 		if err != nil {
-			s.losses.Add(fmt.Errorf("%s channel %d: %w", t.tag, t.channel, err))
+			s.losses.Add(fmt.Errorf("%s channel %d: %w", strings.TrimSpace(name+" "+t.tag), t.channel, err))
 		}
 	}
 	return video.Programmes(s.src, pictures, sounds)

@@ -3,6 +3,8 @@ package datastream
 import (
 	"bytes"
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"sort"
 	"strings"
@@ -30,27 +32,11 @@ func dub(w *format.Writing, s *stream, sounds []newSound) error {
 		if track.changed {
 			return fault.Unsupported("the sound on channel %d changes its format midway, and cannot be dubbed", sound.replaces.channel)
 		}
-		var room int64
-		var starts []int64
-		for _, run := range track.runs {
-			starts, room = append(starts, room), room+run.Size
-		}
-		data, err := track.header.encode(w, sound.Sound, room, starts)
+		filled, more, err := s.dubTrack(w, sound)
 		if err != nil {
 			return err
 		}
-		for n, run := range track.runs {
-			patches = append(patches, patch{offset: run.Offset, data: data[starts[n]:][:run.Size]})
-		}
-		if int64(len(data)) > room {
-			if err := s.checkTail(); err != nil {
-				return err
-			}
-			added = append(added, s.overflow(w, sound.replaces, data, room)...)
-			// Tools count in different units, so the count grows in proportion.
-			count := int64(s.src.BigEndian().At("SHDR", track.countAt, 4).U32("samples"))
-			patches = append(patches, wordPatch(track.countAt, uint32(count*int64(len(data))/max(room, 1))))
-		}
+		patches, added = append(patches, filled...), append(added, more...)
 	}
 	if last := s.layout[len(s.layout)-1]; len(added) > 0 && last.tag == "FILL" {
 		// In a file that was cut short, it claims room that new chunks may now take.
@@ -58,6 +44,85 @@ func dub(w *format.Writing, s *stream, sounds []newSound) error {
 	}
 	slices.SortStableFunc(added, func(a, b patch) int { return cmp.Compare(a.offset, b.offset) })
 	return applyPatches(w, slices.Concat(added, patches, s.movedJumps(added)))
+}
+
+// dubTrack returns the new bytes of a track's chunks, and new blocks for what is left over.
+func (s *stream) dubTrack(w *format.Writing, sound newSound) (patches, added []patch, err error) {
+	track := sound.replaces.track.(*sampleTrack)
+	filled, rest, err := track.fill(w, sound.Sound)
+	if err != nil || len(rest) == 0 {
+		return filled, nil, err
+	}
+	if err := s.checkTail(); err != nil {
+		return nil, nil, err
+	}
+	added, postponed, err := s.overflow(w, sound.replaces, rest)
+	if filled = append(filled, postponed...); err != nil || track.countAt == 0 {
+		return filled, added, err
+	}
+	var room int64
+	for _, run := range track.runs {
+		room += run.Size
+	}
+	// Tools count in different units, so the count grows in proportion.
+	count := int64(s.src.BigEndian().At("SHDR", track.countAt, 4).U32("samples"))
+	return append(filled, wordPatch(track.countAt, uint32(count*(room+int64(len(rest)))/max(room, 1)))), added, nil
+}
+
+// fill encodes a sound into the runs, afresh wherever a header restarts the decoder. rest is what they have no room for.
+func (t *sampleTrack) fill(w *format.Writing, sound *media.Sound) (patches []patch, rest []byte, err error) {
+	h := t.header
+	codec, err := audio.Tagged(h.tag, h.bits)
+	if err == nil {
+		sound, err = fit.Sound(w, sound, h.rate, h.channels)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	samples, _ := sound.Samples() // they are in memory
+	for spans := t.spans(codec, w.Original.Size()); len(spans) > 0; {
+		count := 1 + slices.IndexFunc(spans[1:], func(s audio.Span) bool { return s.Fresh || s.Offset == audio.Lost })
+		if count == 0 {
+			count = len(spans)
+		}
+		stretch := spans[:count]
+		var room int64
+		var starts []int64
+		for _, span := range stretch {
+			starts, room = append(starts, room), room+span.Size
+		}
+		own := samples
+		if spans = spans[count:]; len(spans) > 0 {
+			own = samples[:min(codec.Frames(room, h.channels)*int64(h.channels), int64(len(samples)))]
+		}
+		samples = samples[len(own):]
+		piece := media.NewSound(h.rate, h.channels, slices.Clip(own))
+		piece.Loops = sound.Loops
+		if stretch[0].Offset == audio.Lost {
+			if err := checkPause(w, own, h.duration(room)); err != nil {
+				return nil, nil, err
+			}
+			continue
+		}
+		data, err := h.encode(w, piece, room, starts)
+		if err != nil {
+			return nil, nil, err
+		}
+		for n, span := range stretch {
+			patches = append(patches, patch{offset: span.Offset, data: data[starts[n]:][:span.Size]})
+		}
+		rest = data[room:]
+	}
+	return patches, rest, nil
+}
+
+// checkPause refuses sound for a stretch in which the stream has no chunks to hold it.
+func checkPause(w *format.Writing, samples []int16, length time.Duration) error {
+	const quiet = 64 // what dither and resampling leave in a silence
+	if !slices.ContainsFunc(samples, func(s int16) bool { return s > quiet || s < -quiet }) {
+		return nil
+	}
+	return loseSound(w, fmt.Sprintf("the stream's sound pauses for %.2f s, and the new sound does not", length.Seconds()))
 }
 
 func (h sampleHeader) duration(size int64) time.Duration {
@@ -81,7 +146,9 @@ func (h sampleHeader) encode(w *format.Writing, sound *media.Sound, size int64, 
 		samples = append(samples, make([]int16, short*int64(h.channels))...)
 	}
 	if len(sound.Loops) > 0 {
-		w.Lose("a stream does not keep a sound's loops")
+		if err := w.LoseCue("a loop", "a stream's sound has none"); err != nil {
+			return nil, err
+		}
 	}
 	sound = media.NewSound(h.rate, h.channels, samples)
 	for _, start := range starts {
@@ -109,24 +176,33 @@ func sampleChunk(at time.Duration, channel int, data []byte) []byte {
 	})
 }
 
-// overflow returns blocks that hold a track's samples from an offset on, each before the first old block that is due later.
-func (s *stream) overflow(w *format.Writing, t *channelTrack, data []byte, from int64) (added []patch) {
+// overflow returns blocks that hold the samples that follow a track's own, each before the first old block that is due later.
+// It also returns the changes that let them play to their end.
+func (s *stream) overflow(w *format.Writing, t *channelTrack, data []byte) (added, postponed []patch, err error) {
 	track, block := t.track.(*sampleTrack), s.blockSize()
 	last, step := track.runs[len(track.runs)-1], int64(soundChunkSize)
 	if block > 0 {
 		step = (min(block, usualBlock) - samplesAt) &^ 7
 	}
 	ahead := s.layout[sort.Search(len(s.layout), func(n int) bool { return s.layout[n].offset > last.Offset }):]
+	filmEnd := int64(math.MaxInt64)
+	if next := slices.Index(s.films, t.film) + 1; next < len(s.films) {
+		filmEnd = s.films[next].start
+	}
 	unit := max(block, 4)
 	earliest := binio.RoundUp(last.Offset+last.Size, unit)
-	timeOf := func(at int64) time.Duration { return last.time + track.header.duration(at-from+last.Size) }
-	for at := from; at < int64(len(data)); at += step {
-		for len(ahead) > 0 && ahead[0].time < timeOf(at) && !ahead[0].endsPlay() {
+	excess := track.header.duration(int64(len(data))).Seconds()
+	timeOf := func(at int64) time.Duration { return last.time + track.header.duration(at+last.Size) }
+	for at := int64(0); at < int64(len(data)); at += step {
+		for len(ahead) > 0 && ahead[0].time < timeOf(at) && !ahead[0].endsPlay() && ahead[0].offset < filmEnd {
 			ahead = ahead[1:]
 		}
 		offset := binio.RoundUp(s.src.Size(), unit)
 		if len(ahead) > 0 {
 			offset = max(ahead[0].offset/unit*unit, earliest)
+		}
+		if offset > filmEnd {
+			return nil, nil, fault.DoesNotFit("the sound is %.2f s too long, as the next film starts in the same block; shorten it", excess)
 		}
 		var whole bytes.Buffer
 		if offset > s.src.Size() { // the file stops short of its last block's end
@@ -141,44 +217,7 @@ func (s *stream) overflow(w *format.Writing, t *channelTrack, data []byte, from 
 		whole.Write(filler(binio.RoundUp(size, unit) - size))
 		added = append(added, patch{offset, whole.Bytes(), true})
 	}
-	w.Note("the sound is %.2f s longer than the original's, and gets new blocks", track.header.duration(int64(len(data))-from).Seconds())
-	if end := slices.IndexFunc(s.layout, func(p place) bool { return p.endsPlay() && p.time >= last.time }); end >= 0 && s.layout[end].time < timeOf(int64(len(data))) {
-		w.Warn("the stream stops or jumps at %.2f s, before the new sound ends", s.layout[end].time.Seconds())
-	}
-	return added
-}
-
-func (p place) endsPlay() bool { return p.subtype == "GOTO" || p.subtype == "STOP" }
-
-// movedJumps corrects the offsets in jumps and seek points for the insertions, which are in order.
-func (s *stream) movedJumps(added []patch) (patches []patch) {
-	grown := []int64{0}
-	for n, p := range added {
-		grown = append(grown, grown[n]+int64(len(p.data)))
-	}
-	r := s.src.BigEndian()
-	move := func(at int64) {
-		old := int64(r.At("jump", at, 4).U32("offset"))
-		// A jump to a block goes past what was put before it, as that is due earlier.
-		if by := grown[sort.Search(len(added), func(n int) bool { return added[n].offset > old })]; by > 0 {
-			patches = append(patches, wordPatch(at, uint32(old+by)))
-		}
-	}
-	for _, p := range s.layout {
-		switch body := p.offset + chunkHeaderSize; p.tag + p.subtype {
-		case "CTRLGOTO":
-			if p.size >= chunkHeaderSize+4 {
-				move(body)
-			}
-		case "STRMGOTO":
-			if p.size >= chunkHeaderSize+8 && r.At("jump", body, 4).U32("options")&0xFF == 0 {
-				move(body + 4)
-			}
-		case "DACQMTBL":
-			for at := body + 4; at+4 <= p.offset+p.size; at += 8 {
-				move(at)
-			}
-		}
-	}
-	return patches
+	w.Note("the sound is %.2f s longer than the original's, and gets new blocks", excess)
+	postponed, err = s.postponeEnd(w, t.film.start, filmEnd, last.time, timeOf(int64(len(data))))
+	return added, postponed, err
 }

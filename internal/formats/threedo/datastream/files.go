@@ -17,7 +17,7 @@ import (
 
 const unpackedSizeAt = 12 // in the body of a DAT1 chunk
 
-// A file is what JOIN or DATA chunks carry in pieces.
+// A file is what JOIN, DATA or FMOD chunks carry in pieces.
 type file struct {
 	pieces        binio.Joined
 	offset        int64 // of its first chunk's body
@@ -36,6 +36,8 @@ func (f *file) take(r *binio.Reader, size int64) {
 		f.count++
 	}
 }
+
+type fileTrack interface{ files() []*file }
 
 // A carrier is a track of files.
 type carrier struct{ all []*file }
@@ -112,15 +114,55 @@ func (t *dataTrack) add(c chunk) {
 	}
 }
 
-// files returns those of all tracks in stored order.
+// A moduleTrack is Immercenary's FMOD chunks.
+type moduleTrack struct {
+	carrier
+	open *file
+}
+
+func (t *moduleTrack) add(c chunk) {
+	if c.afterGap {
+		t.open = nil
+	}
+	switch r := c.body; c.subtype {
+	case "DHDR":
+		r.U32("unused")
+		t.open = &file{offset: r.Offset(), size: int64(r.U32("total size")), ending: "bin", label: fmt.Sprintf("at %.1f s", c.time.Seconds())}
+		t.all = append(t.all, t.open)
+	case "DDAT":
+		if size := int64(r.U32("bytes here")); r.Check(t.open != nil, "a piece of a file does not follow the one before it") {
+			t.open.take(r, min(size, t.open.size-t.open.pieces.Size()))
+		}
+	default:
+		r.Check(false, "%q is no kind of FMOD chunk", c.subtype)
+	}
+}
+
+// keepUnknown gathers the chunks of a game's own type, whole, as one more file.
+func (s *stream) keepUnknown(p place, body *binio.Reader) {
+	f := s.unknown[p.tag]
+	if f == nil {
+		if !body.Check(len(s.unknown) < maxTracks, "it would be unknown type number %d", maxTracks+1) {
+			return
+		}
+		f = &file{offset: p.offset, ending: "chunks", label: p.tag + " chunks"}
+		s.unknown[p.tag] = f
+		s.src.Warn("chunks of the unknown type %q are not played; they are a member, which extract writes", p.tag)
+	}
+	f.pieces.Add(p.offset, p.size)
+	f.size += p.size
+}
+
+// files returns those of all tracks in stored order, and then the chunks of unknown types.
 func (s *stream) files() (all []*file) {
 	for _, t := range s.tracks {
-		if carrier, ok := t.track.(interface{ files() []*file }); ok {
+		if carrier, ok := t.track.(fileTrack); ok {
 			all = append(all, carrier.files()...)
 		}
 	}
-	slices.SortFunc(all, func(a, b *file) int { return cmp.Compare(a.offset, b.offset) })
-	return all
+	byOffset := func(a, b *file) int { return cmp.Compare(a.offset, b.offset) }
+	slices.SortFunc(all, byOffset)
+	return append(all, slices.SortedFunc(maps.Values(s.unknown), byOffset)...)
 }
 
 func members(src *format.Source) (list []format.Member, err error) {

@@ -3,6 +3,7 @@ package datastream
 import (
 	"time"
 
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/cinepak"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -11,24 +12,42 @@ import (
 
 // A filmTrack is FILM or EZFL chunks: a header, and frames.
 type filmTrack struct {
+	pictureHeader
+	packets []video.Packet
+	times   []time.Duration
+}
+
+type pictureHeader struct {
 	fourCC        string
 	version       uint32
 	width, height int
-	packets       []video.Packet
-	times         []time.Duration
 }
+
+func readPictureHeader(r *binio.Reader) (h pictureHeader) {
+	h.version, h.fourCC = r.U32("version"), r.Tag("codec")
+	h.height, h.width = int(r.S32("height")), int(r.S32("width"))
+	r.U32("scale")
+	r.U32("frames") // far too low on some discs
+	return h
+}
+
+func (t *filmTrack) changedBy(header *binio.Reader) bool {
+	h := readPictureHeader(header)
+	return header.Err() == nil && t.fourCC != "" && (h.fourCC != t.fourCC || h.width != t.width || h.height != t.height)
+}
+
+func (t *filmTrack) sequel() track { return &filmTrack{pictureHeader: t.pictureHeader} }
 
 func (t *filmTrack) codec() string { return t.fourCC }
 
 func (t *filmTrack) add(c chunk) {
 	switch r := c.body; c.subtype {
 	case "FHDR":
-		t.version = r.U32("version")
-		t.fourCC = r.Tag("codec")
-		// Movies joined end to end repeat the header.
-		t.height, t.width = max(t.height, int(r.S32("height"))), max(t.width, int(r.S32("width")))
-		r.U32("scale")
-		r.U32("frames")
+		h := readPictureHeader(r)
+		if len(t.packets) > 0 { // films that are read as one may differ
+			h.height, h.width = max(t.height, h.height), max(t.width, h.width)
+		}
+		t.pictureHeader = h
 	case "FRME", "DFRM":
 		r.U32("duration")
 		size := int64(r.Fits(int64(r.U32("frame size")), 1))

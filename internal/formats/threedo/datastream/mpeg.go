@@ -48,7 +48,7 @@ func (t *mpegSoundTrack) add(c chunk) {
 func (t *mpegSoundTrack) sound(src *format.Source) (*video.Sound, error) { return t.Sound(src) }
 
 func mpegStreams(src *format.Source) (all mpeg.Streams, err error) {
-	s := scan(src)
+	s := stream{src: src, joined: true}.read() // an elementary stream may hold one sequence after another
 	for _, t := range s.tracks {
 		switch track := t.track.(type) {
 		case *mpegVideoTrack:

@@ -124,15 +124,16 @@ func (t *spriteTrack) picture(src *format.Source) (*video.Picture, error) {
 	if err := video.Afford(src, path.Dx(), path.Dy(), len(t.frames)); err != nil {
 		return nil, err
 	}
+	var unwarped error
 	if t.warped {
-		src.Warn("a sprite is mapped to four corners; it is shown unwarped at the first")
+		unwarped = fault.Unsupported("a sprite is mapped to four corners; it is shown unwarped at the first")
 	}
 	movie := &media.Movie{Width: path.Dx(), Height: path.Dy(), Open: func() media.FrameReader {
 		isKey := func(n int) bool { return t.frames[n].err == nil }
 		return format.Seekable(len(t.frames), isKey, func() format.FrameStep { return t.player(src, path) })
 	}}
 	video.SetTimes(src, movie, t.times, usualGap)
-	return &video.Picture{Movie: movie, Noun: "sprite"}, nil
+	return &video.Picture{Movie: movie, Noun: "sprite"}, unwarped
 }
 
 func (t *spriteTrack) player(src *format.Source, path image.Rectangle) format.FrameStep {

@@ -26,18 +26,24 @@ type thread struct {
 	rank  int // among those that are due together
 	size  int64
 	bytes func() ([]byte, error)
+
+	restamp bool // it keeps its bytes but not its time
+	jumps   []jump
 }
 
 // The ranks.
 const (
-	soundHeaderRank = iota
+	tableRank = iota
+	entryRank // it opens a block that a jump leads to
+	soundHeaderRank
 	headerRank
 	soundRank
 	otherRank
+	controlRank
 )
 
 func threadOf(due time.Duration, rank int, chunk []byte) thread {
-	return thread{due, rank, int64(len(chunk)), func() ([]byte, error) { return chunk, nil }}
+	return thread{due: due, rank: rank, size: int64(len(chunk)), bytes: func() ([]byte, error) { return chunk, nil }}
 }
 
 type weaver struct {
@@ -67,6 +73,10 @@ func weave(w *format.Writing, c *change) error {
 			return err
 		}
 	}
+	v.keepControls()
+	if slices.ContainsFunc(v.threads, func(t thread) bool { return t.size > v.header.block }) {
+		return fault.DoesNotFit("one of the original's chunks is larger than a block of %d bytes; --set block=N makes blocks larger", v.header.block)
+	}
 	slices.SortStableFunc(v.threads, func(a, b thread) int {
 		return cmp.Or(cmp.Compare(int32(ticksAt(a.due)), int32(ticksAt(b.due))), a.rank-b.rank)
 	})
@@ -89,9 +99,6 @@ func (v *weaver) keepTracks() {
 	latest := make(map[*channelTrack]time.Duration) // so that sorting keeps each track in order
 	for _, p := range v.original.layout {
 		if p.track == nil {
-			if p.subtype != "SYNC" && p.tag != "SHDR" && p.tag != "FILL" {
-				v.w.Lose("the original's %s chunks, such as jumps and seek points, do not carry over to a new weave", p.tag)
-			}
 			continue
 		}
 		v.taken[p.tag] |= 1 << p.track.channel
@@ -99,12 +106,16 @@ func (v *weaver) keepTracks() {
 			continue
 		}
 		latest[p.track] = max(latest[p.track], p.time)
-		v.end = max(v.end, p.time)
-		v.threads = append(v.threads, thread{latest[p.track], soundRank, p.size, func() ([]byte, error) {
-			data := make([]byte, binio.RoundUp(p.size, 4))
-			return data, binio.ReadFull(v.original.src, data[:p.size], p.offset)
-		}})
+		v.end = max(v.end, p.time+p.length())
+		v.threads = append(v.threads, v.copyOf(p, latest[p.track], soundRank))
 	}
+}
+
+func (v *weaver) copyOf(p place, due time.Duration, rank int) thread {
+	return thread{due: due, rank: rank, size: p.size, bytes: func() ([]byte, error) {
+		data := make([]byte, binio.RoundUp(p.size, 4))
+		return data, binio.ReadFull(v.original.src, data[:p.size], p.offset)
+	}}
 }
 
 // channelFor returns that of the replaced track, or a free one.
@@ -151,7 +162,7 @@ func (v *weaver) addFilm(start time.Duration) error {
 		if err != nil {
 			return err
 		}
-		v.threads = append(v.threads, thread{start + at, otherRank, int64(len(data)), chunk})
+		v.threads = append(v.threads, thread{due: start + at, rank: otherRank, size: int64(len(data)), bytes: chunk})
 	}
 	return nil
 }
@@ -217,12 +228,17 @@ func (v *weaver) write() error {
 	out := &blockWriter{out: buffered, block: v.header.block}
 	out.add(v.header.chunk())
 	out.endBlock()
-	out.add(newChunk("CTRL", 0, 0, "SYNC", func(b *binio.Writer) { b.U32(0) }))
+	out.add(syncChunk(0))
+	entries := v.offsets(out.written)
 	for _, t := range v.threads {
 		chunk, err := t.bytes()
 		if err = cmp.Or(err, out.err, v.w.Context.Err()); err != nil {
 			return err
 		}
+		if t.rank == entryRank {
+			out.endBlock()
+		}
+		t.steer(chunk, entries)
 		out.add(chunk)
 	}
 	out.endBlock()

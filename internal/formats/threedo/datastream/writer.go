@@ -21,9 +21,21 @@ var (
 		Min: 1, Max: 2, ForWriting: true}
 	blockOption = format.Option{Key: "block", Help: "when weaving, the bytes in a block, a multiple of 2048; by default the original's, or 32768 if the frames fit",
 		Min: 2 * sectorSize, Max: 1 << 20, ForWriting: true}
+	unplayedOption = format.Option{Key: "unplayed", Help: "when dubbing, what becomes of sound at a time when the stream plays none",
+		Default: "refuse", Choices: []string{"refuse", "drop"}, ForWriting: true}
 
-	options = slices.Concat(video.Options, video.ImportOptions, []format.Option{codecOption, rateOption, channelsOption, blockOption}, audio.EncodeOptions)
+	options = slices.Concat(video.Options, video.ImportOptions,
+		[]format.Option{codecOption, rateOption, channelsOption, blockOption, unplayedOption, format.CuesOption}, audio.EncodeOptions)
 )
+
+// loseSound reports new sound that the console would not play, or refuses it unless the user has allowed that.
+func loseSound(w *format.Writing, why string) error {
+	if !w.Drops(unplayedOption) {
+		return fault.DoesNotFit("%s; --set unplayed=drop writes it all the same", why)
+	}
+	w.Lose("%s", why)
+	return nil
+}
 
 // Write weaves a movie as quickly as can be, and without ffmpeg.
 func Write(out io.Writer, movie *media.Movie) error {
@@ -74,6 +86,9 @@ func encode(w *format.Writing, edits []format.Edit) error {
 	}
 	if w.Original != nil && c.movie == nil && !slices.ContainsFunc(c.sounds, func(s newSound) bool { return !s.fitsInPlace(w) }) {
 		return dub(w, c.original, c.sounds)
+	}
+	if w.Original != nil && len(c.original.playedFilms()) > 1 {
+		return fault.Unsupported("a stream of several films cannot be woven anew; each film takes only a new sound, stored as its old one is")
 	}
 	return weave(w, c)
 }

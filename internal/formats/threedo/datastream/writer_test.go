@@ -193,8 +193,13 @@ func TestNewPicturesKeepTheOriginalsSoundAndBlocks(t *testing.T) {
 	if got := decibels(allPixels(movieOf(t, written.Data)), testkit.Pixels(picture.Frames[0].Image), 255); got < 35 {
 		t.Errorf("the first frame has %.1f dB", got)
 	}
-	if said := strings.Join(slices.Concat(written.Warnings, written.Losses), "\n"); !strings.Contains(said, "size=160x120") || !strings.Contains(said, "seek points") {
+	if said := strings.Join(slices.Concat(written.Warnings, written.Losses), "\n"); !strings.Contains(said, "size=160x120") {
 		t.Errorf("the report is %q", said)
+	}
+	controls := woven(t, written.Data, 32768, "CTRL")
+	jump := controls[len(controls)-1]
+	if string(jump[16:20]) != "GOTO" || word(jump, 20)%32768 != 0 || word(jump, 20) > 0 && string(written.Data[word(jump, 20)+16:][:4]) != "SYNC" {
+		t.Errorf("the last control chunk is %q", jump)
 	}
 }
 

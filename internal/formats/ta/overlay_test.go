@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"testing"
 
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/formats/ta/model"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/testkit"
@@ -73,9 +74,9 @@ func TestModsPaletteColoursFacesAndTextures(t *testing.T) {
 	testkit.WantEqual(t, "colours", paint(m), testkit.RGB(0x010203), testkit.RGB(0x010203))
 
 	game["Palettes/PALETTE.PAL"] = []byte("short")
-	m, warnings := game.model(t, "objects3d/a.3do")
+	m, err := game.lossyModel(t, "objects3d/a.3do")
 	testkit.WantEqual(t, "with a damaged palette", paint(m), testkit.RGB(0xFF0000), testkit.RGB(0x808000))
-	wantWarning(t, warnings, "standard palette", "PALETTE.PAL")
+	testkit.WantError(t, err, fault.ErrDamaged, "standard palette", "PALETTE.PAL")
 }
 
 func TestSpringTextures(t *testing.T) {

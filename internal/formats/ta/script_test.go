@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/formats/ta/cob"
 	"github.com/trowel/trowel/internal/formats/ta/unitscript"
 	"github.com/trowel/trowel/internal/mediaops/geom"
@@ -198,9 +199,9 @@ func TestSpinOfAScriptThatPuffsForEverIsKept(t *testing.T) {
 }
 
 func TestDamagedScriptCostsOnlyTheClips(t *testing.T) {
-	m, warnings := files{"a.3do": soldier.bytes(), "a.cob": cobOf(script{name: "Create"})[:50]}.model(t, "a.3do")
+	m, err := files{"a.3do": soldier.bytes(), "a.cob": cobOf(script{name: "Create"})[:50]}.lossyModel(t, "a.3do")
 	testkit.WantEqual(t, "materials", materials(m), "color_249")
-	wantWarning(t, warnings, "no clips", "a.cob")
+	testkit.WantError(t, err, fault.ErrDamaged, "no clips", "a.cob")
 }
 
 func TestListingFollowsJumpsOverText(t *testing.T) {

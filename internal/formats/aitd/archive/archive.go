@@ -119,6 +119,7 @@ func members(src *format.Source) ([]format.Member, error) {
 	if err != nil {
 		return nil, err
 	}
+	pak.CheckEnd(src, entries)
 	labels := findLabels(src, len(entries))
 	list := make([]format.Member, len(entries))
 	for i, c := range contents(src, entries) {

@@ -101,6 +101,19 @@ func ReadFirst(src *format.Source, most int) ([]Entry, error) {
 	return entries, nil
 }
 
+// CheckEnd warns of data after the last entry.
+func CheckEnd(src *format.Source, entries []Entry) {
+	var end int64
+	for _, e := range entries {
+		if e.Err != nil {
+			return
+		}
+		end = max(end, e.end)
+	}
+	const junk = 16 // after each payload of a retail archive
+	src.EndsAt(end + junk)
+}
+
 // endsTable tells a zero slot that ends the table from one that damage has wiped, which an offset follows.
 func endsTable(r *binio.Reader, first int64) bool {
 	next := r.Peek(4)

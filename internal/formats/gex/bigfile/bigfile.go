@@ -104,9 +104,14 @@ func readTable(src *format.Source, r *binio.Reader) ([]record, error) {
 func members(src *format.Source) ([]format.Member, error) {
 	records, err := readTable(src, src.BigEndian())
 	list, label := make([]format.Member, len(records)), labeller(src)
+	var end int64
 	for i, rec := range records {
+		end = max(end, rec.offset+rec.size)
 		list[i] = src.Stored([]string{fmt.Sprintf("%03d", i+1)}, rec.offset, rec.size)
 		list[i].Label = label(rec.id)
+	}
+	if end > 0 {
+		src.EndsAt(end)
 	}
 	return list, err
 }

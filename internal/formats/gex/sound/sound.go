@@ -80,6 +80,7 @@ func decode(src *format.Source) (*media.Sound, error) {
 		return nil, err
 	}
 	h.length = min(h.length, src.Size()-headerSize)
+	src.EndsAt(headerSize + h.length)
 	if !h.loopFits() {
 		src.Warn("the loop from %d to %d lies outside the %d samples, and is left out", h.loopStart, h.loopEnd, h.length)
 	}

@@ -140,7 +140,7 @@ func (v view) decode(src *format.Source) (*media.Picture, error) {
 	p, unlent := newPainter(src, v.texture)
 	for _, t := range texels {
 		if v.format.Indexed() && !p.known[t.Index] {
-			src.Warn("some texels lie past the end of the palette, and are transparent")
+			err = fault.Join(err, fault.Damaged("some texels lie past the end of the palette, and are transparent"))
 			break
 		}
 	}

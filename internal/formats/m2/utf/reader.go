@@ -85,6 +85,7 @@ func readFile(src *format.Source) (*file, error) {
 			} else if body.Check(tag == "FORM", "it opens with %q, not FORM", tag) {
 				f.readForm(src, body)
 			}
+			src.EndsAt(spanOf(body).end())
 			return false
 		})
 	}

@@ -73,10 +73,10 @@ func TestOptions(t *testing.T) {
 func TestLoadOffsetAndIndexOffset(t *testing.T) {
 	file := chunk("FORM", "TXTR", header(0, 2, 1, 0x0408, 1), chunk("M2TA", 0, 4, 7), chunk("M2PI", 9, 0, 0x7F000000, 0x7FFF0000),
 		chunk("M2TD", uint16(1), uint16(0), 8, 0x03040000))
-	src := testkit.Source("t", file)
-	img := testkit.Must(testkit.Decode[*media.Picture](t, Format, src)).Frames[0].Image
-	if img.At(0, 0) != red || img.At(1, 0) != (color.NRGBA{}) || len(src.Warnings()) != 1 {
-		t.Errorf("the pixels are %v and %v, with the warnings %q", img.At(0, 0), img.At(1, 0), src.Warnings())
+	picture, err := testkit.Decode[*media.Picture](t, Format, testkit.Source("t", file))
+	testkit.WantError(t, err, fault.ErrDamaged, "past the end of the palette")
+	if img := picture.Frames[0].Image; img.At(0, 0) != red || img.At(1, 0) != (color.NRGBA{}) {
+		t.Errorf("the pixels are %v and %v", img.At(0, 0), img.At(1, 0))
 	}
 }
 

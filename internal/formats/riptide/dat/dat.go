@@ -98,12 +98,17 @@ func probe(src *format.Source) format.Match {
 func members(src *format.Source) ([]format.Member, error) {
 	table, err := readTable(src)
 	list := make([]format.Member, len(table))
+	end := tableEnd(len(table))
 	for i, r := range table {
+		end = max(end, r.offset+r.size)
 		list[i] = src.Stored([]string{r.name}, r.offset, r.size)
 		list[i].ModTime, list[i].Format = r.modTime(), formatsByEnding[strings.ToUpper(path.Ext(r.name))]
 		if strings.EqualFold(r.name, titleName) {
 			list[i].Rules = format.Settings{pcx.FixedColors.Key: strconv.Itoa(menuColours)}
 		}
+	}
+	if err == nil {
+		src.EndsAt(end)
 	}
 	return list, err
 }

@@ -132,7 +132,11 @@ func readSong(src *format.Source) (*song, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	err := s.readMusic(r.Section("music", r.Remaining()).Trace(nil))
+	music := r.Section("music", r.Remaining()).Trace(nil)
+	err := s.readMusic(music)
+	if err == nil {
+		src.EndsAt(music.Offset())
+	}
 	if err != nil && s.ticks == 0 {
 		return nil, err
 	}

@@ -52,6 +52,9 @@ func Decode(src *format.Source) (*media.Picture, error) {
 			return media.Still(img), fault.DamagedAt("pixels", headerSize+size, "they end in row %d of %d", y, h.height)
 		}
 	}
+	if unusedPalette := len(stream.data) == trailerSize && stream.data[0] == paletteMark; !unusedPalette {
+		src.Unused(headerSize+size-int64(len(stream.data)), headerSize+size)
+	}
 	return media.Still(img), nil
 }
 

@@ -104,6 +104,9 @@ func decode(src *format.Source) (*media.Picture, error) {
 	if err == nil {
 		err = p.run()
 	}
+	if err == nil {
+		src.EndsAt(p.r.Offset())
+	}
 	if p == nil || p.canvas == nil {
 		if err == nil {
 			err = fault.Unsupported("the picture holds no bitmap")

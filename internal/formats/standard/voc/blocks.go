@@ -92,6 +92,9 @@ func readBlocks(src *format.Source) (*file, error) {
 			err = fault.Join(err, f.add(src, kind, r.Section("body", min(size, r.Remaining()))))
 		})
 	}
+	if err == nil && r.Err() == nil {
+		src.EndsAt(r.Offset())
+	}
 	if f.inRepeat && err == nil && r.Err() == nil {
 		src.Warn("a repeat has no end, so it plays once")
 		f.passages[len(f.passages)-1].repeats = 0

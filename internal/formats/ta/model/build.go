@@ -32,6 +32,7 @@ type builder struct {
 	materials    map[look]*media.Material
 	missing      []string
 	warn         func(format string, args ...any)
+	lose         func(error)
 }
 
 func decode(src *format.Source) (*media.Model, error) {
@@ -46,7 +47,7 @@ func build(src *format.Source, roots []*Piece) *builder {
 	b := &builder{
 		model: new(media.Model), pieces: flatten(nil, roots, media.NoParent), colors: palette.For(src), library: textures.For(src),
 		team: slices.Index(teamOption.Choices, src.Option(teamOption)), strips: src.Int(subdivideOption),
-		materials: map[look]*media.Material{}, warn: src.Warn,
+		materials: map[look]*media.Material{}, warn: src.Warn, lose: src.Lose,
 	}
 	for n, piece := range b.pieces {
 		in := setting{piece.parent == media.NoParent, b.library.Spring, toModel(piece.Origin)[1], src.Warn}
@@ -108,7 +109,7 @@ func (b *builder) material(l look, face *Face) *media.Material {
 		var err error
 		m = &media.Material{Name: face.textureName()}
 		if m.Texture, err = b.library.Find(m.Name, b.team); err != nil {
-			b.warn("the texture %s cannot be read: %v", m.Name, err)
+			b.lose(fmt.Errorf("the texture %s cannot be read: %w", m.Name, err))
 		}
 		if m.Texture == nil {
 			m.Color, b.missing = b.colors[missingColor], append(b.missing, m.Name)

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func (u unit) program(src *format.Source) *cob.Program {
 		if file := findScript(overlay.Of(src), strings.TrimSuffix(strings.ToLower(name), ".cob")); file != nil {
 			program, err := cob.Read(file.Source())
 			if err != nil {
-				src.Warn("the model has no clips, as %s cannot be read: %v", file.Path(), err)
+				src.Lose(fmt.Errorf("the model has no clips, as %s cannot be read: %w", file.Path(), err))
 			}
 			return program
 		}

@@ -3,6 +3,7 @@ package palette
 
 import (
 	"encoding/hex"
+	"fmt"
 	"image"
 	"image/color"
 	"sync"
@@ -116,7 +117,7 @@ func For(src *format.Source) color.Palette {
 		return f
 	})
 	if f.refusal != nil {
-		src.Warn("the standard palette stands in for %s: %v", f.path, f.refusal)
+		src.Lose(fmt.Errorf("the standard palette stands in for %s: %w", f.path, f.refusal))
 	}
 	if f.colors == nil {
 		return Standard()

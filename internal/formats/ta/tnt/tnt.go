@@ -35,6 +35,7 @@ const (
 )
 
 type header struct {
+	featuresEnd            int64
 	width, height          int // in cells
 	layout, cells, tiles   *binio.Reader
 	features, sea, minimap int64
@@ -76,6 +77,7 @@ func readHeader(src *format.Source) (h header, err error) {
 	h.features = int64(r.U32("features"))
 	if at := int64(r.U32("features offset")); h.features > 0 {
 		r.At("features", at, h.features*featureSize)
+		h.featuresEnd = at + h.features*featureSize
 	}
 	h.sea, h.minimap = int64(r.U32("sea level")), int64(r.U32("minimap offset"))
 	if r.U32("has minimap")&1 == 0 {
@@ -102,12 +104,26 @@ func decode(src *format.Source) (*media.Picture, error) {
 	if err != nil {
 		return nil, err
 	}
+	src.EndsAt(h.end(src))
 	draw := map[string]func(*format.Source) (*image.Paletted, error){"terrain": h.terrain, "height": h.heights, "minimap": h.overview}
 	img, err := draw[src.Option(viewOption)](src)
 	if img == nil {
 		return nil, err
 	}
 	return media.Still(img), err
+}
+
+// end returns that of the last section. It must come before any is read.
+func (h header) end(src *format.Source) int64 {
+	end := h.featuresEnd
+	for _, section := range []*binio.Reader{h.layout, h.cells, h.tiles} {
+		end = max(end, section.Offset()+section.Size())
+	}
+	if h.minimap > 0 {
+		size := src.LittleEndian().Trace(nil).At("minimap", h.minimap, 8)
+		end = max(end, h.minimap+8+int64(size.U32("width"))*int64(size.U32("height")))
+	}
+	return end
 }
 
 func (h header) terrain(src *format.Source) (*image.Paletted, error) {

@@ -54,6 +54,7 @@ type table struct {
 	times   []time.Duration
 	last    time.Duration // how long the last frame shows
 	sound   []audio.Span
+	end     int64 // of the last sample
 }
 
 func open(src *format.Source) ([]video.Programme, error) {
@@ -73,6 +74,9 @@ func open(src *format.Source) ([]video.Programme, error) {
 		return nil, r.Err()
 	}
 	t, lost := readTable(r, base)
+	if lost == nil {
+		src.EndsAt(max(t.end, r.Offset()))
+	}
 	var pictures []*video.Picture
 	if len(t.packets) > 0 {
 		movie, err := video.Open(src, codec, width, height, t.packets)
@@ -100,6 +104,7 @@ func readTable(r *binio.Reader, base int64) (t table, err error) {
 	for n := range r.Fits(int64(r.U32("samples")), 16) {
 		s := r.Section("sample", 16)
 		offset, size, stamp, duration := base+int64(s.U32("offset")), int64(s.U32("size")), s.U32("time"), s.U32("duration")
+		t.end = max(t.end, offset+size)
 		missing := offset+size > r.Size() || size > min(room, math.MaxInt32)
 		if missing {
 			losses.Add(fault.DamagedAt("sample", s.Offset()-16, "number %d takes %d bytes at %d, and the file has no room for them", n, size, offset))

@@ -93,6 +93,7 @@ func draw(src *format.Source, visit func(img *image.Paletted, packets []byte)) (
 	if err := fault.Join(r.Err(), src.PixelBudget().Take(size.X, size.Y)); err != nil {
 		return nil, err
 	}
+	src.EndsAt(max(table.Offset(), r.Offset()))
 	sheet := image.NewPaletted(image.Rectangle{Max: size}, palette(h.depth))
 	picture := media.Still(sheet)
 	var losses fault.Losses

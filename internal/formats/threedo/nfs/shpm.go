@@ -58,6 +58,8 @@ func readShapes(src *format.Source) (shapes []shape, err error) {
 	var losses fault.Losses
 	if size := int64(r.U32("file size")); size > src.Size() {
 		losses.Add(fault.Damaged("only %d of its %d bytes are there", src.Size(), size))
+	} else if size > 0 {
+		src.EndsAt(size)
 	}
 	count := r.Fits(int64(r.U32("count")), 8)
 	if err := src.Limits().CheckMembers(count); err != nil {

@@ -95,9 +95,14 @@ func readTable(src *format.Source) (at int64, records []record, err error) {
 }
 
 func members(src *format.Source) (list []format.Member, err error) {
-	_, records, err := readTable(src)
+	const tableHeaderSize = 16
+	at, records, err := readTable(src)
+	end := at + tableHeaderSize + recordSize*int64(len(records))
 	for _, rec := range records {
-		list = append(list, src.Stored([]string{rec.name()}, rec.offset, rec.size))
+		list, end = append(list, src.Stored([]string{rec.name()}, rec.offset, rec.size)), max(end, rec.offset+rec.size)
+	}
+	if err == nil {
+		src.EndsAt(end)
 	}
 	return list, err
 }

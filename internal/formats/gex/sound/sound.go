@@ -19,7 +19,7 @@ var Format = &format.Format{
 	Title:    "Gex sound",
 	Kind:     media.KindSound,
 	Evidence: format.Documented,
-	Options:  []format.Option{rateOption},
+	Options:  []format.Option{rateOption, format.CuesOption},
 	Probe: func(src *format.Source) format.Match {
 		if head := src.Head(); len(head) <= headerSize || head[0] != 0xFF || head[4] != 0 {
 			return format.Match{}
@@ -136,7 +136,9 @@ func (old header) holding(w *format.Writing, sound *media.Sound) (header, error)
 	case len(sound.Loops) > 0 && !slices.Equal(sound.Loops, h.loops()):
 		h.loopStart, h.loopEnd = min(sound.Loops[0].Start, h.length), min(sound.Loops[0].End, h.length)
 		if len(sound.Loops) > 1 || sound.Loops[0].PingPong {
-			w.Lose("only one loop is kept, and it plays forwards")
+			if err := w.LoseCue("a second loop, or a loop's way back,", "a sound has one loop, which plays forwards"); err != nil {
+				return h, err
+			}
 		}
 	case h.loopStart >= h.length && !h.loopFits():
 		return h, fault.DoesNotFit("its %d samples end before the original's loop starts, at %d; give it a loop of its own", h.length, h.loopStart)

@@ -50,4 +50,14 @@ func TestEncode(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "loop")
 }
 
+func TestASecondLoopIsDroppedOnlyWhenAsked(t *testing.T) {
+	edit := media.NewSound(11025, 1, make([]int16, 9))
+	edit.Loops = []media.Loop{{Start: 0, End: 2}, {Start: 4, End: 8}}
+	_, err := testkit.Encode(Format, nil, edit)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "cues=drop")
+	if lost := testkit.Must(testkit.Encode(Format, nil, edit, "cues=drop")).Losses; len(lost) != 1 {
+		t.Errorf("the losses are %q", lost)
+	}
+}
+
 func FuzzFormat(f *testing.F) { testkit.Fuzz(f, Format, looped) }

@@ -15,11 +15,11 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-var codeBlock = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```|## 2. Edit")
+var codeBlock = regexp.MustCompile("(?s)```(sh|text|po)\n(.*?)```|## 2. Translate")
 
 // TestGuide runs the guide's commands, and compares what they print with its text blocks, in which "..." is anything.
 func TestGuide(t *testing.T) {
-	guide := testkit.Must(os.ReadFile(filepath.Join(testkit.Root(t), "docs", "translate-a-title-screen.md")))
+	guide := testkit.Must(os.ReadFile(filepath.Join(testkit.Root(t), "docs", "translate-a-game.md")))
 	t.Chdir(t.TempDir())
 	run := func(line string) string {
 		words := strings.Fields(line)
@@ -37,9 +37,15 @@ func TestGuide(t *testing.T) {
 				printed = run(line)
 			}
 		case "text":
-			if !regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(block[2]), `\.\.\.`, ".*") + "$").MatchString(printed) {
+			pattern := strings.NewReplacer(`\.\.\.`+"\nThe patch", "(?s:.*)\nThe patch", `\.\.\.`, ".*").Replace(regexp.QuoteMeta(block[2]))
+			if !regexp.MustCompile("^" + pattern + "$").MatchString(printed) {
 				t.Errorf("the guide shows\n%s\nand the command prints\n%s", block[2], printed)
 			}
+		case "po": // an entry as the catalogue has it, and then its translation
+			entry, _, _ := strings.Cut(block[2], "msgstr")
+			catalogue := string(testkit.Must(os.ReadFile("demo.po")))
+			testkit.Write(t, ".", "demo.po", []byte(strings.Replace(catalogue, entry+"msgstr \"\"\n", block[2], 1)))
+			run("msgfmt -c demo.po")
 		default:
 			title := load("work/Screens/title.imag.png")
 			edited = image.NewNRGBA(title.Bounds())
@@ -56,5 +62,8 @@ func TestGuide(t *testing.T) {
 	}
 	if run("trowel cat patched.iso/ReadMe") != "LIES MICH\r" || run("trowel cat title-only.iso/Screens/title.imag") != run("trowel cat patched.iso/Screens/title.imag") {
 		t.Error("the text is not the edit, or replace and rebuild differ")
+	}
+	if run("trowel cat translated.iso") != run("trowel cat patched.iso") || !strings.Contains(run("trowel cat translated.iso/LaunchMe"), "Taler gefunden") {
+		t.Error("the patch does not make the rebuilt disc, or its program is not translated")
 	}
 }

@@ -140,6 +140,6 @@ func (sv *saving) writePatch(file *format.ChangedFile) (size int64, err error) {
 }
 
 // inOrder is for the writers of discs, which never go back.
-type inOrder struct{ io.Writer }
+type inOrder struct{ *vcdiff.Writer }
 
 func (inOrder) Seek(int64, int) (int64, error) { return 0, errors.ErrUnsupported }

@@ -29,6 +29,12 @@ type ChangedFile struct {
 	Write func(io.WriteSeeker) error
 }
 
+// A Patching is an output that compares what it gets with the original, and so need not be given what stays in its place.
+type Patching interface {
+	// Unchanged stands for writing so many bytes as the original file has them at the same offset.
+	Unchanged(size int64) error
+}
+
 // A Shape is what a container comes out as when it is written.
 type Shape int
 

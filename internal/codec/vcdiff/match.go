@@ -45,9 +45,8 @@ func newMatcher(source *Source) matcher {
 	return matcher{source: source, cursors: [...]*cursor{{}, {}, {}, {}}, spare: new(cursor)}
 }
 
-// match returns the steps that make a window, which starts at an offset in the target.
-func (m *matcher) match(window []byte, start int64) ([]step, error) {
-	m.steps = m.steps[:0]
+// match adds the steps that make some bytes, which start at an offset in the target.
+func (m *matcher) match(window []byte, start int64) {
 	done := 0
 	for at := 0; at+shortestMatch <= len(window) && m.err == nil; {
 		next, back := m.stepAt(window, start, at, at-done)
@@ -56,12 +55,20 @@ func (m *matcher) match(window []byte, start int64) ([]step, error) {
 			continue
 		}
 		m.add(at - back - done)
-		m.steps = append(m.steps, next)
+		m.take(next)
 		at += int(next.size) - back
 		done = at
 	}
 	m.add(len(window) - done)
-	return m.steps, m.err
+}
+
+// take adds a step, or lengthens the copy that it continues.
+func (m *matcher) take(next step) {
+	if n := len(m.steps) - 1; n >= 0 && next.kind == copySource && m.steps[n].kind == copySource && m.steps[n].from+int64(m.steps[n].size) == next.from {
+		m.steps[n].size += next.size
+	} else {
+		m.steps = append(m.steps, next)
+	}
 }
 
 func (m *matcher) add(size int) {
@@ -114,12 +121,7 @@ func runLength(data []byte) (n int) {
 // forward returns how many bytes of data, which lies at an offset in the target, the source has at a cursor's distance.
 func (m *matcher) forward(c *cursor, data []byte, at int64) (size int) {
 	for size < len(data) {
-		from := at + int64(size) + c.distance
-		if from%pageSize == 0 && from >= 0 && c.distance == 0 && m.source.hasPage(data[size:], from) {
-			size += pageSize
-			continue
-		}
-		held := m.from(c, from)
+		held := m.from(c, at+int64(size)+c.distance)
 		same := commonPrefix(held, data[size:])
 		if size += same; same < len(held) || same == 0 {
 			break

@@ -4,10 +4,11 @@ import (
 	"context"
 	"crypto/sha1"
 	"encoding/binary"
+	"hash"
+	"hash/adler32"
 	"io"
 	"math/bits"
-
-	"github.com/zeebo/xxh3"
+	"sync"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
@@ -17,8 +18,7 @@ const (
 	// An anchor is a few bytes of the source by which a match is found, wherever it has moved.
 	anchorSize  = 32
 	mostAnchors = 1 << 20
-	// A page that has not moved is known by its hash, which saves unpacking a CHD once more.
-	pageSize = 64 << 10
+	readSize    = 256 << 10
 )
 
 // A Source is the file that a patch applies to.
@@ -26,8 +26,8 @@ type Source struct {
 	SHA1 [sha1.Size]byte
 
 	data    *io.SectionReader
-	pages   []xxh3.Uint128
-	anchors []anchor // by the top bits of their hash
+	windows []hash.Hash32 // the checksum of each
+	anchors []anchor      // by the top bits of their hash
 	shift   int
 }
 
@@ -47,32 +47,51 @@ func NewSource(ctx context.Context, data *io.SectionReader) (*Source, error) {
 	}
 	tableBits := bits.Len64(uint64(data.Size()/spacing)) + 1
 	s := &Source{data: data, anchors: make([]anchor, 1<<tableBits), shift: 64 - tableBits}
-	sum, buffer := sha1.New(), make([]byte, pageSize)
-	for start := int64(0); start < data.Size(); start += pageSize {
-		page := buffer[:min(pageSize, data.Size()-start)]
-		if err := fault.Join(ctx.Err(), binio.ReadFull(data, page, start)); err != nil {
-			return nil, err
+	return s, s.read(ctx, spacing)
+}
+
+// read indexes the source while its SHA-1, which takes as long as all the rest, is worked out beside that.
+func (s *Source) read(ctx context.Context, spacing int64) error {
+	const buffers = 4
+	unhashed := make(chan []byte, buffers-2) // one more is being read, and one hashed
+	var hashing sync.WaitGroup
+	hashing.Go(func() {
+		sum := sha1.New()
+		for data := range unhashed {
+			sum.Write(data)
 		}
-		sum.Write(page)
-		s.pages = append(s.pages, xxh3.Hash128(page))
-		for at := int64(0); at+anchorSize <= int64(len(page)); at += spacing {
-			if slot, check := s.slot(page[at:]); slot.check == 0 {
+		sum.Sum(s.SHA1[:0])
+	})
+	defer hashing.Wait()
+	defer close(unhashed)
+	ring := make([]byte, min(buffers*readSize, s.data.Size()))
+	for start := int64(0); start < s.data.Size(); start += readSize {
+		data := ring[start%(buffers*readSize):][:min(readSize, s.data.Size()-start)]
+		if err := fault.Join(ctx.Err(), binio.ReadFull(s.data, data, start)); err != nil {
+			return err
+		}
+		unhashed <- data
+		if start%windowSize == 0 {
+			s.windows = append(s.windows, adler32.New())
+		}
+		s.windows[start/windowSize].Write(data)
+		for at := int64(0); at+anchorSize <= int64(len(data)); at += spacing {
+			if slot, check := s.slot(data[at:]); slot.check == 0 {
 				*slot = anchor{check, uint32(start + at)}
 			}
 		}
 	}
-	sum.Sum(s.SHA1[:0])
-	return s, nil
+	return nil
 }
 
 // slot returns the place in the index of the anchor that data starts with.
 func (s *Source) slot(data []byte) (slot *anchor, check uint32) {
-	var hash uint64
+	var mixed uint64
 	for at := 0; at < anchorSize; at += 8 {
-		high, low := bits.Mul64(hash^binary.LittleEndian.Uint64(data[at:]), 0x9E3779B97F4A7C15)
-		hash = high ^ low
+		high, low := bits.Mul64(mixed^binary.LittleEndian.Uint64(data[at:]), 0x9E3779B97F4A7C15)
+		mixed = high ^ low
 	}
-	return &s.anchors[hash>>s.shift], uint32(hash) | 1
+	return &s.anchors[mixed>>s.shift], uint32(mixed) | 1
 }
 
 // find returns where the source may have the bytes that data starts with.
@@ -82,9 +101,4 @@ func (s *Source) find(data []byte) (at int64, found bool) {
 	}
 	slot, check := s.slot(data)
 	return int64(slot.at), slot.check == check
-}
-
-// hasPage reports whether data starts with the very page that the source has at an offset.
-func (s *Source) hasPage(data []byte, at int64) bool {
-	return at%pageSize == 0 && len(data) >= pageSize && at+pageSize <= s.data.Size() && xxh3.Hash128(data[:pageSize]) == s.pages[at/pageSize]
 }

@@ -4,8 +4,13 @@
 package vcdiff
 
 import (
+	"cmp"
 	"context"
+	"hash/adler32"
 	"io"
+	"slices"
+
+	"github.com/trowel/trowel/internal/binio"
 )
 
 const (
@@ -23,6 +28,7 @@ type Writer struct {
 	out     io.Writer
 	matcher matcher
 	pending []byte // of the next window
+	matched int    // of those bytes
 	written int64  // of the target, before those
 }
 
@@ -43,6 +49,31 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
+// Unchanged stands for writing the next bytes as the source has them at the same place. It reads none of a whole window.
+func (w *Writer) Unchanged(size int64) (err error) {
+	for source := w.matcher.source; size > 0 && err == nil; {
+		at, take := w.Size(), int(min(size, int64(windowSize-len(w.pending))))
+		size -= int64(take)
+		w.matchPending()
+		w.matcher.take(step{copySource, int32(take), at})
+		if take == windowSize && at+windowSize <= source.data.Size() {
+			err = w.endWindow(windowSize, source.windows[at/windowSize].Sum32())
+			continue
+		}
+		w.pending = slices.Grow(w.pending, take)[:w.matched+take]
+		err = binio.ReadFull(source.data, w.pending[w.matched:], at)
+		if w.matched += take; w.matched == windowSize && err == nil {
+			err = w.flush()
+		}
+	}
+	return err
+}
+
+func (w *Writer) matchPending() {
+	w.matcher.match(w.pending[w.matched:], w.written+int64(w.matched))
+	w.matched = len(w.pending)
+}
+
 // Size returns the length of the target so far.
 func (w *Writer) Size() int64 { return w.written + int64(len(w.pending)) }
 
@@ -55,18 +86,19 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) flush() error {
-	if err := w.ctx.Err(); err != nil {
-		return err
+	w.matchPending()
+	return w.endWindow(len(w.pending), adler32.Checksum(w.pending))
+}
+
+func (w *Writer) endWindow(size int, checksum uint32) error {
+	err := cmp.Or(w.ctx.Err(), w.matcher.err)
+	if err == nil && w.written == 0 {
+		_, err = io.WriteString(w.out, header)
 	}
-	if w.written == 0 {
-		if _, err := io.WriteString(w.out, header); err != nil {
-			return err
-		}
-	}
-	steps, err := w.matcher.match(w.pending, w.written)
 	if err == nil {
-		err = writeWindow(w.out, w.pending, steps)
+		err = writeWindow(w.out, w.pending, w.matcher.steps, checksum)
 	}
-	w.written, w.pending = w.Size(), w.pending[:0]
+	w.written += int64(size)
+	w.pending, w.matched, w.matcher.steps = w.pending[:0], 0, w.matcher.steps[:0]
 	return err
 }

@@ -21,11 +21,15 @@ func noise(seed byte, size int) []byte {
 
 // patchOf returns a patch, once xdelta3 has made the target of it.
 func patchOf(t *testing.T, old, target []byte) []byte {
+	return patchBy(t, old, target, func(w *Writer) { testkit.Must(w.Write(target)) })
+}
+
+func patchBy(t *testing.T, old, target []byte, write func(*Writer)) []byte {
 	t.Helper()
 	source := testkit.Must(NewSource(t.Context(), io.NewSectionReader(bytes.NewReader(old), 0, int64(len(old)))))
 	var patch bytes.Buffer
 	w := NewWriter(t.Context(), &patch, source)
-	testkit.Must(w.Write(target))
+	write(w)
 	if err := w.Close(); err != nil || source.SHA1 != sha1.Sum(old) {
 		t.Fatalf("closing gives %v, and the SHA-1 is %x", err, source.SHA1)
 	}
@@ -58,6 +62,19 @@ func TestAPatchIsAsLargeAsTheEdit(t *testing.T) {
 				t.Errorf("the patch has %d bytes, want at most %d", size, c.most)
 			}
 		})
+	}
+}
+
+func TestUnchangedBytesNeedNotBeWritten(t *testing.T) {
+	old := noise(1, 2*windowSize+5000)
+	patch := patchBy(t, old, slices.Concat(old[:100], []byte("new"), old[103:], []byte("end")), func(w *Writer) {
+		w.Unchanged(100)
+		w.Write([]byte("new"))
+		w.Unchanged(int64(len(old)) - 103)
+		w.Write([]byte("end"))
+	})
+	if len(patch) > 110 {
+		t.Errorf("the patch has %d bytes", len(patch))
 	}
 }
 

@@ -2,7 +2,6 @@ package vcdiff
 
 import (
 	"encoding/binary"
-	"hash/adler32"
 	"io"
 	"math"
 	"slices"
@@ -24,7 +23,8 @@ const (
 	firstNearMode = 2
 )
 
-func writeWindow(out io.Writer, target []byte, steps []step) error {
+// writeWindow uses up target, which may be nil if all steps are copies.
+func writeWindow(out io.Writer, target []byte, steps []step, checksum uint32) error {
 	first, end := int64(math.MaxInt64), int64(0)
 	for _, s := range steps {
 		if s.kind == copySource {
@@ -32,17 +32,21 @@ func writeWindow(out io.Writer, target []byte, steps []step) error {
 		}
 	}
 	w := window{data: target[:0]} // the data never overtakes the place that it is taken from
-	checksum, size := adler32.Checksum(target), len(target)
+	var size int64
 	for _, s := range steps {
-		w.put(s, target[:s.size], first)
-		target = target[s.size:]
+		if s.kind == copySource {
+			w.putCopy(s.from-first, s.size)
+		} else {
+			w.putBytes(s.kind, target[size:][:s.size])
+		}
+		size += int64(s.size)
 	}
 	head := []byte{hasChecksum}
 	if end > 0 {
 		head = appendNumbers([]byte{usesSource | hasChecksum}, end-first, first)
 	}
 	const noCompression = 0
-	sizes := append(appendNumbers(nil, int64(size)), noCompression)
+	sizes := append(appendNumbers(nil, size), noCompression)
 	sizes = appendNumbers(sizes, int64(len(w.data)), int64(len(w.codes)), int64(len(w.addresses)))
 	sizes = binary.BigEndian.AppendUint32(sizes, checksum)
 	head = appendNumbers(head, int64(len(sizes)+len(w.data)+len(w.codes)+len(w.addresses)))
@@ -61,17 +65,19 @@ type window struct {
 	copies                 int
 }
 
-func (w *window) put(s step, made []byte, sourceStart int64) {
-	switch {
-	case s.kind == copySource:
-		mode := w.putAddress(s.from - sourceStart)
-		w.codes = appendNumbers(append(w.codes, byte(codeCopy+codesForAMode*mode)), int64(s.size))
-	case s.kind == run:
-		w.data, w.codes = append(w.data, made[0]), appendNumbers(append(w.codes, codeRun), int64(s.size))
-	case s.size <= 17:
-		w.data, w.codes = append(w.data, made...), append(w.codes, codeAdd+byte(s.size))
+func (w *window) putCopy(address int64, size int32) {
+	mode := w.putAddress(address)
+	w.codes = appendNumbers(append(w.codes, byte(codeCopy+codesForAMode*mode)), int64(size))
+}
+
+func (w *window) putBytes(kind stepKind, made []byte) {
+	switch size := int64(len(made)); {
+	case kind == run:
+		w.data, w.codes = append(w.data, made[0]), appendNumbers(append(w.codes, codeRun), size)
+	case size <= 17:
+		w.data, w.codes = append(w.data, made...), append(w.codes, codeAdd+byte(size))
 	default:
-		w.data, w.codes = append(w.data, made...), appendNumbers(append(w.codes, codeAdd), int64(s.size))
+		w.data, w.codes = append(w.data, made...), appendNumbers(append(w.codes, codeAdd), size)
 	}
 }
 

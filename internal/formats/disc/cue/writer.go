@@ -135,6 +135,7 @@ func writeFile(w *format.Writing, out io.Writer, whole, image *format.Source, sp
 		if err := s.Write(out); err != nil {
 			return err
 		}
+		out = struct{ io.Writer }{out} // what follows may have moved, so it must not take out for format.Patching
 		done = s.at + s.replaced
 	}
 	return w.Copy(out, image, done, image.Size()-done)

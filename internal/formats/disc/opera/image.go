@@ -64,14 +64,22 @@ func (im *Image) grow(w *format.Writing, size int64) error {
 	return nil
 }
 
-// Write writes the image in one pass.
+// Write writes the image in one pass. If out is format.Patching, the image must start where the old one did.
 func (im *Image) Write(ctx context.Context, out io.Writer) error {
 	im.sortPieces()
 	queue := pieceQueue{pieces: im.pieces, buffered: bufio.NewReaderSize(nil, 64<<10)}
 	defer queue.close()
 	stride := im.layout.Stride
 	buffer := make([]byte, sectorsAtATime*stride)
+	patching, isPatch := out.(format.Patching)
 	for at := int64(0); at < im.Size(); at += int64(len(buffer)) {
+		if isPatch {
+			unchanged := im.unchangedFrom(at/stride, queue.pieces) * stride
+			if err := patching.Unchanged(unchanged); err != nil {
+				return err
+			}
+			at += unchanged
+		}
 		kept, size := min(max(im.old.Size()-at, 0), int64(len(buffer))), min(im.Size()-at, int64(len(buffer)))
 		clear(buffer[kept:])
 		if kept > 0 {
@@ -98,6 +106,20 @@ func (im *Image) Write(ctx context.Context, out io.Writer) error {
 		}
 	}
 	return nil
+}
+
+// unchangedFrom returns how many sectors stay as they are from one on, given the pieces that are still to come.
+func (im *Image) unchangedFrom(block int64, pieces []piece) int64 {
+	end := im.old.Size() / im.layout.Stride
+	if len(pieces) > 0 {
+		end = min(end, pieces[0].at/blockSize)
+	}
+	for signed := range im.signed {
+		if signed >= block {
+			end = min(end, signed)
+		}
+	}
+	return max(end-block, 0)
 }
 
 // A pieceQueue reads pieces in the order of their offsets, with one open at a time.

@@ -39,7 +39,7 @@ func rebuild(w *format.Writing, list format.List) error {
 		layout.Stride >= cdsector.RawSize && !last.Has(0, cdsector.Sync) {
 		return fault.DoesNotFit("the disc must grow, and its image ends in sectors that are no data, such as an audio track; name its cue sheet instead")
 	}
-	return image.Write(w.Context, w)
+	return image.Write(w.Context, w.WriteSeeker)
 }
 
 // A rebuilding is the plan for a volume with a new list. It changes as little as it can.

@@ -20,10 +20,10 @@ var foreignEndings = []struct{ endings, advice string }{
 	{".zip .7z .rar .tar .gz .tgz .bz2 .xz .zst .lzh .cab", "write it unpacked, and pack it with another program"},
 }
 
-// everydayEndings promise the format whose id they are, or the one given here.
+// everydayEndings promise the format whose id they are, or the one given here. An .aif may as well be a program.
 var everydayEndings = map[string]string{
 	".png": "", ".gif": "", ".bmp": "", ".tga": "", ".pcx": "", ".webp": "", ".jpeg": "", ".jpg": "jpeg", ".tiff": "", ".tif": "tiff",
-	".wav": "", ".flac": "", ".ogg": "", ".mp3": "", ".aiff": "", ".aif": "aiff", ".aifc": "aiff", ".voc": "", ".mid": "midi",
+	".wav": "", ".flac": "", ".ogg": "", ".mp3": "", ".aiff": "", ".aifc": "aiff", ".voc": "", ".mid": "midi",
 	".avi": "", ".mp4": "", ".mkv": "", ".mov": "", ".webm": "", ".glb": "", ".gltf": "", ".pdf": "", ".po": "", ".json": "text",
 }
 

@@ -28,6 +28,9 @@ type Found struct {
 	Errs []error
 }
 
+// fewestJapanese is more strings with kana than chance gives a program.
+const fewestJapanese = 3
+
 // A visit is one file or folder of a search. Each has its own results, so that their order does not depend on the workers.
 type visit struct {
 	strings  []String
@@ -66,7 +69,7 @@ func Find(ctx context.Context, n *tree.Node, options Options) (*Found, error) {
 		return nil, ctx.Err()
 	}
 	found.Strings = nil
-	if japanese := found.gather(top); japanese > 0 {
+	if japanese := found.gather(top); japanese >= fewestJapanese {
 		found.Warnings = append(found.Warnings, fmt.Sprintf("%d strings look like Japanese and are left out; --set charset=shift-jis reads them", japanese))
 	}
 	s.keepEarlier(found)

@@ -74,7 +74,7 @@ type animation struct {
 type channel struct {
 	Sampler int `json:"sampler"`
 	Target  struct {
-		Node int    `json:"node"`
+		Node *int   `json:"node,omitempty"`
 		Path string `json:"path"`
 	} `json:"target"`
 }

@@ -47,10 +47,33 @@ func Write(out io.Writer, model *media.Model) error {
 	for i := range model.Nodes {
 		w.node(&model.Nodes[i])
 	}
+	w.freeCameras()
 	for i := range model.Clips {
 		w.clip(&model.Clips[i])
 	}
+	if w.Animations != nil {
+		w.Animations = slices.Insert(w.Animations, 0, w.rest())
+	}
 	return w.finish(out)
+}
+
+// freeCameras moves the mesh of a camera's node to a child. Blender makes two objects of such a node, and renames the camera.
+func (w *writer) freeCameras() {
+	for i, n := range w.Nodes {
+		if n.Camera != nil && n.Mesh != nil {
+			child := push(&w.Nodes, node{Name: n.Name + geom.HolderSuffix, Mesh: n.Mesh, Skin: n.Skin})
+			w.Nodes[i].Mesh, w.Nodes[i].Skin, w.Nodes[i].Children = nil, nil, append(n.Children, child)
+		}
+	}
+}
+
+// rest returns a clip to come first, as programs open a model in its first clip. Its channel has no node, which glTF
+// allows: Blender would put back, on export, whatever such a clip has a key for.
+func (w *writer) rest() animation {
+	var c channel
+	c.Target.Path = "scale"
+	keys := sampler{Input: w.times([]time.Duration{0}), Output: w.values(floats([]media.Vec3{{1, 1, 1}}))}
+	return animation{Name: "rest", Channels: []channel{c}, Samplers: []sampler{keys}}
 }
 
 func (w *writer) finish(out io.Writer) error {
@@ -247,7 +270,7 @@ func (w *writer) clip(from *media.Clip) {
 		if track.Step {
 			s.Interpolation = "STEP"
 		}
-		c.Target.Node, c.Sampler = track.Node, push(&a.Samplers, s)
+		c.Target.Node, c.Sampler = &track.Node, push(&a.Samplers, s)
 		push(&a.Channels, c)
 	}
 	if a.Channels != nil {

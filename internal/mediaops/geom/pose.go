@@ -52,6 +52,9 @@ func Animate(track *media.Track, at time.Duration, node *media.Node) {
 	}
 }
 
+// HolderSuffix ends the name of a node that only holds the mesh of its parent, after the parent's name.
+const HolderSuffix = "_mesh"
+
 // A Placed is a copy of a primitive whose positions are in the model's space.
 type Placed struct {
 	media.Primitive

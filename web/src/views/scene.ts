@@ -67,6 +67,7 @@ export class ModelScene {
     signal.throwIfAborted();
     const isFirst = !this.gltf;
     this.unload();
+    gltf.animations = gltf.animations.filter((clip) => clip.tracks.length > 0); // the first only makes editors open at rest
     this.gltf = gltf;
     this.scene.add((this.model = gltf.scene));
     this.mixer = new AnimationMixer(this.model);
@@ -161,7 +162,7 @@ export class ModelScene {
     const [box, point] = [new Box3(), new Vector3()];
     this.model.updateMatrixWorld(true);
     this.model.traverseVisible((object) => {
-      if (!(object instanceof Mesh)) return;
+      if (!(object instanceof Mesh) || object.matrixWorld.getMaxScaleOnAxis() === 0) return; // a script has hidden it
       const mesh = object as AnyMesh;
       const { index, attributes } = mesh.geometry;
       for (let i = 0; i < (index ?? attributes.position ?? { count: 0 }).count; i++) {

@@ -114,7 +114,7 @@ func (b *builder) animateVisibility(n, piece int, rest cob.Pose, baked []cob.Cli
 		}
 	}
 	if needed {
-		holder := b.model.Add(b.model.Nodes[n].Name+"_mesh", n)
+		holder := b.model.Add(b.model.Nodes[n].Name+geom.HolderSuffix, n)
 		nodes := b.model.Nodes
 		nodes[holder].Mesh, nodes[holder].Scale, nodes[n].Mesh = nodes[n].Mesh, scale(rest[piece].Hidden), nil
 	}

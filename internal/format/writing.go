@@ -27,8 +27,8 @@ type Writing struct {
 	Limits   fault.Limits
 	// Unsigned lets a disc come out with signatures that do not hold.
 	Unsigned bool
-	// Around returns the places to search for a new file's companions, such as a palette. It may be nil.
-	Around func() []Place
+	// Around returns the places to search for a new file's companions, such as a palette, and With the last of them. Both may be nil.
+	Around, With func() []Place
 	// Beside writes another file in the same folder, in place of the original's companion whose Path is old, if that is not "".
 	// It is nil where a file cannot have any.
 	Beside func(name, old string, write func(io.WriteSeeker) error) error
@@ -113,7 +113,7 @@ func (w *Writing) Surroundings() *Source {
 	if w.Original != nil {
 		return w.Original
 	}
-	return FromBytes(w.Name, nil, Env{Limits: w.Limits, Settings: w.Settings, FormatID: w.FormatID, Around: w.Around})
+	return FromBytes(w.Name, nil, Env{Limits: w.Limits, Settings: w.Settings, FormatID: w.FormatID, Around: w.Around, With: w.With})
 }
 
 // Put writes all of data.
@@ -163,7 +163,7 @@ func (w *Writing) Embedded(original *Source, write func(*Writing) error) ([]byte
 	piece := *w
 	piece.WriteSeeker, piece.Original, piece.Beside = &out, original, nil
 	err := write(&piece)
-	w.Report = piece.Report
+	w.Report, w.Extras = piece.Report, piece.Extras
 	if err != nil {
 		return nil, err
 	}

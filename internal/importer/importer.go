@@ -85,7 +85,7 @@ func (im Importer) decode(n *tree.Node, src *format.Source) (m media.Media, err 
 	case identity.Err != nil || n.Err() != nil:
 		return nil, fault.Join(identity.Err, n.Err())
 	case isModel(src) && !identity.Chosen && !n.IsPart():
-		return importModel(src)
+		return Model(src)
 	case identity.Chosen || n.IsPart() || identity.Score == format.Certain && identity.Format.Parts != nil:
 		return im.part(n, src)
 	case src.HasEnding(".mp3"):

@@ -16,7 +16,8 @@ func isModel(src *format.Source) bool {
 	return src.Has(0, gltf.Magic) || src.HasEnding(".glb", ".gltf", ".obj")
 }
 
-func importModel(src *format.Source) (*media.Model, error) {
+// Model reads a GLB, a glTF or an OBJ file, with the files that it names.
+func Model(src *format.Source) (*media.Model, error) {
 	if src.HasEnding(".obj") && !src.Has(0, gltf.Magic) {
 		return importOBJ(src)
 	}

@@ -13,6 +13,7 @@ import (
 type Written struct {
 	Data []byte
 	format.Report
+	Extras []format.Extra
 }
 
 // Writing runs write with settings given as KEY=VALUE. original may be nil.
@@ -26,7 +27,7 @@ func Writing(f *format.Format, original *format.Source, write func(*format.Writi
 		w.Name = original.Name()
 	}
 	data, err := w.Embedded(original, write)
-	return Written{data, w.Report}, err
+	return Written{data, w.Report, w.Extras}, err
 }
 
 // Encode writes m in place of the first part of original, or afresh if that is nil.

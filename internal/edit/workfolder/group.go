@@ -172,6 +172,8 @@ func (f *folder) editOf(g *group, part int) format.Edit {
 func (f *folder) editOfPart(g *group, number int, part format.Part) format.Edit {
 	e := f.editOf(g, number)
 	switch {
+	case part.Kind == media.KindModel && g.with(".obj") != nil: // it reads its MTL and textures, whichever of them was edited
+		e.Import = f.EditOf(number, g.with(".obj")).Import
 	case slices.ContainsFunc(g.outputs, func(o *output) bool { return o.Suffix == importer.SheetIndex || o.Suffix == importer.SheetImage }):
 		e.Import = func() (media.Media, error) {
 			index, sheet := g.with(importer.SheetIndex), g.with(importer.SheetImage)

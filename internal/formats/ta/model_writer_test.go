@@ -8,6 +8,8 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/ta/model"
+	"github.com/trowel/trowel/internal/importer"
+	"github.com/trowel/trowel/internal/interchange/gltf"
 	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/testkit"
@@ -20,12 +22,21 @@ func jsonOf(file []byte) string {
 
 // imported writes a model from one edited file. The original may be nil.
 func imported(original *format.Source, name, content string, settings ...string) (testkit.Written, error) {
-	return testkit.EncodeEdits(model.Format, original, []format.Edit{testkit.FileEdit(0, testkit.Source(name, []byte(content)))}, settings...)
+	file := testkit.Source(name, []byte(content))
+	edit := testkit.FileEdit(0, file)
+	edit.Import = func() (media.Media, error) { return importer.Model(file) }
+	return testkit.EncodeEdits(model.Format, original, []format.Edit{edit}, settings...)
 }
 
 func objOf(m *media.Model) string {
 	text, _ := obj.Encode(m, geom.Pose(m, nil, 0), "a.mtl", func(t *media.Texture) string { return t.Name + ".png" })
 	return string(text)
+}
+
+func glbOf(m *media.Model) string {
+	var file strings.Builder
+	gltf.Write(&file, m)
+	return file.String()
 }
 
 func randomPiece(random *rand.Rand, depth int) piece {
@@ -62,15 +73,16 @@ func TestJSONHoldsEveryWord(t *testing.T) {
 	}
 }
 
-func TestCorpusModelsSurviveJSONAndOBJ(t *testing.T) {
+func TestCorpusModelsSurviveJSONGLBAndOBJ(t *testing.T) {
 	for _, row := range testkit.Rows(t, "total-annihilation") {
 		if row.Format != model.Format.ID {
 			continue
 		}
 		file := corpus(t, strings.TrimPrefix(row.Name, "total-annihilation/"))
 		src, want := testkit.Source("a.3do", file), jsonOf(file)
-		edits := map[string]string{"a.json": want}
-		if m := decode[*media.Model](t, model.Format, src); len(shown(m)) > 0 {
+		m := decode[*media.Model](t, model.Format, src)
+		edits := map[string]string{"a.json": want, "a.glb": glbOf(m)}
+		if len(shown(m)) > 0 {
 			edits["a.obj"] = objOf(m)
 		}
 		for name, content := range edits {
@@ -90,8 +102,6 @@ func TestWrongJSONIsRefused(t *testing.T) {
 		_, err := imported(nil, "a.json", strings.Replace(good, wrong[0], wrong[1], 1))
 		testkit.WantError(t, err, fault.ErrDamaged, "a.json", want)
 	}
-	_, err := imported(nil, "a.glb", "glTF")
-	testkit.WantError(t, err, fault.ErrUnsupported, "--editable")
 }
 
 const wallOBJ = "o base\nv -2 3 1\nv 2 3 1\nv 2 0 1\nv -2 0 1\nvt 0 1\nvt 1 1\nvt 1 0\nvt 0 0\nusemtl skin.001\n"
@@ -112,7 +122,7 @@ func TestNewModelFromOBJ(t *testing.T) {
 func TestOBJThatDoesNotFitNamesTheOption(t *testing.T) {
 	for _, face := range []string{"f 1/1 4/4 3/3", "f 1/2 4/3 3/4 2/1"} {
 		_, err := imported(nil, "a.obj", wallOBJ+face)
-		testkit.WantError(t, err, fault.ErrDoesNotFit, "line 11", "uv=stretch")
+		testkit.WantError(t, err, fault.ErrDoesNotFit, `piece "base"`, "--with", "uv=stretch")
 		wantWarning(t, testkit.Must(imported(nil, "a.obj", wallOBJ+face, "uv=stretch")).Losses, "stretched")
 	}
 	_, err := imported(nil, "a.obj", wallOBJ+"v 0 40000 0\nf 1 2 3 5")
@@ -141,10 +151,11 @@ func TestAGroupNamedAfterItsMaterialStaysInItsPiece(t *testing.T) {
 
 func FuzzModelImport(f *testing.F) {
 	f.Add(jsonOf(soldier.bytes()))
+	f.Add(glbOf(painted(4, whole...)))
 	f.Add(wallOBJ + "f 1/1 4/4 3/3\nf 1/1 3/3 2/2\no larm\nusemtl color_3\nf 1 2 3")
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, original := range []*format.Source{nil, testkit.Source("a.3do", soldier.bytes())} {
-			for _, name := range []string{"a.json", "a.obj"} {
+			for _, name := range []string{"a.json", "a.obj", "a.glb"} {
 				written, err := imported(original, name, content, "uv=stretch")
 				if err != nil {
 					continue

@@ -82,10 +82,25 @@ func Flatten(model *media.Model, pose []Matrix) (all []Placed) {
 				}
 			}
 			primitive.Positions = moved
+			if node.Skin == nil && primitive.Shape == media.Triangles && pose[n].Determinant() < 0 {
+				turnRound(&primitive)
+			}
 			all = append(all, Placed{primitive, n})
 		}
 	}
 	return all
+}
+
+// turnRound gives a primitive the other winding, as glTF does below a node that mirrors.
+func turnRound(p *media.Primitive) {
+	p.Indices, p.Polygons = slices.Clone(p.Indices), slices.Clone(p.Polygons)
+	for triangle := range slices.Chunk(p.Indices, 3) {
+		slices.Reverse(triangle[1:])
+	}
+	for i := range p.Polygons {
+		p.Polygons[i] = slices.Clone(p.Polygons[i])
+		slices.Reverse(p.Polygons[i][1:])
+	}
 }
 
 // jointMatrices returns what places a vertex that is measured from its joint's origin. The skin may be nil.

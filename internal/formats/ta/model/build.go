@@ -43,14 +43,31 @@ func decode(src *format.Source) (*media.Model, error) {
 	return build(src, roots).model, nil
 }
 
-func build(src *format.Source, roots []*Piece) *builder {
-	b := &builder{
-		model: new(media.Model), pieces: flatten(nil, roots, media.NoParent), colors: palette.For(src), library: textures.For(src),
+func newBuilder(src *format.Source) *builder {
+	return &builder{
+		model: new(media.Model), colors: palette.For(src), library: textures.For(src),
 		team: slices.Index(teamOption.Choices, src.Option(teamOption)), strips: src.Int(subdivideOption),
 		materials: map[look]*media.Material{}, warn: src.Warn, lose: src.Lose,
 	}
+}
+
+func build(src *format.Source, roots []*Piece) *builder {
+	b := newBuilder(src)
+	b.addPieces(roots)
+	unit := unitOf(src)
+	if unit.label != "" {
+		b.model.Nodes[0].Properties = map[string]any{"label": unit.label}
+	}
+	if src.Bool(scriptOption) {
+		b.animate(unit.program(src))
+	}
+	return b
+}
+
+func (b *builder) addPieces(roots []*Piece) {
+	b.pieces = flatten(nil, roots, media.NoParent)
 	for n, piece := range b.pieces {
-		in := setting{piece.parent == media.NoParent, b.library.Spring, toModel(piece.Origin)[1], src.Warn}
+		in := setting{piece.parent == media.NoParent, b.library.Spring, toModel(piece.Origin)[1], b.warn}
 		if !in.root {
 			in.height += b.settings[piece.parent].height
 		}
@@ -60,16 +77,8 @@ func build(src *format.Source, roots []*Piece) *builder {
 	}
 	if len(b.missing) > 0 {
 		slices.SortFunc(b.missing, func(x, y string) int { return cmp.Compare(strings.ToLower(x), strings.ToLower(y)) })
-		src.Warn("these textures were not found, and show as amber (colour %d); add the game's folder with --with: %s", missingColor, strings.Join(b.missing, ", "))
+		b.warn("these textures were not found, and show as amber (colour %d); add the game's folder with --with: %s", missingColor, strings.Join(b.missing, ", "))
 	}
-	unit := unitOf(src)
-	if unit.label != "" {
-		b.model.Nodes[0].Properties = map[string]any{"label": unit.label}
-	}
-	if src.Bool(scriptOption) {
-		b.animate(unit.program(src))
-	}
-	return b
 }
 
 // mesh gives each look a primitive, in the order in which the game first draws it.
@@ -86,18 +95,21 @@ func (b *builder) mesh(piece *Piece, in setting) *media.Mesh {
 			places[l] = len(mesh.Primitives)
 			mesh.Primitives = append(mesh.Primitives, media.Primitive{Material: b.material(l, face)})
 		}
-		to := &mesh.Primitives[places[l]]
-		points, uvs := piece.polygon(face)
-		if l.texture == "" {
-			uvs = nil
-		}
-		if to.Material.Texture != nil && b.strips > 1 && skewed(points) {
-			addGrid(to, points, b.strips)
-		} else {
-			geom.AddPolygon(to, points, uvs)
-		}
+		b.addFace(&mesh.Primitives[places[l]], piece, face, l)
 	}
 	return mesh
+}
+
+func (b *builder) addFace(to *media.Primitive, piece *Piece, face *Face, l look) {
+	points, uvs := piece.polygon(face)
+	if l.texture == "" {
+		uvs = nil
+	}
+	if to.Material.Texture != nil && b.strips > 1 && skewed(points) {
+		addGrid(to, points, b.strips)
+	} else {
+		geom.AddPolygon(to, points, uvs)
+	}
 }
 
 func (b *builder) material(l look, face *Face) *media.Material {

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,8 @@ type look struct {
 	texture string
 	color   uint8
 }
+
+func (l look) String() string { return fmt.Sprintf("%q %d", l.texture, l.color) }
 
 // lookOf also reports whether the face shows at all. Spring prefers the texture where the game prefers the colour.
 func lookOf(f *Face, spring bool) (look, bool) {

@@ -16,12 +16,12 @@ var Format = &format.Format{
 	Title:    "Total Annihilation model (3DO)",
 	Kind:     media.KindModel,
 	Evidence: format.Verified,
-	Options:  []format.Option{teamOption, subdivideOption, scriptOption, uvOption, fit.Reduce},
+	Options:  []format.Option{teamOption, subdivideOption, scriptOption, uvOption, sideOption, poseOption, fit.Reduce},
 	Probe:    probe,
 	Describe: describe,
 	Label:    func(src *format.Source) string { return unitOf(src).label },
 	Parts:    format.OnePart(decode),
-	Targets:  []format.Target{{ID: "json", Title: "JSON of all that the file stores", Write: writeJSON}},
+	Targets:  []format.Target{{ID: "json", Title: "JSON of all that the file stores", Write: writeJSON}, s3oTarget},
 	Write:    format.Writers{Encode: format.EncodeOne(encode), Editable: []string{"json"}},
 }
 
@@ -68,6 +68,11 @@ func (f *Face) textureName() string {
 		return ""
 	}
 	return *f.Texture
+}
+
+// isForSpring reports whether a face has a texture and is no quad, which the game does not draw.
+func (f Face) isForSpring() bool {
+	return f.textureName() != "" && len(f.Corners) >= 3 && len(f.Corners) != 4
 }
 
 // A member is a piece and the index of its parent, in a list that has parents first.

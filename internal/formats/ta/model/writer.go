@@ -8,21 +8,25 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/ta/stored"
+	"github.com/trowel/trowel/media"
 )
 
-func encode(w *format.Writing, edit format.Edit) (err error) {
-	var roots []*Piece
+func encode(w *format.Writing, edit format.Edit) error {
 	if file := edit.File(".json"); file != nil {
-		roots, err = readJSON(file.Source)
-	} else if edit.File(".obj") != nil {
-		roots, err = readOBJ(w, edit)
-	} else {
-		return edit.Refuse("its JSON or an OBJ file")
+		roots, err := readJSON(file.Source)
+		if err != nil {
+			return err
+		}
+		return Write(w, roots)
 	}
+	imported, err := edit.Import()
 	if err != nil {
 		return err
 	}
-	return Write(w, roots)
+	if model, ok := imported.(*media.Model); ok {
+		return encodeModel(w, model)
+	}
+	return edit.Refuse("a GLB, a glTF, an OBJ or its JSON")
 }
 
 type layout struct {
@@ -120,9 +124,7 @@ func (l *layout) check(p *Piece) {
 	}
 	warnIf("has no corners, which crashes the game", func(f Face) bool { return len(f.Corners) == 0 })
 	warnIf("names a vertex that is not there", func(f Face) bool { return !p.complete(&f) })
-	warnIf("has a texture and is no quad, so only Spring draws it", func(f Face) bool {
-		return f.textureName() != "" && len(f.Corners) >= 3 && len(f.Corners) != 4
-	})
+	warnIf("has a texture and is no quad, so only Spring draws it", Face.isForSpring)
 	if p.Auxiliary != 0 || slices.ContainsFunc(p.Faces, func(f Face) bool { return f.Auxiliary != 0 }) {
 		l.job.Warn("piece %q has an auxiliary offset, which is written as it was although the file is laid out anew", p.Name)
 	}

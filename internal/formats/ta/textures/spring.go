@@ -11,8 +11,7 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/standard/text"
 	"github.com/trowel/trowel/internal/formats/ta/overlay"
-	"github.com/trowel/trowel/internal/interchange/bmp"
-	"github.com/trowel/trowel/internal/interchange/tga"
+	"github.com/trowel/trowel/internal/interchange/texture"
 )
 
 // teamColors follow the order of the game's team frames.
@@ -69,15 +68,7 @@ func decodePicture(place format.Place) (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	read := bmp.Read
-	if overlay.Ending(place) == ".tga" {
-		read = tga.Read
-	}
-	picture, err := read(data, src.PixelBudget())
-	if err != nil {
-		return nil, err
-	}
-	return picture.Frames[0].Image, nil
+	return texture.Read(place.Name(), data, src.PixelBudget())
 }
 
 // repaint keeps a palette, which makes a smaller texture.

@@ -1,10 +1,11 @@
-// Package textures finds a model's textures by name, in a game's GAF files or in a Spring mod's folder of pictures.
+// Package textures finds a model's textures by name, in a game's GAF files, a Spring mod's folder of pictures or loose PNG files.
 package textures
 
 import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/ta/gaf"
 	"github.com/trowel/trowel/internal/formats/ta/overlay"
 	"github.com/trowel/trowel/internal/formats/ta/palette"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -24,6 +26,7 @@ type Library struct {
 	Spring bool
 
 	shelves []shelf // the first wins
+	inGame  []shelf // those of them that the game reads too
 	colors  color.Palette
 	found   sync.Map // by request, a function that gives the texture
 }
@@ -55,11 +58,12 @@ func For(src *format.Source) *Library {
 			loose = append(loose, overlay.Once(place, func() *stock { return &stock{files: overlay.Files(place, ".gaf", 0)} }))
 		}
 		if l.Spring {
-			l.shelves = append(pictures, l.gafShelf(stocks))
+			l.inGame = append(pictures, l.gafShelf(stocks))
 		} else {
-			l.shelves = append([]shelf{l.gafShelf(stocks)}, pictures...)
+			l.inGame = append([]shelf{l.gafShelf(stocks)}, pictures...)
 		}
-		l.shelves = append(l.shelves, l.gafShelf(loose))
+		l.inGame = append(l.inGame, l.gafShelf(loose))
+		l.shelves = slices.Concat([]shelf{looseShelf(src.With(), 0)}, l.inGame, []shelf{looseShelf(src.With(), looseDepth)})
 		return l
 	})
 }
@@ -78,6 +82,17 @@ func (l *Library) Find(name string, team int) (*media.Texture, error) {
 		return nil, nil
 	}))
 	return find.(func() (*media.Texture, error))()
+}
+
+// InGame reports whether the game would find a texture, and find it as Find does. It reads no loose PNG files.
+func (l *Library) InGame(name string) bool {
+	found, _ := l.Find(name, 0)
+	for _, look := range l.inGame {
+		if img, _ := look(strings.ToLower(name), 0); img != nil {
+			return found != nil && fit.Same(img, found.Image)
+		}
+	}
+	return false
 }
 
 type entry struct {

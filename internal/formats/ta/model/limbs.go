@@ -1,0 +1,211 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/obj"
+	"github.com/trowel/trowel/internal/mediaops/geom"
+	"github.com/trowel/trowel/internal/mediaops/remesh"
+	"github.com/trowel/trowel/media"
+)
+
+var poseOption = format.Option{Key: "pose", Help: "when writing, what becomes of a piece that may stand as a clip puts it: it goes back, or stays as an edit",
+	Default: "refuse", Choices: []string{"refuse", "undo", "keep"}, ForWriting: true}
+
+// A limb is what an edited model has for one piece.
+type limb struct {
+	name   string
+	stored int         // the index of the original's piece, or remesh.Unmatched
+	place  geom.Matrix // in its parent, in the resting pose
+	faces  []remesh.Face
+	// unseen says that the editor was not given its faces, so that they stay.
+	unseen   bool
+	children []*limb
+}
+
+// limbs returns the tops of an edited model's tree, of which the first is the root.
+func (im *importer) limbs(model *media.Model) ([]*limb, error) {
+	shapes := 0
+	for _, node := range model.Nodes {
+		if node.Skin != nil {
+			return nil, fault.DoesNotFit("%q is a skinned mesh, and the game moves whole pieces; make each moving part an object, with its own origin", node.Name)
+		}
+		for i := 0; node.Mesh != nil && i < len(node.Mesh.Primitives); i++ {
+			if shapes += 1 + len(node.Mesh.Primitives[i].Indices)/3; shapes > im.w.Limits.Members {
+				return nil, fault.OverLimit("the model has more than %d triangles", im.w.Limits.Members)
+			}
+		}
+	}
+	if model.Flat {
+		return im.flatLimbs(model), nil
+	}
+	return im.treeLimbs(model)
+}
+
+func placeOf(n *media.Node) geom.Matrix { return geom.Compose(n.Translation, n.Rotation, n.Scale) }
+
+func (im *importer) treeLimbs(edited *media.Model) ([]*limb, error) {
+	model := &media.Model{Nodes: slices.Clone(edited.Nodes), Clips: edited.Clips}
+	matches := remesh.Match(model.Nodes, im.original.model.Nodes[:len(im.original.pieces)], originSlack)
+	if err := im.unpose(model, matches); err != nil {
+		return nil, err
+	}
+	isParent := map[int]bool{}
+	for _, node := range model.Nodes {
+		isParent[node.Parent] = true
+	}
+	var tops []*limb
+	limbs := make([]*limb, len(model.Nodes))
+	for n, node := range model.Nodes {
+		l := &limb{name: im.nameOf(&node, n, matches[n]), stored: matches[n], place: placeOf(&node), faces: remesh.Faces(node.Mesh)}
+		vanished, isExtra := geom.Near(node.Scale, media.Vec3{}, 1e-6), l.stored == remesh.Unmatched && !isParent[n]
+		switch limbs[n] = l; {
+		case isExtra && node.Camera != nil && node.Mesh == nil:
+		case isExtra && remesh.IsHolder(model.Nodes, n):
+			if vanished { // the script hides it
+				l.place = geom.Compose(node.Translation, media.Quat{3: 1}, media.Vec3{1, 1, 1})
+			}
+			remesh.Transform(l.faces, withoutNoise(l.place))
+			limbs[node.Parent].faces = append(limbs[node.Parent].faces, l.faces...)
+		case vanished:
+			return nil, fault.DoesNotFit("%q is scaled to nothing; give it a size, and let the script hide it", node.Name)
+		case node.Parent == media.NoParent:
+			tops = append(tops, l)
+		default:
+			limbs[node.Parent].children = append(limbs[node.Parent].children, l)
+		}
+	}
+	if tops == nil {
+		return nil, fault.DoesNotFit("the model has no objects")
+	}
+	return im.underOneRoot(tops), nil
+}
+
+func withoutNoise(place geom.Matrix) geom.Matrix {
+	if place.SameAxes(geom.Identity, axisSlack) && geom.Near(place[3], media.Vec3{}, originSlack) {
+		return geom.Identity
+	}
+	return place
+}
+
+// nameOf keeps a piece's name where an editor has only numbered it, or named a nameless one.
+func (im *importer) nameOf(node *media.Node, n, stored int) string {
+	if stored == remesh.Unmatched {
+		return cmp.Or(node.Name, fmt.Sprint("piece", n))
+	}
+	then := im.original.pieces[stored].Name
+	madeUp := strings.HasPrefix(node.Name, "Node_") || strings.HasPrefix(node.Name, "Mesh_")
+	if remesh.Plain(node.Name) == remesh.Plain(then) || then == "" && madeUp {
+		return then
+	}
+	return node.Name
+}
+
+// unpose puts back the nodes that stand as one of the original's clips puts them.
+func (im *importer) unpose(model *media.Model, matches []int) error {
+	choice := im.w.Option(poseOption)
+	if choice == "keep" {
+		return nil
+	}
+	unscripted := media.Clip{Name: "script=false"}
+	for n, piece := range im.original.pieces {
+		unscripted.Tracks = append(unscripted.Tracks,
+			media.Track{Node: n, Times: []time.Duration{0}, Translations: []media.Vec3{toModel(piece.Origin)}},
+			media.Track{Node: n, Times: []time.Duration{0}, Rotations: []media.Quat{{3: 1}}})
+	}
+	original := &media.Model{Nodes: im.original.model.Nodes, Clips: append([]media.Clip{unscripted}, im.original.model.Clips...)}
+	for _, pose := range remesh.Poses(model, original, matches, originSlack) {
+		name := model.Nodes[pose.Node].Name
+		if pose.Doubtful && choice == poseOption.Default {
+			return fault.DoesNotFit("%q stands as the clip %q puts it, which may be a pose or your edit; "+
+				"--set pose=undo puts it back, and --set pose=keep leaves it there", name, pose.Clip)
+		}
+		pose.Undo(model)
+		im.w.Note("%q stood as %q puts it, and was put back; --set pose=keep takes that for an edit", name, pose.Clip)
+	}
+	return nil
+}
+
+// underOneRoot hangs the other tops on the original's root, or else on the one called base, or on the one with most children.
+func (im *importer) underOneRoot(tops []*limb) []*limb {
+	rank := func(l *limb) int {
+		switch {
+		case l.stored == 0:
+			return 1 << 30
+		case strings.EqualFold(l.name, "base"):
+			return 1 << 29
+		}
+		return len(l.children)
+	}
+	root := slices.MaxFunc(tops, func(a, b *limb) int { return rank(a) - rank(b) })
+	roots, inside := []*limb{root}, root.place.Inverse()
+	for _, l := range tops {
+		switch {
+		case l == root:
+		case l.stored > 0 && im.original.pieces[l.stored].parent == media.NoParent:
+			roots = append(roots, l)
+		default:
+			l.place, root.children = inside.After(l.place), append(root.children, l)
+			im.w.Note("objects without a parent became children of %q, as a model has one root", root.name)
+		}
+	}
+	slices.SortFunc(roots[1:], func(a, b *limb) int { return a.stored - b.stored })
+	return roots
+}
+
+// flatLimbs is for a file without a tree or pivots, so those of the original stay.
+func (im *importer) flatLimbs(model *media.Model) (tops []*limb) {
+	shown := im.original.model
+	pose, limbs, byName := geom.Pose(shown, nil, 0), make([]*limb, len(shown.Nodes)), map[string]*limb{}
+	for n, name := range obj.ObjectNames(shown) {
+		node := &shown.Nodes[n]
+		limbs[n] = &limb{name: node.Name, stored: n, place: placeOf(node), unseen: true}
+		switch {
+		case n >= len(im.original.pieces): // it holds its parent's mesh
+			limbs[n] = limbs[node.Parent]
+		case node.Parent == media.NoParent:
+			tops = append(tops, limbs[n])
+		default:
+			limbs[node.Parent].children = append(limbs[node.Parent].children, limbs[n])
+		}
+		if node.Mesh != nil && node.Scale != (media.Vec3{}) {
+			byName[name], limbs[n].unseen = limbs[n], false
+		}
+	}
+	var added []*limb
+	var last *limb
+	for _, node := range model.Nodes {
+		l := cmp.Or(byName[node.Name], byName[remesh.Plain(node.Name)])
+		if l != nil && l.stored == remesh.Unmatched && l.name != node.Name {
+			l = nil
+		}
+		if l == nil && tops != nil && isMaterialGroup(&node) {
+			l = last
+		}
+		if l == nil {
+			l = &limb{name: node.Name, stored: remesh.Unmatched, place: geom.Identity}
+			byName[node.Name], added = l, append(added, l)
+		}
+		faces := remesh.Faces(node.Mesh)
+		if l.stored != remesh.Unmatched {
+			remesh.Transform(faces, pose[l.stored].Inverse())
+		}
+		l.faces, last = append(l.faces, faces...), l
+	}
+	for n, l := range added {
+		l.name = cmp.Or(l.name, [2]string{"base", "piece"}[min(len(tops)+n, 1)])
+	}
+	return im.underOneRoot(append(tops, added...))
+}
+
+// isMaterialGroup tells what assimp makes of an object of several materials: a group named after each further one.
+func isMaterialGroup(node *media.Node) bool {
+	material := node.Mesh.Primitives[0].Material
+	return material != nil && material.Name == node.Name
+}

@@ -54,6 +54,7 @@ func (wr writer) run(f *format.Format, near *tree.Node, out io.WriteSeeker, repo
 	w := format.NewWriting(wr.ctx, f, out, format.Settings{})
 	w.Name, w.Limits, w.Around, w.Report = near.Name(), near.Tree().Config().Limits, near.Source().Around, *report
 	w.Unsigned = !wr.signs
+	w.With = near.Source().With
 	for key, value := range near.Settings() {
 		if _, overruled := wr.settings[strings.TrimPrefix(key, f.ID+".")]; !overruled {
 			w.Settings[key] = value

@@ -132,7 +132,11 @@ func (j *joiner) joinPairs() {
 			}
 			c, beyond := f.From((side+1)%3).Corners, j.faces[other].Corners
 			quad := f.With(c[0], c[1], c[2], beyond[(slices.Index(beyond, c[0])+2)%3])
-			if quad.isFlatAndConvex() && quad.isMappedEvenly() {
+			fold, kink := 6.0, float32(0.05)
+			if other == i+1 { // so it is likely that the author made a quad, which need not be quite flat
+				fold, kink = 18, 0.2
+			}
+			if quad.isFlatAndConvex(fold) && quad.isMappedEvenly(kink) {
 				pairs = append(pairs, pair{[]int{i, other}, quad, quad.skew()})
 			}
 		}
@@ -148,9 +152,9 @@ func (j *joiner) joinPairs() {
 
 func cosine(a, b media.Vec3) float32 { return geom.Dot(a, b) / (geom.Length(a) * geom.Length(b)) }
 
-func (f Face) isFlatAndConvex() bool {
-	const flat = 0.995 // the cosine of about 6 degrees
-	p := f.Points()
+// isFlatAndConvex allows each corner to turn so many degrees out of the quad's plane.
+func (f Face) isFlatAndConvex(degrees float64) bool {
+	p, flat := f.Points(), float32(math.Cos(degrees*math.Pi/180))
 	normal := geom.Normal(p)
 	for i := range p {
 		if !(cosine(geom.Normal([]media.Vec3{p[i], p[(i+1)%4], p[(i+2)%4]}), normal) > flat) {
@@ -160,9 +164,9 @@ func (f Face) isFlatAndConvex() bool {
 	return true
 }
 
-// isMappedEvenly reports whether a quad shows a rectangle of its texture, or has no kink in it along its diagonal.
-func (f Face) isMappedEvenly() bool {
-	const kink = 0.05
+// isMappedEvenly reports whether a quad shows a rectangle of its texture, or has hardly a kink in it along its diagonal.
+// kink is how far its last corner may be off, as a share of that diagonal.
+func (f Face) isMappedEvenly(kink float32) bool {
 	p, c := f.Points(), f.Corners
 	uv := [4]media.Vec3{flatUV(c[0]), flatUV(c[1]), flatUV(c[2]), flatUV(c[3])}
 	if geom.Near(geom.Add(uv[0], uv[2]), geom.Add(uv[1], uv[3]), uvSlack) {

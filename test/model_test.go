@@ -65,3 +65,33 @@ func TestContactSheetOfAnArchiveInsideADisc(t *testing.T) {
 		t.Errorf("a sheet of two models is %d x %d", sheet.Width, sheet.Height)
 	}
 }
+
+// scribble paints a texel of one of the textures that came with an OBJ.
+func (d desk) scribble(name string, x int) {
+	img := d.picture(name)
+	img.SetNRGBA(x, 0, testkit.RGB(0xFF00FF))
+	d.save(name, img)
+}
+
+func TestBakedPicturesJoinThoseOfAnEarlierEdit(t *testing.T) {
+	mod, entries := diggerDesk(t).read("dig.ufo"), 0
+	for round, texture := range []string{"face", "badge"} {
+		d := newDesk(t, "dig.ufo", trowel.ConvertOptions{To: []string{"obj"}}, "dig.ufo", mod)
+		d.scribble("work/"+digger+"/"+texture+".png", round)
+		testkit.Must(d.rebuild("new.ufo", trowel.WriteOptions{}))
+		mod, entries = d.read("new.ufo"), len(export(t, open(t, d.at("new.ufo/textures/digger.gaf")), "png"))
+		if entries != round+1 {
+			t.Errorf("after %d edits the GAF has %d entries", round+1, entries)
+		}
+	}
+}
+
+func TestALoneModelGetsItsBakedPicturesBesideIt(t *testing.T) {
+	d := diggerDesk(t)
+	testkit.Write(t, d.dir, "lone/a.3do", d.read("dig.ufo/"+digger))
+	testkit.Write(t, d.dir, "tank.glb", testkit.CorpusFile(t, "../cases/new-unit/tank.glb"))
+	asset := openUnder(t, trowel.Options{Set: map[string]string{"reduce": "nearest"}}, d.at("lone/a.3do"))
+	written := testkit.Must(trowel.Replace(t.Context(), asset, open(t, d.at("tank.glb")), d.at("out/b.3do"), trowel.ReplaceOptions{}))
+	testkit.WantEqual(t, "the outputs", written.Outputs, d.at("out/b.3do"), d.at("out/a.gaf"))
+	d.looksLike("out/b.3do", "tank.glb")
+}

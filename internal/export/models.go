@@ -118,7 +118,7 @@ func (j *Job) portrait(model *media.Model, size format.Option) (image.Image, err
 		return nil, err
 	}
 	scene := geom.Flatten(model, geom.Pose(model, s.clip, s.at))
-	return render.Draw(scene, render.Bounds(scene), s.View), nil
+	return render.Draw(scene, render.Frame(scene, s.Pitch), s.View), nil
 }
 
 // turntable turns a model once around, while it plays the chosen clip a whole number of times.
@@ -137,7 +137,7 @@ func (j *Job) turntable(model *media.Model) (count int, frame reelFrame, err err
 	for n := 1; n < frames && played > 0; n++ {
 		all = append(all, scene(n)...)
 	}
-	bounds := render.Bounds(all)
+	bounds := render.Frame(all, s.Pitch)
 	return frames, func(n int) (image.Image, time.Duration, error) {
 		view := s.View
 		view.Yaw += 360 * float64(n) / frames

@@ -139,6 +139,8 @@ func TestAPoseIsNoEdit(t *testing.T) {
 	m.Nodes[1].Translation[geom.Y] += 10
 	_, err := imported(game.open(t, "a.3do").Source(), "a.glb", glbOf(m))
 	testkit.WantError(t, err, fault.ErrDoesNotFit, `"larm"`, `"open"`, "pose=undo")
+	_, err = imported(testkit.Source("a.3do", game["a.3do"]), "a.glb", glbOf(m))
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "a script that was not found", "--with")
 	if !bytes.Equal(game.after(t, m, "pose=undo")["a.3do"], game["a.3do"]) {
 		t.Error("the pose was written")
 	}

@@ -21,32 +21,6 @@ type View struct {
 	Shade bool
 }
 
-// A Sphere is what a picture frames.
-type Sphere struct {
-	Center media.Vec3
-	Radius float32
-}
-
-// Bounds returns a sphere around the vertices that shapes use. Models hold others, such as far-off points to emit smoke from.
-func Bounds(scene []geom.Placed) Sphere {
-	const huge = math.MaxFloat32
-	low, high := media.Vec3{huge, huge, huge}, media.Vec3{-huge, -huge, -huge}
-	for _, p := range scene {
-		for _, index := range p.Indices {
-			for axis, v := range p.Positions[index] {
-				low[axis], high[axis] = min(low[axis], v), max(high[axis], v)
-			}
-		}
-	}
-	sphere := Sphere{Center: geom.Scaled(geom.Add(low, high), 0.5)}
-	for _, p := range scene {
-		for _, index := range p.Indices {
-			sphere.Radius = max(sphere.Radius, geom.Length(geom.Sub(p.Positions[index], sphere.Center)))
-		}
-	}
-	return sphere
-}
-
 // margin is the share of the picture's side that the sphere fills.
 const margin = 0.96
 

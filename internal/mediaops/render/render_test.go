@@ -68,6 +68,24 @@ func TestFrameIgnoresVerticesThatNoFaceUses(t *testing.T) {
 	}
 }
 
+func TestFrameIsOfWhatShows(t *testing.T) {
+	shape := func(node int, points ...media.Vec3) geom.Placed {
+		p := geom.Placed{Node: node}
+		geom.AddPolygon(&p.Primitive, points, nil)
+		return p
+	}
+	body := square(media.Vec3{}, media.Material{})
+	plate := shape(1, media.Vec3{-50, 0, 0}, media.Vec3{50, 0, 0}, media.Vec3{0, 0, 50})
+	speck := shape(2, media.Vec3{90, 0, 0}, media.Vec3{90.1, 0, 0}, media.Vec3{90, 0.1, 0})
+	other := shape(3, media.Vec3{90, 0, 0}, media.Vec3{91, 0, 0}, media.Vec3{90, 1, 0})
+	if got := render.Frame([]geom.Placed{body, plate, speck}, 25); got != render.Bounds([]geom.Placed{body}) {
+		t.Errorf("a plate that faces down or a far speck is framed: %v", got)
+	}
+	if below, both := render.Frame([]geom.Placed{body, plate}, -25), render.Frame([]geom.Placed{body, other}, 25); below.Radius < 40 || both.Radius < 40 {
+		t.Errorf("what shows is cut off: %v and %v", below, both)
+	}
+}
+
 func TestSheetHasPicturesAndCaptions(t *testing.T) {
 	tiles := []render.Tile{{Picture: image.NewUniform(red), Name: "a name that is far too long for its tile"}, {}}
 	sheet := testkit.Must(render.Sheet(tiles, 64))

@@ -6,6 +6,7 @@ import {
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { GLTFLoader, type GLTF } from "three/addons/loaders/GLTFLoader.js";
+import { visibleBounds } from "./framing";
 
 export type Look = "textured" | "shaded" | "wireframe";
 
@@ -82,7 +83,7 @@ export class ModelScene {
     };
     visit(gltf.scene, 0);
     if (isFirst) {
-      this.resting = this.bounds();
+      this.resting = visibleBounds(this.model);
       this.reset();
     }
     return { pieces, cameras: gltf.cameras.map(nameOf), clips: gltf.animations.map((clip) => ({ name: clip.name, seconds: clip.duration })) };
@@ -155,22 +156,6 @@ export class ModelScene {
     this.controls.dispose();
     this.renderer.dispose();
     this.renderer.forceContextLoss(); // browsers allow only a few at once
-  }
-
-  /** Counts only the vertices that visible shapes use, as models hold far-off points for other ends. */
-  private bounds(): Box3 {
-    const [box, point] = [new Box3(), new Vector3()];
-    this.model.updateMatrixWorld(true);
-    this.model.traverseVisible((object) => {
-      if (!(object instanceof Mesh) || object.matrixWorld.getMaxScaleOnAxis() === 0) return; // a script has hidden it
-      const mesh = object as AnyMesh;
-      const { index, attributes } = mesh.geometry;
-      for (let i = 0; i < (index ?? attributes.position ?? { count: 0 }).count; i++) {
-        box.expandByPoint(mesh.getVertexPosition(index?.getX(i) ?? i, point).applyMatrix4(mesh.matrixWorld));
-      }
-    });
-    if (box.isEmpty()) box.setFromObject(this.model);
-    return box.isEmpty() ? box.setFromCenterAndSize(point.set(0, 0, 0), new Vector3(1, 1, 1)) : box;
   }
 
   private render(): void {

@@ -120,6 +120,10 @@ func (im *importer) unpose(model *media.Model, matches []int) error {
 			media.Track{Node: n, Times: []time.Duration{0}, Rotations: []media.Quat{{3: 1}}})
 	}
 	original := &media.Model{Nodes: im.original.model.Nodes, Clips: append([]media.Clip{unscripted}, im.original.model.Clips...)}
+	if name := im.movedByUnknownScript(model, matches); name != "" {
+		return fault.DoesNotFit("%q is not where the model stores it, which may be the resting pose of a script that was not found; "+
+			"add the mod's folder with --with, or --set pose=keep takes it for your edit", name)
+	}
 	for _, pose := range remesh.Poses(model, original, matches, originSlack) {
 		name := model.Nodes[pose.Node].Name
 		if pose.Doubtful && choice == poseOption.Default {
@@ -130,6 +134,25 @@ func (im *importer) unpose(model *media.Model, matches []int) error {
 		im.w.Note("%q stood as %q puts it, and was put back; --set pose=keep takes that for an edit", name, pose.Clip)
 	}
 	return nil
+}
+
+// movedByUnknownScript returns the name of a piece that has moved, if the edited model shows traces of a script and the original has none.
+func (im *importer) movedByUnknownScript(model *media.Model, matches []int) (name string) {
+	original, scripted := im.original.model, len(model.Clips) > 0
+	for n, stored := range matches {
+		if stored == remesh.Unmatched {
+			scripted = scripted || remesh.IsHolder(model.Nodes, n)
+			continue
+		}
+		now, then := placeOf(&model.Nodes[n]), placeOf(&original.Nodes[stored])
+		if !now.SameAxes(then, axisSlack) || !geom.Near(now[3], then[3], originSlack) {
+			name = model.Nodes[n].Name
+		}
+	}
+	if !scripted || len(original.Clips) > 0 || len(original.Nodes) > len(im.original.pieces) {
+		return ""
+	}
+	return name
 }
 
 // underOneRoot hangs the other tops on the original's root, or else on the one called base, or on the one with most children.

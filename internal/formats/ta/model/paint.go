@@ -183,6 +183,9 @@ func (p *painter) paint(faces []remesh.Face, anyShape bool) (all []painted, err 
 	for _, f := range faces {
 		blank, ready := p.blanks[f.Look]
 		upright, whole := turned(f)
+		if f.Material != nil && f.Material.DoubleSided {
+			p.w.Note("new faces show only from their front, as all do in the game")
+		}
 		switch choice := p.w.Option(uvOption); {
 		case ready && blank.Texture == nil:
 			if all = append(all, painted{blank, f.Points()}); len(f.Corners) < 3 {

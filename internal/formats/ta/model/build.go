@@ -43,17 +43,19 @@ func decode(src *format.Source) (*media.Model, error) {
 	return build(src, roots).model, nil
 }
 
-func newBuilder(src *format.Source) *builder {
-	return &builder{
-		model: new(media.Model), colors: palette.For(src), library: textures.For(src),
+// newBuilder returns a builder whose model is still empty.
+func newBuilder(src *format.Source, roots []*Piece) *builder {
+	b := &builder{
+		model: new(media.Model), pieces: flatten(nil, roots, media.NoParent), colors: palette.For(src), library: textures.For(src),
 		team: slices.Index(teamOption.Choices, src.Option(teamOption)), strips: src.Int(subdivideOption),
 		materials: map[look]*media.Material{}, warn: src.Warn, lose: src.Lose,
 	}
+	return b
 }
 
 func build(src *format.Source, roots []*Piece) *builder {
-	b := newBuilder(src)
-	b.addPieces(roots)
+	b := newBuilder(src, roots)
+	b.addPieces()
 	unit := unitOf(src)
 	if unit.label != "" {
 		b.model.Nodes[0].Properties = map[string]any{"label": unit.label}
@@ -64,8 +66,7 @@ func build(src *format.Source, roots []*Piece) *builder {
 	return b
 }
 
-func (b *builder) addPieces(roots []*Piece) {
-	b.pieces = flatten(nil, roots, media.NoParent)
+func (b *builder) addPieces() {
 	for n, piece := range b.pieces {
 		in := setting{piece.parent == media.NoParent, b.library.Spring, toModel(piece.Origin)[1], b.warn}
 		if !in.root {

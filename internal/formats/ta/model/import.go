@@ -33,7 +33,7 @@ func encodeModel(w *format.Writing, model *media.Model) (err error) {
 			return err
 		}
 	}
-	im := &importer{w: w, original: newBuilder(w.Surroundings())}
+	im := &importer{w: w, original: newBuilder(w.Surroundings(), nil)}
 	if stored != nil {
 		im.original = build(w.Original, stored)
 	}

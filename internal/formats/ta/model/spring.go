@@ -25,9 +25,9 @@ func writeS3O(src *format.Source, out format.Output) error {
 	if len(roots) > 1 {
 		return fault.Unsupported("it has %d pieces at the top of its tree, and an S3O has one", len(roots))
 	}
-	b := newBuilder(src)
+	b := newBuilder(src, roots)
 	b.team = 0 // the frame that team masks are made for
-	b.addPieces(roots)
+	b.addPieces()
 	for n, piece := range b.pieces {
 		if node := &b.model.Nodes[n]; node.Mesh == nil {
 			points := media.Primitive{Shape: media.Points}

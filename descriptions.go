@@ -56,7 +56,7 @@ func formatsWith(options Options) ([]*format.Format, error) {
 	others, byID := slices.Clone(formats.All), make(map[string]*Description)
 	for _, d := range descriptions {
 		id := d.format.ID
-		if first := byID[id]; first != nil && first.name == d.name {
+		if first := byID[id]; first != nil && first.format.Revision == d.format.Revision {
 			continue
 		} else if first != nil {
 			return nil, badOption("%s and %s both describe a format %q; give one another id", first.name, d.name, id)

@@ -164,7 +164,11 @@ func (c *converter) recipe(n *tree.Node) string {
 	if n.IsPart() {
 		part = n.Name()
 	}
-	hash, _ := hostfs.Hash(strings.NewReader(fmt.Sprint(c.build, c.targets, n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
+	build := c.build
+	if f := n.Identify().Format; f != nil {
+		build += f.Revision
+	}
+	hash, _ := hostfs.Hash(strings.NewReader(fmt.Sprint(build, c.targets, n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
 	return hash[:16]
 }
 

@@ -167,6 +167,8 @@ func (o *origin) open(asset *convert.Asset, hashed bool) (*tree.Node, error) {
 	return n, nil
 }
 
+var errNotLoaded = errors.New("and there is no such format; give its description with --using, as for convert")
+
 func (o *origin) node(file string) (*tree.Node, error) {
 	if o.nodes[file] != nil {
 		return o.nodes[file], nil
@@ -182,6 +184,9 @@ func (o *origin) node(file string) (*tree.Node, error) {
 		}
 	}
 	if asset := o.assets[file]; asset != nil && !n.IsFolder() && !n.IsPart() {
+		if id := asset.Format; id != "" && id != tree.Unknown && id != tree.Folder && n.Tree().Format(id) == nil {
+			return nil, n.Fail(fmt.Errorf("it was converted as %q, %w", id, errNotLoaded))
+		}
 		n = asConverted(n, asset)
 	}
 	o.nodes[file] = n

@@ -74,6 +74,9 @@ func Edits(ctx context.Context, source, dir *tree.Node, options Options) (edit.S
 }
 
 func (f *folder) otherSource(source *tree.Node, cause error) error {
+	if errors.Is(cause, errNotLoaded) {
+		return cause
+	}
 	return fmt.Errorf("the manifest in %s is from another source than %s: %w", f.dir.Path(), source.Path(), cause)
 }
 

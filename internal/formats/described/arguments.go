@@ -13,9 +13,10 @@ import (
 
 // A call holds the arguments of one of our functions.
 type call struct {
-	name   string
-	args   starlark.Tuple
-	kwargs []starlark.Tuple
+	name     string
+	receiver starlark.Value // of a method
+	args     starlark.Tuple
+	kwargs   []starlark.Tuple
 }
 
 // unpack takes pairs of a parameter's name and a pointer, as starlark.UnpackArgs does.
@@ -25,10 +26,18 @@ func (c call) unpack(pairs ...any) error {
 
 // function makes one of the language's functions. Its errors get its name, unless they tell of the file.
 func function(name string, do func(*run, call) (starlark.Value, error)) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		result, err := do(runOf(thread), call{name, args, kwargs})
+	return native(name, func(r *run, c call) (starlark.Value, error) {
+		result, err := do(r, c)
 		return result, inFunction(name, err)
 	})
+}
+
+// native lets Starlark call a function of ours.
+func native(name string, do func(*run, call) (starlark.Value, error)) *starlark.Builtin {
+	called := func(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		return do(runOf(thread), call{name, b.Receiver(), args, kwargs})
+	}
+	return starlark.NewBuiltin(name, called)
 }
 
 func inFunction(name string, err error) error {

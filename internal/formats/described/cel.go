@@ -164,7 +164,8 @@ func (p *looseCel) repaint(to *repack, edit format.Edit) ([]*change, error) {
 		return nil, err
 	}
 	changes := []*change{p.changeOf(p.data, now.data, p.demands(then.control, now.control)...)}
-	if now.palette == nil || bytes.HasPrefix(now.palette, then.palette) && len(now.palette) <= binio.RoundUp(len(then.palette), 4) && p.palette != nil {
+	sameColours := bytes.HasPrefix(now.palette, then.palette) && len(now.palette) <= binio.RoundUp(len(then.palette), 4)
+	if now.palette == nil || sameColours {
 		return changes, nil
 	}
 	if !ownPalette || len(now.palette) > len(then.palette) {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -54,7 +55,9 @@ func Load(file string, text []byte) (f *format.Format, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.descriptor(func(name string) bool { return uses[name] }), nil
+	f = d.descriptor(func(name string) bool { return uses[name] })
+	f.Revision = fmt.Sprintf("%016x", xxh3.Hash(text))
+	return f, nil
 }
 
 // compile also returns the names of the functions that the text calls or passes on.

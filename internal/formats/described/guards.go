@@ -16,9 +16,7 @@ import (
 func operators() starlark.StringDict {
 	all := make(starlark.StringDict)
 	add := func(name string, do func(*run, starlark.Tuple) (starlark.Value, error)) {
-		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-			return do(runOf(thread), args)
-		})
+		all[name] = native(name, func(r *run, c call) (starlark.Value, error) { return do(r, c.args) })
 	}
 	for _, op := range arithmetic {
 		add(binaryName(op), func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.calculate(op, args[0], args[1]) })
@@ -154,15 +152,15 @@ func guarded(v starlark.Value) starlark.Value {
 	if !ok {
 		return v
 	}
-	return starlark.NewBuiltin(inner.Name(), func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		r := runOf(thread)
+	return native(inner.Name(), func(r *run, c call) (starlark.Value, error) {
+		args, kwargs := c.args, c.kwargs
 		if err := r.spend(r.costOf(inner, args, kwargs)); err != nil {
 			return nil, err
 		}
 		if r.tracking != nil {
 			args, kwargs = r.plainArguments(inner, args, kwargs)
 		}
-		result, err := inner.CallInternal(thread, args, kwargs)
+		result, err := inner.CallInternal(r.thread, args, kwargs)
 		if inner.Name() == "getattr" {
 			result = guarded(result)
 		}
@@ -252,11 +250,11 @@ func (r *run) withPlainKey(kwargs []starlark.Tuple) []starlark.Tuple {
 		}
 		return pair[0] == name
 	})
-	key := starlark.NewBuiltin("key", func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	key := native("key", func(r *run, c call) (starlark.Value, error) {
 		if own == nil {
-			return r.plain(args[0]), nil
+			return r.plain(c.args[0]), nil
 		}
-		rank, err := starlark.Call(thread, own, args, nil)
+		rank, err := starlark.Call(r.thread, own, c.args, nil)
 		return r.plain(rank), err
 	})
 	return append(kwargs, starlark.Tuple{name, key})

@@ -139,10 +139,7 @@ var spanMethods = sync.OnceValue(func() map[string]*starlark.Builtin {
 	}
 	all := make(map[string]*starlark.Builtin)
 	for name, do := range methods {
-		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-			result, err := do(runOf(thread), b.Receiver().(*span), call{name, args, kwargs})
-			return result, inFunction(name, err)
-		})
+		all[name] = function(name, func(r *run, c call) (starlark.Value, error) { return do(r, c.receiver.(*span), c) })
 	}
 	return all
 })
@@ -223,7 +220,7 @@ func spanSkip(r *run, s *span, c call) (starlark.Value, error) {
 		return nil, err
 	}
 	if size.value < 0 || size.value > s.limit-s.pos {
-		return nil, fault.Damaged("%d bytes cannot be skipped at offset %d%s, as %s has %d left", size.value, s.pos, s.suffix(), s.extent(), max(s.limit-s.pos, 0))
+		return nil, s.damaged("skip", s.pos, "it needs %d bytes, and %s has %d left", size.value, s.extent(), max(s.limit-s.pos, 0))
 	}
 	r.occupy(s, s.pos)
 	s.moveTo(s.here().plus(size))

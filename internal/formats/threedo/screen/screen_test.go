@@ -161,8 +161,8 @@ func TestEditsThatTheGameMayNotTake(t *testing.T) {
 		t.Errorf("with no edit it changes, or warns %q", same.Warnings)
 	}
 	slices.Reverse(img.Pix[:3])
-	if warnings := testkit.Must(replace(Banner, signed, img)).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "signature") {
-		t.Errorf("the warnings are %q", warnings)
+	if notes := testkit.Must(replace(Banner, signed, img)).Notes; len(notes) != 1 || !strings.Contains(notes[0], "signature") {
+		t.Errorf("the notes are %q", notes)
 	}
 	img.SetNRGBA(1, 0, color.NRGBA{})
 	_, err := replace(Banner, signed, img)

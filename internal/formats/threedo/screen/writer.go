@@ -230,7 +230,7 @@ func encodeBanner(w *format.Writing, picture *media.Picture) error {
 	}
 	if w.Original != nil && p.changed() {
 		if facts, _ := describeBanner(w.Original); facts["signed"] == true {
-			w.Warn("the banner's signature no longer holds, and Trowel signs nothing")
+			w.Note("its old signature no longer holds; a banner is signed with its disc")
 		}
 	}
 	return w.Put(slices.Concat(header, pixels, rest))

@@ -1,6 +1,7 @@
 package cels
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -14,13 +15,23 @@ type run struct {
 }
 
 // shortestRun is how many rows must be long, tidy, new and about as wide as their neighbours.
-const shortestRun = 12
+const shortestRun = 14
+
+func bytesIn(runs []run) (sum int) {
+	for _, r := range runs {
+		sum += r.rows[len(r.rows)-1] - r.rows[0]
+	}
+	return sum
+}
 
 // rowRuns finds the runs in the unclaimed bytes.
 func (s *search) rowRuns() (runs []run) {
 	s.allow(scanWork)
 	floor := 0
 	for at := 0; at+8 <= s.size && s.work >= 0; at += 4 {
+		if eight := binary.BigEndian.Uint64(s.data[at:]); uint32(eight>>32) == uint32(eight) { // filler
+			continue
+		}
 		var depths []int
 		if s.data[at] < 4 && s.steadyLengths(at, 2) {
 			depths = []int{8, 16}
@@ -36,7 +47,7 @@ func (s *search) rowRuns() (runs []run) {
 				best, most = depth, telling
 			}
 		}
-		if most >= shortestRun {
+		if most >= shortestRun || most >= shortestRun*2/3 && len(runs) > 0 && at-floor < 4<<10 {
 			r := s.runThrough(at, best, floor)
 			floor = r.rows[len(r.rows)-1]
 			runs, at = append(runs, r), floor-4
@@ -82,9 +93,9 @@ func (s *search) tellingRows(at, depth int) (telling int) {
 			break
 		}
 		switch {
-		case r.draws && !r.tidy:
+		case r.draws && r.worth() == 0:
 			doubts++
-		case r.worth() > 1 && similar(r.width, before.width) && (r.size != before.size || !s.sameRow(at, at-r.size, r.size)):
+		case r.worth() > 2 && r.zeros && similar(r.width, before.width) && (r.size != before.size || !s.sameRow(at, at-r.size, r.size)):
 			telling++
 		default:
 			dull++
@@ -114,7 +125,7 @@ func (s *search) runThrough(seed, depth, floor int) run {
 	// Short rows at the ends may be anything, such as a header. They stay only if they continue the picture.
 	stray := func(i, inner int) bool {
 		r, next := s.row(rows[i], depth, 0), s.row(rows[inner], depth, 0)
-		return !r.draws || r.worth() <= 1 && (!next.draws || r.width > next.width+8) || r.width > 2*next.width+16
+		return !r.draws || !r.zeros && (r.size <= 8 || r.width > 2*next.width+16)
 	}
 	for len(rows) > 2 && stray(0, 1) {
 		rows = rows[1:]
@@ -141,7 +152,7 @@ func (s *search) rowBefore(end, depth, floor int) int {
 		if similar(r.width, next.width) {
 			score += 4
 		}
-		if s.believable(at, r) && r.tidy && score > most {
+		if s.believable(at, r) && (r.tidy || r.worth() > 0) && score > most {
 			found, most = at, score
 		}
 	}
@@ -167,13 +178,14 @@ func (s *search) cutRuns(runs []run) (found []*cel) {
 			named[start] = true
 		}
 	}
-	for _, r := range runs {
+	const tallest = 300
+	for i, r := range runs {
 		if c, ok := s.headerOfRun(r); ok {
 			s.take(&c)
 			found = append(found, &c)
 			continue
 		}
-		for _, rows := range s.cut(r, named) {
+		for _, rows := range s.cut(r, named, len(r.rows) <= tallest && s.standsApart(runs, i)) {
 			if c := s.bareCel(r.depth, rows); c != nil && len(found) <= MaxCels {
 				s.take(c)
 				found = append(found, c)
@@ -182,6 +194,12 @@ func (s *search) cutRuns(runs []run) (found []*cel) {
 	}
 	s.findFlags(slices.DeleteFunc(slices.Clone(found), func(c *cel) bool { return c.signal == BareRows }))
 	return found
+}
+
+// standsApart reports whether a run is one of several, which suggests that something always lies between two cels.
+func (s *search) standsApart(runs []run, i int) bool {
+	near := runs[max(i-2, 0):min(i+3, len(runs))]
+	return len(near) >= 3 && !slices.ContainsFunc(near, func(r run) bool { return len(r.rows) > maxRows })
 }
 
 // headerOfRun looks back for a PRE0 that promises just these rows.
@@ -206,18 +224,31 @@ func (s *search) bareCel(depth int, rows []int) *cel {
 	}
 	h := &header{signal: BareRows, at: nowhere, flagsAt: nowhere, pixc: celpix.PlainPIXC, pre0: pre0}
 	c := cel{header: *h, start: rows[0], rows: rows[0], record: nowhere, palette: nowhere}
-	if len(rows) <= 4 || !s.readRows(&c, 0) || c.evidence < someEvidence {
+	if len(rows) <= 4 || !s.readRows(&c, 0) || c.evidence < goodEvidence {
 		return nil
 	}
 	return &c
 }
 
+// usesHighBits reports whether 8-bit pixels differ in more than an index into a palette, and so are likely to be colours.
+func (s *search) usesHighBits(c *cel) bool {
+	var seen uint8
+	s.visitRows(c, func(_, row []celpix.Pixel) {
+		for _, p := range row {
+			if p != celpix.Clear {
+				seen |= 1 << (p >> 5)
+			}
+		}
+	})
+	return bits.OnesCount8(seen) > 2
+}
+
 // cut divides a run where pointers name a row, or else where one picture seems to end.
-func (s *search) cut(r run, named map[int]bool) (pieces [][]int) {
+func (s *search) cut(r run, named map[int]bool, alone bool) (pieces [][]int) {
 	count := len(r.rows) - 1
 	isCut := func(y int) bool { return named[r.rows[y]] }
 	if len(named) == 0 {
-		isCut = s.seams(r)
+		isCut = s.seams(r, alone)
 	}
 	from := 0
 	for y := 1; y <= count; y++ {
@@ -229,7 +260,8 @@ func (s *search) cut(r run, named map[int]bool) (pieces [][]int) {
 }
 
 // seams tells the rows that differ from the one above far more than their neighbours do.
-func (s *search) seams(r run) func(y int) bool {
+// In a run that is likely to be one cel alone, only a new width counts.
+func (s *search) seams(r run, alone bool) func(y int) bool {
 	const around = 4
 	count := len(r.rows) - 1
 	outline, texture, widths := make([]float64, count), make([]float64, count), make([]int, count)
@@ -259,9 +291,10 @@ func (s *search) seams(r run) func(y int) bool {
 		level := func(from int) bool {
 			return slices.Min(widths[from:from+around]) == slices.Max(widths[from:from+around])
 		}
-		newWidth := level(y-around) && level(y) && widths[y] != widths[y-1] && texture[y] > highestNear(texture, y)
+		newWidth := level(y-around) && level(y) && (!similar(widths[y], widths[y-1]) || !alone && widths[y] != widths[y-1]) && texture[y] > highestNear(texture, y)
 		afterBlank := widths[y] > 0 && widths[y-1] == 0 && widths[y-2] == 0
-		return newWidth || afterBlank || outline[y] > 0.8 && outline[y] > highestNear(outline, y) || texture[y] > 0.45+highestNear(texture, y)
+		newOutline := outline[y] > 0.8 && outline[y] > highestNear(outline, y)
+		return newWidth || !alone && (afterBlank || newOutline || texture[y] > 0.45+highestNear(texture, y))
 	}
 }
 

@@ -20,6 +20,9 @@ func (s *search) controlBlocks() (ccbs []*header) {
 		if !unscaled && !looksLikeFlags(flags) || !s.free(at, at+ccbPIXC) {
 			continue
 		}
+		if !unscaled && s.holdsFlags(at+4, at+ccbPRE0) { // the records of a shorter table
+			continue
+		}
 		h := s.controlBlock(at)
 		sized := h.height > 0 && isPRE0(h.pre0)
 		plausible := s.plausibleScale(scale)
@@ -29,6 +32,15 @@ func (s *search) controlBlocks() (ccbs []*header) {
 		}
 	}
 	return ccbs
+}
+
+func (s *search) holdsFlags(from, to int) bool {
+	for at := from; at < to; at += 4 {
+		if looksLikeFlags(s.word(at)) {
+			return true
+		}
+	}
+	return false
 }
 
 // plausibleScale tests for steps across and down of at most 16 pixels, which are not nothing.

@@ -114,14 +114,17 @@ func Find(ctx context.Context, file io.ReaderAt, size int64, skip []Range) (resu
 func (s *search) run() (found []Cel) {
 	s.notePreambles()
 	ccbs := s.controlBlocks()
-	groups := s.followPointers(ccbs)
-	groups = append(groups, s.tables(ccbs)...)
+	groups := s.locateAll(s.ccbArrays(ccbs), s.size)
+	groups = append(groups, s.followPointers(ccbs)...)
+	groups = append(groups, s.locateAll(s.preambleArrays(), s.size)...)
 	loose := s.packedAfterHeaders(ccbs)
-	loose = append(loose, s.unpackedAfterHeaders(ccbs)...)
+	loose = append(loose, s.unpackedAfterHeaders(ccbs, loose)...)
 	s.findFlags(loose)
 	runs := s.rowRuns()
-	if len(runs) > 0 {
-		groups = append(groups, s.weakTables(runs)...)
+	if bytes := bytesIn(runs); bytes > 0 {
+		exhausted := s.exhausted // the rows are found all the same
+		groups = append(groups, s.locateAll(s.weakArrays(runs), bytes)...)
+		s.exhausted = exhausted
 	}
 	loose = append(loose, s.cutRuns(runs)...)
 	groups = append(groups, s.clusters(loose)...)
@@ -148,6 +151,9 @@ func (s *search) report(all []*cel) (found []Cel) {
 		users[c.palette]++
 	}
 	for _, c := range all {
+		if c.signal == BareRows && c.colours == NoPalette && c.depth() == 8 && s.usesHighBits(c) {
+			c.pre0, c.colours = c.pre0|celpix.Uncoded, Direct
+		}
 		if !c.hasFlags() && s.blackIsOpaque(c) {
 			c.flags |= celpix.OpaqueBlack
 		}

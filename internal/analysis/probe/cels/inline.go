@@ -57,17 +57,91 @@ func (s *search) packedAfterHeaders(ccbs []*header) (found []*cel) {
 		}
 		c, ok := s.rowsAfter(h, reach)
 		switch {
-		case !ok:
-		case c.evidence >= strongEvidence, c.evidence >= goodEvidence && (reach == longestHeader || s.flagged(at, true)):
+		case !ok || s.outdone(&c):
+		case c.evidence >= max(strongEvidence, rowsOf(c.pre0)/3), c.evidence >= goodEvidence && (reach == longestHeader || s.flagged(at, true)):
 			gaps[c.rows-at]++
 			keep(c)
 		default:
 			weak = append(weak, c)
 		}
 	})
-	return append(found, s.inGoodCompany(weak, found, gaps)...)
+	for _, chain := range chainsOf(weak) {
+		for _, c := range chain {
+			if s.free(c.at, c.end) {
+				gaps[c.rows-c.at]++
+				keep(c)
+			}
+		}
+	}
+	found = append(found, s.inGoodCompany(weak, found, gaps)...)
+	s.settleBlankTops(found)
+	return found
 }
 
+// outdone reports whether a word nearer to a cel's rows explains them better. A size can look like a PRE0.
+func (s *search) outdone(c *cel) bool {
+	for at := c.at + 4; at < c.rows; at += 4 {
+		if !s.preambles.has(at) {
+			continue
+		}
+		if other, ok := s.fit(s.headerAt(at, Preamble), c.rows, 0); ok && other.evidence > c.evidence {
+			return true
+		}
+	}
+	return false
+}
+
+// settleBlankTops moves the cels that open with empty rows, which may as well be zeros of the header, to where the others start.
+func (s *search) settleBlankTops(cels []*cel) {
+	type kind struct {
+		signal Signal
+		coded  bool
+		depth  int
+	}
+	usual := make(map[kind]int)
+	blank := func(c *cel) bool { return s.row(c.rows, c.depth(), 0).width == 0 }
+	for _, c := range cels {
+		if !blank(c) {
+			usual[kind{c.signal, c.coded(), c.depth()}], usual[kind{c.signal, c.coded(), 0}] = c.start-c.at, c.start-c.at
+		}
+	}
+	for _, c := range cels {
+		gap := cmp.Or(usual[kind{c.signal, c.coded(), c.depth()}], usual[kind{c.signal, c.coded(), 0}])
+		if !blank(c) || gap <= c.start-c.at {
+			continue
+		}
+		s.release(c.start, c.end)
+		if moved, ok := s.fit(&c.header, c.at+gap, 0); ok && moved.evidence >= c.evidence {
+			*c = moved
+		}
+		s.take(c)
+	}
+}
+
+// chainsOf returns the weak finds that follow each other at one distance, and together prove enough.
+func chainsOf(weak []cel) (chains [][]cel) {
+	const shortest = 4
+	var chain []cel
+	var evidence int
+	for _, c := range append(weak, cel{header: header{at: unbounded}}) {
+		if n := len(chain); n > 0 {
+			last := chain[n-1]
+			if c.at < last.end {
+				continue
+			}
+			if c.at-last.end > longestHeader || c.rows-c.at != last.rows-last.at || c.evidence < 2 {
+				if n >= shortest && evidence >= strongEvidence+someEvidence*n/2 {
+					chains = append(chains, chain)
+				}
+				chain, evidence = nil, 0
+			}
+		}
+		chain, evidence = append(chain, c), evidence+c.evidence
+	}
+	return chains
+}
+
+// lastGap returns the bytes between the latest cel's PRE0 and its rows.
 func lastGap(found []*cel) int {
 	if len(found) == 0 {
 		return 0
@@ -88,14 +162,24 @@ func (s *search) rowsAfter(h *header, reach int) (best cel, found bool) {
 		}
 		c, ok := s.fit(tried, at, 0)
 		// A reading that starts one row late takes in what follows the cel, and may prove a little more by it.
-		if ok && (!found || c.evidence > best.evidence && (s.word(best.rows) == 0 || c.evidence > best.evidence+4 || !s.row(best.rows, best.depth(), 0).tidy)) {
+		gain := c.evidence - best.evidence
+		if ok && (!found || gain > 4 && best.evidence < goodEvidence || gain > 0 && s.doubtfulStart(&best)) {
 			best, found = c, true
 		}
-		if found && best.evidence >= strongEvidence && s.row(best.rows, best.depth(), 0).worth() > 1 {
+		if found && best.evidence >= strongEvidence && s.row(best.rows, best.depth(), 0).worth() > 2 {
 			break
 		}
 	}
 	return best, found
+}
+
+// doubtfulStart reports whether a cel's first row may as well be words of its header.
+func (s *search) doubtfulStart(c *cel) bool {
+	r := s.row(c.rows, c.depth(), 0)
+	if c.start <= max(c.after, c.at+8) {
+		return r.worth() == 0 && s.word(c.rows) != 0 && (r.width == 0 || r.draws)
+	}
+	return r.worth() <= 1
 }
 
 // inGoodCompany returns the weak finds that have flags, or that lie next to cels which are stored as they are.
@@ -114,7 +198,7 @@ func (s *search) inGoodCompany(weak []cel, strong []*cel, gaps map[int]int) (fou
 		usual := gaps[c.rows-c.at] > 0
 		flagged := s.flagged(c.at, true) && c.rows == c.at+4
 		telling := isTellingPair(c.pre0, c.pre1)
-		isolated := c.evidence >= goodEvidence+someEvidence && c.rows == c.at+4 && s.steady(c)
+		isolated := c.evidence >= max(goodEvidence+someEvidence, rowsOf(c.pre0)/3) && rowsOf(c.pre0) >= 8 && c.rows == c.at+4 && s.steady(c)
 		if !s.free(c.at, c.at+4) || !s.free(c.start, c.end) {
 			return
 		}
@@ -153,7 +237,7 @@ func (s *search) steady(c *cel) bool {
 func similar(a, b int) bool { return 4*max(a-b, b-a) <= max(a, b, 8) }
 
 // unpackedAfterHeaders finds the unpacked cels whose pixels come soon after their CCB or their preamble.
-func (s *search) unpackedAfterHeaders(ccbs []*header) (found []*cel) {
+func (s *search) unpackedAfterHeaders(ccbs []*header, packed []*cel) (found []*cel) {
 	s.allow(scanWork)
 	var whole, pairs []*header
 	for _, h := range ccbs {
@@ -161,7 +245,7 @@ func (s *search) unpackedAfterHeaders(ccbs []*header) (found []*cel) {
 			whole = append(whole, h)
 		}
 	}
-	found = s.pixelsAfter(whole)
+	found = s.pixelsAfter(whole, packed)
 	next := 0
 	s.eachPreamble(func(at int) {
 		if at < next || !isPair(s.word(at), s.word(at+4)) || len(pairs) > MaxCels {
@@ -181,12 +265,15 @@ func (s *search) unpackedAfterHeaders(ccbs []*header) (found []*cel) {
 			}
 		}
 	})
-	return append(found, s.pixelsAfter(pairs)...)
+	return append(found, s.pixelsAfter(pairs, packed)...)
 }
 
 // pixelsAfter finds the gap that these headers keep to their pixels, and then the cels that deserve belief.
-func (s *search) pixelsAfter(headers []*header) (found []*cel) {
-	gap := s.usualGap(headers)
+func (s *search) pixelsAfter(headers []*header, packed []*cel) (found []*cel) {
+	if len(headers) == 0 {
+		return nil
+	}
+	gap := s.usualGap(headers, packed)
 	var cels []cel
 	for _, h := range headers {
 		if c, ok := s.fitUnpacked(h, h.after+gap(h)); ok {
@@ -214,8 +301,18 @@ func (s *search) pixelsAfter(headers []*header) (found []*cel) {
 			credible[i] = large && (chained || between) && s.coherent(c)
 		}
 	}
+	// Among other cels, a preamble is believed even if its picture is noisy.
+	const company = 4
+	believed := len(packed)
+	for _, yes := range credible {
+		if yes {
+			believed++
+		}
+	}
 	for i := range cels {
-		if c := &cels[i]; credible[i] && s.free(c.start, c.end) && (c.signal == WholeCCB || s.free(c.at, c.at+4)) {
+		c := &cels[i]
+		inCompany := believed >= max(company, len(cels)/2) && isTellingPair(c.pre0, c.pre1) && rowsOf(c.pre0) >= 8
+		if (credible[i] || inCompany) && s.free(c.start, c.end) && (c.signal == WholeCCB || s.free(c.at, c.at+4)) {
 			s.take(c)
 			found = append(found, c)
 		}
@@ -236,28 +333,46 @@ func (s *search) fitUnpacked(h *header, at int) (cel, bool) {
 	return c, ok
 }
 
-// usualGap returns the distance from header to pixels under which the cels have the neatest ends.
-func (s *search) usualGap(headers []*header) func(*header) int {
-	const sample, margin = 48, 0.04
-	best, most := func(*header) int { return 0 }, -1.0
+// usualGap returns the distance from header to pixels: that which packed cels keep, or under which the cels have the neatest ends.
+func (s *search) usualGap(headers []*header, packed []*cel) func(*header) int {
+	const sample, margin = 48, 0.06
+	count := min(len(headers), sample)
+	packed = spread(slices.DeleteFunc(slices.Clone(packed), func(c *cel) bool { return c.signal != headers[0].signal }), sample)
+	limits := make([]int, count) // where the next header starts at the latest
+	for n := range limits {
+		if limits[n] = s.size; n*len(headers)/count+1 < len(headers) {
+			next := headers[n*len(headers)/count+1]
+			limits[n] = append(s.flagsBefore(next.at), next.at)[0]
+		}
+	}
+	rate := func(gap func(*header) int) (sum float64) {
+		for n, limit := range limits {
+			h := headers[n*len(headers)/count]
+			if c, ok := s.fitUnpacked(h, h.after+gap(h)); ok && c.end <= limit {
+				sum += (1 + s.neatness(&c)) / float64(count)
+			}
+		}
+		for _, c := range packed {
+			h := c.header
+			if h.signal == Preamble {
+				h.after = h.at + 8
+			}
+			if max(c.start-h.after, 0) == gap(&h) {
+				sum += 1 / float64(max(len(packed), 3))
+			}
+		}
+		return sum
+	}
+	// The hardware's own form has no gap, and a few cels prove little against that.
+	best := func(*header) int { return 0 }
+	most := rate(best) + margin + 0.3/float64(count)
 	for _, palette := range []func(*header) int{best, (*header).paletteSize, (*header).fullPaletteSize} {
-		for extra := 0; extra <= longestHeader; extra += 4 {
-			var sum float64
-			count := min(len(headers), sample)
-			for n := range count {
-				i := n * len(headers) / count
-				h := headers[i]
-				c, ok := s.fitUnpacked(h, h.after+palette(h)+extra)
-				if ok && (i+1 == len(headers) || c.end <= headers[i+1].at) {
-					sum += 1 + s.neatness(&c)
+		for _, chunkHeader := range []int{0, 4, 8, 12} {
+			for extra := 0; extra <= longestHeader; extra += 4 {
+				gap := func(h *header) int { return palette(h) + min(palette(h), 1)*chunkHeader + extra }
+				if score := rate(gap); score > most+0.001 {
+					best, most = gap, score
 				}
-			}
-			mean := sum / float64(max(count, 1))
-			if most < 0 { // the hardware's own form has no gap, and a few cels prove little against that
-				mean += margin + 0.3/float64(max(count, 1))
-			}
-			if mean > most {
-				best, most = func(h *header) int { return palette(h) + extra }, mean
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package cels
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/trowel/trowel/internal/codec/celpix"
@@ -21,7 +20,7 @@ type colouring struct {
 
 const (
 	// leastSmoothness is the mean that a rule for all palettes must reach.
-	leastSmoothness = 0.12
+	leastSmoothness = 0.08
 	paletteSample   = 32
 )
 
@@ -46,6 +45,10 @@ func (s *search) findPalettes(g *group) {
 	}
 	k.sample = spread(k.sample, paletteSample)
 	k.score = leastSmoothness
+	for _, c := range k.sample {
+		s.usageOf(c).scores = make(map[int]float64)
+		defer func() { c.usage.scores = nil }()
+	}
 	k.byPosition()
 	k.byColumn()
 	k.fromPool()
@@ -71,7 +74,7 @@ func spread(cels []*cel, count int) (some []*cel) {
 // byPointer reads a CCB's pointer to its palette in the way that led to its rows.
 func (k *colouring) byPointer() {
 	for _, c := range k.wanting {
-		if c.signal != WholeCCB || c.record == nowhere || k.stride > 0 {
+		if c.signal != WholeCCB || !k.ccbPointers {
 			continue
 		}
 		value := int(int32(k.word(c.flagsAt + ccbPalette)))
@@ -89,22 +92,30 @@ func (k *colouring) byPointer() {
 	}
 }
 
-// inHeader takes the bytes between flags and preamble, if for most cels they are just a palette long.
+// inHeader takes the bytes between flags and preamble, or between header and rows, if for most cels they are just a palette long.
 func (k *colouring) inHeader() {
-	var exact []*cel
-	var long int
-	for _, c := range k.wanting {
-		if gap := c.at - c.flagsAt - 4; c.signal == Preamble && c.hasFlags() && (gap == c.paletteSize() || gap == c.fullPaletteSize()) {
-			if exact = append(exact, c); gap >= 32 {
-				long++
+	beforePreamble := func(c *cel) (from, to int) { return c.flagsAt + 4, c.at }
+	beforeRows := func(c *cel) (from, to int) {
+		if c.signal == Preamble {
+			return c.at + 8, c.start
+		}
+		return c.after, c.start
+	}
+	for _, gap := range []func(*cel) (int, int){beforePreamble, beforeRows} {
+		var exact []*cel
+		var long bool
+		for _, c := range k.wanting {
+			if from, to := gap(c); c.colours == NoPalette && (to-from == c.paletteSize() || to-from == c.fullPaletteSize()) && k.free(from, to) {
+				exact, long = append(exact, c), long || to-from >= 32
 			}
 		}
-	}
-	if long == 0 || 2*len(exact) < len(k.wanting) {
-		return
-	}
-	for _, c := range exact {
-		c.colours, c.palette, c.own = Stated, c.flagsAt+4, c.reach()
+		if !long || 2*len(exact) < len(k.wanting) {
+			continue
+		}
+		for _, c := range exact {
+			c.palette, _ = gap(c)
+			c.colours, c.own = Stated, c.reach()
+		}
 	}
 }
 
@@ -129,14 +140,18 @@ func (k *colouring) framing(c *cel, at int) (bonus float64) {
 	if !k.free(at, at+2*entries) {
 		return 0
 	}
-	if k.edge(at - 4) {
-		bonus += 0.08
-	}
-	if k.edge(at+c.paletteSize()) && k.free(at, at+c.paletteSize()) || k.edge(at+c.fullPaletteSize()) && k.free(at, at+c.fullPaletteSize()) {
-		bonus += 0.08
+	ends := func(size int) bool { return k.edge(at+size) && k.free(at, at+size) }
+	switch opens, closes := k.edge(at-4), ends(c.paletteSize()) || ends(c.fullPaletteSize()); {
+	case opens && closes:
+		bonus = 0.3
+	case opens || closes:
+		bonus = 0.08
 	}
 	if count := int(k.half(at - 2)); count >= entries && count <= 64 && !k.edge(at-4) {
-		bonus += 0.15
+		bonus += 0.1
+		if ends(2*count) || count == c.reach() {
+			bonus += 0.2
+		}
 	}
 	return bonus
 }
@@ -186,7 +201,11 @@ func (k *colouring) byColumn() {
 	}
 	for column := 4 - width; column < width; column += 4 {
 		value := func(c *cel) int { return int(int32(k.word(record(c) + column))) }
-		if slices.ContainsFunc(k.sample, func(c *cel) bool { return record(c) != nowhere && value(c)%2 != 0 }) {
+		noPointer := func(c *cel) bool {
+			at := record(c) + column
+			return record(c) != nowhere && (value(c)%2 != 0 || at == c.flagsAt || at == c.at)
+		}
+		if slices.ContainsFunc(k.sample, noPointer) {
 			continue
 		}
 		k.consider(func(c *cel) int { return value(c) - int(k.origin) }, bonus)
@@ -194,10 +213,21 @@ func (k *colouring) byColumn() {
 		for _, from := range []int{column + 4, column, k.base} {
 			k.consider(func(c *cel) int { return value(c) + record(c) + from }, bonus-0.01)
 		}
-		byValue := func(a, b *cel) int { return cmp.Compare(value(a), value(b)) }
-		lowest, highest := value(slices.MinFunc(k.wanting, byValue)), value(slices.MaxFunc(k.wanting, byValue))
-		if highest > lowest+8 && highest-lowest <= 128*len(k.cels) {
-			k.slide(func(c *cel) int { return value(c) - lowest })
+		if lowest, ok := k.spacedLikePalettes(value); ok {
+			k.slide(func(c *cel) int { return value(c) - lowest }, bonus/2)
 		}
 	}
+}
+
+// spacedLikePalettes tests a column for pointers into a pool that starts anywhere, and returns the lowest.
+func (k *colouring) spacedLikePalettes(value func(*cel) int) (lowest int, ok bool) {
+	const fewest, longest = 3, 128
+	var values []int
+	for _, c := range k.wanting {
+		values = append(values, value(c))
+	}
+	slices.Sort(values)
+	values = slices.Compact(values)
+	span := values[len(values)-1] - values[0]
+	return values[0], len(values) >= min(fewest, len(k.wanting)) && span >= 8*(len(values)-1) && span > 0 && span <= longest*len(k.cels)
 }

@@ -10,11 +10,11 @@ import (
 
 // fromPool tries one palette for all, palettes in the order of the cels, and palettes by number.
 func (k *colouring) fromPool() {
-	const settled = 0.55
+	const settled, columnBonus = 0.7, 0.04
 	if k.score > settled && len(k.sample) > 3 {
 		return
 	}
-	k.slide(func(*cel) int { return 0 })
+	k.oneForAll()
 	if len(k.wanting) == 1 {
 		return
 	}
@@ -23,7 +23,7 @@ func (k *colouring) fromPool() {
 		for _, c := range k.cels {
 			offsets[c], sum = sum, sum+size(&c.header)
 		}
-		k.slide(func(c *cel) int { return offsets[c] })
+		k.slide(func(c *cel) int { return offsets[c] }, 0)
 	}
 	inOrder, count := make([]int, len(k.cels)), 0
 	for i, c := range k.cels {
@@ -31,10 +31,33 @@ func (k *colouring) fromPool() {
 			inOrder[i], count = count, count+1
 		}
 	}
-	for _, numbers := range append(k.numberings(k.group), inOrder) {
-		k.byNumber(numbers)
+	k.byNumber(inOrder, 0)
+	for _, numbers := range k.numberings(k.group) {
+		// The neighbouring record's column gives nearly the same numbers, but loses one at the table's end.
+		distinct := len(slices.Compact(slices.Sorted(slices.Values(append([]int{-1}, numbers...)))))
+		bonus := columnBonus * (1 + float64(distinct)/float64(len(numbers)))
+		offsets := make(map[*cel]int)
+		for i, n := range numbers {
+			offsets[k.cels[i]] = 64 * max(n, 0)
+		}
+		k.slide(func(c *cel) int { return offsets[c] }, bonus)
+		k.byNumber(numbers, bonus)
 	}
 	k.eachItsSmoothest()
+}
+
+// oneForAll tries a palette that all cels share. Any ramp of shades makes sorted indices smooth,
+// so it counts for less where there is room for many palettes.
+func (k *colouring) oneForAll() {
+	const few, crowded = 48, 0.3
+	var doubt float64
+	if len(k.starts()) > few+len(k.cels) {
+		doubt = crowded
+	}
+	widest := slices.MaxFunc(k.wanting, func(a, b *cel) int { return a.reach() - b.reach() })
+	for _, at := range k.starts() {
+		k.consider(func(*cel) int { return at }, k.poolFraming(at, at, widest)-k.luck()-doubt)
+	}
 }
 
 // starts returns the unclaimed places where a pool may start: those whose first words are no table's.
@@ -46,7 +69,7 @@ func (k *colouring) starts() []int {
 	k.places = []int{}
 	first, last := k.cels[0], k.cels[len(k.cels)-1]
 	for at := range k.freeNear(min(first.start, last.start), max(first.end, last.end), nearbyWords) {
-		if len(k.places) < most && (k.word(at) > 0xFFFF || k.word(at+4) > 0xFFFF && k.word(at+8) > 0xFFFF) {
+		if len(k.places) < most && (k.word(at) > 0xFFFF || k.edge(at-4) || k.word(at+4) > 0xFFFF && k.word(at+8) > 0xFFFF) {
 			k.places = append(k.places, at)
 		}
 	}
@@ -57,26 +80,30 @@ func (k *colouring) starts() []int {
 func (k *colouring) luck() float64 { return 0.03 + 0.5/float64(len(k.sample)) }
 
 // slide tries each start for a pool in which every cel's place is known.
-func (k *colouring) slide(offset func(*cel) int) {
+func (k *colouring) slide(offset func(*cel) int, bonus float64) {
 	last := slices.MaxFunc(k.wanting, func(a, b *cel) int { return cmp.Compare(offset(a), offset(b)) })
 	for _, start := range k.starts() {
 		if end := start + offset(last); k.free(start, end+2) && k.spend(20+offset(last)>>7) {
-			k.consider(func(c *cel) int { return start + offset(c) }, k.poolFraming(start, end, last)-k.luck())
+			k.consider(func(c *cel) int { return start + offset(c) }, bonus+k.poolFraming(start, end, last)-k.luck())
 		}
 	}
 }
 
 // poolFraming returns what speaks for a pool whose last palette is at end: that it touches something else.
 func (k *colouring) poolFraming(start, end int, last *cel) (bonus float64) {
-	if k.edge(start-4) || k.half(start-4) == 0 && k.half(start-2) != 0 {
-		bonus += 0.04
+	opens := k.edge(start - 4)
+	closes := slices.ContainsFunc([]int{last.paletteSize(), last.fullPaletteSize()}, func(size int) bool {
+		return k.edge(end+size) && k.free(end, end+size)
+	})
+	switch {
+	case opens && closes:
+		return 0.4
+	case opens || closes:
+		return 0.15
+	case k.half(start-4) == 0 && k.half(start-2) != 0: // a count
+		return 0.05
 	}
-	for _, size := range []int{last.paletteSize(), last.fullPaletteSize()} {
-		if k.edge(end+size) && !k.edge(end+size-4) {
-			return bonus + 0.06
-		}
-	}
-	return bonus
+	return 0
 }
 
 // A path is the places of a pool's palettes so far, the last first.
@@ -87,7 +114,7 @@ type path struct {
 }
 
 // byNumber places numbered palettes one after another. Most are of a usual length, and any other costs a little.
-func (k *colouring) byNumber(numbers []int) {
+func (k *colouring) byNumber(numbers []int, bonus float64) {
 	const beam, judges, oddLength = 48, 6, 0.25
 	users := make([][]*cel, slices.Max(numbers)+1)
 	for i, n := range numbers {
@@ -97,6 +124,9 @@ func (k *colouring) byNumber(numbers []int) {
 	}
 	for len(users) > 0 && len(users[0]) == 0 {
 		users = users[1:]
+	}
+	if len(users) == 0 {
+		return
 	}
 	var paths []*path
 	for n, cels := range users {
@@ -134,20 +164,26 @@ func (k *colouring) byNumber(numbers []int) {
 			return
 		}
 	}
-	places := make(map[*cel]int)
-	for n, p := len(users)-1, first(paths); p != nil; n, p = n-1, p.before {
-		for _, c := range users[n] {
-			places[c] = p.at + 1
-		}
-	}
-	k.consider(func(c *cel) int { return places[c] - 1 }, -k.luck()-0.02)
+	k.considerPath(paths[0], users, bonus)
 }
 
-func first(paths []*path) *path {
-	if len(paths) == 0 {
-		return nil
+// considerPath gives the users of each number their place along a path.
+func (k *colouring) considerPath(end *path, users [][]*cel, bonus float64) {
+	const freedom = 0.005 // so that a pool of equal palettes wins a tie
+	places, start := make(map[*cel]int), end
+	for n, p := len(users)-1, end; p != nil; n, p = n-1, p.before {
+		for _, c := range users[n] {
+			places[c] = p.at
+		}
+		start = p
 	}
-	return paths[0]
+	rule := func(c *cel) int {
+		if at, placed := places[c]; placed {
+			return at
+		}
+		return nowhere
+	}
+	k.consider(rule, bonus+k.poolFraming(start.at, end.at, users[len(users)-1][0])-k.luck()-freedom)
 }
 
 // eachItsSmoothest is for a pool that nothing explains. The cels vote on where its palettes start, and each takes the best.

@@ -10,7 +10,9 @@ import (
 type reading struct {
 	// offsets holds each cel's distance from a base, or nowhere. It is nil if the cels simply follow each other.
 	offsets  []int
+	first    int // the lowest offset
 	relative bool
+	column   int // of the pointers, or nowhere
 	// rooms holds the distance from each cel to the next.
 	rooms []int
 	// gap gives the bytes between cels that follow each other.
@@ -19,22 +21,32 @@ type reading struct {
 	usual, others []int
 }
 
-const unbounded = math.MaxInt32
+const (
+	unbounded = math.MaxInt32
+	// mostOffsets bounds the memory that the readings of one table take.
+	mostOffsets = 2 << 20
+)
 
 // readings returns every column as a pointer and as a size, and last the cels as following each other.
 func (t *table) readings() (all []*reading) {
 	if !t.spend(len(t.headers) * t.stride * 60) {
 		return nil
 	}
-	for column := 4 - t.stride; column < t.stride; column += 4 {
+	first := 4 - t.stride
+	if t.headers[0].signal == WholeCCB {
+		first = 0
+	}
+	for column := first; column < t.stride; column += 4 {
 		all = append(all, t.pointerReadings(column, 1)...)
 		for _, unit := range []int{4, 2048} {
 			all = append(all, t.pointerReadings(column, unit)...)
 		}
-		all = append(all, t.sizeReadings(column)...)
+		if all = append(all, t.sizeReadings(column)...); len(all)*len(t.headers) > mostOffsets {
+			break
+		}
 	}
 	for _, gap := range []func(*header) int{func(*header) int { return 0 }, (*header).paletteSize, (*header).fullPaletteSize} {
-		all = append(all, &reading{gap: gap, others: t.basesAround(0, nowhere)})
+		all = append(all, &reading{gap: gap, column: nowhere, others: t.basesAround(0, nowhere)})
 	}
 	return all
 }
@@ -50,11 +62,11 @@ func (t *table) pointerReadings(column, unit int) (all []*reading) {
 		}
 	}
 	if r := t.spaced(absolute); r != nil {
-		r.usual = []int{-int(t.origin)}
+		r.column, r.usual = column, []int{-int(t.origin)}
 		all = append(all, r)
 	}
 	if r := t.spaced(relative); r != nil && unit == 1 {
-		r.relative, r.usual, r.others = true, []int{column + 4}, []int{column}
+		r.column, r.relative, r.usual, r.others = column, true, []int{column + 4}, []int{column}
 		if first := t.headers[0]; first.hasFlags() {
 			r.usual = append(r.usual, first.flagsAt-t.records[0])
 		}
@@ -72,7 +84,7 @@ func (t *table) sizeReadings(column int) (all []*reading) {
 				offsets[i] = sum
 				sum += (int(t.word(at+column))*unit+3)&^3 + gap(t.headers[i])
 			}
-			if sum > 2*t.size && offsets[len(offsets)-1] > t.size {
+			if offsets[len(offsets)/2] > t.size {
 				break
 			}
 			if r := t.spaced(offsets); r != nil {
@@ -96,7 +108,7 @@ func (t *table) spaced(offsets []int) *reading {
 		return nil
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(offsets[b], offsets[a]) })
-	r := &reading{offsets: offsets, rooms: make([]int, len(offsets))}
+	r := &reading{offsets: offsets, column: nowhere, rooms: make([]int, len(offsets))}
 	r.rooms[order[0]] = unbounded
 	distinct := 1
 	for n, i := range order[1:] {
@@ -115,14 +127,16 @@ func (t *table) spaced(offsets []int) *reading {
 			distinct++
 		}
 	}
-	if 4*misfits > len(offsets) || t.stride > 0 && distinct < 2 {
+	span := offsets[order[0]] - offsets[order[len(order)-1]]
+	if 4*misfits > len(offsets) || t.stride > 0 && (distinct < max(2, len(offsets)/4) || span > t.size && misfits == 0) {
 		return nil
 	}
 	last, end := t.headers[order[0]], nowhere
 	if last.paired && last.mayBeUnpacked() {
 		end = offsets[order[0]] + last.unpackedSize()
 	}
-	r.others = t.basesAround(offsets[order[len(order)-1]], end)
+	r.first = offsets[order[len(order)-1]]
+	r.others = t.basesAround(r.first, end)
 	return r
 }
 
@@ -133,7 +147,7 @@ func (t *table) basesAround(first, end int) (bases []int) {
 	for at := to; at <= from+len(t.records)*t.stride+4 && at <= to+t.stride+4; at += 4 {
 		bases = append(bases, at-first)
 	}
-	bases = append(bases, from, -first)
+	bases = append(bases, from, -first, 4-first, 8-first, 12-first, 16-first)
 	if end != nowhere {
 		bases = append(bases, t.size&^3-end, from-end)
 	}

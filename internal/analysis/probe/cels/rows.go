@@ -23,16 +23,24 @@ type row struct {
 	valid       bool // its packets end about where its length says
 	draws       bool
 	overlaps    bool // its last packet ends in the next row
-	padded      bool // zeros follow its packets for a word or more
-	// tidy says that a packer could have written it: no packet merely continues the one before, and no word is wasted.
-	tidy bool
+	snug        bool // it wastes no word
+	padded      bool // it wastes words, but after its stated width or as zeros
+	tidy        bool // it is snug, and no packet merely continues the one before
+	zeros       bool // nothing but zeros comes right after its packets
+	clean       bool // it has several packets, and then a whole byte of zeros
 }
 
 // worth returns the evidence that a row gives. A long one is less likely to end in the right place by chance.
 func (r row) worth() int {
 	switch {
-	case !r.valid || !r.draws || !r.tidy:
+	case !r.valid || !r.draws:
 		return 0
+	case !r.tidy && r.snug && r.clean && r.size > 16: // some packers are lazy
+		return 2
+	case !r.tidy:
+		return 0
+	case r.size <= 8 && r.clean:
+		return 2
 	case r.size <= 8:
 		return 1
 	case r.size <= 16 || r.overlaps:
@@ -57,7 +65,7 @@ func (s *search) row(at, depth, width int) (r row) {
 	r.size, r.tidy = 4*words, true
 	end, open, packets := 32*words, packetEnd, 0
 	for ; pos+2 < end && (width == 0 || r.width < width); packets++ {
-		packet := int(binary.BigEndian.Uint16(data[pos>>3:])>>(8-pos&7)) & 0xFF
+		packet := bitsAt(data, pos)
 		kind, count := packet>>6, packet&63+1
 		if kind == packetEnd {
 			break
@@ -77,13 +85,21 @@ func (s *search) row(at, depth, width int) (r row) {
 	s.work -= 10 + 4*packets
 	const word, spare = 32, 16
 	left := end - pos
-	r.overlaps = left < 0
+	r.overlaps, r.snug = left < 0, left < word+spare
+	r.tidy = r.tidy || width > 0 && r.width == width
+	r.zeros = left >= 0 && bitsAt(data, pos)>>max(8-left, 0) == 0
+	r.clean = packets > 1 && left >= 8 && r.zeros
 	r.valid = left >= -word && r.width <= maxWidth && (width == 0 || r.width <= width)
 	if left >= word+spare && words > 2 {
-		r.tidy, r.padded = false, r.valid && s.blank(at+(pos+15)>>3, at+r.size)
+		r.tidy, r.padded = false, r.valid && (width > 0 && r.width == width || s.blank(at+(pos+15)>>3, at+r.size))
 		r.valid = r.valid && (r.padded || left < 2*word+spare && packets > 0)
 	}
 	return r
+}
+
+// bitsAt returns the eight bits from a position on.
+func bitsAt(data []byte, pos int) int {
+	return int(binary.BigEndian.Uint16(data[pos>>3:])>>(8-pos&7)) & 0xFF
 }
 
 func (s *search) blank(from, to int) bool {
@@ -103,7 +119,8 @@ func (s *search) fitPacked(c *cel) bool {
 }
 
 func (s *search) readRows(c *cel, width int) bool {
-	var widest, evidence, drawn, doubts int
+	const mostOfShort = 20
+	var widest, evidence, short, drawn, doubts int
 	var overlaps bool
 	at, before := c.rows, c.rows
 	for y := range rowsOf(c.pre0) {
@@ -116,10 +133,15 @@ func (s *search) readRows(c *cel, width int) bool {
 			return false
 		case !r.valid:
 			doubts += 8
-		case r.width == 0 && s.word(at)&0xFFFF != 0, r.draws && !r.tidy && !r.padded:
+		case r.width == 0 && s.word(at)&0xFFFF != 0, r.draws && !r.tidy && !r.padded && (!r.snug || r.size <= 16):
 			doubts++
 		case y == 0 || !s.sameRow(at, before, r.size):
-			evidence += r.worth()
+			if r.size > 8 || short < mostOfShort { // a table of small numbers makes any number of short rows
+				evidence += r.worth()
+			}
+			if r.size <= 8 {
+				short += r.worth()
+			}
 		}
 		if doubts > 8+evidence/2 {
 			return false

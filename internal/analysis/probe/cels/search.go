@@ -40,8 +40,10 @@ func newSearch(ctx context.Context, data []byte, origin int64) *search {
 }
 
 // allow starts a stage.
-func (s *search) allow(perByte int) {
-	s.work = perByte * max(s.size, smallestAllowance)
+func (s *search) allow(perByte int) { s.allowFor(s.size, perByte) }
+
+func (s *search) allowFor(bytes, perByte int) {
+	s.work = perByte * max(bytes, smallestAllowance)
 	if s.ctx.Err() != nil {
 		s.work = 0
 	}
@@ -83,6 +85,12 @@ func (s *search) exclude(ranges []Range) {
 func (s *search) claim(from, to int) {
 	for at := max(from, 0) &^ 3; at < min(to, s.size); at += 4 {
 		s.claimed.add(at)
+	}
+}
+
+func (s *search) release(from, to int) {
+	for at := from; at < to; at += 4 {
+		s.claimed[at>>8] &^= 1 << (at >> 2 & 63)
 	}
 }
 

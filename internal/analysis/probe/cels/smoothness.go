@@ -10,10 +10,10 @@ import (
 
 // A usage is what a coded cel's indices say about its palette.
 type usage struct {
-	used     []uint8 // the indices that occur, in order
-	touching []pair  // unequal indices that lie side by side
-	random   []pair  // the same indices, paired anew
-	scores   map[int]float64
+	used     []uint8         // the indices that occur, in order
+	touching []pair          // unequal indices that lie side by side
+	random   []pair          // the same indices, paired anew
+	scores   map[int]float64 // by position, for the cels on which rules are tried
 }
 
 type pair struct {
@@ -66,7 +66,7 @@ func (s *search) usageOf(c *cel) *usage {
 			left = p
 		}
 	})
-	u := &usage{scores: make(map[int]float64)}
+	u := new(usage)
 	for a := range uint8(c.reach()) {
 		if touches[a][a] > 0 {
 			u.used = append(u.used, a)
@@ -113,7 +113,7 @@ func (s *search) smoothness(c *cel, at int) float64 {
 			plut[i] = s.half(at + 2*int(i))
 		}
 		score = max(u.judge(&plut), impossible+0.01)
-		if len(u.scores) < 256 {
+		if u.scores != nil {
 			u.scores[at] = score
 		}
 	}
@@ -146,35 +146,4 @@ func (u *usage) judge(plut *celpix.PLUT) float64 {
 	}
 	near := mean(u.touching)
 	return math.Log(mean(u.random)/near) - penalty - 0.2*math.Log(max(near/usualStep, 1))
-}
-
-// blackIsOpaque guesses the flag BGND. Black is taken for the background if it makes up much of the picture's rim,
-// unless the cel has transparent runs for that.
-func (s *search) blackIsOpaque(c *cel) bool {
-	plut := celpix.Greys(c.depth())
-	for i := 0; c.palette != nowhere && i < c.reach(); i++ {
-		plut[i] = s.half(c.palette + 2*i)
-	}
-	var rim, blackRim int
-	var rows, longRuns int
-	layout := c.control().Own()
-	s.visitRows(c, func(above, row []celpix.Pixel) {
-		black := func(x int) bool { return row[x] != celpix.Clear && layout.Color(row[x], plut).A == 0 }
-		for x, p := range row {
-			outer := rows == 0 || x == 0 || x == len(row)-1 || above[x] == celpix.Clear || row[x-1] == celpix.Clear
-			if p != celpix.Clear && outer {
-				if rim++; black(x) {
-					blackRim++
-				}
-			}
-			if c.packed && x >= 5 && p != celpix.Clear && p == row[x-1] && p == row[x-2] && p == row[x-3] && p == row[x-4] && p == row[x-5] && black(x) {
-				longRuns++
-			}
-		}
-		rows++
-	})
-	if c.packed {
-		return longRuns > 0
-	}
-	return 2*blackRim < rim
 }

@@ -12,6 +12,7 @@ type table struct {
 	headers []*header
 	records []int // the position from which each header's columns count
 	stride  int   // 0 if they do not lie in an array
+	weak    bool  // only its PRE0s speak for it
 }
 
 const (
@@ -19,25 +20,41 @@ const (
 	longestRecord = 32 * 4
 )
 
-// tables finds the rows of arrays: of CCBs whose pointers led nowhere, and of preambles.
-func (s *search) tables(ccbs []*header) (groups []*group) {
-	s.allow(scanWork)
-	for _, t := range slices.Concat(s.ccbArrays(ccbs), s.preambleArrays()) {
+// locateAll finds the rows of some tables, which can lie in so many bytes at most.
+func (s *search) locateAll(tables []*table, bytes int) (groups []*group) {
+	s.allowFor(bytes, 2*scanWork)
+	// Every second record of a table makes a table too, so the longest goes first.
+	slices.SortStableFunc(tables, func(a, b *table) int { return len(b.headers) - len(a.headers) })
+	for _, t := range tables {
+		if t.headers[0].signal == Table && s.claimed.has(t.records[len(t.records)/2]) {
+			continue
+		}
 		if g := t.locate(t.readings()); g != nil {
 			groups = append(groups, g)
+		} else if !t.weak {
+			t.dismiss()
 		}
 	}
 	return groups
 }
 
+// dismiss keeps the headers of a table whose rows were not found from taking the records after them for pixels.
+func (t *table) dismiss() {
+	for _, h := range t.headers[:len(t.headers)-1] {
+		if h.signal == Table && h.paired && h.unpackedSize() > t.stride && t.stride < 8*rowsOf(h.pre0) {
+			t.claim(h.at, h.at+8)
+		}
+	}
+}
+
+// ccbArrays finds CCBs at a fixed stride.
 func (s *search) ccbArrays(ccbs []*header) (arrays []*table) {
-	ccbs = slices.DeleteFunc(slices.Clone(ccbs), func(h *header) bool { return h.used })
 	for i := 0; i+1 < len(ccbs); {
 		t := &table{search: s, stride: ccbs[i+1].flagsAt - ccbs[i].flagsAt}
 		for first := ccbs[i].flagsAt; i < len(ccbs) && ccbs[i].flagsAt == first+len(t.headers)*t.stride; i++ {
 			t.headers, t.records = append(t.headers, ccbs[i]), append(t.records, ccbs[i].flagsAt)
 		}
-		if t.stride <= longestRecord+4*4 && !t.holdsItsRows() {
+		if t.stride <= longestRecord+4*4 && len(t.headers) >= shortestTable && !t.holdsItsRows() {
 			arrays = append(arrays, t)
 		} else {
 			i--
@@ -59,27 +76,33 @@ func (s *search) preambleArrays() (arrays []*table) {
 	})
 }
 
-// weakTables tries arrays of PRE0s alone, which any small integers make, so only where there are rows to explain.
-func (s *search) weakTables(runs []run) (groups []*group) {
-	s.allow(scanWork)
-	var present [17]bool
+// weakArrays finds arrays of PRE0s alone, which any small integers make, so only where there are rows to explain.
+func (s *search) weakArrays(runs []run) []*table {
+	inRun := make(wordSet, len(s.claimed))
 	for _, r := range runs {
-		present[r.depth] = true
-	}
-	possible := func(at int) bool { return s.preambles.has(at) && !s.claimed.has(at) }
-	likely := func(at int) bool { return possible(at) && present[depthOf(s.word(at))] && rowsOf(s.word(at)) >= 4 }
-	for _, t := range s.arrays(likely, func(_ *table, at int) bool { return possible(at) }) {
-		if g := t.locate(t.readings()); g != nil {
-			groups = append(groups, g)
+		for at := r.rows[0]; at < r.rows[len(r.rows)-1]; at += 4 {
+			inRun.add(at)
 		}
 	}
-	return groups
+	possible := func(at int) bool { return s.preambles.has(at) && !s.claimed.has(at) && !inRun.has(at) }
+	likely := func(at int) bool { return possible(at) && rowsOf(s.word(at)) >= 4 }
+	arrays := s.arrays(likely, func(_ *table, at int) bool { return possible(at) })
+	for _, t := range arrays {
+		t.weak = true
+	}
+	return slices.DeleteFunc(arrays, func(t *table) bool { return len(t.headers) <= shortestTable })
 }
 
 // arrays finds words that open accepts at a fixed stride, and follows each array both ways for as long as belongs agrees.
 func (s *search) arrays(opens func(at int) bool, belongs func(t *table, at int) bool) (arrays []*table) {
+	s.allow(scanWork)
 	listed := make(wordSet, len(s.claimed))
+	count := 0
 	s.eachPreamble(func(first int) {
+		if count > MaxCels {
+			s.exhausted = true
+			return
+		}
 		if listed.has(first) || !opens(first) || !s.spend(300) {
 			return
 		}
@@ -101,7 +124,7 @@ func (s *search) arrays(opens func(at int) bool, belongs func(t *table, at int) 
 			listed.add(at)
 		}
 		if len(best.headers) >= shortestTable && !best.holdsItsRows() {
-			arrays = append(arrays, best)
+			arrays, count = append(arrays, best), count+len(best.headers)
 		}
 	})
 	return arrays

@@ -216,4 +216,6 @@ type group struct {
 	// base is what the pointers to rows count from, and relative says that it counts from each record.
 	base     int
 	relative bool
+	// ccbPointers says that those pointers are the CCBs' own.
+	ccbPointers bool
 }

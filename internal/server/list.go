@@ -33,6 +33,8 @@ const (
 	maxListed = 100_000
 	// A movie's facts take a pass through all of it, which only a small one is worth while people wait for the list.
 	quickMovie = 2 << 20
+	// Digging takes a pass too. What a larger file holds shows in the gallery of its folder.
+	quickDig = 32 << 20
 	// A check leaves larger pictures to their thumbnails, which report errors too.
 	maxCheckedPixels = 4 << 20
 )
@@ -88,8 +90,9 @@ func (s *Server) node(w http.ResponseWriter, r *request) error {
 	children, listErr := at.Children()
 	answer.entry = entry{Path: at.path, Label: info.Label, Size: info.Size, Format: info.Format, Kind: info.Kind, Facts: info.Facts,
 		Container: at.IsContainer() && (len(parts) == 0 || len(children) > 0), Code: at.HasCode(), Part: at.IsPart(), Error: errorText(cmp.Or(err, partsErr, listErr))}
-	if finds, _ := at.Dig(); len(finds) > 0 {
-		answer.Container = true
+	if answer.Found = at.IsFound(); at.Size() <= quickDig {
+		finds, _ := at.Dig() // the error is the one above
+		answer.Container = answer.Container || len(finds) > 0
 	}
 	for _, part := range parts {
 		e := partEntry(at, part)

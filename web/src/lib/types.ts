@@ -49,6 +49,8 @@ export interface Entry {
   kind: Kind;
   facts?: Facts;
   container?: boolean;
+  /** Digging found it in an unknown file or a program. */
+  found?: boolean;
   code?: boolean;
   part?: boolean;
   parts?: number;

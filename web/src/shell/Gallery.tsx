@@ -30,7 +30,7 @@ interface TileProps {
 function Tile({ entry, route, listing, width, cursor, selected, onSelect }: TileProps): JSX.Element {
   const link = linkTo(routeTo(entry.path));
   const frames = entry.kind === "image" ? Number(entry.facts?.frames ?? 1) : 1;
-  const badge = (entry.parts ?? 0) > 1 ? counted(entry.parts ?? 0, "part") : frames > 1 ? counted(frames, "frame") : "";
+  const badge = (entry.parts ?? 0) > 1 ? counted(entry.parts ?? 0, "part") : frames > 1 ? counted(frames, "frame") : entry.found ? "Found" : "";
   const folder = parentOf(entry.path).slice(route.path.length).replace(/^\//, "");
   const height = Math.round(width * 0.75);
   return (

@@ -13,7 +13,7 @@ import { Rows } from "../shell/Rows";
 import { Thumbnail } from "../shell/Thumbnail";
 import { Preview } from "./Preview";
 
-const icons: Record<string, IconName | undefined> = { table: "archive", embedded: "archive", pixels: "image", palette: "image", sound: "sound" };
+const icons: Record<string, IconName | undefined> = { table: "archive", embedded: "archive", cels: "archive", pixels: "image", palette: "image", sound: "sound" };
 
 function placeOfGuess(path: string, guess: Guess): Place {
   return { path, at: path, as: guess.format, set: Object.entries(guess.set ?? {}).map((pair) => pair.join("=")) };

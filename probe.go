@@ -10,10 +10,12 @@ import (
 
 // A Guess is one way to read unknown bytes.
 type Guess struct {
-	// Kind is "table", "embedded", "cels", "pixels", "palette" or "sound". Later releases may add kinds.
+	// Kind is "table", "lead", "embedded", "cels", "pixels", "palette" or "sound". A lead is a table that is only likely.
+	// Later releases may add kinds.
 	Kind  string `json:"kind"`
 	Title string `json:"title"`
-	// Confidence runs from 0 to 1. It ranks guesses, and is no probability.
+	// Confidence runs from 0 to 1. For a table or a lead it is the chance that every member is exactly right.
+	// For other kinds it only ranks the guesses.
 	Confidence float64 `json:"confidence"`
 	// Evidence holds the reasons, in words for people.
 	Evidence []string `json:"evidence"`
@@ -25,6 +27,8 @@ type Guess struct {
 	Set    map[string]string `json:"set,omitempty"`
 	// Layout is a table's record as a C struct.
 	Layout string `json:"layout,omitempty"`
+	// Description is the guess as text for ParseDescription, to be corrected. It is empty for embedded files and cels.
+	Description string `json:"description,omitempty"`
 }
 
 // Findings are what Probe makes of a file.
@@ -47,7 +51,8 @@ func (n *Node) Probe(ctx context.Context) (Findings, error) {
 		found.Entropy = append(found.Entropy, format.Rounded(bits))
 	}
 	for _, g := range result.Guesses {
-		found.Guesses = append(found.Guesses, Guess{g.Kind, g.Title, format.Rounded(g.Confidence), g.Evidence, g.Offset, g.Size, g.Format, g.Settings, g.Layout})
+		found.Guesses = append(found.Guesses, Guess{Kind: g.Kind, Title: g.Title, Confidence: format.Rounded(g.Confidence), Evidence: g.Evidence,
+			Offset: g.Offset, Size: g.Size, Format: g.Format, Set: g.Settings, Layout: g.Layout, Description: g.Description})
 	}
 	return found, n.node.Fail(err)
 }

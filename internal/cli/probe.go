@@ -15,13 +15,13 @@ import (
 )
 
 func (a *app) probeCommand() *cobra.Command {
-	var sheet string
+	var sheet, description string
 	cmd := &cobra.Command{
 		Use:   "probe PATH",
 		Short: "Guess what an unknown file holds: a table, embedded files, pixels or sound",
 		Long: `Probe ranks guesses about any bytes, with the evidence for each and the command that acts on it.
 It says "nothing found" rather than guess wildly.`,
-		Example:           "  trowel probe GAME.DAT --extract members\n  trowel probe TILES.BIN --sheet guesses.png",
+		Example:           "  trowel probe GAME.DAT --extract members\n  trowel probe GAME.DAT --describe game.star\n  trowel probe TILES.BIN --sheet guesses.png",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
@@ -35,6 +35,9 @@ It says "nothing found" rather than guess wildly.`,
 			if sheet != "" {
 				a.fail(trowel.WriteFile(sheet, a.force, func(w io.WriteSeeker) error { return node.WriteGuessSheet(w, found.Guesses) }))
 			}
+			if description != "" {
+				a.fail(a.describeGuess(node, found.Guesses, description))
+			}
 			if a.output == "" {
 				return nil
 			}
@@ -43,8 +46,26 @@ It says "nothing found" rather than guess wildly.`,
 	}
 	cmd.Flags().StringVar(&a.output, "extract", "", "write the members of the best table, or else the embedded files, into this `DIR`")
 	cmd.Flags().StringVar(&sheet, "sheet", "", "draw the guesses about pixels side by side in this PNG `FILE`")
+	cmd.Flags().StringVar(&description, "describe", "", "write the best guess to this `FILE` as a description, for you to correct and pass with --using")
 	a.forceFlag(cmd)
 	return cmd
+}
+
+func (a *app) describeGuess(node *trowel.Node, guesses []trowel.Guess, path string) error {
+	best := slices.IndexFunc(guesses, func(g trowel.Guess) bool { return g.Description != "" })
+	if best < 0 {
+		return fmt.Errorf("%s: there is nothing to describe, as no table, pixels or sound were found", node.Path())
+	}
+	err := trowel.WriteFile(path, a.force, func(w io.WriteSeeker) error {
+		_, err := io.WriteString(w, guesses[best].Description)
+		return err
+	})
+	if err == nil && !a.json {
+		a.line("")
+		a.line("Guess %d is described in %s. Try it with:", best+1, path)
+		a.line("   $ trowel ls --using %s %s", shellWord(path), shellWord(node.Path()))
+	}
+	return err
 }
 
 func (a *app) extractGuess(ctx context.Context, node *trowel.Node, guesses []trowel.Guess) error {
@@ -59,6 +80,9 @@ func (a *app) extractGuess(ctx context.Context, node *trowel.Node, guesses []tro
 				return trowel.Extract(ctx, []*trowel.Node{archive}, a.output, trowel.ExtractOptions{BatchOptions: options})
 			})
 		}
+	}
+	if lead := slices.IndexFunc(guesses, func(g trowel.Guess) bool { return g.Kind == "lead" }); lead >= 0 {
+		return fmt.Errorf("%s: nothing is extracted, as there is only a partial lead; to follow it, run: %s", node.Path(), commandFor(node.Path(), guesses[lead]))
 	}
 	return fmt.Errorf("%s: there is nothing to extract, as no table and no embedded file was found", node.Path())
 }
@@ -107,7 +131,7 @@ func plot(values []float64) string {
 
 func commandFor(path string, g trowel.Guess) string {
 	verb := "convert"
-	if g.Kind == "table" || g.Kind == "embedded" {
+	if g.Kind == "table" || g.Kind == "lead" || g.Kind == "embedded" {
 		verb = "extract"
 	}
 	words := []string{"trowel", verb, shellWord(path), "--format", g.Format}

@@ -14,6 +14,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/aitd/sounds"
 	"github.com/trowel/trowel/internal/formats/aitd/tables"
 	"github.com/trowel/trowel/internal/formats/aitd/texts"
+	"github.com/trowel/trowel/internal/formats/described"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 	"github.com/trowel/trowel/internal/formats/disc/chd"
 	"github.com/trowel/trowel/internal/formats/disc/cue"
@@ -62,7 +63,7 @@ import (
 )
 
 // All holds every format. The best score wins a file, and of equal scores the earlier here.
-var All = slices.Concat(known, []*format.Format{rawimage.Format, probe.Inferred, probe.Carved(Probing)})
+var All = slices.Concat(known, []*format.Format{rawimage.Format, probe.Inferred(Probing, described.Load), probe.Carved(Probing)})
 
 // Probing is what guesses about unknown bytes may draw on.
 var Probing = probe.Knowledge{Formats: known, Signatures: signatures.All}

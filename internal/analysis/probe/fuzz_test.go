@@ -10,6 +10,6 @@ import (
 )
 
 func FuzzGuessedFormats(f *testing.F) {
-	testkit.FuzzEach(f, []*format.Format{probe.Inferred, probe.Carved(formats.Probing)},
+	testkit.FuzzEach(f, []*format.Format{probe.Inferred(formats.Probing, nil), probe.Carved(formats.Probing)},
 		testkit.Bytes(3, 28, 5, 33, 6, 39, 12, "first", "second", "FORM", 4, "AIFF"))
 }

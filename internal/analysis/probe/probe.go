@@ -21,6 +21,7 @@ type Knowledge struct {
 // The kinds of guess.
 const (
 	KindTable    = "table"
+	KindLead     = "lead" // a table that is only likely
 	KindEmbedded = "embedded"
 	KindCels     = "cels"
 	KindPixels   = "pixels"
@@ -31,7 +32,7 @@ const (
 // A Guess is one reading of a file.
 type Guess struct {
 	Kind, Title string
-	// Confidence runs from 0 to 1. It ranks guesses, and is no probability.
+	// Confidence runs from 0 to 1. For a table or a lead it is the chance that all members are right. Else it only ranks.
 	Confidence   float64
 	Evidence     []string
 	Offset, Size int64
@@ -39,6 +40,8 @@ type Guess struct {
 	Format   string
 	Settings format.Settings
 	Layout   string // of a table's record, in C
+	// Description is the guess in Starlark, or "" for a kind that has none.
+	Description string
 }
 
 // A Result is all that was found, best first.
@@ -71,6 +74,9 @@ func Run(ctx context.Context, src *format.Source, known *format.Format, knowledg
 		}
 	}
 	p.rank()
+	for i, g := range p.Guesses {
+		p.Guesses[i].Description = cmp.Or(g.Description, describeMedia(src.Name(), g))
+	}
 	return p.Result, p.err
 }
 
@@ -111,7 +117,7 @@ func (p *prober) rank() {
 		}
 	}
 	for i, g := range p.Guesses {
-		if g.Kind != KindTable && g.Kind != KindEmbedded && g.Kind != KindCels {
+		if g.Kind != KindTable && g.Kind != KindLead && g.Kind != KindEmbedded && g.Kind != KindCels {
 			p.Guesses[i].Confidence *= 1 - archive*archive
 		}
 	}

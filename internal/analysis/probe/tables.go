@@ -1,65 +1,100 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
-	"math"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trowel/trowel/internal/analysis/probe/table"
-	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/media"
 )
 
-// Inferred opens an unknown archive by the table that is found in it.
-var Inferred = &format.Format{
-	ID:       "inferred",
-	Title:    "Unknown archive, by its inferred table",
-	Kind:     media.KindArchive,
-	Evidence: format.Verified,
-	Options:  []format.Option{guessOption},
-	Members: func(src *format.Source) (members []format.Member, err error) {
-		tables, _ := table.Infer(src, src.Size())
-		n := src.Int(guessOption) - 1
-		if n >= len(tables) {
-			return nil, fault.Join(src.Readable(), fault.Unsupported("no table was found"))
-		}
-		for i, m := range tables[n].Members {
-			path := strings.FieldsFunc(m.Name, func(r rune) bool { return r == '/' || r == '\\' })
-			if len(path) == 0 {
-				path = []string{fmt.Sprintf("%03d", i)}
-			}
-			member := src.Stored(path, m.Offset, m.Size)
-			member.ModTime, members = m.ModTime, append(members, member)
-		}
-		return members, nil
-	},
+// inferTables searches a file, and the files beside it that may be its index.
+func (k Knowledge) inferTables(src *format.Source) (tables []table.Table, complete bool) {
+	var known []table.Known
+	for _, s := range k.Signatures {
+		length := func(offset int64) int64 { return s.Length(src.Slice(offset, src.Size())) }
+		known = append(known, table.Known{Magic: s.Magic, Length: length})
+	}
+	return table.Infer(table.File{Data: src, Size: src.Size()}, indexesFor(src), known)
 }
 
-var guessOption = format.Option{Key: "guess", Help: "which of the tables that probe lists", Default: "1", Min: 1, Max: 3}
+// indexesFor returns the few small files that --with names, or whose names are most like this one's.
+func indexesFor(src *format.Source) (indexes []table.File) {
+	const most, mostOpened, fewFiles, largest = 3, 16, 4, 16 << 20
+	candidates := slices.Clone(src.With())
+	if around := src.Around(); len(around) > 0 {
+		name, entries := src.Name(), slices.Clone(around[0].Entries())
+		if len(entries) > fewFiles {
+			entries = slices.DeleteFunc(entries, func(p format.Place) bool { return kinship(name, p.Name()) == 0 })
+		}
+		slices.SortStableFunc(entries, func(a, b format.Place) int { return cmp.Compare(kinship(name, b.Name()), kinship(name, a.Name())) })
+		candidates = append(candidates, entries...)
+	}
+	for _, place := range candidates[:min(len(candidates), mostOpened)] {
+		if place.IsFolder() || len(indexes) == most {
+			continue
+		}
+		if index := place.Source(); index.Size() >= 12 && index.Size() <= min(src.Size()/3, largest) {
+			indexes = append(indexes, table.File{Name: place.Name(), Data: index, Size: index.Size()})
+		}
+	}
+	return indexes
+}
+
+// kinship rates how likely one name is that of the other's index. 0 is not at all.
+func kinship(archive, index string) (score int) {
+	archive, index = strings.ToLower(archive), strings.ToLower(index)
+	stem, indexStem := strings.TrimSuffix(archive, path.Ext(archive)), strings.TrimSuffix(index, path.Ext(index))
+	common := 0
+	for common < min(len(stem), len(indexStem)) && stem[common] == indexStem[common] {
+		common++
+	}
+	isHint := func(hint string) bool { return strings.Contains(index, hint) && !strings.Contains(archive, hint) }
+	if slices.ContainsFunc([]string{"head", "hed", "hdr", "idx", "index", "dir", "tab", "toc", "fat"}, isHint) {
+		score = 8
+	}
+	switch {
+	case stem == indexStem || archive == indexStem:
+		return score + 32
+	case common >= 3 && score > 0:
+		return score + min(common, 16)
+	case common >= 3 && path.Ext(archive) != path.Ext(index):
+		return min(common, 7)
+	}
+	return score
+}
 
 func (p *prober) tables() {
-	tables, complete := table.Infer(p.src, p.src.Size())
+	tables, complete := p.knowledge.inferTables(p.src)
 	if !complete && len(tables) == 0 {
 		p.Sampled = append(p.Sampled, "tables: the search used up its allowance in places")
 	}
 	for i, t := range tables {
 		guess := Guess{Kind: KindTable, Title: fmt.Sprintf("an archive of %d members: %s", len(t.Members), t.Shape),
-			Confidence: 1 - 0.5*math.Exp2(-(t.Bits-table.Threshold)/12) - 0.05*float64(i), Evidence: t.Evidence,
-			Size: p.src.Size(), Format: Inferred.ID, Layout: t.Layout}
-		if i > 0 {
-			guess.Settings = format.Settings{guessOption.Key: strconv.Itoa(i + 1)}
-		}
+			Confidence: t.Confidence, Evidence: t.Evidence, Size: p.src.Size(), Format: inferredID, Layout: t.Layout,
+			Description: describeTable(p.src.Name(), t)}
 		if known, tried := p.knownMembers(t.Members); known > 0 {
 			guess.Evidence = append(guess.Evidence, fmt.Sprintf("%d of the first %d members are of a known format", known, tried))
+		}
+		if t.Confidence < table.Sure {
+			guess.Kind, guess.Title = KindLead, "a partial lead: perhaps "+guess.Title
+		}
+		if guess.Kind == KindLead || i > 0 {
+			guess.Settings = format.Settings{guessOption.Key: strconv.Itoa(i + 1)}
+		}
+		for _, doubt := range t.Doubts {
+			guess.Evidence = append(guess.Evidence, "but "+doubt)
 		}
 		p.Guesses = append(p.Guesses, guess)
 	}
 }
 
 func (p *prober) knownMembers(members []table.Member) (known, tried int) {
-	members = members[:min(len(members), 200)]
+	members = members[:min(len(members), 100)]
 	for _, m := range members {
 		if p.knowledge.identify(p.src.Slice(m.Offset, m.Size)) != nil {
 			known++

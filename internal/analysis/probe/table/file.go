@@ -1,9 +1,11 @@
 package table
 
 import (
+	"bytes"
 	"encoding/binary"
 	"io"
 	"math"
+	"strconv"
 )
 
 // A file reads through a cache, and counts the work.
@@ -11,7 +13,7 @@ type file struct {
 	data io.ReaderAt
 	size int64
 	// work is what the present stage of the search may still spend, in about the cost of reading a number.
-	work int64
+	work *int64
 
 	block   []byte
 	blockAt int64
@@ -20,9 +22,9 @@ type file struct {
 
 const (
 	wholeUpTo = 8 << 20
-	blockSize = 16 << 10
-	overlap   = 512 // so that no record straddles blocks
-	maxBlocks = 2048
+	blockSize = 8 << 10
+	overlap   = 512 // so that no name straddles blocks
+	maxBlocks = 4096
 )
 
 // from returns the bytes from a position on: at least overlap of them, unless the file ends.
@@ -36,108 +38,106 @@ func (f *file) from(at int64) []byte {
 	return f.block[at-f.blockAt:]
 }
 
+// bytes returns n bytes, or fewer where the file ends. n is at most overlap.
+func (f *file) bytes(at int64, n int) []byte {
+	*f.work--
+	data := f.from(at)
+	return data[:min(len(data), n)]
+}
+
 func (f *file) load(at int64) {
 	size := f.size
 	if size > wholeUpTo {
 		f.blockAt = at - at%blockSize
 		size = min(blockSize+overlap, f.size-f.blockAt)
 	}
-	f.work -= 4
-	if f.blocks[f.blockAt] == nil {
-		if f.blocks == nil || len(f.blocks) == maxBlocks {
-			f.blocks = make(map[int64][]byte)
-		}
-		f.blocks[f.blockAt] = make([]byte, size)
-		f.data.ReadAt(f.blocks[f.blockAt], f.blockAt) // what cannot be read stays zero, and fits no table
-		f.work -= 1000
+	*f.work -= 2
+	if f.block = f.blocks[f.blockAt]; f.block != nil {
+		return
 	}
-	f.block = f.blocks[f.blockAt]
+	if f.blocks == nil || len(f.blocks) == maxBlocks {
+		f.blocks = make(map[int64][]byte)
+	}
+	f.block = make([]byte, size)
+	f.blocks[f.blockAt] = f.block
+	f.data.ReadAt(f.block, f.blockAt) // what cannot be read stays zero, and fits no table
+	*f.work -= 100
 }
+
+// A field is a number at an offset from its record's origin. One of no width is absent.
+type field struct {
+	at, width int
+	big       bool
+	radix     int // of a number that is written as text, or else 0
+}
+
+func (f field) end() int      { return f.at + f.width }
+func (f field) present() bool { return f.width > 0 }
+
+// unset is the value with all bits set, which marks an empty slot as often as 0 does.
+func (f field) unset() int64 { return 1<<(8*min(f.width, 4)) - 1 }
 
 // outside is what number gives beyond the file. It is too large for any offset or size, even in sectors.
 const outside = 1 << 40
 
-func (f *file) number(at int64, width int, big bool) int64 {
-	f.work--
+// number reads a number of a field's kind at a position.
+func (f *file) number(at int64, kind field) int64 {
+	*f.work--
 	switch b := f.from(at); {
-	case len(b) < width:
+	case len(b) < kind.width:
 		return outside
-	case width == 4 && big:
+	case kind.radix != 0:
+		return parseDigits(b[:kind.width], kind.radix)
+	case kind.width == 4 && kind.big:
 		return int64(binary.BigEndian.Uint32(b))
-	case width == 4:
+	case kind.width == 4:
 		return int64(binary.LittleEndian.Uint32(b))
-	case width == 1:
-		return int64(b[0])
-	case big:
+	case kind.width == 2 && kind.big:
 		return int64(binary.BigEndian.Uint16(b))
-	default:
+	case kind.width == 2:
 		return int64(binary.LittleEndian.Uint16(b))
+	case kind.width == 1:
+		return int64(b[0])
+	case kind.big:
+		return int64(b[0])<<16 | int64(b[1])<<8 | int64(b[2])
+	default:
+		return int64(b[2])<<16 | int64(b[1])<<8 | int64(b[0])
 	}
 }
 
-// blank reports whether a range of at most 64 KB is all zeros.
+func parseDigits(text []byte, radix int) int64 {
+	text = bytes.Trim(text, " \x00")
+	if len(text) == 0 || text[0] < '0' || text[0] > '9' {
+		return outside
+	}
+	value, err := strconv.ParseUint(string(text), radix, 40)
+	if err != nil {
+		return outside
+	}
+	return int64(value)
+}
+
+// blank reports whether a range is one byte over and over, as padding is. Of a long range it takes samples.
 func (f *file) blank(from, to int64) bool {
-	for at := from; at < to && to-from <= 64<<10; at++ {
-		if f.number(at, 1, false) != 0 {
+	first := f.bytes(from, 1)
+	for at := from; at < to; at += max(64, (to-from)/16) {
+		part := f.bytes(at, int(min(to-at, 64)))
+		if len(part) == 0 || bytes.Count(part, first) != len(part) {
 			return false
 		}
 	}
-	return to-from <= 64<<10
+	return true
 }
 
 func log2[T int | int64](n T) float64 { return math.Log2(float64(max(n, 1))) }
 
+// roundUp takes a unit that is a power of two.
 func roundUp(n, unit int64) int64 { return (n + unit - 1) &^ (unit - 1) }
 
-// A word is a number in the header or the trailer, which may be a count or point at the table.
-type word struct {
-	at    int64
-	width int
-	big   bool
-}
-
-func (s *search) readWords() {
-	const header, alignedHeader, trailer = 64, 320, 32
-	s.words = make(map[int64][]word)
-	add := func(at int64) {
-		for _, w := range []word{{at, 4, false}, {at, 4, true}, {at, 2, false}, {at, 2, true}} {
-			if value := s.number(at, w.width, w.big); value > 1 && value <= s.size {
-				s.words[value] = append(s.words[value], w)
-			}
-		}
+// taper leaves evidence as it is up to a knee, and lets it grow only slowly from there.
+func taper(bits, knee float64) float64 {
+	if bits <= knee {
+		return bits
 	}
-	for at := range min(s.size, alignedHeader) {
-		if at < header || at%4 == 0 {
-			add(at)
-		}
-	}
-	for at := max(s.size-trailer, header); at < s.size; at++ {
-		add(at)
-	}
-}
-
-// declared returns a word of that value which lies before or after both the table and the members.
-func (s *search) declared(value int64, r *reading) (word, bool) {
-	for _, w := range s.words[value] {
-		if w.big == r.big && (w.at+int64(w.width) <= min(r.start, r.low) || w.at >= max(r.end, r.high)) {
-			return w, true
-		}
-	}
-	return word{}, false
-}
-
-// fullOfSmallNumbers reports whether most 32-bit words that are not zero could be an offset, as in a map or a list of numbers.
-func (f *file) fullOfSmallNumbers() bool {
-	const samples = 128
-	tried, small := 0, 0
-	for i := range int64(samples) {
-		at := f.size * i / samples &^ 3
-		if value := min(f.number(at, 4, false), f.number(at, 4, true)); value > 0 {
-			tried++
-			if value <= max(f.size, 1<<16) && value < 1<<20 {
-				small++
-			}
-		}
-	}
-	return 3*small > 2*tried
+	return knee + knee/4*math.Log2(bits/knee)
 }

@@ -1,8 +1,10 @@
-// Package table infers the directory of an archive that nobody has described. It knows no magic number.
+// Package table infers the directory of an archive that nobody has described. It knows no archive's magic number.
 //
-// It tries columns of numbers near the start of the file, near its end and wherever a header word points,
-// as offsets and sizes. Each reading earns bits for every coincidence that it explains, such as a member
-// that ends where the next starts, and pays bits for every freedom that it takes.
+// The search meets columns of numbers near the start of the file, near its end and wherever a header word points (scan.go,
+// varying.go), and reads them as offsets with sizes (pairs.go), as one of the two alone (single.go) or as headers before
+// members (chain.go). It then settles the first and last record and the base (place.go). Each reading earns bits for every
+// coincidence that it explains and pays for every freedom that it takes (weigh.go), and the members testify (witness.go).
+// Bits rank the readings. How sure the best is depends also on what it leaves open (confidence.go).
 package table
 
 import (
@@ -16,105 +18,257 @@ import (
 type Table struct {
 	Shape   string
 	Members []Member
-	// Bits weighs the evidence. A table is reported from Threshold on, and is hardly ever false from twice that.
-	Bits     float64
-	Evidence []string
+	// Confidence is the chance that every member is exactly right. Below Sure the table is only a lead.
+	Confidence float64
+	Evidence   []string
+	// Doubts says what keeps the confidence down.
+	Doubts []string
 	// Layout describes a record as a C struct.
 	Layout string
+	// Index names the file that holds the table, if that is another.
+	Index string
+
+	reading *reading
 }
+
+// Sure is the least confidence with which a table may be claimed.
+const Sure = 0.8
 
 // A Member lies inside the file. Name is as stored, or empty.
 type Member struct {
 	Name         string
+	Slot         int // its record's number
 	Offset, Size int64
 	ModTime      time.Time
 }
 
-// Threshold is the least evidence that is reported.
-const Threshold = 26
+// A File is an archive, or a file that may be its index.
+type File struct {
+	Name string
+	Data io.ReaderAt
+	Size int64
+}
 
-// Infer returns the readings that pass the threshold, best first.
+// Known is a format that members may have, and whose files tell their own length.
+type Known struct {
+	Magic string
+	// Length measures the file that starts at an offset of the archive, or returns 0.
+	Length func(offset int64) int64
+}
+
+// Infer returns the likely readings of an archive, best first, with a table in itself or in one of the indexes.
 // complete is false if the search ran out of its fixed allowance of work somewhere.
-func Infer(data io.ReaderAt, size int64) (tables []Table, complete bool) {
-	if size < 16 {
+func Infer(archive File, indexes []File, known []Known) (tables []Table, complete bool) {
+	if archive.Size < 16 {
 		return nil, true
 	}
-	s := newSearch(&file{data: data, size: size})
-	// Most data passes for 16-bit numbers, so those are costly to try, and come last.
-	for _, s.width = range []int{4, 2} {
-		s.fixedRecords()
-		s.varyingRecords()
-		s.hops()
-		if len(s.found) > 0 && s.found[0].bits > 2*Threshold {
-			break
+	shared := &inference{known: known}
+	shared.data = &file{data: archive.Data, size: archive.Size, work: &shared.work}
+	searches := []*search{newSearch(shared, shared.data, "")}
+	for _, index := range indexes {
+		searches = append(searches, newSearch(shared, &file{data: index.Data, size: index.Size, work: &shared.work}, index.Name))
+	}
+	shared.run(searches)
+	for _, r := range shared.found {
+		r.measureMembers()
+	}
+	slices.SortStableFunc(shared.found, byBits)
+	for _, r := range shared.found {
+		if confidence, doubts := r.confidence(); confidence >= leastConfidence && len(tables) < 3 {
+			tables = append(tables, r.report(confidence, doubts))
 		}
 	}
-	slices.SortStableFunc(s.found, func(a, b *reading) int { return cmp.Compare(b.bits, a.bits) })
-	for _, r := range s.found {
-		if r.bits >= s.found[0].bits*0.8 {
-			tables = append(tables, s.describe(r))
-		}
-	}
-	return tables, !s.exhausted
+	slices.SortStableFunc(tables, func(a, b Table) int { return cmp.Compare(b.Confidence, a.Confidence) })
+	return tables, !shared.exhausted
 }
 
-type search struct {
-	*file
-	// sureBits is what it is worth when two positions in the file turn out equal.
-	sureBits float64
-	words    map[int64][]word // of the header and the trailer, by value
-	width    int              // of the column that the search starts from
-	numeric  bool             // the whole file is like a table, so coincidences come cheap
-	found    []*reading
-
+// An inference is what the searches of one archive share.
+type inference struct {
+	data      *file
+	known     []Known
+	found     []*reading // best first
+	decided   bool
+	work      int64
+	extras    int // how often the present stage was allowed more
 	exhausted bool
-	extents   []extent // scratch
-	sorted    []extent
 }
 
-func newSearch(f *file) *search {
-	s := &search{file: f, sureBits: min(log2(f.size), 20)}
+// A search looks for the table in one file: the archive itself, or an index.
+type search struct {
+	*inference
+	index     *file
+	indexName string
+	words     []word // of the header and the trailer
+	byValue   map[int64][]word
+	targets   []int64 // where those point
+	alone     bool    // columns are tried by themselves, not in pairs
+	paired    map[pairing]span
+	revisited *reading
+	foreign   []span // tables of members that are not in this file
+
+	// Scratch space.
+	column   []extent
+	origins  []span
+	baseList []base
+}
+
+func newSearch(shared *inference, index *file, name string) *search {
+	s := &search{inference: shared, index: index, indexName: name, paired: make(map[pairing]span)}
 	s.readWords()
-	s.numeric = s.fullOfSmallNumbers()
+	s.targets = s.pointers()
 	return s
 }
 
-// keep holds the best few readings, and of those with the same members only the best.
-func (s *search) keep(r *reading) {
-	const kept = 3
-	if s.numeric && r.name.count == 0 && r.bits < 2.5*Threshold {
+// apart reports whether the table is sought in another file than the members.
+func (s *search) apart() bool { return s.index != s.data }
+
+func (s *search) stopped() bool { return s.work <= 0 || s.decided }
+
+// stage gives a part of the search its own allowance, so that none can starve the others.
+func (s *search) stage(shares float64, run func()) {
+	if s.decided {
 		return
 	}
-	for i, other := range s.found {
-		if other.resembles(r) {
-			if r.explains(other) || r.bits > other.bits && !other.explains(r) {
-				s.found[i] = r
+	// A small file is soon searched, and a large one may have a long table.
+	share := min(64*s.index.size, 20_000+s.index.size, 100_000) + min(s.index.size/32, 3_000_000)
+	if s.apart() {
+		share = min(share, 60_000) + 4*s.index.size
+	}
+	s.work, s.extras = int64(shares*float64(share)), 0
+	run()
+	s.exhausted = s.exhausted || s.work <= 0
+}
+
+// allow adds to a stage's allowance once it has met a real table, so that its better readings are not left untried.
+func (s *search) allow(records int) {
+	if s.extras < 3 && records >= 8 {
+		s.work, s.extras = max(s.work, 0)+int64(min(50_000+200*records, 40_000_000)), s.extras+1
+	}
+}
+
+// run tries the shapes that prove most first, and stops where a reading is beyond what the later ones could show.
+// Most data passes for narrow numbers or for a lone column, so those are costly.
+func (shared *inference) run(searches []*search) {
+	for _, phase := range []func(*search){(*search).widePairs, (*search).headers, (*search).oddPairs, (*search).loneColumns} {
+		for _, s := range searches {
+			phase(s)
+			if s.lookAgain(); len(shared.found) > 0 && shared.found[0].isStrong() {
+				return
 			}
-			return
 		}
 	}
-	s.found = append(s.found, r)
-	slices.SortStableFunc(s.found, func(a, b *reading) int { return cmp.Compare(b.bits, a.bits) })
-	s.found = s.found[:min(len(s.found), kept)]
 }
 
-// bar returns the evidence that a further reading needs to be of interest.
-func (s *search) bar() float64 {
-	bar := float64(Threshold)
-	for _, r := range s.found {
-		bar = max(bar, 0.7*r.bits)
+// lookAgain searches the best reading's own records with a fresh allowance, which other columns may have used up before.
+func (s *search) lookAgain() {
+	if len(s.found) == 0 || s.found[0] == s.revisited || s.found[0].search != s || s.found[0].rows.origins != nil || s.found[0].bits < 40 {
+		return
 	}
-	return bar
+	best := s.found[0]
+	middle, stride := best.rows.at((best.ends.lo+best.ends.hi)/2, 0), best.rows.stride
+	alone := s.alone
+	for _, s.alone = range slices.Compact([]bool{false, alone}) {
+		for _, walk := range []walker{s.rising, s.unordered} {
+			s.stage(1, func() {
+				s.allow(best.count())
+				for finer := stride; finer >= 4; finer-- {
+					if stride%finer == 0 {
+						s.scan(window{span{middle, middle}, cut{finer, finer + 1}, 1, 0}, 4, walk)
+					}
+				}
+			})
+		}
+	}
+	s.revisited = s.found[0]
 }
 
-// decided reports whether a table leaves no doubt.
-func (s *search) decided() bool {
-	return len(s.found) > 0 && s.found[0].bits > 5*Threshold && s.found[0].share > 0.98 && s.found[0].size.width > 0
+func (s *search) scanAll(width int, windows []window, walk walker) {
+	for _, w := range windows {
+		s.stage(max(float64(w.share), 0.2)*float64(width)/4, func() { s.scan(w, width, walk) })
+	}
 }
 
-// settled reports whether a position lies past the start of a table that leaves no doubt.
-func (s *search) settled(at int64) bool {
-	return slices.ContainsFunc(s.found, func(r *reading) bool {
-		return r.bits > 8*Threshold && r.share > 0.98 && r.size.width > 0 && at > r.start+4*int64(r.stride) && at < r.end
-	})
+func (s *search) allVarying() {
+	s.varyingRecords(0, 400)
+	for _, at := range s.targets {
+		s.varyingRecords(at, at+80)
+	}
+}
+
+func (s *search) widePairs() {
+	s.scanAll(4, s.windows(), s.rising)
+	s.allVarying()
+	s.scanAll(4, s.windows(), s.unordered)
+}
+
+func (s *search) headers() {
+	if !s.apart() {
+		s.stage(4, func() { s.chains(0, 4) })
+		s.stage(6, s.namedChains)
+		s.stage(2, s.textChains)
+		s.stage(4, func() { s.chains(0, 2) })
+	}
+}
+
+func (s *search) oddPairs() {
+	for _, at := range s.starts(6) {
+		s.stage(2, func() { s.looseRecords(at) })
+	}
+	s.narrow()
+}
+
+func (s *search) loneColumns() {
+	s.alone = true
+	s.widePairs()
+	s.narrow()
+}
+
+// starts returns the likeliest places for a table.
+func (s *search) starts(most int) []int64 {
+	return append([]int64{0}, s.targets[:min(len(s.targets), most-1)]...)
+}
+
+func (s *search) narrow() {
+	windows := s.windows()
+	s.scanAll(2, windows[:min(len(windows), 6)], s.rising)
+	s.scanAll(3, windows[:min(len(windows), 5)], s.rising)
+	s.scanAll(3, []window{{span{0, headWindow}, cut{3, 13}, 0, 3}}, s.unordered)
+	for _, at := range s.starts(3) {
+		s.stage(2, func() { s.narrowColumns(at) })
+	}
+}
+
+func (s *search) narrowColumns(from int64) {
+	for lead := int64(0); lead < 64 && !s.stopped(); lead++ {
+		for stride := max(2, int(lead)-24); stride <= shortStride; stride++ {
+			s.counted(&rows{first: from + lead, stride: stride}, field{width: 2})
+			s.counted(&rows{first: from + lead, stride: stride}, field{width: 2, big: true})
+		}
+	}
+}
+
+func byBits(a, b *reading) int { return cmp.Compare(b.bits, a.bits) }
+
+// leastBits is the evidence below which a reading is not kept.
+const leastBits = 22
+
+// keep holds the best few readings, and of those with the same members only the best.
+func (s *search) keep(r *reading) {
+	const kept = 6
+	for _, e := range r.extents {
+		if e.full() {
+			mixed := uint64(e.start)*0x9E3779B97F4A7C15 + uint64(e.size)
+			r.digest += (mixed ^ mixed>>29) * 0xBF58476D1CE4E5B9
+		}
+	}
+	if i := slices.IndexFunc(s.found, func(other *reading) bool { return other.digest == r.digest }); i < 0 {
+		s.found = append(s.found, r)
+	} else if r.bits > s.found[i].bits {
+		s.found[i] = r
+	}
+	slices.SortStableFunc(s.found, byBits)
+	s.found = s.found[:min(len(s.found), kept)]
+	if s.decided = s.found[0].leavesNoDoubt(); s.found[0] == r && r.bits > 100 {
+		s.allow(r.distinct)
+	}
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"flag"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -9,11 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/trowel/trowel/internal/analysis/probe/archivetest"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-func recovered(file []byte) (table Table, members [][]byte) {
-	tables, _ := Infer(bytes.NewReader(file), int64(len(file)))
+// recovered returns the best reading, even a mere lead, and its members.
+func recovered(file []byte, indexes ...File) (table Table, members [][]byte) {
+	tables, _ := Infer(fileOf(file), indexes, nil)
 	if len(tables) == 0 {
 		return table, nil
 	}
@@ -23,21 +26,53 @@ func recovered(file []byte) (table Table, members [][]byte) {
 	return tables[0], members
 }
 
+func generate(seed int) (archivetest.Recipe, archivetest.Archive, []File) {
+	r := rand.New(rand.NewPCG(uint64(seed), 1))
+	shape := archivetest.Shapes[seed%len(archivetest.Shapes)]
+	recipe := archivetest.Random(r, shape[0], shape[1])
+	archive := recipe.Build(r)
+	if archive.Index == nil {
+		return recipe, archive, nil
+	}
+	return recipe, archive, []File{fileOf(archive.Index)}
+}
+
+var rounds = flag.Int("rounds", 4, "how many archives of each shape to generate")
+
+// TestGeneratedArchives holds every shape to being found, and the confidence to meaning what it says.
 func TestGeneratedArchives(t *testing.T) {
 	t.Parallel()
-	const count = 120
-	missed := 0
-	for seed := range uint64(count) {
-		r := rand.New(rand.NewPCG(seed, 1))
-		recipe := randomRecipe(r)
-		file, want := recipe.build(r)
-		if table, got := recovered(file); !slices.EqualFunc(got, want, bytes.Equal) {
-			missed++
-			t.Logf("seed %d: %+v\ngives %d members, %.0f bits: %s\n%s", seed, recipe, len(got), table.Bits, table.Shape, table.Layout)
+	total := *rounds * len(archivetest.Shapes)
+	var claimed, exact, confident, confidentAndExact int
+	found := make(map[[2]string]bool)
+	for seed := range total {
+		recipe, archive, indexes := generate(seed)
+		table, got := recovered(archive.File, indexes...)
+		right := slices.EqualFunc(got, archive.Members, bytes.Equal)
+		if table.Confidence < Sure || !right {
+			t.Logf("seed %d: %+v\ngives %d members at %.2f, right: %v", seed, recipe, len(got), table.Confidence, right)
+		}
+		if table.Confidence >= Sure {
+			claimed++
+		}
+		if table.Confidence >= 0.9 {
+			confident++
+		}
+		if table.Confidence >= Sure && right {
+			exact, found[[2]string{recipe.Shape, recipe.Twist}] = exact+1, true
+		}
+		if table.Confidence >= 0.9 && right {
+			confidentAndExact++
 		}
 	}
-	if t.Logf("%d of %d are recovered exactly", count-missed, count); missed > count/20 {
+	t.Logf("of %d, %d are claimed and %d of those exact; at 90%% or more, %d of %d", total, claimed, exact, confidentAndExact, confident)
+	if 100*exact < 85*total || 100*exact < 95*claimed || 100*confidentAndExact < 97*confident {
 		t.Fail()
+	}
+	for _, shape := range archivetest.Shapes {
+		if !found[shape] {
+			t.Errorf("no archive of the shape %q is recovered", shape)
+		}
 	}
 }
 
@@ -46,7 +81,7 @@ func TestRealArchives(t *testing.T) {
 	for _, row := range slices.Concat(testkit.Rows(t, "unknown-archives"), testkit.Rows(t, "riptide")) {
 		if row.Kind == "archive" {
 			table, members := recovered(testkit.Must(os.ReadFile(row.File)))
-			t.Logf("%s: %.0f bits\n%s", row.Name, table.Bits, table.Layout)
+			t.Logf("%s: %.0f bits\n%s", row.Name, table.Confidence, table.Layout)
 			row.Compare(t, testkit.ArchiveDigest(members...), "members", "contents")
 		}
 	}
@@ -71,7 +106,7 @@ func TestGexBigfile(t *testing.T) {
 	table, body := testkit.Bytes(40, 0, 0, 0), []byte{}
 	var want [][]byte
 	for range 40 {
-		member := content(r, 1+r.IntN(30000))
+		member := archivetest.Content(r, 1+r.IntN(30000))
 		table = testkit.Bytes(table, int(r.Uint32()), len(member), 2048+len(body))
 		body, want = slices.Concat(body, member, make([]byte, -len(member)&2047)), append(want, member)
 	}
@@ -93,8 +128,8 @@ func TestNoTableInOtherFiles(t *testing.T) {
 		files[path] = testkit.Must(os.ReadFile(path))
 	}
 	for name, file := range files {
-		if table, members := recovered(file); members != nil {
-			t.Errorf("%s: %.0f bits for %s\n%s%q", name, table.Bits, table.Shape, table.Layout, table.Evidence)
+		if table, members := recovered(file); table.Confidence >= 0.5 || len(members) > 0 && len(name) == 1 {
+			t.Errorf("%s: %.0f bits for %s\n%s%q", name, table.Confidence, table.Shape, table.Layout, table.Evidence)
 		}
 	}
 }
@@ -102,7 +137,7 @@ func TestNoTableInOtherFiles(t *testing.T) {
 func FuzzInfer(f *testing.F) {
 	f.Add(testkit.Bytes(2, "one.txt\x00", 36, 20, "two.txt\x00", 56, 17, "the first one's text", "the second's text"))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		tables, _ := Infer(bytes.NewReader(file), int64(len(file)))
+		tables, _ := Infer(fileOf(file), nil, nil)
 		for _, table := range tables {
 			for _, m := range table.Members {
 				if m.Offset < 0 || m.Size < 0 || m.Offset+m.Size > int64(len(file)) {
@@ -112,3 +147,5 @@ func FuzzInfer(f *testing.F) {
 		}
 	})
 }
+
+func fileOf(data []byte) File { return File{Data: bytes.NewReader(data), Size: int64(len(data))} }

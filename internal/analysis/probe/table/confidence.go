@@ -1,0 +1,121 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"slices"
+)
+
+// leastConfidence is that of the faintest lead that is reported.
+const leastConfidence = 0.25
+
+// leavesNoDoubt reports whether the search may stop at this reading.
+func (r *reading) leavesNoDoubt() bool {
+	tight := r.head >= edgeNear && r.tail >= edgeNear && r.share > 0.9 && r.overlaps+r.strays == 0
+	exact := r.size.present() && r.sizeUnit == 1 && r.size.width >= r.offset.width && !r.chain && !r.rows.loose
+	return tight && exact && r.bits > 100 && (r.frame.count.present() || r.head == edgeExact && r.tail == edgeExact && r.isSeamless())
+}
+
+func (r *reading) isSeamless() bool { return r.links == r.distinct-1 }
+
+// isStrong reports whether no reading of a rarer shape could outweigh this one.
+func (r *reading) isStrong() bool {
+	return r.bits > 130 && r.share > 0.95 && r.overlaps == 0 && r.size.present() && (r.head >= edgeNear && r.tail >= edgeNear && r.isSeamless() || r.frame.count.present())
+}
+
+// measureMembers has members of known formats measured, which is too slow for any but the last few readings.
+func (r *reading) measureMembers() {
+	for _, e := range spread(r.extents, sampleSize) {
+		for _, known := range r.known {
+			if !e.full() || !bytes.HasPrefix(r.data.bytes(e.start, 32), []byte(known.Magic)) {
+				continue
+			}
+			if length := known.Length(e.start); length == e.size {
+				r.testimony.exact++
+			} else if length > e.size && len(known.Magic) >= 4 {
+				r.testimony.cut++
+			}
+		}
+	}
+	r.bits += min(4*float64(r.testimony.exact), 24) - min(4*float64(r.testimony.cut), 24)
+}
+
+func (r *reading) overlapsTable(other span) bool { return r.start < other.to && other.from < r.end }
+
+func odds(bits, scale float64) float64 { return 1 / (1 + math.Exp2(-bits/scale)) }
+
+// confidence is the chance that a reading is exact: that it is no accident, that no rival is right, and that it leaves nothing open.
+// The factors are set by the generated archives of the tests, and checked on real ones.
+func (r *reading) confidence() (confidence float64, doubts []string) {
+	confidence = 0.99
+	doubt := func(applies bool, factor float64, why string) {
+		if applies {
+			confidence *= factor
+			if factor < 0.95 {
+				doubts = append(doubts, why)
+			}
+		}
+	}
+	doubt(true, odds(r.bits-32, 2.5), "so few coincidences could be chance")
+	for _, rival := range r.found {
+		if rival != r {
+			doubt(true, odds(r.bits-rival.bits, 1.2), "another reading, with other members, fits about as well")
+			break
+		}
+	}
+	counted, named := r.frame.count.present(), r.name.count > 0
+	t := r.testimony
+	witnessed := t.bits >= 14
+	closed := r.head >= edgeNear && (r.tail >= edgeNear || !r.size.present())
+	doubt(r.bits-r.name.bits < 24, 0.6, "the names show records, but the numbers in them prove little")
+	doubt(r.share < 0.5, 0.5, "most of the file is not explained")
+	doubt(r.tail != edgeExact && slices.ContainsFunc(r.foreign, r.overlapsTable), 0.2, "the records go on past the file's end, so they are the index of another")
+	doubt(r.overlaps > 0, 0.6, "some members overlap")
+	doubt(r.strays > 0, 0.9-0.4*float64(r.strays)/float64(r.count()), "some records are not of members")
+	doubt(t.cut > t.exact, 0.5, "members of known formats are cut short")
+	doubt(r.apart() && (r.share < 0.9 || 4*(r.end-r.start) < r.index.size), 0.4, "the index and this file explain too little of each other")
+	switch {
+	case r.chain:
+		doubt(r.tail == edgeOpen, 0.6, "the headers stop before the file does")
+		doubt(t.bits < -4, 0.6, "what should be padding is not")
+		doubt(r.tail == edgeNear, 0.92, "something follows the last member")
+		doubt(!named && r.start > 64 && !counted, 0.5, "nothing explains the bytes before the first header")
+		doubt(!named && r.count() < 5, 0.7, "so few headers could be the parts of one file")
+	case !r.offset.present():
+		doubt(!counted && !named, 0.3, "neither a count nor names bear the sizes out")
+		doubt(!closed && !witnessed, 0.6, "the sizes do not add up to the file, so where the members start is a guess")
+		doubt(!closed, 0.9, "some bytes belong to no member")
+	case !r.size.present():
+		sized := t.inner.size.present()
+		placed := r.head == edgeExact && r.baseFrom != fromTableEnd && r.baseFrom != fromHeader && !r.apart() || r.tail == edgeExact
+		doubt(!placed && !witnessed && !(counted && r.head >= edgeNear), 0.4, "nothing shows that the offsets count from there")
+		doubt(!placed && !witnessed && !named, 0.75, "the members do not start alike")
+		doubt(!counted && r.head < edgeNear && !sized, 0.6, "the table may have more records")
+		doubt(r.head < edgeNear && !sized && t.bits < 24, 0.8, "something unknown lies before the first member")
+		doubt(r.base > 0 && (r.unit > 1 || r.baseFrom == fromHeader) && !sized, 0.6, "offsets seldom count from there")
+		unannounced := r.last <= r.start && !r.apart() && !r.frame.pointer.present() && r.index.size-r.end > 32
+		doubt(unannounced && r.tail < edgeNear && !sized, 0.6, "nothing shows where the last member ends")
+		doubt(!r.sorted && t.bits < 24 && !(placed && r.base == 0 && (counted || named)), 0.4, "the offsets are in no order")
+		doubt(!sized && 2*t.padded > t.heard && r.hasRoomForSizes(), 0.7, "the members end in padding, so their sizes may be stored somewhere")
+		doubt(!counted && !named && !witnessed && r.distinct < 8, 0.7, "a few rising numbers could be anything")
+		doubt(!named && r.distinct < 5, 0.7, "so few members could be the parts of one file")
+		doubt(r.filled < 16*int64(r.distinct), 0.5, "the members are too small to be files")
+	default:
+		closed = r.head > edgeOpen && r.tail > edgeOpen
+		anchored := r.base == 0 && (r.head > edgeOpen || r.tail > edgeOpen || counted) || r.baseFrom != fromEnd && r.tail > edgeOpen
+		doubt(!anchored && !witnessed && !closed, 0.6, "nothing shows that the offsets count from there")
+		doubt(!counted && !closed && (r.share < 0.7 || r.share < 0.97 && !witnessed && !named), 0.7, "the table may have more records")
+		doubt(r.baseFrom == fromEnd && r.low > 0 && !witnessed, 0.6, "nothing but the file's end shows what the offsets count from")
+		doubt(!counted && !closed, 0.93, "some bytes belong to no member")
+		doubt(r.unit > 1 && r.unit < 128 && r.base > 0 && !named, 0.4, "the numbers could be indexes into an array")
+		doubt(r.rows.names != nil && !counted && (!closed || !r.isSeamless()), 0.75, "a record with an odd name may be missing")
+		doubt(2*r.links < r.distinct-1, 0.9, "the gaps between the members are not explained")
+	}
+	return confidence, doubts
+}
+
+// hasRoomForSizes reports whether a record, or what follows the table, has bytes that the reading does not explain.
+func (r *reading) hasRoomForSizes() bool {
+	return r.head < edgeNear || !r.apart() && r.end+int64(r.count()) <= r.base+r.low && !r.data.blank(r.end, r.base+r.low) ||
+		r.rows.stride-r.offset.width-r.name.width >= 2
+}

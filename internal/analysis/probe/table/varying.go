@@ -1,0 +1,178 @@
+package table
+
+import "slices"
+
+// A nameKind is how a name of varying length is stored.
+type nameKind struct {
+	// lengthBack is how far before the name the low byte of its length stands, or 0 if a zero ends it.
+	lengthBack int
+	pad        int64 // it is padded to a multiple of this
+}
+
+// nameEnd returns where the name at a position ends, or 0 if there is none.
+func (s *search) nameEnd(at int64, kind nameKind) int64 {
+	text := s.index.bytes(at, 260)
+	if kind.lengthBack == 0 {
+		length := printable(text)
+		s.work -= int64(length / 4)
+		if length == 0 || length == len(text) || text[length] != 0 {
+			return 0
+		}
+		return at + roundUp(int64(length)+1, kind.pad)
+	}
+	stated := s.index.number(at-int64(kind.lengthBack), field{width: 1})
+	if stated == 0 || stated > int64(len(text)) {
+		return 0
+	}
+	// The length may count a closing zero, or padding.
+	length := printable(text[:stated])
+	s.work -= int64(length / 4)
+	if length == 0 || stated-int64(length) > 4 || slices.ContainsFunc(text[length:stated], func(b byte) bool { return b != 0 }) {
+		return 0
+	}
+	return at + roundUp(stated, kind.pad)
+}
+
+// eachName calls try with every way in which a name could start in a range.
+func (s *search) eachName(from, to int64, try func(at int64, kind nameKind)) {
+	for at := from; at < to && !s.stopped(); at++ {
+		text := s.index.bytes(at, 24)
+		if text = text[:printable(text)]; weighName(text) < 0 {
+			continue
+		}
+		// The numbers before a name may be printable, but hardly four bytes of them.
+		if printable(s.index.bytes(at-4, 4)) == 4 && printable(s.index.bytes(at-8, 4)) == 4 && at > from+16 {
+			continue
+		}
+		for back := range 17 {
+			for _, pad := range [...]int64{1, 2, 4, 8} {
+				if kind := (nameKind{back, pad}); s.nameEnd(at, kind) == 0 {
+					break
+				} else if back <= 4 || pad == 1 {
+					try(at, kind)
+				}
+			}
+		}
+	}
+}
+
+// varyingRecords tries records in which a name takes only the room that it needs. The longest rows of names go first.
+func (s *search) varyingRecords(from, to int64) {
+	const mostFixed, mostTried = 64, 8
+	var found []*rows
+	s.stage(4, func() {
+		s.eachName(from, to, func(at int64, kind nameKind) {
+			isLaterRecord := func(r *rows) bool {
+				return len(r.origins) >= 8 && at > r.origins[2].from && at < r.origins[len(r.origins)-1].to
+			}
+			if slices.ContainsFunc(found, isLaterRecord) {
+				return
+			}
+			previous := 0
+			for fixed := max(kind.lengthBack, 2); fixed <= mostFixed; fixed++ {
+				r := s.namedRows(at, fixed, kind)
+				// A longer record than the true one only loses the first letters of its names.
+				cutsNames := kind.lengthBack == 0 && previous >= len(r.origins)
+				if previous = len(r.origins); previous >= 3 && !cutsNames && s.areNames(r) {
+					found = append(found, r)
+					s.allow(previous / 4)
+				}
+			}
+		})
+	})
+	slices.SortStableFunc(found, func(a, b *rows) int { return len(b.origins) - len(a.origins) })
+	for _, r := range found[:min(len(found), mostTried)] {
+		if 2*len(r.origins) > len(found[0].origins) {
+			s.stage(0.5+float64(len(r.origins))/500, func() { s.columnsOf(r) })
+		}
+	}
+}
+
+func (s *search) namedRows(at int64, fixed int, kind nameKind) *rows {
+	s.origins = s.origins[:0]
+	for end := s.nameEnd(at, kind); end > 0 && len(s.origins) < maxRecords; end = s.nameEnd(at, kind) {
+		s.origins, at = append(s.origins, span{at, end}), end+int64(fixed)
+	}
+	if len(s.origins) < 3 {
+		return &noRows
+	}
+	return &rows{stride: fixed, names: &nameKind{kind.lengthBack, kind.pad}, origins: slices.Clone(s.origins)}
+}
+
+var noRows rows
+
+// areNames reports whether the origins look like names, and are not evenly spaced, as those of fixed records are.
+func (s *search) areNames(r *rows) bool {
+	var bits float64
+	sample := min(len(r.origins), 16)
+	for n := range sample {
+		bits += weighName(s.varyingName(r, n))
+	}
+	for n := 2; n < len(r.origins); n++ {
+		if r.origins[n].to-r.origins[n-1].to != r.origins[1].to-r.origins[0].to {
+			return bits >= float64(sample)
+		}
+	}
+	return false
+}
+
+// columnsOf tries each number of records whose places are known.
+func (s *search) columnsOf(r *rows) {
+	count := len(r.origins)
+	for at := -r.stride; at < r.stride && s.work > 0; at++ {
+		for _, f := range [...]field{{at: at, width: 4}, {at: at, width: 4, big: true}, {at: at, width: 2}, {at: at, width: 2, big: true}} {
+			if !r.holds(f, f) || f.width == 2 && r.stride > 16 || s.cell(r, 1, f) > s.data.size {
+				continue
+			}
+			if run := s.rising(r, f, 1); 2*run.count() > count && f.width == 2 {
+				continue
+			}
+			if f.width == 4 {
+				s.unordered(r, f, 1)
+			} else {
+				s.counted(r, f)
+			}
+		}
+	}
+}
+
+// looseRecords tries the numbers after every name of a region, for tables with folders or other lists between their records.
+func (s *search) looseRecords(from int64) {
+	const reach = 32
+	for _, back := range []int{0, 1, 2, 4} {
+		r := &rows{stride: reach, names: &nameKind{back, 1}, loose: true, origins: s.looseNames(from, nameKind{back, 1})}
+		for at := 0; at <= reach-4 && len(r.origins) >= 6 && !s.stopped(); at++ {
+			for _, big := range []bool{false, true} {
+				f := field{at: at, width: 4, big: big}
+				var list []extent
+				for n := range r.origins {
+					if value := s.cell(r, n, f); value > 0 && value <= s.data.size {
+						list = append(list, extent{start: value, record: n})
+					}
+				}
+				if len(list) >= 5 && 6*len(list) >= len(r.origins) {
+					s.offsets(r, f, list, s.sortedByStart(list))
+				}
+			}
+		}
+	}
+}
+
+// looseNames returns the names from a position on, until there is none for a while.
+func (s *search) looseNames(from int64, kind nameKind) (names []span) {
+	const farthest = 400
+	for at, last := from, from; at < min(last+farthest, s.index.size) && len(names) < maxRecords && s.work > 0; at++ {
+		end := s.nameEnd(at, kind)
+		if end == 0 || !isNameByte(s.index.bytes(at, 1)[0]) {
+			continue
+		}
+		text := s.index.bytes(at, int(end-at))
+		if worth := weighName(text[:printable(text)]); worth >= 1 {
+			if names = append(names, span{at, end}); worth >= 4 {
+				last = end
+			}
+			at = end - 1
+		}
+	}
+	return names
+}

@@ -84,7 +84,7 @@ func (r *reading) confidence() (confidence float64, doubts []string) {
 	case !r.offset.present():
 		doubt(!counted && !named, 0.3, "neither a count nor names bear the sizes out")
 		doubt(!closed && !witnessed, 0.6, "the sizes do not add up to the file, so where the members start is a guess")
-		doubt(!closed, 0.9, "some bytes belong to no member")
+		doubt(!closed && !named, 0.8, "some bytes belong to no member")
 	case !r.size.present():
 		sized := t.inner.size.present()
 		placed := r.head == edgeExact && r.baseFrom != fromTableEnd && r.baseFrom != fromHeader && !r.apart() || r.tail == edgeExact
@@ -92,7 +92,7 @@ func (r *reading) confidence() (confidence float64, doubts []string) {
 		doubt(!placed && !witnessed && !named, 0.75, "the members do not start alike")
 		doubt(!counted && r.head < edgeNear && !sized, 0.6, "the table may have more records")
 		doubt(r.head < edgeNear && !sized && t.bits < 24, 0.8, "something unknown lies before the first member")
-		doubt(r.base > 0 && (r.unit > 1 || r.baseFrom == fromHeader) && !sized, 0.6, "offsets seldom count from there")
+		doubt(r.base > 0 && (r.unit > 1 || r.baseFrom == fromHeader && !sized), 0.6, "offsets seldom count from there")
 		unannounced := r.last <= r.start && !r.apart() && !r.frame.pointer.present() && r.index.size-r.end > 32
 		doubt(unannounced && r.tail < edgeNear && !sized, 0.6, "nothing shows where the last member ends")
 		doubt(!r.sorted && t.bits < 24 && !(placed && r.base == 0 && (counted || named)), 0.4, "the offsets are in no order")

@@ -136,7 +136,7 @@ func (s *search) nameWithin(r *reading, names []nameField) (best nameField) {
 			}
 		}
 		for _, empty := range [...]cut{{max(r.lo, r.ends.lo-8), r.ends.lo}, {r.ends.hi + 1, min(r.hi, r.ends.hi+9)}} {
-			for record := empty.lo; record < empty.hi && !r.rows.loose; record++ {
+			for record := empty.lo; record < empty.hi && !r.rows.loose && r.size.present(); record++ {
 				if isNamed(record) {
 					name.namedEmpty++
 					name.bits += min(weighName(s.nameOf(r, record))-2, 3)

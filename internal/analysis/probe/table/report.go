@@ -19,7 +19,7 @@ func (r *reading) report(confidence float64, doubts []string) Table {
 			member.Name = r.nameList.names[i]
 		}
 		// Among offsets alone, the last may only close the member before it.
-		closes := !r.size.present() && (e.start == 0 || e.record == r.ends.hi)
+		closes := !r.size.present() && (e.start == 0 || e.record == r.ends.hi && r.frame.counts == countMembers)
 		if e.stray || e.size == 0 && (member.Name == "" || r.rows.loose || closes) {
 			continue
 		}

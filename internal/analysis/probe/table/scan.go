@@ -182,7 +182,7 @@ func (s *search) enough(r *rows, f field, list []extent) bool {
 // rising tries a column as offsets in the order of the members.
 func (s *search) rising(r *rows, f field, seed int) cut {
 	list := s.run(r, f, seed, func(earlier, later int64) bool { return earlier <= later })
-	if s.enough(r, f, list) && !s.cutShort(r, f, list) && !s.isCoarse(r, f, list) {
+	if len(list) >= s.lengths.lo && len(list) < s.lengths.hi && s.enough(r, f, list) && !s.cutShort(r, f, list) && !s.isCoarse(r, f, list) {
 		s.offsets(r, f, list, list)
 	}
 	return cutOf(list)
@@ -258,7 +258,7 @@ func (s *search) anyOffsets(r *rows, f field, list []extent) {
 			distinct, highest = distinct+1, max(highest, e.start)
 		}
 	}
-	if s.work -= int64(4 * len(sample)); 3*distinct >= 2*len(sample) && 2*highest >= int64(len(list)) {
+	if s.work -= int64(4 * len(sample)); 3*distinct >= 2*len(sample) && int64(len(list)) < 4096+s.work/16 && 2*highest >= int64(len(list)) {
 		s.offsets(r, f, list, s.sortedByStart(list))
 	}
 }

@@ -199,7 +199,7 @@ func (w *scribe) membersToTheNext(record, base string) {
 	}
 	starts := fmt.Sprintf("[%s for record in records]", sum(base, times("record[0]", w.unit)))
 	switch {
-	case w.last == w.base+w.high:
+	case w.last == w.base+w.high && (!w.named() || w.frame.counts == countMembers):
 	case w.last == w.data.size:
 		starts += " + [f.size]"
 	default:

@@ -103,6 +103,7 @@ type search struct {
 	targets   []int64 // where those point
 	alone     bool    // columns are tried by themselves, not in pairs
 	paired    map[pairing]span
+	lengths   cut // of the rising columns that are tried
 	revisited *reading
 	foreign   []span // tables of members that are not in this file
 
@@ -112,8 +113,10 @@ type search struct {
 	baseList []base
 }
 
+var anyLength = cut{0, 2 * maxRecords}
+
 func newSearch(shared *inference, index *file, name string) *search {
-	s := &search{inference: shared, index: index, indexName: name, paired: make(map[pairing]span)}
+	s := &search{inference: shared, index: index, indexName: name, lengths: anyLength, paired: make(map[pairing]span)}
 	s.readWords()
 	s.targets = s.pointers()
 	return s
@@ -184,7 +187,11 @@ func (s *search) lookAgain() {
 
 func (s *search) scanAll(width int, windows []window, walk walker) {
 	for _, w := range windows {
-		s.stage(max(float64(w.share), 0.2)*float64(width)/4, func() { s.scan(w, width, walk) })
+		shares := max(float64(w.share), 0.2) * float64(width) / 4
+		if s.alone || s.lengths.hi < anyLength.hi {
+			shares /= 2
+		}
+		s.stage(shares, func() { s.scan(w, width, walk) })
 	}
 }
 
@@ -196,7 +203,11 @@ func (s *search) allVarying() {
 }
 
 func (s *search) widePairs() {
-	s.scanAll(4, s.windows(), s.rising)
+	// Short columns are many and seldom tables, so they must not use up what the long ones need.
+	for _, s.lengths = range []cut{{10, anyLength.hi}, {0, 10}} {
+		s.scanAll(4, s.windows(), s.rising)
+	}
+	s.lengths = anyLength
 	s.allVarying()
 	s.scanAll(4, s.windows(), s.unordered)
 }

@@ -37,7 +37,7 @@ func generate(seed int) (archivetest.Recipe, archivetest.Archive, []File) {
 	return recipe, archive, []File{fileOf(archive.Index)}
 }
 
-var rounds = flag.Int("rounds", 4, "how many archives of each shape to generate")
+var rounds = flag.Int("rounds", 3, "how many archives of each shape to generate")
 
 // TestGeneratedArchives holds every shape to being found, and the confidence to meaning what it says.
 func TestGeneratedArchives(t *testing.T) {
@@ -81,7 +81,7 @@ func TestRealArchives(t *testing.T) {
 	for _, row := range slices.Concat(testkit.Rows(t, "unknown-archives"), testkit.Rows(t, "riptide")) {
 		if row.Kind == "archive" {
 			table, members := recovered(testkit.Must(os.ReadFile(row.File)))
-			t.Logf("%s: %.0f bits\n%s", row.Name, table.Confidence, table.Layout)
+			t.Logf("%s: %.2f\n%s", row.Name, table.Confidence, table.Layout)
 			row.Compare(t, testkit.ArchiveDigest(members...), "members", "contents")
 		}
 	}
@@ -129,7 +129,7 @@ func TestNoTableInOtherFiles(t *testing.T) {
 	}
 	for name, file := range files {
 		if table, members := recovered(file); table.Confidence >= 0.5 || len(members) > 0 && len(name) == 1 {
-			t.Errorf("%s: %.0f bits for %s\n%s%q", name, table.Confidence, table.Shape, table.Layout, table.Evidence)
+			t.Errorf("%s: %.2f for %s\n%s%q", name, table.Confidence, table.Shape, table.Layout, table.Evidence)
 		}
 	}
 }

@@ -170,6 +170,8 @@ func (s *search) weighPadding(c *columns, members []extent, t *testimony) (worth
 		case !s.data.blank(end-1, next):
 			t.padded++
 			worth += min(float64(next-end), 3)
+		case next-end >= 16 && !s.data.blank(next-1, next+4):
+			worth++
 		}
 	}
 	return min(max(worth, -16), taper(worth, 12))
@@ -256,6 +258,7 @@ func (s *search) tryInnerSize(rooms []extent, f field, grain int64) (innerSize, 
 	inner := innerSize{size: f, header: least}
 	if grain > 1 && least >= int64(f.end()) {
 		// The header is the shortest after which only padding is left.
+		least = min(least, int64(f.end())+64)
 		for inner.header = int64(f.end()); inner.header <= least; inner.header++ {
 			clean := most-inner.header < grain
 			for i, e := range rooms {
@@ -267,7 +270,7 @@ func (s *search) tryInnerSize(rooms []extent, f field, grain int64) (innerSize, 
 		}
 		if inner.header > least {
 			inner.header = int64(f.end())
-			if grain > 16 && f.width == 2 {
+			if grain > 16 && (f.width == 2 || !slices.ContainsFunc(rooms, func(e extent) bool { return e.size > grain })) {
 				return innerSize{}, 0
 			}
 		}

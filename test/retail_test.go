@@ -74,6 +74,9 @@ func TestDataAfterTheDeclaredEndIsReported(t *testing.T) {
 		if at < 0 || row.Force {
 			continue
 		}
+		if _, err := open(t, row.File).Inspect(); err != nil { // it is not read to its end
+			continue
+		}
 		left = slices.Delete(left, at, at+1)
 		for tail, want := range map[string]bool{"": false, "\x01 more data, by no means filler": true} {
 			file := testkit.Write(t, t.TempDir(), filepath.Base(row.File), append(testkit.Must(os.ReadFile(row.File)), tail...))

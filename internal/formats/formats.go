@@ -86,6 +86,7 @@ var known = slices.Concat([]*format.Format{
 	font.Format,
 	sounds.Format, // it opens as an AIFF file does
 	aiff.Format,
+	pcm.SXD,
 	pcm.Format,
 	film.Format,
 	datastream.Format,

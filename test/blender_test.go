@@ -95,7 +95,8 @@ func TestBlender(t *testing.T) {
 		jobs = append(jobs, blenderJob{d.at(diggerGLB), edit})
 		return d
 	}
-	untouched := []desk{edited(""), edited(`show_clip("walk", 5); options["export_current_frame"] = True`), edited(`show_clip("walk", 0)`)}
+	const atRest = `assert not any(thing.animation_data and thing.animation_data.action for thing in objects)`
+	untouched := []desk{edited(atRest), edited(`show_clip("walk", 5); options["export_current_frame"] = True`), edited(`show_clip("walk", 0)`)}
 	for _, folder := range []string{"models", "spring", "tll"} {
 		d := desk{t, t.TempDir(), "mod"}
 		os.CopyFS(d.at("mod"), os.DirFS(testkit.Corpus(t, "total-annihilation/"+folder)))

@@ -130,3 +130,12 @@ func FuzzRead(f *testing.F) {
 		return geom.Flatten(m, geom.Pose(m, nil, 0)), nil
 	}, glb(m), []byte(square))
 }
+
+func TestACameraHasANodeToItself(t *testing.T) {
+	m := textured()
+	m.Nodes[0].Camera = &media.Camera{FieldOfView: 1, Near: 0.1}
+	nodes := testkit.Must(read(glb(m))).Nodes
+	if len(nodes) != 2 || nodes[0].Name != "arm" || nodes[0].Camera == nil || nodes[0].Mesh != nil || nodes[1].Parent != 0 || nodes[1].Mesh == nil {
+		t.Errorf("the nodes are %+v", nodes)
+	}
+}

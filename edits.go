@@ -49,7 +49,7 @@ type Action string
 
 // The actions.
 const (
-	// ActionReplace gives a file or a part new content. A picture, sound or text is encoded like the
+	// ActionReplace gives a file or a part new content. A picture, sound, text or model is encoded like the
 	// original, and a file of the original's own format goes in as it is.
 	ActionReplace = Action(edit.Replace)
 	// ActionAdd puts in a new file as it is, or a folder with all that it holds. Folders above it are made.

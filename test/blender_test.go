@@ -107,7 +107,7 @@ func TestBlender(t *testing.T) {
 		}
 		untouched = append(untouched, d)
 	}
-	three, posed := edited(threeEdits), edited(`show_clip("walk", 7); options["export_current_frame"] = True`+threeEdits)
+	three, posed := edited(threeEdits+"\n"+`options["export_format"] = "GLTF_SEPARATE"`), edited(`show_clip("walk", 7); options["export_current_frame"] = True`+threeEdits)
 	bent := edited(`objects["body"].scale = (-1, 2, 1); objects["hat"].rotation_quaternion = (0.9, 0.3, 0, 0)` + "\n" +
 		`delete_faces("larm", lambda face: face.index == 0)`)
 	if len(jobs) < 40 {

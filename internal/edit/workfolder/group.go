@@ -3,6 +3,7 @@ package workfolder
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 
@@ -66,6 +67,9 @@ func (f *folder) editedGroups(asset *convert.Asset) (groups []*group, err error)
 		if err := f.addFrames(g); err != nil {
 			return nil, err
 		}
+		if len(g.changed()) > 0 {
+			f.takeLinked(g)
+		}
 	}
 	return slices.DeleteFunc(groups, func(g *group) bool { return !f.isEdited(g) }), nil
 }
@@ -104,6 +108,17 @@ func (f *folder) addFrames(g *group) error {
 		g.outputs = append(g.outputs, last)
 	}
 	return nil
+}
+
+// takeLinked takes in the buffers and textures that an edited model names. They are neither strays nor second edits of it.
+func (f *folder) takeLinked(g *group) {
+	for _, out := range g.outputs {
+		for _, file := range out.files {
+			linked := importer.Linked(file)
+			maps.Copy(f.files.linked, linked)
+			out.edits = slices.DeleteFunc(out.edits, func(other *tree.Node) bool { return linked[other.Path()] })
+		}
+	}
 }
 
 func (f *folder) isEdited(g *group) bool {

@@ -29,6 +29,7 @@ type index struct {
 	byAlias map[string][]*tree.Node
 	names   map[*tree.Node]string
 	taken   map[*tree.Node]bool
+	linked  map[string]bool // the paths of the files that edited models name
 	// textStems holds the stem of each output that is text.
 	textStems map[string]bool
 	folded    map[string]bool // the names of all outputs, once they are needed
@@ -36,7 +37,8 @@ type index struct {
 
 func newIndex(dir *tree.Node, manifest *convert.Manifest, im importer.Importer, options Options) (*index, error) {
 	x := &index{Options: options, recorded: map[string]bool{convert.ManifestName: true}, byName: make(map[string]*tree.Node),
-		byAlias: make(map[string][]*tree.Node), names: make(map[*tree.Node]string), taken: make(map[*tree.Node]bool), textStems: make(map[string]bool)}
+		byAlias: make(map[string][]*tree.Node), names: make(map[*tree.Node]string), taken: make(map[*tree.Node]bool), textStems: make(map[string]bool),
+		linked: make(map[string]bool)}
 	needed := make(map[string]bool) // folders
 	for _, asset := range manifest.All() {
 		for i, output := range asset.Outputs {
@@ -146,7 +148,7 @@ func (x *index) fits(file *tree.Node, output string, made convert.Made) bool {
 // strays refuses each file that could be an edit, and that no output has taken.
 func (x *index) strays() (refused edit.Refusals) {
 	for _, file := range x.others {
-		if x.taken[file] || x.isNote(file) || x.isRebuiltDisc(file) {
+		if x.taken[file] || x.linked[file.Path()] || x.isNote(file) || x.isRebuiltDisc(file) {
 			continue
 		}
 		err := fmt.Errorf("it belongs to no asset; save an edit under the name that convert gave it, give a new file to --add, "+

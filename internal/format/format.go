@@ -46,7 +46,7 @@ type Format struct {
 	Claims *Claims
 	// Targets are outputs of the format's own that fit no kind of media.
 	Targets []Target
-	// Revision tells the texts of a description apart, so that convert does its files again when it changes.
+	// Revision tells the texts of a description apart, so that convert does its files again when it changes. Other formats have none.
 	Revision string
 	// Everyday marks a format that opens anywhere already, such as PNG.
 	Everyday bool

@@ -150,4 +150,4 @@ var known = slices.Concat([]*format.Format{
 	pict.Format,
 	iff.Format,
 	text.Format,
-}, opera.SystemFiles, everyday.Formats)
+}, described.BuiltIn, opera.SystemFiles, everyday.Formats)

@@ -59,8 +59,8 @@ func Run(ctx context.Context, src *format.Source, known *format.Format, knowledg
 		return Result{Verdict: "the file is empty"}, err
 	}
 	steps := []func(){p.entropy, p.embedded, p.pixels, p.palettes, p.sound}
-	// The chunks of a known picture or sound hop just as an archive's members do.
-	if known == nil || known.Kind == media.KindArchive || known.Members != nil || known.Kind == media.KindText {
+	// The chunks of a known picture or sound hop just as an archive's members do. A described file is a pack, whatever it gives.
+	if known == nil || known.Revision != "" || known.Kind == media.KindArchive || known.Members != nil || known.Kind == media.KindText {
 		steps = append(steps, p.tables)
 	}
 	if known == nil || known.Program != nil {

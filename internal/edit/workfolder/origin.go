@@ -184,7 +184,8 @@ func (o *origin) node(file string) (*tree.Node, error) {
 		}
 	}
 	if asset := o.assets[file]; asset != nil && !n.IsFolder() && !n.IsPart() {
-		if id := asset.Format; id != "" && id != tree.Unknown && id != tree.Folder && n.Tree().Format(id) == nil {
+		formatless := []string{"", tree.Unknown, tree.Folder, tree.Empty, tree.Section}
+		if id := asset.Format; n.Tree().Format(id) == nil && !slices.Contains(formatless, id) {
 			return nil, n.Fail(fmt.Errorf("it was converted as %q, %w", id, errNotLoaded))
 		}
 		n = asConverted(n, asset)

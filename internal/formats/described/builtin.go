@@ -36,6 +36,6 @@ func builtIn(name string, evidence format.Evidence) *format.Format {
 		d.read, d.fits = whole.read, whole.fits
 	})
 	f := d.descriptor(func(function string) bool { return bytes.Contains(text, []byte(" "+function+"(")) })
-	f.Evidence = evidence
+	f.Evidence, f.Revision = evidence, revisionOf(text)
 	return f
 }

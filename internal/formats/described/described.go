@@ -56,9 +56,11 @@ func Load(file string, text []byte) (f *format.Format, err error) {
 		return nil, err
 	}
 	f = d.descriptor(func(name string) bool { return uses[name] })
-	f.Revision = fmt.Sprintf("%016x", xxh3.Hash(text))
+	f.Revision = revisionOf(text)
 	return f, nil
 }
+
+func revisionOf(text []byte) string { return fmt.Sprintf("%016x", xxh3.Hash(text)) }
 
 // compile also returns the names of the functions that the text calls or passes on.
 func compile(file string, text []byte) (*starlark.Program, map[string]bool, error) {

@@ -63,7 +63,7 @@ import (
 )
 
 // All holds every format. The best score wins a file, and of equal scores the earlier here.
-var All = slices.Concat(known, []*format.Format{rawimage.Format, probe.Inferred(Probing, described.Load), probe.Carved(Probing)})
+var All = slices.Concat(known, []*format.Format{rawimage.Format, probe.Inferred(Probing, described.Load), probe.Carved(Probing), probe.Found(Probing)})
 
 // Probing is what guesses about unknown bytes may draw on.
 var Probing = probe.Knowledge{Formats: known, Signatures: signatures.All}
@@ -76,6 +76,8 @@ var known = slices.Concat([]*format.Format{
 	cd.Other,
 	archive.Zip,
 	archive.SevenZip,
+	archive.Gzip,
+	archive.Zlib,
 
 	rsrc.Format, // its header and table pass for chunks before a cel
 	cel.Format,

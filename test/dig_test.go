@@ -1,0 +1,167 @@
+package whole_test
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/formats/threedo/chunks"
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+// diamond is a sprite in six shades, which is stored in packed rows of four bits.
+func diamond(hue uint8) *image.NRGBA {
+	img := image.NewNRGBA(image.Rect(0, 0, 61, 31))
+	for y := range 31 {
+		for x := range 61 {
+			if far := max(x-30, 30-x)/2 + max(y-15, 15-y); far <= 15 {
+				img.SetNRGBA(x, y, color.NRGBA{0x21 * uint8(1+far/3), hue, 0x42, 0xFF})
+			}
+		}
+	}
+	return img
+}
+
+// celsWithoutChunks stores sprites as flags, a palette, PRE0 and rows. With pointers it stores CCBs that share the first palette.
+func celsWithoutChunks(shared bool, sprites ...*image.NRGBA) []byte {
+	pack := []byte("\x7F\x01\x02\x03")
+	for i, sprite := range sprites {
+		file := testkit.Must(chunks.Split(celOf(sprite)))
+		ccb, rows := file.First("CCB ").Body[4:], file.First("PDAT").Body
+		palette := append(bytes.Clone(file.First("PLUT").Body[4:]), make([]byte, 32)...)[:32]
+		if !shared {
+			pack = slices.Concat(pack, ccb[:4], palette, ccb[52:56], rows)
+			continue
+		}
+		if i == 0 {
+			pack = append(pack, palette...)
+		}
+		pack = slices.Concat(pack, ccb[:8], testkit.Bytes(len(pack)+len(ccb), 4), ccb[16:], rows)
+	}
+	return pack
+}
+
+func found(report *trowel.Report) (paths []string) {
+	for _, asset := range report.Assets {
+		if asset.Status == trowel.StatusFound {
+			paths = append(paths, asset.Path)
+		}
+	}
+	return paths
+}
+
+func findsOf(t testing.TB, path string) (names []string) {
+	for _, node := range testkit.Must(open(t, path).Dig()) {
+		names = append(names, node.Name())
+	}
+	return names
+}
+
+func paint(img *image.NRGBA, area image.Rectangle, c color.Color) *image.NRGBA {
+	draw.Draw(img, area, image.NewUniform(c), image.Point{}, draw.Src)
+	return img
+}
+
+func TestConvertDigsUnlessToldNotTo(t *testing.T) {
+	var picture bytes.Buffer
+	png.Encode(&picture, dot(1))
+	d := newDesk(t, "game", trowel.ConvertOptions{NoDig: true}, "game/pack", append(celsWithoutChunks(false, diamond(0), diamond(0x84)), picture.Bytes()...))
+	if files := filesIn(d.at("work")); len(files) > 1 {
+		t.Errorf("without digging there are %q", files)
+	}
+	report, names := convert(t, d.at("game"), d.at("work"), trowel.ConvertOptions{}), findsOf(t, d.at("game/pack"))
+	if len(names) != 3 || names[0] != "0000002C.cel" || !strings.HasSuffix(names[2], ".png") {
+		t.Fatalf("the finds are %q", names)
+	}
+	testkit.WantEqual(t, "the found files", found(report), "game/pack/"+names[0], "game/pack/"+names[1], "game/pack/"+names[2])
+	d.shows("work/pack/"+names[1]+".png", diamond(0x84))
+	d.shows("game/pack/"+names[1], diamond(0x84))
+	if !bytes.Equal(d.read("work/pack/"+names[2]), picture.Bytes()) {
+		t.Error("the embedded picture is not copied as it is")
+	}
+	if children, _ := open(t, d.at("game/pack")).Children(); len(children) > 0 {
+		t.Errorf("a plain listing has %d members", len(children))
+	}
+	if guess := bestGuess(t, celsWithoutChunks(false, diamond(0), diamond(0x84), diamond(0xFF))); guess.Kind != "cels" {
+		t.Errorf("the best guess is %+v", guess)
+	}
+}
+
+func TestAFoundFileThatIsDamagedFailsNothing(t *testing.T) {
+	var picture bytes.Buffer
+	png.Encode(&picture, diamond(0))
+	broken := picture.Bytes()
+	broken[len(broken)-30] ^= 0xFF
+	inner := zipOf("a.txt", []byte("some text to be damaged"))
+	inner[40] ^= 0xFF
+	d := newDesk(t, "pack", trowel.ConvertOptions{}, "pack", slices.Concat([]byte("\x7F\x01\x02\x03"), broken, inner))
+	report := convert(t, d.at("pack"), d.at("again"), trowel.ConvertOptions{})
+	warned := slices.ContainsFunc(report.Assets, func(a trowel.Asset) bool { return len(a.Warnings) > 0 })
+	if len(report.Failed()) > 0 || !warned {
+		t.Errorf("the report is %+v", report.Assets)
+	}
+}
+
+func TestFoundCelsTakeAnotherPalette(t *testing.T) {
+	d := newDesk(t, "pack", trowel.ConvertOptions{}, "pack", celsWithoutChunks(false, diamond(0), diamond(0x84)), "blue.cel", celOf(diamond(0xFF)))
+	second := findsOf(t, d.at("pack"))[1]
+	for palette, want := range map[string]*image.NRGBA{"8": diamond(0), "0x8": diamond(0), "blue.cel": diamond(0xFF), "nothing": diamond(0x84), "grey": nil} {
+		pack := testkit.Must(open(t, d.at("pack")).As("", map[string]string{"palette": palette}))
+		got := testkit.Must(png.Decode(bytes.NewReader(export(t, testkit.Must(pack.Open(second)), "png")[0])))
+		if r, g, b, _ := got.At(30, 5).RGBA(); want == nil && (r != g || g != b) || want != nil && !bytes.Equal(testkit.Pixels(got), want.Pix) {
+			t.Errorf("palette=%s gives other colours", palette)
+		}
+	}
+}
+
+func TestAFoundCelIsRebuiltInItsPlace(t *testing.T) {
+	original := celsWithoutChunks(false, diamond(0), diamond(0x84), diamond(0xFF))
+	for source, file := range map[string][]byte{"pack": original, "game.zip": zipOf("pack", original)} {
+		d := newDesk(t, source, editable, source, file)
+		inside := strings.TrimPrefix("/pack", "/"+source)
+		names := findsOf(t, d.at(source+inside))
+		edited := paint(diamond(0x84), image.Rect(16, 10, 45, 20), color.NRGBA{0xFF, 0xFF, 0, 0xFF})
+		d.save("work/pack/"+names[1]+".png", edited)
+		testkit.Must(d.rebuild("new", trowel.WriteOptions{}))
+		testkit.WantEqual(t, "the finds", findsOf(t, d.at("new"+inside)), names...)
+		for i, want := range []*image.NRGBA{diamond(0), edited, diamond(0xFF)} {
+			d.shows("new"+inside+"/"+names[i], want)
+		}
+		if got := d.read("new" + inside); len(got) != len(original) {
+			t.Errorf("the pack has %d bytes, and had %d", len(got), len(original))
+		}
+	}
+}
+
+func TestWhatDoesNotFitAFindsPlaceIsRefused(t *testing.T) {
+	var small, large bytes.Buffer
+	png.Encode(&small, dot(1))
+	png.Encode(&large, diamond(0))
+	d := newDesk(t, "pack", editable, "pack", append(celsWithoutChunks(true, diamond(0), diamond(0)), small.Bytes()...))
+	names := findsOf(t, d.at("pack"))
+	first, noisy := "work/pack/"+names[0]+".png", diamond(0)
+	for i := range 61 * 31 {
+		noisy.Set(i%61, i/61, diamond(0).At(30, 15+3*(i%5)))
+	}
+	for cause, img := range map[string]image.Image{
+		"there is room for": noisy,
+		"its own 61 x 31":   diamond(0).SubImage(image.Rect(0, 0, 50, 31)),
+		"room for 0":        paint(diamond(0), image.Rect(28, 13, 32, 17), color.White),
+	} {
+		d.save(first, img)
+		d.refuses("new", trowel.WriteOptions{}, names[0], cause)
+	}
+	inOldColours := paint(diamond(0), image.Rect(24, 13, 36, 17), diamond(0).At(30, 15))
+	d.save(first, inOldColours)
+	testkit.Must(d.rebuild("fits", trowel.WriteOptions{}))
+	d.shows("fits/"+names[0], inOldColours)
+	d.shows("fits/"+names[1], diamond(0))
+	testkit.Write(t, d.dir, "work/pack/"+names[2], large.Bytes())
+	d.refuses("new", trowel.WriteOptions{}, names[2], "there is room for")
+}

@@ -5,6 +5,7 @@ package bench
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/trowel/trowel/internal/testkit"
@@ -22,14 +23,22 @@ func BenchmarkPatch600MB(b *testing.B) {
 			const picture = "/000/ruby.cel"
 			testkit.Run(b, binary, "replace", disc+picture, in("new.png"), "--force", "-o", in("rebuilt"))
 			changed := len(testkit.Run(b, binary, "cat", in("rebuilt")+picture))
+			var wall, cpu []float64
+			var peak float64
 			for b.Loop() {
-				ours := measure(b, binary, "replace", disc+picture, in("new.png"), "--force", "-o", in("ours.xdelta"))
-				theirs := measure(b, "xdelta3", "-e", "-f", "-s", disc, in("rebuilt"), in("theirs.xdelta"))
-				b.ReportMetric(float64(ours.wall)/float64(theirs.wall), "times-xdelta3")
-				b.ReportMetric(float64(ours.cpu)/float64(theirs.cpu), "times-xdelta3-cpu")
-				b.ReportMetric(float64(testkit.Must(os.Stat(in("ours.xdelta"))).Size())/float64(changed), "times-changed-bytes")
-				b.ReportMetric(ours.peakMB, "MB")
+				for range 5 {
+					ours := measure(b, binary, "replace", disc+picture, in("new.png"), "--force", "-o", in("ours.xdelta"))
+					theirs := measure(b, "xdelta3", "-e", "-f", "-s", disc, in("rebuilt"), in("theirs.xdelta"))
+					wall, cpu = append(wall, float64(ours.wall)/float64(theirs.wall)), append(cpu, float64(ours.cpu)/float64(theirs.cpu))
+					peak = max(peak, ours.peakMB)
+				}
 			}
+			slices.Sort(wall)
+			slices.Sort(cpu)
+			b.ReportMetric(wall[len(wall)/2], "times-xdelta3")
+			b.ReportMetric(cpu[len(cpu)/2], "times-xdelta3-cpu")
+			b.ReportMetric(float64(testkit.Must(os.Stat(in("ours.xdelta"))).Size())/float64(changed), "times-changed-bytes")
+			b.ReportMetric(peak, "MB")
 			testkit.Run(b, "xdelta3", "-d", "-f", "-s", disc, in("ours.xdelta"), in("patched"))
 			testkit.Run(b, "cmp", in("patched"), in("rebuilt"))
 		})

@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/sha1"
 	"encoding/binary"
-	"hash"
-	"hash/adler32"
 	"io"
 	"math/bits"
 	"sync"
@@ -26,8 +24,8 @@ type Source struct {
 	SHA1 [sha1.Size]byte
 
 	data    *io.SectionReader
-	windows []hash.Hash32 // the checksum of each
-	anchors []anchor      // by the top bits of their hash
+	windows []adler  // the checksum of each
+	anchors []anchor // by the top bits of their hash
 	shift   int
 }
 
@@ -72,9 +70,9 @@ func (s *Source) read(ctx context.Context, spacing int64) error {
 		}
 		unhashed <- data
 		if start%windowSize == 0 {
-			s.windows = append(s.windows, adler32.New())
+			s.windows = append(s.windows, newAdler())
 		}
-		s.windows[start/windowSize].Write(data)
+		s.windows[start/windowSize].add(data)
 		for at := int64(0); at+anchorSize <= int64(len(data)); at += spacing {
 			if slot, check := s.slot(data[at:]); slot.check == 0 {
 				*slot = anchor{check, uint32(start + at)}

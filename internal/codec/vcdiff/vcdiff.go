@@ -6,7 +6,6 @@ package vcdiff
 import (
 	"cmp"
 	"context"
-	"hash/adler32"
 	"io"
 	"slices"
 
@@ -57,7 +56,7 @@ func (w *Writer) Unchanged(size int64) (err error) {
 		w.matchPending()
 		w.matcher.take(step{copySource, int32(take), at})
 		if take == windowSize && at+windowSize <= source.data.Size() {
-			err = w.endWindow(windowSize, source.windows[at/windowSize].Sum32())
+			err = w.endWindow(windowSize, source.windows[at/windowSize].value())
 			continue
 		}
 		w.pending = slices.Grow(w.pending, take)[:w.matched+take]
@@ -87,7 +86,9 @@ func (w *Writer) Close() error {
 
 func (w *Writer) flush() error {
 	w.matchPending()
-	return w.endWindow(len(w.pending), adler32.Checksum(w.pending))
+	checksum := newAdler()
+	checksum.add(w.pending)
+	return w.endWindow(len(w.pending), checksum.value())
 }
 
 func (w *Writer) endWindow(size int, checksum uint32) error {

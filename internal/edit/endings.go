@@ -14,7 +14,8 @@ import (
 
 // foreignEndings promise formats in which nothing comes out, each with what to do instead.
 var foreignEndings = []struct{ endings, advice string }{
-	{".ips .bps .ups .aps .ppf .rup .bsdiff .bdf .patch .diff .delta .xd .xd3 .xdelta3 .vcd", "rebuild and replace write a patch if its name ends in .xdelta"},
+	{".ips .bps .ups .aps .ppf .rup .bsdiff .bdf .patch .diff .delta .xd .xd3 .xdelta3 .vcd",
+		"rebuild and replace write a patch if its name ends in .xdelta"},
 	{".chd", "name a .cue, which `chdman createcd` packs"},
 	{".cso .ciso .ecm .nrg .mds .mdf .ccd .cdi .gdi .toc .pbp .isz .daa .rvz .dmg", "a disc comes out as .iso, or as .cue and .bin"},
 	{".zip .7z .rar .tar .gz .tgz .bz2 .xz .zst .lzh .cab", "write it unpacked, and pack it with another program"},
@@ -60,7 +61,8 @@ func checkName(t *tree.Tree, f *format.Format, original string, out Output) erro
 	}
 	promised := promisedBy(t, out.Path)
 	if f != nil && promised != nil && promised.Write.Shape == format.Sheet && f.Write.Shape != format.Sheet {
-		return fmt.Errorf("%s: the output is one file of the format %s, which a name in %s would belie", names.Printable(out.Path), f.ID, filepath.Ext(out.Path))
+		return fmt.Errorf("%s: the output is one file of the format %s, which a name in %s would belie",
+			names.Printable(out.Path), f.ID, filepath.Ext(out.Path))
 	}
 	return nil
 }

@@ -22,12 +22,17 @@ const (
 	exitOK = iota
 	exitLost
 	exitWrongCall
+
+	// diff and grep keep to the statuses of their namesakes.
+	exitNo      = 1
+	exitTrouble = 2
 )
 
 // An app is one call of the program.
 type app struct {
 	stdout, stderr io.Writer
 	lost           bool                   // something failed, and was reported
+	answers, no    bool                   // the status is the answer to a question, and that is no
 	started        bool                   // the arguments were accepted
 	met            map[string]bool        // the formats of the files worked on
 	formats        func() []trowel.Format // with the descriptions, once there is a tree
@@ -64,8 +69,13 @@ func Main() int {
 	default:
 		a.fail(err)
 	}
-	if a.lost {
+	switch {
+	case a.lost && a.answers:
+		return exitTrouble
+	case a.lost:
 		return exitLost
+	case a.no:
+		return exitNo
 	}
 	return exitOK
 }
@@ -111,6 +121,9 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 		a.identifyCommand(),
 		a.lsCommand(),
 		a.catCommand(),
+		a.verifyCommand(),
+		a.diffCommand(),
+		a.grepCommand(),
 		a.inspectCommand(),
 		a.probeCommand(),
 		a.disasmCommand(),

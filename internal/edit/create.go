@@ -42,7 +42,10 @@ func Pack(ctx context.Context, folder *tree.Node, f *format.Format, out Output) 
 		list[i] = format.Entry{Fate: format.Added,
 			Member: format.Member{Path: m.path, Folder: own.Folder, Size: own.Size, ModTime: own.ModTime, Open: own.Open, Err: own.Err}}
 	}
-	return create(ctx, []*tree.Node{folder}, f, out, func(w *format.Writing) error { return f.Write.Container(w, list) })
+	return create(ctx, []*tree.Node{folder}, f, out, func(w *format.Writing) error {
+		warnOfMod(w, f, folder)
+		return f.Write.Container(w, list)
+	})
 }
 
 // A newMember is a file or folder of the user's, with the path that it is to have in a container.

@@ -35,6 +35,8 @@ type Format struct {
 
 	// Write holds the ways back. Its zero value is a format that is only read.
 	Write Writers
+	// Verify holds the checks of a disc or an archive.
+	Verify Checks
 	// Program loads an executable, for listings.
 	Program func(*Source) (*program.Program, error)
 

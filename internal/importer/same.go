@@ -43,7 +43,7 @@ func Same(then, now *tree.Node) bool {
 		})
 	case *media.Sound:
 		sound, ok := m.(*media.Sound)
-		return ok && sameSound(old, sound)
+		return ok && SameSound(old, sound)
 	}
 	return false
 }
@@ -79,8 +79,8 @@ func samePixels(then, now image.Image) bool {
 	return true
 }
 
-// sameSound allows for the editors that drop loops and markers.
-func sameSound(then, now *media.Sound) bool {
+// SameSound compares samples, and allows for the editors that drop loops and markers.
+func SameSound(then, now *media.Sound) bool {
 	switch {
 	case then.Rate != now.Rate || then.Channels != now.Channels || then.Length != now.Length,
 		len(now.Loops) > 0 && !slices.Equal(then.Loops, now.Loops),

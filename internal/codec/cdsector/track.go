@@ -1,7 +1,6 @@
 package cdsector
 
 import (
-	"context"
 	"encoding/binary"
 	"io"
 	"sync"
@@ -16,6 +15,7 @@ type Track struct {
 	*io.SectionReader
 	layout Layout
 	image  io.ReaderAt
+	stored int64 // the image's size
 	count  int64 // of whole sectors
 	habit  func() habit
 
@@ -25,7 +25,7 @@ type Track struct {
 
 // Open returns the data of an image of that size.
 func (l Layout) Open(image io.ReaderAt, size int64) *Track {
-	t := &Track{layout: l, image: image, count: size / l.Stride}
+	t := &Track{layout: l, image: image, stored: size, count: size / l.Stride}
 	t.habit = sync.OnceValue(t.survey)
 	g := gatherer{Layout: l, image: image, size: size}
 	if l.HasEDC() {
@@ -68,32 +68,24 @@ func (t *Track) Damage(offset, size int64) error {
 	}
 }
 
-// CheckAll reads the whole track, and returns its bad sectors. It goes on past what cannot be read, which is then the error.
-func (t *Track) CheckAll(ctx context.Context) ([]int64, error) {
-	var unread fault.Losses
-	buffer := make([]byte, sectorsARead*DataSize)
-	for at := int64(0); at < t.Size() && ctx.Err() == nil; {
-		n, err := t.ReadAt(buffer, at)
-		if at += int64(n); n < len(buffer) && at < t.Size() {
-			unread.Add(err)
-			at = binio.RoundUp(at+1, DataSize)
-		}
-	}
-	return t.Bad(0, t.Size()), fault.Join(ctx.Err(), unread.Err())
-}
-
 func (t *Track) check(sectors []byte, first int64) {
 	stride := t.layout.Stride
 	for n := first; int64(len(sectors)) >= stride; n, sectors = n+1, sectors[stride:] {
-		if v := t.layout.judge(sectors[:stride]); v != right && v != exempt && t.habit().condemns(v) {
-			t.mu.Lock()
-			if t.bad == nil {
-				t.bad = make(map[int64]bool)
-			}
-			t.bad[n] = true
-			t.mu.Unlock()
-		}
+		t.checkOne(sectors[:stride], n)
 	}
+}
+
+func (t *Track) checkOne(sector []byte, n int64) verdict {
+	v := t.layout.judge(sector)
+	if v != right && v != exempt && t.habit().condemns(v) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.bad == nil {
+			t.bad = make(map[int64]bool)
+		}
+		t.bad[n] = true
+	}
+	return v
 }
 
 // A verdict is what one sector's EDC says.

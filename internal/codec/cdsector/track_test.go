@@ -54,7 +54,8 @@ func TestWhichSectorsAreBad(t *testing.T) {
 				}
 			})
 			track := l.Open(bytes.NewReader(image), int64(len(image)))
-			testkit.WantEqual(t, name, testkit.Must(track.CheckAll(t.Context())), c.want...)
+			testkit.Must(io.Copy(io.Discard, track))
+			testkit.WantEqual(t, name, track.Bad(0, track.Size()), c.want...)
 			if data := testkit.Must(io.ReadAll(track)); data[7*DataSize+1000-l.Offset] != image[7*l.Stride+1000] {
 				t.Errorf("%s: the bytes are not those of the image", name)
 			}

@@ -18,6 +18,8 @@ type Disc struct {
 	Data *io.SectionReader
 	// FilesIn names the files that have bytes in a range. It may be nil.
 	FilesIn func(start, end int64) []string
+	// Sums, if not nil, holds the digests of all that can be read of Data, which spares reading it again.
+	Sums *Sums
 }
 
 // A Verdict is the outcome of one check.

@@ -56,13 +56,11 @@ func (c *checking) checkDigests(ctx context.Context, wanted func(start, end int6
 			absent++
 			continue
 		}
-		if c.err = ctx.Err(); c.err == nil {
-			c.err = binio.ReadFull(c.Data, data, start)
-		}
+		sum := c.sumOf(ctx, piece, data)
 		switch {
 		case c.err != nil:
 			return
-		case md5.Sum(data) == want:
+		case sum == want:
 			good++
 		case piece == fattyBearPiece && c.isFattyBear():
 			c.find(Unchecked, fmt.Sprintf("the digest of %s is one that the console passes over", blocksOf(piece, piece)))
@@ -77,6 +75,36 @@ func (c *checking) checkDigests(ctx context.Context, wanted func(start, end int6
 	if absent > 0 {
 		c.find(Wrong, fmt.Sprintf("the image ends before %d pieces of 32 KiB that have digests", absent),
 			c.filesIn(c.Data.Size(), count*pieceSize)...)
+	}
+}
+
+func (c *checking) sumOf(ctx context.Context, piece int64, buffer []byte) [md5.Size]byte {
+	if c.Sums != nil {
+		return c.Sums.pieces[piece]
+	}
+	if c.err = ctx.Err(); c.err == nil {
+		c.err = binio.ReadFull(c.Data, buffer, piece*pieceSize)
+	}
+	return md5.Sum(buffer)
+}
+
+// Sums gathers a disc's digests from a reading that somebody else makes.
+type Sums struct{ pieces [][md5.Size]byte }
+
+// NewSums returns nil for a disc that has no table to compare them with.
+func NewSums(disc Disc) *Sums {
+	c := &checking{Disc: disc}
+	c.readTags()
+	if t, _ := c.tag(tagDigests); t.size == 0 {
+		return nil
+	}
+	return &Sums{make([][md5.Size]byte, disc.Data.Size()/pieceSize)}
+}
+
+// Add takes bytes that start at a multiple of 32 KiB. It may be called for several ranges at once.
+func (s *Sums) Add(at int64, data []byte) {
+	for piece := at / pieceSize; len(data) >= pieceSize; piece, data = piece+1, data[pieceSize:] {
+		s.pieces[piece] = md5.Sum(data[:pieceSize])
 	}
 }
 

@@ -22,11 +22,14 @@ type Track struct {
 	Content *cdsector.Track
 	// Pregap is the stored Content between index 0 and index 1 of an audio track, or nil.
 	Pregap *io.SectionReader
+	// DataGap is the stored sectors between index 0 and index 1 of a cue sheet's data track.
+	DataGap *io.SectionReader
 	// Sectors are the stored bytes, in which Layout finds the Content. Their Outer tells where they lie.
 	Sectors   *io.SectionReader
 	Layout    cdsector.Layout
 	Metadata  string // a CHD's
 	BigEndian bool
+	FromWAV   bool  // which need not end with a sector
 	Err       error // the track is missing or cut
 }
 

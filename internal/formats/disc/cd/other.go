@@ -4,6 +4,7 @@ import (
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/disc/opera"
 	"github.com/trowel/trowel/media"
 )
 
@@ -22,6 +23,7 @@ var Other = &format.Format{
 		return format.Facts{"system": system}, nil
 	},
 	Members: func(src *format.Source) ([]format.Member, error) { return nil, noVolume(systemOfImage(src)) },
+	Verify:  format.Checks{Whole: verifyOther, Dumps: opera.ImageDumps},
 }
 
 const isoDescriptor = 16 * cdsector.DataSize

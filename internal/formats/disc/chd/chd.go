@@ -48,18 +48,20 @@ var Format = &format.Format{
 		}
 		return members, err
 	},
+	Verify:  format.Checks{Whole: verify, Dumps: dumps},
 	Options: []format.Option{subcodeOption},
 	Endings: []string{".chd"},
 	Write:   format.Writers{Container: rebuild, Shape: format.Sheet, SheetName: cd.SheetName, Track: changedTrack},
 }
 
 type header struct {
-	codecs            [4]string
-	size              int64 // of the frames, unpacked
-	mapAt, metadataAt int64
-	hunkSize, unit    int64
-	hunks             int
-	cut               bool // the file ends before some hunks
+	codecs              [4]string
+	size                int64 // of the frames, unpacked
+	mapAt, metadataAt   int64
+	hunkSize, unit      int64
+	hunks               int
+	framesSum, wholeSum []byte
+	cut                 bool // the file ends before some hunks
 }
 
 const (
@@ -100,8 +102,8 @@ func readHeader(file *binio.Reader) (h header, err error) {
 	h.hunkSize = int64(file.U32("hunk size"))
 	h.unit = int64(file.U32("unit size"))
 	file.Check(h.unit > 0 && h.hunkSize > 0 && h.hunkSize <= maxHunkSize && h.hunkSize%h.unit == 0, "hunks of %d bytes cannot hold whole units", h.hunkSize)
-	file.Skip("SHA-1 of the frames", 20)
-	file.Skip("SHA-1 with the metadata", 20)
+	h.framesSum = file.Bytes("SHA-1 of the frames", 20)
+	h.wholeSum = file.Bytes("SHA-1 with the metadata", 20)
 	if parent := file.Bytes("SHA-1 of the parent", 20); len(bytes.Trim(parent, "\x00")) > 0 {
 		return h, fault.Unsupported("a CHD that needs a parent; `chdman copy -i CHILD.chd -ip PARENT.chd -o WHOLE.chd` makes it whole")
 	}
@@ -123,6 +125,15 @@ func readHeader(file *binio.Reader) (h header, err error) {
 }
 
 func open(src *format.Source) (header, []cd.Track, error) {
+	h, frames, err := openFrames(src)
+	if err != nil {
+		return h, nil, err
+	}
+	tracks, err := tracksIn(src, h, frames)
+	return h, tracks, err
+}
+
+func openFrames(src *format.Source) (header, *frames, error) {
 	file := src.BigEndian()
 	h, err := readHeader(file)
 	if err != nil {
@@ -144,13 +155,16 @@ func open(src *format.Source) (header, []cd.Track, error) {
 			h.cut = true
 		}
 	}
+	return h, frames, nil
+}
+
+func tracksIn(src *format.Source, h header, frames io.ReaderAt) ([]cd.Track, error) {
 	if !h.isCD() {
 		layout, _ := opera.Layout(src.View(frames, h.size))
 		track := cd.Track{Number: 1, Content: layout.Open(frames, h.size), Sectors: io.NewSectionReader(frames, 0, h.size), Layout: layout}
-		return h, []cd.Track{track}, nil
+		return []cd.Track{track}, nil
 	}
-	tracks, err := readTracks(file, h, frames)
-	return h, tracks, err
+	return readTracks(src.BigEndian(), h, frames)
 }
 
 // dataOffsets gives the place of the 2048 data bytes by track type. A sector starts its frame, however short it is.

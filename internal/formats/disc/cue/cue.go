@@ -44,6 +44,7 @@ var Format = &format.Format{
 		}
 		return cd.Members(src, tracks)
 	},
+	Verify:  format.Checks{Whole: verify, Dumps: dumps},
 	Endings: []string{cd.SheetEnding},
 	Write: format.Writers{
 		Container: format.PackOrRebuild(pack, rebuild), Packs: true,
@@ -223,7 +224,9 @@ func cut(image *format.Source, imageErr error, listed []track, count int) (track
 			layout := layoutOf(image, offset, t)
 			start := offset + (t.start.sector-sector)*layout.Stride
 			if out.Audio {
-				out.Pregap = between(image, layout, offset, start)
+				out.Pregap, out.FromWAV = between(image, layout, offset, start), t.start.file.kind == "WAVE"
+			} else {
+				out.DataGap = io.NewSectionReader(image, offset, max(start-offset, 0))
 			}
 			offset, sector = image.Size(), 0
 			if i+1 < len(listed) && listed[i+1].gap.file == t.start.file {

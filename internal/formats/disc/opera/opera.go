@@ -36,6 +36,7 @@ var Format = &format.Format{
 		}
 		return volume.Members()
 	},
+	Verify:  format.Checks{Whole: verifyImage, Dumps: ImageDumps},
 	Endings: ImageEndings,
 	Write:   format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true, Shape: format.DiscImage},
 	Options: []format.Option{sectorSize},

@@ -28,6 +28,7 @@ var Gzip = &format.Format{
 		return format.MatchIf(src.Has(0, "\x1F\x8B\x08") && src.Size() >= 18 && src.Head()[3]&reservedFlags == 0, format.Certain)
 	},
 	Members: gzipMembers,
+	Verify:  format.Checks{Sums: "their CRCs"},
 	Write:   format.Writers{Container: format.ReplacingOnly(rewriteGzip)},
 }
 
@@ -39,6 +40,7 @@ var Zlib = &format.Format{
 	Evidence: format.Verified,
 	Probe:    probeZlib,
 	Members:  zlibMembers,
+	Verify:   format.Checks{Sums: "their checksums"},
 	Write:    format.Writers{Container: format.ReplacingOnly(rewriteZlib)},
 }
 

@@ -26,6 +26,7 @@ var SevenZip = &format.Format{
 		return format.MatchIf(src.Has(0, sevenZipMagic), format.Certain)
 	},
 	Members: sevenZipMembers,
+	Verify:  format.Checks{Sums: "their CRCs"},
 }
 
 func sevenZipMembers(src *format.Source) (members []format.Member, err error) {

@@ -29,6 +29,7 @@ var Zip = &format.Format{
 		return format.MatchIf(src.Has(0, "PK\x03\x04") || src.Has(0, "PK\x05\x06"), format.Certain)
 	},
 	Members: zipMembers,
+	Verify:  format.Checks{Sums: "their CRCs"},
 	Options: []format.Option{text.NameCharset},
 }
 

@@ -26,6 +26,7 @@ var Format = &format.Format{
 	Probe:    probe,
 	Describe: describe,
 	Members:  members,
+	Verify:   format.Checks{Sums: "the checksums of their chunks", Whole: verify, Mod: verifyMod},
 	Write:    format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true},
 }
 

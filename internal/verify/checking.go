@@ -1,0 +1,144 @@
+package verify
+
+import (
+	"io"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// A checking is the work on one file.
+type checking struct {
+	format.Verifying
+	files, failed int
+	// packed holds the discs and archives in a zip or the like, which get reports of their own.
+	packed []*tree.Node
+	packs  bool
+}
+
+func (c *checking) check(n *tree.Node) {
+	if !n.IsContainer() {
+		c.plainFile(n)
+		return
+	}
+	f, src := n.Identify().Format, n.Source()
+	c.packs = f.Verify.Sums != "" && f.Verify.Mod == nil
+	c.Fail("length", n.Err())
+	if f.Verify.Whole != nil {
+		guarded(&c.Verifying, func() { f.Verify.Whole(&c.Verifying, src) })
+	}
+	children, err := n.Children()
+	c.Fail("members", err)
+	for _, warning := range n.ListingWarnings() {
+		c.Find(format.Warning, "members", "%s", warning)
+	}
+	c.members(children, "", f.Verify.Sums == "" || checkMod(&c.Verifying, n))
+	switch files := format.Counted(c.files, "file"); {
+	case err != nil || c.failed > 0:
+	case f.Verify.Sums != "":
+		c.Find(format.Good, "members", "its files, %d in all, are whole and match %s", c.files, f.Verify.Sums)
+	case c.files > 0:
+		c.Find(format.Good, "members", "it holds all bytes of its %s", files)
+	}
+	if !keepsChecks(n) {
+		c.Find(format.Unchecked, "members", "the format %s keeps no checksums", f.ID)
+	}
+}
+
+func (c *checking) plainFile(n *tree.Node) {
+	description, err := n.Describe()
+	if c.Fail("members", fault.Join(err, c.read(n))); len(c.Findings) > 0 {
+		return
+	}
+	identity, promise := n.Identify(), promised(n)
+	for _, warning := range description.Warnings {
+		c.Find(format.Warning, "members", "%s", warning)
+	}
+	for _, id := range slices.Sorted(maps.Keys(identity.NearMisses)) {
+		if identity.Format == nil {
+			c.Find(format.Unchecked, "members", "it is not %s: %s", id, identity.NearMisses[id])
+		}
+	}
+	switch {
+	case promise != nil && n.Size() == 0:
+		c.Find(format.Wrong, "length", "it is empty")
+	case promise != nil && promise.Write.Shape != format.DiscImage: // an image may be of any machine's disc
+		c.Find(format.Wrong, "members", "its name promises the format %s, and its content is %s", promise.ID, identity.ID())
+	default:
+		c.Find(format.Unchecked, "members", "its format is %s, which is no disc or archive that Trowel can check", identity.ID())
+	}
+}
+
+func (c *checking) read(n *tree.Node) error {
+	if err := n.Err(); err != nil {
+		return err
+	}
+	err := copyAll(c.Context, io.Discard, n.Reader())
+	return fault.Join(n.Damage(), err)
+}
+
+// members reads the files of one folder of a container. With noMods, it looks for no mod among its folders.
+func (c *checking) members(children []*tree.Node, at string, noMods bool) {
+	for _, child := range children {
+		if c.Context.Err() != nil {
+			return
+		}
+		at := path.Join(at, child.Name())
+		if !child.IsFolder() {
+			c.member(child, at)
+			continue
+		}
+		inner := &format.Verifying{Context: c.Context}
+		isMod := !noMods && checkMod(inner, child)
+		c.adopt(inner, at, true)
+		below, _ := child.Children() // a container's listing has all the errors
+		c.members(below, at, noMods || isMod)
+	}
+}
+
+func (c *checking) member(n *tree.Node, at string) {
+	err := n.Err()
+	if !c.AllRead {
+		err = c.read(n)
+	}
+	if c.files++; err != nil {
+		c.failed++
+		c.Fail("members", err, at)
+	}
+	switch {
+	case err != nil:
+	case c.packs && n.Owner() != nil:
+		return // it stays unpacked for its owner
+	case c.packs && (keepsChecks(n) || promised(n) != nil):
+		c.packed = append(c.packed, n)
+		return
+	case keepsChecks(n) && n.Owner() == nil:
+		inner := &checking{Verifying: format.Verifying{Context: c.Context}}
+		inner.check(n)
+		c.adopt(&inner.Verifying, at, false)
+		c.packed = append(c.packed, inner.packed...)
+	}
+	n.Release()
+}
+
+// adopt takes over what was found below a path: all of it, or else only what is wrong or left undone.
+func (c *checking) adopt(inner *format.Verifying, at string, all bool) {
+	c.Incomplete = c.Incomplete || inner.Incomplete
+	for _, f := range inner.Findings {
+		if !all && f.Verdict != format.Wrong && !(f.Verdict == format.Unchecked && inner.Incomplete) {
+			continue
+		}
+		files := []string{at}
+		if f.Files != nil {
+			files = nil
+		}
+		for _, file := range f.Files {
+			files = append(files, at+"/"+file)
+		}
+		c.FindIn(files, f.Verdict, f.Check, "%s", f.Text)
+	}
+}

@@ -1,0 +1,204 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/md5"
+	"crypto/sha1"
+	"hash"
+	"hash/crc32"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/logiqx"
+	"github.com/trowel/trowel/internal/tree"
+)
+
+// A List is the known dumps of one or more DAT files.
+type List struct {
+	games  []logiqx.Game
+	bySize map[int64][]listed
+}
+
+type listed struct {
+	*logiqx.File
+	game int
+}
+
+// ReadList reads DAT files. Of a folder or an archive it takes the files that end in .dat or .xml.
+func ReadList(nodes []*tree.Node) (*List, error) {
+	l := &List{bySize: make(map[int64][]listed)}
+	for _, n := range nodes {
+		before := len(l.games)
+		if err := l.add(n); err != nil {
+			return nil, err
+		} else if len(l.games) == before {
+			return nil, n.Fail(fault.Unsupported("it holds no list that ends in .dat or .xml"))
+		}
+	}
+	for g := range l.games {
+		game := &l.games[g]
+		// Every program words a cue sheet in its own way, and a CHD has none.
+		game.Files = slices.DeleteFunc(game.Files, func(f logiqx.File) bool { return hasEnding(f.Name, ".cue", ".gdi", ".ccd", ".sub", ".sbi", ".toc") })
+		for i, file := range game.Files {
+			l.bySize[file.Size] = append(l.bySize[file.Size], listed{&game.Files[i], g})
+		}
+	}
+	return l, nil
+}
+
+func hasEnding(name string, endings ...string) bool {
+	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
+}
+
+func (l *List) add(n *tree.Node) error {
+	if !n.IsContainer() {
+		if err := cmp.Or(n.Identify().Err, n.Tree().Config().Limits.CheckMemory("the list", n.Size())); err != nil {
+			return n.Fail(err)
+		}
+		games, err := logiqx.Read(n.Reader())
+		l.games = append(l.games, games...)
+		return n.Fail(err)
+	}
+	children, err := n.Children()
+	for _, child := range children {
+		if child.IsFolder() || hasEnding(child.Name(), ".dat", ".xml") && !strings.HasPrefix(child.Name(), "._") {
+			if err := l.add(child); err != nil {
+				return err
+			}
+		}
+	}
+	return n.Fail(err)
+}
+
+// A fit is how one form of a disc compares with one game of the list.
+type fit struct {
+	game  *logiqx.Game
+	dump  format.Dump
+	found []*logiqx.File // for each file of the dump, or nil
+	bytes int64          // of the files that were found
+}
+
+func (f fit) isWhole() bool {
+	return f.game != nil && !slices.Contains(f.found, nil) && len(f.found) == len(f.game.Files)
+}
+
+// name finds a disc in the list, and returns its name there, or "".
+func (l *List) name(v *format.Verifying, fileName string, dumps []format.Dump) string {
+	var best fit
+	for _, dump := range dumps {
+		f, err := l.bestFit(v.Context, dump)
+		if err != nil {
+			v.Fail("list", err)
+			return ""
+		}
+		if f.isWhole() || f.bytes > best.bytes {
+			best = f
+		}
+		if best.isWhole() {
+			break
+		}
+	}
+	if best.game == nil {
+		l.findAbsent(v, fileName)
+		return ""
+	}
+	best.tell(v)
+	if !best.isWhole() {
+		return ""
+	}
+	return best.game.Name
+}
+
+func (l *List) findAbsent(v *format.Verifying, fileName string) {
+	stem := strings.TrimSuffix(fileName, path.Ext(fileName))
+	if slices.ContainsFunc(l.games, func(g logiqx.Game) bool { return strings.EqualFold(g.Name, stem) }) {
+		v.Find(format.Wrong, "list", "the list has a disc of this name, with other hashes")
+		return
+	}
+	v.Incomplete = true
+	v.Find(format.Unchecked, "list", "the list has no disc with these hashes, so this is another release, a changed disc or a bad dump")
+}
+
+func (f fit) tell(v *format.Verifying) {
+	var others []string
+	for i, file := range f.found {
+		if file == nil {
+			others = append(others, f.dump[i].Name)
+		} else if file.Bad {
+			v.Find(format.Wrong, "list", "the list marks %s as a bad dump", f.dump[i].Name)
+		}
+	}
+	switch {
+	case f.isWhole():
+		v.Find(format.Good, "list", "its hashes are those of %q", f.game.Name)
+	case others != nil:
+		v.Find(format.Wrong, "list", "it is partly %q, but the list has other hashes for %s", f.game.Name, strings.Join(others, ", "))
+	default:
+		v.Find(format.Wrong, "list", "it is partly %q, which has %s and not %d", f.game.Name, format.Counted(len(f.game.Files), "track"), len(f.found))
+	}
+}
+
+func (l *List) bestFit(ctx context.Context, dump format.Dump) (best fit, err error) {
+	fits := map[int]*fit{}
+	for i, file := range dump {
+		matches, err := l.matches(ctx, file)
+		if err != nil {
+			return best, err
+		}
+		for _, m := range matches {
+			if fits[m.game] == nil {
+				fits[m.game] = &fit{game: &l.games[m.game], dump: dump, found: make([]*logiqx.File, len(dump))}
+			}
+			if f := fits[m.game]; f.found[i] == nil && !slices.Contains(f.found, m.File) {
+				f.found[i], f.bytes = m.File, f.bytes+max(m.Size, 1)
+			}
+		}
+	}
+	for g := range l.games { // in order, so that the first of equals wins
+		if f := fits[g]; f != nil && !best.isWhole() && (f.isWhole() || f.bytes > best.bytes) {
+			best = *f
+		}
+	}
+	return best, nil
+}
+
+// matches reads a file only if the list has one of its size, and computes only the best hash that the list gives of those.
+func (l *List) matches(ctx context.Context, file format.DumpFile) ([]listed, error) {
+	candidates := slices.Clone(l.bySize[logiqx.NoSize])
+	if file.Data == nil {
+		return slices.DeleteFunc(candidates, func(c listed) bool { return !bytes.Equal(c.SHA1, file.SHA1) }), nil
+	}
+	candidates = append(candidates, l.bySize[file.Data.Size()]...)
+	sums := map[int]hash.Hash{}
+	var writers []io.Writer
+	for _, c := range candidates {
+		if size := len(c.bestHash()); sums[size] == nil {
+			sums[size] = hashesBySize[size]()
+			writers = append(writers, sums[size])
+		}
+	}
+	if len(candidates) > 0 {
+		if err := copyAll(ctx, io.MultiWriter(writers...), file.Data); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(candidates, func(c listed) bool { return !bytes.Equal(c.bestHash(), sums[len(c.bestHash())].Sum(nil)) }), nil
+}
+
+var hashesBySize = map[int]func() hash.Hash{sha1.Size: sha1.New, md5.Size: md5.New, crc32.Size: func() hash.Hash { return crc32.NewIEEE() }}
+
+func (c listed) bestHash() []byte {
+	switch {
+	case c.SHA1 != nil:
+		return c.SHA1
+	case c.MD5 != nil:
+		return c.MD5
+	}
+	return c.CRC
+}

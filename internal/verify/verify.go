@@ -1,0 +1,186 @@
+// Package verify reads discs, archives and mods whole, and tells what their formats' checks find.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
+)
+
+// Options are those of Run.
+type Options struct {
+	// Filter picks the discs and archives in a folder. Each is checked whole.
+	Filter tree.Filter
+	List   *List // may be nil
+	// Tell gets each report as soon as it is done. Its error ends the run.
+	Tell func(Report) error
+}
+
+// A Report is what was found in one disc, archive or mod.
+type Report struct {
+	Path, Format string
+	Verdict      format.Verdict // good, wrong or unchecked
+	Name         string         // from the List
+	Findings     []format.Finding
+}
+
+// Run verifies a file, or what a folder holds. It returns how many files of the folder were no discs, archives or parts of a mod.
+func Run(ctx context.Context, n *tree.Node, options Options) (passedOver int, err error) {
+	if n.IsPart() {
+		n = n.Parent()
+	}
+	r := &run{Options: options, ctx: ctx}
+	if n.IsFolder() {
+		r.folder(n, "", false)
+	} else {
+		r.file(cmp.Or(n.Owner(), n)) // a track alone would seem cut short, or have another's sectors after its own
+	}
+	return r.passedOver, cmp.Or(r.err, ctx.Err())
+}
+
+type run struct {
+	Options
+	ctx        context.Context
+	passedOver int
+	err        error
+}
+
+func (r *run) stopped() bool { return r.err != nil || r.ctx.Err() != nil }
+
+func (r *run) folder(n *tree.Node, at string, inMod bool) {
+	defer n.Release()
+	v := &format.Verifying{Context: r.ctx}
+	children, err := n.Children()
+	v.Fail("members", err)
+	if !inMod && r.Filter.Includes(at) {
+		inMod = checkMod(v, n)
+	}
+	if len(v.Findings) > 0 {
+		r.tell(n, v, "")
+	}
+	for _, child := range children {
+		switch at := path.Join(at, child.Name()); {
+		case r.stopped() || r.Filter.Excludes(at):
+		case child.IsFolder():
+			r.folder(child, at, inMod)
+		case !r.Filter.Includes(at) || child.Owner() != nil:
+		case isArchive(child) || promised(child) != nil || child.Identify().Err != nil:
+			r.file(child)
+		default:
+			if child.Release(); !inMod {
+				r.passedOver++
+			}
+		}
+	}
+}
+
+// checkMod reports whether any game took the folder or container for its own.
+func checkMod(v *format.Verifying, n *tree.Node) bool {
+	before := len(v.Findings)
+	for _, f := range n.Tree().Config().Formats {
+		if f.Verify.Mod != nil {
+			guarded(v, func() { f.Verify.Mod(v, n.Place()) })
+		}
+	}
+	return len(v.Findings) > before
+}
+
+func guarded(v *format.Verifying, check func()) {
+	var err error
+	defer func() { v.Fail("members", err) }()
+	defer fault.Guard(&err)
+	check()
+}
+
+func checksOf(n *tree.Node) format.Checks {
+	if f := n.Identify().Format; f != nil {
+		return f.Verify
+	}
+	return format.Checks{}
+}
+
+func keepsChecks(n *tree.Node) bool { return checksOf(n).Sums != "" || checksOf(n).Whole != nil }
+
+func isArchive(n *tree.Node) bool {
+	return keepsChecks(n) || n.IsContainer() && n.Identify().Format.Kind == media.KindArchive
+}
+
+// promised returns the format of disc or archive that an unknown file's name speaks for, or nil. Too many other files end in .bin or .img.
+func promised(n *tree.Node) *format.Format {
+	ending := strings.ToLower(path.Ext(n.Name()))
+	if identity := n.Identify(); identity.Format != nil && identity.Format.Kind != media.KindText || strings.HasPrefix(n.Name(), "._") {
+		return nil
+	}
+	for _, f := range n.Tree().Config().Formats {
+		if f.Members != nil && slices.Contains(f.Endings, ending) && ending != ".bin" && ending != ".img" {
+			return f
+		}
+	}
+	return nil
+}
+
+// file makes the report on one file, and then those on the discs and archives that it merely packs.
+func (r *run) file(n *tree.Node) {
+	c := &checking{Verifying: format.Verifying{Context: r.ctx}}
+	c.check(n)
+	var name string
+	if dumps := dumpsOf(n); r.List != nil && dumps != nil {
+		guarded(&c.Verifying, func() { name = r.List.name(&c.Verifying, n.Name(), dumps(n.Source())) })
+	}
+	r.tell(n, &c.Verifying, name)
+	for _, inner := range c.packed {
+		if !r.stopped() {
+			r.file(inner)
+		}
+	}
+	for _, piece := range n.Pieces() {
+		piece.Release()
+	}
+	n.Release()
+}
+
+// dumpsOf lets a list name even a disc that Trowel cannot open.
+func dumpsOf(n *tree.Node) func(*format.Source) []format.Dump {
+	if n.Identify().Format != nil || n.Size() == 0 {
+		return checksOf(n).Dumps
+	}
+	return func(*format.Source) []format.Dump { return []format.Dump{{{Name: "the file", Data: n.Reader()}}} }
+}
+
+func (r *run) tell(n *tree.Node, v *format.Verifying, name string) {
+	has := func(verdict format.Verdict) bool {
+		return slices.ContainsFunc(v.Findings, func(f format.Finding) bool { return f.Verdict == verdict })
+	}
+	report := Report{Path: n.Path(), Format: n.Identify().ID(), Verdict: format.Good, Name: name, Findings: v.Findings}
+	if has(format.Wrong) {
+		report.Verdict = format.Wrong
+	} else if v.Incomplete && name == "" || !has(format.Good) {
+		report.Verdict = format.Unchecked
+	}
+	if !r.stopped() {
+		r.err = r.Tell(report)
+	}
+}
+
+// copyAll reads in pieces large enough for a CHD to unpack on all cores.
+func copyAll(ctx context.Context, to io.Writer, data *io.SectionReader) error {
+	buffer := make([]byte, min(data.Size(), 1<<20))
+	for at := int64(0); at < data.Size(); at += int64(len(buffer)) {
+		piece := buffer[:min(int64(len(buffer)), data.Size()-at)]
+		if err := errors.Join(ctx.Err(), binio.ReadFull(data, piece, at)); err != nil {
+			return err
+		}
+		to.Write(piece) // a hash, or nothing
+	}
+	return nil
+}

@@ -14,7 +14,7 @@ import (
 // TestOtherProgramsFilesAreNotAGames identifies all that comes with Go and with the system.
 func TestOtherProgramsFilesAreNotAGames(t *testing.T) {
 	t.Parallel()
-	general := strings.Fields("unknown empty text zip 7z iff aiff pcx voc pict elf mp2 mpeg1 other-disc " +
+	general := strings.Fields("unknown empty text zip 7z gzip iff aiff pcx voc pict elf mp2 mpeg1 other-disc " +
 		"png jpeg gif bmp tga tiff webp wav flac ogg mp3 midi avi mp4 mkv glb pdf")
 	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
 	defer tree.Close()

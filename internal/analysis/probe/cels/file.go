@@ -88,7 +88,8 @@ func (c Cel) Refit(edited, palette []byte) (rows, entries []byte, err error) {
 		return nil, nil, err
 	}
 	if int64(len(rows)) > c.Size {
-		return nil, nil, fault.DoesNotFit("its rows take %d bytes, and there is room for %d; runs of one colour and transparent pixels take less", len(rows), c.Size)
+		return nil, nil, fault.DoesNotFit("its rows take %d bytes, and there is room for %d; runs of one colour and transparent pixels take less",
+			len(rows), c.Size)
 	}
 	if entries, err = c.refitPalette(PaletteIn(edited), palette); err != nil {
 		return nil, nil, err
@@ -101,13 +102,15 @@ func (c Cel) Refit(edited, palette []byte) (rows, entries []byte, err error) {
 
 func checkSameLayout(then, now celpix.Layout) error {
 	if now.Width != then.Width || now.Height != then.Height {
-		return fault.DoesNotFit("it is %d x %d pixels, and a found cel has room for just its own %d x %d", now.Width, now.Height, then.Width, then.Height)
+		return fault.DoesNotFit("it is %d x %d pixels, and a found cel has room for just its own %d x %d",
+			now.Width, now.Height, then.Width, then.Height)
 	}
 	const colourFlags = celpix.OpaqueBlack | plutaBits
 	sameFlags := now.Flags&colourFlags == then.Flags&colourFlags && celpix.Shades(now.PIXC) == celpix.Shades(then.PIXC)
 	now.Flags, now.PIXC, now.Preamble = then.Flags, then.PIXC, then.Preamble
 	if now != then || !sameFlags {
-		return fault.DoesNotFit("a found cel must keep its %d bits a pixel, its packing and its flags; give a picture, and leave those options out", then.Depth)
+		return fault.DoesNotFit("a found cel must keep its %d bits a pixel, its packing and its flags; give a picture, and leave those options out",
+			then.Depth)
 	}
 	return nil
 }

@@ -109,7 +109,8 @@ func (s *search) numberings(g *group) (all [][]int) {
 					numbers[i] = int(s.half(record(c) + column))
 				}
 			}
-			if s.spend(50*len(numbers)) && dense(numbers) && !slices.ContainsFunc(all, func(known []int) bool { return slices.Equal(known, numbers) }) {
+			same := func(known []int) bool { return slices.Equal(known, numbers) }
+			if s.spend(50*len(numbers)) && dense(numbers) && !slices.ContainsFunc(all, same) {
 				all = append(all, numbers)
 			}
 		}

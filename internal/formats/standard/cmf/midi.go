@@ -4,13 +4,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/midi"
 )
-
-// midiDrums is the channel on which General MIDI plays drums.
-const midiDrums = 9
 
 func writeMIDI(src *format.Source, out format.Output) error {
 	s, lost := readSong(src)
@@ -18,8 +15,7 @@ func writeMIDI(src *format.Source, out format.Output) error {
 		return lost
 	}
 	division, tempo := s.timing()
-	t := &track{Writer: binio.NewWriter(binio.BigEndian)}
-	t.put(event{status: meta, first: metaTempo, body: []byte{byte(tempo >> 16), byte(tempo >> 8), byte(tempo)}})
+	t := track{midi.NewTrack(tempo)}
 	for _, key := range textKeys {
 		e := event{status: meta, first: metaText, body: []byte(s.texts[key])}
 		if key == "title" {
@@ -30,15 +26,8 @@ func writeMIDI(src *format.Source, out format.Output) error {
 		}
 	}
 	s.arrange(t.put, src.Warn)
-	t.put(event{tick: s.ticks, status: meta, first: metaEnd})
-
-	file := binio.NewWriter(binio.BigEndian)
-	file.Chunk("MThd", func() { file.U16(0, 1, uint16(division)) })
-	file.String("MTrk")
-	file.U32(uint32(t.Len()))
-	file.Bytes(t.Data())
 	return fault.Join(lost, out.File(".mid", func(w io.WriteSeeker) error {
-		_, err := w.Write(file.Data())
+		_, err := w.Write(t.File(s.ticks, division))
 		return err
 	}))
 }
@@ -56,11 +45,11 @@ func (s *song) timing() (division, tempo int64) {
 // arrange gives the events as a General MIDI player needs them.
 func (s *song) arrange(put func(event), warn func(string, ...any)) {
 	melodic := s.melodicChannels()
-	moved := midiDrums // where that channel's melody goes
-	if melodic[midiDrums] {
+	moved := midi.Drums // where that channel's melody goes
+	if melodic[midi.Drums] {
 		moved = slices.Index(melodic[:], false)
 		if moved < 0 {
-			moved = midiDrums
+			moved = midi.Drums
 			warn("all sixteen channels play melody, so a General MIDI player takes the tenth for drums")
 		}
 	}
@@ -86,11 +75,11 @@ func (s *song) arrange(put func(event), warn func(string, ...any)) {
 			clear(programs[:])
 		case rhythm && c >= firstDrumChannel:
 			if e.kind() == noteOn || e.kind() == noteOff {
-				e.status, e.first = e.kind()|midiDrums, drums[c-firstDrumChannel].midiKey
+				e.status, e.first = e.kind()|midi.Drums, drums[c-firstDrumChannel].midiKey
 				put(e)
 			}
 		case melodic[c]:
-			if c == midiDrums {
+			if c == midi.Drums {
 				c = moved
 			}
 			if e.kind() == programChange {
@@ -127,35 +116,15 @@ func (e event) tuningAsBend() event {
 	return event{tick: e.tick, status: pitchBend, first: uint8(bend & 0x7F), second: uint8(bend >> 7)}
 }
 
-type track struct {
-	*binio.Writer
-	tick int64
-}
+type track struct{ *midi.Track }
 
-func (t *track) put(e event) {
-	const longestDelay = 1<<28 - 1
-	for e.tick-t.tick > longestDelay { // dropped events can add up to more
-		t.put(event{tick: t.tick + longestDelay, status: meta, first: metaText})
+func (t track) put(e event) {
+	switch {
+	case e.status < systemExclusive:
+		t.Put(e.tick, []uint8{e.status, e.first, e.second}[:1+dataBytes(e.status)]...)
+	case e.status == meta:
+		t.PutBody(e.tick, e.body, meta, e.first&0x7F)
+	default:
+		t.PutBody(e.tick, e.body, e.status)
 	}
-	t.number(e.tick - t.tick)
-	t.tick = e.tick
-	t.U8(e.status)
-	if e.status < systemExclusive {
-		t.U8([]uint8{e.first, e.second}[:dataBytes(e.status)]...)
-		return
-	}
-	if e.status == meta {
-		t.U8(e.first & 0x7F)
-	}
-	t.number(int64(len(e.body)))
-	t.Bytes(e.body)
-}
-
-func (t *track) number(n int64) {
-	for shift := 21; shift > 0; shift -= 7 {
-		if n>>shift != 0 {
-			t.U8(uint8(n>>shift) | 0x80)
-		}
-	}
-	t.U8(uint8(n & 0x7F))
 }

@@ -14,6 +14,9 @@ var editableByKind = map[media.Kind]string{media.KindImage: "png", media.KindSou
 // editableTargets returns none for a file that cannot be written, which so goes to its defaults, to be looked at.
 func editableTargets(n *tree.Node, src *format.Source) (targets []string) {
 	f := n.Identify().Format
+	if f.Write.Withheld {
+		return []string{Editable} // which no target matches
+	}
 	if f.Write.Encode == nil || f.Write.Editable != nil {
 		return f.Write.Editable
 	}

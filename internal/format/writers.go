@@ -9,6 +9,8 @@ type Writers struct {
 	// Editable names the targets that Encode takes back best.
 	// If it is nil, they are png for a picture, txt for a text, and wav for a sound or a movie.
 	Editable []string
+	// Withheld keeps the parts of a format without Encode out of a folder made for editing, where they would pass for editable.
+	Withheld bool
 
 	// Container writes a container from its whole new list: like w.Original, or afresh if that is nil.
 	Container func(w *Writing, list List) error

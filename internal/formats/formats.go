@@ -11,6 +11,8 @@ import (
 	"github.com/trowel/trowel/internal/formats/aitd/body"
 	"github.com/trowel/trowel/internal/formats/aitd/floor"
 	aitdfont "github.com/trowel/trowel/internal/formats/aitd/font"
+	aitdmusic "github.com/trowel/trowel/internal/formats/aitd/music"
+	aitdscript "github.com/trowel/trowel/internal/formats/aitd/script"
 	"github.com/trowel/trowel/internal/formats/aitd/sounds"
 	"github.com/trowel/trowel/internal/formats/aitd/tables"
 	"github.com/trowel/trowel/internal/formats/aitd/texts"
@@ -121,12 +123,12 @@ var known = slices.Concat([]*format.Format{
 	texts.Format,
 	tables.Objects,
 	tables.Table,
-	tables.Script,
-	tables.Track,
+	aitdscript.Format,
+	aitdscript.Track,
 	tables.Sprites,
 	tables.RoomAnimation,
 	tables.Change,
-	tables.Music,
+	aitdmusic.Format,
 	tables.Pages,
 
 	dat.Format,

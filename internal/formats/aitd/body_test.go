@@ -250,9 +250,7 @@ func TestKeysOfNoTimeStillRise(t *testing.T) {
 func objectsOf(pairs ...[2]int) []byte {
 	data := words(len(pairs))
 	for _, pair := range pairs {
-		record := make([]int, 26)
-		record[0], record[1], record[8], record[19] = -1, pair[0], -1234, pair[1]
-		data = append(data, words(record...)...)
+		data = append(data, recordsOf(map[int]int{bodyField: pair[0], xField: -1234, animationField: pair[1]})[2:]...)
 	}
 	return data
 }
@@ -273,10 +271,10 @@ func TestPairing(t *testing.T) {
 		}
 		return names, err
 	}
-	testkit.WantEqual(t, "by default", testkit.Must(clips()), "2", "0", "3 walk")
+	testkit.WantEqual(t, "by default", testkit.Must(clips()), "2", "0 (guessed)", "3 walk (guessed)")
 	testkit.WantEqual(t, "by number", testkit.Must(clips("animations", "3, 0-1")), "3 walk", "0", "1")
 	testkit.WantEqual(t, "none", testkit.Must(clips("animations", "None")))
-	testkit.WantEqual(t, "of another archive", testkit.Must(clips("--with", "LISTANIM.PAK", "--with", "listbod2.pak")), "0")
+	testkit.WantEqual(t, "of another archive", testkit.Must(clips("--with", "LISTANIM.PAK", "--with", "listbod2.pak")), "0 (guessed)")
 	names, err := clips("animations", "all")
 	testkit.WantEqual(t, "all", names, "0", "1", "2", "3 walk")
 	testkit.WantError(t, err, fault.ErrDamaged, "animation 4")

@@ -10,7 +10,9 @@ import (
 	"github.com/trowel/trowel/internal/formats/aitd/floor"
 	"github.com/trowel/trowel/internal/formats/aitd/font"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/internal/formats/aitd/music"
 	"github.com/trowel/trowel/internal/formats/aitd/pak"
+	"github.com/trowel/trowel/internal/formats/aitd/script"
 	"github.com/trowel/trowel/internal/formats/aitd/tables"
 	"github.com/trowel/trowel/internal/formats/aitd/texts"
 	"github.com/trowel/trowel/internal/formats/standard/voc"
@@ -45,7 +47,7 @@ var (
 var sorts = []*content{
 	{name: "sounds", ending: ".voc", is: func(src *format.Source) bool { return voc.Format.Probe(src).Score > 0 }},
 	{name: "sounds", ending: ".aiff", is: func(src *format.Source) bool { return src.Has(0, "FORM") && src.Has(8, "AIF") }},
-	{name: "music", ending: ".music", format: tables.Music, is: tables.IsMusic},
+	{name: "music", ending: ".music", format: music.Format, is: music.Is},
 	{name: "animations", ending: game.AnimEnding, format: body.Anim, is: body.IsAnim, archives: []string{"STANI"}},
 	{name: "bodies", ending: body.Ending, format: body.Format, is: body.Is, archives: []string{"STBOD"}},
 	{name: "fonts", ending: ".font", format: font.Format, is: font.Is},
@@ -53,8 +55,8 @@ var sorts = []*content{
 	{name: "texts", ending: texts.Ending, format: texts.Format, is: texts.Is},
 	masks,
 	doubtfulMasks,
-	{name: "scripts", ending: ".script", format: tables.Script, is: endsIn("\x0C\x00"), weak: true, archives: []string{"LIFE"}},
-	{name: "tracks", ending: ".track", format: tables.Track, is: endsIn("\x02\x00"), weak: true, archives: []string{"TRAK"}},
+	{name: "scripts", ending: script.Ending, format: script.Format, is: endsIn("\x0C\x00"), weak: true, archives: []string{"LIFE"}},
+	{name: "tracks", ending: script.TrackEnding, format: script.Track, is: endsIn("\x02\x00"), weak: true, archives: []string{"TRAK"}},
 	film,
 	{name: "room animations", ending: ".room-anim", format: tables.RoomAnimation, archives: []string{"ANIM0", "ANIM1"}},
 	{name: "tables", ending: ".table", format: tables.Table, archives: []string{"STMAT", "STHYB"}},

@@ -54,6 +54,7 @@ var Palette = &format.Format{
 		}
 		return media.Still(swatch), nil
 	}),
+	Write: format.Writers{Withheld: true},
 }
 
 func probe(src *format.Source) format.Match {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/internal/formats/aitd/script"
 	"github.com/trowel/trowel/media"
 )
 
@@ -15,6 +16,7 @@ var Anim = &format.Format{
 	Kind:     media.KindOther,
 	Evidence: format.Documented,
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(IsAnim(src), format.Likely) },
+	Label:    func(src *format.Source) string { return script.CastAround(src).Use(format.LeadingNumber(src.Name())) },
 	Describe: func(src *format.Source) (format.Facts, error) {
 		a, err := readAnim(src)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
+	"github.com/trowel/trowel/internal/formats/aitd/script"
 	"github.com/trowel/trowel/media"
 )
 
@@ -37,6 +38,15 @@ var Format = &format.Format{
 		return format.Facts{"vertices": len(b.vertices), "faces": len(b.primitives), "pieces": len(b.groups)}, nil
 	},
 	Parts: format.OnePart(decode),
+	Label: label,
+}
+
+// label is the name of the item that has the body. Other archives have bodies too, whose numbers mean nothing to the objects.
+func label(src *format.Source) string {
+	if !strings.Contains(game.ArchiveName(src), "STBOD") {
+		return ""
+	}
+	return script.NamesAround(src).Body(format.LeadingNumber(src.Name()))
 }
 
 var paletteOption = format.Option{Key: "palette", Help: "the backdrop or palette that colours a body, such as CAMERA02.PAK/004.backdrop"}

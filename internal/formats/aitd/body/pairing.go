@@ -11,13 +11,13 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
-	"github.com/trowel/trowel/internal/formats/aitd/tables"
+	"github.com/trowel/trowel/internal/formats/aitd/script"
 	"github.com/trowel/trowel/media"
 )
 
 var (
 	animationsOption = format.Option{Key: "animations", Default: "auto",
-		Help: "auto (those that OBJETS.ITD pairs with the body or that have its group count), all, none, or numbers such as 4,250-255"}
+		Help: "auto (those that the scripts give the body, or else a guess by its group count), all, none, or numbers such as 4,250-255"}
 	fromRestOption = format.Switch("from-rest", "start each clip from the resting pose, not from its own end as a loop does")
 	travelOption   = format.Switch("travel", "let clips move the body along, and not play on the spot")
 )
@@ -28,6 +28,8 @@ type candidate struct {
 	number int // in its archive; -1 for a file that the user put with the body
 	*animation
 	err error
+	// labelled says that name has a label from a list.
+	labelled bool
 }
 
 // addClips reports the animations that were wanted and are damaged.
@@ -58,12 +60,13 @@ func (s *skeleton) choose(src *format.Source) (chosen []candidate, err error) {
 	if wish == "none" {
 		return nil, nil
 	}
-	all := candidates(src)
+	cast := script.CastAround(src)
+	all := labelled(candidates(src), cast)
 	switch wish {
 	case "all":
 		return all, nil
 	case "auto":
-		return s.fitting(src, all), nil
+		return s.fitting(src, all, cast), nil
 	}
 	for span := range strings.FieldsFuncSeq(wish, func(r rune) bool { return r == ',' || r == ' ' }) {
 		from, to, isRange := strings.Cut(span, "-")
@@ -91,24 +94,49 @@ func (s *skeleton) choose(src *format.Source) (chosen []candidate, err error) {
 	return chosen, err
 }
 
-// fitting puts the animations that the object table names first.
-func (s *skeleton) fitting(src *format.Source, all []candidate) []candidate {
+// labelled adds to the names what the scripts use each animation for.
+func labelled(all []candidate, cast *script.Cast) []candidate {
+	all = slices.Clone(all)
+	for i, c := range all {
+		if use := cast.Use(c.number); use != "" && !c.labelled {
+			all[i].name += " " + use
+		}
+	}
+	return all
+}
+
+// fitting guesses by the count of groups only if no script gives the body an animation.
+func (s *skeleton) fitting(src *format.Source, all []candidate, cast *script.Cast) (chosen []candidate) {
 	if len(all) == 0 {
 		src.Warn("no animations are near; add LISTANIM.PAK by --with")
 	}
-	named := tables.Animations(src, format.LeadingNumber(src.Name()))
-	var paired, alike []candidate
+	first, rest := cast.Animations(format.LeadingNumber(src.Name()))
+	for _, numbers := range [...][]int{{-1}, first, rest} {
+		for _, c := range all {
+			if _, isAmong := slices.BinarySearch(numbers, c.number); isAmong {
+				chosen = append(chosen, c)
+			}
+		}
+	}
+	if cast.HasScripts && len(first)+len(rest) > 0 {
+		return chosen
+	}
+	why := "no script gives the body an animation"
+	if !cast.HasScripts {
+		why = "LISTLIFE.PAK and OBJETS.ITD are not both near (--with adds their folder)"
+	}
 	for _, c := range all {
 		switch {
-		case c.number < 0 || slices.Contains(named, c.number):
-			paired = append(paired, c)
+		case c.number < 0 || slices.Contains(first, c.number) || slices.Contains(rest, c.number):
 		case c.err != nil:
 			src.Warn("animation %s is left out, though it may fit: %v", c.name, c.err)
 		case c.groups == len(s.groups):
-			alike = append(alike, c)
+			src.Warn("%s, so clips are guessed from its count of groups, and named so", why)
+			c.name += " (guessed)"
+			chosen = append(chosen, c)
 		}
 	}
-	return append(paired, alike...)
+	return chosen
 }
 
 // candidates returns the animations among the --with paths or, failing those, the ones that go with the body by name.
@@ -166,7 +194,7 @@ func load(place format.Place, number int) candidate {
 		c.name = strings.TrimSuffix(place.Name(), path.Ext(place.Name()))
 	}
 	if label := place.Label(); label != "" {
-		c.name += " " + label
+		c.name, c.labelled = c.name+" "+label, true
 	}
 	c.animation, c.err = readAnim(place.Source())
 	return c

@@ -71,3 +71,16 @@ func Rotation(angles media.Vec3) media.Quat {
 	const radians = 2 * math.Pi / Turn
 	return geom.Product(geom.Turn(geom.Z, -float64(angles[2])*radians), geom.Turn(geom.X, float64(angles[0])*radians), geom.Turn(geom.Y, float64(angles[1])*radians))
 }
+
+// FindArchive returns the nearest archive of a name, or the folder that it was extracted to, or nil.
+func FindArchive(src *format.Source, name string) format.Place {
+	for _, place := range src.Around() {
+		if found := place.Entry(name); found != nil {
+			return found
+		}
+		if strings.EqualFold(place.Name(), name) {
+			return place
+		}
+	}
+	return nil
+}

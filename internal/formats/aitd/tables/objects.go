@@ -1,11 +1,17 @@
-// Package tables reads the object table of Alone in the Dark, and names the game's files that Trowel only identifies.
+// Package tables reads and writes the tables of Alone in the Dark, and names the game's files that Trowel only identifies.
 package tables
 
 import (
+	"slices"
+
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
 	"github.com/trowel/trowel/media"
 )
+
+// ObjectsName is the file of the object table.
+const ObjectsName = "OBJETS.ITD"
 
 // Objects is OBJETS.ITD: where each thing and creature starts, and what it looks like.
 var Objects = &format.Format{
@@ -19,15 +25,13 @@ var Objects = &format.Format{
 		return format.Facts{"rows": int(r.U16("objects"))}, r.Err()
 	},
 	Parts: format.OnePart(decodeObjects),
+	Write: format.Writers{Encode: format.EncodeOne(encodeObjects), Editable: []string{"json"}},
 }
 
 // fields are those of a record. Only the second game has the last.
 var fields = []string{"actor", "body", "flags", "box_mode", "inventory_body", "name", "inventory_flags", "inventory_script",
 	"x", "y", "z", "angle_x", "angle_y", "angle_z", "floor", "room", "script_mode", "script", "floor_script",
 	"animation", "key", "animation_mode", "next_animation", "track_mode", "track", "track_position", "extra"}
-
-// The columns that pair a body with an animation. The first holds the object's number.
-const bodyColumn, animationColumn = 2, 20
 
 func fieldsOf(count int, size int64) (names []string, exact bool) {
 	if size == int64(2+2*count*len(fields)) {
@@ -42,7 +46,7 @@ func probeObjects(src *format.Source) format.Match {
 	count := game.Word(src.Head(), 0)
 	names, exact := fieldsOf(count, src.Size())
 	if count < 1 || !exact {
-		return format.MatchIf(isNamed(src, "OBJETS.ITD"), format.Guess)
+		return format.MatchIf(isNamed(src, ObjectsName), format.Guess)
 	}
 	for i := range enough {
 		if game.Word(src.Head(), 2+2*i*len(names)) != idle {
@@ -74,23 +78,80 @@ func decodeObjects(src *format.Source) (*media.Table, error) {
 	return table, r.Err()
 }
 
-type pairsKey struct{}
+func encodeObjects(w *format.Writing, edit format.Edit) error {
+	all, err := readRows(edit)
+	if err != nil {
+		return err
+	}
+	names := fields[:len(fields)-1]
+	if all.list[0]["extra"] != nil {
+		names = fields
+	}
+	if w.Original != nil {
+		had := game.Word(w.Original.Head(), 0)
+		names, _ = fieldsOf(had, w.Original.Size())
+		if err := all.checkCount(w, had); err != nil {
+			return err
+		}
+	}
+	values, err := all.values("object", names, "object", wordSpan)
+	if err != nil {
+		return err
+	}
+	out := binio.NewWriter(binio.LittleEndian)
+	out.U16(uint16(len(all.list)))
+	for _, value := range values {
+		out.U16(uint16(value))
+	}
+	return w.Put(out.Data())
+}
 
-// Animations returns the animations that the object table around src starts a body with.
-func Animations(src *format.Source, body int) []int {
-	place := src.Find("OBJETS.ITD")
+// An Object is what other files need of a record. -1 stands for none.
+type Object struct {
+	Body, InventoryBody, BoxMode, Name   int
+	Script, FloorScript, InventoryScript int
+	Animation, Key, NextAnimation        int
+	Floor, Room                          int
+	Position, Angles                     game.Triple
+}
+
+// The box modes, which say how an object's collision box comes from its body's.
+const (
+	AnyHeading = iota
+	AsStored
+	Squared
+	Turned
+	// StandIn has the box of the painted furniture whose id is its Name.
+	StandIn
+)
+
+type objectsKey struct{}
+
+// ObjectsAround returns the records of the object table near src, if there is one. The caller must not change them.
+func ObjectsAround(src *format.Source) []Object {
+	place := src.Find(ObjectsName)
 	if place == nil {
 		return nil
 	}
-	return place.Memo(pairsKey{}, func() any {
-		pairs := make(map[int][]int)
+	return place.Memo(objectsKey{}, func() any {
+		var objects []Object
 		if table, _ := decodeObjects(place.Source()); table != nil { // its own conversion reports damage
 			for _, row := range table.Rows {
-				if body, animation := row[bodyColumn].(int), row[animationColumn].(int); body >= 0 && animation >= 0 {
-					pairs[body] = append(pairs[body], animation)
-				}
+				objects = append(objects, objectOf(row))
 			}
 		}
-		return pairs
-	}).(map[int][]int)[body]
+		return objects
+	}).([]Object)
+}
+
+func objectOf(row []any) Object {
+	field := func(name string) int { return row[1+slices.Index(fields, name)].(int) }
+	return Object{
+		Body: field("body"), InventoryBody: field("inventory_body"), BoxMode: field("box_mode"), Name: field("name"),
+		Script: field("script"), FloorScript: field("floor_script"), InventoryScript: field("inventory_script"),
+		Animation: field("animation"), Key: field("key"), NextAnimation: field("next_animation"),
+		Floor: field("floor"), Room: field("room"),
+		Position: game.Triple{field("x"), field("y"), field("z")},
+		Angles:   game.Triple{field("angle_x"), field("angle_y"), field("angle_z")},
+	}
 }

@@ -12,14 +12,10 @@ import (
 
 // The formats that are only identified. An archive names those of its entries that have no probe.
 var (
-	Script = opaque("aitd-script", "script", nil)
-	Track  = opaque("aitd-track", "track of an actor", nil)
 	// RoomAnimation holds the sprites that the second game plays over a backdrop.
 	RoomAnimation = opaque("aitd-room-anim", "room animation", nil)
 	Change        = opaque("aitd-film-frame", "film frame, which its archive plays", nil)
 	Sprites       = opaque("aitd-sprites", "sprites", AreSprites)
-	Music         = opaque("aitd-music", "FM music", IsMusic)
-	Table         = opaque("aitd-table", "table", func(src *format.Source) bool { return isNamed(src, "VARS.ITD", "DEFINES.ITD", "PRIORITY.ITD") })
 	Pages         = opaque("aitd-16x", ".16X pages", func(src *format.Source) bool {
 		return src.Has(0, "PAGES:") && (src.HasEnding(".16x") || bytes.IndexByte(src.Head(), 0) >= 0)
 	})
@@ -36,9 +32,6 @@ func opaque(id, title string, is func(*format.Source) bool) *format.Format {
 func isNamed(src *format.Source, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(src.Name(), name) })
 }
-
-// IsMusic reports whether src is a score for the AdLib card.
-func IsMusic(src *format.Source) bool { return src.Has(0, "ADLM\x00") }
 
 // AreSprites reports whether src is a table of offsets to pictures that each end where the next starts.
 // A picture is X, Y, width and height, and a byte a pixel. The last is empty.

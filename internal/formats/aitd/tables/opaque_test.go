@@ -8,6 +8,6 @@ import (
 )
 
 func FuzzProbes(f *testing.F) {
-	testkit.FuzzEach(f, []*format.Format{Table, Script, Track, Sprites, RoomAnimation, Change, Music, Pages},
+	testkit.FuzzEach(f, []*format.Format{Sprites, RoomAnimation, Change, Pages},
 		[]byte("\x04\x00\x0D\x00....\x01\x00\x01\x00a........"), []byte("PAGES:\x00"))
 }

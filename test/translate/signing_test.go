@@ -38,6 +38,8 @@ func standIn() {
 	case "harm":
 		image[bytes.Index(image, []byte("levellevel"))]++
 	}
+	const sizeBeforeName = 16 // in a record. 3dt cuts the banner's to what it signs
+	image[bytes.Index(image, []byte("BannerScreen"))-sizeBeforeName+2]--
 	signer.Sign(image, false)
 	testkit.Must(0, os.WriteFile(path, image, 0o666))
 }
@@ -93,8 +95,9 @@ func TestADiscIsSignedOnlyWhereAnEditBreaksItsChecks(t *testing.T) {
 			if signs := strings.Contains(fmt.Sprint(disc.Notes), "signed by 3dt"); signs != c.signs || !isValid(t, files["new.iso"]) || len(disc.Warnings) > 0 {
 				t.Errorf("it is not valid, or the notes are %q and the warnings %q", disc.Notes, disc.Warnings)
 			}
-			if got := bytesOf(testkit.Must(inMemory(newTree(t, nil), "new.iso", files["new.iso"]).Open(c.path))); !bytes.HasPrefix(got, c.data[:len(c.data)-64]) {
-				t.Error("the edit is not on the disc")
+			got := bytesOf(testkit.Must(inMemory(newTree(t, nil), "new.iso", files["new.iso"]).Open(c.path)))
+			if len(got) != len(c.data) || !bytes.HasPrefix(got, c.data[:len(c.data)-64]) {
+				t.Error("the edit is not on the disc, or not whole")
 			}
 		})
 	}

@@ -45,6 +45,11 @@ func (p preview) ReadAt(data []byte, at int64) (int, error) {
 			return 0, inMember(piece.Member, err)
 		}
 	}
+	for block := at / blockSize; len(p.signed) > 0 && block*blockSize < end; block++ {
+		if signed := p.signed[block]; signed != nil {
+			copy(data[max(block*blockSize-at, 0):], signed[max(at-block*blockSize, 0):])
+		}
+	}
 	return len(data), nil
 }
 

@@ -12,6 +12,7 @@ import (
 const (
 	tagsName       = "rom_tags"
 	signaturesName = "signatures"
+	bannerName     = "BannerScreen"
 	launchMeName   = "LaunchMe"
 	bootCodePath   = "System/Kernel/boot_code"
 
@@ -31,7 +32,7 @@ type taggedFile struct {
 
 var taggedFiles = []taggedFile{
 	{tagBootCode, bootCodePath}, {0x07, "System/Kernel/os_code"}, {tagNoAddress, ""}, {tagLaunchMe, launchMeName},
-	{0x10, "System/Kernel/misc_code"}, {0x14, "BannerScreen"}, {0x05, signaturesName},
+	{0x10, "System/Kernel/misc_code"}, {0x14, bannerName}, {0x05, signaturesName},
 }
 
 type tag []byte

@@ -3,6 +3,7 @@ package opera
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -66,14 +67,22 @@ func (im *Image) sign(w *format.Writing, reason string) error {
 }
 
 // adopt takes over the blocks that 3dt has changed, once they are known to be right.
-func (im *Image) adopt(w *format.Writing, unsigned, signed *io.SectionReader) (err error) {
+func (im *Image) adopt(w *format.Writing, unsigned, signed *io.SectionReader) error {
 	if signed.Size() != unsigned.Size() {
 		return fmt.Errorf("3dt made %d bytes of its %d", signed.Size(), unsigned.Size())
 	}
-	if im.signed, err = changedBlocks(w, unsigned, signed); err != nil {
+	open := func(data *io.SectionReader) (*Volume, error) {
+		return Open(format.NewSource(w.Name, data, data.Size(), nil, format.Env{Limits: w.Limits}))
+	}
+	changed, err := changedBlocks(w, unsigned, signed)
+	if err != nil {
 		return err
 	}
-	volume, err := Open(format.NewSource(w.Name, signed, signed.Size(), nil, format.Env{Limits: w.Limits}))
+	if before, err := open(unsigned); err == nil {
+		keepBannerWhole(before, changed)
+	}
+	im.signed = changed
+	volume, err := open(im.preview())
 	if err != nil {
 		return fmt.Errorf("what 3dt made is %w", err)
 	}
@@ -95,6 +104,24 @@ func (im *Image) adopt(w *format.Writing, unsigned, signed *io.SectionReader) (e
 		}
 	}
 	return nil
+}
+
+// keepBannerWhole undoes 3dt's cutting of a banner's record to what is signed, which takes the last row of one that has 241.
+func keepBannerWhole(before *Volume, changed map[int64][]byte) {
+	walked, _ := before.walk()
+	for i, rec := range walked.records {
+		if !strings.EqualFold(walked.members[i].SlashPath(), bannerName) {
+			continue
+		}
+		for _, address := range rec.directory {
+			at := address*blockSize + rec.offset + recordSizeAt
+			sizes := changed[at/blockSize]
+			if sizes = sizes[min(int(at%blockSize), len(sizes)):]; len(sizes) >= 8 && int64(binary.BigEndian.Uint32(sizes)) < rec.size {
+				binary.BigEndian.PutUint32(sizes, uint32(rec.size))
+				binary.BigEndian.PutUint32(sizes[4:], uint32(rec.blocks))
+			}
+		}
+	}
 }
 
 func isSignedFile(path string) bool {

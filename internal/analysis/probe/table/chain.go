@@ -8,12 +8,13 @@ import (
 )
 
 // chains tries archives with no table, in which each member follows a header that gives its size.
-func (s *search) chains(from int64, width int) {
+func (s *search) chains(width int) {
 	reach, longest := int64(320), 320
-	if width == 2 || from > 0 {
+	if width == 2 {
 		reach, longest = 64, 64
 	}
-	for at := from; at < from+reach && !s.stopped(); at++ {
+	longest = min(longest, int(s.data.size/4))
+	for at := int64(0); at < reach && !s.stopped(); at++ {
 		for _, big := range []bool{false, true} {
 			f := field{width: width, big: big}
 			if size := s.index.number(at, f); size == 0 || size >= s.data.size {
@@ -39,7 +40,7 @@ func (s *search) textChains() {
 			if s.index.number(at, f) >= s.data.size {
 				continue
 			}
-			for header := f.width; header <= 160 && s.index.number(at, f) > 0; header++ {
+			for header := f.width; header <= min(160, int(s.data.size/4)) && s.index.number(at, f) > 0; header++ {
 				for _, align := range [...]int64{1, 2, 4} {
 					s.hop(columns{rows: &rows{stride: header}, size: f, align: align}, at)
 				}
@@ -57,7 +58,7 @@ func (s *search) namedChains() {
 			return
 		}
 		r := rows{origins: []span{{at, s.nameEnd(at, kind)}}, names: &kind}
-		for place := -24; place <= 24; place++ {
+		for place := -24; place <= 24 && !s.stopped(); place++ {
 			for _, f := range [...]field{{at: place, width: 4}, {at: place, width: 4, big: true}, {at: place, width: 2}} {
 				if size := s.cell(&r, 0, f); place < 0 && f.end() > 0 || size == 0 || size > s.data.size {
 					continue
@@ -170,8 +171,13 @@ func (s *search) placeChain(r *reading, hops []extent, names []nameField, change
 	r.last, r.distinct, r.links, r.head = r.high, count, count-1, edgeExact
 	r.share = float64(r.high-r.start) / float64(s.data.size)
 	r.name = s.nameWithin(r, names)
+	if r.name.count == 0 && s.opensWithOffsets(r) {
+		return
+	}
 	alike := s.headerLikeness(r)
-	if alike < 2.5 && r.name.count == 0 {
+	// Bare sizes from the start to the very end take no freedoms, so they need less.
+	bare := r.rows.stride == r.size.width && r.start <= 8 && r.tail == edgeExact
+	if alike < 2.5 && r.name.count == 0 && !bare {
 		return
 	}
 	// Landing in the last header's length of the file is the less likely the longer the hops are.
@@ -217,7 +223,8 @@ func (s *search) placeChain(r *reading, hops []extent, names []nameField, change
 func (s *search) headerLikeness(r *reading) (bits float64) {
 	const controls = 48
 	sample := spread(r.extents, 16)
-	largest := slices.MaxFunc(r.extents, func(a, b extent) int { return cmp.Compare(a.size, b.size) }).size
+	largest := slices.MaxFunc(r.extents, bySize).size
+	smallest := slices.MinFunc(r.extents, bySize).size
 	// Each control lies in some member, at the phase of its header.
 	var places [controls]int64
 	for i := range places {
@@ -233,7 +240,7 @@ func (s *search) headerLikeness(r *reading) (bits float64) {
 		}
 		return max(math.Log2(controls/passed)-0.5, 0)
 	}
-	bits = rarity(r.size.at, r.size, func(size int64) bool { return size <= 2*largest })
+	bits = rarity(r.size.at, r.size, func(size int64) bool { return size <= 2*largest && size >= smallest/2 })
 	for _, at := range []int{r.size.at - 4, r.size.end()} {
 		tag := field{at: at, width: 4, big: true}
 		lacksTag := func(e extent) bool { return !isTag(s.cell(r.rows, e.record, tag)) }
@@ -260,6 +267,20 @@ func (s *search) headerLikeness(r *reading) (bits float64) {
 	}
 	return min(bits+zeros, 12)
 }
+
+// opensWithOffsets reports whether what passes for the first member is a table of where the others lie.
+func (s *search) opensWithOffsets(r *reading) bool {
+	found := 0
+	for at := r.start; at < min(r.start+64, r.extents[0].end()); at += 2 {
+		value := s.data.number(at, field{width: 4, big: r.big()}) + int64(r.lead)
+		if value == r.rows.origins[1].from || value == r.rows.origins[2].from {
+			found++
+		}
+	}
+	return found >= 2
+}
+
+func bySize(a, b extent) int { return cmp.Compare(a.size, b.size) }
 
 // isTag reports whether four bytes are a capital letter and then letters, digits or spaces.
 func isTag(word int64) bool {

@@ -44,9 +44,24 @@ func (r *reading) overlapsTable(other span) bool { return r.start < other.to && 
 
 func odds(bits, scale float64) float64 { return 1 / (1 + math.Exp2(-bits/scale)) }
 
-// confidence is the chance that a reading is exact: that it is no accident, that no rival is right, and that it leaves nothing open.
-// The factors are set by the generated archives of the tests, and checked on real ones.
-func (r *reading) confidence() (confidence float64, doubts []string) {
+// confidence is the chance that a reading is exact: that it is sound, and that no rival is right.
+func (r *reading) confidence() (float64, []string) {
+	confidence, doubts := r.soundness()
+	for _, rival := range r.found {
+		if rival != r {
+			factor := odds(r.bits-rival.bits, 1.2)
+			if factor < 0.95 {
+				doubts = append(doubts, "another reading, with other members, fits about as well")
+			}
+			return confidence * factor, doubts
+		}
+	}
+	return confidence, doubts
+}
+
+// soundness is the chance that a reading is no accident, and that what it leaves open changes no member.
+// The factors are estimates, which the tests hold to generated and real archives.
+func (r *reading) soundness() (confidence float64, doubts []string) {
 	confidence = 0.99
 	doubt := func(applies bool, factor float64, why string) {
 		if applies {
@@ -57,31 +72,28 @@ func (r *reading) confidence() (confidence float64, doubts []string) {
 		}
 	}
 	doubt(true, odds(r.bits-32, 2.5), "so few coincidences could be chance")
-	for _, rival := range r.found {
-		if rival != r {
-			doubt(true, odds(r.bits-rival.bits, 1.2), "another reading, with other members, fits about as well")
-			break
-		}
-	}
 	counted, named := r.frame.count.present(), r.name.count > 0
 	t := r.testimony
 	witnessed := t.bits >= 14
 	closed := r.head >= edgeNear && (r.tail >= edgeNear || !r.size.present())
-	doubt(r.bits-r.name.bits < 24, 0.6, "the names show records, but the numbers in them prove little")
+	doubt(r.bits-r.name.bits < 24, 0.6, "the names show records whose numbers prove little")
+	unannounced := r.last <= r.start && !r.apart() && !r.frame.pointer.present() && r.index.size-r.end > 48
+	doubt(unannounced && !counted && r.tail < edgeNear, 0.6, "nothing leads to the table, so it may be a member's own")
 	doubt(r.share < 0.5, 0.5, "most of the file is not explained")
 	doubt(r.tail != edgeExact && slices.ContainsFunc(r.foreign, r.overlapsTable), 0.2, "the records go on past the file's end, so they are the index of another")
 	doubt(r.overlaps > 0, 0.6, "some members overlap")
 	doubt(r.strays > 0, 0.9-0.4*float64(r.strays)/float64(r.count()), "some records are not of members")
-	doubt(t.cut > t.exact, 0.5, "members of known formats are cut short")
-	doubt(r.apart() && (r.share < 0.9 || 4*(r.end-r.start) < r.index.size), 0.4, "the index and this file explain too little of each other")
+	doubt(t.cut > t.exact && 3*t.cut > t.heard, 0.5, "members of known formats are cut short")
+	doubt(r.apart() && (r.share < 0.9 || 4*(r.end-r.start) < r.index.size && !r.index.blank(r.end+int64(r.rows.stride), r.index.size)), 0.4, "the index and this file explain too little of each other")
 	switch {
 	case r.chain:
 		doubt(r.tail == edgeOpen, 0.6, "the headers stop before the file does")
 		doubt(t.bits < -4, 0.6, "what should be padding is not")
 		doubt(r.tail == edgeNear, 0.92, "something follows the last member")
-		doubt(!named && r.start > 64 && !counted, 0.5, "nothing explains the bytes before the first header")
+		doubt(!named && r.start > 32 && !counted, 0.6, "nothing explains the bytes before the first header")
 		doubt(!named && r.count() < 5, 0.7, "so few headers could be the parts of one file")
 	case !r.offset.present():
+		closed = closed || counted && r.head == edgeDeclared && r.tail == edgeExact
 		doubt(!counted && !named, 0.3, "neither a count nor names bear the sizes out")
 		doubt(!closed && !witnessed, 0.6, "the sizes do not add up to the file, so where the members start is a guess")
 		doubt(!closed && !named, 0.8, "some bytes belong to no member")
@@ -93,8 +105,7 @@ func (r *reading) confidence() (confidence float64, doubts []string) {
 		doubt(!counted && r.head < edgeNear && !sized, 0.6, "the table may have more records")
 		doubt(r.head < edgeNear && !sized && t.bits < 24, 0.8, "something unknown lies before the first member")
 		doubt(r.base > 0 && (r.unit > 1 || r.baseFrom == fromHeader && !sized), 0.6, "offsets seldom count from there")
-		unannounced := r.last <= r.start && !r.apart() && !r.frame.pointer.present() && r.index.size-r.end > 32
-		doubt(unannounced && r.tail < edgeNear && !sized, 0.6, "nothing shows where the last member ends")
+		doubt(unannounced && counted && r.tail < edgeNear && !sized, 0.6, "nothing shows where the last member ends")
 		doubt(!r.sorted && t.bits < 24 && !(placed && r.base == 0 && (counted || named)), 0.4, "the offsets are in no order")
 		doubt(!sized && 2*t.padded > t.heard && r.hasRoomForSizes(), 0.7, "the members end in padding, so their sizes may be stored somewhere")
 		doubt(!counted && !named && !witnessed && r.distinct < 8, 0.7, "a few rising numbers could be anything")
@@ -106,6 +117,7 @@ func (r *reading) confidence() (confidence float64, doubts []string) {
 		doubt(!anchored && !witnessed && !closed, 0.6, "nothing shows that the offsets count from there")
 		doubt(!counted && !closed && (r.share < 0.7 || r.share < 0.97 && !witnessed && !named), 0.7, "the table may have more records")
 		doubt(r.baseFrom == fromEnd && r.low > 0 && !witnessed, 0.6, "nothing but the file's end shows what the offsets count from")
+		doubt(r.head == edgeOpen && r.ends.hi < r.hi-1 && r.name.count > 0, 0.7, "the records may be out of step with the names")
 		doubt(!counted && !closed, 0.93, "some bytes belong to no member")
 		doubt(r.unit > 1 && r.unit < 128 && r.base > 0 && !named, 0.4, "the numbers could be indexes into an array")
 		doubt(r.rows.names != nil && !counted && (!closed || !r.isSeamless()), 0.75, "a record with an odd name may be missing")

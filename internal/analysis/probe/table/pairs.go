@@ -295,7 +295,10 @@ func markStrays(c *columns, all, sorted []extent, linked []bool) {
 	for _, e := range sorted {
 		if !linked[e.record-first] {
 			i := sort.Search(len(firm), func(i int) bool { return firm[i].start >= e.end() })
-			all[e.record-first].stray = i > 0 && firm[i-1].end() > e.start || c.rows.loose && e.size < 256
+			// A folder's numbers may pass for a member in the header.
+			table := c.rows.at(e.record, 0)
+			inHeader := e.start < table && len(firm) > 0 && firm[0].start > table
+			all[e.record-first].stray = inHeader || i > 0 && firm[i-1].end() > e.start || c.rows.loose && e.size < 256
 		}
 	}
 }

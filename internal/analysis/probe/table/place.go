@@ -137,7 +137,7 @@ func (s *search) place(d *draft) bool {
 	excess := best.tilingBits - taper(best.tilingBits, 80)
 	for _, r := range []reading{best, rival} {
 		if r.bits >= max(leastBits, best.bits-20) {
-			r.bits -= excess
+			r.bits -= excess + (1-best.share)*taper(best.tilingBits, 80) // a table that leaves much out may be a member's own
 			r.extents = s.resolve(&r, d)
 			s.keep(&r)
 		}

@@ -20,7 +20,7 @@ func (r *reading) report(confidence float64, doubts []string) Table {
 		}
 		// Among offsets alone, the last may only close the member before it.
 		closes := !r.size.present() && (e.start == 0 || e.record == r.ends.hi && r.frame.counts == countMembers)
-		if e.stray || e.size == 0 && (member.Name == "" || r.rows.loose || closes) {
+		if e.stray || e.size == 0 && (member.Name == "" || !r.isInner(e) && weighName([]byte(member.Name)) < 1 || r.rows.loose || closes) {
 			continue
 		}
 		if r.stamp != nil {
@@ -34,6 +34,8 @@ func (r *reading) report(confidence float64, doubts []string) Table {
 	table.Evidence = r.evidence()
 	return table
 }
+
+func (r *reading) isInner(e extent) bool { return e.record >= r.ends.lo && e.record <= r.ends.hi }
 
 func (r *reading) shape() string {
 	if r.chain {

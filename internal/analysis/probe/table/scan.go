@@ -213,12 +213,12 @@ func (s *search) isCoarse(r *rows, f field, list []extent) bool {
 
 // cutShort reports whether narrow numbers are only the low bytes of 32-bit ones, which have been tried.
 func (s *search) cutShort(r *rows, f field, list []extent) bool {
-	if f.width != 3 || r.stride < 4 {
+	if f.width == 4 || r.stride < 4 || r.origins != nil {
 		return false
 	}
-	top := field{at: f.end(), width: 1}
+	top := field{at: f.end(), width: 4 - f.width}
 	if f.big {
-		top.at = f.at - 1
+		top.at = f.at - top.width
 	}
 	return !slices.ContainsFunc(spread(list, 8), func(e extent) bool { return s.cell(r, e.record, top) != 0 })
 }
@@ -299,7 +299,7 @@ func (s *search) countsFor(r *rows, f field, whole cut) []int {
 	counts := []int{whole.count()}
 	for _, w := range s.words {
 		count := int(w.value)
-		fits := count >= 4 && count < whole.count()-2 && w.at < min(r.at(whole.lo+1, 0), 32)
+		fits := count >= 4 && count < whole.count()-2 && w.at < 32
 		if fits && w.kind.big == f.big && w.likely() && len(counts) < 4 && !slices.Contains(counts, count) {
 			counts = append(counts, count)
 		}

@@ -103,7 +103,9 @@ type search struct {
 	targets   []int64 // where those point
 	alone     bool    // columns are tried by themselves, not in pairs
 	paired    map[pairing]span
-	lengths   cut // of the rising columns that are tried
+	lengths   cut      // of the rising columns that are tried
+	varying   []*rows  // of names of varying length, once they have been sought
+	wide      []window // for 32-bit numbers
 	revisited *reading
 	foreign   []span // tables of members that are not in this file
 
@@ -119,6 +121,7 @@ func newSearch(shared *inference, index *file, name string) *search {
 	s := &search{inference: shared, index: index, indexName: name, lengths: anyLength, paired: make(map[pairing]span)}
 	s.readWords()
 	s.targets = s.pointers()
+	s.wide = append(s.namedWindows(), s.windows()...)
 	return s
 }
 
@@ -133,7 +136,7 @@ func (s *search) stage(shares float64, run func()) {
 		return
 	}
 	// A small file is soon searched, and a large one may have a long table.
-	share := min(64*s.index.size, 20_000+s.index.size, 100_000) + min(s.index.size/32, 3_000_000)
+	share := min(16*s.index.size, 20_000+s.index.size, 100_000) + min(s.index.size/64, 400_000)
 	if s.apart() {
 		share = min(share, 60_000) + 4*s.index.size
 	}
@@ -174,9 +177,9 @@ func (s *search) lookAgain() {
 		for _, walk := range []walker{s.rising, s.unordered} {
 			s.stage(1, func() {
 				s.allow(best.count())
-				for finer := stride; finer >= 4; finer-- {
-					if stride%finer == 0 {
-						s.scan(window{span{middle, middle}, cut{finer, finer + 1}, 1, 0}, 4, walk)
+				for other := 2 * stride; other >= 4; other-- {
+					if stride%other == 0 || other%stride == 0 {
+						s.scan(window{span{middle, middle}, cut{other, other + 1}, 1, 0}, 4, walk)
 					}
 				}
 			})
@@ -195,29 +198,22 @@ func (s *search) scanAll(width int, windows []window, walk walker) {
 	}
 }
 
-func (s *search) allVarying() {
-	s.varyingRecords(0, 400)
-	for _, at := range s.targets {
-		s.varyingRecords(at, at+80)
-	}
-}
-
 func (s *search) widePairs() {
 	// Short columns are many and seldom tables, so they must not use up what the long ones need.
 	for _, s.lengths = range []cut{{10, anyLength.hi}, {0, 10}} {
-		s.scanAll(4, s.windows(), s.rising)
+		s.scanAll(4, s.wide, s.rising)
 	}
 	s.lengths = anyLength
-	s.allVarying()
-	s.scanAll(4, s.windows(), s.unordered)
+	s.varyingRecords()
+	s.scanAll(4, s.wide, s.unordered)
 }
 
 func (s *search) headers() {
 	if !s.apart() {
-		s.stage(4, func() { s.chains(0, 4) })
+		s.stage(4, func() { s.chains(4) })
 		s.stage(6, s.namedChains)
 		s.stage(2, s.textChains)
-		s.stage(4, func() { s.chains(0, 2) })
+		s.stage(4, func() { s.chains(2) })
 	}
 }
 
@@ -274,8 +270,15 @@ func (s *search) keep(r *reading) {
 	}
 	if i := slices.IndexFunc(s.found, func(other *reading) bool { return other.digest == r.digest }); i < 0 {
 		s.found = append(s.found, r)
-	} else if r.bits > s.found[i].bits {
-		s.found[i] = r
+	} else {
+		// Two ways to the same members bear each other out. The one that leaves less open is told.
+		other := s.found[i]
+		mine, _ := r.soundness()
+		theirs, _ := other.soundness()
+		if mine > theirs+0.1 || mine > theirs-0.1 && r.bits > other.bits {
+			s.found[i] = r
+		}
+		s.found[i].bits = max(r.bits, other.bits)
 	}
 	slices.SortStableFunc(s.found, byBits)
 	s.found = s.found[:min(len(s.found), kept)]

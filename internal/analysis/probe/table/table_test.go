@@ -135,10 +135,13 @@ func TestNoTableInOtherFiles(t *testing.T) {
 }
 
 func FuzzInfer(f *testing.F) {
+	f.Add(testkit.Bytes("DATA", 17, "the first's bytes", "DATA", 20, "those of the second.", "DATA", 24, "and then the third ones."))
+	f.Add(testkit.Bytes(3, "a.txt\x00", 49, "second.txt\x00", 69, "third.c\x00", 86, "...", "..", "the first one's text", "the second's text", "the last"))
 	f.Add(testkit.Bytes(2, "one.txt\x00", 36, 20, "two.txt\x00", 56, 17, "the first one's text", "the second's text"))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		tables, _ := Infer(fileOf(file), nil, nil)
+		tables, _ := Infer(fileOf(file), []File{fileOf(file[:len(file)/4])}, nil)
 		for _, table := range tables {
+			table.ReadFunction()
 			for _, m := range table.Members {
 				if m.Offset < 0 || m.Size < 0 || m.Offset+m.Size > int64(len(file)) {
 					t.Errorf("a member is %+v", m)

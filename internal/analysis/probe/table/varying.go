@@ -56,36 +56,96 @@ func (s *search) eachName(from, to int64, try func(at int64, kind nameKind)) {
 	}
 }
 
-// varyingRecords tries records in which a name takes only the room that it needs. The longest rows of names go first.
-func (s *search) varyingRecords(from, to int64) {
-	const mostFixed, mostTried = 64, 8
-	var found []*rows
-	s.stage(4, func() {
-		s.eachName(from, to, func(at int64, kind nameKind) {
-			isLaterRecord := func(r *rows) bool {
-				return len(r.origins) >= 8 && at > r.origins[2].from && at < r.origins[len(r.origins)-1].to
+// namedWindows returns a window for each row of evenly spaced names near the start or where a word points, as those show a record's length.
+func (s *search) namedWindows() (found []window) {
+	const run, most = 5, 4
+	startsName := func(at int64) bool {
+		text := s.index.bytes(at-1, 5)
+		return len(text) == 5 && isNameByte(text[1]) && isNameByte(text[2]) && printable(text[1:]) >= 3 && !isNameByte(text[0])
+	}
+	for _, from := range s.starts(8) {
+		reach := int64(80)
+		if from == 0 {
+			reach = 2400
+		}
+		for at := from; at < min(from+reach, s.index.size) && len(found) < most; at++ {
+			if !startsName(at) {
+				continue
 			}
-			if slices.ContainsFunc(found, isLaterRecord) {
+			for stride := 8; stride < 320; stride++ {
+				names := 1
+				for names < run && startsName(at+int64(names*stride)) {
+					names++
+				}
+				if names == run {
+					found = append(found, window{span{at, at}, cut{stride, stride + 1}, 2, 1})
+					at = from + reach
+					break
+				}
+			}
+		}
+	}
+	return found
+}
+
+// varyingRecords tries records in which a name takes only the room that it needs. The longest rows of names go first.
+func (s *search) varyingRecords() {
+	const mostTried = 20
+	if !s.alone {
+		s.varying = s.rowsOfNames(0, 400)
+		for _, at := range s.targets {
+			if !slices.ContainsFunc(s.varying, func(r *rows) bool { return r.passes(at) }) {
+				s.varying = append(s.varying, s.rowsOfNames(at, at+80)...)
+			}
+		}
+		slices.SortStableFunc(s.varying, longestFirst)
+	}
+	for i, r := range s.varying[:min(len(s.varying), mostTried)] {
+		s.stage(min(float64(len(r.origins))/32, 0.5), func() { s.columnsOf(r, i < 5) })
+	}
+}
+
+func longestFirst(a, b *rows) int { return len(b.origins) - len(a.origins) }
+
+// passes reports whether a position lies among the later records of a long row of names.
+func (r *rows) passes(at int64) bool {
+	return len(r.origins) >= 8 && at > r.origins[2].from && at < r.origins[len(r.origins)-1].to
+}
+
+// rowsOfNames returns the longest few that start in a range.
+func (s *search) rowsOfNames(from, to int64) []*rows {
+	const mostFixed, most = 64, 12
+	var found []*rows
+	s.stage(float64(to-from)/100, func() {
+		s.eachName(from, to, func(at int64, kind nameKind) {
+			if slices.ContainsFunc(found, func(r *rows) bool { return r.passes(at) }) {
 				return
 			}
 			previous := 0
 			for fixed := max(kind.lengthBack, 2); fixed <= mostFixed; fixed++ {
 				r := s.namedRows(at, fixed, kind)
 				// A longer record than the true one only loses the first letters of its names.
-				cutsNames := kind.lengthBack == 0 && previous >= len(r.origins)
-				if previous = len(r.origins); previous >= 3 && !cutsNames && s.areNames(r) {
+				count := len(r.origins)
+				cutsNames := kind.lengthBack == 0 && previous+min(previous/4, 3) >= count
+				if previous = max(previous, count); count >= 3 && !cutsNames && s.areNames(r) && !slices.ContainsFunc(found, r.isLike) {
 					found = append(found, r)
-					s.allow(previous / 4)
+					s.allow(count / 4)
 				}
 			}
 		})
 	})
-	slices.SortStableFunc(found, func(a, b *rows) int { return len(b.origins) - len(a.origins) })
-	for _, r := range found[:min(len(found), mostTried)] {
-		if 2*len(r.origins) > len(found[0].origins) {
-			s.stage(0.5+float64(len(r.origins))/500, func() { s.columnsOf(r) })
-		}
+	if len(found) == 0 {
+		return nil
 	}
+	slices.SortStableFunc(found, longestFirst)
+	longest := len(found[0].origins)
+	return slices.DeleteFunc(found[:min(len(found), most)], func(r *rows) bool { return 2*len(r.origins) <= longest })
+}
+
+// isLike reports whether two rows of names differ at most in how the first is cut, and that by more than the byte or two that is in doubt.
+func (r *rows) isLike(other *rows) bool {
+	shift := r.origins[0].from - other.origins[0].from
+	return r.stride == other.stride && slices.Equal(r.origins[1:], other.origins[1:]) && (shift == 0 || shift > 4)
 }
 
 func (s *search) namedRows(at int64, fixed int, kind nameKind) *rows {
@@ -116,21 +176,23 @@ func (s *search) areNames(r *rows) bool {
 	return false
 }
 
-// columnsOf tries each number of records whose places are known.
-func (s *search) columnsOf(r *rows) {
-	count := len(r.origins)
-	for at := -r.stride; at < r.stride && s.work > 0; at++ {
-		for _, f := range [...]field{{at: at, width: 4}, {at: at, width: 4, big: true}, {at: at, width: 2}, {at: at, width: 2, big: true}} {
-			if !r.holds(f, f) || f.width == 2 && r.stride > 16 || s.cell(r, 1, f) > s.data.size {
-				continue
-			}
-			if run := s.rising(r, f, 1); 2*run.count() > count && f.width == 2 {
-				continue
-			}
-			if f.width == 4 {
-				s.unordered(r, f, 1)
-			} else {
-				s.counted(r, f)
+// columnsOf tries each number of records whose places are known. In likely records, no wide column goes without an allowance.
+func (s *search) columnsOf(r *rows, likely bool) {
+	for _, width := range []int{4, 2} {
+		for at := -r.stride; at < r.stride && !s.decided; at++ {
+			for _, big := range []bool{false, true} {
+				f := field{at: at, width: width, big: big}
+				if likely && (width == 4 || at == -r.stride) {
+					s.work = max(s.work, int64(400*min(len(r.origins), 100)+20*len(r.origins)))
+				}
+				if s.work <= 0 || !r.holds(f, f) || width == 2 && r.stride > 16 || s.cell(r, 1, f) > s.data.size {
+					continue
+				}
+				if run := s.rising(r, f, 1); width == 4 {
+					s.unordered(r, f, 1)
+				} else if 2*run.count() <= len(r.origins) {
+					s.counted(r, f)
+				}
 			}
 		}
 	}

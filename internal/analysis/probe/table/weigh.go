@@ -58,6 +58,7 @@ func (s *search) weigh(r *reading, d *draft, w *witness) bool {
 	if !r.frame.count.present() && (r.links > 0 || r.ends.hi < d.core.hi-1 && r.start > r.low) {
 		r.bits -= 4 * float64(min(max(r.lo-d.core.lo, 0)+max(d.core.hi-r.hi, 0), 4)) // nothing says that these neighbours are no members
 	}
+	r.bits -= 5 * float64(r.droppedOffsets(d))
 	if r.bits < 4 {
 		return false
 	}
@@ -65,9 +66,27 @@ func (s *search) weigh(r *reading, d *draft, w *witness) bool {
 	if r.base > 0 && r.base <= 64 && r.gap == 0 && r.offset.present() && (r.low >= r.end || r.high <= r.start && r.low > 0) {
 		// Members that start alike are often alike a few bytes further in too.
 		r.testimony.bits = min(r.testimony.bits, w.hear(0).bits+2)
+		if w.hear(0).inner.size.present() {
+			r.bits -= 16
+		}
 	}
 	r.bits += r.testimony.bits
 	return true
+}
+
+// droppedOffsets counts the numbers just before a table of offsets alone that would make good first offsets, and are not explained otherwise.
+func (r *reading) droppedOffsets(d *draft) (dropped int) {
+	if r.size.present() || r.lo <= d.core.lo {
+		return 0
+	}
+	for _, e := range d.in(cut{max(d.core.lo, r.lo-2), r.lo}) {
+		at := r.rows.at(e.record, r.offset.at)
+		explained := r.frame.count.present() && at == r.frame.count.at || r.baseWord.present() && at == r.baseWord.at
+		if e.full() && !explained && e.start < r.low && (r.base+e.start >= r.end || r.base+r.high < r.start) {
+			dropped++
+		}
+	}
+	return dropped
 }
 
 // oddness is what a reading pays for its rarer freedoms.
@@ -105,6 +124,9 @@ func (s *search) frameOf(r *reading) (f frame) {
 		count = int64(r.distinct)
 	}
 	worth := min(2+2*log2(count), 14)
+	if r.ends.hi < r.hi-1 && r.name.namedEmpty == 0 {
+		worth = max(worth-6, 2) // among empty slots, any count would fit
+	}
 	try := func(w word, kind countKind, bits float64) {
 		if w.present() && !w.likely() && w.at+int64(w.kind.width) != r.start {
 			bits -= 4
@@ -120,7 +142,11 @@ func (s *search) frameOf(r *reading) (f frame) {
 	}
 	try(s.declared(count, r), countRecords, worth)
 	if !r.size.present() {
-		try(s.declared(count-1, r), countMembers, worth-3)
+		closing := worth - 3
+		if r.base+r.high == s.data.size {
+			closing = worth
+		}
+		try(s.declared(count-1, r), countMembers, closing)
 	}
 	if length := r.end - r.start; length != s.index.size {
 		try(s.declared(length, r), countBytes, worth-1)
@@ -133,7 +159,7 @@ func (s *search) frameOf(r *reading) (f frame) {
 		if r.start-back <= 8 || back > 0 && f.count.at != r.start-back && f.count.at != r.start-4 {
 			continue
 		}
-		if w := s.declared(r.start-back, r); w.present() && w.at != f.count.at {
+		if w := s.declared(r.start-back, r); w.present() && w.at != f.count.at && (w.likely() || w.kind.width == 4 && w.value > 256) {
 			f.pointer, f.pointsAt = w, back
 			f.bits += min(log2(r.start)-log2(w.value&-w.value)/2, float64(4*w.kind.width))
 			break

@@ -18,7 +18,7 @@ func (w word) present() bool { return w.kind.present() }
 func (w word) likely() bool { return w.kind.width == 4 && w.at%4 == 0 || w.at <= 16 && w.at%2 == 0 }
 
 func (s *search) readWords() {
-	const header, alignedHeader, trailer = 64, 320, 32
+	const header, alignedHeader, trailer = 64, 320, 48
 	s.byValue = make(map[int64][]word)
 	add := func(at int64, width int) {
 		for _, big := range []bool{false, true} {
@@ -28,9 +28,13 @@ func (s *search) readWords() {
 			}
 		}
 	}
+	var magic int64
+	if printable(s.index.bytes(0, 3)) == 3 && !s.apart() {
+		magic = 3
+	}
 	for _, width := range []int{4, 2} {
 		for at := range min(s.index.size, alignedHeader) {
-			if at < header || at%4 == 0 {
+			if (at < header || at%4 == 0) && at >= magic {
 				add(at, width)
 			}
 		}

@@ -259,6 +259,9 @@ func (s *search) headerLikeness(r *reading) (bits float64) {
 		if odd > len(sample)/8 || at >= r.size.at && at < r.size.end() {
 			continue
 		}
+		if common != 0 && odd == 1 && r.start > 16 && s.data.number(r.rows.at(0, at), one) != common {
+			return 0 // a hop from anywhere may land on a real header by chance
+		}
 		if worth := rarity(at, one, func(b int64) bool { return b == common }); common == 0 {
 			zeros = max(zeros, worth/2)
 		} else {

@@ -65,7 +65,8 @@ func describeMedia(name string, g Guess) string {
 		if at, found := g.Settings["palette-at"]; found {
 			palette = fmt.Sprintf(`, palette=f.at(%s, 768), colors="vga"`, at)
 		}
-		body = append(body, fmt.Sprintf("picture(f.at(%d), width=%d, height=%d, pixels=%q%s)", g.Offset, width, setting("height"), g.Settings["pixels"], palette))
+		const call = "picture(f.at(%d), width=%d, height=%d, pixels=%q%s)"
+		body = append(body, fmt.Sprintf(call, g.Offset, width, setting("height"), g.Settings["pixels"], palette))
 	case KindPalette:
 		body = []string{fmt.Sprintf(`palette(f.at(%d, %d), colors="vga")`, g.Offset, g.Size)}
 	case KindSound:

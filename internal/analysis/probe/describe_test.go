@@ -57,7 +57,8 @@ func contents(node *trowel.Node) (map[string]string, error) {
 func replace(t *testing.T, archive *trowel.Node, member string, data []byte) (string, error) {
 	dir := t.TempDir()
 	testkit.Write(t, dir, "new", data)
-	edits, err := trowel.NewEdits(archive).Apply(t.Context(), trowel.Edit{Action: trowel.ActionReplace, Path: member, With: open(t, filepath.Join(dir, "new")), Raw: true})
+	edit := trowel.Edit{Action: trowel.ActionReplace, Path: member, With: open(t, filepath.Join(dir, "new")), Raw: true}
+	edits, err := trowel.NewEdits(archive).Apply(t.Context(), edit)
 	if err == nil {
 		_, err = edits.Save(t.Context(), filepath.Join(dir, "NEW.DAT"), trowel.WriteOptions{})
 	}

@@ -20,7 +20,8 @@ func (r *reading) isSeamless() bool { return r.links == r.distinct-1 }
 
 // isStrong reports whether no reading of a rarer shape could outweigh this one.
 func (r *reading) isStrong() bool {
-	return r.bits > 130 && r.share > 0.95 && r.overlaps == 0 && r.size.present() && (r.head >= edgeNear && r.tail >= edgeNear && r.isSeamless() || r.frame.count.present())
+	whole := r.head >= edgeNear && r.tail >= edgeNear && r.isSeamless() || r.frame.count.present()
+	return whole && r.bits > 130 && r.share > 0.95 && r.overlaps == 0 && r.size.present()
 }
 
 // measureMembers has members of known formats measured, which is too slow for any but the last few readings.
@@ -80,11 +81,13 @@ func (r *reading) soundness() (confidence float64, doubts []string) {
 	unannounced := r.last <= r.start && !r.apart() && !r.frame.pointer.present() && r.index.size-r.end > 48
 	doubt(unannounced && !counted && r.tail < edgeNear, 0.6, "nothing leads to the table, so it may be a member's own")
 	doubt(r.share < 0.5, 0.5, "most of the file is not explained")
-	doubt(r.tail != edgeExact && slices.ContainsFunc(r.foreign, r.overlapsTable), 0.2, "the records go on past the file's end, so they are the index of another")
+	doubt(r.tail != edgeExact && slices.ContainsFunc(r.foreign, r.overlapsTable), 0.2,
+		"the records go on past the file's end, so they are the index of another")
 	doubt(r.overlaps > 0, 0.6, "some members overlap")
 	doubt(r.strays > 0, 0.9-0.4*float64(r.strays)/float64(r.count()), "some records are not of members")
 	doubt(t.cut > t.exact && 3*t.cut > t.heard, 0.5, "members of known formats are cut short")
-	doubt(r.apart() && (r.share < 0.9 || 4*(r.end-r.start) < r.index.size && !r.index.blank(r.end+int64(r.rows.stride), r.index.size)), 0.4, "the index and this file explain too little of each other")
+	smallPart := r.apart() && 4*(r.end-r.start) < r.index.size && !r.index.blank(r.end+int64(r.rows.stride), r.index.size)
+	doubt(smallPart || r.apart() && r.share < 0.9, 0.4, "the index and this file explain too little of each other")
 	switch {
 	case r.chain:
 		doubt(r.tail == edgeOpen, 0.6, "the headers stop before the file does")

@@ -184,7 +184,6 @@ func (r *reading) nameRoom() int { return max(r.room(r.name.at, -r.lead), 0) }
 type nameList struct {
 	at        int64
 	stride    int
-	nameAt    int
 	pointedBy word
 	names     []string
 }

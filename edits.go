@@ -25,6 +25,10 @@ type Edits struct {
 // NewEdits returns no changes to a file, a folder or a container.
 func NewEdits(source *Node) Edits { return Edits{edit.New(source.node), source.node} }
 
+// On returns the same changes with another node of the same file or folder on disk as their source.
+// Further edits read that node, and each one above it, as it is read there: so one that Node.As or Node.Using gave can be edited as such.
+func (e Edits) On(source *Node) Edits { return Edits{e.set, source.node} }
+
 // FolderOptions are those of EditsIn.
 type FolderOptions struct {
 	// Exclude holds globs of the files in the folder that are no edits, as BatchOptions.Exclude does.
@@ -153,16 +157,15 @@ func (e Edits) requests(next Edit) ([]edit.Request, error) {
 func (e Edits) editedSource() (*tree.Node, error) {
 	var follow func(n *tree.Node) (*tree.Node, error)
 	follow = func(n *tree.Node) (*tree.Node, error) {
-		if n.Parent() == nil {
-			return e.set.Root(), nil
-		}
-		above, err := follow(n.Parent())
-		if err != nil {
-			return nil, err
-		}
-		edited, err := above.Resolve(n.Name())
-		if err != nil {
-			return nil, err
+		edited := e.set.Root()
+		if n.Parent() != nil {
+			above, err := follow(n.Parent())
+			if err != nil {
+				return nil, err
+			}
+			if edited, err = above.Resolve(n.Name()); err != nil {
+				return nil, err
+			}
 		}
 		if view := edited.View(); view.Format == n.View().Format && maps.Equal(view.Settings, n.Settings()) {
 			return edited, nil

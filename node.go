@@ -77,6 +77,17 @@ func (n *Node) As(id string, set map[string]string) (*Node, error) {
 // If there is none, the error matches fs.ErrNotExist.
 func (n *Node) Open(path string) (*Node, error) { return wrap(n.node.Resolve(path)) }
 
+// Tree returns the Tree that the node belongs to.
+func (n *Node) Tree() *Tree { return &Tree{n.node.Tree()} }
+
+// Container returns the nearest file above the node, such as its disc, or nil for what lies in a file system.
+func (n *Node) Container() *Node {
+	if container := n.node.Container(); container != nil {
+		return &Node{container}
+	}
+	return nil
+}
+
 // Children lists a folder or a container in stored order, and gives none for any other node.
 // With an error, it gives those that could be listed. Parts are no children.
 func (n *Node) Children() ([]*Node, error) {

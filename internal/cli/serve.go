@@ -65,6 +65,9 @@ func (a *app) serve(ctx context.Context, paths []string, address string, browse 
 		return err
 	}
 	options := server.Options{Settings: set}
+	if len(paths) > 0 {
+		options.Identity, _ = filepath.Abs(paths[0]) // without it, the name and size stand in
+	}
 	bound := listener.Addr().(*net.TCPAddr)
 	url := "http://" + bound.String() + "/"
 	if !bound.IP.IsLoopback() {

@@ -56,6 +56,15 @@ func (c *cache[V]) put(key string, value V, size int64) {
 	c.trim(c.budget, 1)
 }
 
+func (c *cache[V]) values() (all []V) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, element := range c.byKey {
+		all = append(all, element.Value.(cached[V]).value)
+	}
+	return all
+}
+
 func (c *cache[V]) clear() { c.trim(0, 0) }
 
 // trim drops the oldest values until the rest fit a budget, but spares a number of the newest.

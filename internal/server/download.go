@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"path"
 	"strconv"
 	"time"
 
@@ -24,6 +23,8 @@ type order struct {
 	Paths []string `json:"paths"`
 	To    []string `json:"to"`  // none for each asset's defaults
 	Raw   bool     `json:"raw"` // the files as they are
+	// Editable picks, for each asset, the target that can be written back.
+	Editable bool `json:"editable"`
 }
 
 // A download lasts as long as the request that prepares it, which tells the page of its progress.
@@ -32,6 +33,7 @@ type download struct {
 	files    []item
 	zipped   bool
 	problems []string
+	notes    []string // what is no fault, and yet should be known
 	out      *lines
 	sent     chan error
 }
@@ -47,111 +49,73 @@ const (
 	fetchTimeout  = time.Minute
 )
 
-func (s *Server) prepareDownload(w http.ResponseWriter, r *http.Request) error {
+func newDownload(w http.ResponseWriter, name string) *download {
+	return &download{name: name, zipped: true, problems: []string{}, notes: []string{}, out: newLines(w), sent: make(chan error, 1)}
+}
+
+// finish offers the files, unless making them has failed, and sends the last line.
+func (s *Server) finish(ctx context.Context, d *download, err error) {
+	if err == nil {
+		err = s.offer(ctx, d)
+	}
+	d.out.send(object{"end": true, "files": len(d.files), "problems": d.problems, "notes": d.notes, "error": errorText(err)})
+}
+
+func (s *Server) prepareDownload(w http.ResponseWriter, r *request) error {
 	var o order
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderBytes)).Decode(&o); err != nil || len(o.Paths) == 0 {
 		return badRequest("the body is a JSON object with a list of paths")
 	}
 	io.Copy(io.Discard, io.LimitReader(r.Body, maxOrderBytes)) // only then does net/http notice that the browser has gone
-	nodes, err := s.openAll(r, o.Paths)
+	if o.Editable && len(o.To) > 0 {
+		return badRequest("editable picks the targets itself")
+	}
+	chosen, err := s.openAll(r.place, o)
 	if err != nil {
 		return err
 	}
-	d := &download{name: s.root.Name(), zipped: true, problems: []string{}, out: newLines(w), sent: make(chan error, 1)}
+	top := commonFolder(chosen)
+	d := newDownload(w, cmp.Or(nameOf(top), s.root.Name()))
 	defer d.out.close()
-	if len(nodes) == 1 {
-		d.name = nodes[0].Name()
+	if len(chosen) == 1 {
+		d.name = chosen[0].Name()
 	}
 	if o.Raw {
-		d.gather(r.Context(), "", nodes, len(nodes) == 1)
+		d.gatherAll(r.Context(), chosen, top)
 	} else {
 		var dir string
 		if dir, err = os.MkdirTemp("", "trowel-download-"); err == nil {
 			defer os.RemoveAll(dir)
-			err = d.convert(r.Context(), nodes, dir, o.To)
+			err = s.convertAll(r.Context(), d, chosen, dir, o)
 		}
 	}
-	if err == nil {
-		err = s.offer(r.Context(), d)
-	}
-	d.out.send(object{"end": true, "files": len(d.files), "problems": d.problems, "error": errorText(err)})
+	s.finish(r.Context(), d, err)
 	return nil
 }
 
-func (s *Server) openAll(r *http.Request, paths []string) (nodes []*trowel.Node, err error) {
-	query := r.URL.Query()
-	for _, path := range paths {
-		query.Set("path", path)
-		p, err := placeOf(query)
-		if err != nil {
-			return nil, err
-		}
+// openAll opens each path once. A part has no bytes of its own, so among files as they are its whole file stands for it.
+func (s *Server) openAll(p place, o order) (chosen []spot, err error) {
+	seen := make(map[string]bool)
+	for _, p.path = range o.Paths {
 		at, err := s.open(p)
+		if err == nil && o.Raw && at.IsPart() {
+			p.path = parentOf(at.path)
+			at, err = s.open(p)
+		}
 		if err != nil {
 			return nil, err
 		}
-		nodes = append(nodes, at.Node)
-	}
-	return nodes, nil
-}
-
-// gather takes files as they are. It enters folders, and with enter any container.
-func (d *download) gather(ctx context.Context, folder string, nodes []*trowel.Node, enter bool) {
-	var taken trowel.FileNames
-	for _, node := range nodes {
-		if ctx.Err() != nil {
-			return
-		}
-		name, err := path.Join(folder, taken.Take(node.Name())), node.Err()
-		switch {
-		case node.IsPart():
-			err = fmt.Errorf("%s: a part has no bytes of its own", node.Path())
-		case node.IsFolder() || enter && node.IsContainer():
-			var children []*trowel.Node
-			children, err = node.Children()
-			d.gather(ctx, name, children, false)
-		default:
-			d.files = append(d.files, item{name, node.Size(), func() (io.ReadCloser, error) { return io.NopCloser(node.Reader()), nil }})
-		}
-		if err != nil {
-			d.problems = append(d.problems, err.Error())
+		if !seen[at.path] {
+			seen[at.path], chosen = true, append(chosen, at)
 		}
 	}
-}
-
-func (d *download) convert(ctx context.Context, nodes []*trowel.Node, dir string, targets []string) error {
-	options := trowel.ConvertOptions{To: targets}
-	options.Progress = func(done float64, path string) { d.out.send(object{"stage": "convert", "done": done, "path": path}) }
-	report, err := trowel.Convert(ctx, nodes, dir, options)
-	if err != nil {
-		return err
-	}
-	var outputs []string
-	for _, asset := range report.Assets {
-		if outputs = append(outputs, asset.Outputs...); asset.Err != nil {
-			d.problems = append(d.problems, asset.Err.Error())
-		}
-	}
-	if len(outputs) == 1 && len(report.Assets) == 1 {
-		d.name, d.zipped = path.Base(outputs[0]), false
-	} else if len(outputs) > 0 {
-		outputs = append(outputs, "manifest.json")
-	}
-	made := os.DirFS(dir)
-	for _, name := range outputs {
-		info, err := fs.Stat(made, name)
-		if err != nil {
-			return err
-		}
-		d.files = append(d.files, item{name, info.Size(), func() (io.ReadCloser, error) { return made.Open(name) }})
-	}
-	return nil
+	return chosen, nil
 }
 
 // offer names the address of the download, and waits until the browser has fetched it.
 func (s *Server) offer(ctx context.Context, d *download) error {
 	if len(d.files) == 0 {
-		return errors.New("nothing here gives a file of that kind")
+		return fmt.Errorf("%s: nothing here gives a file of that kind", d.name)
 	}
 	if d.zipped {
 		d.name += ".zip"

@@ -26,6 +26,7 @@ type entry struct {
 	Part      bool           `json:"part,omitempty"`
 	Found     bool           `json:"found,omitempty"`
 	Parts     int            `json:"parts,omitempty"` // those with a name
+	Piece     bool           `json:"piece,omitempty"` // of another file, as a track is of its cue sheet
 	Error     string         `json:"error,omitempty"`
 }
 
@@ -44,7 +45,7 @@ var captionFacts = []string{"width", "height", "frames", "seconds", "rate"}
 // glance describes a node without decoding it. Unless thorough, it does not read through a large movie.
 func (s *Server) glance(at spot, thorough bool) (e entry, parts []trowel.Part) {
 	e = entry{Path: at.path, Label: at.Label(), Size: at.Size(), Format: at.Format(), Container: at.IsContainer(), Code: at.HasCode(), Part: at.IsPart()}
-	e.Found = at.IsFound()
+	e.Found, e.Piece = at.IsFound(), at.Owner() != nil
 	if e.Kind = s.formats[e.Format].Kind; e.Kind == media.KindMovie && e.Size > quickMovie && !thorough {
 		e.Container, e.Error = false, errorText(at.Err())
 		return e, nil
@@ -148,7 +149,9 @@ func (l *walk) visitChildren(at spot) {
 }
 
 func (l *walk) visit(at spot) {
+	at, misread := l.read(at)
 	e, parts := l.glance(at, false)
+	e.Error = cmp.Or(errorText(misread), e.Error)
 	enter := l.deep && e.Container && at.Owner() == nil && !e.Code // a program's sections would swamp the unknown files
 	if enter && e.Error == "" {
 		_, err := at.Children()

@@ -1,47 +1,89 @@
 package server
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/trowel/trowel"
 )
 
-// A place is a path below the root, and how to read it.
+// A reading says how one file, with all that it holds, is to be read.
+type reading struct {
+	At string `json:"at"`
+	As string `json:"as,omitempty"`
+	// Using is the id of an uploaded description, which takes the place of As.
+	Using string   `json:"using,omitempty"`
+	Set   []string `json:"set,omitempty"` // each KEY=VALUE
+}
+
+// A place is a path below the root, and how to read it. A request carries all of it, so the server needs no memory of the page.
 type place struct {
-	path string
-	// at is the path, or one above it, that is read as the format as and with the settings.
-	at, as   string
-	settings []string // sorted, each KEY=VALUE
+	path     string
+	readings []reading // of any paths, the outer ones first
+	edits    string    // the id of an uploaded list of steps, or "" for the original
 }
 
 func placeOf(query url.Values) (place, error) {
-	p := place{path: strings.Trim(query.Get("path"), "/"), as: query.Get("as"), settings: slices.Sorted(slices.Values(query["set"]))}
-	if p.at = p.path; query.Has("at") {
-		p.at = strings.Trim(query.Get("at"), "/")
+	p := place{path: strings.Trim(query.Get("path"), "/"), edits: query.Get("edits")}
+	for _, text := range query["read"] {
+		var r reading
+		if err := json.Unmarshal([]byte(text), &r); err != nil {
+			return p, badRequest("read takes a JSON object: %v", err)
+		}
+		p.readings = append(p.readings, r)
 	}
-	if p.at != "" && !strings.HasPrefix(p.path+"/", p.at+"/") {
-		return p, badRequest("the path %q does not lie at or below %q", p.path, p.at)
+	own := reading{At: p.path, As: query.Get("as"), Set: slices.Sorted(slices.Values(query["set"]))}
+	if query.Has("at") {
+		own.At = strings.Trim(query.Get("at"), "/")
 	}
+	if p.path != "" && !isWithin(p.path, own.At) {
+		return p, badRequest("the path %q does not lie at or below %q", p.path, own.At)
+	}
+	if own.As != "" || len(own.Set) > 0 {
+		p.readings = append(p.readings, own)
+	}
+	slices.SortStableFunc(p.readings, func(a, b reading) int { return len(a.At) - len(b.At) })
 	return p, nil
 }
 
-func (p place) overridden() bool { return p.as != "" || len(p.settings) > 0 }
+func isWithin(path, folder string) bool {
+	return folder == "" || path == folder || strings.HasPrefix(path, folder+"/")
+}
 
+// key names what the place shows, on which the readings of other paths have no bearing.
 func (p place) key() string {
-	if !p.overridden() {
-		return p.path
+	key := p.path + "\x00" + p.edits
+	for _, r := range p.readings {
+		if isWithin(p.path, r.At) {
+			key += fmt.Sprintf("%q", r)
+		}
 	}
-	return fmt.Sprintf("\x00%q %q %q %q", p.path, p.at, p.as, p.settings)
+	return key
 }
 
 func (p place) below(name string) place {
 	p.path = strings.TrimPrefix(p.path+"/"+name, "/")
 	return p
+}
+
+// readsBelow reports whether anything that the place holds is read in a way of its own.
+func (p place) readsBelow() bool {
+	return slices.ContainsFunc(p.readings, func(r reading) bool { return r.At != p.path && isWithin(r.At, p.path) })
+}
+
+func settingsOf(pairs []string) (map[string]string, error) {
+	set := make(map[string]string)
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, badRequest("set takes KEY=VALUE, not %q", pair)
+		}
+		set[key] = value
+	}
+	return set, nil
 }
 
 // A request is one that names a place.
@@ -65,79 +107,4 @@ func (r *request) number(name string, most int) int {
 		r.err = badRequest("%s is a whole number from 0 to %d, not %q", name, most, r.query.Get(name))
 	}
 	return 0
-}
-
-// A spot is an opened place.
-type spot struct {
-	*trowel.Node
-	place
-	// holder is the nearest container that is a file, at or above the node, or nil on the host.
-	holder *trowel.Node
-}
-
-func (at spot) child(node *trowel.Node) spot {
-	child := spot{node, at.below(node.Name()), at.holder}
-	if !node.IsFolder() && node.IsContainer() {
-		child.holder = node
-	}
-	return child
-}
-
-// open goes down from the root name by name, so it cannot leave the tree.
-func (s *Server) open(p place) (spot, error) {
-	at := spot{Node: s.root}
-	names := strings.FieldsFunc(p.path, func(c rune) bool { return c == '/' })
-	overrideAt := len(strings.FieldsFunc(p.at, func(c rune) bool { return c == '/' }))
-	for depth := 0; ; depth++ {
-		if depth == overrideAt && p.overridden() {
-			var err error
-			if at, err = s.override(at, p); err != nil {
-				return at, err
-			}
-		}
-		if depth == len(names) {
-			return at, nil
-		}
-		s.keepListed(at)
-		node, err := at.Open(names[depth])
-		if err != nil {
-			return at, err
-		}
-		at = at.child(node)
-	}
-}
-
-// override keeps the node that is read another way, as a container would be listed again for each of its thumbnails.
-func (s *Server) override(at spot, p place) (_ spot, err error) {
-	at.at, at.as, at.settings = at.path, p.as, p.settings
-	at.Node, err = s.viewed.getOrMake(at.key(), func() (*trowel.Node, int64, error) {
-		set := make(map[string]string)
-		for _, setting := range p.settings {
-			key, value, found := strings.Cut(setting, "=")
-			if !found {
-				return nil, 0, badRequest("set takes KEY=VALUE, not %q", setting)
-			}
-			set[key] = value
-		}
-		node, err := at.As(p.as, set)
-		return node, 1 << 20, err
-	})
-	at.holder = at.Node
-	return at, err
-}
-
-// nodeBytes is about what the tree takes for each listed member.
-const nodeBytes = 800
-
-// keepListed counts a listing against the budget, so that a folder of many games is not held whole.
-func (s *Server) keepListed(at spot) {
-	if _, found := s.listed.get(at.key()); found || at.path == "" || !at.IsContainer() {
-		return
-	}
-	holder := at.holder
-	if holder == nil {
-		holder = at.Node
-	}
-	children, _ := at.Children() // whoever lists it reports the error
-	s.listed.put(at.key(), holder, int64(len(children))*nodeBytes)
 }

@@ -3,14 +3,13 @@
 package server
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
 	"runtime"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -27,6 +26,8 @@ type Options struct {
 	Hosts []string
 	// Settings are the options that the tree was made with, for the page to show.
 	Settings map[string]string
+	// Identity tells the root from others, so that the page keeps the work on each apart. Without it, its name and size do.
+	Identity string
 }
 
 // A Server is the viewer of a node and all below it.
@@ -46,6 +47,10 @@ type Server struct {
 	probed   *cache[trowel.Findings]
 	programs *cache[program]
 
+	uploads   *cache[*upload]
+	described *cache[*trowel.Description]
+	drafts    *cache[*draft]
+
 	downloads sync.Map // of *download, by token
 }
 
@@ -61,6 +66,10 @@ func New(root *trowel.Node, options Options) *Server {
 		decoded:  newCache(64<<20, (*decoded).close),
 		probed:   newCache[trowel.Findings](2<<20, nil),
 		programs: newCache[program](16<<20, nil),
+
+		uploads:   newCache[*upload](maxUploadedBytes, nil),
+		described: newCache[*trowel.Description](2<<20, nil),
+		drafts:    newCache[*draft](maxDrafts*draftBytes, nil),
 	}
 	for _, f := range root.Formats() {
 		s.formats[f.ID] = f
@@ -68,38 +77,49 @@ func New(root *trowel.Node, options Options) *Server {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(web.Files()))
 	mux.Handle("GET /api/about", failing(s.about))
-	mux.Handle("POST /api/download", failing(s.prepareDownload))
+	mux.Handle("POST /api/upload", failing(s.upload))
+	mux.Handle("GET /api/description", failing(s.description))
+	mux.Handle("POST /api/download", placed(s.prepareDownload))
+	mux.Handle("POST /api/save", placed(s.save))
 	mux.Handle("GET /api/download/{token}", failing(s.sendDownload))
 	for name, handle := range map[string]func(http.ResponseWriter, *request) error{
 		"node": s.node, "list": s.list, "raw": s.raw, "thumbnail": s.thumbnail, "media": s.media,
 		"tile": s.tile, "pixel": s.pixel, "frames": s.frames, "samples": s.samples, "peaks": s.peaks, "model": s.model,
 		"fields": s.fields, "guesses": s.guesses, "functions": s.functions, "code": s.code,
+		"edits": s.outcomes, "strings": s.strings,
 	} {
-		mux.Handle("GET /api/"+name, failing(func(w http.ResponseWriter, r *http.Request) error {
-			query := r.URL.Query()
-			at, err := placeOf(query)
-			if err != nil {
-				return err
-			}
-			return handle(w, &request{Request: r, place: at, query: query})
-		}))
+		mux.Handle("GET /api/"+name, placed(handle))
 	}
 	s.Handler = s.guard(mux)
 	return s
 }
 
 // Close removes the temporary files.
-func (s *Server) Close() { s.decoded.clear() }
+func (s *Server) Close() {
+	s.decoded.clear()
+	for _, u := range s.uploads.values() {
+		u.spool.Close()
+	}
+}
 
 func (s *Server) about(w http.ResponseWriter, _ *http.Request) error {
-	formats := s.root.Formats()
-	for i, f := range formats {
-		// The viewer only reads, so these would be controls with no effect.
-		formats[i].Options = slices.DeleteFunc(f.Options, func(o trowel.Option) bool { return o.ForWriting })
-	}
+	identity := cmp.Or(s.Identity, fmt.Sprint(s.root.Name(), " ", s.root.Size()))
 	return sendJSON(w, object{
-		"name": s.root.Name(), "folder": s.root.IsFolder(), "version": trowel.Version(), "system": runtime.GOOS + "/" + runtime.GOARCH,
-		"formats": formats, "targets": trowel.Targets(), "settings": s.Settings,
+		"name": s.root.Name(), "path": s.root.Path(), "id": digest([]byte(identity)), "folder": s.root.IsFolder(), "loose": s.isLooseFolder(),
+		"version": trowel.Version(), "system": runtime.GOOS + "/" + runtime.GOARCH, "upload_limit": maxUploadedBytes,
+		"formats": s.root.Formats(), "targets": trowel.Targets(), "import_options": trowel.ImportOptions(), "settings": s.Settings,
+	})
+}
+
+// placed makes a handler of one that takes a place.
+func placed(handle func(http.ResponseWriter, *request) error) http.HandlerFunc {
+	return failing(func(w http.ResponseWriter, r *http.Request) error {
+		query := r.URL.Query()
+		at, err := placeOf(query)
+		if err != nil {
+			return err
+		}
+		return handle(w, &request{Request: r, place: at, query: query})
 	})
 }
 
@@ -107,8 +127,11 @@ func (s *Server) about(w http.ResponseWriter, _ *http.Request) error {
 func failing(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := handle(w, r)
+		var missing missingUploads
 		switch {
-		case err == nil || errors.Is(err, context.Canceled):
+		case err == nil || r.Context().Err() != nil:
+		case errors.As(err, &missing):
+			sendStatus(w, http.StatusConflict, object{"error": err.Error(), "missing": missing})
 		case errors.Is(err, fs.ErrNotExist):
 			sendError(w, http.StatusNotFound, err)
 		case errors.Is(err, trowel.ErrOption):
@@ -120,9 +143,13 @@ func failing(handle func(http.ResponseWriter, *http.Request) error) http.Handler
 }
 
 func sendError(w http.ResponseWriter, status int, err error) {
+	sendStatus(w, status, object{"error": err.Error()})
+}
+
+func sendStatus(w http.ResponseWriter, status int, answer object) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	json.NewEncoder(w).Encode(map[string]string{"error": err.Error()})
+	json.NewEncoder(w).Encode(answer)
 }
 
 func sendJSON(w http.ResponseWriter, value any) error {

@@ -335,7 +335,7 @@ func TestDownloads(t *testing.T) {
 	if data, _ := download(`{"paths": ["demo.iso/Art/coin.anim"], "to": ["gif"]}`); !bytes.HasPrefix(data, []byte("GIF89a")) {
 		t.Errorf("one asset gave %.20q", data)
 	}
-	if data, _ := download(`{"paths": ["a/note", "b/note"], "raw": true}`); unzip(data, "note")+unzip(data, "note~2") != "onetwo" {
+	if data, _ := download(`{"paths": ["a/note", "b/note"], "raw": true}`); unzip(data, "a/note")+unzip(data, "b/note") != "onetwo" {
 		t.Error("files of one name are mixed up")
 	}
 	data, log := download(`{"paths": ["demo.iso/Sounds"]}`)

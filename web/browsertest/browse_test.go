@@ -138,9 +138,11 @@ func TestDownloads(t *testing.T) {
 	b.click(`[aria-label="Select amphora.cel"]`)
 	b.click(`[aria-label="Download selection"]`)
 	b.click(".menu [value=usual]")
-	if !bytes.Equal(member("game.zip", "ruby.cel.png"), converted(t, "demo.iso/Art/ruby.cel", "png")("ruby.cel.png")) {
+	if !bytes.Equal(member("Art.zip", "ruby.cel.png"), converted(t, "demo.iso/Art/ruby.cel", "png")("ruby.cel.png")) {
 		t.Error("the selection's PNG differs from the command's")
 	}
+	check(os.Remove(filepath.Join(dir, "Art.zip")))
+	b.press(kb.Escape)
 	b.click("[aria-label=Download]")
 	b.see(`[$(".menu [value=gif]") !== null, $(".menu [value=wav]") !== null]`, "true,false")
 	b.click(".menu [value=raw]")

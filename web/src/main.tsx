@@ -1,12 +1,14 @@
 import { render, type JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
-import { apiURL, getJSON, messageOf } from "./lib/api";
+import { apiURL, getJSON, messageOf, offline } from "./lib/api";
 import { useLoad } from "./lib/hooks";
-import { linkTo, route, routeTo } from "./lib/route";
+import { isWithin, linkTo, route, routeTo } from "./lib/route";
 import type { NodeInfo } from "./lib/types";
-import { Empty, Spinner } from "./shell/controls";
-import { Downloads } from "./shell/Download";
-import { drawer, Header, isShown } from "./shell/Header";
+import { nameOf } from "./lib/words";
+import { keepingProblem, remember } from "./lib/workplace";
+import { Damage, Empty, Spinner } from "./shell/controls";
+import { closeDrawer, drawer, Header, isShown } from "./shell/Header";
+import { Downloads } from "./shell/jobs";
 import { Main, viewOf } from "./shell/Main";
 import { Panel } from "./shell/Panel";
 import { Tree } from "./shell/Tree";
@@ -15,6 +17,17 @@ import "./style/shell.css";
 import "./style/gallery.css";
 import "./style/views.css";
 import "./style/look.css";
+
+function Failure({ message }: { message: string }): JSX.Element {
+  const [nearest] = route.value.readings.filter(({ at }) => isWithin(route.value.path, at)).sort((a, b) => b.at.length - a.at.length);
+  return (
+    <Empty icon="failed" title="This cannot be opened">
+      {message}
+      {nearest && <a {...linkTo(routeTo(nearest.at), () => remember(nearest.at))}>Read {nameOf(nearest.at)} the usual way</a>}
+      <a {...linkTo(routeTo(""))}>Go to the top</a>
+    </Empty>
+  );
+}
 
 function App(): JSX.Element {
   const url = apiURL("node", route.value);
@@ -26,28 +39,25 @@ function App(): JSX.Element {
   const [crash, recover] = useErrorBoundary() as [unknown, () => void];
   useLayoutEffect(() => {
     if (crash) recover();
-    if (drawer.value === "tree") drawer.value = undefined;
   }, [url]);
+  useLayoutEffect(() => {
+    if (drawer.value === "tree") document.querySelector<HTMLElement>(".left .tree")?.focus();
+  }, [drawer.value]);
   const failure = crash ? messageOf(crash) : error;
   return (
     <>
       <Header inGallery={node !== undefined && viewOf(node, shown.current) === "gallery"} />
+      <Damage error={offline.value ? "Trowel does not answer. The page goes on as soon as it runs again, and your work is kept." : keepingProblem.value} />
       <div class="columns">
-        {isShown("tree") && <aside class="left"><Tree /></aside>}
+        {isShown("tree") && <aside class="left" aria-label="Tree"><Tree onChoose={closeDrawer} /></aside>}
         <main aria-busy={stale}>
-          {failure ? (
-            <Empty icon="failed" title="This cannot be opened">
-              {failure} <a {...linkTo(routeTo("", { as: "", set: [] }))}>Go to the top</a>
-            </Empty>
-          ) : (
-            node && <Main node={node} route={shown.current} />
-          )}
+          {failure ? <Failure message={failure} /> : node && <Main node={node} route={shown.current} />}
           {stale && <Spinner />}
         </main>
         {isShown("panel") && <aside class="panel" aria-label="Details">{node && !crash && <Panel node={node} />}</aside>}
-        {drawer.value && <div class="backdrop shade" onClick={() => (drawer.value = undefined)} />}
+        {drawer.value && <div class="backdrop shade" onClick={closeDrawer} />}
       </div>
-      <Downloads />
+      <div class="downloads" aria-live="polite"><Downloads /></div>
     </>
   );
 }

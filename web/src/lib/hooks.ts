@@ -56,7 +56,7 @@ export function dispatchKey(event: KeyboardEvent, keys: Keys): void {
   const handle = keys[event.key];
   if (!handle || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   const target = event.target as Element;
-  const typing = target.matches("input:not([type=range], [type=checkbox]), select, dialog *");
+  const typing = target.matches("input:not([type=range], [type=checkbox]), select, textarea, dialog *");
   const pressing = target.matches("button:focus-visible, input[type=checkbox], summary") && [" ", "Enter"].includes(event.key);
   const following = target.matches("a[href]") && event.key === "Enter";
   const sliding = target.matches("input[type=range]") && /^(Arrow|Home|End|Page)/.test(event.key);
@@ -65,12 +65,14 @@ export function dispatchKey(event: KeyboardEvent, keys: Keys): void {
   handle(event);
 }
 
-/** Handles keys anywhere in the page. */
-export function useKeys(keys: Keys): void {
+/** Handles keys anywhere in the page, unless a menu, a drawer or a dialog lies over it. Keys for drawers work with one out. */
+export function useKeys(keys: Keys, forDrawers = false): void {
   const latest = useRef(keys);
   latest.current = keys;
   useLayoutEffect(() => {
-    const listen = (event: KeyboardEvent): void => dispatchKey(event, latest.current);
+    const listen = (event: KeyboardEvent): void => {
+      if (!document.querySelector(`dialog[open], .menu${forDrawers ? "" : ", .shade"}`)) dispatchKey(event, latest.current);
+    };
     addEventListener("keydown", listen);
     return () => removeEventListener("keydown", listen);
   }, []);

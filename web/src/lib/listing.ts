@@ -1,10 +1,12 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { apiURL, messageOf, readLines, request, type Place } from "./api";
+import { apiURL, messageOf, readLines, reconnected, request, type Place } from "./api";
 import { Recent } from "./recent";
 import type { Entry } from "./types";
 
 type Line = Entry | { end: true; truncated: boolean };
+
+const mostBreaks = 3;
 
 /** The entries of a folder, which arrive bit by bit. */
 export class Listing {
@@ -25,13 +27,8 @@ export class Listing {
 
   /** Loads the listing for as long as anyone holds it, and returns the function that lets go. */
   hold(): () => void {
-    this.users++;
-    if (!this.done && !this.loading) {
-      const { signal } = (this.loading = new AbortController());
-      void this.read(this.url, signal).then(() => {
-        if (!signal.aborted) this.done = true;
-      });
-    }
+    if (this.users++ === 0 && this.error) this.retry();
+    else if (!this.done && !this.loading) this.load();
     return () => {
       this.users--;
       // The next holder often comes in the same render.
@@ -41,6 +38,20 @@ export class Listing {
         this.loading = undefined;
       }, 100);
     };
+  }
+
+  retry(): void {
+    this.loading?.abort();
+    [this.done, this.checked, this.error] = [false, false, ""];
+    this.load();
+    this.announce(0);
+  }
+
+  private load(): void {
+    const { signal } = (this.loading = new AbortController());
+    void this.read(this.url, signal).then(() => {
+      if (!signal.aborted) this.done = true;
+    });
   }
 
   /** Has the server decode every file, to find those that fail. */
@@ -56,11 +67,29 @@ export class Listing {
 
   private async read(url: string, signal: AbortSignal): Promise<void> {
     try {
-      for await (const lines of readLines<Line>(await request(url, { signal }))) this.take(lines);
+      for (let breaks = 0; !(await this.readToEnd(url, signal)); breaks++) {
+        signal.throwIfAborted();
+        if (breaks === mostBreaks) throw new Error("The list broke off.");
+        await reconnected();
+      }
     } catch (error) {
       if (!signal.aborted) this.error = messageOf(error);
     }
     this.announce(0);
+  }
+
+  /** Tells whether the answer came whole. */
+  private async readToEnd(url: string, signal: AbortSignal): Promise<boolean> {
+    const response = await request(url, { signal });
+    try {
+      for await (const lines of readLines<Line>(response)) {
+        this.take(lines);
+        if (lines.some((line) => "end" in line)) return true;
+      }
+    } catch {
+      // The connection broke, which is the same as an early end.
+    }
+    return false;
   }
 
   private take(lines: Line[]): void {

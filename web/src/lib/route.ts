@@ -1,69 +1,96 @@
-import { signal } from "@preact/signals";
-import { placeQuery, type Place } from "./api";
+import { computed, effect, signal } from "@preact/signals";
+import type { Place } from "./api";
+import { isWithin } from "./paths";
+import { edits, readings, remember } from "./workplace";
+
+export { isWithin, parentOf } from "./paths";
 
 const viewKeys = ["view", "part", "search", "kind", "format", "scope", "sort", "offset", "guess", "address", "code"] as const;
 
-/** All that the address holds. */
-export type Route = Place & Record<(typeof viewKeys)[number], string>;
+type Address = Record<"path" | (typeof viewKeys)[number], string>;
 
-function parse(search: string): Route {
+/** What is shown: all that the address holds, with the workplace's readings and edits. */
+export type Route = Place & Address;
+
+function parse(search: string): Address {
   const query = new URLSearchParams(search);
-  const path = query.get("path") ?? "";
-  const view = Object.fromEntries(viewKeys.map((key) => [key, query.get(key) ?? ""]));
-  return { ...view, path, at: query.get("at") ?? path, as: query.get("as") ?? "", set: query.getAll("set") } as Route;
+  return Object.fromEntries(["path", ...viewKeys].map((key) => [key, query.get(key) ?? ""])) as Address;
 }
 
-export const route = signal(parse(location.search));
-addEventListener("popstate", () => (route.value = parse(location.search)));
-
-export function href(to: Route): string {
-  const query = placeQuery(to);
-  for (const key of viewKeys) if (to[key]) query.set(key, to[key]);
-  return query.size > 0 ? `/?${query.toString().replaceAll("%2F", "/")}` : "/";
+/** A bookmark may say how its file is read. After Back or a reload the workplace knows better. */
+function takeBookmark(): void {
+  const query = new URLSearchParams(location.search);
+  const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  if (arrival?.type !== "navigate" || !(query.has("as") || query.has("set"))) return;
+  remember(query.get("at") ?? query.get("path") ?? "", { as: query.get("as") ?? undefined, set: query.getAll("set") });
 }
+takeBookmark();
+
+const address = signal(parse(location.search));
+addEventListener("popstate", () => (address.value = parse(location.search)));
+
+export const route = computed((): Route => ({ ...address.value, readings: readings.value, edits: edits.value }));
+
+function hrefOf(query: URLSearchParams): string {
+  return location.pathname + (query.size > 0 ? `?${query.toString().replaceAll("%2F", "/")}` : "");
+}
+
+function queryOf(to: Address): URLSearchParams {
+  return new URLSearchParams((["path", ...viewKeys] as const).filter((key) => to[key]).map((key) => [key, to[key]]));
+}
+
+export function href(to: Address): string {
+  return hrefOf(queryOf(to));
+}
+
+/** Adds the nearest reading, so that the address means the same in another browser. */
+function bookmarkOf(to: Route): string {
+  const query = queryOf(to);
+  const [nearest] = to.readings.filter(({ at }) => isWithin(to.path, at)).sort((a, b) => b.at.length - a.at.length);
+  if (nearest && !nearest.using) {
+    if (nearest.at !== to.path) query.set("at", nearest.at);
+    if (nearest.as) query.set("as", nearest.as);
+    for (const setting of nearest.set ?? []) query.append("set", setting);
+  }
+  return hrefOf(query);
+}
+
+const writeAddress = (): void => history.replaceState(null, "", bookmarkOf(route.peek()));
+
+// The address follows a slider a moment later, as browsers refuse a flood of changes.
+effect(() => {
+  void route.value;
+  const pending = setTimeout(writeAddress, 150);
+  return () => clearTimeout(pending);
+});
 
 /** Moves to a route, as a step that Back undoes. */
 export function go(to: Route): void {
-  if (href(to) !== href(route.value)) history.pushState(null, "", href(to));
-  route.value = to;
+  if (href(to) !== href(route.value)) history.pushState(null, "", bookmarkOf(to));
+  address.value = to;
 }
 
-let pending = 0;
-
-/** Changes the route in place. The address follows a moment later, as browsers refuse a flood of changes. */
-export function adjust(change: Partial<Route>): void {
-  const adjusted = (route.value = { ...route.value, ...change });
-  const write = (): void => {
-    if (route.value === adjusted) history.replaceState(null, "", href(adjusted));
-  };
-  clearTimeout(pending);
-  if (change.set || change.offset) pending = setTimeout(write, 150);
-  else write();
+/** Changes the route in place. */
+export function adjust(change: Partial<Address>): void {
+  address.value = { ...address.value, ...change };
+  if (!change.offset) writeAddress();
 }
 
-export function isWithin(path: string, folder: string): boolean {
-  return folder === "" || path === folder || path.startsWith(`${folder}/`);
-}
-
-export function parentOf(path: string): string {
-  return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
-}
-
-/** Returns the place of a path, which keeps the present settings if they were made at or above it. */
+/** Returns the place of another path, with the same readings and edits. */
 export function placeOf(path: string, from: Place = route.value): Place {
-  const keeps = (from.as !== "" || from.set.length > 0) && isWithin(path, from.at);
-  return keeps ? { path, at: from.at, as: from.as, set: from.set } : { path, at: path, as: "", set: [] };
+  return { path, readings: from.readings, edits: from.edits };
 }
 
-export function routeTo(path: string, view: Partial<Route> = {}): Route {
+export function routeTo(path: string, view: Partial<Address> = {}): Route {
   return { ...parse(""), ...placeOf(path), ...view };
 }
 
-/** Returns the attributes of a link that stays in the page, unless the user asks for a new tab. */
-export function linkTo(to: Route): { href: string; onClick: (event: MouseEvent) => void } {
+/** Returns the attributes of a link that stays in the page, unless the user asks for a new tab. `first` runs in either case. */
+export function linkTo(to: Route, first?: () => void): { href: string; onClick: (event: MouseEvent) => void } {
   return {
     href: href(to),
     onClick(event) {
+      first?.();
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       go(to);

@@ -10,6 +10,7 @@ export interface Option {
   choices?: string[];
   min?: number;
   max?: number;
+  for_writing?: boolean;
 }
 
 export interface Target {
@@ -27,18 +28,79 @@ export interface Format {
   members: boolean;
   decodes: boolean;
   copied: boolean;
+  edits: boolean;
+  rebuilds: boolean;
   options?: Option[];
   targets?: Target[];
 }
 
 export interface About {
   name: string;
+  /** As it stands at the start of messages. */
+  path: string;
+  /** Tells what is served from other games. */
+  id: string;
   folder: boolean;
+  /** It is a folder that is saved file by file. */
+  loose: boolean;
+  upload_limit: number;
+  import_options: Option[];
   version: string;
   system: string;
   formats: Format[];
   targets: Target[];
   settings: Record<string, string> | null;
+}
+
+/** How the file at a path, with all that it holds, is read: as a format or with a description, and with settings of the form KEY=VALUE. */
+export interface Reading {
+  at: string;
+  as?: string;
+  using?: string;
+  set?: string[];
+}
+
+export interface GameString {
+  /** With the offset, this is its place for the library. It is no path of the page. */
+  path: string;
+  offset: number;
+  text: string;
+  translation: string;
+  room?: number;
+  signed?: boolean;
+  used_by?: string[];
+}
+
+/** One pending edit. */
+export interface Step {
+  action: "replace" | "add" | "remove" | "translate";
+  /** What is changed, or what gains the files. */
+  path: string;
+  read: Reading[];
+  files?: { name: string; id: string; size: number }[];
+  main?: string;
+  /** The file was typed in the page. */
+  typed?: boolean;
+  raw?: boolean;
+  set?: string[];
+  charset?: string;
+  strings?: GameString[];
+}
+
+export interface Change {
+  path: string;
+  format: string;
+  old_size: number;
+  size: number;
+  notes: string[];
+  warnings: string[];
+  losses: string[];
+}
+
+/** What became of a step. Its messages are in the library's words. */
+export interface Outcome {
+  changes: Change[];
+  error: string;
 }
 
 export interface Entry {
@@ -54,6 +116,8 @@ export interface Entry {
   code?: boolean;
   part?: boolean;
   parts?: number;
+  /** It belongs to a file beside it, as a track does to its cue sheet. */
+  piece?: boolean;
   error?: string;
 }
 
@@ -140,6 +204,7 @@ export interface Guess {
   format: string;
   set?: Record<string, string>;
   layout?: string;
+  description?: string;
 }
 
 export interface Findings {

@@ -1,6 +1,8 @@
 import { about } from "./api";
 import type { Entry, Kind } from "./types";
 
+export { sentence } from "./messages";
+
 export const kindNames: Record<Kind | "code" | "unknown", string> = {
   image: "Pictures",
   movie: "Movies",
@@ -46,10 +48,6 @@ export function factText(value: unknown): string {
   if (Array.isArray(value)) return value.map(factText).join(", ");
   if (typeof value === "boolean") return value ? "yes" : "no";
   return String(value);
-}
-
-export function sentence(key: string): string {
-  return key.replaceAll(/[_-]/g, " ").replaceAll(/\b(fps|id|os|bss|r[ow])\b|^./g, (start) => start.toUpperCase());
 }
 
 /** Returns the one figure that says most about an entry. */

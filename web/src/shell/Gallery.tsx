@@ -6,12 +6,11 @@ import { useListing, type Listing } from "../lib/listing";
 import { adjust, go, href, linkTo, parentOf, placeOf, routeTo, type Route } from "../lib/route";
 import type { Entry } from "../lib/types";
 import { caption, counted, grouped, nameOf } from "../lib/words";
-import { Damage, Empty, Segments, Spinner } from "./controls";
-import { DownloadMenu } from "./Download";
-import { Census, Chips, Menus, sift } from "./filters";
+import { Damage, Empty, Name, Segments, Spinner } from "./controls";
+import { Census, Chips, Menus, sift, tallyText } from "./filters";
 import { Icon, iconOf } from "./Icon";
 import { Rows } from "./Rows";
-import { lastGallery, lastOpened, usePanelSection } from "./state";
+import { lastGallery, lastOpened, selectIn, selectionIn, usePanelSection, type Selection } from "./state";
 import { Thumbnail } from "./Thumbnail";
 
 // These match gallery.css.
@@ -50,9 +49,9 @@ function Tile({ entry, route, listing, width, cursor, selected, onSelect }: Tile
           {entry.error ? <span class="badge failed">Failed</span> : badge && <span class="badge">{badge}</span>}
           {entry.kind === "movie" && !entry.error && <span class="badge corner"><Icon name="play" /></span>}
         </div>
-        <div class="name">{nameOf(entry.path)}</div>
+        <Name class="name" text={nameOf(entry.path)} />
         <div class="detail">
-          <span>{entry.label ?? (folder || entry.format)}</span>
+          <Name text={entry.label ?? (folder || entry.format)} />
           <span>{caption(entry)}</span>
         </div>
       </a>
@@ -98,7 +97,8 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
   const width = room / columns - gap;
 
   const [cursorPath, setCursorPath] = useState(lastOpened.peek());
-  const [selection, setSelection] = useState<ReadonlyMap<string, Entry>>(new Map());
+  const selection = selectionIn(route.path);
+  const setSelection = (chosen: Selection): void => selectIn(route.path, chosen);
   const cursor = useMemo(() => shown.findIndex((entry) => entry.path === cursorPath), [shown, cursorPath]);
   const move = (by: number) => (): void => setCursorPath(shown[cursor < 0 ? 0 : clamp(cursor + by, 0, shown.length - 1)]?.path ?? "");
   const select = (index: number, range: boolean): void => {
@@ -110,7 +110,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
     setSelection(chosen);
     setCursorPath(shown[index]?.path ?? "");
   };
-  const selectAll = (): void => setSelection(new Map(shown.map((entry) => [entry.path, entry])));
+  const selectAll = (): void => setSelection(new Map([...selection, ...shown.map((entry) => [entry.path, entry] as const)]));
   useKeys({
     ArrowLeft: move(-1),
     ArrowRight: move(1),
@@ -134,7 +134,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
   return (
     <div class="view gallery" ref={box} data-done={listing.checked || undefined} style={{ "--columns": String(columns), "--tile": `${width}px` }}>
       <Chips sifted={sifted} route={route} />
-      <Damage error={listing.error} />
+      <Damage error={listing.error}><button class="link" onClick={() => listing.retry()}>Try again</button></Damage>
       {shown.length > 0 && width > 0 ? (
         <Rows role="listbox" aria-label="Gallery" aria-multiselectable tabIndex={0} count={Math.ceil(shown.length / columns)}
           height={Math.round(width * 0.75) + captionHeight + gap} reveal={Math.floor(cursor / columns)} memory={href(route)}>
@@ -148,12 +148,12 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
       <div class="bar">
         <Segments label="Scope" value={route.scope} choices={[["", "Everything below"], ["here", "This folder"]]} onChange={(scope) => adjust({ scope })} />
         <span class="status grow">
-          {selection.size > 0 ? `${grouped(selection.size)} selected` : counted(shown.length, "item")}
+          {selection.size > 0 ? `${grouped(selection.size)} selected` : tallyText(sifted.total, "file")}
           {progress && ` · ${progress}`}
         </span>
-        {selection.size > 0 ? <button class="button" onClick={() => setSelection(new Map())}>Clear</button> : <Menus sifted={sifted} route={route} />}
-        {selection.size < shown.length && <button class="button" onClick={selectAll}>Select all</button>}
-        {selection.size > 0 && <DownloadMenu title="Download selection" place={route} entries={[...selection.values()]} />}
+        <Menus sifted={sifted} route={route} />
+        {selection.size > 0 && <button class="button" onClick={() => setSelection(new Map())}>Clear</button>}
+        {shown.some((entry) => !selection.has(entry.path)) && <button class="button" onClick={selectAll}>Select all</button>}
       </div>
     </div>
   );

@@ -26,6 +26,19 @@ const narrow = mediaQuery("(max-width: 900px)");
 const docked = { tree: preference("tree", "shown"), panel: preference("panel", "shown") };
 export const drawer = signal<Side | undefined>(undefined);
 
+export function closeDrawer(): void {
+  drawer.value = undefined;
+}
+
+// It comes before every other use of the key, and works from a control in the drawer too.
+addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || !drawer.value || document.querySelector("dialog[open], .menu")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  closeDrawer();
+}, true);
+effect(() => void (narrow.value || closeDrawer()));
+
 export function isShown(side: Side): boolean {
   return narrow.value ? drawer.value === side : docked[side].value === "shown";
 }
@@ -67,7 +80,8 @@ function Crumbs(): JSX.Element {
 export function Header({ inGallery }: { inGallery: boolean }): JSX.Element {
   const search = useRef<HTMLInputElement>(null);
   const help = useRef<HTMLDialogElement>(null);
-  useKeys({ "/": () => search.current?.select(), "?": () => help.current?.showModal(), t: () => toggle("tree"), i: () => toggle("panel") });
+  useKeys({ "/": () => search.current?.select(), "?": () => help.current?.showModal() });
+  useKeys({ t: () => toggle("tree"), i: () => toggle("panel") }, true);
   const scope = inGallery ? route.value.path : (lastGallery.value?.route.path ?? "");
   const onInput = (text: string): void => {
     if (inGallery || route.value.search) adjust({ search: text });

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import { formatOf } from "../lib/api";
+import { formatOf, readingOf } from "../lib/api";
 import { useKeys } from "../lib/hooks";
 import { useListing } from "../lib/listing";
 import { adjust, go, parentOf, placeOf, routeTo, type Route } from "../lib/route";
@@ -13,13 +13,13 @@ import { Preview } from "../views/Preview";
 import { Damage, IconButton, Select } from "./controls";
 import { DownloadMenu } from "./Download";
 import { Gallery } from "./Gallery";
-import { lastGallery, lastOpened } from "./state";
+import { lastGallery, lastOpened, selectionIn } from "./state";
 
 const titles = { gallery: "Gallery", preview: "Preview", code: "Code", guesses: "Guesses", hex: "Hex" };
 type View = keyof typeof titles;
 
 /** Returns the views that suit a node, the best first. */
-function viewsOf(node: NodeInfo): View[] {
+function viewsOf(node: NodeInfo, route: Route): View[] {
   const [first] = node.media;
   const playsAsIs = formatOf(node.format)?.copied && ["image", "sound", "movie", "model"].includes(node.kind);
   const views: View[] = [];
@@ -29,13 +29,15 @@ function viewsOf(node: NodeInfo): View[] {
     views.splice(leads ? 1 : 0, 0, "gallery");
   }
   if (node.code) views.unshift("code");
-  if (node.format === "unknown" && node.size > 0) views.push("guesses");
+  const reading = readingOf(route);
+  const isRiddle = ["unknown", "section"].includes(node.format) || Boolean(reading?.as ?? reading?.using);
+  if (isRiddle && node.size > 0) views.push("guesses");
   if (node.kind !== "folder") views.push("hex");
   return views;
 }
 
 export function viewOf(node: NodeInfo, route: Route): View {
-  const views = viewsOf(node);
+  const views = viewsOf(node, route);
   return views.find((view) => view === route.view) ?? views[0] ?? "gallery";
 }
 
@@ -66,6 +68,15 @@ function Stepper({ route, arrows }: { route: Route; arrows: boolean }): JSX.Elem
   );
 }
 
+/** Takes what is ticked, or else what the filters let through, or else all. */
+function GalleryDownload({ node, route }: { node: NodeInfo; route: Route }): JSX.Element | null {
+  const ticked = [...selectionIn(route.path).values()];
+  if (ticked.length > 0) return <DownloadMenu title="Download selection" count={grouped(ticked.length)} place={route} entries={ticked} />;
+  if (!route.search && !route.kind && !route.format) return <DownloadMenu title="Download" place={route} entries={[node]} inside={node.media} />;
+  const shown = lastGallery.value?.entries ?? [];
+  return shown.length === 0 ? null : <DownloadMenu title="Download shown" count={grouped(shown.length)} place={route} entries={shown} />;
+}
+
 export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Element {
   const view = viewOf(node, route);
   const part = node.media.find((entry) => nameOf(entry.path) === route.part) ?? node.media[0];
@@ -78,7 +89,7 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
     <>
       <div class="toolbar">
         <div class="tabs" role="tablist">
-          {viewsOf(node).map((name) => (
+          {viewsOf(node, route).map((name) => (
             <button key={name} role="tab" value={name} aria-selected={name === view} onClick={() => go({ ...route, view: name })}>
               {titles[name]}
             </button>
@@ -90,7 +101,9 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
         )}
         <span class="grow" />
         {node.path !== "" && <Stepper route={route} arrows={view === "preview" || view === "guesses"} />}
-        <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
+        {view === "gallery" ? <GalleryDownload node={node} route={route} /> : (
+          <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
+        )}
       </div>
       {view !== "preview" && <Damage error={node.error} />}
       {view === "gallery" && <Gallery key={node.path} route={route} />}

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { about } from "../lib/api";
 import { clamp } from "../lib/hooks";
+import { plain } from "../lib/messages";
 import type { Format, Option } from "../lib/types";
 import { sentence } from "../lib/words";
 import { Select, Slider } from "./controls";
@@ -13,7 +14,7 @@ interface ControlProps {
   onChange: (value: string) => void;
 }
 
-function Control({ option: { key, choices, min = 0, max }, value, most, onChange }: ControlProps): JSX.Element {
+export function Control({ option: { key, choices, min = 0, max }, value, most, onChange }: ControlProps): JSX.Element {
   if (choices?.join() === "false,true") {
     return <input type="checkbox" class="switch" aria-label={key} checked={value === "true"} onChange={(event) => onChange(String(event.currentTarget.checked))} />;
   }
@@ -46,6 +47,10 @@ interface Props {
   onChange: (settings: string[]) => void;
 }
 
+export function readingOptions(format?: Format): Option[] {
+  return format?.options?.filter((option) => !option.for_writing) ?? [];
+}
+
 /** A live control for each of a format's options. Settings are of the form KEY=VALUE. */
 export function Options({ format, settings, fileSize, onChange }: Props): JSX.Element {
   const draw = (option: Option): JSX.Element => {
@@ -55,12 +60,12 @@ export function Options({ format, settings, fileSize, onChange }: Props): JSX.El
     const value = settings.find(isOwn)?.replace(/^[^=]*=/, "") ?? usual;
     const change = (to: string): void => onChange([...settings.filter((setting) => !isOwn(setting)), ...(to === usual || to === "" ? [] : [`${names[0]}=${to}`])]);
     return (
-      <div key={option.key} class="option" title={option.help}>
+      <div key={option.key} class="option" title={plain(option.help)}>
         <span>{sentence(option.key)}</span>
         <Control option={option} value={value} most={/offset/.test(option.key + option.help) ? fileSize - 1 : undefined} onChange={change} />
-        <small>{option.help}</small>
+        <small>{plain(option.help)}</small>
       </div>
     );
   };
-  return <>{format.options?.map(draw)}</>;
+  return <>{readingOptions(format).map(draw)}</>;
 }

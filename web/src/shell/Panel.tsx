@@ -1,18 +1,21 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { about, formatOf } from "../lib/api";
-import { adjust, go, parentOf, route, routeTo } from "../lib/route";
+import { about, formatOf, readingOf } from "../lib/api";
+import { isWithin, parentOf, placeOf, route } from "../lib/route";
 import type { NodeInfo } from "../lib/types";
 import { byteSize, factText, grouped, nameOf, sentence } from "../lib/words";
-import { Select } from "./controls";
+import { remember } from "../lib/workplace";
 import { Icon, iconOf } from "./Icon";
-import { Options } from "./Options";
+import { OpenAs } from "./OpenAs";
+import { Options, readingOptions } from "./Options";
 import { findings, panelSection } from "./state";
 
 const evidenceHelp: Record<string, string> = {
   verified: "Checked on real files against another program",
   documented: "Written from a description only",
 };
+
+const plainTitles: Record<string, string | undefined> = { folder: "Folder", empty: "Empty file", section: "A plain piece of its file" };
 
 interface Summary {
   facts: [string, string][];
@@ -32,7 +35,9 @@ function summarize(node: NodeInfo): Summary {
 }
 
 function report(node: NodeInfo, { facts, warnings, errors }: Summary): string {
-  const { as, set } = route.value;
+  const above = route.value.readings.filter(({ at }) => isWithin(node.path, at));
+  const set = above.flatMap((reading) => reading.set ?? []);
+  const as = above.some((reading) => reading.at === node.path && (reading.as ?? reading.using));
   const lines = [
     `trowel ${about.version} (${about.system})`,
     `path: ${[about.name, node.path].filter(Boolean).join("/")}`,
@@ -81,16 +86,17 @@ function Notes({ title, notes, tone }: { title: string; notes: string[]; tone: s
 export function Panel({ node }: { node: NodeInfo }): JSX.Element {
   const format = formatOf(node.format);
   const summary = summarize(node);
-  const { as, at, set } = route.value;
   const file = node.part ? parentOf(node.path) : node.path;
-  const readable = about.formats.filter((f) => f.decodes || f.members).sort((a, b) => a.id.localeCompare(b.id));
+  const reading = readingOf(placeOf(file));
+  const set = reading?.set ?? [];
+  const change = (to: string[]): void => remember(file, { ...reading, set: to });
   return (
     <>
       <section class="heading">
         <Icon name={iconOf({ ...node, error: undefined })} />
         <h2>{nameOf(node.path)}</h2>
         {node.label && <p>{node.label}</p>}
-        <p>{format?.title ?? (node.kind === "folder" ? "Folder" : "Unknown format")}</p>
+        <p>{format?.title ?? (plainTitles[node.format] ?? "Unknown format")}</p>
         {format && (
           <div class="tags">
             <code class="tag">{format.id}</code>
@@ -110,21 +116,15 @@ export function Panel({ node }: { node: NodeInfo }): JSX.Element {
           </dl>
         </section>
       )}
-      {format?.options?.[0] && (
+      {format && readingOptions(format).length > 0 && (
         <section>
-          <h3>Options {set.length > 0 && !as && <button class="link" onClick={() => adjust({ set: [] })}>Reset</button>}</h3>
-          <Options format={format} settings={set} fileSize={node.size} onChange={(to) => adjust({ set: to, at: as || set.length > 0 ? at : file })} />
+          <h3>Options {set.length > 0 && !reading?.as && <button class="link" onClick={() => change([])}>Reset</button>}</h3>
+          <Options format={format} settings={set} fileSize={node.size} onChange={change} />
         </section>
       )}
       {panelSection.value}
       <Notes title="Formats that came close" tone="" notes={Object.entries(node.near_misses ?? {}).map((miss) => miss.join(": "))} />
-      {node.kind !== "folder" && !node.part && (!as || at === file) && (
-        <section>
-          <h3>Open as</h3>
-          <Select label="Open as" value={as} choices={[["", "The detected format"], ...readable.map((f) => [f.id, `${f.id} · ${f.title}`] as const)]}
-            onChange={(id) => go(routeTo(file, { as: id, at: file, set: [] }))} />
-        </section>
-      )}
+      {node.kind !== "folder" && !node.part && <OpenAs node={node} />}
       <CopyInfo text={report(node, summary)} />
     </>
   );

@@ -3,9 +3,11 @@ import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { about } from "../lib/api";
 import { dispatchKey } from "../lib/hooks";
 import { listingOf, type Listing } from "../lib/listing";
+import { Recent } from "../lib/recent";
 import { go, isWithin, linkTo, parentOf, placeOf, route, routeTo } from "../lib/route";
 import type { Entry } from "../lib/types";
 import { nameOf } from "../lib/words";
+import { Name } from "./controls";
 import { Icon, iconOf } from "./Icon";
 import { Rows } from "./Rows";
 
@@ -18,26 +20,34 @@ interface Row {
 
 const root: Entry = { path: "", size: 0, format: "", kind: about.folder ? "folder" : "archive", container: true };
 
+/** The last whole listing of each path, which stands in while the next loads, so that the tree does not blink at each edit. */
+const settled = new Recent<string, Entry[]>(500);
+
+function entriesOf(path: string, listing: Listing): Entry[] {
+  void listing.version.value;
+  if (listing.done) settled.set(path, listing.entries);
+  return settled.get(path) ?? listing.entries;
+}
+
 function flatten(opened: ReadonlySet<string>): { rows: Row[]; listings: Listing[] } {
   const [rows, listings]: [Row[], Listing[]] = [[], []];
-  const { path: current, as, at } = route.value;
+  const current = route.value.path;
   const add = (entry: Entry, depth: number): void => {
     const holdsCurrent = entry.path !== current && isWithin(current, entry.path);
     const branches = Boolean(entry.container) || Boolean(entry.parts) || holdsCurrent;
     const open = branches && opened.has(entry.path);
     rows.push({ entry, depth, branches, open });
     if (!open) return;
-    // Settings alone seldom change a listing, and the tree should not blink as a slider moves.
-    const listing = listingOf(as && isWithin(entry.path, at) ? placeOf(entry.path) : { path: entry.path, at: "", as: "", set: [] });
-    void listing.version.value;
+    const listing = listingOf(placeOf(entry.path));
     listings.push(listing);
-    for (const child of listing.entries) add(child, depth + 1);
+    for (const child of entriesOf(entry.path, listing)) add(child, depth + 1);
   };
   add(root, 0);
   return { rows, listings };
 }
 
-export function Tree(): JSX.Element {
+/** `onChoose` is told of a click or Enter, and not of a move by the arrows. */
+export function Tree({ onChoose }: { onChoose: () => void }): JSX.Element {
   const current = route.value.path;
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set([""]));
   useLayoutEffect(() => {
@@ -67,6 +77,7 @@ export function Tree(): JSX.Element {
     dispatchKey(event, {
       ArrowDown: () => visit(at + 1),
       ArrowUp: () => visit(at - 1),
+      Enter: onChoose,
       Home: () => visit(0),
       End: () => visit(rows.length - 1),
       ArrowRight: () => (rows[at]?.open ? visit(at + 1) : setOpen(current, true)),
@@ -84,9 +95,10 @@ export function Tree(): JSX.Element {
             link.onClick(event);
             if (branches) setOpen(entry.path, true);
             event.currentTarget.closest<HTMLElement>("[role=tree]")?.focus();
+            onChoose();
           }}>
           <Icon name={iconOf(entry)} />
-          <span>{nameOf(entry.path)}</span>
+          <Name text={nameOf(entry.path)} />
           {entry.label && <small>{entry.label}</small>}
         </a>
       </div>

@@ -91,11 +91,12 @@ export function Empty({ icon, title, children }: { icon: IconName; title: string
 }
 
 /** Says what was lost, above what could be saved. */
-export function Damage({ error }: { error?: string }): JSX.Element | null {
+export function Damage({ error, children }: { error?: string; children?: ComponentChildren }): JSX.Element | null {
   return error ? (
     <div class="damage" role="alert">
       <Icon name="failed" />
-      <span>{error}</span>
+      <span class="grow">{error}</span>
+      {children}
     </div>
   ) : null;
 }
@@ -103,4 +104,16 @@ export function Damage({ error }: { error?: string }): JSX.Element | null {
 /** Appears only if the wait is long enough to notice. */
 export function Spinner(): JSX.Element {
   return <div class="spinner" role="progressbar" aria-label="Loading" />;
+}
+
+/** A name that is cut in its middle if it must be, since the end tells most: a number, an ending, a last word. */
+export function Name({ text, class: kind = "" }: { text: string; class?: string }): JSX.Element {
+  const letters = Array.from(text);
+  const cut = Math.max(letters.length - 8, Math.ceil(letters.length / 2));
+  return (
+    <span class={`clipped ${kind}`}>
+      <span>{letters.slice(0, cut).join("")}</span>
+      <span>{letters.slice(cut).join("")}</span>
+    </span>
+  );
 }

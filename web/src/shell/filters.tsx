@@ -2,25 +2,37 @@ import type { JSX } from "preact";
 import { formatOf } from "../lib/api";
 import { adjust, type Route } from "../lib/route";
 import type { Entry } from "../lib/types";
-import { grouped, kindNames } from "../lib/words";
+import { counted, grouped, kindNames, sentence } from "../lib/words";
 import { Select } from "./controls";
 import { Icon, type IconName } from "./Icon";
 
+/** Files are counted as `convert` counts them, and what lies in them apart. */
+type Tally = Record<"files" | "parts" | "found", number>;
+
 export interface Sifted {
   shown: Entry[];
+  total: Tally;
   /** Each count is of what the other filters let through. */
-  kinds: Map<string, number>;
-  formats: Map<string, number>;
+  kinds: Map<string, Tally>;
+  formats: Map<string, Tally>;
+}
+
+const nothing = (): Tally => ({ files: 0, parts: 0, found: 0 });
+
+export function tallyText({ files, parts, found }: Tally = nothing(), noun = ""): string {
+  const own = (files > 0 || parts + found === 0) && (noun ? counted(files, noun) : grouped(files));
+  return [own, parts > 0 && counted(parts, "part"), found > 0 && `${grouped(found)} found`].filter(Boolean).join(" + ");
 }
 
 const byName = new Intl.Collator("en", { numeric: true });
-const kindOrder = Object.keys(kindNames);
+const kindOrder = [...Object.keys(kindNames), "failed"];
 const pictorial = new Set(["image", "movie", "model", "sound"]);
 
 /** Names the filter that an entry falls under. */
 function sortOf(entry: Entry): string {
+  if (entry.error) return "failed";
   if (entry.code) return "code";
-  return entry.format === "unknown" ? "unknown" : entry.kind;
+  return entry.format === "unknown" && !entry.piece ? "unknown" : entry.kind;
 }
 
 /** Puts first what there is most to see of. Parts follow whole files, as one file may have thousands. */
@@ -38,17 +50,22 @@ const orders: Record<string, ((a: Entry, b: Entry) => number) | undefined> = {
 
 export function sift(entries: Entry[], { path, search, kind, format, sort, scope }: Route): Sifted {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  const sifted: Sifted = { shown: [], kinds: new Map(), formats: new Map() };
-  const count = (counts: Map<string, number>, key: string): void => void counts.set(key, (counts.get(key) ?? 0) + 1);
+  const sifted: Sifted = { shown: [], total: nothing(), kinds: new Map(), formats: new Map() };
+  const tallyOf = (counts: Map<string, Tally>, key: string): Tally => counts.get(key) ?? counts.set(key, nothing()).get(key) ?? nothing();
   for (const entry of entries) {
     if (entry.kind === "folder" && scope !== "here") continue;
     const name = words.length > 0 ? `${entry.path.slice(path.length)} ${entry.label ?? ""}`.toLowerCase() : "";
     if (!words.every((word) => name.includes(word))) continue;
-    const kinds = ["", sortOf(entry), ...(entry.error ? ["failed"] : [])];
-    const [ofKind, ofFormat] = [kinds.includes(kind), !format || entry.format === format];
-    if (ofFormat) for (const key of kinds) count(sifted.kinds, key);
-    if (ofKind) count(sifted.formats, entry.format);
-    if (ofKind && ofFormat) sifted.shown.push(entry);
+    const kinds = ["", sortOf(entry)];
+    // That no format fits a file which failed, or a piece of another, says nothing.
+    const ownFormat = entry.format === "unknown" && !kinds.includes("unknown") ? "" : entry.format;
+    const [ofKind, ofFormat] = [kinds.includes(kind), !format || ownFormat === format];
+    const what = entry.part ? "parts" : entry.found ? "found" : "files";
+    if (ofFormat) for (const key of kinds) tallyOf(sifted.kinds, key)[what]++;
+    if (ofKind && ownFormat) tallyOf(sifted.formats, ownFormat)[what]++;
+    if (!ofKind || !ofFormat) continue;
+    sifted.shown.push(entry);
+    sifted.total[what]++;
   }
   const order = orders[sort];
   if (order) sifted.shown.sort(order);
@@ -66,11 +83,11 @@ export function Chips({ sifted, route }: Props): JSX.Element {
   return (
     <div class="chips" role="group" aria-label="Kind">
       {chips.map(([kind, title]) => {
-        const count = sifted.kinds.get(kind) ?? 0;
-        return count === 0 && kind !== route.kind && kind !== "" ? null : (
+        const tally = sifted.kinds.get(kind);
+        return !tally && kind !== route.kind && kind !== "" ? null : (
           <button key={kind} class="chip" value={kind} aria-pressed={kind === route.kind} onClick={() => adjust({ kind: kind === route.kind ? "" : kind })}>
             {kind && <Icon name={kind as IconName} />}
-            {title} <small>{grouped(count)}</small>
+            {title} <small>{tallyText(tally)}</small>
           </button>
         );
       })}
@@ -80,7 +97,7 @@ export function Chips({ sifted, route }: Props): JSX.Element {
 
 export function Menus({ sifted, route }: Props): JSX.Element {
   const ids = [...new Set([...sifted.formats.keys(), route.format])].filter(Boolean).sort();
-  const formats = ids.map((id) => [id, `${id} (${grouped(sifted.formats.get(id) ?? 0)})`] as const);
+  const formats = ids.map((id) => [id, `${id} (${tallyText(sifted.formats.get(id))})`] as const);
   return (
     <div class="menus" data-filtering={route.format !== "" || undefined}>
       <Select label="Format" value={route.format} choices={[["", "Any format"], ...formats]} onChange={(format) => adjust({ format })} />
@@ -92,16 +109,16 @@ export function Menus({ sifted, route }: Props): JSX.Element {
 
 /** The gallery's formats, the commonest first. A click filters by one. */
 export function Census({ sifted, route }: Props): JSX.Element | null {
-  const formats = [...sifted.formats].filter(([id]) => id !== "folder").sort(([, a], [, b]) => b - a);
+  const formats = [...sifted.formats].filter(([id]) => id !== "folder").sort(([, a], [, b]) => b.files - a.files);
   return formats.length < 2 ? null : (
     <section class="census">
       <h3>Formats inside</h3>
-      {formats.map(([id, count]) => {
-        const title = formatOf(id)?.title ?? "Unknown";
+      {formats.map(([id, tally]) => {
+        const title = formatOf(id)?.title ?? sentence(id);
         return (
           <button key={id} class="row" value={id} title={title} aria-current={id === route.format} onClick={() => adjust({ format: id === route.format ? "" : id })}>
             <span class="grow">{title}</span>
-            <small>{grouped(count)}</small>
+            <small>{tallyText(tally)}</small>
           </button>
         );
       })}

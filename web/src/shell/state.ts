@@ -23,3 +23,17 @@ export function usePanelSection(section: ComponentChildren): void {
     return () => (panelSection.value = null);
   }, [section]);
 }
+
+export type Selection = ReadonlyMap<string, Entry>;
+
+const selections = signal<ReadonlyMap<string, Selection>>(new Map());
+const none: Selection = new Map();
+
+/** Returns what is ticked in the gallery of a path. Ticks outlast filters, and visits to other files. */
+export function selectionIn(path: string): Selection {
+  return selections.value.get(path) ?? none;
+}
+
+export function selectIn(path: string, selection: Selection = none): void {
+  selections.value = new Map(selections.value).set(path, selection);
+}

@@ -5,7 +5,7 @@ import { dispatchKey, indexAt, useLoad } from "../lib/hooks";
 import { adjust, type Route } from "../lib/route";
 import type { Field, NodeInfo } from "../lib/types";
 import { counted, hex } from "../lib/words";
-import { Damage } from "../shell/controls";
+import { Damage, Name } from "../shell/controls";
 import { Icon } from "../shell/Icon";
 import { Rows } from "../shell/Rows";
 import { Hex } from "./Hex";
@@ -69,7 +69,7 @@ function Fields({ items, chosen, onChoose }: { items: Item[]; chosen?: Item; onC
     <div class={item.gap ? "row gap" : "row"} role="treeitem" aria-selected={item === chosen} aria-expanded={item.children && opened.has(item)}
       style={{ "--depth": String(item.depth) }} title={tooltipOf(item)} onClick={() => onChoose(item)}>
       <span class="twisty" onClick={() => setOpen(item, !opened.has(item))}>{item.children && <Icon name="right" />}</span>
-      <span class="field">{item.name}</span>
+      <Name class="field" text={item.name} />
       {item.value === undefined ? <small>{counted(item.size, "byte")}</small> : <code>{item.value}</code>}
     </div>
   );

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { apiURL, formatOf, getJSON, type Place } from "../lib/api";
+import { apiURL, formatOf, getJSON, readAs, readingOf, type Place } from "../lib/api";
 import { useKeys, useLoad } from "../lib/hooks";
 import { useListing } from "../lib/listing";
-import { adjust, linkTo, routeTo, type Route } from "../lib/route";
+import { adjust, linkTo, placeOf, routeTo, type Route } from "../lib/route";
 import type { Findings, Guess, NodeInfo } from "../lib/types";
 import { byteSize, nameOf } from "../lib/words";
+import { jot, jotting, remember } from "../lib/workplace";
 import { Empty, Spinner } from "../shell/controls";
 import { Icon, iconOf, type IconName } from "../shell/Icon";
 import { Options } from "../shell/Options";
@@ -15,9 +15,17 @@ import { Preview } from "./Preview";
 
 const icons: Record<string, IconName | undefined> = { table: "archive", embedded: "archive", cels: "archive", pixels: "image", palette: "image", sound: "sound" };
 
+const settingsOf = (guess: Guess): string[] => Object.entries(guess.set ?? {}).map((pair) => pair.join("="));
+
+/** Names the jotting that holds how the user has tuned a guess. */
+const tuningOf = (path: string, guess: Guess): string => `guess ${JSON.stringify([path, guess.format, settingsOf(guess)])}`;
+
 function placeOfGuess(path: string, guess: Guess): Place {
-  return { path, at: path, as: guess.format, set: Object.entries(guess.set ?? {}).map((pair) => pair.join("=")) };
+  const tuned = jotting(tuningOf(path, guess));
+  return readAs(placeOf(path), { as: guess.format, set: tuned ? (JSON.parse(tuned) as string[]) : settingsOf(guess) });
 }
+
+const accept = (place: Place) => (): void => remember(place.path, readingOf(place));
 
 function Entropy({ findings: { entropy, verdict, sampled } }: { findings: Findings }): JSX.Element {
   const outline = entropy.map((bits, i) => `L${i} ${8 - bits}H${i + 1}`).join("");
@@ -38,7 +46,7 @@ function Members({ place }: { place: Place }): JSX.Element {
     <Rows class="members" count={entries.length} height={28}>
       {(first, end) =>
         entries.slice(first, end).map((entry) => (
-          <a class="row" {...linkTo(routeTo(entry.path, { ...place, path: entry.path }))}>
+          <a class="row" {...linkTo(routeTo(entry.path), accept(place))}>
             <Icon name={iconOf(entry)} />
             <span class="grow">{nameOf(entry.path)}</span>
             <small>{entry.format} · {byteSize(entry.size)}</small>
@@ -50,17 +58,18 @@ function Members({ place }: { place: Place }): JSX.Element {
 }
 
 function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
-  const [place, setPlace] = useState(() => placeOfGuess(node.path, guess));
+  const place = placeOfGuess(node.path, guess);
+  const tune = (set: string[]): void => jot(tuningOf(node.path, guess), JSON.stringify(set));
   const format = formatOf(guess.format);
   return (
     <div class="view trial">
       <div class="evidence">
         <ul class="notes grow">{guess.evidence.map((line) => <li>{line}</li>)}</ul>
-        <a class="button" {...linkTo(routeTo(node.path, place))}>Open this way</a>
+        <a class="button" {...linkTo(routeTo(node.path), accept(place))}>Open this way</a>
       </div>
       {guess.layout && <pre class="layout">{guess.layout}</pre>}
       {format?.decodes && (
-        <div class="knobs"><Options format={format} settings={place.set} fileSize={node.size} onChange={(set) => setPlace({ ...place, set })} /></div>
+        <div class="knobs"><Options format={format} settings={readingOf(place)?.set ?? []} fileSize={node.size} onChange={tune} /></div>
       )}
       {format?.decodes ? <Preview place={place} bare /> : <Members place={place} />}
     </div>
@@ -68,7 +77,7 @@ function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
 }
 
 export function Guesses({ node, route }: { node: NodeInfo; route: Route }): JSX.Element {
-  const url = apiURL("guesses", route);
+  const url = apiURL("guesses", readAs(route));
   const { value: findings, error } = useLoad(url, (signal) => getJSON<Findings>(url, signal));
   const at = Number(route.guess || 1) - 1;
   const choose = (index: number): void => findings?.guesses[index] && adjust({ guess: String(index + 1) });

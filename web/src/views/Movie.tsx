@@ -10,10 +10,10 @@ import { Projector } from "./projector";
 import { usePlayer, Volume } from "./transport";
 import { usePeaks, Wave } from "./Wave";
 
-export function MovieView({ place, movie, onDamage }: { place: Place; movie: Movie; onDamage: (error: string) => void }): JSX.Element {
+export function MovieView({ place, movie, bare, onDamage }: { place: Place; movie: Movie; bare?: boolean; onDamage: (error: string) => void }): JSX.Element {
   const { times, seconds, sound, sound_start: soundStart } = movie;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const { player, time, seek } = usePlayer(() => new Player({ place, seconds, sound, soundStart, onDamage }), true);
+  const { player, time, seek } = usePlayer(() => new Player({ place, seconds, sound, soundStart, onDamage }), !bare);
   const [painted, setPainted] = useState(-1);
   const paint = (image: ImageData, frame: number): void => {
     canvas.current?.getContext("2d")?.putImageData(image, 0, 0);

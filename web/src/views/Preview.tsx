@@ -56,7 +56,7 @@ function Decoded({ place: wanted, bare }: { place: Place; bare?: boolean }): JSX
       <Damage error={damage} />
       {media.kind === "image" && <PictureView place={place} picture={media} />}
       {media.kind === "sound" && <SoundView key={value.url} place={place} sound={media} bare={bare} onDamage={onDamage} />}
-      {media.kind === "movie" && <MovieView key={value.url} place={place} movie={media} onDamage={onDamage} />}
+      {media.kind === "movie" && <MovieView key={value.url} place={place} movie={media} bare={bare} onDamage={onDamage} />}
       {media.kind === "model" && <ModelView url={apiURL("model", place)} />}
       {media.kind === "text" && <TextView text={media.text} source={media.source} truncated={media.truncated} />}
       {media.kind === "table" && <TableView table={media} />}
@@ -64,7 +64,7 @@ function Decoded({ place: wanted, bare }: { place: Place; bare?: boolean }): JSX
   );
 }
 
-/** A bare preview is of a guess, and lists no neighbours. */
+/** A bare preview is of a guess or one of a pair: it waits for Play, and lists no neighbours. */
 export function Preview({ place, asIs, bare }: { place: Place; asIs?: Kind; bare?: boolean }): JSX.Element {
   return <div class="view">{asIs ? <AsIs place={place} kind={asIs} /> : <Decoded place={place} bare={bare} />}</div>;
 }

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { Place } from "../lib/api";
+import { readingOf, type Place } from "../lib/api";
 import { clamp, useKeys } from "../lib/hooks";
 import { useListing } from "../lib/listing";
 import { go, linkTo, parentOf, placeOf, routeTo } from "../lib/route";
@@ -58,7 +58,7 @@ export function SoundView({ place, sound, bare, onDamage }: Props): JSX.Element 
   const [chosen, setChosen] = useState(0);
   const [looping, setLooping] = useState(sound.loops.length > 0);
   // What is read as another format may well be loud noise, so it waits for Play.
-  const isTrial = place.as !== "" && place.at === place.path;
+  const isTrial = bare === true || Boolean(readingOf(place)?.as);
   const { player, time, seek } = usePlayer(() => new Player({ place, sound, seconds, onDamage }), !isTrial);
   const loop = looping ? (sound.loops[chosen] ?? { start: 0, end: sound.length, ping_pong: false }) : undefined;
   useLayoutEffect(() => player.setLoop(loop), [looping, chosen]);

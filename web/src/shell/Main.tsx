@@ -42,7 +42,7 @@ export function viewOf(node: NodeInfo, route: Route): View {
 }
 
 /** Steps through the gallery that led here, or else through the folder. */
-function Stepper({ route, arrows }: { route: Route; arrows: boolean }): JSX.Element | null {
+function Stepper({ route, view }: { route: Route; view: View }): JSX.Element | null {
   const folder = useListing(placeOf(parentOf(route.path), route));
   const gallery = lastGallery.value;
   const inGallery = useMemo(() => gallery?.entries.findIndex((entry) => entry.path === route.path) ?? -1, [gallery, route.path]);
@@ -52,12 +52,14 @@ function Stepper({ route, arrows }: { route: Route; arrows: boolean }): JSX.Elem
     const next = entries[at + by];
     if (next) go(routeTo(next.path, { view: route.view === "hex" ? "hex" : "" }));
   };
+  const arrows = view === "preview" || view === "guesses";
+  const ticked = view === "gallery" && selectionIn(route.path).size > 0; // Escape clears the ticks first
   useKeys({
     "[": step(-1),
     "]": step(1),
     ArrowLeft: arrows ? step(-1) : undefined,
     ArrowRight: arrows ? step(1) : undefined,
-    Escape: () => go(gallery && inGallery >= 0 ? gallery.route : routeTo(parentOf(route.path))),
+    Escape: ticked ? undefined : () => go(gallery && inGallery >= 0 ? gallery.route : routeTo(parentOf(route.path))),
   });
   return at < 0 || entries.length < 2 ? null : (
     <div class="stepper">
@@ -100,7 +102,7 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
             choices={node.media.map((entry) => [nameOf(entry.path), entry.label ?? nameOf(entry.path)])} />
         )}
         <span class="grow" />
-        {node.path !== "" && <Stepper route={route} arrows={view === "preview" || view === "guesses"} />}
+        {node.path !== "" && <Stepper route={route} view={view} />}
         {view === "gallery" ? <GalleryDownload node={node} route={route} /> : (
           <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
         )}

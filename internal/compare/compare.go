@@ -186,6 +186,11 @@ func (c *comparison) children(old, now *tree.Node, at string) {
 	nows, err := now.Children()
 	c.fail(old, oldErr)
 	c.fail(now, err)
+	for _, n := range []*tree.Node{old, now} {
+		for _, name := range n.LeftOut() {
+			c.Warnings = append(c.Warnings, n.Path()+"/"+name+" is a link or the like, and is not compared")
+		}
+	}
 	partners, taken := map[*tree.Node]*tree.Node{}, map[*tree.Node]bool{}
 	for _, key := range []func(*tree.Node) string{(*tree.Node).Name, looseName} {
 		free := map[string]*tree.Node{}

@@ -14,10 +14,13 @@ import (
 // A checking is the work on one file.
 type checking struct {
 	format.Verifying
+	run           *run
 	files, failed int
-	// packed holds the discs and archives in a zip or the like, which get reports of their own.
-	packed []*tree.Node
+	// packs marks a zip or the like. Its discs and archives get reports of their own, which packed holds.
 	packs  bool
+	packed []Report
+	// nested marks a file on a disc or in a game's archive, of which only damage matters.
+	nested bool
 }
 
 func (c *checking) check(n *tree.Node) {
@@ -36,7 +39,7 @@ func (c *checking) check(n *tree.Node) {
 	for _, warning := range n.ListingWarnings() {
 		c.Find(format.Warning, "members", "%s", warning)
 	}
-	c.members(children, "", f.Verify.Sums == "" || checkMod(&c.Verifying, n))
+	c.members(children, "", f.Verify.Sums == "" || c.nested || checkMod(&c.Verifying, n))
 	switch files := format.Counted(c.files, "file"); {
 	case err != nil || c.failed > 0:
 	case f.Verify.Sums != "":
@@ -101,6 +104,29 @@ func (c *checking) members(children []*tree.Node, at string, noMods bool) {
 }
 
 func (c *checking) member(n *tree.Node, at string) {
+	if c.packs && n.Owner() != nil {
+		return // it is read with its owner, so that it is unpacked once
+	}
+	defer n.Release()
+	whole := c.readMember(n, at)
+	for _, piece := range n.Pieces() {
+		if c.packs && piece.Owner() == n {
+			c.readMember(piece, path.Join(path.Dir(at), piece.Name()))
+			defer piece.Release()
+		}
+	}
+	switch {
+	case !whole:
+	case c.packs && !c.nested && (keepsChecks(n) || promised(n) != nil):
+		c.packed = append(c.packed, c.run.reportsOn(n)...)
+	case keepsChecks(n) && n.Owner() == nil:
+		inner := &checking{Verifying: format.Verifying{Context: c.Context}, nested: true}
+		inner.check(n)
+		c.adopt(&inner.Verifying, at, false)
+	}
+}
+
+func (c *checking) readMember(n *tree.Node, at string) (whole bool) {
 	err := n.Err()
 	if !c.AllRead {
 		err = c.read(n)
@@ -109,25 +135,12 @@ func (c *checking) member(n *tree.Node, at string) {
 		c.failed++
 		c.Fail("members", err, at)
 	}
-	switch {
-	case err != nil:
-	case c.packs && n.Owner() != nil:
-		return // it stays unpacked for its owner
-	case c.packs && (keepsChecks(n) || promised(n) != nil):
-		c.packed = append(c.packed, n)
-		return
-	case keepsChecks(n) && n.Owner() == nil:
-		inner := &checking{Verifying: format.Verifying{Context: c.Context}}
-		inner.check(n)
-		c.adopt(&inner.Verifying, at, false)
-		c.packed = append(c.packed, inner.packed...)
-	}
-	n.Release()
+	return err == nil
 }
 
 // adopt takes over what was found below a path: all of it, or else only what is wrong or left undone.
 func (c *checking) adopt(inner *format.Verifying, at string, all bool) {
-	c.Incomplete = c.Incomplete || inner.Incomplete
+	c.Incomplete = c.Incomplete || all && inner.Incomplete
 	for _, f := range inner.Findings {
 		if !all && f.Verdict != format.Wrong && !(f.Verdict == format.Unchecked && inner.Incomplete) {
 			continue

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -43,7 +44,7 @@ func Run(ctx context.Context, n *tree.Node, options Options) (passedOver int, er
 	if n.IsFolder() {
 		r.folder(n, "", false)
 	} else {
-		r.file(cmp.Or(n.Owner(), n)) // a track alone would seem cut short, or have another's sectors after its own
+		r.tell(r.reportsOn(cmp.Or(n.Owner(), n))...) // a track alone would seem cut short, or have another's sectors after its own
 	}
 	return r.passedOver, cmp.Or(r.err, ctx.Err())
 }
@@ -62,11 +63,12 @@ func (r *run) folder(n *tree.Node, at string, inMod bool) {
 	v := &format.Verifying{Context: r.ctx}
 	children, err := n.Children()
 	v.Fail("members", err)
+	r.passedOver += len(n.LeftOut())
 	if !inMod && r.Filter.Includes(at) {
 		inMod = checkMod(v, n)
 	}
 	if len(v.Findings) > 0 {
-		r.tell(n, v, "")
+		r.tell(newReport(n, v, ""))
 	}
 	for _, child := range children {
 		switch at := path.Join(at, child.Name()); {
@@ -75,7 +77,7 @@ func (r *run) folder(n *tree.Node, at string, inMod bool) {
 			r.folder(child, at, inMod)
 		case !r.Filter.Includes(at) || child.Owner() != nil:
 		case isArchive(child) || promised(child) != nil || child.Identify().Err != nil:
-			r.file(child)
+			r.tell(r.reportsOn(child)...)
 		default:
 			if child.Release(); !inMod {
 				r.passedOver++
@@ -111,8 +113,9 @@ func checksOf(n *tree.Node) format.Checks {
 
 func keepsChecks(n *tree.Node) bool { return checksOf(n).Sums != "" || checksOf(n).Whole != nil }
 
+// isArchive leaves out what only a catch-all format, such as IFF, takes for one.
 func isArchive(n *tree.Node) bool {
-	return keepsChecks(n) || n.IsContainer() && n.Identify().Format.Kind == media.KindArchive
+	return keepsChecks(n) || n.IsContainer() && n.Identify().Format.Kind == media.KindArchive && n.Identify().Score != format.Generic
 }
 
 // promised returns the format of disc or archive that an unknown file's name speaks for, or nil. Too many other files end in .bin or .img.
@@ -129,24 +132,16 @@ func promised(n *tree.Node) *format.Format {
 	return nil
 }
 
-// file makes the report on one file, and then those on the discs and archives that it merely packs.
-func (r *run) file(n *tree.Node) {
-	c := &checking{Verifying: format.Verifying{Context: r.ctx}}
+// reportsOn gives the report on one file, and then those on the discs and archives that it merely packs.
+func (r *run) reportsOn(n *tree.Node) []Report {
+	defer n.Release()
+	c := &checking{Verifying: format.Verifying{Context: r.ctx}, run: r}
 	c.check(n)
 	var name string
 	if dumps := dumpsOf(n); r.List != nil && dumps != nil {
 		guarded(&c.Verifying, func() { name = r.List.name(&c.Verifying, n.Name(), dumps(n.Source())) })
 	}
-	r.tell(n, &c.Verifying, name)
-	for _, inner := range c.packed {
-		if !r.stopped() {
-			r.file(inner)
-		}
-	}
-	for _, piece := range n.Pieces() {
-		piece.Release()
-	}
-	n.Release()
+	return append([]Report{newReport(n, &c.Verifying, name)}, c.packed...)
 }
 
 // dumpsOf lets a list name even a disc that Trowel cannot open.
@@ -157,18 +152,27 @@ func dumpsOf(n *tree.Node) func(*format.Source) []format.Dump {
 	return func(*format.Source) []format.Dump { return []format.Dump{{{Name: "the file", Data: n.Reader()}}} }
 }
 
-func (r *run) tell(n *tree.Node, v *format.Verifying, name string) {
-	has := func(verdict format.Verdict) bool {
-		return slices.ContainsFunc(v.Findings, func(f format.Finding) bool { return f.Verdict == verdict })
+func newReport(n *tree.Node, v *format.Verifying, name string) Report {
+	report := Report{Path: n.Path(), Format: n.Identify().ID(), Verdict: format.Good, Name: name}
+	said, has := map[string]bool{}, map[format.Verdict]bool{}
+	for _, f := range v.Findings {
+		if key := fmt.Sprint(f.Text, f.Files); !said[key] { // several checks may meet one fault
+			said[key], has[f.Verdict], report.Findings = true, true, append(report.Findings, f)
+		}
 	}
-	report := Report{Path: n.Path(), Format: n.Identify().ID(), Verdict: format.Good, Name: name, Findings: v.Findings}
-	if has(format.Wrong) {
+	if has[format.Wrong] {
 		report.Verdict = format.Wrong
-	} else if v.Incomplete && name == "" || !has(format.Good) {
+	} else if v.Incomplete && name == "" || !has[format.Good] {
 		report.Verdict = format.Unchecked
 	}
-	if !r.stopped() {
-		r.err = r.Tell(report)
+	return report
+}
+
+func (r *run) tell(reports ...Report) {
+	for _, report := range reports {
+		if !r.stopped() {
+			r.err = r.Tell(report)
+		}
 	}
 }
 

@@ -54,7 +54,7 @@ func TestWhichSectorsAreBad(t *testing.T) {
 				}
 			})
 			track := l.Open(bytes.NewReader(image), int64(len(image)))
-			testkit.Must(io.Copy(io.Discard, track))
+			testkit.Must(io.Copy(io.Discard, io.NewSectionReader(track, 0, track.Size())))
 			testkit.WantEqual(t, name, track.Bad(0, track.Size()), c.want...)
 			if data := testkit.Must(io.ReadAll(track)); data[7*DataSize+1000-l.Offset] != image[7*l.Stride+1000] {
 				t.Errorf("%s: the bytes are not those of the image", name)

@@ -1,0 +1,88 @@
+package verify_test
+
+import (
+	"bytes"
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/sample"
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+// digger returns a whole mod of one unit, with the model, script and textures of the sample's.
+func digger(t *testing.T) files {
+	var disc bytes.Buffer
+	testkit.Must(0, sample.Write(&disc))
+	root := files{"demo.iso": disc.Bytes()}.open(t, "demo.iso")
+	archive := testkit.Must(root.Open(testkit.Must(fs.Glob(root.FS(), "*/*.ufo"))[0])).FS()
+	read := func(glob string) []byte {
+		return testkit.Must(fs.ReadFile(archive, testkit.Must(fs.Glob(archive, glob))[0]))
+	}
+	return files{
+		"Units/DIG.FBI":          []byte("[UNITINFO]{UnitName=Dig; Objectname=DIG; Corpse=wreck; Weapon1=Gun;}"),
+		"objects3d/dig.3do":      read("objects3d/dig*.3do"),
+		"scripts/dig.cob":        read("scripts/dig*.cob"),
+		"textures/all.gaf":       read("textures/*.gaf"),
+		"unitpicE/dig.PCX":       []byte("picture"),
+		"weapons/guns.tdf":       []byte("[GUN]{model=dig;}"),
+		"features/dead/dead.tdf": []byte("[WRECK]{object=dig; featuredead=heap;} [heap]{featuredead=wreck;}"),
+	}
+}
+
+func TestAllThatAModLacksIsNamed(t *testing.T) {
+	whole := digger(t)
+	wantFindings(t, verify(t, whole.open(t, "."), nil)[0], "good")
+	for _, c := range []struct{ path, content, want string }{
+		{"scripts/dig.cob", "", "Units/DIG.FBI: its script scripts/Dig.cob is missing"},
+		{"unitpicE/dig.PCX", "", "its picture"},
+		{"weapons/guns.tdf", "", "its Weapon1, Gun, is defined in no file"},
+		{"features/dead/dead.tdf", "", "its Corpse, wreck"},
+		{"textures/all.gaf", "", "objects3d/dig.3do: no GAF"},
+		{"weapons/guns.tdf", "[gun]{model=shell;}", "weapons/guns.tdf: for [gun], the model objects3d/shell.3do is missing"},
+		{"features/dead/dead.tdf", "[wreck]{featuredead=heap;}", "the featuredead of [wreck], heap"},
+		{"Units/DIG.FBI", "[UNITINFO]{UnitName=Dig; Objectname=other;}", "its model objects3d/other.3do is missing"},
+		{"scripts/dig.cob", strings.Replace(string(whole["scripts/dig.cob"]), "leg", "log", 1), "DIG.3do lacks: "},
+	} {
+		mod := whole.with(c.path, append([]byte(nil), c.content...))
+		wantFindings(t, verify(t, mod.open(t, "."), nil)[0], "wrong", c.want)
+	}
+}
+
+func TestOnlyTheNamedGameSuppliesTheRest(t *testing.T) {
+	whole, dir := digger(t), t.TempDir()
+	pack := func(f files, name string) string {
+		written := testkit.Must(trowel.Pack(t.Context(), f.open(t, "."), "ta-hpi", dir+"/"+name, trowel.WriteOptions{}))
+		return strings.Join(written.Changes[0].Warnings, "\n")
+	}
+	if warnings := pack(files{"textures/all.gaf": whole["textures/all.gaf"]}, "game.hpi"); warnings != "" {
+		t.Error(warnings)
+	}
+	if warnings := pack(whole.with("textures/all.gaf", nil), "mod.ufo"); !strings.Contains(warnings, "objects3d/dig.3do: no GAF") {
+		t.Errorf("pack warns %q", warnings)
+	}
+	check := func(with ...string) trowel.Verification {
+		tree := testkit.Must(trowel.NewTree(trowel.Options{With: with}))
+		defer tree.Close()
+		return verify(t, testkit.Must(tree.Open(dir+"/mod.ufo")), nil)[0]
+	}
+	wantFindings(t, check(), "wrong", "no GAF")
+	wantFindings(t, check(dir), "good")
+	wantFindings(t, check(dir+"/game.hpi"), "good")
+}
+
+func TestFacesThatTheGameDoesNotDrawAreWarnedOf(t *testing.T) {
+	const piece, vertices, face, corners = 52, 36, 32, 6
+	triangle := new(bytes.Buffer)
+	for _, word := range []int{1, 3, 1, -1, 0, 0, 0, piece + vertices + face + corners, 0, piece, piece + vertices, 0, 0,
+		0, 0, 0, 9, 0, 0, 0, 9, 0,
+		0, 3, 0, piece + vertices + face, piece + vertices + face + corners, 0, 0, 0} {
+		triangle.Write([]byte{byte(word), byte(word >> 8), byte(word >> 16), byte(word >> 24)})
+	}
+	triangle.WriteString("\x00\x00\x01\x00\x02\x00a\x00")
+	v := verify(t, files{"objects3d/a.3do": triangle.Bytes()}.open(t, "."), nil)[0]
+	if !has(v, "warning", "unless it has four corners, and it has 1, in a") {
+		t.Errorf("%+v", v)
+	}
+}

@@ -1,0 +1,109 @@
+package verify_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+func picture(width int) []byte {
+	var file bytes.Buffer
+	png.Encode(&file, image.NewGray(image.Rect(0, 0, width, 2)))
+	return file.Bytes()
+}
+
+func diff(t *testing.T, all files, old, now string) (lines []string) {
+	compared := testkit.Must(trowel.Diff(t.Context(), all.open(t, old), all.open(t, now), trowel.DiffOptions{Exclude: []string{"Disc label"}}))
+	testkit.WantEqual(t, "the errors", compared.Errs)
+	for _, d := range compared.Differences {
+		facts := slices.DeleteFunc(d.Facts, func(f trowel.ChangedFact) bool { return f.Key == "size" })
+		lines = append(lines, fmt.Sprint(d.Change, " ", d.Path, " ", facts, " ", d.Bytes))
+	}
+	return lines
+}
+
+func TestDiffGoesThroughContainers(t *testing.T) {
+	old := files{"Same": []byte("same"), "Gone/file": []byte("x"), "byte": []byte("abcd"), "in.zip": files{"a.png": picture(2)}.zip(zip.Store)}
+	now := files{"SAME": []byte("same"), "New": []byte("y"), "byte": []byte("abed"), "in.zip": files{"a.png": picture(300)}.zip(zip.Store)}
+	all := files{"a.iso": old.disc(), "a.bin": raw(old.disc()), "b.iso": now.disc()}
+	testkit.WantEqual(t, "the same disc", diff(t, all, "a.iso", "a.bin"))
+	testkit.WantEqual(t, "the differences", diff(t, all, "a.bin", "b.iso"),
+		"removed Gone/file [] 0", "changed byte [] 1", "changed in.zip [] 0", "changed in.zip/a.png [{width 2 300}] 0", "added New [] 0")
+}
+
+func TestDiffSeesBehindEqualCueSheets(t *testing.T) {
+	sheet := []byte("FILE \"g.bin\" BINARY\n TRACK 01 MODE1/2048\n  INDEX 01 00:00:00\n")
+	all := files{"a/g.cue": sheet, "a/g.bin": files{"x": []byte("1")}.disc(), "b/g.cue": sheet, "b/g.bin": files{"x": []byte("2")}.disc()}
+	testkit.WantEqual(t, "the sheets", diff(t, all, "a/g.cue", "b/g.cue"), "changed x [] 1")
+	if got := diff(t, all, "a", "b"); !slices.Contains(got, "changed g.cue/x [] 1") {
+		t.Errorf("the folders give %q", got)
+	}
+}
+
+func TestDiffFindsAnEarlyChangeInAFileThatGrew(t *testing.T) {
+	all := files{"a": []byte("abc"), "b": []byte("aXcd"), "c": []byte("abcd")}
+	for other, want := range map[string]int64{"b": 1, "c": 3} {
+		d := testkit.Must(trowel.Diff(t.Context(), all.open(t, "a"), all.open(t, other), trowel.DiffOptions{})).Differences
+		if len(d) != 1 || d[0].FirstByte != want {
+			t.Errorf("a and %s: %+v", other, d)
+		}
+	}
+}
+
+func TestGrep(t *testing.T) {
+	const edge = 1 << 20
+	long := slices.Concat(make([]byte, edge-3), []byte("ACROSS\x00"))
+	disc := files{
+		"data":   []byte("\x00\x01Hello World\x00\x02\x88\x83\x5a\x81\x5b\x83\x75\x00\x95\x5c\x00\xc9t\xe9\x00"),
+		"in.zip": files{"wide.txt": []byte("\xff\xfeo\x00n\x00e\x00\n\x00h\x00e\x00l\x00l\x00o\x00"), "long": long}.zip(zip.Deflate),
+	}.disc()
+	for _, c := range []struct {
+		pattern, charset string
+		options          trowel.GrepOptions
+		want             string
+	}{
+		{"hello", "", trowel.GrepOptions{}, "in.zip/wide.txt 2 -1"},
+		{"hello", "", trowel.GrepOptions{IgnoreCase: true}, "data 0 2, in.zip/wide.txt 2 -1"},
+		{"^H.*d$", "", trowel.GrepOptions{}, "data 0 2"},
+		{"W(or|x)ld|ROSS", "", trowel.GrepOptions{}, "data 0 8, in.zip/long 0 1048575"},
+		{"H.llo", "", trowel.GrepOptions{Fixed: true}, ""},
+		{"ACROSS", "", trowel.GrepOptions{}, "in.zip/long 0 1048573"},
+		{"41 43 ?? 4f", "", trowel.GrepOptions{Hex: true}, "in.zip/long 0 1048573"},
+		{"セーブ", "shift-jis", trowel.GrepOptions{}, "data 0 16"},                            // after a stray first half of a character
+		{`\`, "shift-jis", trowel.GrepOptions{Fixed: true, Include: []string{"data"}}, ""}, // 表 ends in that byte
+		{"éTÉ", "windows-1252", trowel.GrepOptions{IgnoreCase: true}, "data 0 26"},
+		{"l", "", trowel.GrepOptions{FirstOnly: true, Include: []string{"data"}}, "data 0 4"},
+	} {
+		set := map[string]string{}
+		if c.charset != "" {
+			set["charset"] = c.charset
+		}
+		var got []string
+		root := files{"g.iso": disc}.openWith(t, "g.iso", trowel.Options{Set: set})
+		errs := testkit.Must(trowel.Grep(t.Context(), root, c.pattern, c.options, func(m trowel.Match) error {
+			got = append(got, fmt.Sprint(strings.TrimPrefix(m.Path, "g.iso/"), " ", m.Line, " ", m.Offset))
+			return nil
+		}))
+		if strings.Join(got, ", ") != c.want || errs != nil {
+			t.Errorf("%s gives %q and %v, want %s", c.pattern, got, errs, c.want)
+		}
+	}
+}
+
+func TestGrepRefusesWhatCannotMatch(t *testing.T) {
+	root := files{"a": nil}.openWith(t, "a", trowel.Options{Set: map[string]string{"charset": "cp437"}})
+	for pattern, want := range map[string]string{"(": "-F", "表": "cp437 has no", `a\x00`: "--hex", "": "from 1 to", strings.Repeat("a", 5000): "4096"} {
+		_, err := trowel.Grep(t.Context(), root, pattern, trowel.GrepOptions{}, nil)
+		testkit.WantError(t, err, trowel.ErrOption, want)
+	}
+	_, err := trowel.Grep(t.Context(), root, "ABC", trowel.GrepOptions{Hex: true}, nil)
+	testkit.WantError(t, err, trowel.ErrOption, "two hexadecimal digits")
+}

@@ -75,6 +75,9 @@ func (s *search) namedChains() {
 
 // hop goes from one header's origin to the next. How much of a header lies after its origin shows at the end of the file.
 func (s *search) hop(c columns, at int64) {
+	if s.stopped() {
+		return
+	}
 	s.origins, s.column = s.origins[:0], s.column[:0]
 	step := int64(c.rows.stride)
 	tiny, padded := 0, false

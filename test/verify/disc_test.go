@@ -159,3 +159,16 @@ func TestADamagedMemberIsNamed(t *testing.T) {
 		t.Errorf("an archive without its trailer gives %+v", v)
 	}
 }
+
+func FuzzVerify(f *testing.F) {
+	small := files{"a/b": []byte("text"), "LaunchMe": []byte("program")}.disc()
+	f.Add(small)
+	f.Add(raw(small))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, v := range verify(t, files{"a.iso": data}.open(t, "a.iso"), nil) {
+			if has(v, "unchecked", "internal error") {
+				t.Errorf("%+v", v)
+			}
+		}
+	})
+}

@@ -9,7 +9,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 )
 
-// A Dialect is a way to store the tokens. Neither has a header, so neither can be detected.
+// A Dialect is a way to store the tokens. Neither has a header.
 type Dialect int
 
 // The dialects.
@@ -28,6 +28,12 @@ const (
 // two bytes too many, so a last partial word is dropped, as the consoles drop it.
 // With an error, it returns what was unpacked until then.
 func Decode(dialect Dialect, data []byte, limit int) ([]byte, error) {
+	out, err := DecodeAll(dialect, data, limit)
+	return out[:len(out)/wordSize*wordSize], err
+}
+
+// DecodeAll is Decode that keeps a last partial word, for data whose size is known.
+func DecodeAll(dialect Dialect, data []byte, limit int) ([]byte, error) {
 	const densest = 9 // 18 bytes of 17 bits
 	room := binio.RoundUp(max(min(limit, densest*len(data)), 0), wordSize) + wordSize - 1
 	out := make([]byte, 0, min(room, 3*len(data)))
@@ -48,21 +54,19 @@ func Decode(dialect Dialect, data []byte, limit int) ([]byte, error) {
 			// The output serves as the window: byte n of it lies at position n + 1.
 			distance := (len(out)-position)&(windowSize-1) + 1
 			if distance > len(out) {
-				return wholeWords(out), fault.Damaged("the LZSS data refers to byte %d when only %d are unpacked", position, len(out))
+				return out, fault.Damaged("the LZSS data refers to byte %d when only %d are unpacked", position, len(out))
 			}
 			for range bits.Read(4) + shortestMatch {
 				out = append(out, out[len(out)-distance])
 			}
 		} else if !bits.Overrun() {
-			return wholeWords(out), nil
+			return out, nil
 		}
 		if bits.Overrun() {
-			return wholeWords(out[:before]), fault.Damaged("the LZSS data has no end mark in its %d bytes", len(data))
+			return out[:before], fault.Damaged("the LZSS data has no end mark in its %d bytes", len(data))
 		}
 		if len(out) > room {
-			return wholeWords(out[:room]), fault.Damaged("the LZSS data unpacks to more than %d bytes", limit)
+			return out[:room], fault.Damaged("the LZSS data unpacks to more than %d bytes", limit)
 		}
 	}
 }
-
-func wholeWords(out []byte) []byte { return out[:len(out)/wordSize*wordSize] }

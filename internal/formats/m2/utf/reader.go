@@ -35,6 +35,7 @@ func (s span) first(n int64) span { return span{s.offset, min(s.size, n)} }
 type file struct {
 	textures []*texture
 	bundle   bool
+	forms    int // in a bundle, including those that are lost
 	losses   fault.Losses
 }
 
@@ -54,6 +55,7 @@ type form struct {
 type texture struct {
 	*form
 	name          string
+	slot          Slot
 	width, height int   // of the smallest level
 	shapeAt       int64 // where those two are stored
 	format        texel.Format
@@ -131,7 +133,6 @@ func (f *file) walk(r *binio.Reader, inside bool, visit func(tag string, body *b
 
 func (f *file) readBundle(src *format.Source, r *binio.Reader) {
 	r.Magic("type", "TXTR")
-	number := 0
 	f.walk(r, true, func(tag string, body *binio.Reader) bool {
 		if tag == "FORM" && string(body.Peek(4)) == "TXTR" {
 			before := len(f.textures)
@@ -141,9 +142,9 @@ func (f *file) readBundle(src *format.Source, r *binio.Reader) {
 				if t.name != "" {
 					t.name = "-" + t.name
 				}
-				t.name = fmt.Sprintf("%03d%s", number, t.name)
+				t.name, t.slot.Page = fmt.Sprintf("%03d%s", f.forms, t.name), f.forms
 			}
-			number++
+			f.forms++
 		} else if tag != "!PAD" {
 			f.losses.Add(fault.Unsupported("the %q at offset %d is no texture", tag, body.Offset()-8))
 		}
@@ -285,7 +286,7 @@ func (f *file) readPage(whole *texture, r *binio.Reader) {
 		return
 	}
 	for n := 0; n < count && r.Err() == nil; n++ {
-		t := &texture{form: whole.form}
+		t := &texture{form: whole.form, slot: Slot{Entry: n}}
 		r.Group("entry", func() {
 			at, flags := blob.offset+int64(r.U32("offset")), r.U32("flags")
 			t.levels = make([]span, t.readShape(r))

@@ -19,6 +19,7 @@ const HeaderSize = 128
 // A Header is the binary header, by which the system knows a program.
 type Header struct {
 	Flags         uint8
+	SignatureAt   uint32
 	SignatureSize uint32
 	Facts         format.Facts
 }
@@ -44,7 +45,7 @@ func ReadHeader(from *binio.Reader) (h Header) {
 	r.U8("reserved")
 	h.Facts["stack"] = int(r.U32("stack size"))
 	r.U32("free space")
-	r.U32("signature offset")
+	h.SignatureAt = r.U32("signature offset")
 	h.SignatureSize = r.U32("signature size")
 	r.U32("time slice")
 	r.U32("reserved")

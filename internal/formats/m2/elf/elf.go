@@ -69,6 +69,7 @@ func (s *section) compressed() bool { return s.stored() && s.flags&compressedFla
 
 type file struct {
 	entry    uint32
+	end      int64 // of the last table or section
 	sections []section
 	header   *executable.Header // nil in an object file
 	imports  []module
@@ -116,8 +117,10 @@ func read(src *format.Source) (*file, error) {
 			f.readSection(r.At(s.name, int64(s.offset), int64(s.size)), s, trueSizes[s.offset])
 			s.err = fault.Join(r.Recover(), s.err)
 			losses.Add(s.err)
+			f.end = max(f.end, int64(s.offset)+int64(s.size))
 		}
 	}
+	f.reportLeftover(src)
 	return f, losses.Err()
 }
 
@@ -143,6 +146,7 @@ func readTables(whole *binio.Reader) (f *file, trueSizes map[uint32]uint32, name
 	sectionSize, sections := int64(r.U16("section size")), int64(r.U16("sections"))
 	r.Check(sections > 0 && sectionSize >= 40, "%d sections of %d bytes make no table", sections, sectionSize)
 	namesIn := int(r.U16("section of names"))
+	f.end = max(segmentsAt+segments*segmentSize, sectionsAt+sections*sectionSize)
 	for table := whole.At("segments", segmentsAt, segments*segmentSize); table.Remaining() > 0; {
 		r := table.Section("segment", segmentSize)
 		kind, offset := elf.ProgType(r.U32("type")), r.U32("offset")

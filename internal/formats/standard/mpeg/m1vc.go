@@ -21,7 +21,7 @@ func readM1VC(src *format.Source) (Streams, error) {
 			return Streams{}, r.Err()
 		}
 		if head := r.Peek(12); head == nil || string(head[8:]) != "TAG0" && string(head[:4]) != "M1VC" {
-			return readVideo(r)
+			return readVideo(src, r)
 		}
 	}
 	return Streams{}, fault.Damaged("its containers are nested more than %d deep", deepestM1VC)
@@ -30,7 +30,7 @@ func readM1VC(src *format.Source) (Streams, error) {
 // unwrap returns the content of a container's DATA chunk. Sizes leave out their own header.
 func unwrap(src *format.Source, r *binio.Reader) *binio.Reader {
 	r.Tag("magic")
-	r.U32("size")
+	outermost, end := r.Offset() == 4, 8+int64(r.U32("size"))
 	for r.Err() == nil {
 		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
 		if tag != "DATA" {
@@ -40,6 +40,9 @@ func unwrap(src *format.Source, r *binio.Reader) *binio.Reader {
 		}
 		if size > r.Remaining() {
 			src.Warn("a DATA chunk is said to be longer than the file")
+		}
+		if outermost {
+			src.EndsAt(max(end, r.Offset()+size))
 		}
 		return r.Section("DATA", min(size, r.Remaining()))
 	}

@@ -13,7 +13,7 @@ import (
 // The formats differ only in how their streams are found.
 var (
 	Video = newFormat("mpeg1", "MPEG-1 video or program stream", media.KindMovie, format.Verified, probeVideo,
-		func(src *format.Source) (Streams, error) { return readVideo(src.BigEndian()) })
+		func(src *format.Source) (Streams, error) { return readVideo(src, src.BigEndian()) })
 	Sound = newFormat("mp2", "MPEG-1 layer II sound", media.KindSound, format.Verified, probeSound, readSound)
 	M1VC  = newFormat("m1vc", "M2 M1VC picture or movie", media.KindMovie, format.Documented, probeM1VC, readM1VC)
 )

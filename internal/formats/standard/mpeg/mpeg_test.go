@@ -50,7 +50,8 @@ func psnr(a, b []byte) float64 {
 
 func wantPicturesOfFFmpeg(t *testing.T, file []byte) {
 	t.Helper()
-	movie := testkit.Must(testkit.Must(readVideo(testkit.Source("a", file).BigEndian())).Video[0].Picture(testkit.Source("a", file)))
+	src := testkit.Source("a", file)
+	movie := testkit.Must(testkit.Must(readVideo(src, src.BigEndian())).Video[0].Picture(src))
 	want, reader, worst := decoded(t, file, "-vsync 0 -f rawvideo"), movie.Open().(*frames), math.Inf(1)
 	size := len(want) / len(movie.Times)
 	for n := range movie.Times {

@@ -38,6 +38,7 @@ type index struct {
 	sequence       *mpeg1.Sequence
 	stamps         stampsLeft
 	headersAt      int64 // where the next picture's packet starts, or -1
+	end            int64 // after an end code that no picture follows, or 0
 	open           bool  // the last picture has no size yet
 	closedGroup    bool
 	anchors, early int
@@ -57,6 +58,10 @@ func (s *Stream) Picture(src *format.Source) (*video.Picture, error) {
 	}
 	if len(x.pictures) == 0 {
 		return nil, fault.Join(x.losses.Err(), fault.Damaged("the MPEG video has no sequence header with an I picture after it"))
+	}
+	if s.bare && x.end > 0 {
+		start := s.pieces.FileOffset(0)
+		src.Unused(start+x.end, start+s.pieces.Size())
 	}
 	if x.early > 0 {
 		src.Warn("%d pictures at the start are left out, as they depend on some that the file was cut from", x.early)
@@ -105,9 +110,12 @@ func (x *index) scan() error {
 
 // note takes in the start code at an offset.
 func (x *index) note(code byte, header []byte, at int64) error {
-	const sequenceExtension = 1
+	const sequenceExtension, sequenceEnd = 1, 0xB7
 	if code == mpeg1.ExtensionCode && len(x.pictures) == 0 && header[0]>>4 == sequenceExtension {
 		return fault.Unsupported("the video codec MPEG-2")
+	}
+	if code == sequenceEnd {
+		x.end = at + 4
 	}
 	if code != mpeg1.SequenceCode && code != mpeg1.GroupCode && code != mpeg1.PictureCode {
 		return nil
@@ -127,7 +135,7 @@ func (x *index) note(code byte, header []byte, at int64) error {
 		x.closedGroup = mpeg1.ClosedGroup(header)
 	case mpeg1.PictureCode:
 		x.addPicture(mpeg1.PictureType(header), at)
-		x.headersAt = -1
+		x.headersAt, x.end = -1, 0
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/mpeg1"
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
 )
 
 // The start codes of a program stream.
@@ -23,13 +24,14 @@ const (
 
 type demuxer struct {
 	Streams
+	ended  bool // the last code was the end code
 	gaps   int
 	gapsAt map[*Stream]int // when each last had a time stamp
 	losses fault.Losses
 }
 
 // readProgram sorts the packets of a program stream (ISO/IEC 11172-1) into their streams.
-func readProgram(r *binio.Reader) (Streams, error) {
+func readProgram(src *format.Source, r *binio.Reader) (Streams, error) {
 	d := &demuxer{gapsAt: make(map[*Stream]int)}
 	for r.Remaining() >= 4 {
 		at := r.Pos()
@@ -37,12 +39,18 @@ func readProgram(r *binio.Reader) (Streams, error) {
 			r.Skip("padding", zeros(r.Peek(min(r.Remaining(), 1024)))-2)
 			continue
 		}
+		ended, offset := d.ended, r.Offset()
 		d.readPacket(r)
-		if err := r.Recover(); err != nil {
-			d.losses.Add(err)
-			d.gaps++
-			findPack(r, at+1)
+		err := r.Recover()
+		if err == nil {
+			continue
 		}
+		if findPack(r, at+1); ended && r.Remaining() == 0 {
+			src.Unused(offset, r.Offset())
+			break
+		}
+		d.losses.Add(err)
+		d.gaps++
 	}
 	return d.Streams, d.losses.Err()
 }
@@ -64,7 +72,8 @@ func findPack(r *binio.Reader, from int64) {
 func (d *demuxer) readPacket(r *binio.Reader) {
 	r.Magic("start code", mpeg1.Prefix)
 	code := r.U8("stream")
-	if !r.Check(code >= endCode, "%#02x is no stream", code) || code == endCode {
+	d.ended = code == endCode
+	if !r.Check(code >= endCode, "%#02x is no stream", code) || d.ended {
 		return
 	}
 	if code == packCode {

@@ -52,11 +52,11 @@ func probeVideo(src *format.Source) format.Match {
 }
 
 // readVideo takes a program stream or a bare one.
-func readVideo(r *binio.Reader) (Streams, error) {
+func readVideo(src *format.Source, r *binio.Reader) (Streams, error) {
 	if bytes.HasPrefix(afterZeros(r), []byte(packStart)) {
-		return readProgram(r)
+		return readProgram(src, r)
 	}
-	s := new(Stream)
+	s := &Stream{bare: true}
 	s.pieces.Add(r.Offset(), r.Remaining())
 	if string(r.Peek(4)) == sequenceStart {
 		r.Skip("start code", 4)

@@ -16,6 +16,7 @@ type Stream struct {
 	Channel int
 	pieces  binio.Joined
 	stamps  []stamp
+	bare    bool // it is a file of its own, so no container pads it
 }
 
 // A stamp gives the time of the first picture or sound frame from an offset of the stream on.

@@ -55,6 +55,7 @@ func probe(src *format.Source) format.Match {
 type file struct {
 	unpacker, relocator, entry int64 // 0 for none
 	readOnly, data, debug, bss int64
+	signatureEnd               int64
 	facts                      format.Facts
 	image                      []byte
 	relocations                []uint32
@@ -80,6 +81,7 @@ func read(src *format.Source) (*file, error) {
 	r.Skip("code", f.readOnly-headersSize)
 	r.Skip("data", f.data)
 	r.Skip("debug area", f.debug)
+	end := r.Pos()
 	if f.relocator != 0 {
 		r.Goto("relocation code", f.relocator)
 		r.Skip("relocation code", relocatorSize)
@@ -88,6 +90,12 @@ func read(src *format.Source) (*file, error) {
 				f.relocations = append(f.relocations, offset)
 			}
 		})
+	}
+	if end = max(end, r.Pos()); f.unpacker != 0 {
+		end = f.unpacker + unpackerSize
+	}
+	if r.Err() == nil {
+		src.EndsAt(max(end, f.signatureEnd))
 	}
 	return f, r.Err()
 }
@@ -121,6 +129,7 @@ func readHeaders(whole *binio.Reader) *file {
 		header := executable.ReadHeader(whole)
 		maps.Copy(f.facts, header.Facts)
 		f.facts["signed"] = header.SignatureSize != 0
+		f.signatureEnd = int64(header.SignatureAt) + int64(header.SignatureSize)
 	}
 	return f
 }

@@ -19,7 +19,7 @@ import (
 // TestRetailVariations holds each sound and film of a file to its own values.
 func TestRetailVariations(t *testing.T) {
 	for _, row := range testkit.Rows(t, "../cases/3do-retail") {
-		if !slices.Contains([]string{"aiff", "pcm", "sxd", "imag", "vram", "datastream"}, row.Format) {
+		if !slices.Contains([]string{"aiff", "pcm", "sxd", "imag", "vram", "datastream", "lzss"}, row.Format) {
 			continue
 		}
 		t.Run(row.Name, func(t *testing.T) {
@@ -29,6 +29,9 @@ func TestRetailVariations(t *testing.T) {
 			}
 			if row.Values["members"] != nil {
 				row.Compare(t, testkit.ArchiveDigest(members(t, node)...), "members", "contents")
+			}
+			if row.Format == "lzss" {
+				return
 			}
 			wanted, several := row.Values["parts"].([]any)
 			if !several {

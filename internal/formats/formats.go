@@ -24,6 +24,8 @@ import (
 	"github.com/trowel/trowel/internal/formats/gex/bigfile"
 	"github.com/trowel/trowel/internal/formats/gex/sound"
 	"github.com/trowel/trowel/internal/formats/m2/elf"
+	m2font "github.com/trowel/trowel/internal/formats/m2/font"
+	"github.com/trowel/trowel/internal/formats/m2/mercury"
 	"github.com/trowel/trowel/internal/formats/m2/utf"
 	"github.com/trowel/trowel/internal/formats/readysoft/bndy"
 	"github.com/trowel/trowel/internal/formats/riptide/dat"
@@ -35,6 +37,7 @@ import (
 	"github.com/trowel/trowel/internal/formats/standard/cmf"
 	"github.com/trowel/trowel/internal/formats/standard/everyday"
 	"github.com/trowel/trowel/internal/formats/standard/iff"
+	"github.com/trowel/trowel/internal/formats/standard/ilbm"
 	"github.com/trowel/trowel/internal/formats/standard/mpeg"
 	"github.com/trowel/trowel/internal/formats/standard/pcx"
 	"github.com/trowel/trowel/internal/formats/standard/pict"
@@ -53,10 +56,12 @@ import (
 	"github.com/trowel/trowel/internal/formats/threedo/aif"
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
+	"github.com/trowel/trowel/internal/formats/threedo/compressed"
 	"github.com/trowel/trowel/internal/formats/threedo/datastream"
 	"github.com/trowel/trowel/internal/formats/threedo/duck"
 	"github.com/trowel/trowel/internal/formats/threedo/film"
 	"github.com/trowel/trowel/internal/formats/threedo/font"
+	"github.com/trowel/trowel/internal/formats/threedo/jfnt"
 	"github.com/trowel/trowel/internal/formats/threedo/nfs"
 	"github.com/trowel/trowel/internal/formats/threedo/opaque"
 	"github.com/trowel/trowel/internal/formats/threedo/pcm"
@@ -88,6 +93,7 @@ var known = slices.Concat([]*format.Format{
 	screen.Banner,
 	screen.VRAM,
 	font.Format,
+	jfnt.Format,
 	sounds.Format, // it opens as an AIFF file does
 	aiff.Format,
 	pcm.SXD,
@@ -104,6 +110,9 @@ var known = slices.Concat([]*format.Format{
 	nfs.Family,
 	nfs.Shapes,
 	utf.Format,
+	m2font.Format,
+	mercury.Format,
+	compressed.Format,
 	duck.Format,
 	bndy.Format,
 	bigfile.Format,
@@ -152,6 +161,7 @@ var known = slices.Concat([]*format.Format{
 	fnt.Format,
 
 	pict.Format,
+	ilbm.Format,
 	iff.Format,
 	text.Format,
 }, described.BuiltIn, opera.SystemFiles, everyday.Formats)

@@ -10,10 +10,8 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// A material is reduced to the colour that it has under full light.
-type material = color.NRGBA
-
-func readMaterials(r *binio.Reader) (list []material) {
+// readMaterials reduces each to the colour that it has under full light.
+func readMaterials(r *binio.Reader) (list []color.NRGBA) {
 	const size, hasAmbient, hasDiffuse, hasEmissive = 72, 1, 2, 8
 	for r.Remaining() >= size {
 		r.Group(fmt.Sprint("material ", len(list)), func() {
@@ -28,7 +26,7 @@ func readMaterials(r *binio.Reader) (list []material) {
 			} else if flags&hasDiffuse == 0 && flags&hasAmbient != 0 {
 				shown = ambient
 			}
-			list = append(list, material{level(shown[0]), level(shown[1]), level(shown[2]), level(diffuse[3])})
+			list = append(list, color.NRGBA{level(shown[0]), level(shown[1]), level(shown[2]), level(diffuse[3])})
 		})
 	}
 	return list
@@ -66,7 +64,7 @@ func (b *builder) material(list uint32, p *pod, entry int) *media.Material {
 	if m := b.looks[l]; m != nil {
 		return m
 	}
-	c := material{0xFF, 0xFF, 0xFF, 0xFF}
+	c := color.NRGBA{0xFF, 0xFF, 0xFF, 0xFF}
 	if stored := b.materials[list]; p.material < len(stored) {
 		c = stored[p.material]
 	} else if !l.prelit {

@@ -2,6 +2,7 @@ package mercury
 
 import (
 	"fmt"
+	"image/color"
 	"maps"
 	"math"
 	"slices"
@@ -18,7 +19,7 @@ import (
 type file struct {
 	pages     int
 	slots     map[utf.Slot]bool // the textures that are drawn with
-	materials map[uint32][]material
+	materials map[uint32][]color.NRGBA
 	surfaces  map[uint32][]*pod
 	objects   map[uint32]object
 	motions   map[uint32]motion
@@ -47,7 +48,7 @@ type node struct {
 // readFile goes on after a damaged chunk. If it finds no tree, it has a loss.
 func readFile(src *format.Source) *file {
 	f := &file{
-		slots: make(map[utf.Slot]bool), materials: make(map[uint32][]material), surfaces: make(map[uint32][]*pod),
+		slots: make(map[utf.Slot]bool), materials: make(map[uint32][]color.NRGBA), surfaces: make(map[uint32][]*pod),
 		objects: make(map[uint32]object), motions: make(map[uint32]motion),
 	}
 	r := src.BigEndian()

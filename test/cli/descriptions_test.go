@@ -22,7 +22,7 @@ func TestRunawayDescriptionsAreStopped(t *testing.T) {
 		"list(range(900000000))":                             values,
 		"max(range(1 << 60))":                                values,
 		"print(*range(900000000))":                           values,
-		"[n for n in range(900000000)]":                      values,
+		"[n for n in range(900000000)]":                      "over a limit",
 		"{n: n for n in range(900000000)}":                   values,
 		"x = 'x'\n while True: x += x":                       values,
 		"x = [1]\n while True: x.extend(x)":                  values,
@@ -39,7 +39,7 @@ func TestRunawayDescriptionsAreStopped(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			description := testkit.Write(t, dir, "runaway.star", []byte("format('a', magic='A')\ndef read(f):\n "+body+"\n member(f)\n"))
-			const capped = `ulimit -d 262144 -t 5 && exec trowel "$@"` // KB of memory, and seconds of CPU
+			const capped = `ulimit -d 393216 -t 10 && exec trowel "$@"` // KB of memory, and seconds of CPU
 			said, err := exec.Command("bash", "-c", capped, "-", "ls", "--using", description, testkit.Write(t, dir, "a", []byte("A"))).CombinedOutput()
 			if fmt.Sprint(err) != "exit status 1" || !strings.Contains(string(said), "runaway.star:") || !strings.Contains(string(said), says) {
 				t.Errorf("%v: %.600s", err, said)

@@ -25,6 +25,7 @@ const (
 const (
 	slotSize   = 32 // of one element of a list, which grows by copying
 	objectSize = 128
+	entrySize  = 256 // of a dict, whose old table lives on while it doubles
 )
 
 // A budget counts all memory that a run asks for, whether or not it is still in use.

@@ -31,7 +31,7 @@ func operators() starlark.StringDict {
 	add(elementName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return args[0], r.spend(keptSize(args[0])) })
 	add(plainName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.plain(args[0]), nil })
 	add(keyName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.key(args[0], 0) })
-	add(storeName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.key(args[0], objectSize) })
+	add(storeName, func(r *run, args starlark.Tuple) (starlark.Value, error) { return r.key(args[0], entrySize) })
 	add(growName, func(r *run, args starlark.Tuple) (starlark.Value, error) {
 		size := sizeOf(args[0])
 		if len(args) > 1 && args[1].Type() != "list" {
@@ -185,7 +185,7 @@ func (r *run) costOf(function *starlark.Builtin, args starlark.Tuple, kwargs []s
 	switch function.Name() {
 	case "append", "setdefault":
 		if len(args) > 0 {
-			return keptSize(args[len(args)-1]) + int64(len(args)-1)*objectSize
+			return keptSize(args[len(args)-1]) + int64(len(args)-1)*entrySize
 		}
 	case "get", "pop", "popitem", "range", "type", "bool", "startswith", "endswith":
 		return 0

@@ -10,6 +10,7 @@ import (
 	"github.com/trowel/trowel/internal/convert"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
@@ -156,6 +157,8 @@ type Part struct {
 	Label string
 	// Kind is that of the media that Decode gives.
 	Kind media.Kind
+	// Covers names the file's members that the part shows, and that Convert therefore leaves out.
+	Covers []string
 
 	node   *tree.Node
 	src    *format.Source
@@ -169,7 +172,10 @@ func (n *Node) Parts() ([]Part, error) {
 	listed, err := n.node.Parts(src)
 	parts := make([]Part, len(listed))
 	for i, p := range listed {
-		parts[i] = Part{p.Name, p.Label, p.Kind, n.node, src, p.Decode}
+		parts[i] = Part{Name: p.Name, Label: p.Label, Kind: p.Kind, node: n.node, src: src, decode: p.Decode}
+		for _, name := range p.Covers {
+			parts[i].Covers = append(parts[i].Covers, names.InTree(name))
+		}
 	}
 	return parts, n.node.Fail(err)
 }

@@ -25,6 +25,7 @@ type WriteOptions struct {
 	Unsigned bool
 	// Put, if not nil, gets each file in place of the disk, under a slash-separated name: one below out if that is a
 	// folder, and otherwise one beside it. The content is valid until Put returns. With an error, discard what it has had.
+	// Edits.Save then takes "" for an output that is named like its source.
 	Put func(name string, content *io.SectionReader) error
 }
 
@@ -144,7 +145,7 @@ func Pack(ctx context.Context, folder *Node, id, out string, options WriteOption
 }
 
 func (o WriteOptions) output(out string) (edit.Output, error) {
-	if out == "" && !o.DryRun {
+	if out == "" && !o.DryRun && o.Put == nil {
 		return edit.Output{}, badOption("no output is named; only a dry run needs none")
 	}
 	return edit.Output{Path: out, DryRun: o.DryRun, Force: o.Force, Unsigned: o.Unsigned, Put: o.Put}, nil

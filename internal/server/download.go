@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/trowel/trowel"
@@ -118,7 +119,7 @@ func (s *Server) offer(ctx context.Context, d *download) error {
 		return fmt.Errorf("%s: nothing here gives a file of that kind", d.name)
 	}
 	if d.zipped {
-		d.name += ".zip"
+		d.name = strings.TrimSuffix(d.name, ".zip") + ".zip"
 	}
 	token := rand.Text()
 	s.downloads.Store(token, d)

@@ -102,8 +102,8 @@ func onlyHolds(node *trowel.Node) bool {
 	return node.IsFolder() || node.IsContainer() && info.Kind == media.KindArchive && len(parts) == 0
 }
 
-// unfold puts its members in the place of each container that holds a file with a reading, of which Convert knows nothing.
-func (s *Server) unfold(d *download, spots []spot) (unfolded []spot) {
+// unfold puts its members in the place of each container that holds a file with a reading, of which Convert and Grep know nothing.
+func (s *Server) unfold(spots []spot) (unfolded []spot, problems []string) {
 	for _, at := range spots {
 		if !at.readsBelow() || !onlyHolds(at.Node) {
 			unfolded = append(unfolded, at)
@@ -111,21 +111,24 @@ func (s *Server) unfold(d *download, spots []spot) (unfolded []spot) {
 		}
 		children, err := at.Children()
 		if err != nil {
-			d.problems = append(d.problems, err.Error())
+			problems = append(problems, err.Error())
 		}
 		for _, node := range children {
 			if child, err := s.read(at.child(node)); err != nil {
-				d.problems = append(d.problems, fmt.Sprintf("%s: %v", node.Path(), err))
+				problems = append(problems, fmt.Sprintf("%s: %v", node.Path(), err))
 			} else if child.Owner() == nil {
-				unfolded = append(unfolded, s.unfold(d, []spot{child})...)
+				more, failed := s.unfold([]spot{child})
+				unfolded, problems = append(unfolded, more...), append(problems, failed...)
 			}
 		}
 	}
-	return unfolded
+	return unfolded, problems
 }
 
 func (s *Server) convertAll(ctx context.Context, d *download, chosen []spot, dir string, o order) error {
-	top, spots := commonFolder(chosen), s.unfold(d, chosen)
+	top := commonFolder(chosen)
+	spots, problems := s.unfold(chosen)
+	d.problems = append(d.problems, problems...)
 	whole := len(spots) == len(chosen) && (len(spots) == 0 || spots[0].path == chosen[0].path)
 	if !whole && len(chosen) == 1 {
 		top = chosen[0].path

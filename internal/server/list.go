@@ -25,8 +25,9 @@ type entry struct {
 	Code      bool           `json:"code,omitempty"`
 	Part      bool           `json:"part,omitempty"`
 	Found     bool           `json:"found,omitempty"`
-	Parts     int            `json:"parts,omitempty"` // those with a name
-	Piece     bool           `json:"piece,omitempty"` // of another file, as a track is of its cue sheet
+	Parts     int            `json:"parts,omitempty"`   // those with a name
+	Piece     bool           `json:"piece,omitempty"`   // of another file, as a track is of its cue sheet
+	Covered   bool           `json:"covered,omitempty"` // by a part of the file that holds it
 	Error     string         `json:"error,omitempty"`
 }
 
@@ -128,7 +129,7 @@ func (s *Server) list(w http.ResponseWriter, r *request) error {
 	defer l.out.close()
 	parts, _ := at.Parts() // /api/node reports the error
 	l.visitParts(at, parts)
-	l.visitChildren(at)
+	l.visitChildren(at, parts)
 	l.visitFinds(at)
 	for i := 0; i < len(l.undug); i++ { // last, so that digging keeps nothing else waiting
 		l.visitFinds(l.undug[i])
@@ -137,21 +138,27 @@ func (s *Server) list(w http.ResponseWriter, r *request) error {
 	return nil
 }
 
-func (l *walk) visitChildren(at spot) {
+func (l *walk) visitChildren(at spot, parts []trowel.Part) {
+	covered := make(map[string]bool)
+	for _, part := range parts {
+		for _, name := range part.Covers {
+			covered[name] = true
+		}
+	}
 	l.keepListed(at)
 	children, _ := at.Children()
 	for _, node := range children {
 		if l.ctx.Err() != nil || l.count > maxListed {
 			return
 		}
-		l.visit(at.child(node))
+		l.visit(at.child(node), covered[node.Name()])
 	}
 }
 
-func (l *walk) visit(at spot) {
+func (l *walk) visit(at spot, covered bool) {
 	at, misread := l.read(at)
 	e, parts := l.glance(at, false)
-	e.Error = cmp.Or(errorText(misread), e.Error)
+	e.Error, e.Covered = cmp.Or(errorText(misread), e.Error), covered
 	enter := l.deep && e.Container && at.Owner() == nil && !e.Code // a program's sections would swamp the unknown files
 	if enter && e.Error == "" {
 		_, err := at.Children()
@@ -161,6 +168,7 @@ func (l *walk) visit(at spot) {
 		if !l.check {
 			l.out.send(e)
 		} else if found := l.verify(at); found.Error != "" || found.Facts != nil && e.Facts == nil {
+			found.Covered = covered
 			l.out.send(found)
 		}
 	}
@@ -168,7 +176,7 @@ func (l *walk) visit(at spot) {
 		l.visitParts(at, parts)
 	}
 	if enter {
-		l.visitChildren(at)
+		l.visitChildren(at, parts)
 	}
 	if l.deep && !l.check && (e.Format == "unknown" || e.Code) && at.Owner() == nil {
 		l.undug = append(l.undug, at)
@@ -184,7 +192,7 @@ func (l *walk) visitFinds(at spot) {
 		l.listed.put("\x00found "+at.key(), at.Node, int64(len(finds))*nodeBytes)
 	}
 	for _, node := range finds {
-		l.visit(at.child(node))
+		l.visit(at.child(node), false)
 	}
 }
 

@@ -86,7 +86,7 @@ func New(root *trowel.Node, options Options) *Server {
 		"node": s.node, "list": s.list, "raw": s.raw, "thumbnail": s.thumbnail, "media": s.media,
 		"tile": s.tile, "pixel": s.pixel, "frames": s.frames, "samples": s.samples, "peaks": s.peaks, "model": s.model,
 		"fields": s.fields, "guesses": s.guesses, "functions": s.functions, "code": s.code,
-		"edits": s.outcomes, "strings": s.strings,
+		"edits": s.outcomes, "strings": s.strings, "search": s.search, "verify": s.verify,
 	} {
 		mux.Handle("GET /api/"+name, placed(handle))
 	}

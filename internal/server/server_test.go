@@ -1,7 +1,6 @@
 package server
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
 	"encoding/binary"
@@ -10,8 +9,6 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-	"io"
-	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -313,24 +310,7 @@ func TestCacheKeepsToItsBudget(t *testing.T) {
 
 func TestDownloads(t *testing.T) {
 	s := newSite(t, map[string]string{"a/note": "one", "b/note": "two"})
-	live := httptest.NewServer(s)
-	defer live.Close()
-	download := func(order string) (data []byte, log string) {
-		answer := testkit.Must(http.Post(live.URL+"/api/download", "application/json", strings.NewReader(order)))
-		defer answer.Body.Close()
-		var all bytes.Buffer
-		for decoder := json.NewDecoder(io.TeeReader(answer.Body, &all)); ; {
-			var line struct{ URL string }
-			if decoder.Decode(&line) != nil {
-				return data, all.String()
-			} else if line.URL != "" {
-				data = s.get(line.URL).Body.Bytes()
-			}
-		}
-	}
-	unzip := func(data []byte, name string) string {
-		return string(testkit.Must(fs.ReadFile(testkit.Must(zip.NewReader(bytes.NewReader(data), int64(len(data)))), name)))
-	}
+	download := func(order string) ([]byte, string) { return s.fetch("download", order) }
 
 	if data, _ := download(`{"paths": ["demo.iso/Art/coin.anim"], "to": ["gif"]}`); !bytes.HasPrefix(data, []byte("GIF89a")) {
 		t.Errorf("one asset gave %.20q", data)

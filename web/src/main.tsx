@@ -1,5 +1,6 @@
 import { render, type JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { Notice, RefusalDialog } from "./edit/Feedback";
 import { apiURL, getJSON, messageOf, offline } from "./lib/api";
 import { useLoad } from "./lib/hooks";
 import { isWithin, linkTo, route, routeTo } from "./lib/route";
@@ -17,6 +18,7 @@ import "./style/shell.css";
 import "./style/gallery.css";
 import "./style/views.css";
 import "./style/look.css";
+import "./style/edit.css";
 
 function Failure({ message }: { message: string }): JSX.Element {
   const [nearest] = route.value.readings.filter(({ at }) => isWithin(route.value.path, at)).sort((a, b) => b.at.length - a.at.length);
@@ -57,6 +59,8 @@ function App(): JSX.Element {
         {isShown("panel") && <aside class="panel" aria-label="Details">{node && !crash && <Panel node={node} />}</aside>}
         {drawer.value && <div class="backdrop shade" onClick={closeDrawer} />}
       </div>
+      <Notice />
+      <RefusalDialog />
       <div class="downloads" aria-live="polite"><Downloads /></div>
     </>
   );

@@ -48,6 +48,12 @@ export function plain(message: string): string {
   return text;
 }
 
+/** Makes a sentence of a refusal whose file is named beside it. */
+export function reasonOf(message: string): string {
+  const reason = message.includes("\n") ? plain(message) : plain(message).replace(/^.*?: (?:does not fit|unsupported): (.)/, (_, first: string) => first.toUpperCase());
+  return /[.?]$/.test(reason) ? reason : `${reason}.`;
+}
+
 /** Rewords the messages at the top of an answer. All else in it is data, and stays as it is. */
 export function withPlainMessages<T>(answer: T): T {
   const fields = answer as Record<string, unknown>;

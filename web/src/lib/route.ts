@@ -5,7 +5,7 @@ import { edits, readings, remember } from "./workplace";
 
 export { isWithin, parentOf } from "./paths";
 
-const viewKeys = ["view", "part", "search", "kind", "format", "scope", "sort", "offset", "guess", "address", "code"] as const;
+const viewKeys = ["view", "part", "search", "kind", "format", "scope", "sort", "offset", "line", "guess", "address", "code"] as const;
 
 type Address = Record<"path" | (typeof viewKeys)[number], string>;
 

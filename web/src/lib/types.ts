@@ -71,13 +71,20 @@ export interface GameString {
   used_by?: string[];
 }
 
+export interface StepFile {
+  name: string;
+  /** That of its upload. */
+  id: string;
+  size: number;
+}
+
 /** One pending edit. */
 export interface Step {
   action: "replace" | "add" | "remove" | "translate";
   /** What is changed, or what gains the files. */
   path: string;
   read: Reading[];
-  files?: { name: string; id: string; size: number }[];
+  files?: StepFile[];
   main?: string;
   /** The file was typed in the page. */
   typed?: boolean;
@@ -118,6 +125,8 @@ export interface Entry {
   parts?: number;
   /** It belongs to a file beside it, as a track does to its cue sheet. */
   piece?: boolean;
+  /** It is a member whose bytes a part of its file shows, so it is no file of its own to `convert`. */
+  covered?: boolean;
   error?: string;
 }
 

@@ -24,7 +24,7 @@ function targetsFor(entries: Entry[], complete: boolean): Target[] {
 }
 
 /** Leaves out what a selected container or file holds anyway. */
-function outermost(entries: Entry[]): string[] {
+export function outermost(entries: Entry[]): string[] {
   const paths = new Set(entries.map((entry) => entry.path));
   const covered = (path: string): boolean => path !== "" && (paths.has(parentOf(path)) || covered(parentOf(path)));
   return [...paths].filter((path) => !covered(path));

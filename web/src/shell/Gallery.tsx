@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { dropsOn, takesFiles } from "../edit/drop";
+import { marks } from "../edit/steps";
 import { formatOf } from "../lib/api";
 import { clamp, useKeys, useSize } from "../lib/hooks";
 import { useListing, type Listing } from "../lib/listing";
@@ -9,6 +11,7 @@ import { caption, counted, grouped, nameOf } from "../lib/words";
 import { Damage, Empty, Name, Segments, Spinner } from "./controls";
 import { Census, Chips, Menus, sift, tallyText } from "./filters";
 import { Icon, iconOf } from "./Icon";
+import { Matches, useMatches } from "./Matches";
 import { Rows } from "./Rows";
 import { lastGallery, lastOpened, selectIn, selectionIn, usePanelSection, type Selection } from "./state";
 import { Thumbnail } from "./Thumbnail";
@@ -31,9 +34,10 @@ function Tile({ entry, route, listing, width, cursor, selected, onSelect }: Tile
   const frames = entry.kind === "image" ? Number(entry.facts?.frames ?? 1) : 1;
   const badge = (entry.parts ?? 0) > 1 ? counted(entry.parts ?? 0, "part") : frames > 1 ? counted(frames, "frame") : entry.found ? "Found" : "";
   const folder = parentOf(entry.path).slice(route.path.length).replace(/^\//, "");
+  const mark = marks.value.get(entry.path);
   const height = Math.round(width * 0.75);
   return (
-    <div class="tile" role="option" data-path={entry.path} data-cursor={cursor || undefined} aria-selected={selected}>
+    <div class="tile" role="option" {...dropsOn(entry.path, takesFiles(entry))} data-cursor={cursor || undefined} aria-selected={selected}>
       <a href={link.href} tabIndex={-1} title={entry.error ?? entry.path}
         onClick={(event) => {
           if (!event.shiftKey) return link.onClick(event);
@@ -47,6 +51,7 @@ function Tile({ entry, route, listing, width, cursor, selected, onSelect }: Tile
             <Icon name={iconOf(entry)} />
           )}
           {entry.error ? <span class="badge failed">Failed</span> : badge && <span class="badge">{badge}</span>}
+          {mark && <span class="badge edited">{mark === "added" ? "Added" : "Edited"}</span>}
           {entry.kind === "movie" && !entry.error && <span class="badge corner"><Icon name="play" /></span>}
         </div>
         <Name class="name" text={nameOf(entry.path)} />
@@ -130,6 +135,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
     <Tile key={entry.path} entry={entry} route={route} listing={listing} width={width} cursor={index === cursor}
       selected={selection.has(entry.path)} onSelect={(range) => select(index, range)} />
   );
+  const found = useMatches(route);
   const progress = progressOf(listing);
   return (
     <div class="view gallery" ref={box} data-done={listing.checked || undefined} style={{ "--columns": String(columns), "--tile": `${width}px` }}>
@@ -140,11 +146,12 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
           height={Math.round(width * 0.75) + captionHeight + gap} reveal={Math.floor(cursor / columns)} memory={href(route)}>
           {(first, end) => shown.slice(first * columns, end * columns).map((entry, i) => draw(entry, first * columns + i))}
         </Rows>
-      ) : listing.done ? (
+      ) : found?.matches.length ? null : listing.done ? (
         <Empty icon="search" title={listing.entries.length > 0 ? "Nothing matches" : "There is nothing here"} />
       ) : (
         <Spinner />
       )}
+      {found && <Matches found={found} route={route} />}
       <div class="bar">
         <Segments label="Scope" value={route.scope} choices={[["", "Everything below"], ["here", "This folder"]]} onChange={(scope) => adjust({ scope })} />
         <span class="status grow">

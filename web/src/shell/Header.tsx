@@ -1,6 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
+import { Pending } from "../edit/Pending";
 import { preference, useKeys } from "../lib/hooks";
 import { adjust, go, linkTo, route, routeTo } from "../lib/route";
 import { nameOf } from "../lib/words";
@@ -49,7 +50,7 @@ function toggle(side: Side): void {
 }
 
 const shortcuts = [
-  ["/", "Search"],
+  ["/", "Search names and contents"],
   ["← ↑ ↓ →", "Move in the gallery or the tree"],
   ["Enter", "Open"],
   ["Esc", "Back to the gallery, or up"],
@@ -59,6 +60,8 @@ const shortcuts = [
   [", .", "Step a frame, a second or a function"],
   ["Home", "To the start"],
   ["+ − 0 1", "Zoom in, out, to fit, to actual size"],
+  ["E", "Review and save the pending edits"],
+  ["Ctrl Enter", "Apply what is typed"],
   ["T I", "Show or hide the tree, the side panel"],
 ];
 
@@ -106,6 +109,7 @@ export function Header({ inGallery }: { inGallery: boolean }): JSX.Element {
           onInput={(event) => onInput(event.currentTarget.value)} onKeyDown={onKeyDown} />
         <kbd>/</kbd>
       </label>
+      <Pending />
       <IconButton icon="keys" label="Keyboard" onClick={() => help.current?.showModal()} />
       <IconButton icon={other === "dark" ? "moon" : "sun"} label="Switch theme" onClick={() => (chosenTheme.value = other)} />
       <IconButton icon="panel" label="Side panel" pressed={isShown("panel")} onClick={() => toggle("panel")} />

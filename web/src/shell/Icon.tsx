@@ -28,6 +28,8 @@ const outlines = {
   minus: "M6 12h12",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   download: "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 19.5h14",
+  edit: "M4 20l1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
+  undo: "M8 5L4 9l4 4M4 9h10.5a5 5 0 0 1 0 10H10",
   copy: "M9 9h11v11H9zM15 6V4H4v11h2",
   check: "M5 12.5l4.5 4.5L19 7.5",
   close: "M6 6l12 12M18 6L6 18",

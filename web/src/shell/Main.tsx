@@ -1,5 +1,12 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import { ChangeMenu } from "../edit/ChangeMenu";
+import { Compare } from "../edit/Compare";
+import { Describe } from "../edit/Describe";
+import { dropsOn, takesFiles } from "../edit/drop";
+import { stepAt } from "../edit/steps";
+import { Strings } from "../edit/Strings";
+import { isTypable, TextEditor } from "../edit/TextEditor";
 import { formatOf, readingOf } from "../lib/api";
 import { useKeys } from "../lib/hooks";
 import { useListing } from "../lib/listing";
@@ -14,8 +21,12 @@ import { Damage, IconButton, Select } from "./controls";
 import { DownloadMenu } from "./Download";
 import { Gallery } from "./Gallery";
 import { lastGallery, lastOpened, selectionIn } from "./state";
+import { Verify } from "./Verify";
 
-const titles = { gallery: "Gallery", preview: "Preview", code: "Code", guesses: "Guesses", hex: "Hex" };
+const titles = {
+  gallery: "Gallery", preview: "Preview", edit: "Edit", compare: "Compare", code: "Code", guesses: "Guesses",
+  describe: "Description", strings: "Strings", verify: "Verify", hex: "Hex",
+};
 type View = keyof typeof titles;
 
 /** Returns the views that suit a node, the best first. */
@@ -29,9 +40,14 @@ function viewsOf(node: NodeInfo, route: Route): View[] {
     views.splice(leads ? 1 : 0, 0, "gallery");
   }
   if (node.code) views.unshift("code");
-  const reading = readingOf(route);
-  const isRiddle = ["unknown", "section"].includes(node.format) || Boolean(reading?.as ?? reading?.using);
-  if (isRiddle && node.size > 0) views.push("guesses");
+  const reading = readingOf({ ...route, path: node.path });
+  const isRaw = ["unknown", "section"].includes(node.format) && node.size > 0;
+  if (isRaw || reading?.as || reading?.using) views.push("guesses", "describe");
+  if (isTypable(node)) views.push("edit");
+  if (stepAt(node.path, "replace")) views.push("compare");
+  // A section's strings are translated with those of its program, which alone knows their room.
+  if (node.code || takesFiles(node) || (isRaw && node.format !== "section")) views.push("strings");
+  if (takesFiles(node) && node.kind !== "folder" && !reading?.as && !reading?.using) views.push("verify");
   if (node.kind !== "folder") views.push("hex");
   return views;
 }
@@ -87,8 +103,10 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
     document.title = `${nameOf(node.path)} · Trowel`;
     if (view !== "gallery") lastOpened.value = node.path;
   }, [node.path, view]);
+  const asset = choosesPart && part ? part.path : node.path;
+  const replaced = stepAt(node.path, "replace");
   return (
-    <>
+    <div class="view page" {...dropsOn(asset, takesFiles(node))}>
       <div class="toolbar">
         <div class="tabs" role="tablist">
           {viewsOf(node, route).map((name) => (
@@ -103,16 +121,22 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
         )}
         <span class="grow" />
         {node.path !== "" && <Stepper route={route} view={view} />}
+        <ChangeMenu node={node} route={route} asset={asset} inGallery={view === "gallery"} />
         {view === "gallery" ? <GalleryDownload node={node} route={route} /> : (
           <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
         )}
       </div>
-      {view !== "preview" && <Damage error={node.error} />}
+      {!["preview", "describe"].includes(view) && <Damage error={node.error} />}
       {view === "gallery" && <Gallery key={node.path} route={route} />}
       {view === "preview" && <Preview key={part?.path ?? node.path} place={placeOf(part?.path ?? node.path, route)} asIs={part ? undefined : node.kind} />}
       {view === "code" && <Code key={node.path} route={route} />}
       {view === "guesses" && <Guesses key={node.path} node={node} route={route} />}
       {view === "hex" && <Bytes key={node.path} node={node} route={route} />}
-    </>
+      {view === "edit" && <TextEditor key={node.path} route={route} />}
+      {view === "compare" && replaced && <Compare key={node.path} node={node} route={route} step={replaced} />}
+      {view === "strings" && <Strings key={node.path} route={route} />}
+      {view === "describe" && <Describe key={node.path} route={route} />}
+      {view === "verify" && <Verify key={node.path} route={route} />}
+    </div>
   );
 }

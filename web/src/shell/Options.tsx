@@ -11,18 +11,20 @@ interface ControlProps {
   value: string;
   /** A tighter bound than the option's own, for the slider. */
   most?: number;
+  /** What no value is called. */
+  unset?: string;
   onChange: (value: string) => void;
 }
 
-export function Control({ option: { key, choices, min = 0, max }, value, most, onChange }: ControlProps): JSX.Element {
+export function Control({ option: { key, choices, min = 0, max }, value, most, unset = "automatic", onChange }: ControlProps): JSX.Element {
   if (choices?.join() === "false,true") {
     return <input type="checkbox" class="switch" aria-label={key} checked={value === "true"} onChange={(event) => onChange(String(event.currentTarget.checked))} />;
   }
   if (choices) {
     const all = choices.includes(value) ? choices : [value, ...choices];
-    return <Select label={key} value={value} choices={all.map((choice) => [choice, choice || "automatic"])} onChange={onChange} />;
+    return <Select label={key} value={value} choices={all.map((choice) => [choice, choice || unset])} onChange={onChange} />;
   }
-  if (!max) return <input aria-label={key} value={value} spellcheck={false} placeholder="automatic" onChange={(event) => onChange(event.currentTarget.value.trim())} />;
+  if (!max) return <input aria-label={key} value={value} spellcheck={false} placeholder={unset} onChange={(event) => onChange(event.currentTarget.value.trim())} />;
 
   // A wide range slides by ratio, so that small values are within reach too.
   const top = Math.max(Math.min(max, most ?? max), min);

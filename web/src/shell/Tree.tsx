@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { dropsOn, takesFiles } from "../edit/drop";
+import { marks } from "../edit/steps";
 import { about } from "../lib/api";
 import { dispatchKey } from "../lib/hooks";
 import { listingOf, type Listing } from "../lib/listing";
 import { Recent } from "../lib/recent";
 import { go, isWithin, linkTo, parentOf, placeOf, route, routeTo } from "../lib/route";
 import type { Entry } from "../lib/types";
-import { nameOf } from "../lib/words";
+import { nameOf, sentence } from "../lib/words";
 import { Name } from "./controls";
 import { Icon, iconOf } from "./Icon";
 import { Rows } from "./Rows";
@@ -85,10 +87,11 @@ export function Tree({ onChoose }: { onChoose: () => void }): JSX.Element {
     });
 
   const draw = ({ entry, depth, branches, open }: Row): JSX.Element => {
+    const mark = marks.value.get(entry.path);
     const link = linkTo(routeTo(entry.path));
     return (
       <div key={entry.path} class="row" role="treeitem" aria-level={depth + 1} aria-selected={entry.path === current}
-        aria-expanded={branches ? open : undefined} style={{ "--depth": String(depth) }}>
+        aria-expanded={branches ? open : undefined} style={{ "--depth": String(depth) }} {...dropsOn(entry.path, takesFiles(entry))}>
         <span class="twisty" onClick={() => setOpen(entry.path, !open)}>{branches && <Icon name="right" />}</span>
         <a href={link.href} tabIndex={-1} title={entry.label ?? nameOf(entry.path)}
           onClick={(event) => {
@@ -100,6 +103,7 @@ export function Tree({ onChoose }: { onChoose: () => void }): JSX.Element {
           <Icon name={iconOf(entry)} />
           <Name text={nameOf(entry.path)} />
           {entry.label && <small>{entry.label}</small>}
+          {mark && <i class="mark" role="img" data-mark={mark} title={sentence(mark)} aria-label={mark} />}
         </a>
       </div>
     );

@@ -109,7 +109,8 @@ export function Spinner(): JSX.Element {
 /** A name that is cut in its middle if it must be, since the end tells most: a number, an ending, a last word. */
 export function Name({ text, class: kind = "" }: { text: string; class?: string }): JSX.Element {
   const letters = Array.from(text);
-  const cut = Math.max(letters.length - 8, Math.ceil(letters.length / 2));
+  const slash = letters.lastIndexOf("/");
+  const cut = slash > 0 && letters.length - slash < 16 ? slash : Math.max(letters.length - 8, Math.ceil(letters.length / 2));
   return (
     <span class={`clipped ${kind}`}>
       <span>{letters.slice(0, cut).join("")}</span>

@@ -30,7 +30,7 @@ const pictorial = new Set(["image", "movie", "model", "sound"]);
 
 /** Names the filter that an entry falls under. */
 function sortOf(entry: Entry): string {
-  if (entry.error) return "failed";
+  if (entry.error && !entry.found) return "failed"; // nobody promised that a find is whole
   if (entry.code) return "code";
   return entry.format === "unknown" && !entry.piece ? "unknown" : entry.kind;
 }
@@ -60,7 +60,7 @@ export function sift(entries: Entry[], { path, search, kind, format, sort, scope
     // That no format fits a file which failed, or a piece of another, says nothing.
     const ownFormat = entry.format === "unknown" && !kinds.includes("unknown") ? "" : entry.format;
     const [ofKind, ofFormat] = [kinds.includes(kind), !format || ownFormat === format];
-    const what = entry.part ? "parts" : entry.found ? "found" : "files";
+    const what = entry.part || entry.covered ? "parts" : entry.found ? "found" : "files";
     if (ofFormat) for (const key of kinds) tallyOf(sifted.kinds, key)[what]++;
     if (ofKind && ownFormat) tallyOf(sifted.formats, ownFormat)[what]++;
     if (!ofKind || !ofFormat) continue;

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { startDescription } from "../edit/Describe";
 import { apiURL, formatOf, getJSON, readAs, readingOf, type Place } from "../lib/api";
 import { useKeys, useLoad } from "../lib/hooks";
 import { useListing } from "../lib/listing";
@@ -66,6 +67,7 @@ function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
       <div class="evidence">
         <ul class="notes grow">{guess.evidence.map((line) => <li>{line}</li>)}</ul>
         <a class="button" {...linkTo(routeTo(node.path), accept(place))}>Open this way</a>
+        {guess.description && <button class="button" value="describe" onClick={() => startDescription(node.path, guess.description ?? "")}>Edit as description</button>}
       </div>
       {guess.layout && <pre class="layout">{guess.layout}</pre>}
       {format?.decodes && (

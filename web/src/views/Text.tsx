@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { route } from "../lib/route";
 import type { Table } from "../lib/types";
 import { counted } from "../lib/words";
 import { Segments } from "../shell/controls";
@@ -14,13 +15,17 @@ export function TextView({ text, source, truncated }: { text: string; source?: s
   const [form, setForm] = useState<"source" | "listing">("source");
   const shown = source && form === "source" ? source : text;
   const lines = useMemo(() => shown.replace(/\n$/, "").split("\n"), [shown]);
-  const draw = (first: number, end: number): JSX.Element[] => lines.slice(first, end).map((line, i) => <div class="line" data-number={first + i + 1}>{line}</div>);
+  const sought = Number(route.value.line);
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => box.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "center" }), [sought]);
+  const draw = (first: number, end: number): JSX.Element[] =>
+    lines.slice(first, end).map((line, i) => <div class="line" data-number={first + i + 1} aria-current={first + i + 1 === sought}>{line}</div>);
   return (
     <>
       {lines.length <= wholeLines ? (
-        <div class="rows text wraps" tabIndex={0}>{draw(0, lines.length)}</div>
+        <div ref={box} class="rows text wraps" tabIndex={0}>{draw(0, lines.length)}</div>
       ) : (
-        <Rows class="text" tabIndex={0} count={lines.length} height={20}>{draw}</Rows>
+        <Rows class="text" tabIndex={0} count={lines.length} height={20} reveal={sought - 1}>{draw}</Rows>
       )}
       <div class="bar">
         {source && <Segments label="Form" value={form} choices={[["source", "Source"], ["listing", "Listing"]]} onChange={setForm} />}
@@ -57,7 +62,7 @@ export function TableView({ table }: { table: Table }): JSX.Element {
   );
   return (
     <>
-      <Rows class="table" role="table" tabIndex={0} style={{ "--widths": widths.join(" ") }} count={rows.length} height={28} header={header}>
+      <Rows class="table" role="table" tabIndex={0} style={{ "--widths": widths.join(" ") }} count={rows.length} height={28} reveal={Number(route.value.line) - 1} header={header}>
         {(first, end) => rows.slice(first, end).map((row) => <div class="cells" role="row">{row.map((cell) => <span role="cell" title={cell}>{cell}</span>)}</div>)}
       </Rows>
       <div class="bar"><span class="status">{counted(rows.length, "row")}{table.truncated && cut}</span></div>

@@ -1,0 +1,119 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { apiURL, describedFormats, getJSON, readAs, readingOf, saveFrom, type Place } from "../lib/api";
+import { useLoad } from "../lib/hooks";
+import { useListing } from "../lib/listing";
+import { go, linkTo, routeTo, type Route } from "../lib/route";
+import type { Findings, Format, NodeInfo } from "../lib/types";
+import { byteSize, counted, nameOf } from "../lib/words";
+import { describe, descriptions, jot, jotting, offer, type Description } from "../lib/workplace";
+import { Damage, Empty, Name, Select, Spinner } from "../shell/controls";
+import { Icon, iconOf } from "../shell/Icon";
+import { Rows } from "../shell/Rows";
+import { Preview } from "../views/Preview";
+import { CodeArea } from "./CodeArea";
+
+const blank = `format("mine", "My format")
+
+def read(f):
+    size = f.u32("size")
+    member(f.at(4, 4), "first")
+`;
+
+const draftOf = (path: string): string => `description ${path}`;
+
+/** Opens the editor of a file's description with a text. */
+export function startDescription(path: string, text: string): void {
+  jot(draftOf(path), text);
+  go(routeTo(path, { view: "describe" }));
+}
+
+interface Trial {
+  description: Description;
+  place: Place;
+  node: NodeInfo;
+}
+
+async function tryOut(route: Route, text: string, signal: AbortSignal): Promise<Trial> {
+  await new Promise((resolve) => setTimeout(resolve, 250)); // for the next key
+  const id = await offer(new Blob([text]), signal);
+  const { format, error } = await getJSON<{ format?: Format; error: string }>(apiURL("description", { path: "", readings: [], edits: "" }, { id }), signal);
+  if (!format) throw new Error(error);
+  describedFormats.set(format.id, format);
+  const place = readAs(route, { using: id });
+  return { description: { id, text, format }, place, node: await getJSON<NodeInfo>(apiURL("node", place), signal) };
+}
+
+function Members({ place, onOpen }: { place: Place; onOpen: () => void }): JSX.Element {
+  const { entries } = useListing(place);
+  return (
+    <Rows class="members" count={entries.length} height={28}>
+      {(first, end) => entries.slice(first, end).map((entry) => (
+        <a class="row" {...linkTo(routeTo(entry.path), onOpen)}>
+          <Icon name={iconOf(entry)} />
+          <Name class="grow" text={nameOf(entry.path)} />
+          <small>{entry.part ? entry.kind : `${entry.format} · ${byteSize(entry.size)}`}</small>
+        </a>
+      ))}
+    </Rows>
+  );
+}
+
+function Result({ trial: { node, place }, onOpen }: { trial: Trial; onOpen: () => void }): JSX.Element {
+  if (node.media.length === 1) return <Preview place={place} bare />;
+  if (node.container || node.media.length > 1) return <Members place={place} onOpen={onOpen} />;
+  return <Empty icon="other" title="It gives no members or media yet" />;
+}
+
+function download({ text, format }: Description): void {
+  const url = URL.createObjectURL(new Blob([text]));
+  saveFrom(url, `${format.id}.star`);
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+function Editor({ route, start, starts }: { route: Route; start: string; starts: [title: string, text: string][] }): JSX.Element {
+  const draft = draftOf(route.path);
+  const text = jotting(draft) ?? start;
+  const { value, error, stale } = useLoad(apiURL("node", readAs(route)) + text, (signal) => tryOut(route, text, signal));
+  // While a line is half typed, the last result that could be had stays.
+  const [trial, setTrial] = useState<Trial>();
+  useLayoutEffect(() => value && setTrial(value), [value]);
+  const ready = stale ? undefined : value?.description;
+  const inUse = ready !== undefined && readingOf(route)?.using === ready.id;
+  const keep = (description = ready): void => {
+    if (!description) return;
+    describe(route.path, description);
+    if (description.text === text) jot(draft);
+  };
+  return (
+    <div class="view describe">
+      <div class="pair">
+        <section class="view" aria-label="Description">
+          <CodeArea label="Description" text={text} onInput={(to) => jot(draft, to)} onApply={keep} />
+        </section>
+        <section class="view result" aria-label="Result" data-stale={Boolean(error) || undefined}>
+          <h3>Result {trial && trial.node.media.length > 1 && <small>{counted(trial.node.media.length, "part")}</small>}</h3>
+          {trial ? <Result trial={trial} onOpen={() => keep(trial.description)} /> : !error && <Spinner />}
+        </section>
+      </div>
+      <Damage error={error ?? (trial?.node.media.length === 1 ? "" : trial?.node.error)} />
+      <div class="bar">
+        <Select label="Start from" value="" choices={[["", "Start from…"], ...starts.map(([title], i) => [String(i), title] as const)]}
+          onChange={(i) => (jotting(draft) === undefined || starts.some(([, other]) => other === text) || confirm("Discard what you have typed?")) && jot(draft, starts[Number(i)]?.[1])} />
+        <span class="grow" />
+        <button class="button" value="star" disabled={!ready} title="For --using on the command line" onClick={() => ready && download(ready)}>Save as file</button>
+        <button class="button primary" value="keep" disabled={!ready || inUse} onClick={() => keep()}>{inUse ? "In use" : "Open this way"}</button>
+      </div>
+    </div>
+  );
+}
+
+/** A description of a file's format, with its result live beside it. */
+export function Describe({ route }: { route: Route }): JSX.Element {
+  const url = apiURL("guesses", readAs(route));
+  const { value, error } = useLoad(url, (signal) => getJSON<Findings>(url, signal));
+  const kept = descriptions.value.find(({ id }) => id === readingOf(route)?.using);
+  const guessed = (value?.guesses ?? []).flatMap(({ title, description }, i): [string, string][] => (description ? [[`Guess ${i + 1}: ${title}`, description]] : []));
+  if (!kept && !value && !error && jotting(draftOf(route.path)) === undefined) return <Spinner />;
+  return <Editor route={route} start={kept?.text ?? guessed[0]?.[1] ?? blank} starts={[...guessed, ["A blank description", blank]]} />;
+}

@@ -1,0 +1,89 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { useKeys } from "../lib/hooks";
+import { plain } from "../lib/messages";
+import { linkTo, parentOf, placeOf, routeTo } from "../lib/route";
+import type { GameString, Outcome, Step } from "../lib/types";
+import { counted, grouped, nameOf } from "../lib/words";
+import { steps } from "../lib/workplace";
+import { Empty, IconButton, Name } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { Icon } from "../shell/Icon";
+import { Thumbnail } from "../shell/Thumbnail";
+import { notice, tell, undo } from "./actions";
+import { Notice } from "./Feedback";
+import { Report } from "./Report";
+import { Save } from "./Save";
+import { countOf, isOverridden, outcomes, subjectOf } from "./steps";
+import { spelled, translate } from "./translations";
+
+function summaryOf(step: Step): string {
+  if (isOverridden(step, steps.value)) return "A later edit takes its place";
+  if (step.action === "translate") return `${counted(step.strings?.length ?? 0, "string")} translated`;
+  if (step.action !== "replace") return step.action === "add" ? "Added" : "Removed";
+  return step.typed ? "Edited in the page" : `Replaced by ${step.files?.map(({ name }) => name).join(", ")}`;
+}
+
+/** Past this many, a file's strings are undone where they are translated. */
+const mostStrings = 50;
+
+async function undoString(step: Step, string: GameString): Promise<void> {
+  const refusal = await translate(step.path, string, "");
+  tell(plain(refusal) || "Undid the translation", refusal ? undefined : ["Redo", () => translate(step.path, string, string.translation).then(() => tell("The translation is back"))]);
+}
+
+function Edit({ step, outcome, onLeave }: { step: Step; outcome?: Outcome; onLeave: () => void }): JSX.Element {
+  const path = subjectOf(step);
+  const target = step.action === "remove" ? routeTo(parentOf(path)) : routeTo(path, { view: step.action === "translate" ? "strings" : "compare" });
+  const pictured = step.action !== "remove" && step.action !== "translate" && !step.typed && outcome && !outcome.error && !isOverridden(step, steps.value);
+  const strings = step.strings ?? [];
+  return (
+    <li class="edit" data-action={step.action}>
+      <span class="thumb">
+        {pictured ? <Thumbnail place={placeOf(path)} icon="other" width={44} height={44} /> : <Icon name={step.action === "remove" ? "minus" : step.action === "translate" ? "code" : "text"} />}
+      </span>
+      <a {...linkTo(target, onLeave)}>
+        <Name text={path || nameOf(path)} />
+        <small>{summaryOf(step)}</small>
+      </a>
+      <IconButton icon="undo" label={`Undo ${nameOf(path)}`} onClick={() => void undo(step)} />
+      <Report outcome={outcome} brief />
+      {strings.slice(0, mostStrings).map((string) => (
+        <div class="translated">
+          <code><del>{spelled(string.text)}</del> <ins>{spelled(string.translation, string.text)}</ins></code>
+          <IconButton icon="undo" label={`Undo ${spelled(string.text)}`} onClick={() => void undoString(step, string)} />
+        </div>
+      ))}
+      {strings.length > mostStrings && <a class="translated link" {...linkTo(target, onLeave)}>and {grouped(strings.length - mostStrings)} more</a>}
+    </li>
+  );
+}
+
+/** The header's count of pending edits, which opens the list of them and the ways to save. */
+export function Pending(): JSX.Element {
+  const [open, setOpen] = useState(false);
+  const count = countOf(steps.value);
+  const refused = outcomes.value.some((outcome) => outcome.error);
+  const close = (): void => setOpen(false);
+  useKeys({ e: () => setOpen(true) });
+  useLayoutEffect(() => void (notice.peek()?.busy || (notice.value = undefined)), [open]);
+  return (
+    <>
+      {count > 0 && (
+        <button class="button pending" data-refused={refused || undefined} title="Review and save (E)" aria-haspopup="dialog" onClick={() => setOpen(true)}>
+          <Icon name={refused ? "failed" : "edit"} />
+          <span>{counted(count, "edit")}<span class="wordy"> · Save</span></span>
+        </button>
+      )}
+      {open && (
+        <Dialog class="edits" title={count > 0 ? counted(count, "pending edit") : "Pending edits"} onClose={close}>
+          {count === 0 ? <Empty icon="edit" title="Nothing is edited">Drop a file on an asset, or use “Change” on its page.</Empty> : (
+            <ul>{steps.value.map((step, i) => <Edit step={step} outcome={outcomes.value[i]} onLeave={close} />)}</ul>
+          )}
+          <Notice />
+          <Save disabled={count === 0 || refused} />
+        </Dialog>
+      )}
+    </>
+  );
+}

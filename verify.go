@@ -77,7 +77,8 @@ func Verify(ctx context.Context, n *Node, options VerifyOptions) (*Verified, err
 			}
 			v.Findings = append(v.Findings, finding)
 		}
-		if verified.Verifications = append(verified.Verifications, v); options.OnVerification != nil {
+		verified.Verifications = append(verified.Verifications, v)
+		if options.OnVerification != nil {
 			return options.OnVerification(v)
 		}
 		return nil

@@ -126,7 +126,8 @@ func TestASecondRunKeepsFinishedWorkAndEdits(t *testing.T) {
 		}
 	}
 	after := snapshot(out)
-	if after["edited.cel.png"] != testkit.Sum([]byte("mine")) || after["changed.cel.png"] == before["changed.cel.png"] || after["deleted.cel.png"] != before["deleted.cel.png"] {
+	if after["edited.cel.png"] != testkit.Sum([]byte("mine")) ||
+		after["changed.cel.png"] == before["changed.cel.png"] || after["deleted.cel.png"] != before["deleted.cel.png"] {
 		t.Errorf("the outputs went from %v to %v", before, after)
 	}
 	convert(t, in, out, trowel.ConvertOptions{BatchOptions: trowel.BatchOptions{Force: true}})
@@ -151,7 +152,8 @@ func TestATruncatedDiscGivesWhatItHolds(t *testing.T) {
 func TestADamagedHunkCostsOnlyItsFiles(t *testing.T) {
 	chd := testkit.CorpusFile(t, "discs/data-cdzl.chd")
 	chd[len(chd)*3/4] ^= 0x55
-	report := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, testkit.Write(t, t.TempDir(), "d.chd", chd))}, t.TempDir(), trowel.ExtractOptions{}))
+	report := testkit.Must(trowel.Extract(t.Context(),
+		[]*trowel.Node{open(t, testkit.Write(t, t.TempDir(), "d.chd", chd))}, t.TempDir(), trowel.ExtractOptions{}))
 	failed := report.Failed()
 	if len(failed) == 0 || len(failed) > 10 || len(outputs(report))+len(failed) != 63 {
 		t.Fatalf("%d failed and %d written", len(failed), len(outputs(report)))

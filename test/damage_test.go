@@ -31,7 +31,8 @@ func damage(file []byte, round int, r *rand.Rand) (damaged []byte, how string) {
 	}
 	damaged, how = bytes.Clone(file), "changed at"
 	for range 1 + r.IntN(2*(round%4)) {
-		extremes := []string{"\xFF\xFF\xFF\xFF", "\x7F\xFF\xFF\xFF", "\xFF\xFF\xFF\x7F", "\x00\x00\x00\x00", "\x80\x00", "\x3F\x3F", string([]byte{byte(r.Uint32())})}
+		extremes := []string{"\xFF\xFF\xFF\xFF", "\x7F\xFF\xFF\xFF", "\xFF\xFF\xFF\x7F",
+			"\x00\x00\x00\x00", "\x80\x00", "\x3F\x3F", string([]byte{byte(r.Uint32())})}
 		value := extremes[min(r.IntN(9), len(extremes)-1)]
 		at := somewhere() / len(value) * len(value)
 		copy(damaged[at:], value)

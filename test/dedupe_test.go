@@ -40,7 +40,8 @@ func TestDedupeKeepsTheFirstInStoredOrder(t *testing.T) {
 				t.Errorf("convert wrote %q, want %q", got, want)
 			}
 			last := report.Assets[len(report.Assets)-1]
-			if last.Status != trowel.StatusDuplicate || last.DuplicateOf != "game.zip/20.zip/y.cel" || !slices.Equal(last.Outputs, []string{"20.zip/y.cel.png"}) {
+			if last.Status != trowel.StatusDuplicate || last.DuplicateOf != "game.zip/20.zip/y.cel" ||
+				!slices.Equal(last.Outputs, []string{"20.zip/y.cel.png"}) {
 				t.Errorf("the last asset is %+v", last)
 			}
 			if first := report.Assets[2]; first.UpToDate != (run == 1) {
@@ -60,7 +61,8 @@ func TestDedupeKeepsTheFirstInStoredOrder(t *testing.T) {
 func TestDedupePassesOverAnOriginalThatWasNotWritten(t *testing.T) {
 	game, out := testkit.Write(t, t.TempDir(), "game.zip", zipOf("a", []byte{1}, "b", []byte{1}, "c", []byte{1})), t.TempDir()
 	testkit.Write(t, out, "a", []byte("the user's own"))
-	report := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, game)}, out, trowel.ExtractOptions{BatchOptions: trowel.BatchOptions{Dedupe: true}}))
+	report := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, game)},
+		out, trowel.ExtractOptions{BatchOptions: trowel.BatchOptions{Dedupe: true}}))
 	if a := report.Assets[1:]; a[0].Status != trowel.StatusFailed || a[1].Status != trowel.StatusExtracted || a[2].DuplicateOf != "game.zip/b" {
 		t.Errorf("the assets are %+v", a)
 	}
@@ -70,7 +72,8 @@ func TestByType(t *testing.T) {
 	disc, out, raw := testkit.Write(t, t.TempDir(), "demo.iso", demo()), t.TempDir(), t.TempDir()
 	shared := trowel.BatchOptions{ByType: true, Include: []string{"ruby.cel", "theme.aifc", "ReadMe"}}
 	convert(t, disc, out, trowel.ConvertOptions{BatchOptions: shared})
-	if got, want := filesIn(out), []string{"audio/Sounds/theme.aifc.wav", "data/ReadMe.txt", "images/Art/ruby.cel.png", "manifest.json"}; !slices.Equal(got, want) {
+	if got, want := filesIn(out), []string{"audio/Sounds/theme.aifc.wav",
+		"data/ReadMe.txt", "images/Art/ruby.cel.png", "manifest.json"}; !slices.Equal(got, want) {
 		t.Errorf("convert wrote %q, want %q", got, want)
 	}
 	testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, disc)}, raw, trowel.ExtractOptions{BatchOptions: shared}))

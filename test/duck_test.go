@@ -84,7 +84,8 @@ func TestADamagedDuckFrameRepeatsThePicture(t *testing.T) {
 	}
 	samples, err := damaged.Sound.Samples()
 	testkit.WantError(t, err, trowel.ErrDamaged, "sound of frame 0")
-	if !slices.Equal(damaged.Times, whole.Times) || len(samples) != 2*15080 || slices.Max(samples[2*4*1508:2*6*1508]) != 0 || slices.Max(samples[2*6*1508:]) == 0 {
+	if !slices.Equal(damaged.Times, whole.Times) || len(samples) != 2*15080 ||
+		slices.Max(samples[2*4*1508:2*6*1508]) != 0 || slices.Max(samples[2*6*1508:]) == 0 {
 		t.Error("the sound is out of step")
 	}
 }

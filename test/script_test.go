@@ -42,7 +42,8 @@ func TestScriptIsEditedAsSource(t *testing.T) {
 	const added = "\nWave()\n{\n\tsleep 77;\n}\n"
 	d.write("work"+script+".bos", source+added)
 	testkit.Must(d.rebuild("new.iso", trowel.WriteOptions{}))
-	testkit.Must(trowel.Replace(t.Context(), open(t, d.at("demo.iso"+script)), open(t, d.at("work"+script+".bos")), d.at("replaced.iso"), trowel.ReplaceOptions{}))
+	testkit.Must(trowel.Replace(t.Context(), open(t, d.at("demo.iso"+script)),
+		open(t, d.at("work"+script+".bos")), d.at("replaced.iso"), trowel.ReplaceOptions{}))
 	for _, disc := range []string{"new.iso", "replaced.iso"} {
 		if got := string(export(t, open(t, d.at(disc+script)), "bos")[0]); got != source+added {
 			t.Errorf("in %s it is\n%s", disc, got)

@@ -59,28 +59,29 @@ func TestCorpusContainersRebuildToTheSameBytes(t *testing.T) {
 
 // TestCorpusDiscsRebuildToTheSameSectors holds a cue sheet against its own files, and a CHD against what chdman makes of it.
 func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
-	eachWritable(t, func(f *format.Format) bool { return f.Write.Shape == format.Sheet }, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
-		work, out, want := t.TempDir(), t.TempDir(), filepath.Dir(file)
-		testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{reopen(file)}, work, trowel.ConvertOptions{To: []string{"txt"}}))
-		written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, outputName(file)), trowel.WriteOptions{}))
-		if f.ID == "chd" {
-			want = t.TempDir()
-			// Older versions of chdman have no Zstandard, and the corpus has the same disc with Deflate.
-			testkit.Run(t, "chdman", "extractcd", "-i", strings.Replace(file, "cdzs", "cdzl", 1), "-o", filepath.Join(want, filepath.Base(written.Outputs[0])))
-		}
-		for _, output := range written.Outputs {
-			got, then := testkit.Must(os.ReadFile(output)), testkit.Must(os.ReadFile(filepath.Join(want, filepath.Base(output))))
-			if f.ID == "chd" && output == written.Outputs[0] {
-				got = bytes.ReplaceAll(got, []byte("\r"), nil)
+	eachWritable(t, func(f *format.Format) bool { return f.Write.Shape == format.Sheet },
+		func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
+			work, out, want := t.TempDir(), t.TempDir(), filepath.Dir(file)
+			testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{reopen(file)}, work, trowel.ConvertOptions{To: []string{"txt"}}))
+			written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, outputName(file)), trowel.WriteOptions{}))
+			if f.ID == "chd" {
+				want = t.TempDir()
+				// Older versions of chdman have no Zstandard, and the corpus has the same disc with Deflate.
+				testkit.Run(t, "chdman", "extractcd", "-i", strings.Replace(file, "cdzs", "cdzl", 1), "-o", filepath.Join(want, filepath.Base(written.Outputs[0])))
 			}
-			if !bytes.Equal(got, then) {
-				t.Errorf("%s differs", filepath.Base(output))
+			for _, output := range written.Outputs {
+				got, then := testkit.Must(os.ReadFile(output)), testkit.Must(os.ReadFile(filepath.Join(want, filepath.Base(output))))
+				if f.ID == "chd" && output == written.Outputs[0] {
+					got = bytes.ReplaceAll(got, []byte("\r"), nil)
+				}
+				if !bytes.Equal(got, then) {
+					t.Errorf("%s differs", filepath.Base(output))
+				}
 			}
-		}
-		if len(written.Outputs) < 2 {
-			t.Errorf("it came out as %q", written.Outputs)
-		}
-	})
+			if len(written.Outputs) < 2 {
+				t.Errorf("it came out as %q", written.Outputs)
+			}
+		})
 }
 
 func outputName(source string) string {

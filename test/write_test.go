@@ -149,7 +149,8 @@ func TestOutputsThatWereOnlySavedAgainAreNoEdits(t *testing.T) {
 		}
 	}
 	written := testkit.Must(d.rebuild("new.iso", trowel.WriteOptions{}))
-	if !bytes.Equal(d.read("new.iso"), demo()) || len(written.Changes) != 1 || len(written.Warnings) != 1 || !strings.Contains(written.Warnings[0], "nothing in") {
+	if !bytes.Equal(d.read("new.iso"), demo()) || len(written.Changes) != 1 ||
+		len(written.Warnings) != 1 || !strings.Contains(written.Warnings[0], "nothing in") {
 		t.Errorf("the disc differs, or the report is %+v", written)
 	}
 }
@@ -225,7 +226,8 @@ func TestTheSourceIsNeverTouched(t *testing.T) {
 	for _, out := range []string{"game", "game/new", "."} {
 		d.refuses(out, force, "is an input")
 	}
-	if _, err := trowel.Pack(t.Context(), open(t, d.at("game")), "opera", d.at("game/a.cel"), force); err == nil || !strings.Contains(err.Error(), "is an input") {
+	if _, err := trowel.Pack(t.Context(), open(t, d.at("game")), "opera", d.at("game/a.cel"), force); err == nil ||
+		!strings.Contains(err.Error(), "is an input") {
 		t.Errorf("packing over a member gave %v", err)
 	}
 }
@@ -252,7 +254,8 @@ func TestTheOutputAppearsWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestEveryEditThatCannotBeWrittenIsAnError(t *testing.T) {
-	d := newDesk(t, "demo.iso", trowel.ConvertOptions{To: []string{"png", "glb", "txt"}, BatchOptions: trowel.BatchOptions{Exclude: []string{"Movies"}}}, "demo.iso", demo())
+	d := newDesk(t, "demo.iso",
+		trowel.ConvertOptions{To: []string{"png", "glb", "txt"}, BatchOptions: trowel.BatchOptions{Exclude: []string{"Movies"}}}, "demo.iso", demo())
 	const model, script = "work/Mods/dig.ufo/objects3d/digger.3do.glb", "work/Mods/dig.ufo/scripts/digger.cob.txt"
 	d.save("work/Art/amber.cel.png", checks()) // this one is fine
 	d.save("work/Screens/dawn.imag.png", d.picture("work/Art/ruby.cel.png"))
@@ -260,7 +263,8 @@ func TestEveryEditThatCannotBeWrittenIsAnError(t *testing.T) {
 	testkit.Write(t, d.dir, model, append(d.read(model), "edit"...))
 	testkit.Write(t, d.dir, script, []byte("edit"))
 	for _, dry := range []bool{false, true} {
-		d.refuses("new.iso", trowel.WriteOptions{DryRun: dry}, "dawn.imag: does not fit", "--set reduce=", "ruby.cel.png", "digger.3do.glb", "digger.cob.txt is a listing")
+		d.refuses("new.iso", trowel.WriteOptions{DryRun: dry}, "dawn.imag: does not fit",
+			"--set reduce=", "ruby.cel.png", "digger.3do.glb", "digger.cob.txt is a listing")
 	}
 }
 

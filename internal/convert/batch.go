@@ -122,9 +122,19 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 	for i, node := range nodes {
 		siblings[i] = node.Name()
 	}
-	tasks, shares, named := make([]tree.Task, len(nodes)), b.shares(nodes), make([]sync.WaitGroup, len(nodes))
+	tasks := make([]tree.Task, len(nodes))
+	shares := b.shares(nodes)
+	named := make([]sync.WaitGroup, len(nodes))
 	for i, rival := range rivals(siblings) {
-		it := &item{node: nodes[i], line: new(line), siblings: nodes, path: siblings[i], source: parent.source, stem: &stem{in: in, name: b.stemName(nodes[i])}, share: parent.share * shares[i]}
+		it := &item{
+			node:     nodes[i],
+			line:     new(line),
+			siblings: nodes,
+			path:     siblings[i],
+			source:   parent.source,
+			stem:     &stem{in: in, name: b.stemName(nodes[i])},
+			share:    parent.share * shares[i],
+		}
 		if parent.path != "" {
 			it.path = parent.path + "/" + it.path
 		}

@@ -76,7 +76,9 @@ func (t *turn) offer(it *item, anonymous bool) {
 func (it *item) repeats(first *Asset) {
 	asset := it.asset
 	asset.Status, asset.DuplicateOf, asset.Recipe = Duplicate, first.Path, first.Recipe
-	asset.Outputs, asset.Made, asset.Warnings = first.Outputs, first.Made, append(asset.Warnings, first.Warnings...)
+	asset.Outputs = first.Outputs
+	asset.Made = first.Made
+	asset.Warnings = append(asset.Warnings, first.Warnings...)
 }
 
 // extractOnce writes a file unless an earlier one has the same bytes.

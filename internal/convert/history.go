@@ -162,7 +162,8 @@ func (h *history) leftovers(keep func(*Asset), stillThere func(output string) bo
 		if len(outputs) < len(then.Outputs) {
 			then.Recipe = "" // no longer finished work
 		}
-		if then.Outputs, then.Made = outputs, made; anyThere {
+		then.Outputs, then.Made = outputs, made
+		if anyThere {
 			keep(then)
 		}
 	}

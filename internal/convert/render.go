@@ -105,7 +105,8 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 			continue
 		}
 		weight := int64(format.Weight(m))
-		if r.weight += weight; !r.afford(weight) {
+		r.weight += weight
+		if !r.afford(weight) {
 			return
 		}
 		job := export.Job{Context: r.ctx, Settings: r.node.Settings(), Limits: src.Limits(), Warn: src.Warn,

@@ -61,7 +61,8 @@ func openDestination(out Output, isFolder bool, inputs []string) (d *destination
 		return nil, err
 	}
 	if slices.ContainsFunc(d.inputs, func(input string) bool { return hostfs.Within(input, above) }) {
-		return nil, fmt.Errorf("the output would be in %s, which is an input or lies in one, and inputs are never changed; name another output", names.Printable(d.folder))
+		return nil, fmt.Errorf("the output would be in %s, which is an input or lies in one, and inputs are never changed; name another output",
+			names.Printable(d.folder))
 	}
 	if !out.DryRun {
 		d.stage, err = hostfs.NewStage(d.folder)
@@ -135,7 +136,8 @@ type measuring struct {
 }
 
 func (m *measuring) Write(p []byte) (n int, err error) {
-	if n = len(p); m.out != nil {
+	n = len(p)
+	if m.out != nil {
 		n, err = m.out.Write(p)
 	}
 	m.at += int64(n)

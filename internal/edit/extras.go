@@ -27,7 +27,7 @@ func (b *batch) placeExtras(s *Set) error {
 			continue
 		}
 		for _, extra := range st.extras {
-			if err := b.place(extra, st); err != nil {
+			if err := b.addExtra(extra, st); err != nil {
 				return Refusals{st.refusal(fmt.Errorf("%s: %w", extra.Path, err))}
 			}
 		}
@@ -35,7 +35,7 @@ func (b *batch) placeExtras(s *Set) error {
 	return nil
 }
 
-func (b *batch) place(extra format.Extra, of *step) error {
+func (b *batch) addExtra(extra format.Extra, of *step) error {
 	top, route := above(of.node, extra.Home), strings.Split(extra.Path, "/")
 	if top == nil {
 		top, route = of.node.Parent(), route[len(route)-1:]
@@ -54,7 +54,8 @@ func (b *batch) place(extra format.Extra, of *step) error {
 		return err
 	}
 	st, content := b.take(r), format.MemberOf(extra.Path, data)
-	if st.content = &content; old == nil {
+	st.content = &content
+	if old == nil {
 		st.Format = identify(top, st.name, content)
 	}
 	return st.Err

@@ -91,7 +91,10 @@ func Adding(below *tree.Node, path string, with *tree.Node, settings format.Sett
 	requests := []Request{r}
 	for _, member := range members {
 		inside := r
-		inside.NewPath, inside.Raw, inside.From, inside.Err = slices.Concat(r.NewPath, member.path), member.node, []string{member.node.Path()}, nil
+		inside.NewPath = slices.Concat(r.NewPath, member.path)
+		inside.Raw = member.node
+		inside.From = []string{member.node.Path()}
+		inside.Err = nil
 		requests = append(requests, inside)
 	}
 	return requests
@@ -132,7 +135,8 @@ func (r Request) Path() string {
 // CheckEncodes refuses a file that no edit can be written to.
 func CheckEncodes(n *tree.Node) error {
 	if f := n.Identify().Format; f == nil || f.Write.Encode == nil {
-		return fault.Unsupported("Trowel cannot write the format %s; undo the edit, or put in a file of that format with `trowel replace --raw`", n.Identify().ID())
+		return fault.Unsupported("Trowel cannot write the format %s; undo the edit, or put in a file of that format with `trowel replace --raw`",
+			n.Identify().ID())
 	}
 	return n.Err()
 }
@@ -152,10 +156,10 @@ func CheckSameFormat(n, with *tree.Node) error {
 }
 
 // readsAs reports whether a file, put in the place of another, is still of that format and whole.
-func readsAs(file, place *tree.Node) bool {
+func readsAs(file, old *tree.Node) bool {
 	content := file.Member()
-	tried := place.Overlaid(&tree.Overlay{Content: &content})
-	if _, err := tried.Describe(); err != nil || tried.Identify().Format != place.Identify().Format {
+	tried := old.Overlaid(&tree.Overlay{Content: &content})
+	if _, err := tried.Describe(); err != nil || tried.Identify().Format != old.Identify().Format {
 		return false
 	}
 	parts, err := tried.Parts(tried.Source())

@@ -100,7 +100,8 @@ func hostNamesOf(children []*tree.Node) []string {
 		if becomesFolder(child) {
 			name = strings.TrimSuffix(name, path.Ext(name))
 		}
-		if hostNames[i] = taken.Take(names.OnHost(name)); child.InFileSystem() && !becomesFolder(child) {
+		hostNames[i] = taken.Take(names.OnHost(name))
+		if child.InFileSystem() && !becomesFolder(child) {
 			hostNames[i] = child.StoredName()
 		}
 	}

@@ -52,7 +52,10 @@ func (wr writer) run(f *format.Format, near *tree.Node, out io.WriteSeeker, repo
 		}
 	}
 	w := format.NewWriting(wr.ctx, f, out, format.Settings{})
-	w.Name, w.Limits, w.Around, w.Report = near.Name(), near.Tree().Config().Limits, near.Source().Around, *report
+	w.Name = near.Name()
+	w.Limits = near.Tree().Config().Limits
+	w.Around = near.Source().Around
+	w.Report = *report
 	w.Unsigned = !wr.signs
 	w.With = near.Source().With
 	for key, value := range near.Settings() {

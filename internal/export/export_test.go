@@ -62,7 +62,8 @@ func TestFFmpegPlaysAnAPNGWithItsOffsetsAndTimes(t *testing.T) {
 	if got := testkit.Run(t, "ffmpeg", "-i", file, "-vsync", "0", "-f", "rawvideo", "-pix_fmt", "rgba", "-"); string(got) != hopPixels {
 		t.Errorf("the pixels are %x", got)
 	}
-	if got := testkit.Run(t, "ffprobe", "-show_entries", "packet=duration_time", "-of", "csv=p=0", file); !bytes.HasPrefix(got, []byte("0.0666")) || !bytes.Contains(got, []byte("0.5000")) {
+	if got := testkit.Run(t, "ffprobe", "-show_entries", "packet=duration_time", "-of", "csv=p=0", file); !bytes.HasPrefix(got, []byte("0.0666")) ||
+		!bytes.Contains(got, []byte("0.5000")) {
 		t.Errorf("the durations are %q", got)
 	}
 }
@@ -79,7 +80,8 @@ func TestASheetSaysWhereItsFramesLie(t *testing.T) {
 	var index sheetIndex
 	json.Unmarshal(out[".sheet.json"], &index)
 	sheet, second := testkit.Must(png.Decode(bytes.NewReader(out[".sheet.png"]))), index.Frames[1]
-	if index.Image != "a.sheet.png" || second.Width != 2 || second.OffsetX != 1 || second.Milliseconds != 500 || color.NRGBAModel.Convert(sheet.At(second.X, second.Y)) != blue {
+	if index.Image != "a.sheet.png" || second.Width != 2 || second.OffsetX != 1 ||
+		second.Milliseconds != 500 || color.NRGBAModel.Convert(sheet.At(second.X, second.Y)) != blue {
 		t.Errorf("the index is %+v", index)
 	}
 }

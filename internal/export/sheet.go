@@ -63,7 +63,9 @@ func writeSheet(j *Job, m media.Media) error {
 	for n, frame := range picture.Frames {
 		at := image.Pt(n%columns*cell.Dx(), n/columns*cell.Dy())
 		sheet.put(frame.Image, at)
-		index.Frames = append(index.Frames, sheetFrame{areaOf(frame.Image.Bounds().Add(at)), frame.Offset.X, frame.Offset.Y, format.Rounded(frame.Duration.Seconds() * 1000)})
+		area := areaOf(frame.Image.Bounds().Add(at))
+		milliseconds := format.Rounded(frame.Duration.Seconds() * 1000)
+		index.Frames = append(index.Frames, sheetFrame{area, frame.Offset.X, frame.Offset.Y, milliseconds})
 	}
 	for _, region := range picture.Regions {
 		index.Regions = append(index.Regions, sheetRegion{region.Name, areaOf(region.Bounds)})

@@ -66,7 +66,8 @@ func (c *charset) decode(data []byte, startsText func(at int) bool) (string, []i
 				r, size = pair, 2
 			}
 		}
-		for text.WriteRune(r); len(offsets) < text.Len(); {
+		text.WriteRune(r)
+		for len(offsets) < text.Len() {
 			offsets = append(offsets, int32(at))
 		}
 		at += size

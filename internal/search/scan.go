@@ -88,7 +88,8 @@ func (s *scanner) scanText(data []byte, found func(int, string) bool) {
 		for end < len(data) && !endsRun(data[end]) {
 			end++
 		}
-		if next = end + 1; start == end {
+		next = end + 1
+		if start == end {
 			continue
 		}
 		const telling = 3 // bytes; fewer would often be the second half of another character

@@ -1,6 +1,9 @@
 package testkit
 
-import "slices"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // Bytes lays out test data, big-endian: a string or []byte as it is, an int as 32 bits, a uint16 as 16 and a byte as 8.
 // It shares no code with the writers that the product uses.
@@ -33,5 +36,12 @@ func Little(pieces ...any) (data []byte) {
 		}
 		data = append(data, part...)
 	}
+	return data
+}
+
+// Noise returns bytes without any pattern, which are the same for the same seed.
+func Noise(seed byte, size int) []byte {
+	data := make([]byte, size)
+	rand.NewChaCha8([32]byte{seed}).Read(data)
 	return data
 }

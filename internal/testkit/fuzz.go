@@ -129,7 +129,8 @@ func exercise(f *format.Format, src *format.Source) (errs []error) {
 	}
 	if f.Program != nil {
 		p, err := f.Program(src)
-		if errs = append(errs, err); p != nil {
+		errs = append(errs, err)
+		if p != nil {
 			listing := disasm.New(p)
 			listing.Symbols()
 			for _, b := range listing.Blocks()[:min(len(listing.Blocks()), enough)] {

@@ -29,7 +29,7 @@ type String struct {
 	Line        int
 }
 
-func (s String) place() string { return fmt.Sprintf("%s@%#x", s.Path, s.Offset) }
+func (s String) location() string { return fmt.Sprintf("%s@%#x", s.Path, s.Offset) }
 
 // A Catalogue is the strings of a game.
 type Catalogue struct {
@@ -77,7 +77,7 @@ func (c Catalogue) Write(w io.Writer) error {
 }
 
 func (s String) entry() po.Entry {
-	e := po.Entry{Context: s.place(), ID: s.Text, Translation: s.Translation, Comments: s.Comments, Obsolete: s.Obsolete}
+	e := po.Entry{Context: s.location(), ID: s.Text, Translation: s.Translation, Comments: s.Comments, Obsolete: s.Obsolete}
 	e.Notes = []string{fmt.Sprintf(roomNote, s.Room)}
 	if len(s.UsedBy) > 0 {
 		e.Notes = append(e.Notes, usersNote+strings.Join(s.UsedBy, ", "))

@@ -103,7 +103,8 @@ func (s *search) task(n *tree.Node, v *visit, named bool) tree.Task {
 		v.err = n.Fail(err)
 		for _, child := range children {
 			next := new(visit)
-			if v.below = append(v.below, next); !isProgram(n) {
+			v.below = append(v.below, next)
+			if !isProgram(n) {
 				below = append(below, s.task(child, next, false))
 			} else if s.Filter.Includes(pathBelow(s.base, child)) {
 				s.read(r, child, next)

@@ -5,21 +5,21 @@ import "fmt"
 // keepEarlier carries over all of a translator's work. What is no longer at its place becomes obsolete, and is offered
 // as fuzzy to the same text elsewhere in its file.
 func (s *search) keepEarlier(found *Found) {
-	type key struct{ place, text string }
-	byPlace, byText := make(map[key]int), make(map[key][]int)
+	type key struct{ location, text string }
+	byLocation, byText := make(map[key]int), make(map[key][]int)
 	for i, now := range found.Strings {
-		byPlace[key{now.place(), now.Text}] = i
+		byLocation[key{now.location(), now.Text}] = i
 		byText[key{now.Path, now.Text}] = append(byText[key{now.Path, now.Text}], i)
 	}
 	var gone []String
 	for _, old := range s.Earlier.Strings {
-		if i, same := byPlace[key{old.place(), old.Text}]; same {
+		if i, same := byLocation[key{old.location(), old.Text}]; same {
 			if now := &found.Strings[i]; now.Translation == "" {
 				now.Translation, now.Fuzzy, now.Comments = old.Translation, old.Fuzzy, old.Comments
 			}
 		} else if s.isThere(old) { // outside this search, or added by hand
 			old.Obsolete = false
-			byPlace[key{old.place(), old.Text}] = len(found.Strings)
+			byLocation[key{old.location(), old.Text}] = len(found.Strings)
 			found.Strings = append(found.Strings, old)
 		} else if old.Translation != "" || len(old.Comments) > 0 {
 			gone = append(gone, old)

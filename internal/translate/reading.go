@@ -63,7 +63,8 @@ func (r *reading) literalsOf(n *tree.Node, charset *literals.Charset) (found []l
 		found, err = literals.InData(r.ctx, n.Reader(), charset, n.Tree().Config().Limits.CheckMembers)
 		return found, fault.Join(err, n.Err())
 	}
-	if err = r.analyse(n.Parent()); r.last.program == nil {
+	err = r.analyse(n.Parent())
+	if r.last.program == nil {
 		return nil, err
 	}
 	for _, section := range r.last.program.Sections {

@@ -60,7 +60,9 @@ func (l *listing) child(name string) *Node {
 }
 
 func (l *listing) index() {
-	l.exact, l.folded, l.otherNames = make(map[string]*Node), make(map[string]*Node), make(map[string]*Node)
+	l.exact = make(map[string]*Node)
+	l.folded = make(map[string]*Node)
+	l.otherNames = make(map[string]*Node)
 	for _, child := range slices.Backward(l.children) { // so that the first wins
 		l.exact[child.name], l.folded[names.Fold(child.name)] = child, child
 		if child.member.RawName != "" {

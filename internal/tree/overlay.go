@@ -151,7 +151,10 @@ func applyTo(list *format.List, in *Node, folder []string, o *Overlay) error {
 			}
 		default:
 			entry := &(*list)[child.index]
-			entry.Fate, entry.Size, entry.Open, entry.Err = format.Replaced, below.Content.Size, below.Content.Open, nil
+			entry.Fate = format.Replaced
+			entry.Size = below.Content.Size
+			entry.Open = below.Content.Open
+			entry.Err = nil
 			entry.Damage = below.Content.Damage
 		}
 	}

@@ -65,7 +65,8 @@ func TestAnOverlayShowsInItsOwnNodeAlone(t *testing.T) {
 		},
 		Added: map[string]*tree.Overlay{"new": {Content: &added, Member: added}},
 	}
-	testkit.WantEqual(t, "the edited files", leaves(outer.Overlaid(overlay)), "game/sub/outer/Art/one=changed", "game/sub/outer/Art/one~2=again", "game/sub/outer/new=added")
+	testkit.WantEqual(t, "the edited files", leaves(outer.Overlaid(overlay)),
+		"game/sub/outer/Art/one=changed", "game/sub/outer/Art/one~2=again", "game/sub/outer/new=added")
 	testkit.WantEqual(t, "the original's files", leaves(outer), before...)
 
 	var fates []format.Fate

@@ -54,7 +54,8 @@ func (c *checking) check(n *tree.Node) {
 
 func (c *checking) plainFile(n *tree.Node) {
 	description, err := n.Describe()
-	if c.Fail("members", fault.Join(err, c.read(n))); len(c.Findings) > 0 {
+	c.Fail("members", fault.Join(err, c.read(n)))
+	if len(c.Findings) > 0 {
 		return
 	}
 	identity, promise := n.Identify(), promised(n)
@@ -131,7 +132,8 @@ func (c *checking) readMember(n *tree.Node, at string) (whole bool) {
 	if !c.AllRead {
 		err = c.read(n)
 	}
-	if c.files++; err != nil {
+	c.files++
+	if err != nil {
 		c.failed++
 		c.Fail("members", err, at)
 	}

@@ -79,7 +79,8 @@ func (r *run) folder(n *tree.Node, at string, inMod bool) {
 		case isArchive(child) || promised(child) != nil || child.Identify().Err != nil:
 			r.tell(r.reportsOn(child)...)
 		default:
-			if child.Release(); !inMod {
+			child.Release()
+			if !inMod {
 				r.passedOver++
 			}
 		}
@@ -157,7 +158,9 @@ func newReport(n *tree.Node, v *format.Verifying, name string) Report {
 	said, has := map[string]bool{}, map[format.Verdict]bool{}
 	for _, f := range v.Findings {
 		if key := fmt.Sprint(f.Text, f.Files); !said[key] { // several checks may meet one fault
-			said[key], has[f.Verdict], report.Findings = true, true, append(report.Findings, f)
+			said[key] = true
+			has[f.Verdict] = true
+			report.Findings = append(report.Findings, f)
 		}
 	}
 	if has[format.Wrong] {

@@ -83,7 +83,8 @@ func BenchmarkMPEG1(b *testing.B) {
 		packet, _, _ := clock.Stored.Packet(n)
 		stream = append(stream, packet...)
 	}
-	busy := testkit.Run(b, "ffmpeg", strings.Fields("-f lavfi -i testsrc2=s=352x240:r=30:d=5,scroll=h=0.003:v=0.002,noise=alls=12:allf=t -bf 2 -g 15 -b:v 1150k -f mpeg1video -")...)
+	busy := testkit.Run(b, "ffmpeg",
+		strings.Fields("-f lavfi -i testsrc2=s=352x240:r=30:d=5,scroll=h=0.003:v=0.002,noise=alls=12:allf=t -bf 2 -g 15 -b:v 1150k -f mpeg1video -")...)
 	for name, stream := range map[string][]byte{"sample.stream": bytes.Repeat(stream, 5), "video-cd": bytes.Repeat(busy, 5)} {
 		b.Run(name, func(b *testing.B) {
 			file, movie := testkit.Write(b, b.TempDir(), "movie.m1v", stream), firstMovie(b, mpeg.Video, stream)
@@ -97,7 +98,8 @@ func BenchmarkMPEG1(b *testing.B) {
 
 func decodeYUV(b *testing.B, movie *media.Movie, stream []byte) {
 	sequence := testkit.Must(mpeg1.ReadSequence(stream[4:]))
-	older, newer, between := mpeg1.NewPicture(movie.Width, movie.Height), mpeg1.NewPicture(movie.Width, movie.Height), mpeg1.NewPicture(movie.Width, movie.Height)
+	older, newer, between := mpeg1.NewPicture(movie.Width,
+		movie.Height), mpeg1.NewPicture(movie.Width, movie.Height), mpeg1.NewPicture(movie.Width, movie.Height)
 	for n := range movie.Times {
 		packet, _, _ := movie.Stored.Packet(n)
 		_, header, _ := bytes.Cut(packet, []byte(mpeg1.Prefix+"\x00"))

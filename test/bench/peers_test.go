@@ -61,7 +61,8 @@ func rawCopy(b *testing.B, iso string) (bin, cue string) {
 		cdsector.Layout{Stride: cdsector.RawSize, Offset: 16, Length: cdsector.DataSize}.Mend(sector, int64(block))
 	}
 	dir := b.TempDir()
-	return testkit.Write(b, dir, "disc.bin", raw), testkit.Write(b, dir, "disc.cue", []byte("FILE \"disc.bin\" BINARY\n TRACK 01 MODE1/2352\n  INDEX 01 00:00:00\n"))
+	return testkit.Write(b, dir, "disc.bin", raw), testkit.Write(b, dir, "disc.cue",
+		[]byte("FILE \"disc.bin\" BINARY\n TRACK 01 MODE1/2352\n  INDEX 01 00:00:00\n"))
 }
 
 func BenchmarkPeers(b *testing.B) {

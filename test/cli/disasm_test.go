@@ -13,7 +13,8 @@ import (
 
 func TestDisasmAndStandardELF(t *testing.T) {
 	dir := t.TempDir()
-	arm := testkit.Write(t, dir, "LaunchMe", testkit.AssembleAIF(t, `bl 1f; svc 0x11; 1: adr r0, 2f; svc 0x1000e; mov r0, #0; mov pc, lr; 2: .asciz "Hello"; .balign 4, 0`, ""))
+	arm := testkit.Write(t, dir, "LaunchMe",
+		testkit.AssembleAIF(t, `bl 1f; svc 0x11; 1: adr r0, 2f; svc 0x1000e; mov r0, #0; mov pc, lr; 2: .asciz "Hello"; .balign 4, 0`, ""))
 	powerPC := testkit.Assemble(t, testkit.PowerPCTools, `.type greet, @function; greet: lis r3,1f@ha; addi r3,r3,1f@l; b printf; 1: .asciz "Hello"`)
 	wants := func(got []byte, texts ...string) {
 		t.Helper()
@@ -47,7 +48,8 @@ func TestDisasmAndStandardELF(t *testing.T) {
 	wants(testkit.Run(t, testkit.ARMTools+"objdump", "-d", standard("LaunchMe")), "bl 108 <sub_108>", "<g_118>: 118: 48656c6c")
 	wants(testkit.Run(t, testkit.PowerPCTools+"objdump", "-d", standard("code.o")), "<greet>:", "<printf>")
 
-	for says, args := range map[string][]string{"--list names them": {"-f", "nothing", arm}, "holds no code": {testkit.Write(t, dir, "a.txt", []byte("text\n"))}} {
+	for says, args := range map[string][]string{"--list names them": {"-f", "nothing", arm},
+		"holds no code": {testkit.Write(t, dir, "a.txt", []byte("text\n"))}} {
 		said, err := exec.Command("trowel", append([]string{"disasm"}, args...)...).CombinedOutput()
 		if wants(said, says); err == nil {
 			t.Errorf("%q succeeds", args)

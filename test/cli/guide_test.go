@@ -60,7 +60,8 @@ func TestGuide(t *testing.T) {
 	if got, want := testkit.PictureDigest(load("check/title.imag.png")), testkit.PictureDigest(edited); got["pixels5"] != want["pixels5"] {
 		t.Error("the new disc does not show the edit")
 	}
-	if run("trowel cat patched.iso/ReadMe") != "LIES MICH\r" || run("trowel cat title-only.iso/Screens/title.imag") != run("trowel cat patched.iso/Screens/title.imag") {
+	if run("trowel cat patched.iso/ReadMe") != "LIES MICH\r" ||
+		run("trowel cat title-only.iso/Screens/title.imag") != run("trowel cat patched.iso/Screens/title.imag") {
 		t.Error("the text is not the edit, or replace and rebuild differ")
 	}
 	if run("trowel cat translated.iso") != run("trowel cat patched.iso") || !strings.Contains(run("trowel cat translated.iso/LaunchMe"), "Taler gefunden") {

@@ -174,8 +174,9 @@ func TestLimitsHoldInLittleMemoryAndTime(t *testing.T) {
 		"model.7z":      {sevenZip(ppmd, 100000), "7z", "damaged"},
 		"window.7z":     {sevenZip("\x04\x04\xF7\x11\x01", 1<<29), "7z", "8 bytes of zstd cannot hold"},
 		"dictionary.7z": {sevenZip(lzma2, 1<<32), "7z", "a dictionary takes"},
-		"zstd.7z":       {testkit.SevenZip([]byte("\x28\xB5\x2F\xFD\x00\x98\x22\x00\x00a"), testkit.SevenZipHeader("a", "\x04\x04\xF7\x11\x01", 10, 100)), "7z", "window size exceeded"},
-		"blocks.7z":     {manyBlocks(), "7z", "70000 files in 70000 blocks"},
+		"zstd.7z": {testkit.SevenZip([]byte("\x28\xB5\x2F\xFD\x00\x98\x22\x00\x00a"), testkit.SevenZipHeader("a", "\x04\x04\xF7\x11\x01", 10, 100)),
+			"7z", "window size exceeded"},
+		"blocks.7z": {manyBlocks(), "7z", "70000 files in 70000 blocks"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -122,7 +122,8 @@ func TestANameMayNotPromiseAnotherFormat(t *testing.T) {
 			}
 		}
 	}
-	if _, err := trowel.Pack(t.Context(), disc, "opera", filepath.Join(dir, "a.xdelta"), trowel.WriteOptions{}); !strings.Contains(fmt.Sprint(err), "needs an original") {
+	if _, err := trowel.Pack(t.Context(), disc, "opera", filepath.Join(dir, "a.xdelta"),
+		trowel.WriteOptions{}); !strings.Contains(fmt.Sprint(err), "needs an original") {
 		t.Errorf("packing to a patch gives %v", err)
 	}
 	if left := testkit.Must(os.ReadDir(dir)); len(left) > 0 {

@@ -142,7 +142,8 @@ func hasWords(text []rune) bool {
 		case inConversion:
 			inConversion = r == 'l' || !isLetter(r) && !isSpace(r)
 		case isLetter(r):
-			if letters++; letters == 2 {
+			letters++
+			if letters == 2 {
 				return true
 			}
 		case r != '.' && r != '/':

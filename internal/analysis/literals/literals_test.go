@@ -24,12 +24,6 @@ func find(t testing.TB, data []byte, charset *Charset) []Literal {
 	return testkit.Must(InData(t.Context(), file, charset, func(int) error { return nil }))
 }
 
-func noise(size int) []byte {
-	data := make([]byte, size)
-	rand.NewChaCha8([32]byte{}).Read(data)
-	return data
-}
-
 func TestNoiseHasNoStrings(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	wave, picture := make([]byte, 200_000), make([]byte, 200_000)
@@ -40,7 +34,7 @@ func TestNoiseHasNoStrings(t *testing.T) {
 		}
 	}
 	for _, e := range []encoding.Encoding{nil, japanese.ShiftJIS, charmap.Windows1252, charmap.Windows1251} {
-		for name, data := range map[string][]byte{"noise": noise(500_000), "a wave": wave, "a picture": picture} {
+		for name, data := range map[string][]byte{"noise": testkit.Noise(0, 500_000), "a wave": wave, "a picture": picture} {
 			if found := find(t, data, NewCharset(e)); len(found) > 0 {
 				t.Errorf("in %v, %s has %d strings, such as %q", e, name, len(found), found[0].Text)
 			}
@@ -70,7 +64,7 @@ func TestStringsAmongNoise(t *testing.T) {
 			stored = testkit.Must(c.charset.NewEncoder().Bytes(stored))
 		}
 		var got []string
-		for _, l := range find(t, slices.Concat(noise(2000), stored, noise(2000)), NewCharset(c.charset)) {
+		for _, l := range find(t, slices.Concat(testkit.Noise(0, 2000), stored, testkit.Noise(0, 2000)), NewCharset(c.charset)) {
 			if got = append(got, fmt.Sprintf("%q %d", l.Text, l.Room)); l.Padded {
 				got = append(got, "padded")
 			}

@@ -42,7 +42,8 @@ func (s *scanner) scan(at, end int) int {
 			}
 			s.text, s.offsets, at = append(s.text, r), append(s.offsets, at), at+size
 		}
-		if s.offsets = append(s.offsets, at); at-start >= 2 {
+		s.offsets = append(s.offsets, at)
+		if at-start >= 2 {
 			at = s.takeRun()
 		}
 		at = max(at, start+1)
@@ -141,7 +142,8 @@ func (s *scanner) trimEnd(first, end int) int {
 	best, bestGain := end, float32(0)
 	var dropped float32
 	for i := end - 1; i > first; i-- {
-		if dropped += s.gain(i); -dropped > bestGain {
+		dropped += s.gain(i)
+		if -dropped > bestGain {
 			best, bestGain = i, -dropped
 		}
 	}

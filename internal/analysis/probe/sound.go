@@ -57,10 +57,11 @@ func (p *prober) sound() {
 		if h.score < 0.45 || h.score < all[0].score-0.15 {
 			break
 		}
+		likeSound := fmt.Sprintf("each sample correlates %.2f with the one before, and %d overflow", h.correlation, h.overflows)
 		guess := Guess{Kind: KindSound, Title: fmt.Sprintf("sound: %s, %s", h.codec, [...]string{1: "mono", 2: "stereo"}[h.channels]),
 			Confidence: 0.9 * likeness * h.score * math.Pow(0.75, float64(i)), Size: p.src.Size(), Format: "pcm",
 			Settings: format.Settings{"codec": h.codec, "channels": strconv.Itoa(h.channels)},
-			Evidence: []string{fmt.Sprintf("each sample correlates %.2f with the one before, and %d overflow", h.correlation, h.overflows), "nothing shows the rate"}}
+			Evidence: []string{likeSound, "nothing shows the rate"}}
 		p.Guesses = append(p.Guesses, guess)
 	}
 }
@@ -135,7 +136,9 @@ func hearBytes(name string, codec *sdx2.Codec, data []byte, channels int) hearin
 	}
 	h.correlation = correlation(samples, channels)
 	if 10*deltas > len(data) && power > 0 {
-		h.score = max(1-jumps/power, 0.9*h.correlation*encoderLikeness(codec, data, samples, channels)) - stereoCost(channels) - 200*float64(h.overflows)/float64(len(data))
+		smoothness := max(1-jumps/power, 0.9*h.correlation*encoderLikeness(codec, data, samples, channels))
+		overflowCost := 200 * float64(h.overflows) / float64(len(data))
+		h.score = smoothness - stereoCost(channels) - overflowCost
 	}
 	return h
 }
@@ -176,6 +179,9 @@ func hearADPCM(data []byte) hearing {
 	}
 	count := float64(len(samples))
 	h.correlation = correlation(samples, 1)
-	h.score = min(h.correlation, 0.97) - 50*float64(h.overflows)/count - max(float64(pinned)/count-0.3, 0) - 5*max(math.Abs(float64(negative)/count-0.5)-0.05, 0)
+	overflowCost := 50 * float64(h.overflows) / count
+	pinnedCost := max(float64(pinned)/count-0.3, 0)
+	imbalanceCost := 5 * max(math.Abs(float64(negative)/count-0.5)-0.05, 0)
+	h.score = min(h.correlation, 0.97) - overflowCost - pinnedCost - imbalanceCost
 	return h
 }

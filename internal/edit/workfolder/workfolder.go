@@ -106,8 +106,9 @@ func (f *folder) requests(source *tree.Node, from *origin, manifest *convert.Man
 			continue
 		}
 		if !from.has(asset) {
-			return nil, f.otherSource(source, fmt.Errorf("%s is edited, and was made from %s; convert each source into a folder of its own, or leave it out with --exclude",
-				groups[0].outputs[0].name, asset.Path))
+			err := fmt.Errorf("%s is edited, and was made from %s; convert each source into a folder of its own, or leave it out with --exclude",
+				groups[0].outputs[0].name, asset.Path)
+			return nil, f.otherSource(source, err)
 		}
 		n, err := from.open(asset, true)
 		if err != nil {

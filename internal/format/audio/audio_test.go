@@ -17,7 +17,8 @@ import (
 
 func encode(name string, sound *media.Sound, settings ...string) (testkit.Written, []int16) {
 	codec, _ := Named(name)
-	written := testkit.Must(testkit.Writing(&format.Format{}, nil, func(w *format.Writing) error { return w.Put(testkit.Must(codec.Encode(w, sound))) }, settings...))
+	written := testkit.Must(testkit.Writing(&format.Format{}, nil,
+		func(w *format.Writing) error { return w.Put(testkit.Must(codec.Encode(w, sound))) }, settings...))
 	back := codec.Sound(bytes.NewReader(written.Data), sound.Rate, sound.Channels, Span{Size: int64(len(written.Data))})
 	return written, testkit.Must(back.Samples())[:sound.Length*int64(sound.Channels)]
 }

@@ -90,7 +90,8 @@ func (in *Imported) fromVideo(file format.EditedFile) (err error) {
 		return err
 	}
 	// Sound that starts late is led in by silence.
-	if err := in.run(&in.samples, input, words("-map 0:a:0 -af aresample=first_pts=0,aformat=channel_layouts=mono|stereo -map_metadata -1 -f wav")); err != nil {
+	args := words("-map 0:a:0 -af aresample=first_pts=0,aformat=channel_layouts=mono|stereo -map_metadata -1 -f wav")
+	if err := in.run(&in.samples, input, args); err != nil {
 		return err
 	}
 	info, err := wav.ReadInfo(binio.NewReader(&in.samples, in.samples.Size(), nil, binio.LittleEndian))

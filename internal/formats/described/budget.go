@@ -137,13 +137,15 @@ func printedSize(v starlark.Value, limit int64, depth int) int64 {
 		}
 	case *starlark.Dict:
 		for key, value := range v.Entries() {
-			if size += printedSize(starlark.Tuple{key, value}, limit-size, depth); size > limit {
+			size += printedSize(starlark.Tuple{key, value}, limit-size, depth)
+			if size > limit {
 				break
 			}
 		}
 	case *starlark.List, starlark.Tuple:
 		for element := range starlark.Elements(v.(starlark.Iterable)) {
-			if size += printedSize(element, limit-size, depth+1); size > limit {
+			size += printedSize(element, limit-size, depth+1)
+			if size > limit {
 				break
 			}
 		}

@@ -98,7 +98,8 @@ func blockCodec(decode func(dst, packed []byte) error, encode func([]byte) []byt
 // Unpack implements starlark.Unpacker.
 func (c *codec) Unpack(v starlark.Value) error {
 	name, _ := starlark.AsString(v)
-	if *c = codecs[name]; c.open == nil {
+	*c = codecs[name]
+	if c.open == nil {
 		return noSuch("codec", name, slices.Sorted(maps.Keys(codecs)))
 	}
 	c.name = name

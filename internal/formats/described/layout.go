@@ -224,7 +224,7 @@ func (l *layout) solve() (*solver, error) {
 			if isEarly := a.at.value < first || a.at.value == first && !a.isEnd && own[a.span] == &l.slots[0] && !l.slots[0].forks; isEarly != early {
 				continue
 			}
-			if err := l.place(s, a, l.targets(a, own, passed)); err != nil {
+			if err := l.aim(s, a, l.targets(a, own, passed)); err != nil {
 				return nil, err
 			}
 			if slot := own[a.span]; slot != nil && a.isEnd && slot.start == slot.end {
@@ -235,7 +235,7 @@ func (l *layout) solve() (*solver, error) {
 	return s, s.keepEqual(l.equals)
 }
 
-func (l *layout) place(s *solver, a anchor, targets []int64) (first error) {
+func (l *layout) aim(s *solver, a anchor, targets []int64) (first error) {
 	for _, target := range targets {
 		err := s.set(a.at, target)
 		if err == nil {
@@ -278,7 +278,8 @@ func (l *layout) splicer(s *solver) (*format.Splicer, error) {
 		switch {
 		case last == nil || f.offset >= last.offset+last.size:
 			reader.Goto(f.name, f.offset)
-			if stored = bytes.Clone(reader.Bytes(f.name, f.size)); reader.Err() != nil {
+			stored = bytes.Clone(reader.Bytes(f.name, f.size))
+			if reader.Err() != nil {
 				return nil, reader.Err()
 			}
 			splicer.Replace(f.offset, f.size, format.MemberOf("", stored))

@@ -51,7 +51,8 @@ func giveMember(r *run, c call) (starlark.Value, error) {
 		return nil, fault.Damaged("a member of %d bytes has the size %d, and no codec", m.data.length(), m.size.value)
 	case m.codec != nil && !m.size.given && m.err == nil:
 		m.size.value, m.err = m.codec.measure(m.data, r.src.Limits().Unpacked(r.src.Size())-r.measured)
-		if r.measured += m.size.value; errors.Is(m.err, fault.ErrLimit) {
+		r.measured += m.size.value
+		if errors.Is(m.err, fault.ErrLimit) {
 			return nil, m.err
 		}
 		r.work(stepsPerItem * slotSize)

@@ -146,11 +146,13 @@ func (w *rewriter) expr(expr syntax.Expr) syntax.Expr {
 	}
 	switch e := expr.(type) {
 	case *syntax.BinaryExpr:
-		if e.X, e.Y = w.expr(e.X), w.expr(e.Y); e.Op != syntax.AND && e.Op != syntax.OR {
+		e.X, e.Y = w.expr(e.X), w.expr(e.Y)
+		if e.Op != syntax.AND && e.Op != syntax.OR {
 			return callOf(binaryName(e.Op), e.OpPos, e.X, e.Y)
 		}
 	case *syntax.UnaryExpr:
-		if e.X = w.expr(e.X); slices.Contains(signs, e.Op) {
+		e.X = w.expr(e.X)
+		if slices.Contains(signs, e.Op) {
 			return callOf(unaryName(e.Op), e.OpPos, e.X)
 		}
 	case *syntax.CallExpr:
@@ -162,7 +164,8 @@ func (w *rewriter) expr(expr syntax.Expr) syntax.Expr {
 			}
 		}
 	case *syntax.DotExpr:
-		if e.X = w.expr(e.X); spanMethods()[e.Name.Name] == nil {
+		e.X = w.expr(e.X)
+		if spanMethods()[e.Name.Name] == nil {
 			return callOf(methodName, e.Dot, e)
 		}
 	case *syntax.IndexExpr:
@@ -211,7 +214,8 @@ func (w *rewriter) builder(expr syntax.Expr) syntax.Expr {
 				test.Cond = w.expr(test.Cond)
 			}
 		}
-		if e.Body = w.expr(e.Body); !e.Curly {
+		e.Body = w.expr(e.Body)
+		if !e.Curly {
 			e.Body = callOf(elementName, at, e.Body)
 		}
 		return e

@@ -17,7 +17,8 @@ const weapons = "// guns\n[GUN] /* first */\n{\n\tName = Big gun; // loud\n\tran
 func TestDefinitionsAsJSONHoweverTheyAreSaved(t *testing.T) {
 	const want = `{"version":1,"sections":[{"name":"GUN","values":{"Name":"Big gun","RANGE":".4"},"overridden":[{"key":"range","value":"1"}],` +
 		`"sections":[{"name":"DAMAGE","values":{"default":""}}]}]}`
-	for _, text := range []string{weapons, "\xEF\xBB\xBF" + weapons, strings.ReplaceAll(weapons, "\n", "\r\n") + "\x1A", strings.ReplaceAll(weapons, "\n", "\r")} {
+	for _, text := range []string{weapons, "\xEF\xBB\xBF" + weapons,
+		strings.ReplaceAll(weapons, "\n", "\r\n") + "\x1A", strings.ReplaceAll(weapons, "\n", "\r")} {
 		src := testkit.Source("A.TDF", []byte(text))
 		var got bytes.Buffer
 		json.Compact(&got, testkit.Must(testkit.Target(tdf.Format, "json", src))[".json"])

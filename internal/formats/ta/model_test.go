@@ -35,7 +35,8 @@ func normals(p geom.Placed) (all []media.Vec3) {
 }
 
 var soldier = piece{name: "base", children: []piece{
-	{name: "larm", origin: [3]int{5, 7, -2}, vertices: wall, faces: []face{flat(red, 0, 1, 2, 3)}, children: []piece{{name: "flare", origin: [3]int{0, 0, -9}}}},
+	{name: "larm", origin: [3]int{5, 7, -2}, vertices: wall, faces: []face{flat(red, 0, 1, 2, 3)},
+		children: []piece{{name: "flare", origin: [3]int{0, 0, -9}}}},
 	{name: "head", origin: [3]int{0, 9, 0}},
 }}
 
@@ -108,7 +109,8 @@ func TestWhichFacesShow(t *testing.T) {
 	child := piece{name: "arm", selection: 1, vertices: wall, faces: []face{flat(1, 0, 1, 2)}}
 	testkit.WantEqual(t, "a child's selection", materials(lone(t, piece{name: "base", children: []piece{child}})), "color_1")
 
-	spring, _ := files{"objects3d/a.3do": piece{name: "base", vertices: wall, faces: []face{both}}.bytes(), "unittextures/tatex/teamtex.txt": nil}.model(t, "objects3d/a.3do")
+	spring, _ := files{"objects3d/a.3do": piece{name: "base", vertices: wall, faces: []face{both}}.bytes(),
+		"unittextures/tatex/teamtex.txt": nil}.model(t, "objects3d/a.3do")
 	testkit.WantEqual(t, "a name and the flag in Spring", materials(spring), "skin")
 }
 

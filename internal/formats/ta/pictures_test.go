@@ -118,7 +118,8 @@ func TestMapViews(t *testing.T) {
 	view := func(name string) image.Image {
 		return decode[*media.Picture](t, tnt.Format, testkit.Source("a.tnt", twoTiles, "view="+name)).Frames[0].Image
 	}
-	testkit.WantEqual(t, "the terrain's last row", indices(view("terrain"))[31*64:], slices.Concat(slices.Repeat([]int{blue}, 32), slices.Repeat([]int{red}, 32))...)
+	testkit.WantEqual(t, "the terrain's last row", indices(view("terrain"))[31*64:],
+		slices.Concat(slices.Repeat([]int{blue}, 32), slices.Repeat([]int{red}, 32))...)
 	testkit.WantEqual(t, "heights", indices(view("height")), 10, 11, 12, 13, 20, 21, 22, 23)
 	testkit.WantEqual(t, "minimap", indices(view("minimap")), 5, 6)
 

@@ -27,7 +27,8 @@ func TestFFmpegPlaysAndSeeksInOneSegmentOrMany(t *testing.T) {
 	for i := range samples {
 		samples[i] = int16(i)
 	}
-	movie := &media.Movie{Width: 31, Height: 17, End: 4 * time.Second, Sound: media.NewSound(8000, 1, samples), Open: func() media.FrameReader { return noise{} }}
+	movie := &media.Movie{Width: 31, Height: 17, End: 4 * time.Second,
+		Sound: media.NewSound(8000, 1, samples), Open: func() media.FrameReader { return noise{} }}
 	var pixels []byte
 	for n := range 40 {
 		movie.Times = append(movie.Times, time.Duration(n)*time.Second/10)

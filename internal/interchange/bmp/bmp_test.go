@@ -87,5 +87,6 @@ func TestBadFiles(t *testing.T) {
 }
 
 func FuzzBMP(f *testing.F) {
-	testkit.FuzzReader(f, read, file(4, runs4, 2, "\x00\x05\x11\x12\x30.\x00\x00\x02\x32\x00\x01"), file(16, masked, 1, "0123456789"), file(1, plain, -1, "\xA0"))
+	testkit.FuzzReader(f, read, file(4, runs4, 2, "\x00\x05\x11\x12\x30.\x00\x00\x02\x32\x00\x01"),
+		file(16, masked, 1, "0123456789"), file(1, plain, -1, "\xA0"))
 }

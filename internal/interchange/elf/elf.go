@@ -21,7 +21,9 @@ func (n *names) add(name string) uint32 {
 
 // Encode returns the file. isCode tells instructions from the data among them, which ARM's tools want marked.
 func Encode(p *program.Program, symbols []program.Symbol, isCode func(address uint32) bool) []byte {
-	body, segments, sections := binio.NewWriter(binio.BigEndian), binio.NewWriter(binio.BigEndian), binio.NewWriter(binio.BigEndian)
+	body := binio.NewWriter(binio.BigEndian)
+	segments := binio.NewWriter(binio.BigEndian)
+	sections := binio.NewWriter(binio.BigEndian)
 	body.Zeros(headerSize + segmentSize*len(p.Sections))
 	sections.Zeros(sectionSize)
 	strings := names{0}

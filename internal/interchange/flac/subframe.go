@@ -19,7 +19,8 @@ func readSubframe(r *binio.Bits, samples []int64, width int) error {
 	if r.Read(1) == 1 {
 		wasted = readUnary(r) + 1
 	}
-	if width -= wasted; width < 1 {
+	width -= wasted
+	if width < 1 {
 		return errSubframe
 	}
 	var err error

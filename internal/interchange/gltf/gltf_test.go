@@ -28,8 +28,9 @@ var (
 func textured() *media.Model {
 	m := new(media.Model)
 	m.Add("arm", media.NoParent)
-	m.Nodes[0].Translation, m.Nodes[0].Mesh = media.Vec3{10, 0, 0}, &media.Mesh{Primitives: []media.Primitive{{Indices: []uint32{0, 1, 2}, Positions: corners, UVs: uvs,
-		Material: &media.Material{Color: color.Gray{128}, Texture: &media.Texture{Image: image.NewNRGBA(image.Rect(0, 0, 2, 2))}}}}}
+	m.Nodes[0].Translation, m.Nodes[0].Mesh = media.Vec3{10, 0, 0},
+		&media.Mesh{Primitives: []media.Primitive{{Indices: []uint32{0, 1, 2}, Positions: corners, UVs: uvs,
+			Material: &media.Material{Color: color.Gray{128}, Texture: &media.Texture{Image: image.NewNRGBA(image.Rect(0, 0, 2, 2))}}}}}
 	return m
 }
 

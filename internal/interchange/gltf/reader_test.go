@@ -78,7 +78,8 @@ var square = `{"asset":{"version":"2.0"},"nodes":[{"name":"a","mesh":0}],
 	base64.StdEncoding.EncodeToString([]byte{0, 0, 0, 9, 1, 0, 0, 9, 0, 1, 0, 9, 1, 1, 0, 9, 3, 1, 1, 7}) + `"}]}`
 
 func TestStridesSparseRowsAndEveryMode(t *testing.T) {
-	for mode, want := range [][]uint32{{0, 1, 2, 3}, {0, 1, 2, 3}, {0, 1, 1, 2, 2, 3, 3, 0}, {0, 1, 1, 2, 2, 3}, {0, 1, 2}, {0, 1, 2, 2, 1, 3}, {0, 1, 2, 0, 2, 3}} {
+	for mode, want := range [][]uint32{{0, 1, 2, 3}, {0, 1, 2, 3}, {0, 1, 1, 2, 2, 3, 3, 0},
+		{0, 1, 1, 2, 2, 3}, {0, 1, 2}, {0, 1, 2, 2, 1, 3}, {0, 1, 2, 0, 2, 3}} {
 		text := "\uFEFF" + strings.Replace(square, `"mode":5`, fmt.Sprint(`"mode":`, mode), 1)
 		p := testkit.Must(read([]byte(text))).Nodes[0].Mesh.Primitives[0]
 		testkit.WantEqual(t, fmt.Sprint("mode ", mode), p.Indices, want...)

@@ -63,7 +63,8 @@ func (r *reader) readShapes(from inputPrimitive, to *media.Primitive) error {
 	case modeTriangles:
 		to.Indices = order[:len(order)/3*3]
 	case modeLineLoop, modeLineStrip:
-		if to.Shape = media.Lines; mode == modeLineLoop && len(order) > 2 {
+		to.Shape = media.Lines
+		if mode == modeLineLoop && len(order) > 2 {
 			order = append(order, order[0])
 		}
 		for i := 1; i < len(order); i++ {

@@ -233,7 +233,8 @@ func (w *writer) skin(from *media.Skin) int {
 	matrices := make([][16]float32, len(from.Origins))
 	for i, origin := range from.Origins {
 		bound := geom.Identity
-		if bound[3] = origin; from.Axes != nil {
+		bound[3] = origin
+		if from.Axes != nil {
 			copy(bound[:], from.Axes[i][:])
 		}
 		for column, v := range bound.Inverse() {

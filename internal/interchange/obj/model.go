@@ -99,7 +99,8 @@ func (r *modelReader) material(name string) (*media.Material, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		if m.Color, m.Texture = nil, picture; !found {
+		m.Color, m.Texture = nil, picture
+		if !found {
 			m.Name = strings.TrimSuffix(path.Base(file), path.Ext(file))
 			r.Warn("%s was not found, so its texture goes by its name alone", file)
 		}

@@ -50,7 +50,8 @@ func TestParseTakesWhatEditorsWrite(t *testing.T) {
 	}
 	materials := map[string]obj.Material{}
 	err := obj.ParseLibrary("newmtl a\nKd 1 0.5 0\nnewmtl b\nmap_Kd -s 1 1 1 C:\\art\\b.png", materials)
-	if want := (map[string]obj.Material{"a": {Color: color.NRGBA{255, 128, 0, 255}}, "b": {Texture: "C:/art/b.png"}}); err != nil || !reflect.DeepEqual(materials, want) {
+	if want := (map[string]obj.Material{"a": {Color: color.NRGBA{255, 128, 0, 255}}, "b": {Texture: "C:/art/b.png"}}); err != nil ||
+		!reflect.DeepEqual(materials, want) {
 		t.Errorf("the materials are %v: %v", materials, err)
 	}
 }

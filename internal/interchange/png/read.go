@@ -86,7 +86,8 @@ func readPatches(data []byte) (shared []byte, patches []patch, err error) {
 			if per == 0 {
 				per = 100
 			}
-			patches = append(patches, patch{area: image.Rectangle{at, at.Add(size)}, duration: duration / per, dispose: body.U8("dispose"), blend: body.U8("blend")})
+			dispose, blend := body.U8("dispose"), body.U8("blend")
+			patches = append(patches, patch{area: image.Rectangle{at, at.Add(size)}, duration: duration / per, dispose: dispose, blend: blend})
 		case "IDAT", "fdAT":
 			if tag == "fdAT" {
 				body.U32("sequence")

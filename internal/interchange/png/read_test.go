@@ -39,7 +39,8 @@ func TestAnimationsThatFFmpegSavesAsPatches(t *testing.T) {
 
 func TestStillsThatFFmpegSaves(t *testing.T) {
 	card := testkit.Card(1)
-	for way, data := range testkit.SavedPictures(t, []*image.NRGBA{card}, "-pix_fmt rgb24 -flags +ildct .png", "-pix_fmt rgb48be .png", "-pix_fmt rgba64be .png") {
+	for way, data := range testkit.SavedPictures(t, []*image.NRGBA{card},
+		"-pix_fmt rgb24 -flags +ildct .png", "-pix_fmt rgb48be .png", "-pix_fmt rgba64be .png") {
 		if picture, err := read(data); err != nil || !testkit.IsCard(picture.Frames[0].Image, card) {
 			t.Errorf("%s comes back different: %v", way, err)
 		}

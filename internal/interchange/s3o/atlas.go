@@ -32,7 +32,8 @@ func NewAtlas(model *media.Model, teamMask func(*media.Texture) *image.Alpha, bu
 		for i := 0; node.Mesh != nil && i < len(node.Mesh.Primitives); i++ {
 			if m := node.Mesh.Primitives[i].Material; m != nil && a.tiles[m] == nil {
 				a.tiles[m] = &tile{m, image.Rect(0, 0, 1, 1)}
-				if tiles = append(tiles, a.tiles[m]); m.Texture != nil {
+				tiles = append(tiles, a.tiles[m])
+				if m.Texture != nil {
 					a.tiles[m].area = m.Texture.Image.Bounds()
 				}
 			}
@@ -88,7 +89,8 @@ func (a *Atlas) paint(t *tile, mask *image.Alpha) {
 			if t.material.Texture != nil {
 				c = geom.Tint(c, color.NRGBAModel.Convert(t.material.Texture.Image.At(column, row)).(color.NRGBA))
 			}
-			if c.A = 0; mask != nil && mask.AlphaAt(column, row).A > 0 {
+			c.A = 0
+			if mask != nil && mask.AlphaAt(column, row).A > 0 {
 				c = color.NRGBA{A: mask.AlphaAt(column, row).A}
 			}
 			a.Image.SetNRGBA(t.area.Min.X+x, t.area.Min.Y+y, c)

@@ -30,10 +30,16 @@ type header struct {
 func readHeader(r *binio.Reader) (h header, err error) {
 	idSize := int64(r.U8("id size"))
 	h.hasMap, h.kind = r.U8("has a colour map"), r.U8("type")
-	h.first, h.entries, h.entryBits = int(r.U16("first entry")), int(r.U16("entries")), int(r.U8("bits an entry"))
+	h.first = int(r.U16("first entry"))
+	h.entries = int(r.U16("entries"))
+	h.entryBits = int(r.U8("bits an entry"))
 	r.Skip("origin", 4)
-	h.width, h.height, h.bits, h.flags = int(r.U16("width")), int(r.U16("height")), int(r.U8("bits a pixel")), r.U8("descriptor")
-	if r.Skip("id", idSize); r.Err() != nil {
+	h.width = int(r.U16("width"))
+	h.height = int(r.U16("height"))
+	h.bits = int(r.U8("bits a pixel"))
+	h.flags = r.U8("descriptor")
+	r.Skip("id", idSize)
+	if r.Err() != nil {
 		return h, r.Err()
 	}
 	isColour := func(bits int) bool { return bits == 15 || bits == 16 || bits == 24 || bits == 32 }

@@ -19,7 +19,8 @@ func file(kind, bits, flags byte, pixels string) []byte {
 func TestWhatFFmpegSaves(t *testing.T) {
 	card := testkit.Card(1)
 	// Unless told to be fast, ffmpeg goes to 16 bits by way of half the colour resolution.
-	for way, data := range testkit.SavedPictures(t, []*image.NRGBA{card}, "-pix_fmt bgra .tga", "-pix_fmt bgr24 .tga", "-pix_fmt bgr24 -rle 0 .tga", "-sws_flags fast_bilinear -pix_fmt rgb555le .tga") {
+	for way, data := range testkit.SavedPictures(t, []*image.NRGBA{card}, "-pix_fmt bgra .tga",
+		"-pix_fmt bgr24 .tga", "-pix_fmt bgr24 -rle 0 .tga", "-sws_flags fast_bilinear -pix_fmt rgb555le .tga") {
 		if picture, err := read(data); err != nil || !testkit.IsCard(picture.Frames[0].Image, card) {
 			t.Errorf("%s comes back different: %v", way, err)
 		}

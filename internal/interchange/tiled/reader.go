@@ -39,7 +39,9 @@ func (m *Map) Flat() []Layer { return flatten(nil, Layer{Visible: true, Layers: 
 
 func flatten(flat []Layer, group Layer) []Layer {
 	for _, l := range group.Layers {
-		l.OffsetX, l.OffsetY, l.Visible = l.OffsetX+group.OffsetX, l.OffsetY+group.OffsetY, l.Visible && group.Visible
+		l.OffsetX = l.OffsetX + group.OffsetX
+		l.OffsetY = l.OffsetY + group.OffsetY
+		l.Visible = l.Visible && group.Visible
 		if l.Type == groupLayer {
 			flat = flatten(flat, l)
 		} else {

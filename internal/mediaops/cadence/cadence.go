@@ -28,7 +28,7 @@ func Fit(movie *media.Movie) (Grid, error) {
 	var grid Grid
 	for _, rate := range []float64{min(max(mean, 0.1), 1000), 30, 60, 120, max(mean, 240)} {
 		var worst time.Duration
-		grid, worst = place(movie, min(rate, 1000))
+		grid, worst = gridAt(movie, min(rate, 1000))
 		if worst <= tolerance {
 			break
 		}
@@ -39,7 +39,7 @@ func Fit(movie *media.Movie) (Grid, error) {
 	return grid, nil
 }
 
-func place(movie *media.Movie, rate float64) (grid Grid, worst time.Duration) {
+func gridAt(movie *media.Movie, rate float64) (grid Grid, worst time.Duration) {
 	grid.Rate = int(math.Round(rate * Scale))
 	// A first frame just off its slot, as after sound that starts a little sooner, need not cost an even rate.
 	const unnoticed = 21 * time.Millisecond

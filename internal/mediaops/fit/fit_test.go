@@ -52,7 +52,8 @@ func TestSoundMovesLoopsAndReportsOnlyRealLosses(t *testing.T) {
 	sound := media.NewSound(11025, 2, slices.Repeat([]int16{5}, 200))
 	sound.Loops, sound.Markers = []media.Loop{{Start: 10, End: 100}}, []media.Marker{{Position: 7}}
 	got, losses, err := run(func(w *format.Writing) (*media.Sound, error) { return Sound(w, sound, 22050, 1) })
-	if err != nil || got.Length != 200 || got.Loops[0] != (media.Loop{Start: 20, End: 200}) || got.Markers[0].Position != 14 || len(losses) > 0 || sound.Loops[0].Start != 10 {
+	if err != nil || got.Length != 200 || got.Loops[0] != (media.Loop{Start: 20, End: 200}) ||
+		got.Markers[0].Position != 14 || len(losses) > 0 || sound.Loops[0].Start != 10 {
 		t.Errorf("it gives %+v, %q, %v", got, losses, err)
 	}
 }

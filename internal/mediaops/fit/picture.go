@@ -108,7 +108,8 @@ func Alpha(w *format.Writing, img image.Image, holes bool) (*image.NRGBA, error)
 		if p[3] == 0xFF || p[3] == 0 && holes {
 			continue
 		}
-		if count++; count == 1 {
+		count++
+		if count == 1 {
 			first = i / 4
 		}
 		switch {
@@ -176,7 +177,8 @@ func ToPalette(w *format.Writing, img image.Image, palette color.Palette, origin
 			}
 		}
 		if !settled[i] {
-			if missing++; missing == 1 {
+			missing++
+			if missing == 1 {
 				first = i
 			}
 		}
@@ -190,7 +192,8 @@ func ToPalette(w *format.Writing, img image.Image, palette color.Palette, origin
 		if c.A < 0xFF {
 			name += fmt.Sprintf(" with an opacity of %d/255", c.A)
 		}
-		return nil, fault.DoesNotFit("%d pixels are of colours outside the palette of %d, the first %s at (%d, %d); %s", missing, len(palette), name, x, y, Hint)
+		return nil, fault.DoesNotFit("%d pixels are of colours outside the palette of %d, the first %s at (%d, %d); %s",
+			missing, len(palette), name, x, y, Hint)
 	}
 	w.Lose("%d pixels took other colours of the palette", missing)
 	quantize.Map(out, pixels, settled, w.Option(Reduce) == "dither")

@@ -52,7 +52,10 @@ func (f Face) Detail() (size image.Point, aligned bool) {
 			whole := media.Vec3{float32(math.Round(float64(p[i][0]))), float32(math.Round(float64(p[i][1])))}
 			aligned = aligned && geom.Near(p[i], whole, slack)
 		}
-		top, bottom, left, right := geom.Sub(p[3], p[0]), geom.Sub(p[2], p[1]), geom.Sub(p[1], p[0]), geom.Sub(p[2], p[3])
+		top := geom.Sub(p[3], p[0])
+		bottom := geom.Sub(p[2], p[1])
+		left := geom.Sub(p[1], p[0])
+		right := geom.Sub(p[2], p[3])
 		length := func(a, b media.Vec3) int {
 			return min(max(int(min(max(geom.Length(a), geom.Length(b))+1-slack, most)), 1), most)
 		}

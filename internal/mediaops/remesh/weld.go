@@ -38,7 +38,8 @@ func (w *Welder) add(point media.Vec3) int {
 	index, cell := len(w.Points), w.cell(point)
 	w.Points = append(w.Points, point)
 	if _, met := w.exact[point]; !met {
-		if w.exact[point] = index; len(w.cells[cell]) < crowd {
+		w.exact[point] = index
+		if len(w.cells[cell]) < crowd {
 			w.cells[cell] = append(w.cells[cell], index)
 		}
 	}

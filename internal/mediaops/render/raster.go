@@ -43,7 +43,8 @@ func (r *raster) put(to *sample, depth float32, c color.NRGBA, mode media.AlphaM
 	switch {
 	case mode == media.Blend:
 		rest := 255 - c.A
-		under, over := geom.Tint(to.color, color.NRGBA{rest, rest, rest, rest}), geom.Tint(c, color.NRGBA{c.A, c.A, c.A, 255})
+		under := geom.Tint(to.color, color.NRGBA{rest, rest, rest, rest})
+		over := geom.Tint(c, color.NRGBA{c.A, c.A, c.A, 255})
 		to.color = color.NRGBA{under.R + over.R, under.G + over.G, under.B + over.B, under.A + over.A}
 	case mode == media.Opaque || c.A >= 128:
 		c.A = 255
@@ -97,7 +98,9 @@ func (r *raster) triangle(s *shape) {
 	across := func(atA, atB, atC float32) slope {
 		return slope{atA, ((atB-atA)*ac[1] - (atC-atA)*ab[1]) / area, ((atC-atA)*ab[0] - (atB-atA)*ac[0]) / area}
 	}
-	depth, u, v := across(a.Vec3[2], b.Vec3[2], c.Vec3[2]), across(a.uv[0], b.uv[0], c.uv[0]), across(a.uv[1], b.uv[1], c.uv[1])
+	depth := across(a.Vec3[2], b.Vec3[2], c.Vec3[2])
+	u := across(a.uv[0], b.uv[0], c.uv[0])
+	v := across(a.uv[1], b.uv[1], c.uv[1])
 	depth.first += float32(r.side)
 	graded, tinted := a.color != b.color || a.color != c.color, a.color != geom.White
 	towardsB, towardsC := across(0, 1, 0), across(0, 0, 1)

@@ -30,7 +30,8 @@ func TestWhatShowsWhere(t *testing.T) {
 	picture.SetNRGBA(1, 0, red)
 	cutout := square(media.Vec3{0, 0, 1}, media.Material{Texture: &media.Texture{Image: picture}, Alpha: media.Cutout})
 	glass := square(media.Vec3{0, 0, 1}, media.Material{Color: color.NRGBA{R: 255, A: 51}, Alpha: media.Blend})
-	line := geom.Placed{Primitive: media.Primitive{Shape: media.Lines, Indices: []uint32{0, 1}, Positions: []media.Vec3{{-1, -0.1}, {1, -0.1}}, Material: &media.Material{Color: red}}}
+	line := geom.Placed{Primitive: media.Primitive{Shape: media.Lines, Indices: []uint32{0, 1},
+		Positions: []media.Vec3{{-1, -0.1}, {1, -0.1}}, Material: &media.Material{Color: red}}}
 	type scene = []geom.Placed
 	for name, c := range map[string]struct {
 		scene      scene

@@ -57,14 +57,19 @@ func Random(r *rand.Rand, shape, twist string) Recipe {
 	case "offsets":
 		c.Order, c.Align, c.Name = []string{"offset"}, 1, pick(r, 0, c.Name)
 	case "arrays":
-		c.Order, c.Name, c.Place, c.Count, c.Align = []string{"offset"}, 0, "first", true, pick(r, 4, 16, 512)
+		c.Order = []string{"offset"}
+		c.Name = 0
+		c.Place = "first"
+		c.Count = true
+		c.Align = pick(r, 4, 16, 512)
 	case "sizes":
 		c.Count = true
 	case "chain":
 		c.Place, c.Name, c.Count = "first", pick(r, 8, 12, 13, 16, 32), r.IntN(3) == 0
 	}
 	c.twist(r)
-	if c.Order = append(c.Order, "name"); r.IntN(3) == 0 && twist != "24 bits" && shape != "arrays" {
+	c.Order = append(c.Order, "name")
+	if r.IntN(3) == 0 && twist != "24 bits" && shape != "arrays" {
 		c.Order = append(c.Order, "hash")
 	}
 	r.Shuffle(len(c.Order), func(i, j int) { c.Order[i], c.Order[j] = c.Order[j], c.Order[i] })
@@ -82,7 +87,8 @@ func (c *Recipe) twist(r *rand.Rand) {
 	switch c.Twist {
 	case "sectors", "sector sizes":
 		c.Align, c.Relative = pick(r, 512, 2048), false
-		if c.Unit = c.Align; c.Shape == "pair" && c.Twist == "sectors" {
+		c.Unit = c.Align
+		if c.Shape == "pair" && c.Twist == "sectors" {
 			c.Unit = pick(r, 1, c.Align)
 		}
 		if c.Shape == "offsets" {

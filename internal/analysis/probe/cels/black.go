@@ -20,7 +20,8 @@ func (s *search) blackIsOpaque(c *cel) bool {
 				hasClear, run = true, 0
 				continue
 			}
-			if run++; layout.Color(p, plut).A != 0 {
+			run++
+			if layout.Color(p, plut).A != 0 {
 				run = 0
 			}
 			hasLongRun = hasLongRun || run >= longRun

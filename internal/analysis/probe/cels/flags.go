@@ -33,11 +33,11 @@ func (s *search) findFlags(cels []*cel) {
 		if c.hasFlags() {
 			continue
 		}
-		places := s.flagsBefore(c.at)
+		offsets := s.flagsBefore(c.at)
 		for at := c.at + 4; at < c.start; at += 4 {
-			places = append(places, at)
+			offsets = append(offsets, at)
 		}
-		for _, at := range places {
+		for _, at := range offsets {
 			if flags := s.word(at); looksLikeFlags(flags) && flags&celpix.Packed != 0 == c.packed {
 				candidates[i] = append(candidates[i], at-c.at)
 				votes[at-c.at]++

@@ -105,7 +105,8 @@ func (s *search) numberings(g *group) (all [][]int) {
 		for column := 2 - stride; column < stride; column += 2 {
 			numbers := make([]int, len(g.cels))
 			for i, c := range g.cels {
-				if numbers[i] = -1; record(c) != nowhere && c.coded() {
+				numbers[i] = -1
+				if record(c) != nowhere && c.coded() {
 					numbers[i] = int(s.half(record(c) + column))
 				}
 			}
@@ -174,10 +175,10 @@ func (s *search) indexTables(g *group) (tables []indexTable) {
 }
 
 // recordsByNumber returns where each number first stands among some positions, or nil if too many are missing.
-func (s *search) recordsByNumber(places []int, count, stride int) []int {
+func (s *search) recordsByNumber(offsets []int, count, stride int) []int {
 	records, found := slices.Repeat([]int{nowhere}, count), 0
-	for i, at := range places {
-		inArray := i+2 < len(places) && places[i+2] == at+2*stride || i >= 2 && places[i-2] == at-2*stride
+	for i, at := range offsets {
+		inArray := i+2 < len(offsets) && offsets[i+2] == at+2*stride || i >= 2 && offsets[i-2] == at-2*stride
 		if n := s.half(at); inArray && records[n] == nowhere {
 			records[n] = at
 			found++

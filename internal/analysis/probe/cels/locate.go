@@ -39,7 +39,8 @@ func (t *table) locate(readings []*reading) *group {
 	var best trial
 	try := func(r *reading, base int, bonus float64) {
 		tried := t.try(r, base)
-		if tried.neatness += bonus; tried.beats(best) && t.convincing(tried) {
+		tried.neatness += bonus
+		if tried.beats(best) && t.convincing(tried) {
 			best = tried
 		}
 	}
@@ -136,8 +137,8 @@ func (s *search) opensRows(h *header, at int) bool {
 	return s.preambles.has(at) || !isPRE0(h.pre0) || s.row(at, h.depth(), 0).valid || h.width > 0 && s.row(at, h.depth(), h.width).valid
 }
 
-// place returns the nth cel under a reading. next is where the cel before it ended.
-func (t *table) place(r *reading, base, i int, next *int) (cel, bool) {
+// celAt returns the nth cel under a reading. next is where the cel before it ended.
+func (t *table) celAt(r *reading, base, i int, next *int) (cel, bool) {
 	h, at, room := t.headers[i], *next, unbounded
 	if r.offsets != nil {
 		at, room = base+r.offsets[i], r.rooms[i]
@@ -157,7 +158,8 @@ func (t *table) place(r *reading, base, i int, next *int) (cel, bool) {
 	if ok && r.gap != nil && !c.packed && !c.hasFlags() { // nothing else says that these bytes are its pixels
 		ok = t.coherent(&c) || rowsOf(c.pre0) < 16
 	}
-	if *next = nowhere; ok && r.gap != nil {
+	*next = nowhere
+	if ok && r.gap != nil {
 		*next = c.end + r.gap(&c.header)
 	}
 	return c, ok && (!c.packed || c.end-c.start <= room)
@@ -166,11 +168,14 @@ func (t *table) place(r *reading, base, i int, next *int) (cel, bool) {
 // try returns the zero trial if too many cels do not fit.
 func (t *table) try(r *reading, base int) trial {
 	const touchBonus = 0.1
-	result, next, count, unpacked := trial{reading: r, base: base}, base, min(sampleSize, len(t.headers)), 0
+	result := trial{reading: r, base: base}
+	next := base
+	count := min(sampleSize, len(t.headers))
+	unpacked := 0
 	unknown := 0
 	for n := range count {
 		expected := next
-		c, ok := t.place(r, base, n, &next)
+		c, ok := t.celAt(r, base, n, &next)
 		if !ok && t.weak && t.headers[n].mayBeUnpacked() && r.offsets != nil { // it may be unpacked, and of an unknown width
 			unknown++
 			continue
@@ -179,7 +184,8 @@ func (t *table) try(r *reading, base int) trial {
 		} else if !ok {
 			continue
 		}
-		if result.fits++; c.evidence > 0 && (r.offsets != nil || c.start == expected) {
+		result.fits++
+		if c.evidence > 0 && (r.offsets != nil || c.start == expected) {
 			result.parsed++
 		}
 		result.evidence += c.evidence
@@ -209,7 +215,7 @@ func (t *table) convincing(tried trial) bool {
 	}
 	pictures, next, count := 0, tried.base, min(sampleSize, len(t.headers))
 	for i := range count {
-		c, ok := t.place(tried.reading, tried.base, i, &next)
+		c, ok := t.celAt(tried.reading, tried.base, i, &next)
 		switch {
 		case !ok:
 		case c.packed && whole && c.evidence > 0:
@@ -228,7 +234,7 @@ func (t *table) tiles(tried trial) bool {
 	const fewest, palette = 3, 72
 	var next, tight, loose int
 	for i := range min(sampleSize, len(t.headers)) {
-		if c, ok := t.place(tried.reading, tried.base, i, &next); ok && c.packed && tried.rooms[i] != unbounded {
+		if c, ok := t.celAt(tried.reading, tried.base, i, &next); ok && c.packed && tried.rooms[i] != unbounded {
 			if tried.rooms[i]-(c.end-c.start) <= palette {
 				tight++
 			} else {
@@ -241,9 +247,10 @@ func (t *table) tiles(tried trial) bool {
 
 // adopt claims all the cels that fit a trial.
 func (t *table) adopt(best trial) *group {
-	g, next := &group{stride: t.stride, base: best.base, relative: best.relative, ccbPointers: best.column == ccbSource}, best.base
+	g := &group{stride: t.stride, base: best.base, relative: best.relative, ccbPointers: best.column == ccbSource}
+	next := best.base
 	for i, h := range t.headers {
-		if c, ok := t.place(best.reading, best.base, i, &next); ok {
+		if c, ok := t.celAt(best.reading, best.base, i, &next); ok {
 			c.record, c.number, h.used = t.records[i], i, true
 			g.cels = append(g.cels, &c)
 		}

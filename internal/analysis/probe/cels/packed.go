@@ -203,8 +203,10 @@ func (s *search) steady(c *cel) bool {
 	var alike, drawn, before int
 	for at := c.rows; at < c.end; {
 		r := s.row(at, c.depth(), 0)
-		if at += r.size; r.draws {
-			if drawn++; similar(r.width, before) {
+		at += r.size
+		if r.draws {
+			drawn++
+			if similar(r.width, before) {
 				alike++
 			}
 			before = r.width

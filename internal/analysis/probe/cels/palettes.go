@@ -12,7 +12,7 @@ type colouring struct {
 	*group
 	wanting []*cel // the coded cels that have no palette yet
 	sample  []*cel
-	places  []int // where a pool may start
+	offsets []int // where a pool may start
 
 	best  func(*cel) int // gives each cel's palette, or nowhere
 	score float64

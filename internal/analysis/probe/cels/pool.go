@@ -27,7 +27,8 @@ func (k *colouring) fromPool() {
 	}
 	inOrder, count := make([]int, len(k.cels)), 0
 	for i, c := range k.cels {
-		if inOrder[i] = -1; c.coded() {
+		inOrder[i] = -1
+		if c.coded() {
 			inOrder[i], count = count, count+1
 		}
 	}
@@ -63,17 +64,17 @@ func (k *colouring) oneForAll() {
 // starts returns the unclaimed places where a pool may start: those whose first words are no table's.
 func (k *colouring) starts() []int {
 	const most = 4096
-	if k.places != nil {
-		return k.places
+	if k.offsets != nil {
+		return k.offsets
 	}
-	k.places = []int{}
+	k.offsets = []int{}
 	first, last := k.cels[0], k.cels[len(k.cels)-1]
 	for at := range k.freeNear(min(first.start, last.start), max(first.end, last.end), nearbyWords) {
-		if len(k.places) < most && (k.word(at) > 0xFFFF || k.edge(at-4) || k.word(at+4) > 0xFFFF && k.word(at+8) > 0xFFFF) {
-			k.places = append(k.places, at)
+		if len(k.offsets) < most && (k.word(at) > 0xFFFF || k.edge(at-4) || k.word(at+4) > 0xFFFF && k.word(at+8) > 0xFFFF) {
+			k.offsets = append(k.offsets, at)
 		}
 	}
-	return k.places
+	return k.offsets
 }
 
 // luck is the smoothness that the best of many places gains by chance.
@@ -170,15 +171,15 @@ func (k *colouring) byNumber(numbers []int, bonus float64) {
 // considerPath gives the users of each number their place along a path.
 func (k *colouring) considerPath(end *path, users [][]*cel, bonus float64) {
 	const freedom = 0.005 // so that a pool of equal palettes wins a tie
-	places, start := make(map[*cel]int), end
+	offsets, start := make(map[*cel]int), end
 	for n, p := len(users)-1, end; p != nil; n, p = n-1, p.before {
 		for _, c := range users[n] {
-			places[c] = p.at
+			offsets[c] = p.at
 		}
 		start = p
 	}
 	rule := func(c *cel) int {
-		if at, placed := places[c]; placed {
+		if at, placed := offsets[c]; placed {
 			return at
 		}
 		return nowhere
@@ -189,9 +190,9 @@ func (k *colouring) considerPath(end *path, users [][]*cel, bonus float64) {
 // eachItsSmoothest is for a pool that nothing explains. The cels vote on where its palettes start, and each takes the best.
 func (k *colouring) eachItsSmoothest() {
 	const size, convincing, overfit = 64, 0.3, 0.15
-	smoothest := func(c *cel, places []int) (best int) {
+	smoothest := func(c *cel, offsets []int) (best int) {
 		best, most := nowhere, convincing
-		for _, at := range places {
+		for _, at := range offsets {
 			if score := k.smoothness(c, at); score > most {
 				best, most = at, score
 			}

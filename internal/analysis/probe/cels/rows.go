@@ -157,7 +157,11 @@ func (s *search) readRows(c *cel, width int) bool {
 	if drawn == 0 && c.signal != Table {
 		return false
 	}
-	c.packed, c.end, c.overlaps, c.evidence, c.width = true, at, overlaps, max(evidence-doubts, 0), max(widest, width, 1)
+	c.packed = true
+	c.end = at
+	c.overlaps = overlaps
+	c.evidence = max(evidence-doubts, 0)
+	c.width = max(widest, width, 1)
 	return true
 }
 

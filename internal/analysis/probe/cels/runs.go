@@ -69,7 +69,8 @@ func (s *search) steadyLengths(at, size int) bool {
 		return false
 	}
 	for range 3 {
-		if at += 4 * (words + 2); at >= s.size {
+		at += 4 * (words + 2)
+		if at >= s.size {
 			return false
 		}
 		next := length(at)

@@ -113,7 +113,8 @@ func (s *search) freeNear(from, to, count int) iter.Seq[int] {
 			}
 			for at := max(start, 0); at < min(end, s.size-3) && left > 0; at += 4 {
 				if !s.claimed.has(at) {
-					if left--; !yield(at) {
+					left--
+					if !yield(at) {
 						return false
 					}
 				}

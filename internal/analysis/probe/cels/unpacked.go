@@ -110,7 +110,8 @@ func (s *search) usualGap(headers []*header, packed []*cel) func(*header) int {
 	packed = spread(slices.DeleteFunc(slices.Clone(packed), func(c *cel) bool { return c.signal != headers[0].signal }), sample)
 	limits := make([]int, count) // where the next header starts at the latest
 	for n := range limits {
-		if limits[n] = s.size; n*len(headers)/count+1 < len(headers) {
+		limits[n] = s.size
+		if n*len(headers)/count+1 < len(headers) {
 			next := headers[n*len(headers)/count+1]
 			limits[n] = append(s.flagsBefore(next.at), next.at)[0]
 		}

@@ -58,9 +58,9 @@ func (s *search) namedChains() {
 			return
 		}
 		r := rows{origins: []span{{at, s.nameEnd(at, kind)}}, names: &kind}
-		for place := -24; place <= 24 && !s.stopped(); place++ {
-			for _, f := range [...]field{{at: place, width: 4}, {at: place, width: 4, big: true}, {at: place, width: 2}} {
-				if size := s.cell(&r, 0, f); place < 0 && f.end() > 0 || size == 0 || size > s.data.size {
+		for offset := -24; offset <= 24 && !s.stopped(); offset++ {
+			for _, f := range [...]field{{at: offset, width: 4}, {at: offset, width: 4, big: true}, {at: offset, width: 2}} {
+				if size := s.cell(&r, 0, f); offset < 0 && f.end() > 0 || size == 0 || size > s.data.size {
 					continue
 				}
 				for fixed := max(f.end(), -f.at, kind.lengthBack); fixed <= mostFixed; fixed++ {
@@ -88,11 +88,11 @@ func (s *search) hop(c columns, at int64) {
 				break
 			}
 		}
-		place := origin.to + int64(c.size.at)
+		offset := origin.to + int64(c.size.at)
 		if c.size.at < 0 {
-			place = at + int64(c.size.at)
+			offset = at + int64(c.size.at)
 		}
-		size := s.index.number(place, c.size)
+		size := s.index.number(offset, c.size)
 		if origin.to+size > s.data.size+64 || size+step < int64(c.size.width) {
 			break
 		}
@@ -100,7 +100,8 @@ func (s *search) hop(c columns, at int64) {
 			tiny++
 		}
 		padded = padded || size%c.align != 0
-		s.origins, s.column = append(s.origins, origin), append(s.column, extent{start: origin.to, size: size, record: len(s.column)})
+		s.origins = append(s.origins, origin)
+		s.column = append(s.column, extent{start: origin.to, size: size, record: len(s.column)})
 		at = origin.to + roundUp(size, c.align) + step
 	}
 	// Zeros at the end of the file read as empty members.
@@ -152,7 +153,8 @@ func (s *search) weighChain(c columns, origins []span, hops []extent) {
 		if !inside || r.lead < max(-c.size.at, 0) || r.start < 0 || slices.Contains(afters[:i], after) {
 			continue
 		}
-		if r.tail = edgeOpen; slices.Contains(exact, after) {
+		r.tail = edgeOpen
+		if slices.Contains(exact, after) {
 			r.tail = edgeExact
 		}
 		s.placeChain(&r, hops, names, changes)
@@ -164,7 +166,8 @@ func (s *search) placeChain(r *reading, hops []extent, names []nameField, change
 	// A size that counts its own header leaves the member what follows the size.
 	r.gap = max(int64(r.size.end())-after, 0)
 	for _, e := range hops {
-		if e.start, e.size = e.start+after+r.gap, e.size-r.gap; e.size < 0 || e.end() > s.data.size {
+		e.start, e.size = e.start+after+r.gap, e.size-r.gap
+		if e.size < 0 || e.end() > s.data.size {
 			return
 		}
 		r.extents = append(r.extents, e)
@@ -207,14 +210,16 @@ func (s *search) placeChain(r *reading, hops []extent, names []nameField, change
 	if w := s.declared(int64(count), r); w.present() {
 		r.frame = frame{count: w, bits: min(2+2*log2(count), 12)}
 	}
-	if r.bits += r.frame.bits; r.bits < leastBits/2 {
+	r.bits += r.frame.bits
+	if r.bits < leastBits/2 {
 		return
 	}
 	r.testimony = s.testify(&r.columns, slices.DeleteFunc(slices.Clone(spread(r.extents, sampleSize)), func(e extent) bool { return e.size < 4 }))
 	if r.tail != edgeExact {
 		r.testimony.bits = min(r.testimony.bits, 10) // a piece of the header would make members start alike too
 	}
-	if r.bits += r.testimony.bits; r.bits >= leastBits {
+	r.bits += r.testimony.bits
+	if r.bits >= leastBits {
 		r.rows = &rows{stride: r.rows.stride, names: r.rows.names, origins: slices.Clone(r.rows.origins)}
 		s.dropMap(r)
 		s.keep(r)
@@ -229,15 +234,15 @@ func (s *search) headerLikeness(r *reading) (bits float64) {
 	largest := slices.MaxFunc(r.extents, bySize).size
 	smallest := slices.MinFunc(r.extents, bySize).size
 	// Each control lies in some member, at the phase of its header.
-	var places [controls]int64
-	for i := range places {
+	var offsets [controls]int64
+	for i := range offsets {
 		e := sample[i%len(sample)]
-		places[i] = r.rows.origin(e.record).to + (e.end()-r.rows.origin(e.record).to)*int64(1+i/len(sample))/int64(2+controls/len(sample))&^3
+		offsets[i] = r.rows.origin(e.record).to + (e.end()-r.rows.origin(e.record).to)*int64(1+i/len(sample))/int64(2+controls/len(sample))&^3
 	}
 	rarity := func(at int, f field, passes func(int64) bool) float64 {
 		passed := 0.5
-		for _, place := range places {
-			if passes(s.data.number(place+int64(at), f)) {
+		for _, offset := range offsets {
+			if passes(s.data.number(offset+int64(at), f)) {
 				passed++
 			}
 		}

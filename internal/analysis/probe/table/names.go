@@ -91,7 +91,8 @@ func (s *search) nameColumn(r *rows, sample []extent, at, room int) (name nameFi
 		text := stored[:printable(stored)]
 		s.work -= int64(4 + len(text)/2)
 		if len(text) == 0 || weighName(text) < 0 || text[0] == ' ' {
-			if missing++; missing > 1+len(sample)/8 {
+			missing++
+			if missing > 1+len(sample)/8 {
 				return name, false
 			}
 			continue
@@ -214,7 +215,8 @@ func (s *search) findNameList(r *reading) (list nameList) {
 		if list.stride > 0 && s.readNames(&list, count, limit(at)) {
 			return list
 		}
-		if list.stride = 0; s.readNames(&list, count, limit(at)) {
+		list.stride = 0
+		if s.readNames(&list, count, limit(at)) {
 			return list
 		}
 	}

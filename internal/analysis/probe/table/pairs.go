@@ -87,7 +87,8 @@ func (s *search) fits(c *columns, rooms []extent) bool {
 			sizes[i], hits, least = size, hits+1, min(least, slack)
 			filled, roomy = filled+size, roomy+size+slack
 		case size != 0:
-			if misses++; 2*misses > len(rooms) || misses == 3 && hits == 0 {
+			misses++
+			if 2*misses > len(rooms) || misses == 3 && hits == 0 {
 				return false
 			}
 		}
@@ -165,11 +166,11 @@ func (s *search) pair(c columns, run cut) bool {
 	d := draft{columns: c, all: all, core: core}
 	d.sorted = slices.DeleteFunc(sorted, func(e extent) bool { return all[e.record-first].stray })
 	d.cuts = s.cutsOf(&d, valid, cleanPart(d.in(core), linked[core.lo-first:]))
-	placed := s.place(&d)
-	if placed && repeatable {
+	kept := s.place(&d)
+	if kept && repeatable {
 		s.paired[key] = span{c.rows.at(core.lo, 0), c.rows.at(core.hi, 0)}
 	}
-	return placed
+	return kept
 }
 
 func (s *search) extentOf(c *columns, record int) extent {
@@ -202,13 +203,15 @@ func (s *search) grow(c *columns, run cut) (all []extent) {
 				return
 			case c.rows.loose:
 			case e.stray:
-				if strays++; strays > 4 {
+				strays++
+				if strays > 4 {
 					return
 				}
 			case e.size < 4 || e.start == last.start:
 				dull++
 			default:
-				if total += e.size; total > 2*s.data.size {
+				total += e.size
+				if total > 2*s.data.size {
 					return
 				}
 				dull, strays, last = 0, 0, e
@@ -264,149 +267,4 @@ func (s *search) takeSpare(c *columns, all []extent) bool {
 		}
 	}
 	return false
-}
-
-// markLinks finds the records whose members end where another starts, or start where another ends.
-func markLinks(c *columns, sorted []extent, first, count int) []bool {
-	linked := make([]bool, count)
-	for i, e := range sorted {
-		next := startsAt(sorted, c.after(e))
-		if next < 0 && i+1 < len(sorted) {
-			if slack := sorted[i+1].start - e.end(); slack >= 0 && slack <= nearGap && 4*slack < min(e.size, sorted[i+1].size) {
-				next = i + 1
-			}
-		}
-		if next >= 0 {
-			linked[e.record-first], linked[sorted[next].record-first] = true, true
-		}
-	}
-	for i, e := range sorted {
-		if i > 0 && e.start == sorted[i-1].start && e.size == sorted[i-1].size && linked[sorted[i-1].record-first] {
-			linked[e.record-first] = true
-		}
-	}
-	return linked
-}
-
-// markStrays rules out the records that touch no member and overlap one that does.
-func markStrays(c *columns, all, sorted []extent, linked []bool) {
-	first := all[0].record
-	firm := slices.DeleteFunc(slices.Clone(sorted), func(e extent) bool { return !linked[e.record-first] })
-	for _, e := range sorted {
-		if !linked[e.record-first] {
-			i := sort.Search(len(firm), func(i int) bool { return firm[i].start >= e.end() })
-			// A folder's numbers may pass for a member in the header.
-			table := c.rows.at(e.record, 0)
-			inHeader := e.start < table && len(firm) > 0 && firm[0].start > table
-			all[e.record-first].stray = inHeader || i > 0 && firm[i-1].end() > e.start || c.rows.loose && e.size < 256
-		}
-	}
-}
-
-// coreOf returns the records from the first linked one to the last, and how much further those could be members too.
-func coreOf(all []extent, linked []bool, run cut, loose bool) (core, valid cut) {
-	first := all[0].record
-	middle := min((run.lo+run.hi)/2-first, len(all)-1)
-	for middle > 0 && !linked[middle] {
-		middle--
-	}
-	if !linked[middle] {
-		if middle = slices.Index(linked, true); middle < 0 {
-			return core, valid
-		}
-	}
-	reach := func(direction int) (lastLinked, lastValid int) {
-		strays := 0
-		for i := middle; i >= 0 && i < len(all) && (strays <= 4 || loose); i += direction {
-			switch {
-			case linked[i]:
-				lastLinked, lastValid, strays = i, i, 0
-			case all[i].stray:
-				strays++
-			case strays == 0:
-				lastValid = i
-			}
-		}
-		return lastLinked + first, lastValid + first
-	}
-	core.lo, valid.lo = reach(-1)
-	core.hi, valid.hi = reach(1)
-	core.hi, valid.hi = core.hi+1, valid.hi+1
-	return core, valid
-}
-
-// cleanPart returns the stretch without strays that holds the most. What lies beyond a stray may be another table.
-func cleanPart(records []extent, linked []bool) (best cut) {
-	var part cut
-	var held, most int64
-	for i, e := range records {
-		if e.stray {
-			held = 0
-		} else if linked[i] {
-			if held == 0 {
-				part.lo = e.record
-			}
-			if held, part.hi = held+e.size, e.record+1; held > most {
-				best, most = part, held
-			}
-		}
-	}
-	return best
-}
-
-// tilesAnotherFile reports whether the records go on in step past the file's end, as those of an index alone do.
-func (s *search) tilesAnotherFile(c *columns, last extent) bool {
-	next, further := s.extentOf(c, last.record+1), s.extentOf(c, last.record+2)
-	return next.end() > s.data.size && next.size > 0 && next.start == c.after(last) && further.start == c.after(next)
-}
-
-// tile weighs how well the members of a cut follow each other.
-func (d *draft) tile(c cut) (t tiling) {
-	t.ends = cut{c.hi, c.lo}
-	sizes := make(map[int64]bool)
-	var last extent
-	var lastSize int64
-	grain := max(d.align, grainOf(spread(d.sorted, 16))) // the zeros that all sizes end in prove nothing
-	for _, e := range d.sorted {
-		if e.record < c.lo || e.record >= c.hi {
-			continue
-		}
-		t.ends = cut{min(t.ends.lo, e.record), max(t.ends.hi, e.record)}
-		if t.distinct > 0 && e.start == last.start && e.size == last.size {
-			continue
-		}
-		switch slack := e.start - t.high; {
-		case t.distinct == 0:
-			t.low = e.start
-		case slack < 0:
-			t.overlaps++
-			t.filled += max(slack, -e.size)
-		case e.start == d.after(last):
-			worth := min(max(log2(last.size/grain), 1), 10)
-			if last.size == lastSize {
-				worth = 0.25 // any row of equal things is like this
-			} else if sizes[last.size] {
-				worth = min(worth, 2)
-			} else if len(sizes) < 64 {
-				sizes[last.size] = true
-			}
-			t.links, t.tilingBits, t.filled, lastSize = t.links+1, t.tilingBits+worth, t.filled+slack, last.size
-		case slack <= max(nearGap, d.align) && slack < last.size:
-			t.tilingBits, t.filled = t.tilingBits+min(log2(last.size/(slack+1))/2, 3), t.filled+slack
-		default:
-			t.tilingBits -= 3
-			if slack > t.hole.to-t.hole.from {
-				t.hole = span{t.high, e.start}
-			}
-		}
-		t.distinct, t.filled, t.high, last = t.distinct+1, t.filled+e.size, max(t.high, e.end()), e
-	}
-	for _, e := range d.in(c) {
-		if e.stray && !d.rows.loose {
-			t.strays++
-		}
-	}
-	t.tilingBits += 4 * log2(t.links) // which offsets alone earn too
-	t.tilingBits -= 12*float64(t.overlaps) + 5*float64(t.strays) + 3*log2(c.count()/max(t.distinct, 1)) + log2(d.align)/2 + log2(1+d.gap)
-	return t
 }

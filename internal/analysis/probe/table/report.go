@@ -41,7 +41,7 @@ func (r *reading) shape() string {
 	if r.chain {
 		return "a header before each member"
 	}
-	columns, place := "offsets and sizes", "first"
+	columns, where := "offsets and sizes", "first"
 	switch {
 	case !r.size.present():
 		columns = "offsets only"
@@ -51,11 +51,11 @@ func (r *reading) shape() string {
 		columns = "starts and ends"
 	}
 	if r.apart() {
-		place = "in " + r.indexName
+		where = "in " + r.indexName
 	} else if r.base+r.low < r.end {
-		place = "last"
+		where = "last"
 	}
-	return fmt.Sprintf("%s, table %s", columns, place)
+	return fmt.Sprintf("%s, table %s", columns, where)
 }
 
 func (r *reading) evidence() (notes []string) {

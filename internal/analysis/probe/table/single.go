@@ -142,7 +142,8 @@ func (s *search) sizesAlone(r *rows, f field, run cut) {
 		if size >= 16 && size != last {
 			changes++
 		}
-		if last = size; sums[0]+size > s.data.size || count > 16+8*changes {
+		last = size
+		if sums[0]+size > s.data.size || count > 16+8*changes {
 			return
 		}
 		s.work--
@@ -185,7 +186,8 @@ func (s *search) layOut(c columns, records cut) {
 	var at int64
 	for n := records.lo; n < records.hi; n++ {
 		e := extent{start: at, size: s.cell(c.rows, n, c.size), record: n}
-		if d.all, at = append(d.all, e), c.after(e); e.full() {
+		d.all, at = append(d.all, e), c.after(e)
+		if e.full() {
 			d.sorted = append(d.sorted, e)
 		}
 	}

@@ -322,7 +322,8 @@ func (w *scribe) hops() {
 	}
 	w.open("if size%s:", w.orName())
 	w.line("member(%s.take(%s), %s)", from, plus("size", -w.gap), w.memberName())
-	if w.depth--; w.align > 1 {
+	w.depth--
+	if w.align > 1 {
 		w.line("%s.align(%d)", from, w.align)
 	}
 	if from != "f" {

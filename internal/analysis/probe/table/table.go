@@ -158,7 +158,8 @@ func (shared *inference) run(searches []*search) {
 	for _, phase := range []func(*search){(*search).widePairs, (*search).headers, (*search).oddPairs, (*search).loneColumns} {
 		for _, s := range searches {
 			phase(s)
-			if s.lookAgain(); len(shared.found) > 0 && shared.found[0].isStrong() {
+			s.lookAgain()
+			if len(shared.found) > 0 && shared.found[0].isStrong() {
 				return
 			}
 		}
@@ -282,7 +283,8 @@ func (s *search) keep(r *reading) {
 	}
 	slices.SortStableFunc(s.found, byBits)
 	s.found = s.found[:min(len(s.found), kept)]
-	if s.decided = s.found[0].leavesNoDoubt(); s.found[0] == r && r.bits > 100 {
+	s.decided = s.found[0].leavesNoDoubt()
+	if s.found[0] == r && r.bits > 100 {
 		s.allow(r.distinct)
 	}
 }

@@ -127,7 +127,8 @@ func (s *search) rowsOfNames(from, to int64) []*rows {
 				// A longer record than the true one only loses the first letters of its names.
 				count := len(r.origins)
 				cutsNames := kind.lengthBack == 0 && previous+min(previous/4, 3) >= count
-				if previous = max(previous, count); count >= 3 && !cutsNames && s.areNames(r) && !slices.ContainsFunc(found, r.isLike) {
+				previous = max(previous, count)
+				if count >= 3 && !cutsNames && s.areNames(r) && !slices.ContainsFunc(found, r.isLike) {
 					found = append(found, r)
 					s.allow(count / 4)
 				}
@@ -230,7 +231,8 @@ func (s *search) looseNames(from int64, kind nameKind) (names []span) {
 		}
 		text := s.index.bytes(at, int(end-at))
 		if worth := weighName(text[:printable(text)]); worth >= 1 {
-			if names = append(names, span{at, end}); worth >= 4 {
+			names = append(names, span{at, end})
+			if worth >= 4 {
 				last = end
 			}
 			at = end - 1

@@ -107,10 +107,10 @@ func (s *search) weighOwnSizes(members []extent) float64 {
 
 // likeness weighs how much the four bytes at some place of each member are like those of another.
 // It also counts the members that are alike in two bytes or more, and those among them that have a tag of letters there.
-func (s *search) likeness(members []extent, place func(extent) int64) (total float64, alike, tagged int) {
+func (s *search) likeness(members []extent, offsetOf func(extent) int64) (total float64, alike, tagged int) {
 	var heads [sampleSize]uint32
 	for i, e := range members {
-		heads[i] = uint32(s.data.number(place(e), field{width: 4, big: true}))
+		heads[i] = uint32(s.data.number(offsetOf(e), field{width: 4, big: true}))
 	}
 	for i, head := range heads[:len(members)] {
 		if head == head>>24*0x01010101 {
@@ -125,7 +125,8 @@ func (s *search) likeness(members []extent, place func(extent) int64) (total flo
 		worth, letters := -1.0, 0
 		for k := range common {
 			b := byte(head >> (24 - 8*k))
-			if worth += 0.5; b != 0 && b != 0xFF {
+			worth += 0.5
+			if b != 0 && b != 0xFF {
 				worth += 1.25
 			}
 			if letters == k && (b >= 'A' && b <= 'Z' || k > 0 && isNameByte(b)) {
@@ -164,7 +165,8 @@ func (s *search) weighPadding(c *columns, members []extent, t *testimony) (worth
 			}
 		case next <= end:
 		case !s.data.blank(end, next) || next == end+1 && !isFiller(s.data.bytes(end, 1)):
-			if worth--; !c.offset.present() {
+			worth--
+			if !c.offset.present() {
 				worth -= 2
 			}
 		case !s.data.blank(end-1, next):

@@ -143,7 +143,8 @@ func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (reco
 			start := offset - address*w.label.blockSize + r.Pos()
 			from := r.Pos()
 			rec := readRecord(r)
-			if w.recorded += r.Pos() - from; w.recorded > file.Size() {
+			w.recorded += r.Pos() - from
+			if w.recorded > file.Size() {
 				return records, fault.DamagedAt("directory block", offset, "the directories overlap, and hold more than the volume")
 			}
 			rec.directory, rec.offset = at.copies, start

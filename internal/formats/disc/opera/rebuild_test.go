@@ -182,7 +182,8 @@ func raw(disc []byte, layout cdsector.Layout) (image []byte) {
 
 func TestRawImagesEqualPlainOnesUnderAnyEdits(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
-	for _, layout := range []cdsector.Layout{cdsector.Mode1, cdsector.Mode2, {Stride: 2352, Offset: 24, Length: block}, {Stride: 2448, Offset: 16, Length: block}} {
+	for _, layout := range []cdsector.Layout{cdsector.Mode1, cdsector.Mode2,
+		{Stride: 2352, Offset: 24, Length: block}, {Stride: 2448, Offset: 16, Length: block}} {
 		disc := retail()
 		for round := range 4 {
 			changed := make(map[int][]byte)

@@ -43,7 +43,8 @@ func TestNames(t *testing.T) {
 	if Names.Probe(src).Score == 0 || facts["hash_rule"] != "whole-words" || facts["hashes_confirmed"] != 2 || rows[0][1] != "2A39723E" {
 		t.Errorf("the facts are %v, and the rows %v", facts, rows)
 	}
-	if got := testkit.Must(members(testkit.Source("bigfile", three, "names=x, paralli/carton1b.par"))); got[0].Label != "paralli/carton1b.par" || got[1].Label != "" {
+	if got := testkit.Must(members(testkit.Source("bigfile", three, "names=x, paralli/carton1b.par"))); got[0].Label != "paralli/carton1b.par" ||
+		got[1].Label != "" {
 		t.Errorf("the members are %+v", got)
 	}
 }
@@ -67,7 +68,8 @@ func TestPack(t *testing.T) {
 	if got := testkit.Must(testkit.Pack(Format, []format.Member{file("002/001"), file("1.bin")})).Data; !bytes.Equal(got, want) {
 		t.Errorf("the table is %x, and the size %d", got[:40], len(got))
 	}
-	if got := testkit.Must(testkit.Pack(Format, []format.Member{file("paralli/carton1b.par")})).Data; !bytes.HasPrefix(got[2048+16:], testkit.Bytes(0x2A39723E)) {
+	if got := testkit.Must(testkit.Pack(Format, []format.Member{file("paralli/carton1b.par")})).Data; !bytes.HasPrefix(got[2048+16:],
+		testkit.Bytes(0x2A39723E)) {
 		t.Error("a named member's id is not its hash")
 	}
 	_, err := testkit.Pack(Format, []format.Member{file("001"), file("003")})

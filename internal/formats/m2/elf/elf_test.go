@@ -59,7 +59,8 @@ func TestPlainAndCompressedGiveTheSame(t *testing.T) {
 		if Format.Probe(src).Score != format.Certain {
 			t.Error("it is not recognised")
 		}
-		want := testkit.Row{Values: map[string]any{"compressed": compressed, "name": "tiny", "entry": 4, "imports": []string{"kernel", "game"}, "exports": 2, "relocations": 5}}
+		want := testkit.Row{Values: map[string]any{"compressed": compressed, "name": "tiny",
+			"entry": 4, "imports": []string{"kernel", "game"}, "exports": 2, "relocations": 5}}
 		want.Compare(t, testkit.Must(Format.Describe(src)), "compressed", "name", "entry", "imports", "exports", "relocations")
 		var got bytes.Buffer
 		if member := testkit.Must(Format.Members(src))[3]; member.CopyTo(&got) != nil || !bytes.Equal(got.Bytes(), text) {

@@ -163,12 +163,12 @@ func (l *linker) nameSymbols() {
 			}
 		}
 	}
-	for number, place := range l.exports {
+	for number, export := range l.exports {
 		routine, kind := exported(module{l.module, "export"}, uint32(number)), program.Unsure
 		if routine.Signature != "" {
 			kind = program.Function
 		}
-		add(routine, place>>24, place&0xFFFFFF, kind)
+		add(routine, export>>24, export&0xFFFFFF, kind)
 	}
 }
 
@@ -188,8 +188,8 @@ var systemRoutines = sync.OnceValue(func() map[string]string {
 	return signatures
 })
 
-// place gives an import an address.
-func (l *linker) place(routine program.Routine, kind elf.R_PPC) uint32 {
+// addressOf gives an import an address.
+func (l *linker) addressOf(routine program.Routine, kind elf.R_PPC) uint32 {
 	if l.placed[routine.Name] == 0 {
 		size := uint32(4)
 		if kind != elf.R_PPC_REL24 && routine.Signature == "" && l.next < importsEnd {
@@ -213,7 +213,7 @@ func (l *linker) resolve(table *section, info uint32) (uint32, elf.R_PPC) {
 		return l.base(info >> 8), kind
 	case byImport:
 		if index := int(info >> 24); index < len(l.imports) {
-			return l.place(exported(l.imports[index], info>>8&0xFFFF), kind), kind
+			return l.addressOf(exported(l.imports[index], info>>8&0xFFFF), kind), kind
 		}
 		return 0, kind
 	}
@@ -222,7 +222,7 @@ func (l *linker) resolve(table *section, info uint32) (uint32, elf.R_PPC) {
 	if ok && l.base(s.section) != 0 {
 		return l.base(s.section) + s.value, kind
 	} else if s.name != "" {
-		return l.place(program.Routine{Name: s.name, Signature: systemRoutines()[s.name]}, kind), kind
+		return l.addressOf(program.Routine{Name: s.name, Signature: systemRoutines()[s.name]}, kind), kind
 	}
 	return 0, kind
 }

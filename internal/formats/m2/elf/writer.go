@@ -75,7 +75,8 @@ func (r *rebuilding) follow(offset, size *uint32) {
 	if newSize, changed := r.newSize[end]; changed {
 		newEnd = uint32(r.Moved(int64(end-r.oldSize[end]))) + newSize
 	}
-	if *offset = uint32(r.Moved(int64(*offset))); *size > 0 {
+	*offset = uint32(r.Moved(int64(*offset)))
+	if *size > 0 {
 		*size = newEnd - *offset
 	}
 }

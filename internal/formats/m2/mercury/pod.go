@@ -112,7 +112,8 @@ func (p *pod) readStrips(r *binio.Reader) {
 		default:
 			last, reversed = [3]corner{last[1], last[2], next}, !reversed
 		}
-		if length++; length < 3 {
+		length++
+		if length < 3 {
 			continue
 		}
 		t := triangle{last, texture}

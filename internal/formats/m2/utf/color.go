@@ -28,15 +28,15 @@ func (t *texture) shownSize(level int) (width, height int) {
 func (t *texture) texels(src *format.Source, level int) (texels []texel.Texel, err error) {
 	width, height := t.size(level)
 	const mostBytes = 8 // of a texel in a run of its own; levels that share a large span must not each read all of it
-	place := t.levels[level].first(mostBytes * (int64(width)*int64(height) + 1))
-	if err := src.Limits().CheckMemory("a level", place.size); err != nil {
+	stored := t.levels[level].first(mostBytes * (int64(width)*int64(height) + 1))
+	if err := src.Limits().CheckMemory("a level", stored.size); err != nil {
 		return nil, err
 	}
 	for n, l := range t.levels {
 		src.Explain(fmt.Sprint("texels of level ", n), l.offset, l.size)
 	}
-	data := make([]byte, place.size)
-	if err := binio.ReadFull(src, data, place.offset); err != nil {
+	data := make([]byte, stored.size)
+	if err := binio.ReadFull(src, data, stored.offset); err != nil {
 		return nil, err
 	}
 	if t.runs != nil {
@@ -45,7 +45,7 @@ func (t *texture) texels(src *format.Source, level int) (texels []texel.Texel, e
 		texels = t.format.Unpack(data, width*height)
 	}
 	if len(texels) < width*height {
-		err = fault.DamagedAt("texels", place.offset, "level %d ends after %d of its %d x %d", level, len(texels), width, height)
+		err = fault.DamagedAt("texels", stored.offset, "level %d ends after %d of its %d x %d", level, len(texels), width, height)
 	}
 	return texels, err
 }

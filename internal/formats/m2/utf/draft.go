@@ -92,7 +92,9 @@ func (d *draft) deriveLevels() {
 		if !slices.Contains(above.stale, true) {
 			return
 		}
-		l.wanted, l.stale, l.derived = image.NewNRGBA(image.Rect(0, 0, width, height)), make([]bool, len(l.texels)), true
+		l.wanted = image.NewNRGBA(image.Rect(0, 0, width, height))
+		l.stale = make([]bool, len(l.texels))
+		l.derived = true
 		for i := range l.texels {
 			corner := i/width*4*width + i%width*2
 			var four [4]color.NRGBA
@@ -109,7 +111,11 @@ func mean(four [4]color.NRGBA) color.NRGBA {
 	var r, g, b, a, total int
 	for _, c := range four {
 		weight := 0x100*int(c.A) + 1
-		r, g, b, a, total = r+weight*int(c.R), g+weight*int(c.G), b+weight*int(c.B), a+int(c.A), total+weight
+		r += weight * int(c.R)
+		g += weight * int(c.G)
+		b += weight * int(c.B)
+		a += int(c.A)
+		total += weight
 	}
 	return color.NRGBA{uint8((r + total/2) / total), uint8((g + total/2) / total), uint8((b + total/2) / total), uint8((a + 2) / 4)}
 }

@@ -64,9 +64,9 @@ type texture struct {
 	indexOffset   uint8
 }
 
-func newForm(place span) *form {
+func newForm(stored span) *form {
 	white := texel.FromWord(0x7FFFFFFF)
-	return &form{span: place, chunks: make(map[string]span), constants: [2]texel.Texel{white, white}}
+	return &form{span: stored, chunks: make(map[string]span), constants: [2]texel.Texel{white, white}}
 }
 
 func (t *texture) size(level int) (width, height int) {

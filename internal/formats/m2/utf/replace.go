@@ -1,14 +1,12 @@
 package utf
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
 	"image"
 	"slices"
 
-	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/fit"
@@ -77,18 +75,18 @@ func openDraft(src *format.Source, budget *fault.PixelBudget, t *texture) (*draf
 			d.planned[n].texels, err = t.texels(src, n)
 		}
 	}
-	return d, cmp.Or(err, t.checkPlaces())
+	return d, cmp.Or(err, t.checkSpans())
 }
 
-// checkPlaces refuses levels that lie on the table of their offsets, which writing them would destroy.
-func (t *texture) checkPlaces() error {
+// checkSpans refuses levels that lie on the table of their offsets, which writing them would destroy.
+func (t *texture) checkSpans() error {
 	tableEnd := t.chunks["M2TD"].offset + 4 + 4*int64(len(t.levels))
 	if t.old {
 		tableEnd = oldRunsPointer + 8 + 4*int64(len(t.levels))
 	}
-	for n, place := range t.levels {
-		if !t.page && place.offset < tableEnd {
-			return fault.DamagedAt("texels", place.offset, "level %d lies inside a header", n)
+	for n, stored := range t.levels {
+		if !t.page && stored.offset < tableEnd {
+			return fault.DamagedAt("texels", stored.offset, "level %d lies inside a header", n)
 		}
 	}
 	return nil
@@ -143,7 +141,8 @@ func (d *draft) take(w *format.Writing, c change) error {
 		if err := d.resize(c.picture.Bounds().Size()); err != nil {
 			return err
 		}
-		if d.checkMemory(w); d.chunks["M2LR"].size > 0 {
+		d.checkMemory(w)
+		if d.chunks["M2LR"].size > 0 {
 			w.Warn("its load rectangles are still those of the old size")
 		}
 	}
@@ -205,19 +204,20 @@ func (d *draft) patch(w *format.Writing, p *patcher, was *texture) error {
 	if d.resized {
 		p.replace(span{d.shapeAt, 4}, binary.BigEndian.AppendUint32(nil, uint32(d.width<<16|d.height)))
 	}
-	for n, place := range was.levels {
+	for n, stored := range was.levels {
 		if width, height := was.size(n); d.runs == nil {
-			place = place.first(d.format.Size(int64(width) * int64(height)))
+			stored = stored.first(d.format.Size(int64(width) * int64(height)))
 		}
-		spare := place.size - int64(len(data[n]))
+		spare := stored.size - int64(len(data[n]))
 		switch {
 		case data[n] == nil:
 		case d.page && spare < 0:
-			return fault.DoesNotFit("level %d compresses to %d bytes, and the page has room for %d; larger areas of one colour make it fit", n, len(data[n]), place.size)
+			return fault.DoesNotFit("level %d compresses to %d bytes, and the page has room for %d; larger areas of one colour make it fit",
+				n, len(data[n]), stored.size)
 		case d.page:
-			p.replace(place, append(data[n], make([]byte, spare)...))
+			p.replace(stored, append(data[n], make([]byte, spare)...))
 		default: // what follows stays as aligned as it was
-			p.replace(place, append(data[n], make([]byte, spare&3)...))
+			p.replace(stored, append(data[n], make([]byte, spare&3)...))
 		}
 	}
 	return nil
@@ -229,8 +229,8 @@ func measureForm(src *format.Source, p *patcher, t *texture) {
 		p.measure(4, t.span)
 		p.measure(oldRunsPointer, span{0, t.chunks["M2CI"].offset})
 		p.measure(oldRunsPointer+4, span{0, t.colorsAt})
-		for n, place := range t.levels {
-			p.measure(oldRunsPointer+8+4*int64(n), span{0, place.offset})
+		for n, stored := range t.levels {
+			p.measure(oldRunsPointer+8+4*int64(n), span{0, stored.offset})
 		}
 		if r := src.BigEndian(); len(t.levels) > 0 && r.At("M2TD", t.levels[0].offset-8, 4).Tag("tag") == "M2TD" {
 			p.measure(t.levels[0].offset-4, span{t.levels[0].offset, src.Size() - t.levels[0].offset})
@@ -242,59 +242,8 @@ func measureForm(src *format.Source, p *patcher, t *texture) {
 		p.measure(body.offset-4, body)
 	}
 	if body := t.chunks["M2TD"]; !t.page {
-		for n, place := range t.levels {
-			p.measure(body.offset+4+4*int64(n), span{body.offset, place.offset - body.offset})
+		for n, stored := range t.levels {
+			p.measure(body.offset+4+4*int64(n), span{body.offset, stored.offset - body.offset})
 		}
 	}
-}
-
-// A patcher copies a file with some ranges replaced, and corrects the numbers that measure across them.
-type patcher struct{ patches, numbers []patch }
-
-type patch struct {
-	span
-	data []byte
-	at   int64 // of a number, whose span is what it measures
-}
-
-func (p *patcher) replace(place span, data []byte) {
-	p.patches = append(p.patches, patch{span: place, data: data})
-}
-
-func (p *patcher) measure(at int64, measured span) {
-	p.numbers = append(p.numbers, patch{span: measured, at: at})
-}
-
-func (p *patcher) write(w *format.Writing) error {
-	byOffset := func(a, b patch) int { return cmp.Compare(a.offset, b.offset) }
-	slices.SortFunc(p.patches, byOffset)
-	p.patches = slices.CompactFunc(p.patches, func(a, b patch) bool { return a.span == b.span && bytes.Equal(a.data, b.data) })
-	all, r := slices.Clone(p.patches), w.Original.BigEndian()
-	for _, number := range p.numbers {
-		var growth int64
-		first, _ := slices.BinarySearchFunc(p.patches, number, byOffset)
-		for _, inside := range p.patches[first:] {
-			if inside.offset >= number.end() {
-				break
-			}
-			growth += int64(len(inside.data)) - inside.size
-		}
-		if growth != 0 {
-			value := binio.NewWriter(binio.BigEndian)
-			value.U32(r.At("size", number.at, 4).U32("size") + uint32(growth))
-			all = append(all, patch{span: span{number.at, 4}, data: value.Data()})
-		}
-	}
-	slices.SortFunc(all, byOffset)
-	var done int64
-	for _, next := range all {
-		if next.offset < done {
-			return fault.DoesNotFit("textures that share their texels were edited differently; edit one of them, or all alike")
-		}
-		if err := cmp.Or(r.Err(), w.Keep(done, next.offset-done), w.Put(next.data)); err != nil {
-			return err
-		}
-		done = next.end()
-	}
-	return w.Keep(done, w.Original.Size()-done)
 }

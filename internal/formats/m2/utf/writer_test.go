@@ -182,7 +182,8 @@ func TestRefusals(t *testing.T) {
 	_, err := edited(twoLevels, 0, many)
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "has room for", "reduce=nearest")
 	for _, reduce := range []string{"reduce=nearest", "reduce=dither"} {
-		if written := testkit.Must(edited(corpusFile(t, "sdk/cow.utf"), 0, many, reduce)); len(written.Losses) == 0 || pictures(t, written.Data)[0].Bounds() != many.Rect {
+		if written := testkit.Must(edited(corpusFile(t, "sdk/cow.utf"), 0, many, reduce)); len(written.Losses) == 0 ||
+			pictures(t, written.Data)[0].Bounds() != many.Rect {
 			t.Errorf("%s: the losses are %q", reduce, written.Losses)
 		}
 	}

@@ -56,7 +56,8 @@ func (d dialect) blocks() [][]byte {
 
 // rows spells the start of each frame's second row.
 func rows(movie *media.Movie, order ...int) (all []string, err error) {
-	letters := map[color.Color]string{color.NRGBA{255, 0, 0, 255}: "r", color.NRGBA{0, 255, 0, 255}: "g", color.NRGBA{0, 0, 255, 255}: "b", color.NRGBA{255, 255, 255, 255}: "w"}
+	letters := map[color.Color]string{color.NRGBA{255, 0, 0, 255}: "r",
+		color.NRGBA{0, 255, 0, 255}: "g", color.NRGBA{0, 0, 255, 255}: "b", color.NRGBA{255, 255, 255, 255}: "w"}
 	reader := movie.Open()
 	for _, n := range order {
 		img, lost := reader.Frame(n)

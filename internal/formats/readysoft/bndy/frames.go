@@ -51,7 +51,7 @@ func (how reading) walk(body *binio.Reader, visit func(tag string, data *binio.R
 	form := body.Section("FORM", int64(body.U32("size"))-how.form)
 	for form.Magic("type", "SASQ"); form.Remaining() > 0; form.Align(4) {
 		tag := form.Tag("tag")
-		form.Check(!slices.ContainsFunc([]byte(tag), func(b byte) bool { return b < ' ' || b > '~' }), "%q is no tag", tag)
+		form.Check(binio.IsPrintable(tag), "%q is no tag", tag)
 		if data := form.Section(tag, int64(form.U32("size"))-how.chunk); form.Err() == nil {
 			visit(tag, data)
 		}

@@ -99,7 +99,8 @@ func checkPicture(w *format.Writing, src *format.Source) error {
 	case facts["depth"] != 8 || facts["packed"] != true:
 		return fault.DoesNotFit("the game reads only run-length pictures of 8 bits a pixel; write it with --set depth=8")
 	case src.Size() > segmentSize:
-		return fault.DoesNotFit("it packs to %d bytes, and the game takes %d; give it more flat areas, and use --set reduce=nearest rather than dither", src.Size(), segmentSize)
+		return fault.DoesNotFit("it packs to %d bytes, and the game takes %d; give it more flat areas, and use --set reduce=nearest rather than dither",
+			src.Size(), segmentSize)
 	}
 	return nil
 }

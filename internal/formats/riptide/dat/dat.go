@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/riptide/sprite"
 	"github.com/trowel/trowel/internal/formats/standard/pcx"
@@ -64,7 +65,7 @@ func readTable(src *format.Source) ([]record, error) {
 }
 
 func isName(name string) bool {
-	return name != "" && len(name) < nameSize && !strings.ContainsFunc(name, func(c rune) bool { return c < ' ' || c > '~' })
+	return name != "" && len(name) < nameSize && binio.IsPrintable(name)
 }
 
 func probe(src *format.Source) format.Match {

@@ -57,7 +57,8 @@ func TestRebuildKeepsStaleNamesGapsAndOrder(t *testing.T) {
 func TestPack(t *testing.T) {
 	member := format.MemberOf("coin.l", []byte("ab"))
 	member.ModTime = noon
-	if got, want := testkit.Must(testkit.Pack(Format, []format.Member{member})).Data, testkit.Bytes("\x01\x00", entry("COIN.L", 27, 2, "\x00"), "ab"); !bytes.Equal(got, want) {
+	if got, want := testkit.Must(testkit.Pack(Format, []format.Member{member})).Data, testkit.Bytes("\x01\x00",
+		entry("COIN.L", 27, 2, "\x00"), "ab"); !bytes.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	for name, want := range map[string]string{"Coin.L": "one name", "art/a.l": "no folders", "ninechars.l": "DOS", "a.l.png": "DOS", "ſ.l": "DOS"} {

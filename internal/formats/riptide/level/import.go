@@ -86,7 +86,8 @@ func checkDocument(d *tiled.Map) error {
 	case d.Infinite:
 		return fault.DoesNotFit("the map is infinite; turn that off in Tiled's map properties")
 	case d.Orientation != "orthogonal" || d.TileWidth != side || d.TileHeight != side:
-		return fault.DoesNotFit("the map is %s with tiles of %d x %d, and must be orthogonal with tiles of %d x %d", d.Orientation, d.TileWidth, d.TileHeight, side, side)
+		return fault.DoesNotFit("the map is %s with tiles of %d x %d, and must be orthogonal with tiles of %d x %d",
+			d.Orientation, d.TileWidth, d.TileHeight, side, side)
 	case len(d.Tilesets) != 1:
 		return fault.DoesNotFit("the map has %d tile sets, and the game takes one; copy the tiles that you need into its picture", len(d.Tilesets))
 	}
@@ -175,7 +176,8 @@ func findSheet(src *format.Source, set tiled.Tileset, edit format.Edit) (*format
 	}
 	for _, tile := range set.Tiles {
 		if solid, given := tile.Properties.Value(solidProperty).(bool); given && solid != (tile.ID < mapfile.SolidTiles) {
-			return nil, fault.DoesNotFit("tile %d has %s set to %t, and in the game just the first %d are solid; use another tile", tile.ID, solidProperty, solid, mapfile.SolidTiles)
+			return nil, fault.DoesNotFit("tile %d has %s set to %t, and in the game just the first %d are solid; use another tile",
+				tile.ID, solidProperty, solid, mapfile.SolidTiles)
 		}
 	}
 	return linked(src, set.Image, edit)

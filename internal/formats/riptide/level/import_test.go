@@ -117,7 +117,8 @@ func TestTilesAndPaletteCanBeEdited(t *testing.T) {
 	}
 	paint(0x08, 0, 0)
 	m := readBack(t, files)
-	if original := testkit.Must(mapfile.Read(testkit.Source("a", pond()))); m.Pixels[0] != 2 || !bytes.Equal(m.Pixels[1:], original.Pixels[1:]) || string(m.VGA[3:6]) != "\x00\x00\x3F" {
+	if original := testkit.Must(mapfile.Read(testkit.Source("a", pond()))); m.Pixels[0] != 2 ||
+		!bytes.Equal(m.Pixels[1:], original.Pixels[1:]) || string(m.VGA[3:6]) != "\x00\x00\x3F" {
 		t.Errorf("the first pixels are %v, and colour 1 is %v", m.Pixels[:4], m.VGA[3:6])
 	}
 	paint(0x0C, 1, 0)
@@ -174,7 +175,8 @@ func TestTiledDrawsAndSavesARealMap(t *testing.T) {
 	path, drawn, saved := testkit.Write(t, dir, "a.tmj", files[mapSuffix]), filepath.Join(dir, "drawn.png"), filepath.Join(dir, "saved.tmj")
 
 	testkit.Run(t, "tmxrasterizer", "--hide-layer", "Objects", path, drawn)
-	if img := testkit.Must(png.Decode(bytes.NewReader(testkit.Must(os.ReadFile(drawn))))); !bytes.Equal(testkit.Pixels(img), testkit.Pixels(view(file, "view=tiles"))) {
+	if img := testkit.Must(png.Decode(bytes.NewReader(testkit.Must(os.ReadFile(drawn))))); !bytes.Equal(testkit.Pixels(img),
+		testkit.Pixels(view(file, "view=tiles"))) {
 		t.Error("Tiled draws other tiles")
 	}
 
@@ -185,7 +187,8 @@ func TestTiledDrawsAndSavesARealMap(t *testing.T) {
 	packer := zlib.NewWriter(&packed)
 	binary.Write(packer, binary.LittleEndian, testkit.Must(d.Layers[0].Tiles(d.Width*d.Height)))
 	packer.Close()
-	compressed := bytes.Replace(files[mapSuffix], d.Layers[0].Data, append(testkit.Must(json.Marshal(packed.Bytes())), `,"encoding":"base64","compression":"zlib"`...), 1)
+	compressed := bytes.Replace(files[mapSuffix], d.Layers[0].Data,
+		append(testkit.Must(json.Marshal(packed.Bytes())), `,"encoding":"base64","compression":"zlib"`...), 1)
 	for _, document := range [][]byte{files[mapSuffix], compressed} {
 		testkit.Run(t, "tiled", "--export-map", "json", testkit.Write(t, dir, "a.tmj", document), saved)
 		files[mapSuffix] = testkit.Must(os.ReadFile(saved))

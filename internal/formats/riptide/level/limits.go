@@ -33,7 +33,8 @@ func checkPlayable(w *format.Writing, m, original *mapfile.Map) error {
 	known, isKnown := stageOf(w.Name)
 	refuseIf(len(objects) > maxObjects, "the map has %d objects, and the game takes %d, bubbles and shots included", len(objects), maxObjects)
 	refuseIf(m.Cycle.First != 0 && !slices.Contains(cycleLengths, m.Cycle.Length()),
-		"the colour cycle runs from entry %d to before %d, and the game turns 4, 8, 12 or 16 entries; a %q of 0 means none", m.Cycle.First, m.Cycle.End, cycleFirstProperty)
+		"the colour cycle runs from entry %d to before %d, and the game turns 4, 8, 12 or 16 entries; a %q of 0 means none",
+		m.Cycle.First, m.Cycle.End, cycleFirstProperty)
 	hadNoEnemy := original != nil && !hasRole(objectsOf(original), enemy) // so the program supplies one
 	refuseIf(!hasRole(objects, enemy) && known.boss == "" && !hadNoEnemy, "the map needs an enemy, such as a fish, or the game's score screen aborts")
 	refuseIf(!hasRole(objects, collectable), "the map needs something to collect, such as a coin, or the game's score screen aborts")

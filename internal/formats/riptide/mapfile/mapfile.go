@@ -136,7 +136,8 @@ const (
 func CheckSize(width, height int) error {
 	switch {
 	case width < windowWidth || height < windowHeight:
-		return fault.DoesNotFit("the map has %d x %d cells, and the game draws garbage below %d x %d; resize it in Tiled", width, height, windowWidth, windowHeight)
+		return fault.DoesNotFit("the map has %d x %d cells, and the game draws garbage below %d x %d; resize it in Tiled",
+			width, height, windowWidth, windowHeight)
 	case height > maxRows:
 		return fault.DoesNotFit("the map has %d rows, and the game takes %d; resize it in Tiled", height, maxRows)
 	case width > maxCells/height:

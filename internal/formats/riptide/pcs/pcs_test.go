@@ -25,7 +25,8 @@ func TestASecondOfToneKeepsItsPhaseAndThenRests(t *testing.T) {
 
 func TestProbe(t *testing.T) {
 	text := "  " + strings.Repeat("ab", 0x2020) // whose size adds up
-	for file, want := range map[[2]string]bool{{"a.PCS", "\x01\x00ab"}: true, {"a.bin", "\x01\x00ab"}: false, {"a.pcs", "\x01\x00abc"}: false, {"a.pcs", text}: false} {
+	for file, want := range map[[2]string]bool{{"a.PCS", "\x01\x00ab"}: true,
+		{"a.bin", "\x01\x00ab"}: false, {"a.pcs", "\x01\x00abc"}: false, {"a.pcs", text}: false} {
 		if got := Format.Probe(testkit.Source(file[0], []byte(file[1]))).Score > 0; got != want {
 			t.Errorf("%s of %d bytes: %t", file[0], len(file[1]), got)
 		}

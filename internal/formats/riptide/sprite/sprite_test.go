@@ -23,7 +23,8 @@ func TestTheBuiltInPalette(t *testing.T) {
 }
 
 func TestProbeNeedsTheNameAndTheExactSize(t *testing.T) {
-	for name, file := range map[string][]byte{"a.bin": twoFrames, "long.l": append(twoFrames[:8:8], 0), "short.l": twoFrames[:7], "scan.l": []byte("%%\n[0-9]+ return NUMBER;\n")} {
+	for name, file := range map[string][]byte{"a.bin": twoFrames, "long.l": append(twoFrames[:8:8], 0),
+		"short.l": twoFrames[:7], "scan.l": []byte("%%\n[0-9]+ return NUMBER;\n")} {
 		if probe(testkit.Source(name, file)).Score > 0 {
 			t.Errorf("%s is taken", name)
 		}
@@ -74,7 +75,8 @@ func TestWhatDoesNotFit(t *testing.T) {
 		testkit.WantError(t, err, fault.ErrDoesNotFit, want)
 	}
 	moved := &media.Picture{Frames: []media.Frame{{Image: dot}, {Image: dot, Offset: image.Pt(1, 0)}}}
-	if got := testkit.Must(testkit.Encode(Format, nil, moved, "reduce=nearest")); !bytes.Equal(got.Data, []byte{2, 1, 1, 32, 2, 1, 0, 32}) || len(got.Losses) == 0 {
+	if got := testkit.Must(testkit.Encode(Format, nil, moved, "reduce=nearest")); !bytes.Equal(got.Data, []byte{2, 1, 1, 32, 2, 1, 0, 32}) ||
+		len(got.Losses) == 0 {
 		t.Errorf("got %+v", got)
 	}
 }

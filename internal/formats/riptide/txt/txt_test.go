@@ -23,7 +23,8 @@ func TestTheScreensCharactersGoBothWays(t *testing.T) {
 	}
 	_, err := testkit.Encode(Format, src, &media.Text{Content: "a\n5 €"})
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "€", "line 2")
-	if got := testkit.Must(testkit.Encode(Format, src, &media.Text{Content: "Привет!"}, "charset=cp866")); string(got.Data) != "\x8F\xE0\xA8\xA2\xA5\xE2!" || len(got.Warnings) != 1 {
+	if got := testkit.Must(testkit.Encode(Format, src, &media.Text{Content: "Привет!"}, "charset=cp866")); string(got.Data) != "\x8F\xE0\xA8\xA2\xA5\xE2!" ||
+		len(got.Warnings) != 1 {
 		t.Errorf("a longer line in Russian is %q, with %q", got.Data, got.Warnings)
 	}
 }

@@ -124,7 +124,8 @@ func onlyMember(src *format.Source, name string, open inflater) ([]format.Member
 		return nil, err
 	}
 	rest := make([]byte, min(src.Size()-end, format.HeadSize))
-	if src.ReadAt(rest, end); err == nil && len(bytes.Trim(rest, "\x00")) > 0 {
+	src.ReadAt(rest, end)
+	if err == nil && len(bytes.Trim(rest, "\x00")) > 0 {
 		src.Warn("%d bytes follow the stream, and are no part of its member", src.Size()-end)
 	}
 	return []format.Member{{Path: []string{name}, Size: size, Err: err, Open: func() (io.ReaderAt, error) {

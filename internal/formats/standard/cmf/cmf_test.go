@@ -44,7 +44,8 @@ func TestRegisters(t *testing.T) {
 		"tuning":          {a4 + "\x00\xB0\x68\x10\x00\x69\x40", map[uint8]uint8{0xA0: 0x38, 0xB0: 0x32}},
 		"an unused voice": {a4 + "\x00\x45\x00\x00\x91\x45\x7F", map[uint8]uint8{0xB0: 0x12, 0xB1: 0x32}},
 		"the oldest goes": {rhythm + strings.Repeat(a4, 6) + "\x00\x51\x7F", map[uint8]uint8{0xB0: 0x36, 0xB1: 0x32, 0xB6: 0}},
-		"drums":           {rhythm + "\x00\xCC\x00\x00\x9C\x45\x7F\x00\x9F\x20\x7F\x00\x9B\x45\x7F\x00\x45\x00", map[uint8]uint8{0xBD: 0xE9, 0xB7: 0x12, 0xC7: 1, 0x34: 0x21, 0x74: 0}},
+		"drums": {rhythm + "\x00\xCC\x00\x00\x9C\x45\x7F\x00\x9F\x20\x7F\x00\x9B\x45\x7F\x00\x45\x00",
+			map[uint8]uint8{0xBD: 0xE9, 0xB7: 0x12, 0xC7: 1, 0x34: 0x21, 0x74: 0}},
 	} {
 		got := registersAfter(c.music)
 		for register, want := range c.want {
@@ -126,7 +127,8 @@ func TestTheChipIsAsLoudAsNukedOPL3(t *testing.T) {
 	}
 	dir := t.TempDir()
 	wav := filepath.Join(dir, "out.wav")
-	testkit.Run(t, "adplay", "-e", "nuked", "-O", "disk", "-d", wav, "-o", "-f", "49716", "--16bit", "--stereo", testkit.Write(t, dir, "a.raw", append(capture, 0xFF, 0xFF)))
+	testkit.Run(t, "adplay", "-e", "nuked", "-O", "disk", "-d", wav, "-o", "-f", "49716",
+		"--16bit", "--stereo", testkit.Write(t, dir, "a.raw", append(capture, 0xFF, 0xFF)))
 	theirs := testkit.Must(os.ReadFile(wav))[44:]
 	for at := 0; at < len(ours); at += window {
 		var a, b float64

@@ -3,9 +3,9 @@ package iff
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
 )
@@ -36,7 +36,7 @@ func isGroup(tag string) bool {
 }
 
 func isTag(tag []byte) bool {
-	return len(tag) == 4 && !slices.ContainsFunc(tag, func(b byte) bool { return b < ' ' || b > '~' })
+	return len(tag) == 4 && binio.IsPrintable(tag)
 }
 
 func members(src *format.Source) (list []format.Member, err error) {

@@ -71,7 +71,8 @@ func (f *file) readRows(src *format.Source) (*rows, error) {
 	if len(stored) == 0 {
 		return nil, fault.Join(f.body.Err(), fault.DamagedAt("BODY", start, "it has no pixels"))
 	}
-	if b.data = stored; int64(len(stored)) >= size {
+	b.data = stored
+	if int64(len(stored)) >= size {
 		return b, nil
 	}
 	b.data = make([]byte, size)

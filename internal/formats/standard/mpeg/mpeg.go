@@ -18,7 +18,8 @@ var (
 	M1VC  = newFormat("m1vc", "M2 M1VC picture or movie", media.KindMovie, format.Documented, probeM1VC, readM1VC)
 )
 
-func newFormat(id, title string, kind media.Kind, evidence format.Evidence, probe func(*format.Source) format.Match, find func(*format.Source) (Streams, error)) *format.Format {
+func newFormat(id, title string, kind media.Kind, evidence format.Evidence,
+	probe func(*format.Source) format.Match, find func(*format.Source) (Streams, error)) *format.Format {
 	open := func(src *format.Source) ([]video.Programme, error) {
 		streams, lost := find(src)
 		all, err := streams.programmes(src)

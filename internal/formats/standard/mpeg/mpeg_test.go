@@ -193,7 +193,8 @@ func TestSoundAndPictureStayInStepAfterAHole(t *testing.T) {
 }
 
 func TestOtherCodecsAreNamed(t *testing.T) {
-	movie, err := testkit.Decode[*media.Movie](t, Video, testkit.Source("a", made(t, "-f lavfi -i sine=d=1 "+fmt.Sprintf(moving, "32:32")+"-c:a libmp3lame -f mpeg")))
+	movie, err := testkit.Decode[*media.Movie](t, Video,
+		testkit.Source("a", made(t, "-f lavfi -i sine=d=1 "+fmt.Sprintf(moving, "32:32")+"-c:a libmp3lame -f mpeg")))
 	if testkit.WantError(t, err, fault.ErrUnsupported, "layer III"); len(movie.Times) != 30 {
 		t.Errorf("%d frames", len(movie.Times))
 	}

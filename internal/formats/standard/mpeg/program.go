@@ -45,7 +45,8 @@ func readProgram(src *format.Source, r *binio.Reader) (Streams, error) {
 		if err == nil {
 			continue
 		}
-		if findPack(r, at+1); ended && r.Remaining() == 0 {
+		findPack(r, at+1)
+		if ended && r.Remaining() == 0 {
 			src.Unused(offset, r.Offset())
 			break
 		}

@@ -11,11 +11,13 @@ import (
 	"github.com/trowel/trowel/internal/mediaops/quantize"
 )
 
-var colorsOption = format.Option{Key: "colors", Help: "when writing over an indexed picture: add new colours to its palette where there is room, keep the palette, or make a new one",
+var colorsOption = format.Option{Key: "colors",
+	Help:    "when writing over an indexed picture: add new colours to its palette where there is room, keep the palette, or make a new one",
 	Default: "add", Choices: []string{"add", "keep", "new"}, ForWriting: true}
 
 // FixedColors protects the colours with which a game draws over a picture.
-var FixedColors = format.Option{Key: "fixed-colors", Help: "when writing over an indexed picture, how many entries at the start of its palette stay as they are",
+var FixedColors = format.Option{Key: "fixed-colors",
+	Help:    "when writing over an indexed picture, how many entries at the start of its palette stay as they are",
 	Default: "0", Max: 256, ForWriting: true}
 
 // index fits a picture to the header's depth. Games share palettes among pictures, so the original's changes as little as it can.

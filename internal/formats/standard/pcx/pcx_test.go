@@ -119,7 +119,8 @@ func TestAnEditChangesThePaletteAsLittleAsItCan(t *testing.T) {
 		return testkit.Encode(Format, original, media.Still(edit), settings...)
 	}
 	added := testkit.Must(write())
-	if got := decoded(added.Data).(*image.Paletted); !bytes.Equal(got.Pix, []byte{1, 15, 14}) || !bytes.Equal(testkit.Pixels(got), edit.Pix) || len(added.Warnings) != 1 {
+	if got := decoded(added.Data).(*image.Paletted); !bytes.Equal(got.Pix, []byte{1, 15, 14}) ||
+		!bytes.Equal(testkit.Pixels(got), edit.Pix) || len(added.Warnings) != 1 {
 		t.Errorf("the indices are %v, and the warnings %q", got.Pix, added.Warnings)
 	}
 	_, err := write("colors=keep")

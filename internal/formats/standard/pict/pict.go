@@ -59,7 +59,10 @@ func locate(src *format.Source) (start int, found bool) {
 
 func readRect(r *binio.Reader, name string) (rect image.Rectangle) {
 	r.Group(name, func() {
-		rect.Min.Y, rect.Min.X, rect.Max.Y, rect.Max.X = int(r.S16("top")), int(r.S16("left")), int(r.S16("bottom")), int(r.S16("right"))
+		rect.Min.Y = int(r.S16("top"))
+		rect.Min.X = int(r.S16("left"))
+		rect.Max.Y = int(r.S16("bottom"))
+		rect.Max.X = int(r.S16("right"))
 	})
 	return rect
 }

@@ -87,9 +87,11 @@ func pictureChunks(src *format.Source) int64 {
 	})
 }
 
+var streamTags = []string{"FILL", "FILM", "SNDS", "CTRL", "STRM", "DACQ", "EZFL", "MPVD", "MPAU", "SANM", "JOIN", "DATA", "SCEL", "TAG0"}
+
 func streamChunks(src *format.Source) int64 {
 	return flatChunks(src, func(tag string, first bool) bool {
-		return first || slices.Contains([]string{"FILL", "FILM", "SNDS", "CTRL", "STRM", "DACQ", "EZFL", "MPVD", "MPAU", "SANM", "JOIN", "DATA", "SCEL", "TAG0"}, tag)
+		return first || slices.Contains(streamTags, tag)
 	})
 }
 

@@ -40,7 +40,8 @@ func read(src *format.Source) (*file, *media.Sound, error) {
 		if once > (most-start)/int64(p.plays()) {
 			return f, nil, fault.OverLimit("with its silences and repeats, the sound is longer than %d samples", most)
 		}
-		if sound.Length = start + once*int64(p.plays()); p.repeats == forever && once > 0 {
+		sound.Length = start + once*int64(p.plays())
+		if p.repeats == forever && once > 0 {
 			sound.Loops = append(sound.Loops, media.Loop{Start: start, End: sound.Length})
 		}
 	}

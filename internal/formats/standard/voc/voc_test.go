@@ -96,11 +96,13 @@ func tone(rate, channels, frames int) *media.Sound {
 }
 
 func TestFFmpegReadsWhatWeWriteAsWeDo(t *testing.T) {
-	for settings, rate := range map[string]int{"codec=auto": 11025, "codec=u8": 11025, "blocks=old": 11024, "blocks=old channels=1": 10989, "codec=alaw": 11025, "codec=mulaw rate=8000": 8000} {
+	for settings, rate := range map[string]int{"codec=auto": 11025, "codec=u8": 11025,
+		"blocks=old": 11024, "blocks=old channels=1": 10989, "codec=alaw": 11025, "codec=mulaw rate=8000": 8000} {
 		data := testkit.Must(testkit.Encode(Format, nil, tone(11025, 2, 3000), strings.Fields(settings)...)).Data
 		sound, ours := decoded(data)
 		wav := testkit.Run(t, "ffmpeg", "-i", testkit.Write(t, t.TempDir(), "a.voc", data), "-bitexact", "-f", "wav", "-")
-		if theirRate := int(binary.LittleEndian.Uint32(wav[24:])); sound.Rate != rate || theirRate != rate || !bytes.Equal(wav[44:], testkit.Must(binary.Append(nil, binary.LittleEndian, ours))) {
+		if theirRate := int(binary.LittleEndian.Uint32(wav[24:])); sound.Rate != rate ||
+			theirRate != rate || !bytes.Equal(wav[44:], testkit.Must(binary.Append(nil, binary.LittleEndian, ours))) {
 			t.Errorf("%s: we read %d samples at %d Hz, and ffmpeg %d others at %d", settings, len(ours), sound.Rate, len(wav[44:])/2, theirRate)
 		}
 	}
@@ -138,7 +140,8 @@ func TestRealSoundsAreWrittenBackExactly(t *testing.T) {
 		data := testkit.Must(os.ReadFile(row.File))
 		sound, want := decoded(data)
 		written := testkit.Must(testkit.Encode(Format, testkit.Source("a", data), sound)).Data
-		if again, got := decoded(written); !slices.Equal(got, want) || again.Rate != sound.Rate || strings.HasSuffix(row.Name, ".VOC") && !bytes.Equal(written, data) {
+		if again, got := decoded(written); !slices.Equal(got, want) ||
+			again.Rate != sound.Rate || strings.HasSuffix(row.Name, ".VOC") && !bytes.Equal(written, data) {
 			t.Errorf("%s changes", row.Name)
 		}
 	}

@@ -19,9 +19,11 @@ import (
 var (
 	codecOption = format.Option{Key: "codec", Help: "when writing; auto is the original's, or else u8 if that loses nothing and s16 if it does",
 		Default: "auto", Choices: []string{"auto", "u8", "s16", "alaw", "mulaw", "adpcm4", "adpcm3", "adpcm2"}, ForWriting: true}
-	rateOption     = format.Option{Key: "rate", Help: "when writing, hertz in place of the original's or the input's", Min: 1000, Max: 192_000, ForWriting: true}
+	rateOption = format.Option{Key: "rate", Help: "when writing, hertz in place of the original's or the input's",
+		Min: 1000, Max: 192_000, ForWriting: true}
 	channelsOption = format.Option{Key: "channels", Help: "when writing, channels in place of the original's or the input's", Min: 1, Max: 2, ForWriting: true}
-	blocksOption   = format.Option{Key: "blocks", Help: "when writing: old blocks, which every DOS game reads but which round the rate, or those of version 1.20",
+	blocksOption   = format.Option{Key: "blocks",
+		Help:    "when writing: old blocks, which every DOS game reads but which round the rate, or those of version 1.20",
 		Default: "auto", Choices: []string{"auto", "old", "new"}, ForWriting: true}
 )
 
@@ -97,7 +99,8 @@ func (out *writer) choose(w *format.Writing, sound *media.Sound, original *file,
 	if sound.Length == 0 {
 		return fault.DoesNotFit("it has no samples")
 	}
-	out.rate, out.channels = cmp.Or(w.Int(rateOption), was.Rate, sound.Rate), cmp.Or(w.Int(channelsOption), was.Channels, sound.Channels)
+	out.rate = cmp.Or(w.Int(rateOption), was.Rate, sound.Rate)
+	out.channels = cmp.Or(w.Int(channelsOption), was.Channels, sound.Channels)
 	blocks := w.Option(blocksOption)
 	if named := slices.IndexFunc(codecs, func(c *codec) bool { return c.name == w.Option(codecOption) }); named >= 0 {
 		out.codec = codecs[named]
@@ -110,7 +113,8 @@ func (out *writer) choose(w *format.Writing, sound *media.Sound, original *file,
 	}
 	switch {
 	case out.rate > maxRate || out.channels > maxChannels:
-		return fault.DoesNotFit("it has %d channels at %d Hz, and the limits are %d and %d; see --set channels and --set rate", out.channels, out.rate, maxChannels, maxRate)
+		return fault.DoesNotFit("it has %d channels at %d Hz, and the limits are %d and %d; see --set channels and --set rate",
+			out.channels, out.rate, maxChannels, maxRate)
 	case out.codec.adpcm != nil && out.channels > 1:
 		return fault.DoesNotFit("%s has one channel; --set channels=1 mixes the sound down", out.codec.name)
 	}

@@ -129,7 +129,8 @@ func (c *compiler) declaration() {
 // declareAll reads names between commas.
 func (c *compiler) declareAll(t *table, what string) {
 	for more := true; more; more = c.accept(",") {
-		if c.declare(t, c.name("the name of a "+what), what); t == &c.locals {
+		c.declare(t, c.name("the name of a "+what), what)
+		if t == &c.locals {
 			c.emit(cob.OpDeclare)
 		}
 	}

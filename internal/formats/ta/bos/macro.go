@@ -114,7 +114,8 @@ func (p *preprocessor) arguments(name token, m *macro, tokens []token) (argument
 			}
 			arguments = append(arguments, argument)
 		}
-		if start = i + 1; depth > 0 {
+		start = i + 1
+		if depth > 0 {
 			continue
 		}
 		if len(arguments) != len(m.parameters) {

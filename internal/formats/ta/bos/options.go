@@ -131,7 +131,7 @@ func (o Options) marked(file *File) (Options, error) {
 	size, _ := scan(file.Text[start:])
 	version, settings, _ := strings.Cut(file.Text[start+len(markStart):start+size], ":")
 	if version != markVersion {
-		return o, fmt.Errorf("%s: %w", at.place(), fault.Unsupported("it is marked as version %.20q, and this Trowel reads version %s", version, markVersion))
+		return o, fmt.Errorf("%s: %w", at.where(), fault.Unsupported("it is marked as version %.20q, and this Trowel reads version %s", version, markVersion))
 	}
 	given := o
 	for setting := range strings.FieldsSeq(settings) {
@@ -142,7 +142,7 @@ func (o Options) marked(file *File) (Options, error) {
 	}
 	if given.Warn != nil && (overruled(given.Linear, o.Linear) || overruled(given.Angle, o.Angle) ||
 		overruled(given.Dialect, o.Dialect) || overruled(given.Version, o.Version)) {
-		given.Warn("%s: this line's settings count, and not those that were given; change them here", at.place())
+		given.Warn("%s: this line's settings count, and not those that were given; change them here", at.where())
 	}
 	return o, nil
 }

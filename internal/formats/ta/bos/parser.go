@@ -86,7 +86,8 @@ func (p *parser) stop(err error) {
 
 // enter goes one level deeper, until leave.
 func (p *parser) enter() {
-	if p.depth++; p.depth > p.deepest {
+	p.depth++
+	if p.depth > p.deepest {
 		p.stop(p.peek().overLimit("blocks and expressions are nested more than %d deep", p.deepest))
 	}
 }

@@ -43,7 +43,8 @@ func preprocess(file *File, o Options, r *remarks) ([]token, error) {
 }
 
 func (p *preprocessor) spend(steps int, at position) error {
-	if p.used.steps += steps; p.used.steps > p.most.steps {
+	p.used.steps += steps
+	if p.used.steps > p.most.steps {
 		return at.overLimit("with its macros and includes, the source comes to more than %d words and signs", p.most.steps)
 	}
 	return nil
@@ -109,7 +110,8 @@ func (p *preprocessor) directive(line []token, open []branch) (_ []branch, err e
 		if len(rest) == 0 || rest[0].kind != word {
 			return nil, at.mistake("#%s needs a name", name)
 		}
-		if delete(p.macros, rest[0].text); name == "define" {
+		delete(p.macros, rest[0].text)
+		if name == "define" {
 			p.macros[rest[0].text], err = parseMacro(rest[0], rest[1:])
 		}
 	case "error":
@@ -211,7 +213,7 @@ func (p *preprocessor) include(at position, rest []token) error {
 	}
 	file, err := at.file.Include(strings.ReplaceAll(path, `\`, "/"))
 	if err != nil {
-		return fmt.Errorf("%s: %w", at.place(), err)
+		return fmt.Errorf("%s: %w", at.where(), err)
 	}
 	return p.read(file)
 }

@@ -15,7 +15,7 @@ func (r *remarks) warn(at position, format string, args ...any) {
 		r.leftOut++
 		return
 	}
-	r.warnings = append(r.warnings, at.place()+": "+fmt.Sprintf(format, args...))
+	r.warnings = append(r.warnings, at.where()+": "+fmt.Sprintf(format, args...))
 }
 
 // slip is for a mistake that Scriptor passes over, and that mods therefore have. In its dialect it is only a warning.

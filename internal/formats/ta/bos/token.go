@@ -41,7 +41,7 @@ type position struct {
 	line, column int32
 }
 
-func (p position) place() string { return fmt.Sprintf("%s:%d:%d", p.file.Name, p.line, p.column) }
+func (p position) where() string { return fmt.Sprintf("%s:%d:%d", p.file.Name, p.line, p.column) }
 
 // A mistake is an error in source. It reads as compilers' errors do, so that editors can jump to it.
 type mistake string
@@ -50,11 +50,11 @@ func (m mistake) Error() string { return string(m) }
 func (mistake) Unwrap() error   { return fault.ErrDamaged }
 
 func (p position) mistake(format string, args ...any) error {
-	return mistake(p.place() + ": " + fmt.Sprintf(format, args...))
+	return mistake(p.where() + ": " + fmt.Sprintf(format, args...))
 }
 
 func (p position) overLimit(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", p.place(), fault.OverLimit(format, args...))
+	return fmt.Errorf("%s: %w", p.where(), fault.OverLimit(format, args...))
 }
 
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }

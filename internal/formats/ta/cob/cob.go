@@ -49,7 +49,9 @@ func Probe(src *format.Source) format.Match {
 	r.U32("pieces")
 	words := int64(r.U32("code words"))
 	r.Skip("statics and reserved", 8)
-	starts, scriptNames, pieceNames := int64(r.U32("entry points")), int64(r.U32("script names")), int64(r.U32("piece names"))
+	starts := int64(r.U32("entry points"))
+	scriptNames := int64(r.U32("script names"))
+	pieceNames := int64(r.U32("piece names"))
 	code := int64(r.U32("code"))
 	usual := version == PlainVersion && code == plainHeader || version == SoundVersion && code == soundHeader
 	tablesFollow := scripts > 0 && scriptNames == starts+4*scripts && pieceNames == scriptNames+4*scripts

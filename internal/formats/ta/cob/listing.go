@@ -17,7 +17,8 @@ func (p *Program) Reach() (reached, jumpedTo []bool) {
 	}
 	for len(pending) > 0 {
 		at := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; at >= len(p.Code) || reached[at] {
+		pending = pending[:len(pending)-1]
+		if at >= len(p.Code) || reached[at] {
 			continue
 		}
 		reached[at] = true
@@ -53,11 +54,13 @@ func (p *Program) Listing(warn func(string, ...any)) string {
 		if at > listedTo {
 			fmt.Fprintf(&out, "         ; %d words that never run\n", at-listedTo)
 		}
-		if out.Write(headings[at]); jumpedTo[at] {
+		out.Write(headings[at])
+		if jumpedTo[at] {
 			fmt.Fprintf(&out, " L%d:\n", at)
 		}
 		op, inline := p.Instruction(at)
-		if listedTo = at + 1 + len(inline); op.Name == "" {
+		listedTo = at + 1 + len(inline)
+		if op.Name == "" {
 			warn("word %d of the code is no instruction, and ends its script", at)
 			op.Name = fmt.Sprintf("unknown %#08x", uint32(word))
 		}

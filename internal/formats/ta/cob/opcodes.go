@@ -121,7 +121,11 @@ var operations = [...][]Operation{
 	0x11: {{Name: "wait-for-turn", Inline: "pa"}},
 	0x12: {{Name: "wait-for-move", Inline: "pa"}},
 	0x13: {{Name: "sleep", Pops: 1}},
-	0x21: {1: {Name: "push", Inline: "n", Pushes: true}, 2: {Name: "push-local", Inline: "n", Pushes: true}, 4: {Name: "push-static", Inline: "n", Pushes: true}},
+	0x21: {
+		1: {Name: "push", Inline: "n", Pushes: true},
+		2: {Name: "push-local", Inline: "n", Pushes: true},
+		4: {Name: "push-static", Inline: "n", Pushes: true},
+	},
 	0x22: {{Name: "declare-local"}},
 	0x23: {2: {Name: "store-local", Inline: "n", Pops: 1}, 4: {Name: "store-static", Inline: "n", Pops: 1}},
 	0x24: {{Name: "discard", Pops: 1}},

@@ -66,7 +66,8 @@ func probe(src *format.Source) format.Match {
 		if g.offset == 0 {
 			continue
 		}
-		if count++; g.offset == end {
+		count++
+		if g.offset == end {
 			linked++
 		}
 		end = g.offset + 1 + len(g.bits)

@@ -86,7 +86,9 @@ func (e *encoder) replace(entry *Entry, picture *media.Picture) error {
 			return fmt.Errorf("frame %d: %w", n, err)
 		}
 		steps[n] = step{f, like.ticks}
-		if ticks := uint32(max(math.Round(edited.Duration.Seconds()*ticksPerSecond), 1)); edited.Duration > 0 && e.version != trueColourVersion && ticks != max(like.ticks, 1) {
+		ticks := uint32(max(math.Round(edited.Duration.Seconds()*ticksPerSecond), 1))
+		isTimed := edited.Duration > 0 && e.version != trueColourVersion
+		if isTimed && ticks != max(like.ticks, 1) {
 			steps[n].ticks = ticks
 		}
 	}

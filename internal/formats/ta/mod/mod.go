@@ -51,7 +51,8 @@ func Verify(v *format.Verifying, mod format.Place) {
 		v.Find(format.Unchecked, check, "the game may have what the mod lacks; name its folder with --with")
 	}
 	if !slices.ContainsFunc(v.Findings[before:], func(f format.Finding) bool { return f.Verdict == format.Wrong }) {
-		v.Find(format.Good, check, "the game would find all that it needs for %s and %s", format.Counted(len(units), "unit"), format.Counted(len(ownModels), "model"))
+		v.Find(format.Good, check, "the game would find all that it needs for %s and %s",
+			format.Counted(len(units), "unit"), format.Counted(len(ownModels), "model"))
 	}
 }
 
@@ -178,7 +179,8 @@ func (c *checking) survey(f file, own bool, lack format.Verdict) model.Survey {
 		return s
 	}
 	s, err := model.SurveyOf(f.Source())
-	if c.surveys[f.Path()] = (model.Survey{Pieces: s.Pieces}); !own {
+	c.surveys[f.Path()] = model.Survey{Pieces: s.Pieces}
+	if !own {
 		return s
 	}
 	if err != nil {

@@ -25,12 +25,12 @@ func (b *builder) animate(program *cob.Program) {
 		}
 		node := &b.model.Nodes[n]
 		stored := node.Translation
-		place := func(offset [3]int32) media.Vec3 {
+		translation := func(offset [3]int32) media.Vec3 {
 			return geom.Add(stored, media.Vec3{-float32(offset[0]) / one, float32(offset[1]) / one, float32(offset[2]) / one})
 		}
-		node.Translation, node.Rotation = place(offsetOf(rest[piece])), rotation(anglesOf(rest[piece]))
+		node.Translation, node.Rotation = translation(offsetOf(rest[piece])), rotation(anglesOf(rest[piece]))
 		for i, clip := range baked {
-			if times, values := keys(clip, rest, piece, offsetOf, place); times != nil {
+			if times, values := keys(clip, rest, piece, offsetOf, translation); times != nil {
 				clips[i].Tracks = append(clips[i].Tracks, media.Track{Node: n, Times: times, Translations: values})
 			}
 			if times, values := keys(clip, rest, piece, anglesOf, rotation); times != nil {
@@ -110,7 +110,8 @@ func (b *builder) animateVisibility(n, piece int, rest cob.Pose, baked []cob.Cli
 	needed := rest[piece].Hidden
 	for i, clip := range baked {
 		if times, values := keys(clip, rest, piece, func(s cob.Stance) bool { return s.Hidden }, scale); times != nil {
-			needed, clips[i].Tracks = true, append(clips[i].Tracks, media.Track{Node: len(b.model.Nodes), Times: times, Scales: values, Step: true})
+			needed = true
+			clips[i].Tracks = append(clips[i].Tracks, media.Track{Node: len(b.model.Nodes), Times: times, Scales: values, Step: true})
 		}
 	}
 	if needed {

@@ -78,7 +78,8 @@ func (b *builder) addPieces() {
 	}
 	if len(b.missing) > 0 {
 		slices.SortFunc(b.missing, func(x, y string) int { return cmp.Compare(strings.ToLower(x), strings.ToLower(y)) })
-		b.warn("these textures were not found, and show as amber (colour %d); add the game's folder with --with: %s", missingColor, strings.Join(b.missing, ", "))
+		b.warn("these textures were not found, and show as amber (colour %d); add the game's folder with --with: %s",
+			missingColor, strings.Join(b.missing, ", "))
 	}
 }
 
@@ -88,15 +89,15 @@ func (b *builder) mesh(piece *Piece, in setting) *media.Mesh {
 	if len(drawn) == 0 {
 		return nil
 	}
-	mesh, places := new(media.Mesh), map[look]int{}
+	mesh, primitiveOf := new(media.Mesh), map[look]int{}
 	for _, i := range drawn {
 		face := &piece.Faces[i]
 		l, _ := lookOf(face, in.spring)
-		if _, begun := places[l]; !begun {
-			places[l] = len(mesh.Primitives)
+		if _, begun := primitiveOf[l]; !begun {
+			primitiveOf[l] = len(mesh.Primitives)
 			mesh.Primitives = append(mesh.Primitives, media.Primitive{Material: b.material(l, face)})
 		}
-		b.addFace(&mesh.Primitives[places[l]], piece, face, l)
+		b.addFace(&mesh.Primitives[primitiveOf[l]], piece, face, l)
 	}
 	return mesh
 }
@@ -157,9 +158,12 @@ func addGrid(to *media.Primitive, p []media.Vec3, strips int) {
 	for row := range n + 1 {
 		for column := range n + 1 {
 			u, v := float32(column)/float32(n), float32(row)/float32(n)
-			to.Positions, to.UVs = append(to.Positions, between(between(p[0], p[3], u), between(p[1], p[2], u), v)), append(to.UVs, [2]float32{u, v})
+			top, bottom := between(p[0], p[3], u), between(p[1], p[2], u)
+			to.Positions = append(to.Positions, between(top, bottom, v))
+			to.UVs = append(to.UVs, [2]float32{u, v})
 			if row < n && column < n {
-				to.Indices = append(to.Indices, at(column, row), at(column, row+1), at(column+1, row+1), at(column, row), at(column+1, row+1), at(column+1, row))
+				to.Indices = append(to.Indices, at(column, row), at(column, row+1), at(column+1, row+1))
+				to.Indices = append(to.Indices, at(column, row), at(column+1, row+1), at(column+1, row))
 			}
 		}
 	}

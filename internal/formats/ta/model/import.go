@@ -88,17 +88,20 @@ func (im *importer) piece(l *limb, above geom.Matrix) (*Piece, error) {
 	p, in := &Piece{Name: l.name, Selection: -1}, setting{spring: im.original.library.Spring}
 	rest := media.Node{Rotation: media.Quat{3: 1}} // as the script leaves it
 	if l.stored != remesh.Unmatched {
-		p, in, rest = im.original.pieces[l.stored].Piece, im.original.settings[l.stored], im.original.model.Nodes[l.stored]
+		p = im.original.pieces[l.stored].Piece
+		in = im.original.settings[l.stored]
+		rest = im.original.model.Nodes[l.stored]
 		p.Name, p.Children = l.name, nil
 	}
-	place, unturn := above.After(l.place), geom.Compose(media.Vec3{}, geom.Inverse(rest.Rotation), media.Vec3{1, 1, 1})
-	axes := unturn.After(geom.Matrix{place[geom.X], place[geom.Y], place[geom.Z]})
+	transform := above.After(l.transform)
+	unturn := geom.Compose(media.Vec3{}, geom.Inverse(rest.Rotation), media.Vec3{1, 1, 1})
+	axes := unturn.After(geom.Matrix{transform[geom.X], transform[geom.Y], transform[geom.Z]})
 	if axes.SameAxes(geom.Identity, axisSlack) {
 		axes = geom.Identity
 	} else if above == geom.Identity {
 		im.w.Note("the rotation and scale of %q went into its vertices, as a piece has neither", l.name)
 	}
-	err := p.moveBy(geom.Sub(place[3], rest.Translation))
+	err := p.moveBy(geom.Sub(transform[3], rest.Translation))
 	if err == nil {
 		err = im.reshape(p, l, axes, in)
 	}
@@ -144,7 +147,8 @@ func AddPlate(root *Piece) (err error) {
 	pieces := flatten(nil, []*Piece{root}, media.NoParent)
 	origins := make([]media.Vec3, len(pieces))
 	for n, piece := range pieces {
-		if origins[n] = toModel(piece.Origin); n > 0 {
+		origins[n] = toModel(piece.Origin)
+		if n > 0 {
 			origins[n] = geom.Add(origins[n], origins[piece.parent])
 		}
 		for i := 0; i < len(piece.Vertices) && len(piece.Faces) > 0; i++ {

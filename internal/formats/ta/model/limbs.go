@@ -20,10 +20,10 @@ var poseOption = format.Option{Key: "pose", Help: "when writing, what becomes of
 
 // A limb is what an edited model has for one piece.
 type limb struct {
-	name   string
-	stored int         // the index of the original's piece, or remesh.Unmatched
-	place  geom.Matrix // in its parent, in the resting pose
-	faces  []remesh.Face
+	name      string
+	stored    int         // the index of the original's piece, or remesh.Unmatched
+	transform geom.Matrix // in its parent, in the resting pose
+	faces     []remesh.Face
 	// unseen says that the editor was not given its faces, so that they stay.
 	unseen   bool
 	children []*limb
@@ -34,10 +34,12 @@ func (im *importer) limbs(model *media.Model) ([]*limb, error) {
 	shapes := 0
 	for _, node := range model.Nodes {
 		if node.Skin != nil {
-			return nil, fault.DoesNotFit("%q is a skinned mesh, and the game moves whole pieces; make each moving part an object, with its own origin", node.Name)
+			return nil, fault.DoesNotFit("%q is a skinned mesh, and the game moves whole pieces; make each moving part an object, with its own origin",
+				node.Name)
 		}
 		for i := 0; node.Mesh != nil && i < len(node.Mesh.Primitives); i++ {
-			if shapes += 1 + len(node.Mesh.Primitives[i].Indices)/3; shapes > im.w.Limits.Members {
+			shapes += 1 + len(node.Mesh.Primitives[i].Indices)/3
+			if shapes > im.w.Limits.Members {
 				return nil, fault.OverLimit("the model has more than %d triangles", im.w.Limits.Members)
 			}
 		}
@@ -48,7 +50,7 @@ func (im *importer) limbs(model *media.Model) ([]*limb, error) {
 	return im.treeLimbs(model)
 }
 
-func placeOf(n *media.Node) geom.Matrix { return geom.Compose(n.Translation, n.Rotation, n.Scale) }
+func transformOf(n *media.Node) geom.Matrix { return geom.Compose(n.Translation, n.Rotation, n.Scale) }
 
 func (im *importer) treeLimbs(edited *media.Model) ([]*limb, error) {
 	model := &media.Model{Nodes: slices.Clone(edited.Nodes), Clips: edited.Clips}
@@ -63,15 +65,15 @@ func (im *importer) treeLimbs(edited *media.Model) ([]*limb, error) {
 	var tops []*limb
 	limbs := make([]*limb, len(model.Nodes))
 	for n, node := range model.Nodes {
-		l := &limb{name: im.nameOf(&node, n, matches[n]), stored: matches[n], place: placeOf(&node), faces: remesh.Faces(node.Mesh)}
+		l := &limb{name: im.nameOf(&node, n, matches[n]), stored: matches[n], transform: transformOf(&node), faces: remesh.Faces(node.Mesh)}
 		vanished, isExtra := geom.Near(node.Scale, media.Vec3{}, 1e-6), l.stored == remesh.Unmatched && !isParent[n]
 		switch limbs[n] = l; {
 		case isExtra && node.Camera != nil && node.Mesh == nil:
 		case isExtra && remesh.IsHolder(model.Nodes, n):
 			if vanished { // the script hides it
-				l.place = geom.Compose(node.Translation, media.Quat{3: 1}, media.Vec3{1, 1, 1})
+				l.transform = geom.Compose(node.Translation, media.Quat{3: 1}, media.Vec3{1, 1, 1})
 			}
-			remesh.Transform(l.faces, withoutNoise(l.place))
+			remesh.Transform(l.faces, withoutNoise(l.transform))
 			limbs[node.Parent].faces = append(limbs[node.Parent].faces, l.faces...)
 		case vanished:
 			return nil, fault.DoesNotFit("%q is scaled to nothing; give it a size, and let the script hide it", node.Name)
@@ -87,11 +89,11 @@ func (im *importer) treeLimbs(edited *media.Model) ([]*limb, error) {
 	return im.underOneRoot(tops), nil
 }
 
-func withoutNoise(place geom.Matrix) geom.Matrix {
-	if place.SameAxes(geom.Identity, axisSlack) && geom.Near(place[3], media.Vec3{}, originSlack) {
+func withoutNoise(transform geom.Matrix) geom.Matrix {
+	if transform.SameAxes(geom.Identity, axisSlack) && geom.Near(transform[3], media.Vec3{}, originSlack) {
 		return geom.Identity
 	}
-	return place
+	return transform
 }
 
 // nameOf keeps a piece's name where an editor has only numbered it, or named a nameless one.
@@ -144,7 +146,7 @@ func (im *importer) movedByUnknownScript(model *media.Model, matches []int) (nam
 			scripted = scripted || remesh.IsHolder(model.Nodes, n)
 			continue
 		}
-		now, then := placeOf(&model.Nodes[n]), placeOf(&original.Nodes[stored])
+		now, then := transformOf(&model.Nodes[n]), transformOf(&original.Nodes[stored])
 		if !now.SameAxes(then, axisSlack) || !geom.Near(now[3], then[3], originSlack) {
 			name = model.Nodes[n].Name
 		}
@@ -167,14 +169,14 @@ func (im *importer) underOneRoot(tops []*limb) []*limb {
 		return len(l.children)
 	}
 	root := slices.MaxFunc(tops, func(a, b *limb) int { return rank(a) - rank(b) })
-	roots, inside := []*limb{root}, root.place.Inverse()
+	roots, inside := []*limb{root}, root.transform.Inverse()
 	for _, l := range tops {
 		switch {
 		case l == root:
 		case l.stored > 0 && im.original.pieces[l.stored].parent == media.NoParent:
 			roots = append(roots, l)
 		default:
-			l.place, root.children = inside.After(l.place), append(root.children, l)
+			l.transform, root.children = inside.After(l.transform), append(root.children, l)
 			im.w.Note("objects without a parent became children of %q, as a model has one root", root.name)
 		}
 	}
@@ -188,7 +190,7 @@ func (im *importer) flatLimbs(model *media.Model) (tops []*limb) {
 	pose, limbs, byName := geom.Pose(shown, nil, 0), make([]*limb, len(shown.Nodes)), map[string]*limb{}
 	for n, name := range obj.ObjectNames(shown) {
 		node := &shown.Nodes[n]
-		limbs[n] = &limb{name: node.Name, stored: n, place: placeOf(node), unseen: true}
+		limbs[n] = &limb{name: node.Name, stored: n, transform: transformOf(node), unseen: true}
 		switch {
 		case n >= len(im.original.pieces): // it holds its parent's mesh
 			limbs[n] = limbs[node.Parent]
@@ -212,7 +214,7 @@ func (im *importer) flatLimbs(model *media.Model) (tops []*limb) {
 			l = last
 		}
 		if l == nil {
-			l = &limb{name: node.Name, stored: remesh.Unmatched, place: geom.Identity}
+			l = &limb{name: node.Name, stored: remesh.Unmatched, transform: geom.Identity}
 			byName[node.Name], added = l, append(added, l)
 		}
 		faces := remesh.Faces(node.Mesh)

@@ -2,9 +2,9 @@
 package model
 
 import (
-	"encoding/binary"
 	"strings"
 
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/media"
@@ -28,8 +28,11 @@ var Format = &format.Format{
 var (
 	teamOption = format.Option{Key: "team", Help: "the player's colour", Default: "blue",
 		Choices: []string{"blue", "red", "white", "green", "navy", "purple", "yellow", "black", "sky", "tan"}}
-	subdivideOption = format.Option{Key: "subdivide", Help: "cut a skewed textured quad into so many rows and columns, so that its picture has no kink", Default: "2", Min: 1, Max: 8}
-	scriptOption    = format.Option{Key: "script", Help: "run the unit's script for its resting pose and its clips", Default: "true", Choices: []string{"false", "true"}}
+	subdivideOption = format.Option{Key: "subdivide",
+		Help:    "cut a skewed textured quad into so many rows and columns, so that its picture has no kink",
+		Default: "2", Min: 1, Max: 8}
+	scriptOption = format.Option{Key: "script", Help: "run the unit's script for its resting pose and its clips",
+		Default: "true", Choices: []string{"false", "true"}}
 )
 
 // one is a unit of length in the file's 16.16 numbers.
@@ -93,7 +96,7 @@ func probe(src *format.Source) format.Match {
 	if !src.Has(0, "\x01\x00\x00\x00") || src.Size() < pieceSize {
 		return format.Match{}
 	}
-	odd := oddWords(src.Head())
+	odd := oddFields(src.Head())
 	if odd > 1 || odd == 1 && !src.HasEnding(".3do") {
 		return format.Match{}
 	}
@@ -110,12 +113,28 @@ func probe(src *format.Source) format.Match {
 	return format.Match{}
 }
 
-// oddWords counts the words of the first piece that no model of a usual size would have.
-func oddWords(head []byte) (odd int) {
-	word := func(n int) uint32 { return binary.LittleEndian.Uint32(head[4*n:]) }
-	isOffset := func(n int) bool { return word(n) >= pieceSize && word(n) < 1<<24 }
-	for _, usual := range []bool{word(1) <= 1<<16, word(2) <= 1<<16, isOffset(7), word(1) == 0 || isOffset(9), word(2) == 0 || isOffset(10),
-		word(11) == 0 || isOffset(11), word(12) == 0 || isOffset(12)} {
+// oddFields counts the fields of the first piece that no model of a usual size would have.
+func oddFields(head []byte) (odd int) {
+	const mostItems, largestFile = 1 << 16, 1 << 24
+	r := binio.FromBytes(head, binio.LittleEndian)
+	r.Skip("version", 4)
+	vertices, faces := r.U32("vertices"), r.U32("faces")
+	r.Skip("selection and origin", 16)
+	nameAt := r.U32("name offset")
+	r.Skip("auxiliary", 4)
+	verticesAt, facesAt := r.U32("vertices offset"), r.U32("faces offset")
+	siblingAt, childAt := r.U32("sibling offset"), r.U32("child offset")
+
+	isOffset := func(at uint32) bool { return at >= pieceSize && at < largestFile }
+	for _, usual := range []bool{
+		vertices <= mostItems,
+		faces <= mostItems,
+		isOffset(nameAt),
+		vertices == 0 || isOffset(verticesAt),
+		faces == 0 || isOffset(facesAt),
+		siblingAt == 0 || isOffset(siblingAt),
+		childAt == 0 || isOffset(childAt),
+	} {
 		if !usual {
 			odd++
 		}

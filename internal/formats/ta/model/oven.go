@@ -130,7 +130,8 @@ func (o *oven) plan(quad remesh.Face) (image.Point, error) {
 		size = size.Mul(2)
 	}
 	size = image.Pt(min(size.X, side), min(size.Y, side))
-	if o.pixels += int64(size.X * size.Y); o.pixels > o.w.Limits.MemberBytes/64 {
+	o.pixels += int64(size.X * size.Y)
+	if o.pixels > o.w.Limits.MemberBytes/64 {
 		return size, fault.OverLimit("baking takes more than %d pixels; a small --set side= needs fewer", o.w.Limits.MemberBytes/64)
 	}
 	return size, nil

@@ -149,9 +149,11 @@ func (p *painter) colorIndex(f *remesh.Face) (uint8, error) {
 		dot.SetNRGBA(0, 0, c)
 		mapped, err := gaf.Fit(p.w, dot, p.colors)
 		if err != nil {
-			return 0, fault.DoesNotFit("material %q: #%x is none of the palette's %d opaque colours; --set reduce=nearest makes it fit", m.Name, dot.Pix[:3], len(p.colors))
+			return 0, fault.DoesNotFit("material %q: #%x is none of the palette's %d opaque colours; --set reduce=nearest makes it fit",
+				m.Name, dot.Pix[:3], len(p.colors))
 		}
-		if p.indices[c] = mapped.Pix[0]; p.colors[mapped.Pix[0]] != c {
+		p.indices[c] = mapped.Pix[0]
+		if p.colors[mapped.Pix[0]] != c {
 			p.w.Lose("the colour #%x became colour %d of the palette", dot.Pix[:3], mapped.Pix[0])
 		}
 	}
@@ -188,7 +190,8 @@ func (p *painter) paint(faces []remesh.Face, anyShape bool) (all []painted, err 
 		}
 		switch choice := p.w.Option(uvOption); {
 		case ready && blank.Texture == nil:
-			if all = append(all, painted{blank, f.Points()}); len(f.Corners) < 3 {
+			all = append(all, painted{blank, f.Points()})
+			if len(f.Corners) < 3 {
 				p.w.Note("lines and points are stored, and the game draws none")
 			}
 		case ready && whole && (anyShape || len(f.Corners) == 4):
@@ -237,7 +240,8 @@ func quads(f remesh.Face) []remesh.Face {
 		all = remesh.Join(f.Triangles())
 	}
 	for i, piece := range all {
-		if all[i] = piece.Upright(); len(piece.Corners) == 3 {
+		all[i] = piece.Upright()
+		if len(piece.Corners) == 3 {
 			all[i].Corners = slices.Insert(all[i].Corners, 1, all[i].Corners[1])
 		}
 	}

@@ -31,7 +31,14 @@ type reader struct {
 // read returns the pieces at the top of the tree, of which real files have one.
 func read(src *format.Source) ([]*Piece, error) {
 	limits := src.Limits()
-	r := &reader{src.LittleEndian(), limits, map[int64]bool{}, map[int64]*string{}, min(src.Size()*limits.Expansion/100, limits.MemberBytes/16), []uint16{}}
+	r := &reader{
+		Reader:   src.LittleEndian(),
+		limits:   limits,
+		met:      map[int64]bool{},
+		textures: map[int64]*string{},
+		budget:   min(src.Size()*limits.Expansion/100, limits.MemberBytes/16),
+		spare:    []uint16{},
+	}
 	r.Peek(min(src.Size(), 1<<20)) // one read, as offsets lead all over the file
 	return r.siblings(0, 0, "the file")
 }

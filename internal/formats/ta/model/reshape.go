@@ -47,7 +47,8 @@ func (im *importer) reshape(p *Piece, l *limb, axes geom.Matrix, in setting) err
 	if err != nil {
 		return err
 	}
-	if p.remove(gone); len(p.Vertices) == 0 && !isBare {
+	p.remove(gone)
+	if len(p.Vertices) == 0 && !isBare {
 		p.Vertices = []Point{{}} // the game takes a piece without faces for the point of its first vertex
 	}
 	if len(drawn) > 0 && len(l.faces) == 0 {

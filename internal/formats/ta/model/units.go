@@ -108,7 +108,8 @@ func definitionsIn(layer format.Place) definitions {
 		for _, file := range files {
 			content, _ := tdf.Read(file.Source()) // its own conversion reports what is wrong with it
 			if s := content.Section("UNITINFO"); s != nil {
-				d.units = append(d.units, define(s.Value("UnitName"), file.Name(), s.Value("Name"), s.Value("Objectname"), s.Value("Script"), s.Value("Corpse")))
+				unit := define(s.Value("UnitName"), file.Name(), s.Value("Name"), s.Value("Objectname"), s.Value("Script"), s.Value("Corpse"))
+				d.units = append(d.units, unit)
 			}
 		}
 		if folder := overlay.Folder(layer, "features"); folder != nil {

@@ -140,7 +140,8 @@ func (h header) terrain(src *format.Source) (*image.Paletted, error) {
 		number := int(numbers[2*i]) | int(numbers[2*i+1])<<8
 		if (number+1)*tileSide*tileSide > len(tiles) {
 			if lost == nil {
-				lost = fault.DamagedAt("tile number", h.layout.Offset()-h.layout.Size()+int64(2*i), "there is no tile %d, and black stands in for all such", number)
+				offset := h.layout.Offset() - h.layout.Size() + int64(2*i)
+				lost = fault.DamagedAt("tile number", offset, "there is no tile %d, and black stands in for all such", number)
 			}
 			continue
 		}

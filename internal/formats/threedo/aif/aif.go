@@ -91,7 +91,8 @@ func read(src *format.Source) (*file, error) {
 			}
 		})
 	}
-	if end = max(end, r.Pos()); f.unpacker != 0 {
+	end = max(end, r.Pos())
+	if f.unpacker != 0 {
 		end = f.unpacker + unpackerSize
 	}
 	if r.Err() == nil {
@@ -115,7 +116,9 @@ func readHeaders(whole *binio.Reader) *file {
 	r.U32("exit")
 	f.readOnly = int64(r.U32("read-only size"))
 	r.Check(f.readOnly >= headersSize, "%d bytes do not hold the headers", f.readOnly)
-	f.data, f.debug, f.bss = int64(r.U32("data size")), int64(r.U32("debug size")), int64(r.U32("bss size"))
+	f.data = int64(r.U32("data size"))
+	f.debug = int64(r.U32("debug size"))
+	f.bss = int64(r.U32("bss size"))
 	r.Check(f.readOnly+f.data+f.bss < 1<<31, "the program would not fit in memory")
 	r.U32("debug type")
 	r.U32("base address")
@@ -137,7 +140,10 @@ func readHeaders(whole *binio.Reader) *file {
 // unpack returns the image that the file's own code would make.
 func unpack(src *format.Source, r *binio.Reader, at int64) ([]byte, error) {
 	code := r.At("unpacker", at, 16)
-	first, one, own, size := code.U32("jump"), code.U32("version"), int64(code.U32("own offset")), int64(code.U32("image size"))
+	first := code.U32("jump")
+	one := code.U32("version")
+	own := int64(code.U32("own offset"))
+	size := int64(code.U32("image size"))
 	if r.Err() != nil {
 		return nil, r.Err()
 	}

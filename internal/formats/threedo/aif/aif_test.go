@@ -52,7 +52,8 @@ func TestPlainAndPackedGiveTheSame(t *testing.T) {
 		if Format.Probe(src).Score != format.Certain {
 			t.Error("it is not recognised")
 		}
-		want := testkit.Row{Values: map[string]any{"compressed": compressed, "name": "tiny", "stack": 4096, "entry": 256, "relocations": 2, "function_names": 1, "bss_size": 16}}
+		want := testkit.Row{Values: map[string]any{"compressed": compressed, "name": "tiny",
+			"stack": 4096, "entry": 256, "relocations": 2, "function_names": 1, "bss_size": 16}}
 		want.Compare(t, testkit.Must(Format.Describe(src)), "compressed", "name", "stack", "entry", "relocations", "function_names", "bss_size")
 		members := testkit.Must(Format.Members(src))
 		for i, content := range [][]byte{code, []byte("DATA"), image()}[:map[bool]int{false: 2, true: 3}[compressed]] {

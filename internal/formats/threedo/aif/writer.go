@@ -25,7 +25,7 @@ func rebuild(w *format.Writing, replaced map[int]format.Member) error {
 		return err
 	}
 	image := slices.Clone(f.image)
-	places := map[string][2]int64{
+	sections := map[string]struct{ offset, size int64 }{
 		"code":  {headersSize, f.readOnly - headersSize},
 		"data":  {f.readOnly, f.data},
 		"debug": {f.readOnly + f.data, f.debug},
@@ -35,12 +35,12 @@ func rebuild(w *format.Writing, replaced map[int]format.Member) error {
 		if member.SlashPath() == "image" && len(replaced) > 1 {
 			return fault.DoesNotFit("both its image and a section of that are edited; undo one of the edits")
 		}
-		place := places[member.SlashPath()]
-		data, err := executable.NewSection(w, member, place[1])
+		section := sections[member.SlashPath()]
+		data, err := executable.NewSection(w, member, section.size)
 		if err != nil {
 			return err
 		}
-		copy(image[place[0]:], data)
+		copy(image[section.offset:], data)
 	}
 	if slices.Equal(image, f.image) {
 		return w.Keep(0, w.Original.Size())

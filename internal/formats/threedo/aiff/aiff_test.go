@@ -11,7 +11,8 @@ import (
 )
 
 func aifc(codec string, frames int, samples string) []byte {
-	body := testkit.Bytes("AIFC", "COMM", 22, uint16(1), frames, uint16(16), "\x40\x0D\xAC\x44\x00\x00\x00\x00\x00\x00", codec, "SSND", 8+len(samples), 0, 0, samples)
+	body := testkit.Bytes("AIFC", "COMM", 22, uint16(1), frames, uint16(16),
+		"\x40\x0D\xAC\x44\x00\x00\x00\x00\x00\x00", codec, "SSND", 8+len(samples), 0, 0, samples)
 	return testkit.Bytes("FORM", len(body), body)
 }
 

@@ -51,7 +51,8 @@ func TestFFmpegHearsWhatWeDo(t *testing.T) {
 
 func TestWhatFFmpegSaves(t *testing.T) {
 	tone := testkit.Tone(501, 2, 0.01)
-	for way, data := range testkit.SavedSounds(t, 48000, 2, tone, "-seekable 0 .aiff", "-c:a pcm_s16le .aiff", "-c:a pcm_s24be .aiff", "-c:a pcm_f32be .aiff", "-c:a pcm_f64be .aiff") {
+	for way, data := range testkit.SavedSounds(t, 48000, 2, tone, "-seekable 0 .aiff",
+		"-c:a pcm_s16le .aiff", "-c:a pcm_s24be .aiff", "-c:a pcm_f32be .aiff", "-c:a pcm_f64be .aiff") {
 		if got := testkit.Must(decoded(data).Samples()); !slices.Equal(got, tone) {
 			t.Errorf("%s comes back different", way)
 		}

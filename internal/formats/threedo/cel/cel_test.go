@@ -31,7 +31,8 @@ func TestAPaletteServesTheFrameOnTheSideThatTheFirstOneShows(t *testing.T) {
 		"after":  testkit.Bytes(ccb, pixels, plut(0x7C00), pixels, plut(0x001F)),
 	} {
 		picture := testkit.Must(Decode(testkit.Source("a", file)))
-		if first, second := picture.Frames[0].Image.At(1, 0), picture.Frames[1].Image.At(1, 0); first != rgb555.Color(0x7C00) || second != rgb555.Color(0x001F) {
+		if first, second := picture.Frames[0].Image.At(1, 0), picture.Frames[1].Image.At(1, 0); first != rgb555.Color(0x7C00) ||
+			second != rgb555.Color(0x001F) {
 			t.Errorf("%s: the colours are %v and %v", name, first, second)
 		}
 	}

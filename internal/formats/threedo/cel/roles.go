@@ -23,7 +23,8 @@ func (c *chain) isAnimation(src *format.Source) bool {
 		if n == 0 || c.isMask(src, n) {
 			continue
 		}
-		if steps++; f.follows(before) {
+		steps++
+		if f.follows(before) {
 			smooth++
 		}
 		before = f

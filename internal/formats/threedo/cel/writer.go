@@ -176,7 +176,8 @@ func (d *draft) afresh() error {
 			return d.inFrame(n, err)
 		}
 		setControl(ccb, s.control)
-		if made = append(made, ccb); s.plut != nil {
+		made = append(made, ccb)
+		if s.plut != nil {
 			made = append(made, &chunks.Chunk{Tag: "PLUT", Body: plutBody(s.plut)})
 		}
 		made = append(made, &chunks.Chunk{Tag: "PDAT", Body: s.data})
@@ -206,7 +207,14 @@ func (d *draft) warnOfRecoding(f frame) {
 }
 
 func (d *draft) note(l celpix.Layout) {
-	d.w.Note("%d bits a pixel, %s, %s", l.Depth, map[bool]string{true: "coded", false: "uncoded"}[l.Coded], map[bool]string{true: "packed", false: "unpacked"}[l.Packed])
+	coding, packing := "uncoded", "unpacked"
+	if l.Coded {
+		coding = "coded"
+	}
+	if l.Packed {
+		packing = "packed"
+	}
+	d.w.Note("%d bits a pixel, %s, %s", l.Depth, coding, packing)
 }
 
 // setTiming gives the ANIM chunk the number of frames, and the pace of the first.

@@ -3,7 +3,6 @@ package chunks
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
@@ -19,7 +18,7 @@ var (
 
 // Opens reports whether a file that starts with head could be a chain of chunks.
 func Opens(head []byte) bool {
-	return len(head) >= headerSize && head[4] < 0x10 && isTag(string(head[:4]))
+	return len(head) >= headerSize && head[4] < 0x10 && binio.IsPrintable(head[:4])
 }
 
 // Known reports whether head starts with one of the SDK's own tags.
@@ -53,7 +52,7 @@ func Walk(r *binio.Reader, visit func(tag string, body *binio.Reader) bool) erro
 func WalkFile(src *format.Source, visit func(tag string, body *binio.Reader) bool) error {
 	end, more := int64(0), true
 	err := Walk(src.BigEndian(), func(tag string, body *binio.Reader) bool {
-		if isTag(tag) {
+		if binio.IsPrintable(tag) {
 			end = body.Offset() + body.Size()
 		}
 		more = visit(tag, body)
@@ -63,10 +62,6 @@ func WalkFile(src *format.Source, visit func(tag string, body *binio.Reader) boo
 		src.EndsAt(end)
 	}
 	return err
-}
-
-func isTag(tag string) bool {
-	return !strings.ContainsFunc(tag, func(c rune) bool { return c < ' ' || c > '~' })
 }
 
 func name(tag string) string {

@@ -65,10 +65,10 @@ func (b *blockWriter) put(data []byte) {
 // blockSize returns the stream's own word on it, or else a size that no chunk crosses, or 0 for a file without blocks.
 func (s *stream) blockSize() int64 {
 	suits := func(size int64) bool {
-		return size >= sectorSize && size%4 == 0 && !slices.ContainsFunc(s.layout, func(p place) bool { return p.offset%size+p.size > size })
+		return size >= sectorSize && size%4 == 0 && !slices.ContainsFunc(s.layout, func(p storedChunk) bool { return p.offset%size+p.size > size })
 	}
 	var stated int64
-	if at := slices.IndexFunc(s.layout, func(p place) bool { return p.tag == "SHDR" }); at >= 0 {
+	if at := slices.IndexFunc(s.layout, func(p storedChunk) bool { return p.tag == "SHDR" }); at >= 0 {
 		stated = int64(s.src.BigEndian().At("SHDR", s.layout[at].offset+blockSizeAt, 4).U32("block size"))
 	}
 	if stated < maxChunkSize && suits(stated) {

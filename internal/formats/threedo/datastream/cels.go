@@ -52,7 +52,8 @@ func (t *celTrack) add(c chunk) {
 	if c.subtype == "CLST" {
 		duration, first := tickTime(int64(r.U32("duration"))), int64(r.U32("first CCB"))
 		t.doubleVision = r.Tag("list type") == "DBLV" || t.doubleVision
-		if r.Skip("cels", r.Remaining()); r.Err() != nil {
+		r.Skip("cels", r.Remaining())
+		if r.Err() != nil {
 			return
 		}
 		t.listEnd = c.time + duration

@@ -47,7 +47,8 @@ func TestListsOfCelsPlay(t *testing.T) {
 }
 
 func TestBadLinksCostOnlyTheirList(t *testing.T) {
-	for text, cel := range map[string][]byte{"circle": shortCCB(0, -8, 5, 1), "leaves the chunk": shortCCB(0, 4000, 5, 1), "absolute": shortCCB(0x20000000, 0, 5, 1)} {
+	for text, cel := range map[string][]byte{"circle": shortCCB(0, -8, 5, 1),
+		"leaves the chunk": shortCCB(0, 4000, 5, 1), "absolute": shortCCB(0x20000000, 0, 5, 1)} {
 		frames := movieOf(t, testkit.Bytes(listOf(-10, cel), celChunks[36:])).Open()
 		_, err := frames.Frame(0)
 		testkit.WantError(t, err, fault.ErrDamaged, text)

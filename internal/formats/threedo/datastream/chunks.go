@@ -3,7 +3,6 @@ package datastream
 import (
 	"encoding/binary"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -101,12 +100,12 @@ type stream struct {
 	losses  fault.Losses
 
 	// Only a writer needs these.
-	layout  []place
+	layout  []storedChunk
 	sources map[any]*channelTrack // of each video.Picture and video.Sound
 }
 
-// A place is where a chunk lies.
-type place struct {
+// A storedChunk tells where a chunk lies, and what it belongs to.
+type storedChunk struct {
 	offset, size int64
 	tag, subtype string
 	time         time.Duration
@@ -140,11 +139,7 @@ func probe(src *format.Source) format.Match {
 func isHeader(head []byte) bool {
 	size := binary.BigEndian.Uint32(head[4:])
 	return size >= chunkHeaderSize && size < maxChunkSize &&
-		(slices.Contains(chunkTypes[string(head[:4])].subtypes, string(head[16:20])) || string(head[:4]) == "JOIN" && isTag(string(head[16:20])))
-}
-
-func isTag(tag string) bool {
-	return !strings.ContainsFunc(tag, func(c rune) bool { return c < ' ' || c > '~' })
+		(slices.Contains(chunkTypes[string(head[:4])].subtypes, string(head[16:20])) || string(head[:4]) == "JOIN" && binio.IsPrintable(head[16:20]))
 }
 
 // scan reads straight through. It never follows a GOTO, as streams loop for ever.
@@ -160,7 +155,8 @@ func scanLayout(src *format.Source) (*stream, error) {
 func (s stream) read() *stream {
 	s.cuts = make(map[int64]bool)
 	first := s
-	if first.readChunks(s.src.BigEndian()); !first.reread {
+	first.readChunks(s.src.BigEndian())
+	if !first.reread {
 		return &first
 	}
 	s.readChunks(s.src.BigEndian().Trace(nil))
@@ -194,7 +190,7 @@ func (s *stream) readChunk(r *binio.Reader) {
 		return
 	}
 	c := chunk{tag: r.Tag("chunk type")}
-	r.Check(isTag(c.tag), "%q is no tag", c.tag)
+	r.Check(binio.IsPrintable(c.tag), "%q is no tag", c.tag)
 	size := int64(r.U32("chunk size"))
 	if c.tag == "FILL" {
 		size = min(size, r.Remaining()+8)
@@ -202,7 +198,7 @@ func (s *stream) readChunk(r *binio.Reader) {
 	r.Check(size >= 8 && size < maxChunkSize, "it is %d", size)
 	c.body = r.Section(c.tag, size-8)
 	kind, known := chunkTypes[c.tag]
-	p := place{offset: c.body.Offset() - 8, size: size, tag: c.tag}
+	p := storedChunk{offset: c.body.Offset() - 8, size: size, tag: c.tag}
 	if !known && r.Err() == nil {
 		s.keepUnknown(p, c.body)
 	}

@@ -17,10 +17,10 @@ import (
 
 const timeAt = 8 // in a chunk
 
-func (p place) endsPlay() bool { return p.subtype == "GOTO" || p.subtype == "STOP" }
+func (p storedChunk) endsPlay() bool { return p.subtype == "GOTO" || p.subtype == "STOP" }
 
 // jumpWords returns where a chunk holds offsets in the file: a jump's target, or seek points.
-func (s *stream) jumpWords(p place) (words []int64) {
+func (s *stream) jumpWords(p storedChunk) (words []int64) {
 	switch body := p.offset + chunkHeaderSize; p.tag + p.subtype {
 	case "CTRLGOTO":
 		if p.size >= chunkHeaderSize+4 {
@@ -61,7 +61,7 @@ func (s *stream) movedJumps(added []patch) (patches []patch) {
 }
 
 // length returns how long a chunk of samples plays, or else the usual time of a frame.
-func (p place) length() time.Duration {
+func (p storedChunk) length() time.Duration {
 	if t, ok := p.track.track.(*sampleTrack); ok && p.subtype == "SSMP" {
 		if _, err := audio.Tagged(t.header.tag, t.header.bits); err == nil && t.header.rate > 0 {
 			return t.header.duration(p.size - samplesAt)

@@ -57,7 +57,8 @@ func (s *stream) dubTrack(w *format.Writing, sound newSound) (patches, added []p
 		return nil, nil, err
 	}
 	added, postponed, err := s.overflow(w, sound.replaces, rest)
-	if filled = append(filled, postponed...); err != nil || track.countAt == 0 {
+	filled = append(filled, postponed...)
+	if err != nil || track.countAt == 0 {
 		return filled, added, err
 	}
 	var room int64
@@ -161,7 +162,8 @@ func (h sampleHeader) encode(w *format.Writing, sound *media.Sound, size int64, 
 // checkTail refuses stray bytes after the last chunk, which would hide any chunks that are added behind them.
 func (s *stream) checkTail() error {
 	last, r := s.layout[len(s.layout)-1], s.src.BigEndian()
-	for r.Goto("end", min(binio.RoundUp(last.offset+last.size, 4), r.Size())); r.Remaining() > 0; {
+	r.Goto("end", min(binio.RoundUp(last.offset+last.size, 4), r.Size()))
+	for r.Remaining() > 0 {
 		word := string(r.Bytes("end", min(r.Remaining(), 4)))
 		isFiller := word == "FILL" && r.Remaining()%4 == 0 || strings.Trim(word, "\x00") == ""
 		r.Check(isFiller, "stray bytes follow the last chunk, so the sound cannot be longer than the original's")

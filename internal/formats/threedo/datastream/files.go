@@ -63,7 +63,7 @@ func (t *joinTrack) add(c chunk) {
 		if r.U32("compression") != 0 {
 			t.open.err = fault.Unsupported("a compressed JOIN file")
 		}
-		if !isTag(c.subtype) || t.open.ending == "" {
+		if !binio.IsPrintable(c.subtype) || t.open.ending == "" {
 			t.open.ending = "bin"
 		}
 		t.all = append(t.all, t.open)
@@ -86,7 +86,7 @@ func (t *dataTrack) add(c chunk) {
 	switch r := c.body; c.subtype {
 	case "DAT1":
 		f := &file{offset: r.Offset(), ending: "bin"}
-		if user := r.Padded("user data", 8); isTag(user) {
+		if user := r.Padded("user data", 8); binio.IsPrintable(user) {
 			f.label = user
 		}
 		signature := r.U32("signature")
@@ -107,7 +107,9 @@ func (t *dataTrack) add(c chunk) {
 		t.all, t.open[signature] = append(t.all, f), f
 		f.take(r, size)
 	case "DATn":
-		f, size, number := t.open[r.U32("signature")], int64(r.U32("bytes here")), int(r.S32("piece number"))
+		f := t.open[r.U32("signature")]
+		size := int64(r.U32("bytes here"))
+		number := int(r.S32("piece number"))
 		if r.Check(f != nil && number == f.count+1, "piece %d does not follow the one before it", number) {
 			f.take(r, size)
 		}
@@ -139,7 +141,7 @@ func (t *moduleTrack) add(c chunk) {
 }
 
 // keepUnknown gathers the chunks of a game's own type, whole, as one more file.
-func (s *stream) keepUnknown(p place, body *binio.Reader) {
+func (s *stream) keepUnknown(p storedChunk, body *binio.Reader) {
 	f := s.unknown[p.tag]
 	if f == nil {
 		if !body.Check(len(s.unknown) < maxTracks, "it would be unknown type number %d", maxTracks+1) {

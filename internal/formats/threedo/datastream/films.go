@@ -12,7 +12,7 @@ type film struct {
 	tracks  []*channelTrack
 	playing bool // it has frames or samples
 	// repeat is the first of the latest repeated headers, which may turn out to open the next film.
-	repeat *place
+	repeat *storedChunk
 }
 
 type trackID struct {
@@ -54,7 +54,8 @@ func (s *stream) add(c chunk, kind chunkType, offset int64) *channelTrack {
 	}
 	c.afterGap, t.gaps = t.gaps != s.gaps, s.gaps
 	c.joined = s.joined
-	if t.add(c); t.film != nil && !isHeader && c.subtype != "ACCB" && c.body.Err() == nil {
+	t.add(c)
+	if t.film != nil && !isHeader && c.subtype != "ACCB" && c.body.Err() == nil {
 		t.playing, t.film.playing, t.latest = true, true, c.time
 	}
 	return t
@@ -64,7 +65,7 @@ func (s *stream) add(c chunk, kind chunkType, offset int64) *channelTrack {
 func (s *stream) repeatHeader(t *channelTrack, header chunk, offset int64) {
 	const together = 10 * time.Millisecond
 	if earlier := t.film.repeat; earlier == nil || earlier.track == t || (header.time-earlier.time).Abs() > together {
-		t.film.repeat = &place{offset: offset, time: header.time, track: t}
+		t.film.repeat = &storedChunk{offset: offset, time: header.time, track: t}
 	}
 	shaped, ok := t.track.(shapedTrack)
 	if header.time >= t.latest && !(ok && shaped.changedBy(peeking(header.body))) {

@@ -42,14 +42,15 @@ func TestWhereFilmsAreCut(t *testing.T) {
 		rest []any
 		want []string
 	}{
-		"a stream header":      {[]any{streamStart, streamStart, playAt(500)}, []string{first, "film2 1x4 920@22050"}},
-		"a new size":           {[]any{filmHeaderAt(20, 8), playAt(20)}, []string{first, "film2 1x8 920@22050"}},
-		"a new rate":           {[]any{soundHeaderAt(20, 44100), playAt(20)}, []string{first, "film2 1x4 920@44100"}},
-		"back in time":         {[]any{filmHeaderAt(0, 4), soundHeaderAt(0, 22050), playAt(0)}, []string{first, "film2 1x4 920@22050"}},
-		"data between headers": {[]any{filmHeaderAt(20, 4), greyFrame(20, 1), soundHeaderAt(20, 44100), samples(20, 1, 1)}, []string{first, "film2 1x4 920@44100"}},
-		"repeated headers":     {[]any{filmHeaderAt(20, 4), soundHeaderAt(20, 22050), playAt(20)}, []string{" 3x4 2760@22050"}},
-		"a pause":              {[]any{soundHeaderAt(1000, 22050), playAt(1000)}, []string{" 3x4 92920@22050"}},
-		"only headers":         {[]any{streamStart, filmHeaderAt(0, 8)}, []string{" 2x4 1840@22050"}},
+		"a stream header": {[]any{streamStart, streamStart, playAt(500)}, []string{first, "film2 1x4 920@22050"}},
+		"a new size":      {[]any{filmHeaderAt(20, 8), playAt(20)}, []string{first, "film2 1x8 920@22050"}},
+		"a new rate":      {[]any{soundHeaderAt(20, 44100), playAt(20)}, []string{first, "film2 1x4 920@44100"}},
+		"back in time":    {[]any{filmHeaderAt(0, 4), soundHeaderAt(0, 22050), playAt(0)}, []string{first, "film2 1x4 920@22050"}},
+		"data between headers": {[]any{filmHeaderAt(20, 4), greyFrame(20, 1), soundHeaderAt(20, 44100), samples(20, 1, 1)},
+			[]string{first, "film2 1x4 920@44100"}},
+		"repeated headers": {[]any{filmHeaderAt(20, 4), soundHeaderAt(20, 22050), playAt(20)}, []string{" 3x4 2760@22050"}},
+		"a pause":          {[]any{soundHeaderAt(1000, 22050), playAt(1000)}, []string{" 3x4 92920@22050"}},
+		"only headers":     {[]any{streamStart, filmHeaderAt(0, 8)}, []string{" 2x4 1840@22050"}},
 	} {
 		testkit.WantEqual(t, name, films(testkit.Source("a", testkit.Bytes(firstFilm, testkit.Bytes(c.rest...)))), c.want...)
 	}

@@ -25,7 +25,7 @@ type streamHeader struct {
 // header returns the stream's own, or the usual one for its tracks.
 func (s *stream) header() streamHeader {
 	h := streamHeader{resources: [4]uint32{usualBuffers, 6, 8, 256}}
-	if n := slices.IndexFunc(s.layout, func(p place) bool { return p.tag == "SHDR" && p.size == streamHeaderSize }); n >= 0 {
+	if n := slices.IndexFunc(s.layout, func(p storedChunk) bool { return p.tag == "SHDR" && p.size == streamHeaderSize }); n >= 0 {
 		h.read(s.src.BigEndian().At("SHDR", s.layout[n].offset+chunkHeaderSize, streamHeaderSize-chunkHeaderSize))
 		return h
 	}

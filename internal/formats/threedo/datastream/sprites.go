@@ -92,9 +92,13 @@ func (t *spriteTrack) readFrame(r *binio.Reader) spriteFrame {
 // show adds a frame at the sprite's position. A move at the time of a frame is that frame.
 func (t *spriteTrack) show(f spriteFrame, at time.Duration) {
 	f.at = image.Pt(t.control.X, t.control.Y)
-	if last := len(t.frames) - 1; last >= 0 && t.times[last] == at && (t.frames[last].pixels == f.pixels || last > 0 && t.frames[last].pixels == t.frames[last-1].pixels) {
-		t.frames[last] = f
-		return
+	if last := len(t.frames) - 1; last >= 0 && t.times[last] == at {
+		isMove := f.pixels == t.frames[last].pixels
+		followsMove := last > 0 && t.frames[last].pixels == t.frames[last-1].pixels
+		if isMove || followsMove {
+			t.frames[last] = f
+			return
+		}
 	}
 	t.frames, t.times = append(t.frames, f), append(t.times, at)
 }

@@ -49,7 +49,8 @@ func TestASpriteMovesOnACanvasThatHoldsItsPath(t *testing.T) {
 }
 
 func dataBlock(method string, size int, first, second []byte) []byte {
-	return testkit.Bytes(chunkOf("DATA", 0, 0, "DAT1", "userdata", 7, size, len(first), 2, 0, method, first), chunkOf("DATA", 0, 0, "DATn", 7, len(second), 2, second))
+	return testkit.Bytes(chunkOf("DATA", 0, 0, "DAT1", "userdata", 7, size, len(first), 2, 0, method, first),
+		chunkOf("DATA", 0, 0, "DATn", 7, len(second), 2, second))
 }
 
 var filesStream = testkit.Bytes(
@@ -78,7 +79,8 @@ func TestFilesAreJoinedAndUnpacked(t *testing.T) {
 
 func TestAFileGoesBackIntoItsPieces(t *testing.T) {
 	written := testkit.Must(testkit.Rebuild(Format, testkit.Source("a", filesStream), map[int][]byte{0: []byte("12345678")}))
-	if got, _ := contents(testkit.Must(members(testkit.Source("a", written.Data)))); got[0] != "0000.text 12345678" || !bytes.Equal(written.Data[80:], filesStream[80:]) {
+	if got, _ := contents(testkit.Must(members(testkit.Source("a", written.Data)))); got[0] != "0000.text 12345678" ||
+		!bytes.Equal(written.Data[80:], filesStream[80:]) {
 		t.Errorf("the members are %q", got)
 	}
 	_, err := testkit.Rebuild(Format, testkit.Source("a", filesStream), map[int][]byte{0: []byte("123")})
@@ -89,6 +91,7 @@ func FuzzTracks(f *testing.F) {
 	ezflix := testkit.Bytes(0x000C0A00, 0x00060007, uint16(8), bytes.Repeat([]byte{1, 0xFE, 0x5A}, 40))
 	testkit.Fuzz(f, Format, movingSprite, filesStream,
 		testkit.Bytes(chunkOf("EZFL", 0, 0, "FHDR", 2, "EZFL", 6, 9, 15, 1), chunkOf("EZFL", 0, 0, "FRME", 0, len(ezflix), ezflix)),
-		testkit.Bytes(chunkOf("MPVD", 0, 0, "FRM[", 0, 0x1B3, 0x01001013, 0xFFFFE018), chunkOf("MPVD", 0, 0, "FRM]", 0x100, 0x000FFFF8, 0x101, 0x0B94A522, 0x20000000),
+		testkit.Bytes(chunkOf("MPVD", 0, 0, "FRM[", 0, 0x1B3, 0x01001013, 0xFFFFE018),
+			chunkOf("MPVD", 0, 0, "FRM]", 0x100, 0x000FFFF8, 0x101, 0x0B94A522, 0x20000000),
 			chunkOf("MPAU", 0, 0, "1FRM", 0xFFFD14C0, bytes.Repeat([]byte{0x11}, 92))))
 }

@@ -89,7 +89,7 @@ func (v *weaver) isReplaced(t *channelTrack) bool {
 
 // start returns when the first of the replaced tracks began.
 func (v *weaver) start() time.Duration {
-	if n := slices.IndexFunc(v.original.layout, func(p place) bool { return p.track != nil && v.isReplaced(p.track) }); n >= 0 {
+	if n := slices.IndexFunc(v.original.layout, func(p storedChunk) bool { return p.track != nil && v.isReplaced(p.track) }); n >= 0 {
 		return v.original.layout[n].time
 	}
 	return 0
@@ -111,7 +111,7 @@ func (v *weaver) keepTracks() {
 	}
 }
 
-func (v *weaver) copyOf(p place, due time.Duration, rank int) thread {
+func (v *weaver) copyOf(p storedChunk, due time.Duration, rank int) thread {
 	return thread{due: due, rank: rank, size: p.size, bytes: func() ([]byte, error) {
 		data := make([]byte, binio.RoundUp(p.size, 4))
 		return data, binio.ReadFull(v.original.src, data[:p.size], p.offset)
@@ -181,7 +181,8 @@ func (v *weaver) chooseBlock() error {
 	}
 	v.header.block = cmp.Or(block, max(needed, usualBlock))
 	if slices.ContainsFunc(v.threads, func(t thread) bool { return t.size > v.header.block }) {
-		return fault.DoesNotFit("a frame is larger than a block of %d bytes; --set quality=N makes frames smaller, and --set block=%d blocks larger", block, needed)
+		return fault.DoesNotFit("a frame is larger than a block of %d bytes; --set quality=N makes frames smaller, and --set block=%d blocks larger",
+			block, needed)
 	}
 	return nil
 }
@@ -246,7 +247,8 @@ func (v *weaver) write() error {
 	rate := float64(out.written-out.block) / max(v.end.Seconds(), 0.001)
 	v.w.Note("%d blocks of %d bytes, %.0f bytes a second", out.written/out.block, out.block, rate)
 	if float64(out.written-usualBuffers*out.block) > driveRate*v.end.Seconds() {
-		v.w.Warn("the stream takes %.0f bytes a second, and the console's drive gives %d; --set fps=15, a smaller size or a lower quality takes fewer", rate, driveRate)
+		v.w.Warn("the stream takes %.0f bytes a second, and the console's drive gives %d; --set fps=15, a smaller size or a lower quality takes fewer",
+			rate, driveRate)
 	}
 	return cmp.Or(out.err, buffered.Flush())
 }

@@ -19,8 +19,9 @@ var (
 		Choices: []string{"22050", "44100"}, ForWriting: true}
 	channelsOption = format.Option{Key: "channels", Help: "when weaving, the sound's channels; by default the original's, or the input's",
 		Min: 1, Max: 2, ForWriting: true}
-	blockOption = format.Option{Key: "block", Help: "when weaving, the bytes in a block, a multiple of 2048; by default the original's, or 32768 if the frames fit",
-		Min: 2 * sectorSize, Max: 1 << 20, ForWriting: true}
+	blockOption = format.Option{Key: "block",
+		Help: "when weaving, the bytes in a block, a multiple of 2048; by default the original's, or 32768 if the frames fit",
+		Min:  2 * sectorSize, Max: 1 << 20, ForWriting: true}
 	unplayedOption = format.Option{Key: "unplayed", Help: "when dubbing, what becomes of sound at a time when the stream plays none",
 		Default: "refuse", Choices: []string{"refuse", "drop"}, ForWriting: true}
 

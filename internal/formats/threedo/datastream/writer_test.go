@@ -163,7 +163,8 @@ func TestAnyVideoIsWovenWithinTheConsolesRules(t *testing.T) {
 	if instrument := word(file, 52); instrument != 0x02010201 {
 		t.Errorf("the instrument is %08x", instrument)
 	}
-	theirs, ours := testkit.Run(t, "ffmpeg", "-f", "3dostr", "-i", testkit.Write(t, t.TempDir(), "a", file), "-f", "s16le", "-"), testkit.Must(movie.Sound.Samples())
+	theirs, ours := testkit.Run(t, "ffmpeg", "-f", "3dostr", "-i",
+		testkit.Write(t, t.TempDir(), "a", file), "-f", "s16le", "-"), testkit.Must(movie.Sound.Samples())
 	if got, _ := binary.Append(nil, binary.LittleEndian, ours); len(ours) != 17640 || !bytes.Equal(got, theirs) {
 		t.Errorf("ffmpeg reads %d other samples than our %d", len(theirs)/2, len(ours))
 	}
@@ -208,13 +209,15 @@ func TestWhatDoesNotFitNamesTheOption(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "640 x 480", "--set size=320x240")
 	_, err = testkit.Encode(Format, nil, sunrise(200, 200), "encoder=builtin", "block=4096")
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "--set block=")
-	if movie := movieOf(t, testkit.Must(testkit.Encode(Format, nil, sunrise(640, 480), "size=30x30", "fps=20")).Data); movie.Width != 32 || len(movie.Times) != 6 {
+	if movie := movieOf(t, testkit.Must(testkit.Encode(Format, nil, sunrise(640, 480), "size=30x30", "fps=20")).Data); movie.Width != 32 ||
+		len(movie.Times) != 6 {
 		t.Errorf("scaled, it has %d frames %d wide", len(movie.Times), movie.Width)
 	}
 }
 
 func FuzzDub(f *testing.F) {
-	f.Add(testkit.Bytes(chunkOf("DACQ", 0, 0, "MTBL", 0, 0), filmHeader, soundHeader(1), greyFrame(0, 1), chunkOf("SNDS", 0, 1, "SSMP", 4, 0), chunkOf("CTRL", 9, 0, "GOTO", 0)))
+	f.Add(testkit.Bytes(chunkOf("DACQ", 0, 0, "MTBL", 0, 0), filmHeader, soundHeader(1),
+		greyFrame(0, 1), chunkOf("SNDS", 0, 1, "SSMP", 4, 0), chunkOf("CTRL", 9, 0, "GOTO", 0)))
 	f.Add(testkit.Bytes(soundHeader(1), chunkOf("SNDS", 0, 1, "SSMP", 4, 0), "\f"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		edits := []format.Edit{format.EditOf(format.WholeFile, tone(22050, 0.01))}

@@ -135,7 +135,8 @@ func parts(src *format.Source) ([]format.Part, error) {
 		return nil, err
 	}
 	part := format.NewPart("", func() (*media.Movie, error) { return m.media(), nil })
-	if part.Stored = m.data.Size(); m.table == nil {
+	part.Stored = m.data.Size()
+	if m.table == nil {
 		part.Kind, part.Decode = media.KindSound, func() (media.Media, error) { return m.sound(), nil }
 	}
 	return []format.Part{part}, err

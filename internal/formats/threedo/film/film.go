@@ -67,7 +67,9 @@ func open(src *format.Source) ([]video.Programme, error) {
 	size := int64(r.U32("description size"))
 	r.Check(size >= shortDescription, "it is %d", size)
 	description := r.Section("FDSC", size-8)
-	codec, height, width := description.Tag("codec"), int(description.S32("height")), int(description.S32("width"))
+	codec := description.Tag("codec")
+	height := int(description.S32("height"))
+	width := int(description.S32("width"))
 	r.Magic("table tag", "STAB")
 	r.U32("table size")
 	if r.Err() != nil {
@@ -103,7 +105,10 @@ func readTable(r *binio.Reader, base int64) (t table, err error) {
 	room := r.Size() // samples do not overlap, so together they fit in the file
 	for n := range r.Fits(int64(r.U32("samples")), 16) {
 		s := r.Section("sample", 16)
-		offset, size, stamp, duration := base+int64(s.U32("offset")), int64(s.U32("size")), s.U32("time"), s.U32("duration")
+		offset := base + int64(s.U32("offset"))
+		size := int64(s.U32("size"))
+		stamp := s.U32("time")
+		duration := s.U32("duration")
 		t.end = max(t.end, offset+size)
 		missing := offset+size > r.Size() || size > min(room, math.MaxInt32)
 		if missing {

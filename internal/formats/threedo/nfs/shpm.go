@@ -79,7 +79,8 @@ func readShapes(src *format.Source) (shapes []shape, err error) {
 			continue
 		}
 		s, err := readShape(r, offsets[i], min(extent(offsets[i]), src.Size()-offsets[i]))
-		if s.name = cmp.Or(name, fmt.Sprintf("%03d", i)); err == nil {
+		s.name = cmp.Or(name, fmt.Sprintf("%03d", i))
+		if err == nil {
 			err = budget.Take(s.layout.Width, s.layout.Height)
 		}
 		if err != nil {
@@ -107,13 +108,15 @@ func readShape(file *binio.Reader, offset, size int64) (s shape, err error) {
 	control := celpix.Control{Flags: celpix.PreambleInCCB | celpix.OpaqueBlack | celpix.Packed, PRE0: kind & (celpix.Uncoded | 7), Width: width}
 	if s.layout, err = control.Layout(nil); err == nil && kind&packed == 0 {
 		words := uint32(max((width*s.layout.Depth+31)/32-2, 0))
-		if control.PRE1 = words << 16; s.layout.Depth < 8 {
+		control.PRE1 = words << 16
+		if s.layout.Depth < 8 {
 			control.PRE1 = words << 24
 		}
 		control.Flags, control.PRE1 = control.Flags&^celpix.Packed, control.PRE1|uint32(width-1)
 		s.layout, err = control.Layout(nil)
 	}
-	if s.layout.Height = height; s.layout.Coded && toPalette != 0 {
+	s.layout.Height = height
+	if s.layout.Coded && toPalette != 0 {
 		s.plut = new(celpix.PLUT)
 		entries := int64(min(1<<s.layout.Depth, len(s.plut)))
 		colors := file.At("palette", s.offset+toPalette, max(min(2*entries, file.Size()-s.offset-toPalette), 2))

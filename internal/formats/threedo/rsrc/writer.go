@@ -67,7 +67,7 @@ func rebuild(w *format.Writing, list format.List) error {
 	}
 	r := &rebuilding{src: src, splicer: format.NewSplicer(src), spare: spareBytes[binary.BigEndian.Uint32(header[layoutAt:])]}
 	shared := sharing(records, record{size: headerSize}, record{offset: tableAt, size: int64(len(oldTable))})
-	var atEnd []placed
+	var atEnd []appended
 	taken := make(map[record]bool)
 	for i, rec := range records {
 		if rec.offset+rec.size > src.Size() {
@@ -84,61 +84,70 @@ func rebuild(w *format.Writing, list format.List) error {
 		if err != nil {
 			return err
 		}
-		atEnd = append(atEnd, placed{len(r.rows), member})
+		atEnd = append(atEnd, appended{len(r.rows), member})
 		r.rows = append(r.rows, row{fields: fields, size: member.Size})
 	}
 	r.append(atEnd)
-
-	table := make([]byte, tableHeader+len(r.rows)*recordSize)
-	copy(table, oldTable[:tableHeader])
-	r.splicer.Replace(0, headerSize, format.MemberOf("", header))
-	newTable := r.splicer.Replace(tableAt, int64(len(oldTable)), format.MemberOf("", table))
-	addTo(header[tableOffsetAt:], newTable.Offset()-tableAt)
-	addTo(header[tableSizeAt:], int64(len(table)-len(oldTable)))
-	addTo(table[ownSizeAt:], int64(len(table)-len(oldTable)))
-	binary.BigEndian.PutUint32(table[countAt:], uint32(len(r.rows)))
-	for i, row := range r.rows {
-		fields := table[tableHeader+i*recordSize:]
-		copy(fields, row.fields)
-		locate(fields, row.offset(), row.size)
-	}
+	r.replaceTable(header, oldTable, tableAt)
 	if err := checkSize(r.splicer.Size()); err != nil {
 		return err
 	}
 	return r.splicer.Write(w)
 }
 
-// placed is the bytes of a row that go to the end of the file.
-type placed struct {
+// replaceTable splices in the header and the new table. It fills them in afterwards, as their sizes move all that follows.
+func (r *rebuilding) replaceTable(header, oldTable []byte, tableAt int64) {
+	table := make([]byte, tableHeader+len(r.rows)*recordSize)
+	growth := int64(len(table) - len(oldTable))
+	copy(table, oldTable[:tableHeader])
+	r.splicer.Replace(0, headerSize, format.MemberOf("", header))
+	newTable := r.splicer.Replace(tableAt, int64(len(oldTable)), format.MemberOf("", table))
+	addTo(header[tableOffsetAt:], newTable.Offset()-tableAt)
+	addTo(header[tableSizeAt:], growth)
+	addTo(table[ownSizeAt:], growth)
+	binary.BigEndian.PutUint32(table[countAt:], uint32(len(r.rows)))
+	for i, row := range r.rows {
+		fields := table[tableHeader+i*recordSize:]
+		copy(fields, row.fields)
+		locate(fields, row.offset(), row.size)
+	}
+}
+
+// appended is the bytes of a row that go to the end of the file.
+type appended struct {
 	row int
 	format.Member
 }
 
 // follow gives an old record its row, and returns its bytes if they cannot stay where they were.
-func (r *rebuilding) follow(rec record, fields []byte, entry format.Entry, shared bool) []placed {
+func (r *rebuilding) follow(rec record, fields []byte, entry format.Entry, shared bool) []appended {
 	switch {
 	case entry.Fate == format.Kept:
 		r.rows = append(r.rows, row{fields, rec.size, func() int64 { return r.splicer.Moved(rec.offset) }})
 	case entry.Fate == format.Replaced && shared:
 		r.rows = append(r.rows, row{fields: fields, size: entry.Size})
-		return []placed{{len(r.rows) - 1, entry.Member}}
+		return []appended{{len(r.rows) - 1, entry.Member}}
 	case entry.Fate == format.Replaced:
-		splice := r.splicer.Replace(rec.offset, rec.size, entry.Member, format.Padding((rec.size-entry.Size)&(word-1)))
+		splice := r.splicer.Replace(rec.offset, rec.size, entry.Member, format.Padding(toWord(entry.Size-rec.size)))
 		r.rows = append(r.rows, row{fields, entry.Size, splice.Offset})
 	case !shared:
-		r.splicer.Replace(rec.offset, rec.size, format.Padding(rec.size&(word-1)))
+		r.splicer.Replace(rec.offset, rec.size, format.Padding(toWord(-rec.size)))
 	}
 	return nil
 }
 
-func (r *rebuilding) append(members []placed) {
-	unaligned := r.src.Size()
+func (r *rebuilding) append(members []appended) {
+	sizeBefore := r.src.Size()
 	for _, member := range members {
-		r.splicer.Replace(r.src.Size(), 0, format.Padding(-unaligned&(word-1)+r.spare))
-		r.rows[member.row].offset = r.splicer.Replace(r.src.Size(), 0, member.Member).Offset
-		unaligned = member.Size
+		r.splicer.Replace(r.src.Size(), 0, format.Padding(toWord(sizeBefore)+r.spare))
+		splice := r.splicer.Replace(r.src.Size(), 0, member.Member)
+		r.rows[member.row].offset = splice.Offset
+		sizeBefore = member.Size
 	}
 }
+
+// toWord returns the padding that makes a size, or a change of size, a whole number of words.
+func toWord(size int64) int64 { return -size & (word - 1) }
 
 func addTo(field []byte, change int64) {
 	binary.BigEndian.PutUint32(field, binary.BigEndian.Uint32(field)+uint32(change))
@@ -220,7 +229,7 @@ func pack(w *format.Writing, members []format.Member) error {
 	}
 	err := w.Put(head.Data())
 	for i := 0; i < len(members) && err == nil; i++ {
-		err = cmp.Or(members[i].CopyTo(w), format.Padding(-members[i].Size&(word-1)).CopyTo(w), w.Context.Err())
+		err = cmp.Or(members[i].CopyTo(w), format.Padding(toWord(members[i].Size)).CopyTo(w), w.Context.Err())
 	}
 	return err
 }

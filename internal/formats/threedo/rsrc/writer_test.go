@@ -25,7 +25,8 @@ func TestRebuildKeepsOrderGapsAndAlignment(t *testing.T) {
 	const spare = "........"
 	// The table comes last, and the first two records share their bytes.
 	old := testkit.Bytes(header(2, 72, 3), spare, "one.", spare, "two.", table(record(1, 68, 3), record(2, 68, 3), record(3, 56, 3)))
-	want := testkit.Bytes(header(2, 76, 3), spare, "longer\x00.", spare, "two.", table(record(1, 196, 1), record(2, 72, 3), record(3, 56, 6)), make([]byte, 8), "x")
+	want := testkit.Bytes(header(2, 76, 3), spare, "longer\x00.", spare, "two.",
+		table(record(1, 196, 1), record(2, 72, 3), record(3, 56, 6)), make([]byte, 8), "x")
 	src := testkit.Source("bundle", old)
 	if got, err := testkit.Rebuild(rsrc.Format, src, map[int][]byte{0: []byte("x"), 2: []byte("longer")}); err != nil || !bytes.Equal(got.Data, want) {
 		t.Errorf("%v:\n%q, want\n%q", err, got.Data, want)

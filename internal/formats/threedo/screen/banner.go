@@ -57,7 +57,8 @@ func readBannerHeader(r *binio.Reader) (h bannerHeader, err error) {
 		return h, fault.Unsupported("a banner of %d bits a pixel", depth)
 	}
 	// With an odd height, a tool may stop halfway through the last pair of rows.
-	if h.size = rgb555.LRForm.Size(h.width, h.height); stated >= rgb555.Linear.Size(h.width, h.height) {
+	h.size = rgb555.LRForm.Size(h.width, h.height)
+	if stated >= rgb555.Linear.Size(h.width, h.height) {
 		h.size = min(h.size, stated)
 	}
 	return h, r.Err()

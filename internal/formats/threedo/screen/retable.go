@@ -50,7 +50,8 @@ func (p *painting) throughTables(old []byte, order rgb555.Order, tables []byte) 
 		top = bottom
 	}
 	if worst > roundingError && !fit.Allowed(p.w) {
-		return nil, fault.DoesNotFit("its colour tables hold 32 levels a channel, and the nearest is up to %d of 255 away; --set reduce=nearest takes it", worst)
+		return nil, fault.DoesNotFit("its colour tables hold 32 levels a channel, and the nearest is up to %d of 255 away; --set reduce=nearest takes it",
+			worst)
 	} else if moved > 0 {
 		p.w.Lose("%d pixels moved, by up to %d of 255, to the levels of the colour tables", moved, worst)
 	}

@@ -149,7 +149,8 @@ func TestNewLevelsTakeFreeEntriesOfTheColourTables(t *testing.T) {
 	}
 	_, err = replace(IMAG, sky, img)
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "32 levels", "reduce=nearest")
-	if near := testkit.Must(replace(IMAG, sky, img, "reduce=nearest")); len(near.Losses) != 1 || !bytes.Equal(read(t, IMAG, near.Data).Pix[10*img.Stride:], img.Pix[10*img.Stride:]) {
+	if near := testkit.Must(replace(IMAG, sky, img, "reduce=nearest")); len(near.Losses) != 1 ||
+		!bytes.Equal(read(t, IMAG, near.Data).Pix[10*img.Stride:], img.Pix[10*img.Stride:]) {
 		t.Errorf("other rows changed, or the losses are %q", near.Losses)
 	}
 }

@@ -41,7 +41,8 @@ func decodeScreen(src *format.Source) (*media.Picture, error) {
 
 var (
 	widthOption  = format.Option{Key: "width", Help: "pixels a row, for a size that is not a whole screen's", Min: 1, Max: 16384}
-	layoutOption = format.Option{Key: "layout", Help: "the order of the pixels; auto takes the smoother", Default: "auto", Choices: []string{"auto", "linear", "lrform"}}
+	layoutOption = format.Option{Key: "layout", Help: "the order of the pixels; auto takes the smoother",
+		Default: "auto", Choices: []string{"auto", "linear", "lrform"}}
 	screenWidths = map[int64]int{320 * 240 * 2: 320, 320 * 250 * 2: 320, 384 * 288 * 2: 384, 352 * 288 * 2: 352}
 )
 

@@ -149,7 +149,9 @@ func encodeIMAG(w *format.Writing, picture *media.Picture) (err error) {
 	header, pdat, order := file.First("IMAG"), file.First("PDAT"), then.order
 	packed := then.isPacked()
 	if name := w.Option(newLayoutOption); name != "" {
-		order, packed, header.Body[compressionAt] = rgb555.Order(slices.Index(orderNames, name)), false, 0
+		order = rgb555.Order(slices.Index(orderNames, name))
+		packed = false
+		header.Body[compressionAt] = 0
 	}
 	p, err := newPainting(w, picture, packed, decodeIMAG)
 	if err != nil {
@@ -218,7 +220,9 @@ func encodeBanner(w *format.Writing, picture *media.Picture) error {
 		}
 	}
 	then, _ := readBannerHeader(binio.FromBytes(old, binio.BigEndian)) // decoding has read it
-	header, stored, rest := slices.Clone(old[:pixelsAt]), old[pixelsAt:][:then.size], old[pixelsAt+then.size:]
+	header := slices.Clone(old[:pixelsAt])
+	stored := old[pixelsAt:][:then.size]
+	rest := old[pixelsAt+then.size:]
 	pixels := p.in16Bits(blackUpTo(stored, rgb555.LRForm.Size(then.width, then.height)), rgb555.LRForm, p.rounded())
 	if p.resized {
 		rest = nil

@@ -1,4 +1,4 @@
-// Package render draws models in software, with a depth buffer and without perspective.
+// Package render draws models in software, with a depth buffer.
 package render
 
 import (
@@ -38,8 +38,26 @@ func (v View) camera(frame Sphere) geom.Matrix {
 func Draw(scene []geom.Placed, frame Sphere, view View) *image.NRGBA {
 	target := newRaster(view.Size * oversampling)
 	defer target.release()
-	camera, textures := view.camera(frame), map[*media.Texture]*texels{}
+	target.drawScene(scene, view.camera(frame), func(s shape, put func(shape)) {
+		if view.Shade && s.corners == 3 {
+			s.shade()
+		}
+		put(s)
+	})
+	return target.resolve()
+}
+
+// drawScene moves each shape by a transform, and lets finish put what it makes of it on the screen. Glass comes last.
+func (r *raster) drawScene(scene []geom.Placed, camera geom.Matrix, finish func(s shape, put func(shape))) {
+	textures := map[*media.Texture]*texels{}
 	var glass []shape
+	put := func(s shape) {
+		if s.alpha == media.Blend {
+			glass = append(glass, s)
+		} else {
+			r.draw(&s)
+		}
+	}
 	for _, p := range scene {
 		look := newSurface(p.Material, textures)
 		corners := geom.Corners(p.Shape)
@@ -48,21 +66,13 @@ func Draw(scene []geom.Placed, frame Sphere, view View) *image.NRGBA {
 			for i, index := range indices {
 				s.at[i] = project(&p.Primitive, index, &camera, look.color)
 			}
-			if view.Shade && p.Shape == media.Triangles {
-				s.shade()
-			}
-			if look.alpha == media.Blend {
-				glass = append(glass, s)
-			} else {
-				target.draw(&s)
-			}
+			finish(s, put)
 		}
 	}
 	slices.SortStableFunc(glass, func(a, b shape) int { return cmp.Compare(a.depth(), b.depth()) })
 	for i := range glass {
-		target.draw(&glass[i])
+		r.draw(&glass[i])
 	}
-	return target.resolve()
 }
 
 type vertex struct {

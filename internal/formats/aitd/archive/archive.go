@@ -42,7 +42,7 @@ var Floor = &format.Format{
 	Title:    "Alone in the Dark floor",
 	Kind:     media.KindModel,
 	Evidence: format.Verified,
-	Options:  []format.Option{pak.CompressionOption},
+	Options:  []format.Option{floor.CameraOption, pak.CompressionOption},
 	Probe:    probeFloor,
 	Describe: func(src *format.Source) (format.Facts, error) {
 		f, err := readFloor(src)
@@ -179,11 +179,10 @@ func floorParts(src *format.Source) ([]format.Part, error) {
 	if f == nil {
 		return nil, err
 	}
-	model := format.NewPart("", func() (*media.Model, error) { return f.Model(src.Stem()), nil })
+	parts, tooMany := f.Parts(src)
 	entries, _ := pak.Read(src) // readFloor has read them
-	model.Covers = []string{memberName(0, &entries[0], rooms), memberName(1, &entries[1], cameras)}
-	masks, tooMany := f.MaskParts(src)
-	return append([]format.Part{model}, masks...), fault.Join(err, tooMany)
+	parts[0].Covers = []string{memberName(0, &entries[0], rooms), memberName(1, &entries[1], cameras)}
+	return parts, fault.Join(err, tooMany)
 }
 
 func rebuildFloor(w *format.Writing, list format.List) error {

@@ -1,4 +1,4 @@
-// Package body reads the 3D models of Alone in the Dark, and the animations that move them.
+// Package body reads and writes the 3D models of Alone in the Dark, and reads the animations that move them.
 package body
 
 import (
@@ -22,7 +22,7 @@ var Format = &format.Format{
 	Title:    "Alone in the Dark body",
 	Kind:     media.KindModel,
 	Evidence: format.Verified,
-	Options:  []format.Option{animationsOption, fromRestOption, travelOption, paletteOption},
+	Options:  []format.Option{animationsOption, fromRestOption, travelOption, paletteOption, boxOption},
 	Probe: func(src *format.Source) format.Match {
 		if Is(src) {
 			return format.Match{Score: format.Likely}
@@ -39,6 +39,7 @@ var Format = &format.Format{
 	},
 	Parts: format.OnePart(decode),
 	Label: label,
+	Write: format.Writers{Encode: format.EncodeOne(encode), Editable: []string{"glb"}},
 }
 
 // label is the name of the item that has the body. Other archives have bodies too, whose numbers mean nothing to the objects.

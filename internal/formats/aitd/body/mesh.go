@@ -24,12 +24,8 @@ const (
 
 var styleNames = [...]string{"flat", "noise", "glass", "ramp", "bands", "wide-bands", "ramp-back"}
 
-// material gives a style one colour, the mean of those that the game spreads across the screen.
-func material(style, index uint8, palette color.Palette) *media.Material {
-	if int(style) >= len(styleNames) {
-		style = flat
-	}
-	m := &media.Material{Name: fmt.Sprintf("%s-%d", styleNames[style], index)}
+// shownColour gives a style one colour, the mean of those that the game spreads across the screen.
+func shownColour(style, index uint8, palette color.Palette) color.NRGBA {
 	switch style {
 	case noise:
 		index++
@@ -38,13 +34,29 @@ func material(style, index uint8, palette color.Palette) *media.Material {
 	case bands, wideBands:
 		index = index&0xF0 + 8
 	}
-	shown := color.NRGBAModel.Convert(palette[index]).(color.NRGBA)
+	return color.NRGBAModel.Convert(palette[index]).(color.NRGBA)
+}
+
+func material(style, index uint8, palette color.Palette) *media.Material {
+	if int(style) >= len(styleNames) {
+		style = flat
+	}
+	m, shown := &media.Material{Name: fmt.Sprintf("%s-%d", styleNames[style], index)}, shownColour(style, index, palette)
 	if style == glass {
 		shown.A, m.Alpha = 0x80, media.Blend
 	}
 	m.Color = shown
 	return m
 }
+
+// The balls that stand in for shapes that face the viewer. One of few sides nearly does.
+const (
+	sphereSides  = 12
+	squareSides  = 4
+	squareRadius = 36
+)
+
+func ballCorners(sides int) int { return 2 + (sides/2-1)*sides }
 
 // A mesher sorts a body's primitives into batches of one shape and one material.
 type mesher struct {
@@ -55,6 +67,7 @@ type mesher struct {
 	batches   map[batchKey]int
 	materials map[[2]uint8]*media.Material
 	shared    map[[2]int]uint32 // by batch and vertex
+	drawn     map[[4]int]bool   // by batch and a triangle's sorted vertices
 }
 
 type batchKey struct {
@@ -62,23 +75,29 @@ type batchKey struct {
 	material *media.Material
 }
 
-func (b *body) mesh(palette color.Palette) *media.Mesh {
-	m := &mesher{body: b, palette: palette, batches: map[batchKey]int{}, materials: map[[2]uint8]*media.Material{}, shared: map[[2]int]uint32{}}
-	if len(b.groups) > 0 {
-		m.owners = make([]uint16, len(b.vertices))
-	}
+// owners returns the group of each vertex.
+func (b *body) owners() []uint16 {
+	owners := make([]uint16, len(b.vertices))
 	for i, g := range b.groups {
 		for v := range g.count {
-			m.owners[g.first+v] = uint16(i)
+			owners[g.first+v] = uint16(i)
 		}
 	}
-	const squareSide = 60
-	for _, p := range b.primitives {
+	return owners
+}
+
+func (b *body) meshOf(primitives []primitive, owners []uint16, palette color.Palette) *media.Mesh {
+	m := &mesher{body: b, palette: palette, batches: map[batchKey]int{}, materials: map[[2]uint8]*media.Material{},
+		shared: map[[2]int]uint32{}, drawn: map[[4]int]bool{}}
+	if len(b.groups) > 0 {
+		m.owners = owners
+	}
+	for _, p := range primitives {
 		switch {
 		case p.kind == sphere:
-			m.addBall(p, float32(p.radius), 12)
-		case p.kind == square: // it faces the viewer, as a ball of few sides nearly does
-			m.addBall(p, squareSide*0.6, 4)
+			m.addBall(p, float32(p.radius), sphereSides)
+		case p.kind == square:
+			m.addBall(p, squareRadius, squareSides)
 		case len(p.corners) == 1:
 			m.add(media.Points, p, p.corners...)
 		case len(p.corners) == 2:
@@ -120,9 +139,17 @@ func (m *mesher) place(batch *media.Primitive, position media.Vec3, vertex int) 
 func (m *mesher) add(shape media.Shape, p primitive, vertices ...int) {
 	n := m.batch(shape, p)
 	batch := &m.mesh.Primitives[n]
+	isDouble := false // as the rear of a two-sided face is. Blender would drop one that shared its vertices.
+	if shape == media.Triangles {
+		key := [4]int{n, vertices[0], vertices[1], vertices[2]}
+		slices.Sort(key[1:])
+		isDouble, m.drawn[key] = m.drawn[key], true
+	}
 	for _, vertex := range vertices {
 		index, exists := m.shared[[2]int{n, vertex}]
-		if !exists {
+		if isDouble {
+			index = m.place(batch, m.position(vertex), vertex)
+		} else if !exists {
 			index = m.place(batch, m.position(vertex), vertex)
 			m.shared[[2]int{n, vertex}] = index
 		}

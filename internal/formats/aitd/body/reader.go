@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	depthSorted = 1
 	hasGroups   = 2
 	wideGroups  = 8 // the second game's layout
 	knownFlags  = 15
@@ -21,8 +22,9 @@ const (
 )
 
 type body struct {
-	flags int
-	box   []int // the collision box, as pairs of X, Y and Z
+	flags   int
+	scratch int   // the bytes that the game uses while it runs
+	box     []int // the collision box, as pairs of X, Y and Z
 	// vertices are in the body's space, at rest.
 	vertices   []game.Triple
 	groups     []group
@@ -77,7 +79,8 @@ func read(src *format.Source) (*body, error) {
 			b.box = append(b.box, int(r.S16(name)))
 		}
 	})
-	r.Skip("scratch", int64(r.U16("scratch size")))
+	b.scratch = int(r.U16("scratch size"))
+	r.Skip("scratch", int64(b.scratch))
 	b.vertices = make([]game.Triple, r.Fits(int64(r.U16("vertex count")), vertexSize))
 	r.Group("vertices", func() {
 		for i := range b.vertices {
@@ -111,11 +114,15 @@ func (b *body) readVertex(r *binio.Reader, name string) int {
 	return offset / vertexSize
 }
 
-func (b *body) readGroups(r *binio.Reader) {
-	size := int64(16)
-	if b.flags&wideGroups != 0 {
-		size += 8
+func groupSize(flags int) int {
+	if flags&wideGroups != 0 {
+		return 24
 	}
+	return 16
+}
+
+func (b *body) readGroups(r *binio.Reader) {
+	size := int64(groupSize(b.flags))
 	count := r.Fits(int64(r.U16("group count")), size+2)
 	if !r.Check(count <= mostGroups, "it is %d, and there can be %d", count, mostGroups) {
 		return

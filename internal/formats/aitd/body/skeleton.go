@@ -17,11 +17,13 @@ type skeleton struct {
 	bones, joints []int
 }
 
+func groupName(number int) string { return fmt.Sprint("group ", number) }
+
 // model returns no skeleton for a rigid body.
 func (b *body) model(name string, palette color.Palette) (*media.Model, *skeleton) {
 	model := new(media.Model)
 	shape := model.Add(name, media.NoParent)
-	model.Nodes[shape].Mesh, model.Nodes[shape].Properties = b.mesh(palette), map[string]any{"collision_box": b.box}
+	model.Nodes[shape].Mesh, model.Nodes[shape].Properties = b.meshOf(b.primitives, b.owners(), palette), map[string]any{"collision_box": b.box}
 	if len(b.groups) == 0 || model.Nodes[shape].Mesh == nil {
 		return model, nil
 	}
@@ -31,9 +33,9 @@ func (b *body) model(name string, palette color.Palette) (*media.Model, *skeleto
 		if g.parent != media.NoParent {
 			parent = s.bones[g.parent]
 		}
-		bone := model.Add(fmt.Sprintf("group %d", i), parent)
+		bone := model.Add(groupName(i), parent)
 		model.Nodes[bone].Translation = game.Point(s.reach(i))
-		s.bones, s.joints = append(s.bones, bone), append(s.joints, model.Add(fmt.Sprintf("group %d scale", i), bone))
+		s.bones, s.joints = append(s.bones, bone), append(s.joints, model.Add(groupName(i)+" scale", bone))
 		skin.Origins = append(skin.Origins, game.Point(g.origin.Vec()))
 	}
 	skin.Joints, model.Nodes[shape].Skin = s.joints, skin

@@ -5,7 +5,6 @@ import (
 	"image"
 	"image/color"
 	"slices"
-	"strings"
 
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
@@ -17,8 +16,8 @@ func maskName(camera, room, mask int) string {
 	return fmt.Sprintf("camera%02d-room%d-mask%d", camera, room, mask)
 }
 
-// MaskParts returns a picture for each mask that has its shape in the floor. src is the floor's archive.
-func (f *Floor) MaskParts(src *format.Source) (parts []format.Part, err error) {
+// maskParts returns a picture for each mask that has its shape in the floor. src is the floor's archive.
+func (f *Floor) maskParts(src *format.Source) (parts []format.Part) {
 	f.eachView(func(camera int, v *view) {
 		for i := range v.masks {
 			if m := &v.masks[i]; m.drawn {
@@ -28,12 +27,12 @@ func (f *Floor) MaskParts(src *format.Source) (parts []format.Part, err error) {
 			}
 		}
 	})
-	return limited(src, parts)
+	return parts
 }
 
 // limited refuses countless masks, as each takes a few bytes to state and a whole screen to show.
 func limited(src *format.Source, parts []format.Part) ([]format.Part, error) {
-	if err := src.Limits().CheckMemory(fmt.Sprintf("showing %d masks", len(parts)), int64(len(parts))*backdrop.Width*backdrop.Height); err != nil {
+	if err := src.Limits().CheckMemory(fmt.Sprintf("showing %d masks and views", len(parts)), int64(len(parts))*backdrop.Width*backdrop.Height); err != nil {
 		return nil, err
 	}
 	return parts, nil
@@ -91,13 +90,16 @@ func fill(stencil *image.Paletted, polygon []image.Point) {
 
 type backdropKey struct{}
 
-// backdropOf returns a camera's picture, from the archive that has the number of the one named, or nil.
-func backdropOf(src *format.Source, archive string, camera int) *image.Paletted {
-	digits := strings.IndexAny(archive, "0123456789")
-	if digits < 0 {
+// backdropPlace finds a camera's picture, in the archive that has the number of the one named, or returns nil.
+func backdropPlace(src *format.Source, archive string, camera int) format.Place {
+	if numberOf(archive) < 0 {
 		return nil
 	}
-	place := src.Find(fmt.Sprintf("CAMERA%02d.PAK/%s", format.LeadingNumber(archive[digits:]), game.EntryName(camera, game.BackdropEnding)))
+	return src.Find(fmt.Sprintf("CAMERA%02d.PAK/%s", numberOf(archive), game.EntryName(camera, game.BackdropEnding)))
+}
+
+func backdropOf(src *format.Source, archive string, camera int) *image.Paletted {
+	place := backdropPlace(src, archive, camera)
 	if place == nil {
 		return nil
 	}

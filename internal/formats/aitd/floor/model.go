@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/trowel/trowel/internal/formats/aitd/backdrop"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/media"
@@ -42,15 +41,10 @@ type builder struct {
 	materials map[look]*media.Material
 }
 
-// Model returns the floor as layers, in each of which the rooms lie at their places.
-func (f *Floor) Model(name string) *media.Model {
+func (f *Floor) newBuilder(name string) *builder {
 	b := &builder{Floor: f, materials: make(map[look]*media.Material)}
 	b.root = b.Add(name, media.NoParent)
-	b.addBoxes("collider", colliderLooks, func(rm *room) []box { return rm.colliders })
-	b.addBoxes("trigger", triggerLooks, func(rm *room) []box { return rm.triggers })
-	b.addCameras()
-	b.addZones()
-	return &b.Model
+	return b
 }
 
 func (b *builder) layer(name string) int {
@@ -123,30 +117,40 @@ func (bx box) shape() (shape media.Primitive) {
 	return shape
 }
 
-func (b *builder) addCameras() {
-	layer := b.layer("cameras")
+// addCameras returns the node of each.
+func (b *builder) addCameras() []int {
+	layer, nodes := b.layer("cameras"), make([]int, len(b.cameras))
 	for n, c := range b.cameras {
-		if c == nil {
-			continue
+		if c != nil {
+			nodes[n] = b.addCamera(n, layer)
 		}
-		rooms := make([]int, len(c.views))
-		for i, v := range c.views {
-			rooms[i] = v.room
-		}
-		across, down := backdrop.Width/2/float32(max(c.focalX, 1)), backdrop.Height/2/float32(max(c.focalY, 1))
-		node := b.addShape(fmt.Sprintf("camera %d", n), layer, cameraLook, funnel(across, down), map[string]any{"backdrop": n, "rooms": rooms})
-		node.Rotation = geom.Inverse(game.Rotation(c.angles.Vec()))
-		behind := geom.Rotate(node.Rotation, game.Point(game.Triple{0, 0, -c.distance}.Vec()))
-		node.Translation = geom.Add(game.Point(c.centre.Vec()), behind)
-		node.Camera = &media.Camera{FieldOfView: 2 * float32(math.Atan(float64(down))), Aspect: across / down, Near: 0.05, Far: 200}
 	}
+	return nodes
 }
 
-// funnel outlines the start of a camera's field of view, given by the tangents of its half angles.
-func funnel(across, down float32) media.Primitive {
+func (b *builder) addCamera(n, layer int) int {
+	c := b.cameras[n]
+	rooms := make([]int, len(c.views))
+	for i, v := range c.views {
+		rooms[i] = v.room
+	}
+	node := b.addShape(fmt.Sprintf("camera %d", n), layer, cameraLook, c.outline(mostRadius), map[string]any{"backdrop": n, "rooms": rooms})
+	node.Translation, node.Rotation = c.eye()
+	across, down := c.spread()
+	node.Camera = &media.Camera{FieldOfView: 2 * float32(math.Atan(float64(down))), Aspect: across / down, Near: nearest, Far: 200}
+	return len(b.Nodes) - 1
+}
+
+// outlineLead keeps a camera's outline just out of its own picture.
+const outlineLead = 1.03
+
+// outline marks the start of a camera's field of view, with lines of a length.
+func (c *camera) outline(length float32) media.Primitive {
 	shape := media.Primitive{Shape: media.Lines, Positions: []media.Vec3{{}}, Indices: []uint32{0, 1, 0, 2, 0, 3, 0, 4, 1, 2, 2, 3, 3, 4, 4, 1}}
+	across, down := c.spread()
+	across, down = outlineLead*across, outlineLead*down
 	for _, corner := range []media.Vec3{{-across, -down, -1}, {across, -down, -1}, {across, down, -1}, {-across, down, -1}} {
-		shape.Positions = append(shape.Positions, geom.Scaled(corner, 0.6/geom.Length(corner)))
+		shape.Positions = append(shape.Positions, geom.Scaled(corner, length/geom.Length(corner)))
 	}
 	return shape
 }

@@ -84,3 +84,18 @@ func FindArchive(src *format.Source, name string) format.Place {
 	}
 	return nil
 }
+
+type entriesKey struct{}
+
+// Entry finds an archive's entry by its number, or returns nil.
+func Entry(archive format.Place, number int) format.Place {
+	return archive.Memo(entriesKey{}, func() any {
+		entries := make(map[int]format.Place)
+		for _, entry := range archive.Entries() {
+			if number := format.LeadingNumber(entry.Name()); entries[number] == nil && !entry.IsFolder() {
+				entries[number] = entry
+			}
+		}
+		return entries
+	}).(map[int]format.Place)[number]
+}

@@ -194,7 +194,7 @@ func (l *language) encode(w *format.Writing, edit format.Edit) error {
 	}
 	a, err := l.assemble(text.Content, cmp.Or(wanted, l.dialects[0]))
 	if err != nil {
-		if len(edit.Files) > 0 {
+		if w.Original != nil && len(edit.Files) > 0 { // the error is then told of the game's file
 			err = fmt.Errorf("%s: %w", edit.Files[0].Name(), err)
 		}
 		return err

@@ -2,13 +2,16 @@ package whole_test
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/testkit"
+	"github.com/trowel/trowel/media"
 )
 
 func TestBodiesThroughBlender(t *testing.T) {
@@ -26,15 +29,42 @@ func TestBodiesThroughBlender(t *testing.T) {
 	}
 	untouched := edited(map[string]string{"arm.body": "", "arm2.body": "", "materials.body": ""})
 	const withLines = "options.update(use_mesh_edges=True, use_mesh_vertices=True)\n"
+	const widen = "for vertex in bpy.data.meshes[0].vertices: vertex.co.x *= 2"
 	whole := edited(map[string]string{"arm.body": withLines, "materials.body": withLines})
-	widened := edited(map[string]string{"arm.body": withLines + "for vertex in bpy.data.meshes[0].vertices: vertex.co.x *= 2"})
+	widened := edited(map[string]string{"arm.body": withLines + widen})
 	list := testkit.Write(t, t.TempDir(), "jobs.json", testkit.Must(json.Marshal(jobs)))
 	testkit.Run(t, "blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", "testdata/blender.py", "--", list)
 
 	untouched.staysTheSame()
 	whole.staysTheSame()
 	testkit.Must(widened.rebuild("new", trowel.WriteOptions{}))
-	widened.looksLike("new/arm.body", "work/arm.body.glb")
+	then, now := widened.corners("game/arm.body"), widened.corners("new/arm.body")
+	for c := range then {
+		if c.at[geom.X] *= 2; !slices.ContainsFunc(slices.Collect(maps.Keys(now)), c.isNear) {
+			t.Errorf("the widened arm has no corner %+v", c)
+		}
+	}
+}
+
+type bodyCorner struct {
+	at       media.Vec3
+	group    uint16
+	material string
+}
+
+func (c bodyCorner) isNear(other bodyCorner) bool {
+	return c.group == other.group && c.material == other.material && geom.Near(c.at, other.at, 0.001)
+}
+
+func (d desk) corners(name string) map[bodyCorner]bool {
+	model := testkit.Must(testkit.Must(open(d, d.at(name)).Parts())[0].Decode()).(*media.Model)
+	all := make(map[bodyCorner]bool)
+	for _, p := range model.Nodes[0].Mesh.Primitives {
+		for i, at := range p.Positions {
+			all[bodyCorner{at, p.Joints[i], p.Material.Name}] = true
+		}
+	}
+	return all
 }
 
 func TestOnlyWhatCanBeWrittenIsOfferedOfAloneInTheDark(t *testing.T) {

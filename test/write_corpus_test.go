@@ -134,7 +134,7 @@ func TestCorpusSurvivesWritingBack(t *testing.T) {
 	lossless := func(f *format.Format) bool {
 		return f.Write.Encode != nil && f.Members == nil && f.Kind != media.KindSound && f.Kind != media.KindMovie
 	}
-	eachWritable(t, lossless, func(t *testing.T, _ *format.Format, file string, reopen func(string) *trowel.Node) {
+	eachWritable(t, lossless, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
 		source, work := reopen(file), t.TempDir()
 		out := filepath.Join(t.TempDir(), filepath.Base(filepath.Dir(file)), filepath.Base(file)) // a folder's name may say how a file is used
 		report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{source}, work, trowel.ConvertOptions{Editable: true}))
@@ -144,7 +144,8 @@ func TestCorpusSurvivesWritingBack(t *testing.T) {
 		manifest := testkit.Must(os.ReadFile(filepath.Join(work, "manifest.json")))
 		testkit.Write(t, work, "manifest.json", outputHash.ReplaceAll(manifest, []byte("${1}0")))
 		written, err := trowel.Rebuild(t.Context(), source, work, out, trowel.WriteOptions{})
-		if err != nil || len(written.Changes[0].From) == 0 || len(written.Changes[0].Losses) > 0 {
+		fromGLB := slices.Equal(f.Write.Editable, []string{"glb"}) // one that comes to the same bytes counts as no edit
+		if err != nil || len(written.Changes[0].From) == 0 && !fromGLB || len(written.Changes[0].Losses) > 0 {
 			t.Fatalf("%v: %+v", err, written)
 		}
 		if want, got := meaning(t, source), meaning(t, reopen(out)); len(want) == 0 || !reflect.DeepEqual(got, want) {

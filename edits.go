@@ -186,6 +186,15 @@ func (e Edits) Open(path string) (*Node, error) {
 	return wrap(source.Resolve(path))
 }
 
+// Stored returns a disc that Edits.Open gave as it is without the edits of its members, and any other file as it is.
+// Its size, facts and parts come at once, where those of the edited disc take writing all of it.
+func (n *Node) Stored() *Node {
+	if n.IsFolder() {
+		return n
+	}
+	return &Node{n.node.Base()}
+}
+
 // Changes lists what the edits have changed so far, an archive after what it holds. A disc is listed once it is saved.
 func (e Edits) Changes() []Change { return publicChanges(e.set.Changes()) }
 

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/trowel/trowel"
@@ -184,5 +185,29 @@ func TestReadingsNestAndBearOnSearches(t *testing.T) {
 	}
 	if data, log := s.fetch("download?"+query, `{"paths": ["a"]}`); string(data) != "grüße\n" {
 		t.Errorf("the download is %q: %s", data, log)
+	}
+}
+
+// A countingDisc tells how much of the sample disc is read.
+type countingDisc struct{ read atomic.Int64 }
+
+func (d *countingDisc) ReadAt(p []byte, at int64) (int, error) {
+	d.read.Add(int64(len(p)))
+	return bytes.NewReader(sampleDisc()).ReadAt(p, at)
+}
+
+func TestBrowsingDoesNotWriteAnEditedDisc(t *testing.T) {
+	s, disc, size := newSite(t, nil), new(countingDisc), int64(len(sampleDisc()))
+	s.Handler = New(s.root.Tree().OpenReader("demo.iso", disc, size), Options{})
+	edits := s.uploadSteps(step{Action: trowel.ActionAdd, Files: []namedFile{{"large", s.upload(strings.Repeat("text\n", 20000))}}})
+	for _, route := range []string{"node?", "list?", "node?path=Art"} {
+		if w := s.get("/api/" + route + "&edits=" + edits); w.Code != http.StatusOK || disc.read.Load() > size/2 {
+			t.Errorf("%s gave %d after reading %d bytes", route, w.Code, disc.read.Load())
+		}
+	}
+	var written entry
+	json.Unmarshal(s.get("/api/node?written&edits="+edits).Body.Bytes(), &written)
+	if raw := s.get("/api/raw?edits=" + edits).Body.Len(); written.Size != int64(raw) || written.Size <= size {
+		t.Errorf("the written disc has %d bytes, and is said to have %d", raw, written.Size)
 	}
 }

@@ -97,8 +97,8 @@ func itemOf(name string, content *io.SectionReader) item {
 
 // onlyHolds reports whether a node has no media of its own. Given such a node alone, Convert leaves its name out of the outputs.
 func onlyHolds(node *trowel.Node) bool {
-	info, _ := node.Identify()
-	parts, _ := node.Parts()
+	info, _ := node.Stored().Identify()
+	parts, _ := node.Stored().Parts()
 	return node.IsFolder() || node.IsContainer() && info.Kind == media.KindArchive && len(parts) == 0
 }
 

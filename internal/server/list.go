@@ -45,14 +45,15 @@ var captionFacts = []string{"width", "height", "frames", "seconds", "rate"}
 
 // glance describes a node without decoding it. Unless thorough, it does not read through a large movie.
 func (s *Server) glance(at spot, thorough bool) (e entry, parts []trowel.Part) {
-	e = entry{Path: at.path, Label: at.Label(), Size: at.Size(), Format: at.Format(), Container: at.IsContainer(), Code: at.HasCode(), Part: at.IsPart()}
+	stored := at.Stored()
+	e = entry{Path: at.path, Label: stored.Label(), Size: stored.Size(), Format: at.Format(), Container: at.IsContainer(), Code: at.HasCode(), Part: at.IsPart()}
 	e.Found, e.Piece = at.IsFound(), at.Owner() != nil
 	if e.Kind = s.formats[e.Format].Kind; e.Kind == media.KindMovie && e.Size > quickMovie && !thorough {
 		e.Container, e.Error = false, errorText(at.Err())
 		return e, nil
 	}
-	info, err := at.Identify()
-	parts, partsErr := at.Parts()
+	info, err := stored.Identify()
+	parts, partsErr := stored.Parts()
 	e.Kind, e.Facts, e.Error = info.Kind, make(map[string]any), errorText(cmp.Or(err, partsErr))
 	if e.Container && len(parts) > 0 { // most files that may have members beside their media have none
 		children, _ := at.Children()
@@ -80,8 +81,12 @@ func (s *Server) node(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	info, err := at.Identify()
-	parts, partsErr := at.Parts()
+	stored := at.Stored()
+	if r.query.Has("written") {
+		stored = at.Node
+	}
+	info, err := stored.Identify()
+	parts, partsErr := stored.Parts()
 	answer := struct {
 		entry
 		Media      []entry           `json:"media"`
@@ -92,7 +97,7 @@ func (s *Server) node(w http.ResponseWriter, r *request) error {
 	children, listErr := at.Children()
 	answer.entry = entry{Path: at.path, Label: info.Label, Size: info.Size, Format: info.Format, Kind: info.Kind, Facts: info.Facts,
 		Container: at.IsContainer() && (len(parts) == 0 || len(children) > 0), Code: at.HasCode(), Part: at.IsPart(), Error: errorText(cmp.Or(err, partsErr, listErr))}
-	if answer.Found = at.IsFound(); at.Size() <= quickDig {
+	if answer.Found = at.IsFound(); info.Size <= quickDig {
 		finds, _ := at.Dig() // the error is the one above
 		answer.Container = answer.Container || len(finds) > 0
 	}
@@ -127,7 +132,7 @@ func (s *Server) list(w http.ResponseWriter, r *request) error {
 	l := &walk{Server: s, ctx: r.Context(), out: newLines(w),
 		deep: r.query.Has("deep"), check: r.query.Has("check"), search: trowel.FoldName(r.query.Get("search"))}
 	defer l.out.close()
-	parts, _ := at.Parts() // /api/node reports the error
+	parts, _ := at.Stored().Parts() // /api/node reports the error
 	l.visitParts(at, parts)
 	l.visitChildren(at, parts)
 	l.visitFinds(at)

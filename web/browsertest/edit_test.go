@@ -145,6 +145,7 @@ func TestARefusalOffersItsOptionAndTellsTheLoss(t *testing.T) {
 	b.has(".compare .bar", "Some of it was lost")
 	b.see(`text(".compare .loss").length > 10`, true)
 	b.click("[value=options]")
+	b.see(`count(".before canvas") > 1000 && checksum(".before canvas") !== checksum(".after canvas")`, true)
 	b.look("loss")
 	b.text(`.tree .row:has([data-mark=edited])`, "brass")
 	b.text(`.tree .row:has([data-mark="holds edits"])`, "demo.iso|Mods|dig.ufo|textures|dig.gaf")

@@ -85,7 +85,7 @@ func (b tab) has(selector, words string) {
 // look checks that nothing sticks out of the window. It leaves a screenshot in the folder that SCREENSHOTS names, if any.
 func (b tab) look(name string) {
 	b.Helper()
-	b.see(`all("header > *, .toolbar > *, .bar > *, .menu, dialog[open], .notice").filter((element) => {
+	b.see(`all("header > *, .toolbar > *, .tools > *, .bar > *, .menu, dialog[open], .notice").filter((element) => {
 		const { left, right, top, bottom } = element.getBoundingClientRect();
 		const edge = element.matches(".menu") ? innerWidth : (element.closest(".bar, .toolbar")?.getBoundingClientRect().right ?? innerWidth);
 		return left < 0 || top < 0 || right > edge + 1 || bottom > innerHeight + 1;

@@ -32,7 +32,8 @@ function Failure({ message }: { message: string }): JSX.Element {
 }
 
 function App(): JSX.Element {
-  const url = apiURL("node", route.value);
+  // Only the hex view is worth writing an edited disc for, to learn its new size.
+  const url = apiURL("node", route.value, route.value.view === "hex" && route.value.edits ? { written: "" } : {});
   const { value: node, error, stale } = useLoad(url, (signal) => getJSON<NodeInfo>(url, signal));
   // Until the next node is here, the last one stays with the route that it belongs to.
   const shown = useRef(route.value);

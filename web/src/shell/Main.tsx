@@ -115,16 +115,18 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
             </button>
           ))}
         </div>
-        {choosesPart && (
-          <Select label={part?.kind === "movie" ? "Channel" : "Part"} value={nameOf(part?.path ?? "")} onChange={(name) => adjust({ part: name })}
-            choices={node.media.map((entry) => [nameOf(entry.path), entry.label ?? nameOf(entry.path)])} />
-        )}
-        <span class="grow" />
-        {node.path !== "" && <Stepper route={route} view={view} />}
-        <ChangeMenu node={node} route={route} asset={asset} inGallery={view === "gallery"} />
-        {view === "gallery" ? <GalleryDownload node={node} route={route} /> : (
-          <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
-        )}
+        <div class="tools">
+          {choosesPart && (
+            <Select label={part?.kind === "movie" ? "Channel" : "Part"} value={nameOf(part?.path ?? "")} onChange={(name) => adjust({ part: name })}
+              choices={node.media.map((entry) => [nameOf(entry.path), entry.label ?? nameOf(entry.path)])} />
+          )}
+          <span class="grow" />
+          {node.path !== "" && <Stepper route={route} view={view} />}
+          <ChangeMenu node={node} route={route} asset={asset} inGallery={view === "gallery"} />
+          {view === "gallery" ? <GalleryDownload node={node} route={route} /> : (
+            <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
+          )}
+        </div>
       </div>
       {!["preview", "describe"].includes(view) && <Damage error={node.error} />}
       {view === "gallery" && <Gallery key={node.path} route={route} />}

@@ -19,7 +19,7 @@ interface Verification {
 }
 
 const icons: Record<Verdict, IconName> = { good: "check", wrong: "failed", warning: "failed", unchecked: "minus" };
-const verdicts: Record<Verdict, string> = { good: "passes every check", wrong: "is faulty", warning: "has warnings", unchecked: "cannot be checked in full" };
+const verdicts: Record<Verdict, string> = { good: "shows no fault", wrong: "is faulty", warning: "has warnings", unchecked: "cannot be checked in full" };
 const mostFiles = 30;
 
 /** Checking reads the whole disc, which is worth doing only once. */

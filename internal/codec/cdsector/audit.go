@@ -22,7 +22,7 @@ type Audit struct {
 // Audited returns the track's data for one reading from start to end, which fills in the Audit.
 func (t *Track) Audited() (*io.SectionReader, *Audit) {
 	a := new(Audit)
-	if t.layout.Offset < Mode1.Offset {
+	if !t.hasAddresses() {
 		return t.SectionReader, a
 	}
 	g := gatherer{Layout: t.layout, image: t.image, size: t.stored, check: func(sectors []byte, first int64) {
@@ -41,8 +41,7 @@ func (t *Track) Remainder() int64 { return t.stored % t.layout.Stride }
 
 func (a *Audit) see(sector []byte, n int64) {
 	const form2 = 0x20
-	decimal := func(b byte) int64 { return int64(b>>4*10 + b&15) }
-	lead := (decimal(sector[12])*60+decimal(sector[13]))*75 + decimal(sector[14]) - n
+	lead := leadOf(sector, n)
 	if a.begun && lead != a.lead {
 		a.Jumps = append(a.Jumps, n)
 	}

@@ -26,7 +26,7 @@ func (l Layout) Mend(sector []byte, block int64) {
 		defer copy(sector, raw[RawSize-Mode2Size:])
 	}
 	if string(raw[:len(Sync)]) != Sync {
-		frame := block + 150
+		frame := block + usualLead
 		bcd := func(n int64) byte { return byte(n/10<<4 | n%10) }
 		copy(raw[headerAt:], []byte{bcd(frame / 75 / 60), bcd(frame / 75 % 60), bcd(frame % 75), 2})
 		if l.Offset == Mode1.Offset {

@@ -77,3 +77,30 @@ func TestOneByteOfASectorOfZerosFindsIt(t *testing.T) {
 	testkit.WantEqual(t, "the sector's last byte", track.Bad(8*DataSize-1, 1), 7)
 	testkit.WantEqual(t, "the sectors before", track.Bad(0, 7*DataSize))
 }
+
+func TestASectorInThePlaceOfAnotherIsDamage(t *testing.T) {
+	for name, c := range map[string]struct {
+		address func(n int) int
+		want    []int
+	}{
+		"a good dump":       {func(n int) int { return n }, nil},
+		"a later track":     {func(n int) int { return n + 5000 }, nil},
+		"never numbered":    {func(int) int { return 0 }, nil},
+		"a repeated sector": {func(n int) int { return n - max(0, 1-(n-20)*(n-20)) }, []int{20}},
+		"a missing sector":  {func(n int) int { return n + n/37 }, []int{37, 38, 39}},
+	} {
+		image := noisyImage(Mode1, func(n int, sector []byte) {
+			clear(sector[:len(Sync)])
+			Mode1.Mend(sector, int64(c.address(n)))
+		})
+		track := Mode1.Open(bytes.NewReader(image), int64(len(image)))
+		testkit.Must(io.ReadAll(track))
+		var damaged []int
+		for n := range 40 {
+			if track.Damage(int64(n)*DataSize, DataSize) != nil {
+				damaged = append(damaged, n)
+			}
+		}
+		testkit.WantEqual(t, name, damaged, c.want...)
+	}
+}

@@ -165,3 +165,40 @@ func TestWhatDoesNotFitAFindsPlaceIsRefused(t *testing.T) {
 	testkit.Write(t, d.dir, "work/pack/"+names[2], large.Bytes())
 	d.refuses("new", trowel.WriteOptions{}, names[2], "there is room for")
 }
+
+// No finder would see four bare pixels, so only the manifest can tell where they are. Its hash pins how a find reads.
+func TestAFindIsRebuiltFromItsRecordWhateverTheFinderSees(t *testing.T) {
+	const manifest = `{"version": 1, "assets": [
+{"path":"pack","format":"unknown","status":"unknown","source":"1","size":16},
+{"path":"pack/00000004.cel","format":"cel","status":"found","outputs":["pack/00000004.cel.png"],"source":"1","size":96,
+"find":{"offset":4,"size":8,"cel":{"flags":4194336,"pixc":520101632,"pre0":22,"pre1":4099,"width":4,"height":1}},
+"hash":"299349f3ffe77ea83cbaf585e624d7e4","recipe":"1","made":[{"target":"png","kind":"image","suffix":".png","hash":"1"}]}]}`
+	d := newDesk(t, "pack", editable, "pack", []byte("\x7F\x01\x02\x03\x7C\x00\x7C\x00\x7C\x00\x7C\x00\x04\x05\x06\x07"))
+	testkit.WantEqual(t, "today's finds", findsOf(t, d.at("pack")))
+	d.write("work/manifest.json", manifest)
+	edited := paint(image.NewNRGBA(image.Rect(0, 0, 4, 1)), image.Rect(0, 0, 4, 1), color.NRGBA{0xFF, 0, 0, 0xFF})
+	d.save("work/pack/00000004.cel.png", paint(edited, image.Rect(1, 0, 2, 1), color.NRGBA{0, 0xFF, 0, 0xFF}))
+	testkit.Must(d.rebuild("new", trowel.WriteOptions{}))
+	if got := d.raw("new"); got != "\x7F\x01\x02\x03\x7C\x00\x03\xE0\x7C\x00\x7C\x00\x04\x05\x06\x07" {
+		t.Errorf("the pack is % X", got)
+	}
+	d.write("work/manifest.json", strings.Replace(manifest, `"offset":4`, `"offset":12`, 1))
+	d.refuses("other", trowel.WriteOptions{}, "outside the file")
+}
+
+func TestAProgramTakesBothAnEditedFindAndStrings(t *testing.T) {
+	program := append(sampleFile(t, "LaunchMe"), celsWithoutChunks(false, diamond(0), diamond(0x84))...)
+	d := newDesk(t, "game", editable, "game/prog", program)
+	name := findsOf(t, d.at("game/prog"))[0]
+	edited := paint(diamond(0), image.Rect(24, 13, 36, 17), diamond(0).At(30, 15))
+	d.save("work/prog/"+name+".png", edited)
+	source := open(t, d.at("game"))
+	catalogue := testkit.Must(trowel.FindStrings(t.Context(), source, trowel.StringsOptions{})).Catalogue
+	catalogue.Strings[slices.IndexFunc(catalogue.Strings, func(s trowel.String) bool { return s.Text == "GAME OVER" })].Translation = "SPIEL AUS"
+	edits := testkit.Must(trowel.EditsIn(t.Context(), source, open(t, d.at("work")), trowel.FolderOptions{}))
+	testkit.Must(testkit.Must(edits.Translate(t.Context(), catalogue)).Save(t.Context(), d.at("new"), trowel.WriteOptions{}))
+	d.shows("new/prog/"+name, edited)
+	if !strings.Contains(d.raw("new/prog"), "SPIEL AUS") {
+		t.Error("the string is not translated")
+	}
+}

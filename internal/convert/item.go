@@ -52,6 +52,9 @@ func sourceOf(input *tree.Node) string {
 func newAsset(it *item) *Asset {
 	n := it.node
 	asset := &Asset{Path: it.path, Format: n.Identify().ID(), Outputs: []string{}, Warnings: []string{}, Source: it.source, Size: n.Size(), Label: n.Label()}
+	if !n.IsPart() {
+		asset.Find = n.Member().Find
+	}
 	if n.StoredName() != n.Name() {
 		asset.StoredAs = hex.EncodeToString([]byte(n.StoredName()))
 	}

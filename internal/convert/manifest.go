@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +56,8 @@ type Asset struct {
 	ClaimedBy string `json:"claimed_by,omitempty"`
 	// DuplicateOf is the Path of the file whose Outputs this one shares.
 	DuplicateOf string `json:"duplicate_of,omitempty"`
+	// Find says where digging found the file and how it is read, so that rebuilding need not dig.
+	Find json.RawMessage `json:"find,omitempty"`
 
 	Hash     string          `json:"hash,omitempty"`
 	Forced   bool            `json:"forced,omitempty"` // the format was named, not identified

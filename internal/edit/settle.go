@@ -23,7 +23,7 @@ func (b *batch) settle(st *step) (*tree.Overlay, error) {
 		b.changes = append(b.changes, st.Change)
 		return &tree.Overlay{Removed: true}, nil
 	default:
-		view := n.View()
+		view := n.OwnView() // a program with an edited find is still a program
 		o = n.Overlay().Clone()
 		o.View = &view
 	}

@@ -3,6 +3,7 @@
 package format
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 
@@ -26,6 +27,8 @@ type Format struct {
 	Describe func(*Source) (Facts, error)
 	// Members lists the files inside, in stored order.
 	Members func(*Source) ([]Member, error)
+	// Recall gives a format whose members are just those that the records describe, in their order. See Member.Find.
+	Recall func(records []json.RawMessage) *Format
 	// Holds says what the members are.
 	Holds Holding
 	// HasMembers tells cheaply whether a file is a container, where few files of the format are. It may be nil.

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type Member struct {
 	Format  string // the id of its format, for a member with no magic number
 	// Rules are settings for writing that the game needs of this member. The user's own overrule them.
 	Rules Settings
+	// Find, for what digging found, is the record from which Format.Recall makes the member again.
+	Find json.RawMessage
 	// Slow marks bytes that are unpacked again on every read, so that a reader of many passes copies them first.
 	Slow bool
 	// Open gives the bytes, and may be called again later. If the result is an io.Closer, it gets closed.

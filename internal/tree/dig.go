@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"regexp"
 	"sync"
@@ -49,7 +51,21 @@ func (n *Node) Dug() *Node {
 	return once.(func() *Node)()
 }
 
-func (n *Node) asFound() *Node { return n.With(View{Format: n.tree.byID[format.FoundID]}) }
+func (n *Node) asFound() *Node { return n.dugAs(n.tree.byID[format.FoundID]) }
+
+// Recalled is Dug with the finds of an earlier digging, by their records. It reads nothing.
+func (n *Node) Recalled(records []json.RawMessage) *Node {
+	return n.dugAs(n.tree.byID[format.FoundID].Recall(records))
+}
+
+func (n *Node) dugAs(f *format.Format) *Node {
+	dug := n.With(View{Format: f})
+	dug.undug = &n.view
+	return dug
+}
+
+// OwnView is View, but for the container of a file's finds it is that of the file.
+func (n *Node) OwnView() View { return *cmp.Or(n.undug, &n.view) }
 
 // DugDuring is Dug for one job. Once ctx has ended, the digging stops and the finds cannot be read.
 func (n *Node) DugDuring(ctx context.Context) *Node {

@@ -28,6 +28,7 @@ type Node struct {
 	at           location
 	nesting      int // containers above it
 	view         View
+	undug        *View  // for the container of a file's finds: how the file itself is read
 	part         string // the one part of the file that this node stands for
 	content      *content
 	overlay      *Overlay // how it differs from the original, if it does

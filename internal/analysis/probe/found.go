@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -22,7 +23,12 @@ var paletteOption = format.Option{Key: "palette",
 	Help: "the colours of found cels: grey, the offset of a palette in the file, or a cel or a file of 16-bit colours nearby"}
 
 // Found returns the format that opens any file as the cels and the known files that digging finds in it.
-func Found(k Knowledge) *format.Format {
+func Found(k Knowledge) *format.Format { return finder(k.dig).format() }
+
+// A finder returns the finds of a file. With an error it returns what it had found.
+type finder func(context.Context, *format.Source) ([]dugUp, error)
+
+func (dig finder) format() *format.Format {
 	return &format.Format{
 		ID:       format.FoundID,
 		Title:    "Any file, as the cels and known files found in it",
@@ -31,13 +37,18 @@ func Found(k Knowledge) *format.Format {
 		Options:  []format.Option{paletteOption},
 		Holds:    format.TaggedFiles,
 		Members: func(src *format.Source) (members []format.Member, err error) {
-			finds, err := k.dig(context.Background(), src)
+			finds, err := dig(context.Background(), src)
 			for _, f := range finds {
-				members = append(members, f.member(src))
+				member := f.member(src)
+				member.Find = f.record()
+				members = append(members, member)
 			}
 			return members, err
 		},
-		Write: format.Writers{Container: format.ReplacingOnly(k.putBack)},
+		Recall: func(records []json.RawMessage) *format.Format {
+			return finder(func(_ context.Context, src *format.Source) ([]dugUp, error) { return recall(records, src.Size()) }).format()
+		},
+		Write: format.Writers{Container: format.ReplacingOnly(dig.putBack)},
 	}
 }
 
@@ -157,8 +168,8 @@ func (d dugUp) entries(src *format.Source) ([]byte, error) {
 }
 
 // putBack writes new bytes over the old. Nothing moves, as it is not known what points where.
-func (k Knowledge) putBack(w *format.Writing, replaced map[int]format.Member) error {
-	finds, err := k.dig(w.Context, w.Original)
+func (dig finder) putBack(w *format.Writing, replaced map[int]format.Member) error {
+	finds, err := dig(w.Context, w.Original)
 	if err != nil {
 		return err
 	}

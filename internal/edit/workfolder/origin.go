@@ -1,6 +1,7 @@
 package workfolder
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ type origin struct {
 	top     *tree.Node
 	assets  map[string]*convert.Asset
 	nodes   map[string]*tree.Node
+	sites   map[string]*site
 }
 
 // A conversion is the records of one input. Those of the latest run count alone, if it has any.
@@ -75,7 +77,10 @@ func findOrigin(source *tree.Node, manifest *convert.Manifest) (*origin, error) 
 }
 
 func newOrigin(top *tree.Node, c *conversion) *origin {
-	o := &origin{c.input, make(map[string]bool), top, make(map[string]*convert.Asset), make(map[string]*tree.Node)}
+	o := &origin{
+		input: c.input, sources: make(map[string]bool), top: top,
+		assets: make(map[string]*convert.Asset), nodes: make(map[string]*tree.Node), sites: make(map[string]*site),
+	}
 	o.adopt(c)
 	return o
 }
@@ -83,6 +88,7 @@ func newOrigin(top *tree.Node, c *conversion) *origin {
 func (o *origin) adopt(c *conversion) {
 	o.sources[c.source] = true
 	for _, asset := range c.all {
+		o.noteFind(asset)
 		if o.assets[asset.Path] == nil || o.assets[asset.Path].Hash == "" {
 			o.assets[asset.Path] = asset
 		}
@@ -94,6 +100,7 @@ func (o *origin) widen(all []*conversion) {
 	for _, c := range all {
 		if c.input == o.input && !o.sources[c.source] && newOrigin(o.top, c).check(c) == nil {
 			o.adopt(c)
+			o.forgetNodes()
 		}
 	}
 }
@@ -150,7 +157,7 @@ func (o *origin) nested(file string) bool {
 
 // open returns an asset's file, if it is the one that was converted.
 func (o *origin) open(asset *convert.Asset, hashed bool) (*tree.Node, error) {
-	n, err := o.node(asset.Path)
+	n, err := o.nodeOf(asset)
 	if err != nil {
 		return nil, err
 	}
@@ -169,19 +176,40 @@ func (o *origin) open(asset *convert.Asset, hashed bool) (*tree.Node, error) {
 
 var errNotLoaded = errors.New("and there is no such format; give its description with --using, as for convert")
 
+// nodeOf is node, but tells apart the finds of one path.
+func (o *origin) nodeOf(asset *convert.Asset) (*tree.Node, error) {
+	if !isFind(asset) || bytes.Equal(asset.Find, o.assets[asset.Path].Find) {
+		return o.node(asset.Path)
+	}
+	n, err := o.find(asset)
+	if err != nil {
+		return nil, err
+	}
+	return asConverted(n, asset), nil
+}
+
+// locate returns a file as it lies in the one above it.
+func (o *origin) locate(file string) (*tree.Node, error) {
+	above, name := path.Split(file)
+	if above == "" {
+		return o.top, nil
+	} else if isFind(o.assets[file]) {
+		return o.find(o.assets[file])
+	}
+	parent, err := o.node(strings.TrimSuffix(above, "/"))
+	if err != nil {
+		return nil, err
+	}
+	return parent.Resolve(name)
+}
+
 func (o *origin) node(file string) (*tree.Node, error) {
 	if o.nodes[file] != nil {
 		return o.nodes[file], nil
 	}
-	n := o.top
-	if above, name := path.Split(file); above != "" {
-		parent, err := o.node(strings.TrimSuffix(above, "/"))
-		if err == nil {
-			n, err = parent.Resolve(name)
-		}
-		if err != nil {
-			return nil, err
-		}
+	n, err := o.locate(file)
+	if err != nil {
+		return nil, err
 	}
 	if asset := o.assets[file]; asset != nil && !n.IsFolder() && !n.IsPart() {
 		formatless := []string{"", tree.Unknown, tree.Folder, tree.Empty, tree.Section}

@@ -17,6 +17,16 @@ type Sound struct {
 	BaseNote int
 	// Open starts reading at the first frame. Each call gives an independent reader.
 	Open func() SampleReader
+	// Deep, if not nil, holds the same samples in full, where the file has more than 16 bits for each.
+	Deep *DeepSamples
+}
+
+// DeepSamples are signed integers of 24 or 32 bits, or floats of 32 or 64 whose full scale is 1.
+type DeepSamples struct {
+	Bits  int
+	Float bool
+	// Open gives at least the sound's frames, little-endian and with channels interleaved. Each call gives an independent reader.
+	Open func() io.Reader
 }
 
 // A SampleReader gives Length frames in all, channels interleaved, and then 0 and io.EOF.

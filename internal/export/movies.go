@@ -4,6 +4,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/interchange/avi"
 	"github.com/trowel/trowel/internal/interchange/ffmpeg"
 	"github.com/trowel/trowel/internal/interchange/mp4"
@@ -12,7 +13,7 @@ import (
 )
 
 var wavTarget = &Target{
-	ID: "wav", Title: "WAV of 16 bits, with loops and markers",
+	ID: "wav", Title: "WAV, with loops and markers",
 	Kinds:   []media.Kind{media.KindSound, media.KindMovie},
 	Default: func(m media.Media) bool { return m.Kind() == media.KindSound },
 	Write: func(j *Job, m media.Media) error {
@@ -23,7 +24,7 @@ var wavTarget = &Target{
 		if sound == nil {
 			return nil
 		}
-		return j.file(".wav", func(w io.Writer) error { return wav.Write(w, sound) })
+		return j.file(".wav", func(w io.Writer) error { return wav.WriteExact(w, sound) })
 	},
 }
 
@@ -57,6 +58,9 @@ var aviTarget = &Target{
 	Kinds:   []media.Kind{media.KindMovie},
 	Default: func(media.Media) bool { return mp4Ready() != nil },
 	Write: func(j *Job, m media.Media) error {
+		if sound := m.(*media.Movie).Sound; sound != nil && sound.Deep != nil {
+			j.damage.Add(fault.Unsupported("its sound of %d bits has only 16 in an AVI; --to wav keeps all", sound.Deep.Bits))
+		}
 		return j.Out.File(".avi", func(w io.WriteSeeker) error { return avi.Write(w, m.(*media.Movie)) })
 	},
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"io"
@@ -32,7 +33,32 @@ func (j *Job) tolerant(m media.Media) media.Media {
 func (j *Job) tolerantSound(s *media.Sound) *media.Sound {
 	sound := *s
 	sound.Open = func() media.SampleReader { return &tolerantSamples{j, s.Open()} }
+	if s.Deep != nil {
+		deep := *s.Deep
+		deep.Open = func() io.Reader { return &tolerantBytes{job: j, reader: s.Deep.Open()} }
+		sound.Deep = &deep
+	}
 	return &sound
+}
+
+// tolerantBytes gives silence from the first damage on.
+type tolerantBytes struct {
+	job     *Job
+	reader  io.Reader
+	damaged bool
+}
+
+func (t *tolerantBytes) Read(p []byte) (int, error) {
+	if t.damaged {
+		clear(p)
+		return len(p), t.job.Context.Err()
+	}
+	n, err := t.reader.Read(p)
+	if t.damaged = errors.Is(err, fault.ErrDamaged); t.damaged {
+		t.job.damage.Add(err)
+		err = nil
+	}
+	return n, cmp.Or(err, t.job.Context.Err())
 }
 
 type tolerantSamples struct {

@@ -21,6 +21,7 @@ import (
 	"github.com/trowel/trowel/internal/interchange/mp3"
 	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/internal/interchange/tga"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
@@ -130,7 +131,11 @@ func (im Importer) part(n *tree.Node, src *format.Source) (media.Media, error) {
 			return nil, err
 		}
 	}
-	return parts[0].Decode()
+	m, err := parts[0].Decode()
+	if sound, ok := m.(*media.Sound); ok && err == nil {
+		err = wav.CheckClipping(sound)
+	}
+	return m, err
 }
 
 // checkColours refuses a picture whose numbers would show as other colours in the game than they do in an editor.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
 )
@@ -88,6 +89,9 @@ func SameSound(then, now *media.Sound) bool {
 		now.BaseNote != 0 && now.BaseNote != then.BaseNote:
 		return false
 	}
+	if then.Deep != nil && now.Deep != nil {
+		return sameLevels(then, now)
+	}
 	a, b := then.Open(), now.Open()
 	var old, samples [4096]int16
 	for {
@@ -102,4 +106,16 @@ func SameSound(then, now *media.Sound) bool {
 			}
 		}
 	}
+}
+
+func sameLevels(then, now *media.Sound) bool {
+	nextOld, nextNew := wav.Levels(then.Deep), wav.Levels(now.Deep)
+	for range then.Length * int64(then.Channels) {
+		old, oldErr := nextOld()
+		level, err := nextNew()
+		if oldErr != nil || err != nil || old != level {
+			return false
+		}
+	}
+	return true
 }

@@ -166,6 +166,9 @@ func (c Codec) Sound(file io.ReaderAt, rate, channels int, spans ...Span) *media
 		r := &reader{file: file, codec: c, channels: channels, decode: c.New(channels), spans: spans}
 		return format.Stepped(sound.Length*int64(channels), r.step)
 	}
+	if c.isDeep() {
+		sound.Deep = c.deep(file, spans)
+	}
 	return sound
 }
 

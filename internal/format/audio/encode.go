@@ -35,6 +35,15 @@ func (c Codec) Encode(w *format.Writing, sound *media.Sound) ([]byte, error) {
 	if c.store == nil && c.search == nil {
 		return nil, fault.Unsupported("sound cannot be written as %s; --set codec=s16 stores it plainly, which the game may not play", c.Name)
 	}
+	if sound.Deep != nil && c.isDeep() {
+		data, exact, err := c.storeDeep(sound)
+		if w.Note("%s at %d Hz", c.Name, sound.Rate); !exact {
+			w.Lose("the samples were rounded to %s", c.Name)
+		}
+		return data, err
+	} else if sound.Deep != nil {
+		w.Lose("samples of %d bits were rounded to 16", sound.Deep.Bits)
+	}
 	samples, err := sound.Samples()
 	if err != nil {
 		return nil, err

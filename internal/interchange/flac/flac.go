@@ -3,6 +3,7 @@ package flac
 
 import (
 	"bytes"
+	"io"
 	"math"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -11,7 +12,7 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// Read decodes a whole file, rounded to 16 bits.
+// Read decodes a whole file.
 func Read(data []byte, limits fault.Limits) (*media.Sound, error) {
 	shape, promised, data, err := readMetadata(afterTag(data))
 	if err != nil {
@@ -20,18 +21,26 @@ func Read(data []byte, limits fault.Limits) (*media.Sound, error) {
 	decoder := Decoder{Shape: shape}
 	var samples []int16
 	var done int64
+	var deep []byte
+	var width int // of a deep sample
+	if shape.Bits > 16 {
+		width = (shape.Bits + 7) / 8
+	}
 	for len(data) > 0 && id3.Size(data) == 0 && (promised == 0 || done < promised) {
 		var channels [][]int64
 		if channels, data, err = decoder.Next(data); err != nil {
 			return nil, fault.Damaged("after %d frames: %w", done, err)
 		}
 		done += int64(len(channels[0]))
-		if err := limits.CheckMemory("the sound", 2*done*int64(shape.Channels)); err != nil {
+		if err := limits.CheckMemory("the sound", done*int64((2+width)*shape.Channels)); err != nil {
 			return nil, err
 		}
 		for i := range channels[0] {
 			for _, channel := range channels {
 				samples = append(samples, int16(min((channel[i]<<(32-shape.Bits)+0x8000)>>16, math.MaxInt16)))
+				for b := 4 - width; b < 4; b++ {
+					deep = append(deep, byte(channel[i]<<(32-shape.Bits)>>(8*b)))
+				}
 			}
 		}
 	}
@@ -41,7 +50,11 @@ func Read(data []byte, limits fault.Limits) (*media.Sound, error) {
 	case startsFrame(data) || bytes.HasPrefix(data, []byte(magic)):
 		return nil, fault.Damaged("more sound follows its end, after %d frames", done)
 	}
-	return media.NewSound(shape.Rate, shape.Channels, samples), nil
+	sound := media.NewSound(shape.Rate, shape.Channels, samples)
+	if width > 0 {
+		sound.Deep = &media.DeepSamples{Bits: 8 * width, Open: func() io.Reader { return bytes.NewReader(deep) }}
+	}
+	return sound, nil
 }
 
 func afterTag(data []byte) []byte { return data[min(id3.Size(data), len(data)):] }

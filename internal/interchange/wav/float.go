@@ -1,12 +1,11 @@
 package wav
 
 import (
-	"bufio"
 	"encoding/binary"
-	"io"
 	"math"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/media"
 )
 
 func level(sample []byte, order binary.ByteOrder) float64 {
@@ -26,14 +25,17 @@ func FromFloat(sample []byte, order binary.ByteOrder) int16 {
 }
 
 // CheckClipping reports the floating-point samples that FromFloat cuts off. An editor plays them undistorted.
-func CheckClipping(samples io.Reader, bits int, order binary.ByteOrder) error {
-	r, sample := bufio.NewReader(samples), make([]byte, bits/8)
-	clipped, peak := 0, 1.0
-	for {
-		if _, err := io.ReadFull(r, sample); err != nil {
-			break
+func CheckClipping(sound *media.Sound) error {
+	if sound.Deep == nil || !sound.Deep.Float {
+		return nil
+	}
+	next, clipped, peak := Levels(sound.Deep), 0, 1.0
+	for range sound.Length * int64(sound.Channels) {
+		level, err := next()
+		if err != nil {
+			return err
 		}
-		if loudness := math.Abs(level(sample, order)); loudness > 1 {
+		if loudness := math.Abs(level); loudness > 1 {
 			clipped, peak = clipped+1, max(peak, loudness)
 		}
 	}

@@ -136,14 +136,18 @@ func readLabels(r *binio.Reader, labels map[uint32]string) {
 	}
 }
 
-// Sound returns the file's sound, rounded to 16 bits.
+// Sound returns the file's sound.
 func (i Info) Sound(file io.ReaderAt) *media.Sound {
-	return &media.Sound{
+	sound := &media.Sound{
 		Rate: i.Rate, Channels: i.Channels, Length: i.Frames(), Loops: i.Loops, Markers: i.Markers, BaseNote: i.BaseNote,
 		Open: func() media.SampleReader {
 			return &sampleReader{info: i, file: file, at: i.DataAt, left: i.Frames() * int64(i.Channels)}
 		},
 	}
+	if i.Bits > 16 {
+		sound.Deep = &media.DeepSamples{Bits: i.Bits, Float: i.Float, Open: func() io.Reader { return io.NewSectionReader(file, i.DataAt, i.DataSize) }}
+	}
+	return sound
 }
 
 type sampleReader struct {

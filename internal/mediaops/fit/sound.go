@@ -43,6 +43,11 @@ func Sound(w *format.Writing, sound *media.Sound, rate, channels int) (*media.So
 	}
 	out := media.NewSound(rate, channels, samples)
 	out.Loops, out.Markers, out.BaseNote = slices.Clone(sound.Loops), slices.Clone(sound.Markers), sound.BaseNote
+	if rate == sound.Rate && channels == sound.Channels {
+		out.Deep = sound.Deep
+	} else if sound.Deep != nil {
+		w.Lose("samples of %d bits were rounded to 16", sound.Deep.Bits)
+	}
 	move := func(at *int64) { *at = resample.Length(*at, sound.Rate, rate) }
 	for i := range out.Loops {
 		move(&out.Loops[i].Start)

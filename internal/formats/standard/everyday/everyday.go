@@ -3,7 +3,6 @@ package everyday
 
 import (
 	"bufio"
-	"encoding/binary"
 	"image"
 	stdgif "image/gif"
 	stdjpeg "image/jpeg"
@@ -84,26 +83,19 @@ func wave() *format.Format {
 		return starts("RIFF", "RF64")(src) && src.Has(8, "WAVE")
 	})
 	f.Evidence = format.Verified
-	open := func(src *format.Source) (wav.Info, *media.Sound, error) {
+	open := func(src *format.Source) (*media.Sound, error) {
 		info, err := wav.ReadInfo(src.LittleEndian())
 		if err != nil {
-			return info, nil, err
+			return nil, err
 		}
 		if info.Missing > 0 {
 			err = fault.Damaged("it is cut short, and lacks %d bytes of samples", info.Missing)
 		}
-		return info, info.Sound(src), err
+		return info.Sound(src), err
 	}
-	f.Parts = format.OnePart(func(src *format.Source) (*media.Sound, error) {
-		info, sound, err := open(src)
-		if sound != nil && info.Float {
-			samples := io.NewSectionReader(src, info.DataAt, info.DataSize)
-			err = fault.Join(err, wav.CheckClipping(samples, info.Bits, binary.LittleEndian))
-		}
-		return sound, err
-	})
+	f.Parts = format.OnePart(open)
 	f.Describe = func(src *format.Source) (format.Facts, error) {
-		_, sound, err := open(src)
+		sound, err := open(src)
 		if sound == nil {
 			return nil, err
 		}
@@ -114,6 +106,13 @@ func wave() *format.Format {
 		if err != nil {
 			return err
 		}
+		if w.Original == nil || sound.Deep == nil {
+			return wav.WriteExact(w, sound)
+		}
+		if then, _ := open(w.Original); then != nil && then.Deep != nil {
+			return wav.WriteExact(w, sound)
+		}
+		w.Lose("samples of %d bits were rounded to 16", sound.Deep.Bits)
 		return wav.Write(w, sound)
 	})
 	return f

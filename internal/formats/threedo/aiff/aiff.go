@@ -3,9 +3,7 @@ package aiff
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -16,7 +14,6 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/format/audio"
-	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/media"
 )
 
@@ -62,9 +59,8 @@ func describe(src *format.Source) (format.Facts, error) {
 // Decode reads the headers and returns the first sound.
 func Decode(src *format.Source) (*media.Sound, error) {
 	f, err := read(src)
-	if f.sound != nil && f.codec.Float {
-		samples := io.NewSectionReader(src, f.samples.Offset, f.samples.Size)
-		err = fault.Join(err, wav.CheckClipping(samples, f.codec.Bits, binary.BigEndian))
+	if f.sound != nil && src.AsFirstReleased() { // whose WAV had 16 bits
+		f.sound.Deep = nil
 	}
 	return f.sound, err
 }
@@ -96,9 +92,6 @@ func read(src *format.Source) (f file, err error) {
 	}
 	if f.codec, err = f.findCodec(); err != nil {
 		return f, err
-	}
-	if f.codec.Bits > 16 {
-		src.Warn("samples of %d bits are cut to 16", f.bits)
 	}
 	if f.codec.Name == "ima4" { // COMM counts its packets
 		f.frames *= adpcm.PacketSamples

@@ -3,6 +3,7 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -60,6 +61,11 @@ type comparison struct {
 func Run(ctx context.Context, old, now *tree.Node, filter tree.Filter) (*Result, error) {
 	const piece = 1 << 20
 	c := &comparison{ctx: ctx, filter: filter, buffers: [2][]byte{make([]byte, piece), make([]byte, piece)}}
+	if old.IsDisc() {
+		now = cmp.Or(now.LoneDisc(), now)
+	} else if now.IsDisc() {
+		old = cmp.Or(old.LoneDisc(), old)
+	}
 	switch {
 	case old.IsPart() && now.IsPart():
 		c.parts(old, now, "")

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,6 +18,8 @@ type Option struct {
 	Default  string
 	Choices  []string
 	Min, Max int
+	// Synonyms holds other names of Choices, in lower case.
+	Synonyms map[string]string
 	// ForWriting says that reading ignores it. So a value that convert was given was meant for another format, and rebuild does not take it.
 	ForWriting bool
 }
@@ -37,7 +40,8 @@ func WritingSwitch(key, help string) Option {
 func (o Option) Parse(value string) (string, error) {
 	switch {
 	case len(o.Choices) > 0:
-		i := slices.IndexFunc(o.Choices, func(choice string) bool { return strings.EqualFold(choice, value) })
+		meant := cmp.Or(o.Synonyms[strings.ToLower(value)], value)
+		i := slices.IndexFunc(o.Choices, func(choice string) bool { return strings.EqualFold(choice, meant) })
 		if i < 0 {
 			return "", fmt.Errorf("%s is one of %s, not %q", o.Key, strings.Join(o.Choices, ", "), value)
 		}
@@ -103,6 +107,9 @@ func checkSetting(key, value string, options map[string][]Option) error {
 	}
 	var texts []string
 	for text, owners := range refusals {
+		if len(refusals) == 1 && len(owners) > 2 { // naming them all would only hide the reason
+			return errors.New(text)
+		}
 		slices.Sort(owners)
 		texts = append(texts, fmt.Sprintf("for %s, %s", strings.Join(owners, " and "), text))
 	}

@@ -78,7 +78,7 @@ func Text(expression string, fixed, ignoreCase bool, charsetName string) (*Patte
 		expression = "(?i)" + expression
 	}
 	p := &Pattern{text: regexp.MustCompile(expression)}
-	if name := cmp.Or(strings.ToLower(charsetName), "utf-8"); text.Charsets[name] == nil {
+	if name := cmp.Or(text.UsualName(charsetName), "utf-8"); text.Charsets[name] == nil {
 		return nil, fmt.Errorf("there is no character set %q", charsetName)
 	} else if name != "utf-8" {
 		p.charset = newCharset(text.Charsets[name])

@@ -18,7 +18,7 @@ import (
 const ascii = "ascii"
 
 // namedCharset returns the one that the user has set, or "".
-func namedCharset(settings format.Settings) string { return strings.ToLower(settings["charset"]) }
+func namedCharset(settings format.Settings) string { return text.UsualName(settings["charset"]) }
 
 func newCharset(name string) (*literals.Charset, error) {
 	if text.Charsets[name] == nil && name != ascii {
@@ -30,7 +30,11 @@ func newCharset(name string) (*literals.Charset, error) {
 // encode gives what it can of a text, with a byte for each character that the set lacks, and names those.
 func encode(content, charset string) (data []byte, err error) {
 	var lacking []string
-	for _, r := range norm.NFC.String(content) { // some editors save é as e and an accent
+	// Some editors save é as e and an accent. Composing all texts would turn some kanji into their kin.
+	if charset == "utf-8" || strings.ContainsFunc(content, func(r rune) bool { return encodeRune(r, charset) == nil }) {
+		content = norm.NFC.String(content)
+	}
+	for _, r := range content {
 		encoded := encodeRune(r, charset)
 		if encoded == nil {
 			encoded = []byte{'?'}

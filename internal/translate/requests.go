@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -44,8 +45,9 @@ func Requests(ctx context.Context, source *tree.Node, c Catalogue) (requests []e
 			paths = append(paths, s.Path)
 		}
 	}
+	base, above := rebased(baseOf(source), paths)
 	for _, path := range paths {
-		request, err := t.request(baseOf(source), path, byPath[path])
+		request, err := t.request(base, strings.TrimPrefix(path, above), byPath[path])
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
@@ -58,6 +60,31 @@ func Requests(ctx context.Context, source *tree.Node, c Catalogue) (requests []e
 		return nil, t.refused
 	}
 	return requests, nil
+}
+
+// discInPlace matches the start of a place that lies on a disc in a zip or a folder.
+var discInPlace = regexp.MustCompile(`(?i)^.*?\.(cue|chd|iso|bin|img)/`)
+
+// rebased lets a catalogue of a zipped disc fit the bare one, and the reverse. It returns where the places count from,
+// and what to leave off their start. Each string is still checked at its place.
+func rebased(base *tree.Node, paths []string) (from *tree.Node, above string) {
+	resolves := func(path string) bool {
+		_, err := base.Resolve(path)
+		return err == nil
+	}
+	if len(paths) == 0 || slices.ContainsFunc(paths, resolves) {
+		return base, ""
+	}
+	from = cmp.Or(base.LoneDisc(), base)
+	above = discInPlace.FindString(paths[0])
+	onOneDisc := !slices.ContainsFunc(paths, func(path string) bool { return !strings.HasPrefix(path, above) })
+	if !from.IsDisc() || !onOneDisc {
+		return from, ""
+	}
+	if _, err := from.Resolve(paths[0]); err == nil {
+		return from, ""
+	}
+	return from, above
 }
 
 func (t *translating) refuse(path string, err error) {

@@ -1,6 +1,7 @@
 package translate_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"errors"
 	"fmt"
@@ -194,4 +195,28 @@ func FuzzCatalogue(f *testing.F) {
 			t.Error("the file changed its length")
 		}
 	})
+}
+
+func TestShiftJISTakesItsOtherNamesAndCodePoints(t *testing.T) {
+	for _, name := range []string{"SJIS", "Shift_JIS", "cp932"} {
+		source := inMemory(newTree(t, map[string]string{"charset": name}), "texts", []byte(table))
+		got := fileWith(t, source, translated(find(t, source, trowel.Catalogue{}), "Are you", "\u301C\uFF5E\u2212\u00A5\uFA19"), "")
+		if !bytes.Contains(got, []byte("\x07\x81\x60\x81\x60\x81\x7C\x5C\xEE\x62\x00")) {
+			t.Errorf("%s gives % X", name, got[:16])
+		}
+	}
+}
+
+func TestACatalogueFitsItsDiscZippedOrNot(t *testing.T) {
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	testkit.Must(testkit.Must(archive.Create("Game/game.iso")).Write(tableDisc()))
+	archive.Close()
+	bare, packed := inMemory(newTree(t, nil), "game.iso", tableDisc()), inMemory(newTree(t, nil), "game.zip", zipped.Bytes())
+	for path, pair := range map[string][2]*trowel.Node{"Game/game.iso/Data/my texts@1": {bare, packed}, "Data/my texts@1": {packed, bare}} {
+		c := translated(find(t, pair[0], trowel.Catalogue{}), "Yes", "Ja")
+		if !bytes.Contains(fileWith(t, pair[1], c, path), []byte("\x00Ja\x00\x00No")) {
+			t.Errorf("%s is not translated", path)
+		}
+	}
 }

@@ -107,3 +107,10 @@ func TestGrepRefusesWhatCannotMatch(t *testing.T) {
 	_, err := trowel.Grep(t.Context(), root, "ABC", trowel.GrepOptions{Hex: true}, nil)
 	testkit.WantError(t, err, trowel.ErrOption, "two hexadecimal digits")
 }
+
+func TestDiffTakesAZippedDiscForTheDisc(t *testing.T) {
+	zipped := files{"game.iso": files{"x": []byte("1")}.disc(), "notes.txt": []byte("some notes")}.zip(zip.Store)
+	all := files{"a.zip": zipped, "b.iso": files{"x": []byte("2")}.disc()}
+	testkit.WantEqual(t, "from the zip", diff(t, all, "a.zip", "b.iso"), "changed x [] 1")
+	testkit.WantEqual(t, "to the zip", diff(t, all, "b.iso", "a.zip"), "changed x [] 1")
+}

@@ -3,6 +3,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,7 +13,6 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/trowel/trowel/internal/format"
@@ -35,19 +35,35 @@ var charsetOption = Charset("utf-8")
 
 // Charsets holds the character sets by the names that users give.
 var Charsets = map[string]encoding.Encoding{
-	"utf-8": unicode.UTF8, "shift-jis": japanese.ShiftJIS, "mac-roman": charmap.Macintosh, "cp437": charmap.CodePage437,
+	"utf-8": unicode.UTF8, "shift-jis": shiftJIS{}, "mac-roman": charmap.Macintosh, "cp437": charmap.CodePage437,
 	"cp850": charmap.CodePage850, "cp866": charmap.CodePage866, "windows-1250": charmap.Windows1250,
 	"windows-1251": charmap.Windows1251, "windows-1252": windows1252{}, "aitd": aitd{},
 }
 
+var otherNames = map[string]string{
+	"utf8": "utf-8", "shift_jis": "shift-jis", "shiftjis": "shift-jis", "sjis": "shift-jis", "cp932": "shift-jis", "windows-31j": "shift-jis",
+	"macintosh": "mac-roman", "macroman": "mac-roman", "ibm437": "cp437", "ibm850": "cp850", "ibm866": "cp866",
+	"cp1250": "windows-1250", "cp1251": "windows-1251", "cp1252": "windows-1252",
+	"latin1": "windows-1252", "latin-1": "windows-1252", "iso-8859-1": "windows-1252", // as browsers have it
+}
+
+// UsualName spells a character set as Charsets does, if it is one of those under another name.
+func UsualName(typed string) string {
+	name := strings.ToLower(typed)
+	return cmp.Or(otherNames[name], name)
+}
+
 // Charset returns the option that names a text's character set, with a format's own default.
 func Charset(usual string) format.Option {
-	return format.Option{Key: "charset", Help: "the character set, where no byte-order mark gives it", Default: usual, Choices: slices.Sorted(maps.Keys(Charsets))}
+	return format.Option{
+		Key: "charset", Help: "the character set, where no byte-order mark gives it", Default: usual,
+		Choices: slices.Sorted(maps.Keys(Charsets)), Synonyms: otherNames,
+	}
 }
 
 // NameCharset is the option for the names of files, in a format that does not say how they are stored.
 var NameCharset = format.Option{
-	Key: "charset", Help: "the character set of file names that are not UTF-8", Choices: slices.Sorted(maps.Keys(Charsets)),
+	Key: "charset", Help: "the character set of file names that are not UTF-8", Choices: slices.Sorted(maps.Keys(Charsets)), Synonyms: otherNames,
 }
 
 // InCharset decodes bytes, and reports whether all of them are characters of the named set.

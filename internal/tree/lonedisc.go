@@ -1,0 +1,32 @@
+package tree
+
+import "github.com/trowel/trowel/internal/format"
+
+// IsDisc reports whether n is a disc image, a cue sheet or a CHD.
+func (n *Node) IsDisc() bool {
+	f := n.Identify().Format
+	return f != nil && !n.IsPart() && (f.Write.Shape == format.DiscImage || f.Write.Shape == format.Sheet)
+}
+
+// LoneDisc returns the one disc that a zip or a 7z holds in any of its folders, or nil.
+func (n *Node) LoneDisc() *Node {
+	if f := n.Identify().Format; f == nil || f.Write.Shape != format.Folder {
+		return nil
+	}
+	if discs := n.discsBelow(); len(discs) == 1 {
+		return discs[0]
+	}
+	return nil
+}
+
+func (n *Node) discsBelow() (discs []*Node) {
+	children, _ := n.Children()
+	for _, child := range children {
+		if child.IsFolder() {
+			discs = append(discs, child.discsBelow()...)
+		} else if child.Owner() == nil && child.IsDisc() {
+			discs = append(discs, child)
+		}
+	}
+	return discs
+}

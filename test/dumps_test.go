@@ -233,3 +233,19 @@ func TestTheFilesOfAnM2DiscAreNotPackedAsA3DOVolume(t *testing.T) {
 	_, err := trowel.Pack(t.Context(), open(t, testkit.Corpus(t, "discs/m2-label.iso")), "opera", filepath.Join(t.TempDir(), "a.iso"), trowel.WriteOptions{})
 	testkit.WantError(t, err, trowel.ErrDoesNotFit, "M2")
 }
+
+func TestIdentifySaysThatAZipIsCutShort(t *testing.T) {
+	whole := zipOf("a", randomBytes(5000))
+	_, err := open(t, testkit.Write(t, t.TempDir(), "a.zip", whole[:3000])).Identify()
+	testkit.WantError(t, err, trowel.ErrDamaged, "cut short")
+}
+
+func TestARepeatedSectorFailsItsFile(t *testing.T) {
+	data := randomBytes(200000)
+	dir, image := rawDisc(t, "big", data)
+	at := bytes.Index(image, data[10*2048:][:64]) - 16
+	copy(image[at:], image[at-2352:at])
+	testkit.Write(t, dir, "d.bin", image)
+	report := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, filepath.Join(dir, "d.cue"))}, t.TempDir(), trowel.ExtractOptions{}))
+	testkit.WantEqual(t, "the failed files", failedPaths(report), "d.cue/big")
+}

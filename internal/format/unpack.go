@@ -28,6 +28,8 @@ func CopyExactly(dst io.Writer, stream io.Reader, size int64) error {
 	switch {
 	case ofHost || errors.Is(err, fault.ErrDamaged):
 		return err
+	case err != nil && n == size:
+		return fault.Damaged("it unpacks to its %d bytes, but they fail their check: %w", size, err)
 	case err != nil:
 		return fault.Damaged("unpacking stopped after %d of %d bytes: %w", n, size, err)
 	case n > size:

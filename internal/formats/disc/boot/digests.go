@@ -73,7 +73,7 @@ func (c *checking) checkDigests(ctx context.Context, wanted func(start, end int6
 	}
 	c.findWrongPieces(wrong)
 	if absent > 0 {
-		c.find(Wrong, fmt.Sprintf("the image ends before %d pieces of 32 KiB that have digests", absent),
+		c.find(Wrong, fmt.Sprintf("the image ends before the last %d KiB that have digests", absent*pieceSize>>10),
 			c.filesIn(c.Data.Size(), count*pieceSize)...)
 	}
 }

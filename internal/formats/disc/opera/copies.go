@@ -42,11 +42,15 @@ func (c *copyCheck) compare(path string, rec record) {
 	} else if isDirectory {
 		what = "the directory"
 	}
-	first := rec.copies[0]
+	first, size := rec.copies[0], rec.size
+	if isDirectory {
+		size = rec.blocks * c.label.blockSize
+	}
 	for _, address := range rec.copies[1:] {
 		switch {
 		case address == first || c.budget < 0 || c.report.Context.Err() != nil:
 		case address*c.label.blockSize >= c.src.Size() && c.label.flags&flagM2 != 0: // the M2's tools leave out the last spare labels
+		case c.isCutOff(first, size) || c.isCutOff(address, size): // the check of the length tells of that
 		case isDirectory && c.sameDirectory(path, rec.extent, first, address), !isDirectory && c.sameBytes(first, address, rec.size):
 			c.same++
 		case !isDirectory && isRewrittenBySigning(path, rec):
@@ -55,6 +59,12 @@ func (c *copyCheck) compare(path string, rec record) {
 			c.report.FindIn(files, format.Wrong, "copies", "the copies of %s in blocks %d and %d differ", what, first, address)
 		}
 	}
+}
+
+// isCutOff reports whether a copy lies in the volume, and the image ends before it does.
+func (c *copyCheck) isCutOff(address, size int64) bool {
+	end := address*c.label.blockSize + size
+	return end > c.src.Size() && end <= int64(c.label.blocks)*c.label.blockSize && c.label.flags&flagM2 == 0
 }
 
 // isRewrittenBySigning is true of the files of which 3dt changes the first copy and the first record alone. Signatures cover those.

@@ -25,8 +25,9 @@ var SevenZip = &format.Format{
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf(src.Has(0, sevenZipMagic), format.Certain)
 	},
-	Members: sevenZipMembers,
-	Verify:  format.Checks{Sums: "their CRCs"},
+	Describe: listingOnly(sevenZipMembers),
+	Members:  sevenZipMembers,
+	Verify:   format.Checks{Sums: "their CRCs"},
 }
 
 func sevenZipMembers(src *format.Source) (members []format.Member, err error) {

@@ -28,9 +28,18 @@ var Zip = &format.Format{
 	Probe: func(src *format.Source) format.Match {
 		return format.MatchIf(src.Has(0, "PK\x03\x04") || src.Has(0, "PK\x05\x06"), format.Certain)
 	},
-	Members: zipMembers,
-	Verify:  format.Checks{Sums: "their CRCs"},
-	Options: []format.Option{text.NameCharset},
+	Describe: listingOnly(zipMembers),
+	Members:  zipMembers,
+	Verify:   format.Checks{Sums: "their CRCs"},
+	Options:  []format.Option{text.NameCharset},
+}
+
+// listingOnly has no facts, but lets identify tell of an archive that is cut short.
+func listingOnly(members func(*format.Source) ([]format.Member, error)) func(*format.Source) (format.Facts, error) {
+	return func(src *format.Source) (format.Facts, error) {
+		_, err := members(src)
+		return nil, err
+	}
 }
 
 func zipMembers(src *format.Source) ([]format.Member, error) {

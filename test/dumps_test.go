@@ -247,5 +247,16 @@ func TestARepeatedSectorFailsItsFile(t *testing.T) {
 	copy(image[at:], image[at-2352:at])
 	testkit.Write(t, dir, "d.bin", image)
 	report := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, filepath.Join(dir, "d.cue"))}, t.TempDir(), trowel.ExtractOptions{}))
-	testkit.WantEqual(t, "the failed files", failedPaths(report), "d.cue/big")
+	testkit.WantEqual(t, "the failed files", failedPaths(report), "big")
+}
+
+func TestAnAudioTrackThatIsCutFailsAndIsStillWritten(t *testing.T) {
+	dir, _ := rawDisc(t, "file", randomBytes(100))
+	sheet := "FILE d.bin BINARY\n TRACK 01 MODE1/2352\n INDEX 01 00:00:00\nFILE a.bin BINARY\n TRACK 02 AUDIO\n INDEX 01 00:00:00\n"
+	testkit.Write(t, dir, "a.bin", randomBytes(3*2352+1000))
+	report := convert(t, testkit.Write(t, dir, "d.cue", []byte(sheet)), filepath.Join(dir, "out"), trowel.ConvertOptions{})
+	testkit.WantEqual(t, "the failed files", failedPaths(report), "Track 02.wav")
+	if !slices.Contains(outputs(report), "Track 02.wav") {
+		t.Errorf("the outputs are %q", outputs(report))
+	}
 }

@@ -107,6 +107,10 @@ func (t Track) member() format.Member {
 	member := format.Member{Path: []string{name}}
 	if t.Content != nil && t.Audio {
 		member = t.wavMember(name, t.Content.SectionReader)
+		if left := t.Content.Remainder(); left != 0 && !t.FromWAV { // a sheet states no lengths, so nothing else shows a cut
+			cut := fault.Damaged("%s ends %d bytes into a sector, so its file is cut short", t.Name(), left)
+			member.Damage = func(_, _ int64) error { return cut }
+		}
 	} else if t.Content != nil {
 		member.Size, member.Damage = t.Content.Size(), t.Content.Damage
 		member.Open = func() (io.ReaderAt, error) { return t.Content, nil }

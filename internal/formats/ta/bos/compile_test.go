@@ -127,6 +127,11 @@ func TestPreprocessor(t *testing.T) {
 	testkit.WantEqual(t, "a file included twice", []any{code, err}, "2, sleep, 0, return", nil)
 }
 
+func TestAFractionThatComesToNothingIsAWarning(t *testing.T) {
+	warnings := wantCode(t, Options{}, "sleep 0.5; sleep [0.5]; sleep 2.0;", "0, sleep, 81920, sleep, 2, sleep")
+	testkit.WantEqual(t, "the warnings", warnings, `a.bos:3:7: "0.5" comes to 0; a distance is written as [0.5], and an angle as <0.5>`)
+}
+
 func TestErrorsHaveTheirPlace(t *testing.T) {
 	for source, want := range map[string]string{
 		"sleep 1\nsleep 2;":          `a.bos:3:8: expected ";" before "sleep"`,
@@ -137,6 +142,9 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 		"turn gun to w-axis 0 now;":  `a.bos:3:13: expected x-axis`,
 		"sleep [32000];":             `a.bos:3:8: "32000" comes to`,
 		"sleep 1e3;":                 `a.bos:3:7: expected a number`,
+		"s++;":                       `a.bos:3:1: BOS has no x++, x += and the like; write "++s" or "s = s + 1"`,
+		"for (;; s += 2) {}":         `a.bos:3:9: BOS has no x++`,
+		"set ARMORED to 1;":          `a.bos:3:5: there is no variable, piece or macro "ARMORED"; include the header that defines it, or add "#define ARMORED 20"`,
 		"break;":                     `a.bos:3:1: this break is in no loop`,
 		"if (1) {":                   `a.bos:2:5: this "{" has no "}"`,
 		"/* open":                    `a.bos:3:1: this comment has no end`,

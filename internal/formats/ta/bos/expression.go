@@ -110,7 +110,7 @@ func (c *compiler) named() {
 		c.playSound()
 	default:
 		if !c.inDirective {
-			c.fail(t.position, "there is no variable, piece or macro %v", t)
+			c.fail(t.position, "there is no variable, piece or macro %v%s", t, usualDefinition(t.text))
 		}
 		c.emit(cob.OpPush, 0)
 	}
@@ -202,6 +202,9 @@ func (c *compiler) constant(scale float64) {
 		return
 	}
 	c.skip(1)
+	if math.Abs(scale) == 1 && value > 0 && value < 1 {
+		c.warn(t.position, "%v comes to 0; a distance is written as [%s], and an angle as <%[2]s>", t, t.text)
+	}
 	highest := float64(math.MaxInt32)
 	if scale == 1 { // a mask may have the top bit
 		highest = math.MaxUint32

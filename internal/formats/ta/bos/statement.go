@@ -58,7 +58,7 @@ func (c *compiler) statement() {
 	case c.is("{"):
 		c.block()
 	case c.accept(";"), c.strayCharacter():
-	case c.atAssignment():
+	case c.atAssignment(), c.atShorthand():
 		c.assignment()
 		c.expect(";")
 	case c.accept("if"):
@@ -88,7 +88,18 @@ func (c *compiler) atAssignment() bool {
 	return c.isPair("++") || c.isPair("--") || c.peek().kind == word && c.ahead(c.hyphenated()).text == "="
 }
 
+// atShorthand reports whether one of C's short assignments comes next, such as x++ or x += 2.
+func (c *compiler) atShorthand() bool {
+	_, isLocal := c.locals.find(c.peek().text)
+	_, isStatic := c.statics.find(c.peek().text)
+	operator := c.ahead(1).text + c.ahead(2).text
+	return (isLocal || isStatic) && slices.Contains([]string{"++", "--", "+=", "-=", "*=", "/=", "|=", "&="}, operator)
+}
+
 func (c *compiler) assignment() {
+	if c.atShorthand() {
+		c.fail(c.peek().position, `BOS has no x++, x += and the like; write "++%s" or "%[1]s = %[1]s + 1"`, c.peek().text)
+	}
 	var step int32
 	if c.isPair("++") {
 		step = cob.OpAdd

@@ -1,6 +1,7 @@
 package bos
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -31,6 +32,18 @@ var effects = map[int32]string{
 var puffs = map[int32]string{1: "SFXTYPE_WHITESMOKE", 2: "SFXTYPE_BLACKSMOKE", 3: "SFXTYPE_SUBBUBBLES"}
 
 const pointBased = 256
+
+// usualDefinition advises on a name that the game's headers define. For any other it returns "".
+func usualDefinition(name string) string {
+	for _, constants := range []map[int32]string{unitValues, explosions, effects} {
+		for value, known := range constants {
+			if known == name {
+				return fmt.Sprintf(`; include the header that defines it, or add "#define %s %d"`, name, value)
+			}
+		}
+	}
+	return ""
+}
 
 var truths = map[int32]string{0: "FALSE", 1: "TRUE"}
 

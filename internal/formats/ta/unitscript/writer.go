@@ -38,7 +38,7 @@ func encode(w *format.Writing, edit format.Edit) error {
 			return w.Keep(0, w.Original.Size())
 		}
 	}
-	w.Note("%d scripts, %d pieces", len(p.Scripts), len(p.Pieces))
+	w.Note("%s, %s", format.Counted(len(p.Scripts), "script"), format.Counted(len(p.Pieces), "piece"))
 	return w.Put(p.Bytes())
 }
 

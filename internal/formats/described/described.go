@@ -66,7 +66,10 @@ func revisionOf(text []byte) string { return fmt.Sprintf("%016x", xxh3.Hash(text
 func compile(file string, text []byte) (*starlark.Program, map[string]bool, error) {
 	options := &syntax.FileOptions{While: true, Recursion: true}
 	tree, err := options.Parse(file, text, 0)
-	if err != nil {
+	if mistake, ok := errors.AsType[syntax.Error](err); ok && strings.HasPrefix(mistake.Msg, "non-ASCII") {
+		// Starlark's own advice is \u00FF, which gives two other bytes.
+		return nil, nil, fmt.Errorf(`%s: a byte above 127 needs a b before the quotes, as in b"\xFF"`, mistake.Pos)
+	} else if err != nil {
 		return nil, nil, err
 	}
 	if err := rewrite(tree); err != nil {
@@ -169,6 +172,8 @@ func (d *description) probe(src *format.Source) format.Match {
 		// Any file may be too short for a test. That is news only if its magic or name was right.
 		if errors.Is(err, fault.ErrDamaged) && len(d.magics)+len(d.names) == 0 {
 			return format.Match{}
+		} else if isMistake(err) && len(d.magics)+len(d.names) > 0 {
+			return format.Match{Score: format.Generic} // so that reading it reports the mistake
 		} else if err != nil {
 			return format.NearMiss("%v", err)
 		} else if verdict == starlark.None {
@@ -181,6 +186,11 @@ func (d *description) probe(src *format.Source) format.Match {
 		return format.Match{Score: format.Certain}
 	}
 	return format.Match{Score: format.Likely}
+}
+
+// isMistake reports whether an error is the description's own, and not the file's.
+func isMistake(err error) bool {
+	return err != nil && !errors.Is(err, fault.ErrDamaged) && !errors.Is(err, fault.ErrLimit)
 }
 
 func (d *description) hasMagic(src *format.Source) bool {
@@ -208,6 +218,11 @@ func (d *description) prepare() {
 func (d *description) list(src *format.Source, tracked bool) (*run, error) {
 	d.prepare()
 	r := newRun(d, src, tracked)
+	if d.fits != nil {
+		if _, err := newRun(d, src, false).call(d.fits); isMistake(err) {
+			return r, err
+		}
+	}
 	_, err := r.call(d.read)
 	return r, err
 }

@@ -26,6 +26,7 @@ func TestMistakesInTheText(t *testing.T) {
 		`format("a", magik="A")` + read:                "did you mean magic?",
 		`format("a", names="[")` + read:                "is no pattern",
 		`format("a", new=1, language=2)` + read:        "knows language 1, not 2",
+		`format("a", magic="\xFF")` + read:             `needs a b before the quotes`,
 		`load("b.star", "c")` + read:                   "cannot load other files",
 		`format("a")` + "\nx = beside('b')" + read:     "test.star:2: beside: it can be called only while",
 		`format("a")` + "\ndef read(): pass":           "test.star:2:1: read takes one parameter",
@@ -48,6 +49,7 @@ func TestMistakesInReadingGiveLineFieldAndOffset(t *testing.T) {
 		`f.at(4, end=1)`:                 "has the size -3 (after count at offset 0)",
 		`check(n == 1, "a bad count")`:   "damaged: test.star:5: a bad count (after count at offset 0)",
 		`n + "a"`:                        "test.star:5: unknown binary op: int + string (after count at offset 0)",
+		`f.bytes("tag", 2) == "ab"`:      "test.star:5: bytes never equal a string",
 		`f.at(n / 2)`:                    "divide with //",
 		`f.u31("a")`:                     "test.star:5: span has no .u31 field or method (did you mean .u32?)",
 		`member("name", f)`:              "test.star:5: member: for parameter data: got string, want span",
@@ -92,6 +94,14 @@ func TestWhichFilesFit(t *testing.T) {
 		if got := load(t, text+"\ndef read(f): pass").Probe(testkit.Source("DATA.PAK", []byte("AB\xFF"))); got.Score != want {
 			t.Errorf("%s: got %v, want %d", text, got, want)
 		}
+	}
+}
+
+func TestAMistakeInFitsIsReportedOnReading(t *testing.T) {
+	f := load(t, "format('a', names='*.pak')\ndef fits(f): return f.u61('x')\ndef read(f): member(f)")
+	src := testkit.Source("DATA.PAK", []byte("abc"))
+	if _, err := f.Members(src); f.Probe(src).Score != format.Generic || err == nil || !strings.Contains(err.Error(), "test.star:2: span has no .u61") {
+		t.Errorf("got %v and %v", f.Probe(src), err)
 	}
 }
 

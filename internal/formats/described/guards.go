@@ -2,6 +2,7 @@ package described
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -117,6 +118,9 @@ func (r *run) compare(op syntax.Token, x, y starlark.Value) (starlark.Value, err
 			r.work(sizeOf(y))
 		}
 		return starlark.Binary(op, x, r.plain(y))
+	}
+	if kinds := x.Type() + " " + y.Type(); kinds == "bytes string" || kinds == "string bytes" {
+		return nil, errors.New(`bytes never equal a string; write b"..." for bytes, or read the field with string`)
 	}
 	r.work(min(sizeOf(x), sizeOf(y)))
 	holds, err := starlark.Compare(op, r.plain(x), r.plain(y))

@@ -78,6 +78,6 @@ func (k Knowledge) repack(w *format.Writing, list format.List, load Loader) erro
 	if err != nil || !slices.EqualFunc(listed, t.Members, sameSize) {
 		return fault.Unsupported("this table is too irregular to be written back; correct what `trowel probe --describe` writes, and pass it with --using")
 	}
-	w.Original.Warn("the table is inferred, so fields that were not understood, such as checksums, stay as they are")
+	w.Warn("the table is inferred, so fields that were not understood, such as checksums, stay as they are")
 	return described.Write.Container(w, list)
 }

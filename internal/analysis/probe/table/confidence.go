@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -28,10 +29,15 @@ func (r *reading) isStrong() bool {
 func (r *reading) measureMembers() {
 	for _, e := range spread(r.extents, sampleSize) {
 		for _, known := range r.known {
-			if !e.full() || !bytes.HasPrefix(r.data.bytes(e.start, 32), []byte(known.Magic)) {
+			at := bytes.Index(r.data.bytes(e.start, 96), []byte(known.Magic))
+			if !e.full() || at < 0 || at > 0 && len(known.Magic) < 3 {
 				continue
 			}
-			if length := known.Length(e.start); length == e.size {
+			if length := known.Length(e.start + int64(at)); at > 0 {
+				if length == e.size {
+					r.testimony.shift = at
+				}
+			} else if length == e.size {
 				r.testimony.exact++
 			} else if length > e.size && len(known.Magic) >= 4 {
 				r.testimony.cut++
@@ -86,6 +92,9 @@ func (r *reading) soundness() (confidence float64, doubts []string) {
 	doubt(r.overlaps > 0, 0.6, "some members overlap")
 	doubt(r.strays > 0, 0.9-0.4*float64(r.strays)/float64(r.count()), "some records are not of members")
 	doubt(t.cut > t.exact && 3*t.cut > t.heard, 0.5, "members of known formats are cut short")
+	if t.shift > 0 && t.exact == 0 {
+		doubt(true, 0.5, fmt.Sprintf("a member of a known format starts %d bytes later than this reading says", t.shift))
+	}
 	smallPart := r.apart() && 4*(r.end-r.start) < r.index.size && !r.index.blank(r.end+int64(r.rows.stride), r.index.size)
 	doubt(smallPart || r.apart() && r.share < 0.9, 0.4, "the index and this file explain too little of each other")
 	switch {
@@ -99,7 +108,10 @@ func (r *reading) soundness() (confidence float64, doubts []string) {
 		closed = closed || counted && r.head == edgeDeclared && r.tail == edgeExact
 		doubt(!counted && !named, 0.3, "neither a count nor names bear the sizes out")
 		doubt(!closed && !witnessed, 0.6, "the sizes do not add up to the file, so where the members start is a guess")
-		doubt(!closed && !named, 0.8, "some bytes belong to no member")
+		// One wrong size would put all later members out of step, so members that start alike vouch for the sizes.
+		vouched := counted && witnessed && r.head == edgeExact && r.share > 0.95
+		doubt(!closed && !named && !vouched, 0.8, "some bytes belong to no member")
+		doubt(!closed && !named && vouched, 0.92, "something follows the last member")
 	case !r.size.present():
 		sized := t.inner.size.present()
 		placed := r.head == edgeExact && r.baseFrom != fromTableEnd && r.baseFrom != fromHeader && !r.apart() || r.tail == edgeExact
@@ -107,6 +119,9 @@ func (r *reading) soundness() (confidence float64, doubts []string) {
 		doubt(!placed && !witnessed && !named, 0.75, "the members do not start alike")
 		doubt(!counted && r.head < edgeNear && !sized, 0.6, "the table may have more records")
 		doubt(r.head < edgeNear && !sized && t.bits < 24, 0.8, "something unknown lies before the first member")
+		doubt(r.head < edgeNear && r.tail == edgeExact && r.frame.counts == countRecords && counted, 0.7, "the numbers may be where the members end")
+		skipsData := r.baseFrom == fromTableEnd && r.base > r.end && !r.data.blank(r.end, r.base)
+		doubt(skipsData && !placed && !witnessed, 0.6, "what should be padding after the table is not")
 		doubt(r.base > 0 && (r.unit > 1 || r.baseFrom == fromHeader && !sized), 0.6, "offsets seldom count from there")
 		doubt(unannounced && counted && r.tail < edgeNear && !sized, 0.6, "nothing shows where the last member ends")
 		doubt(!r.sorted && t.bits < 24 && !(placed && r.base == 0 && (counted || named)), 0.4, "the offsets are in no order")
@@ -124,9 +139,16 @@ func (r *reading) soundness() (confidence float64, doubts []string) {
 		doubt(!counted && !closed, 0.93, "some bytes belong to no member")
 		doubt(r.unit > 1 && r.unit < 128 && r.base > 0 && !named, 0.4, "the numbers could be indexes into an array")
 		doubt(r.rows.names != nil && !counted && (!closed || !r.isSeamless()), 0.75, "a record with an odd name may be missing")
-		doubt(2*r.links < r.distinct-1, 0.9, "the gaps between the members are not explained")
+		gapped := 2*r.links < r.distinct-1
+		doubt(gapped, 0.9, "the gaps between the members are not explained")
+		doubt(gapped && (r.baseFrom == fromGap || r.isOverhung()), 0.6, "each member may follow a header of its own, whose length varies")
 	}
 	return confidence, doubts
+}
+
+// isOverhung reports whether a few bytes that are no padding end the file, as when every member is taken too early.
+func (r *reading) isOverhung() bool {
+	return r.tail == edgeNear && r.last > r.end && r.align == 1 && r.unit == 1 && !r.data.blank(r.last, r.data.size)
 }
 
 // hasRoomForSizes reports whether a record, or what follows the table, has bytes that the reading does not explain.

@@ -196,6 +196,7 @@ const (
 	fromHeader // so that the first member meets the table
 	fromEnd    // so that the last member meets the table or the file's end
 	fromGap    // offsets point at a header before each member
+	fromChunk  // the table is followed by a header that gives the length of all the members
 )
 
 type base struct {
@@ -223,6 +224,9 @@ func (s *search) bases(r *reading) []base {
 	end := r.end
 	if r.sizeRows != nil {
 		end = max(end, r.sizeRows.at(r.hi, 0))
+	}
+	if length := s.chunkLength(end, r.big()); length.present() && r.low == 0 && r.offset.present() {
+		add(length.at+4, fromChunk, word{})
 	}
 	for _, align := range [...]int64{1, r.align, r.unit, 4, 16, 2048} {
 		add(roundUp(end, align), fromTableEnd, word{})

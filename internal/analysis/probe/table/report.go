@@ -10,6 +10,7 @@ import (
 
 // report puts a reading into words, and lists its members. An empty record is a member only if it has a name.
 func (r *reading) report(confidence float64, doubts []string) Table {
+	r.widenOffsets()
 	r.nameList = r.findNameList(r)
 	r.stamp = r.findTimes()
 	table := Table{Shape: r.shape(), Confidence: confidence, Doubts: doubts, Layout: r.layout(), Index: r.indexName, reading: r}
@@ -33,6 +34,23 @@ func (r *reading) report(confidence float64, doubts []string) Table {
 	}
 	table.Evidence = r.evidence()
 	return table
+}
+
+// widenOffsets makes offsets as wide as sizes where their upper bytes are zero. In a small file both widths read alike, but it may grow.
+func (r *reading) widenOffsets() {
+	wide := field{at: r.offset.at, width: r.size.width, big: r.offset.big}
+	if wide.big {
+		wide.at = r.offset.end() - wide.width
+	}
+	inRecord := wide.at >= -r.lead && wide.end() <= r.rows.stride-r.lead && r.rows.holds(wide, r.size)
+	inName := r.name.count > 0 && wide.at < r.name.at+r.name.width && r.name.at < wide.end()
+	if !r.offset.present() || r.offset.width >= wide.width || r.sizeRows != nil || r.spare.present() || !inRecord || inName {
+		return
+	}
+	differs := func(e extent) bool { return r.cell(r.rows, e.record, wide) != r.cell(r.rows, e.record, r.offset) }
+	if !slices.ContainsFunc(r.extents, differs) {
+		r.offset = wide
+	}
 }
 
 func (r *reading) isInner(e extent) bool { return e.record >= r.ends.lo && e.record <= r.ends.hi }

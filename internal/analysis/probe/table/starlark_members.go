@@ -9,11 +9,13 @@ import (
 
 // records reads a table, and gives its members. That takes two loops where they depend on what follows the records.
 func (w *scribe) records() {
-	if w.offset.present() && w.size.present() && w.sizeRows == nil && w.nameList.names == nil && w.baseFrom != fromTableEnd {
+	followsTable := w.baseFrom == fromTableEnd || w.baseFrom == fromChunk
+	if w.offset.present() && w.size.present() && w.sizeRows == nil && w.nameList.names == nil && !followsTable {
+		base := w.baseExpression()
 		w.loop()
 		w.fields()
 		w.skipStrays()
-		w.placedMember(w.baseExpression())
+		w.placedMember(base)
 		return
 	}
 	var kept []string
@@ -102,6 +104,10 @@ func (w *scribe) baseExpression() string {
 	if w.baseWord.present() {
 		return plus("data_offset", w.base-w.baseWord.value)
 	}
+	if w.base > max(w.end, 64) {
+		w.line("base = %d  # no field was found that gives this, so it holds for this file only", w.base)
+		return "base"
+	}
 	return fmt.Sprint(w.base)
 }
 
@@ -110,6 +116,9 @@ func (w *scribe) baseAfterTable() string {
 	end := w.end
 	if w.sizeRows != nil {
 		end = w.sizeRows.at(w.hi, 0)
+	}
+	if w.baseFrom == fromChunk {
+		return w.chunkHeader(end)
 	}
 	if w.baseFrom != fromTableEnd || w.rows.loose || end < w.end {
 		return w.baseExpression()
@@ -126,16 +135,39 @@ func (w *scribe) baseAfterTable() string {
 	return w.baseExpression()
 }
 
+// chunkHeader reads the header between the table and the members, so that its length is rewritten.
+func (w *scribe) chunkHeader(at int64) string {
+	if w.rows.loose || at < w.end {
+		w.line("f.goto(%d)  # this holds for this file only", at)
+	}
+	length := w.chunkLength(at, w.big())
+	if length.at > at {
+		w.line(`f.string("tag", 4)`)
+	}
+	w.line("data_length = %s", w.number("f", length.kind, "length of the members"))
+	w.line("check(data_length == %s)", plus("f.size - f.pos", length.value-(w.data.size-w.base)))
+	w.line("base = f.pos")
+	return "base"
+}
+
 func (w *scribe) listOfNames() {
 	list := w.nameList
 	if list.names == nil {
 		return
 	}
-	w.line("%s.goto(%s)", w.in, w.position(list.at))
-	if list.stride > 0 {
-		w.line(`names = [%s.string("name", %d) for _ in range(%d)]`, w.in, list.stride, w.count())
+	count := fmt.Sprint(w.count())
+	if w.frame.count.present() && w.frame.counts == countRecords {
+		count = "count"
+	}
+	if count == "count" && list.stride > 0 && list.at+int64(list.stride)*int64(w.count()) == w.index.size {
+		w.line("%s.goto(%s.size - count * %d)", w.in, w.in, list.stride)
 	} else {
-		w.line(`names = [%s.string("name") for _ in range(%d)]`, w.in, w.count())
+		w.line("%s.goto(%s)  # no field was found that gives this, so it holds for this file only", w.in, w.position(list.at))
+	}
+	if list.stride > 0 {
+		w.line(`names = [%s.string("name", %d) for _ in range(%s)]`, w.in, list.stride, count)
+	} else {
+		w.line(`names = [%s.string("name") for _ in range(%s)]`, w.in, count)
 	}
 }
 

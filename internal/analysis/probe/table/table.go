@@ -227,6 +227,9 @@ func (s *search) oddPairs() {
 
 func (s *search) loneColumns() {
 	s.alone = true
+	if !s.apart() {
+		s.stage(2, s.laterSizes)
+	}
 	s.widePairs()
 	s.narrow()
 }

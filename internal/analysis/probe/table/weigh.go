@@ -283,6 +283,9 @@ func (s *search) weighEdges(r *reading) float64 {
 		cost += 3
 	case fromWord, fromLength:
 		cost, head = cost+2, min(head, 6)
+	case fromChunk:
+		r.head, head = edgeExact, min(log2(s.data.size), 20)+6
+		cost += 3
 	case fromHeader:
 		cost += log2(r.base) + 8
 	case fromEnd:

@@ -10,6 +10,7 @@ import (
 type testimony struct {
 	heard, alike, known, padded int
 	exact, cut                  int // members of known formats that have their whole length and no more, and those that have less
+	shift                       int // one of a known format has the right length, but starts so many bytes later
 	inner                       innerSize
 	bits                        float64
 }

@@ -72,6 +72,19 @@ func (s *search) before(at, value int64, big bool) word {
 	return word{}
 }
 
+// chunkLength returns the word at a position, or after a tag there, that gives the length of the rest of the file.
+func (s *search) chunkLength(from int64, big bool) word {
+	const padding = 16
+	for at := from; at <= from+4; at += 4 {
+		w := word{at: at, kind: field{width: 4, big: big}}
+		w.value = s.index.number(at, w.kind)
+		if rest := s.index.size - at - 4; w.value >= 256 && w.value > rest-padding && w.value <= s.index.size-from {
+			return w
+		}
+	}
+	return word{}
+}
+
 // pointers returns where header and trailer words point, from the start or back from the end.
 func (s *search) pointers() (targets []int64) {
 	const most = 24

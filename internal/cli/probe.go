@@ -16,6 +16,7 @@ import (
 
 func (a *app) probeCommand() *cobra.Command {
 	var sheet, description string
+	var chosen int
 	cmd := &cobra.Command{
 		Use:   "probe PATH",
 		Short: "Guess what an unknown file holds: a table, embedded files, pixels or sound",
@@ -25,6 +26,9 @@ It says "nothing found" rather than guess wildly.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
+			if chosen != 0 && (description == "" || a.output != "") {
+				return wrongCall("--guess goes with --describe alone; to act on a guess otherwise, use the command that is shown under it")
+			}
 			node := nodes[0]
 			found, err := node.Probe(ctx)
 			if ctx.Err() != nil || found.Verdict == "" {
@@ -36,7 +40,7 @@ It says "nothing found" rather than guess wildly.`,
 				a.fail(trowel.WriteFile(sheet, a.force, func(w io.WriteSeeker) error { return node.WriteGuessSheet(w, found.Guesses) }))
 			}
 			if description != "" {
-				a.fail(a.describeGuess(node, found.Guesses, description))
+				a.fail(a.describeGuess(node, found.Guesses, chosen, description))
 			}
 			if a.output == "" {
 				return nil
@@ -47,14 +51,20 @@ It says "nothing found" rather than guess wildly.`,
 	cmd.Flags().StringVar(&a.output, "extract", "", "write the members of the best table, or else the embedded files, into this `DIR`")
 	cmd.Flags().StringVar(&sheet, "sheet", "", "draw the guesses about pixels side by side in this PNG `FILE`")
 	cmd.Flags().StringVar(&description, "describe", "", "write the best guess to this `FILE` as a description, for you to correct and pass with --using")
+	cmd.Flags().IntVar(&chosen, "guess", 0, "with --describe: write the guess with this `NUMBER`, and not the best")
 	a.forceFlag(cmd)
 	return cmd
 }
 
-func (a *app) describeGuess(node *trowel.Node, guesses []trowel.Guess, path string) error {
+func (a *app) describeGuess(node *trowel.Node, guesses []trowel.Guess, chosen int, path string) error {
 	best := slices.IndexFunc(guesses, func(g trowel.Guess) bool { return g.Description != "" })
 	if best < 0 {
 		return fmt.Errorf("%s: there is nothing to describe, as no table, pixels or sound were found", node.Path())
+	}
+	if chosen != 0 {
+		if best = chosen - 1; best < 0 || best >= len(guesses) || guesses[best].Description == "" {
+			return fmt.Errorf("%s: there is no guess %d of a table, pixels or sound", node.Path(), chosen)
+		}
 	}
 	err := trowel.WriteFile(path, a.force, func(w io.WriteSeeker) error {
 		_, err := io.WriteString(w, guesses[best].Description)

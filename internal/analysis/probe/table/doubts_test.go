@@ -81,10 +81,14 @@ func TestMembersThatStartLaterAreADoubt(t *testing.T) {
 func TestWhatFollowsATableIsNotTakenForPadding(t *testing.T) {
 	var records, body []byte
 	for n, member := range someMembers(20) {
+		if n%5 == 2 {
+			copy(member[8:], "\x01\x02\x03") // so that a few start alike where padding to 16 bytes would put them
+		}
 		records, body = testkit.Bytes(records, fmt.Sprintf("PICTURE%03d\x00\x00", n), len(body)), append(body, member...)
 	}
-	if table, _ := recovered(testkit.Bytes(20, records, "\xDE\xAD\xBE\xEF", body)); table.Confidence >= Sure {
-		t.Errorf("it is claimed at %.2f:\n%s", table.Confidence, table.Layout)
+	table, _ := recovered(testkit.Bytes(20, records, "\xDE\xAD\xBE\xEF", body))
+	if table.Confidence >= Sure || !slices.Contains(table.Doubts, "what should be padding after the table is not") {
+		t.Errorf("it has %.2f and %q:\n%s", table.Confidence, table.Doubts, table.Layout)
 	}
 }
 

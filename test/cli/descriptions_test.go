@@ -3,9 +3,6 @@
 package cli_test
 
 import (
-	"fmt"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/trowel/trowel/internal/testkit"
@@ -39,11 +36,8 @@ func TestRunawayDescriptionsAreStopped(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			description := testkit.Write(t, dir, "runaway.star", []byte("format('a', magic='A')\ndef read(f):\n "+body+"\n member(f)\n"))
-			const capped = `ulimit -d 393216 -t 10 && exec trowel "$@"` // KB of memory, and seconds of CPU
-			said, err := exec.Command("bash", "-c", capped, "-", "ls", "--using", description, testkit.Write(t, dir, "a", []byte("A"))).CombinedOutput()
-			if fmt.Sprint(err) != "exit status 1" || !strings.Contains(string(said), "runaway.star:") || !strings.Contains(string(said), says) {
-				t.Errorf("%v: %.600s", err, said)
-			}
+			file := testkit.Write(t, dir, "a", []byte("A"))
+			wantRefusedInLittle(t, []string{"ls", "--using", description, file}, "runaway.star:", says)
 		})
 	}
 }

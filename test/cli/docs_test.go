@@ -15,7 +15,7 @@ import (
 // TestTheGuideToConverting runs each line after a "$", and compares what it prints, in which "..." is anything.
 func TestTheGuideToConverting(t *testing.T) {
 	t.Parallel()
-	guide, dir := string(testkit.Must(os.ReadFile(filepath.Join(testkit.Root(t), "docs", "convert-a-game.md")))), t.TempDir()
+	guide, dir := readGuide(t, "convert-a-game.md"), t.TempDir()
 	calls := regexp.MustCompile("(?m)^\\$ trowel (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(guide, -1)
 	if len(calls) != strings.Count(guide, "$ trowel") || len(calls) == 0 {
 		t.Fatalf("%d commands were found", len(calls))
@@ -24,10 +24,10 @@ func TestTheGuideToConverting(t *testing.T) {
 		run := exec.Command("trowel", strings.Fields(call[1])...)
 		run.Dir = dir
 		printed, err := run.CombinedOutput()
-		pattern := strings.ReplaceAll(regexp.QuoteMeta(call[2]), `\.\.\.`, "(?s:.*)")
-		if err != nil || !regexp.MustCompile("^"+pattern+"$").Match(printed) {
-			t.Errorf("the guide shows\n%s\nand the command prints\n%s%v", call[0], printed, err)
+		if err != nil {
+			t.Errorf("trowel %s: %v", call[1], err)
 		}
+		wantShown(t, call[2], printed)
 	}
 }
 

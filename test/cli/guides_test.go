@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,14 +16,17 @@ import (
 )
 
 var (
-	guideStep = regexp.MustCompile("(?s)(?:this as `([^`]+)`:\n\n)?```(\\w+)\n(.*?)```")
+	guideStep = regexp.MustCompile("(?ms)(?:this as `([^`]+)`:\n\n)?```(\\w+)\n(.*?)```|^(## [^\n]*)")
 	shellWord = regexp.MustCompile(`"[^"]*"|\S+`)
 )
 
+// byHand holds what a guide's reader does without a command: at a heading, or with each block of a language.
+type byHand map[string]func(block string)
+
 // follow saves a guide's files and runs its commands, in a new folder that starts with some files.
-// A text block is what the command before it prints, with "..." for anything. Only such a command may end with status 1.
-func follow(t *testing.T, name string, files map[string][]byte) {
-	guide := strings.ReplaceAll(string(testkit.Must(os.ReadFile(filepath.Join(testkit.Root(t), "docs", name)))), "\r", "")
+// A text block is what the command before it prints. Only such a command may end with status 1.
+func follow(t *testing.T, name string, files map[string][]byte, actions byHand) {
+	guide := readGuide(t, name)
 	t.Chdir(t.TempDir())
 	for path, data := range files {
 		testkit.Write(t, ".", path, data)
@@ -30,18 +34,34 @@ func follow(t *testing.T, name string, files map[string][]byte) {
 	var printed []byte
 	steps := guideStep.FindAllStringSubmatch(guide, -1)
 	for i, step := range steps {
-		switch file, kind, content := step[1], step[2], step[3]; {
+		file, language, content, heading := step[1], step[2], step[3], step[4]
+		switch action := actions[cmp.Or(heading, language)]; {
+		case action != nil:
+			action(content)
 		case file != "":
 			testkit.Write(t, ".", file, []byte(content))
-		case kind == "text":
-			if !regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(content), `\.\.\.`, ".*") + "$").Match(printed) {
-				t.Errorf("the guide shows\n%s\nand the command prints\n%s", content, printed)
-			}
+		case language == "text":
+			wantShown(t, content, printed)
 		default:
+			isShown := i+1 < len(steps) && steps[i+1][2] == "text"
 			for line := range strings.Lines(content) {
-				printed = runLine(t, line, i+1 < len(steps) && steps[i+1][2] == "text" && strings.HasSuffix(content, line))
+				printed = runLine(t, line, isShown && strings.HasSuffix(content, line))
 			}
 		}
+	}
+}
+
+func readGuide(t *testing.T, name string) string {
+	guide := testkit.Must(os.ReadFile(filepath.Join(testkit.Root(t), "docs", name)))
+	return strings.ReplaceAll(string(guide), "\r", "")
+}
+
+// wantShown compares a command's output with a guide's, in which "..." is anything.
+func wantShown(t *testing.T, shown string, printed []byte) {
+	t.Helper()
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(shown), `\.\.\.`, ".*")
+	if !regexp.MustCompile("(?s)^" + pattern + "$").Match(printed) {
+		t.Errorf("the guide shows\n%s\nand the command prints\n%s", shown, printed)
 	}
 }
 
@@ -60,13 +80,13 @@ func runLine(t *testing.T, line string, mayFail bool) []byte {
 	return printed
 }
 
-func TestCheckADump(t *testing.T) { follow(t, "check-a-dump.md", nil) }
+func TestCheckADump(t *testing.T) { follow(t, "check-a-dump.md", nil, nil) }
 
 func TestMakeAUnit(t *testing.T) {
 	follow(t, "make-a-unit.md", map[string][]byte{
 		"tank.glb":    testkit.CorpusFile(t, "../cases/new-unit/tank.glb"),
 		"picture.png": testkit.CorpusFile(t, "../cases/new-unit/picture.png"),
-	})
+	}, nil)
 	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
 	defer tree.Close()
 	part := testkit.Must(testkit.Must(tree.Open("tank.ufo/objects3d/tank.3do")).Parts())[0]

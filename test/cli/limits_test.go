@@ -6,6 +6,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/flate"
+	"compress/gzip"
 	"encoding/binary"
 	"fmt"
 	"os/exec"
@@ -134,6 +135,62 @@ func slowFilm() []byte {
 	return append(file, make([]byte, 16)...)
 }
 
+// gzipBomb is one small stream over and over, which comes to a little over 1 GiB.
+func gzipBomb() []byte {
+	var stream bytes.Buffer
+	w := gzip.NewWriter(&stream)
+	w.Write(make([]byte, 16<<20))
+	w.Close()
+	return bytes.Repeat(stream.Bytes(), 66)
+}
+
+func chunk(tag string, pieces ...any) []byte {
+	body := testkit.Bytes(pieces...)
+	return testkit.Bytes(tag, len(body), body)
+}
+
+func hugeILBM() []byte {
+	header := chunk("BMHD", uint16(16000), uint16(16000), 0, "\x08\x00\x01\x00", 0x0101, 0)
+	return chunk("FORM", "ILBM", header, chunk("BODY", 0))
+}
+
+// endlessScore has one voice, of nothing but the longest rests.
+func endlessScore() []byte {
+	const bank, bankSize = 62, 13
+	return testkit.Little("ADLM", 0, bank+bankSize, make([]byte, 40), bank, 0, "\xC0\x01", make([]byte, bankSize),
+		strings.Repeat("\x81\xFF\xFF", 3000), "\x80")
+}
+
+// sharedCels is a list of 600 large cels that have no pixels of their own.
+func sharedCels() []byte {
+	huge := testkit.Bytes(0x00400200, 32, 0, 0, 0, 0, 0xFFC3, 0, 2048, 1024)
+	last := testkit.Bytes(0x40400200, 0, 20, 24, 0, 0, 3, 0, "\x00\xC1\x10\x00", 0, 1)
+	body := testkit.Bytes(0, 0, "CLST", 30, 32, "CLST", bytes.Repeat(huge, 600), last)
+	return testkit.Bytes("SCEL", 8+len(body), body)
+}
+
+// sharedMesh is a Mercury model whose many nodes all show one long strip.
+func sharedMesh() []byte {
+	const nodes, words, one = 5000, 20001, 0x3F800000
+	pod := chunk("PODG", 3, 2, 0, 0, 0, 0, uint16(1), uint16(5), words, words, words-3, make([]byte, 24+5*24),
+		uint16(4), uint16(0), make([]byte, 10*words))
+	model := chunk("MODL", 5, 0, 1, one, 0, 0, 0, 0, one, 0, 0, 0, 0, one, 0, 0, 0, 0, one, 2, 1, 0)
+	tree := chunk("HIER", 1+nodes, 2, 1, uint16(0x8000), uint16(1), 0, 0, 0, 4, bytes.Repeat(testkit.Bytes(0, 0, 0, 0, 5), nodes))
+	return chunk("FORM", "SDFB", chunk("MHDR", 0, 1, 6, 1, 1, 1), chunk("MATA", 1, 2, make([]byte, 68)), pod,
+		chunk("CHAR", 4, 0, 0), model, chunk("AMD{", tree))
+}
+
+// wantRefusedInLittle runs trowel in 256 MB of memory and 5 seconds of CPU. It must end with status 1, and say all the texts.
+func wantRefusedInLittle(t *testing.T, args []string, texts ...string) {
+	t.Helper()
+	const capped = `ulimit -d 262144 -t 5 && exec trowel "$@"`
+	said, err := exec.Command("bash", append([]string{"-c", capped, "-"}, args...)...).CombinedOutput()
+	isMissing := func(text string) bool { return !bytes.Contains(said, []byte(text)) }
+	if fmt.Sprint(err) != "exit status 1" || slices.ContainsFunc(texts, isMissing) {
+		t.Errorf("%v, where %q was wanted: %.600s", err, texts, said)
+	}
+}
+
 func TestLimitsHoldInLittleMemoryAndTime(t *testing.T) {
 	pcx := slices.Concat([]byte{10, 5, 1, 8}, little([]uint16{0, 0, 15999, 15999}), make([]byte, 53), []byte{1}, little(uint16(16000)), make([]byte, 900))
 	hpiCycle := slices.Concat([]byte("HAPI"), little([]uint32{0x10000, 39, 0, 20, 1, 28, 37, 20}), []byte("\x01a\x00"))
@@ -176,16 +233,19 @@ func TestLimitsHoldInLittleMemoryAndTime(t *testing.T) {
 		"dictionary.7z": {sevenZip(lzma2, 1<<32), "7z", "a dictionary takes"},
 		"zstd.7z": {testkit.SevenZip([]byte("\x28\xB5\x2F\xFD\x00\x98\x22\x00\x00a"), testkit.SevenZipHeader("a", "\x04\x04\xF7\x11\x01", 10, 100)),
 			"7z", "window size exceeded"},
-		"blocks.7z": {manyBlocks(), "7z", "70000 files in 70000 blocks"},
+		"bomb.gz":     {gzipBomb(), "gzip", "it unpacks to more than"},
+		"large.lbm":   {hugeILBM(), "ilbm", "the most that its size allows"},
+		"hours.adl":   {endlessScore(), "aitd-music", "the song lasts"},
+		"long.adl":    {append([]byte("ADLM"), make([]byte, 1<<20)...), "aitd-music", "a song of this size"},
+		"long.track":  {make([]byte, 1<<20), "aitd-track", "a listing of this size"},
+		"cels.stream": {sharedCels(), "datastream", "pixels in all"},
+		"shared.bsf":  {sharedMesh(), "m2-model", "bytes of triangles and keys"},
+		"blocks.7z":   {manyBlocks(), "7z", "70000 files in 70000 blocks"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			const capped = `ulimit -d 262144 -t 5 && exec trowel "$@"` // KB of memory, and seconds of CPU
-			said, err := exec.Command("bash", "-c", capped, "-", "convert", testkit.Write(t, t.TempDir(), name, c.file),
-				"--format", c.format, "-o", t.TempDir()).CombinedOutput()
-			if fmt.Sprint(err) != "exit status 1" || !bytes.Contains(said, []byte("error: "+name)) || !bytes.Contains(said, []byte(c.says)) {
-				t.Errorf("%v: %.600s", err, said)
-			}
+			file := testkit.Write(t, t.TempDir(), name, c.file)
+			wantRefusedInLittle(t, []string{"convert", file, "--format", c.format, "-o", t.TempDir()}, "error: "+name, c.says)
 		})
 	}
 }

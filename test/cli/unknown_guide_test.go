@@ -6,8 +6,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -35,38 +33,20 @@ func guideArchive() []byte {
 	return bytes.Join([][]byte{header, body, table}, nil)
 }
 
-// TestUnknownArchiveGuide runs the commands, and compares what they print with the text blocks, in which "..." is anything.
-// The first description is what probe must write, and the second is the reader's correction.
-func TestUnknownArchiveGuide(t *testing.T) {
-	guide := testkit.Must(os.ReadFile(filepath.Join(testkit.Root(t), "docs", "work-out-an-unknown-archive.md")))
-	t.Chdir(t.TempDir())
+// The guide's first description is what probe must write, and the second is the reader's correction.
+func TestWorkOutAnUnknownArchive(t *testing.T) {
 	translation := strings.Repeat("Es war einmal ein Spiel, das niemand lesen konnte.\n", 90)
-	testkit.Write(t, ".", "GAME.DAT", guideArchive())
-	testkit.Write(t, ".", "intro.txt", []byte(translation))
-	run := func(line string) string {
-		words := strings.Fields(line)
-		return string(testkit.Run(t, words[0], words[1:]...))
-	}
-	var printed string
+	files := map[string][]byte{"GAME.DAT": guideArchive(), "intro.txt": []byte(translation)}
 	descriptions := 0
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(strings.ReplaceAll(string(guide), "\r", ""), -1) {
-		switch block[1] {
-		case "sh":
-			for line := range strings.Lines(block[2]) {
-				printed = run(line)
-			}
-		case "text":
-			if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(block[2]), `\.\.\.`, ".*") + "$").MatchString(printed) {
-				t.Errorf("the guide shows\n%s\nand the command prints\n%s", block[2], printed)
-			}
-		case "python":
-			if descriptions++; descriptions > 1 {
-				testkit.Write(t, ".", "game.star", []byte(block[2]))
-			} else if written := string(testkit.Must(os.ReadFile("game.star"))); written != block[2] {
-				t.Errorf("the guide shows\n%s\nand probe writes\n%s", block[2], written)
-			}
+	follow(t, "work-out-an-unknown-archive.md", files, byHand{"python": func(description string) {
+		descriptions++
+		if descriptions == 1 {
+			wantShown(t, description, testkit.Must(os.ReadFile("game.star")))
+		} else {
+			testkit.Write(t, ".", "game.star", []byte(description))
 		}
-	}
+	}})
+	run := func(line string) string { return string(runLine(t, line, false)) }
 	if run("trowel cat --using game.star NEW.DAT/INTRO.TXT") != translation {
 		t.Error("the new archive does not hold the translation")
 	}

@@ -31,11 +31,11 @@ func (f files) with(path string, data []byte) files {
 	return changed
 }
 
-func (f files) open(t *testing.T, path string) *trowel.Node {
+func (f files) open(t testing.TB, path string) *trowel.Node {
 	return f.openWith(t, path, trowel.Options{})
 }
 
-func (f files) openWith(t *testing.T, path string, options trowel.Options) *trowel.Node {
+func (f files) openWith(t testing.TB, path string, options trowel.Options) *trowel.Node {
 	tree := testkit.Must(trowel.NewTree(options))
 	t.Cleanup(tree.Close)
 	system := fstest.MapFS{}

@@ -12,7 +12,7 @@ import (
 )
 
 // digger returns a whole mod of one unit, with the model, script and textures of the sample's.
-func digger(t *testing.T) files {
+func digger(t testing.TB) files {
 	var disc bytes.Buffer
 	testkit.Must(0, sample.Write(&disc))
 	root := files{"demo.iso": disc.Bytes()}.open(t, "demo.iso")
@@ -85,4 +85,20 @@ func TestFacesThatTheGameDoesNotDrawAreWarnedOf(t *testing.T) {
 	if !has(v, "warning", "unless it has four corners, and it has 1, in a") {
 		t.Errorf("%+v", v)
 	}
+}
+
+func FuzzMod(f *testing.F) {
+	whole := digger(f)
+	paths := whole.paths()
+	for n, path := range paths {
+		f.Add(uint8(n), whole[path][:min(len(whole[path]), 4<<10)])
+	}
+	f.Fuzz(func(t *testing.T, n uint8, data []byte) {
+		mod := whole.with(paths[int(n)%len(paths)], data)
+		for _, v := range verify(t, mod.open(t, "."), nil) {
+			if has(v, "unchecked", "internal error") {
+				t.Errorf("%+v", v)
+			}
+		}
+	})
 }

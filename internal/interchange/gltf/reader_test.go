@@ -61,7 +61,7 @@ func TestWhatAssimpWritesLiesInTheSamePlace(t *testing.T) {
 		open := func(path string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, path)) }
 		got := testkit.Must(gltf.Read(testkit.Must(open(name)), fault.DefaultLimits(), gltf.Files{Open: open, Picture: texture.Read, Warn: t.Errorf}))
 		p := geom.Flatten(got, geom.Pose(got, nil, 0))[0]
-		for i, want := range []media.Vec3{{13, -2, 0}, {13, 0, 0}, {13, 0, -2}} {
+		for i, want := range []media.Vec3{{13, -2, 0}, {13, 0, -2}, {13, 0, 0}} { // a mirror turns the winding round
 			testkit.WantNear(t, name, p.Positions[p.Indices[i]], want, 1e-4)
 		}
 		testkit.WantEqual(t, name, p.UVs, uvs...)

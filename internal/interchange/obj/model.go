@@ -69,10 +69,10 @@ func (r *modelReader) mesh(faces []Face) (*media.Mesh, error) {
 		shape    media.Shape
 		mapped   bool
 	}
-	mesh, places := new(media.Mesh), map[kind]int{}
+	mesh, primitiveOf := new(media.Mesh), map[kind]int{}
 	for _, f := range faces {
 		k := kind{f.Material, f.Shape, f.UVs != nil}
-		if _, begun := places[k]; !begun {
+		if _, begun := primitiveOf[k]; !begun {
 			material, err := r.material(f.Material)
 			if err != nil {
 				return nil, err
@@ -80,10 +80,10 @@ func (r *modelReader) mesh(faces []Face) (*media.Mesh, error) {
 			if material != nil && material.Texture != nil && !k.mapped {
 				material = &media.Material{Name: material.Texture.Name}
 			}
-			places[k] = len(mesh.Primitives)
+			primitiveOf[k] = len(mesh.Primitives)
 			mesh.Primitives = append(mesh.Primitives, media.Primitive{Shape: f.Shape, Material: material})
 		}
-		geom.AddPolygon(&mesh.Primitives[places[k]], f.Points, f.UVs)
+		geom.AddPolygon(&mesh.Primitives[primitiveOf[k]], f.Points, f.UVs)
 	}
 	return mesh, nil
 }

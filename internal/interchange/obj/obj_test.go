@@ -72,3 +72,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func FuzzRead(f *testing.F) {
+	testkit.FuzzReader(f, func(data []byte) (*media.Model, error) {
+		return obj.Read(string(data), obj.Files{
+			Text:    func(string) (string, bool, error) { return string(data), true, nil },
+			Picture: func(string) (*media.Texture, bool, error) { return nil, false, nil },
+			Warn:    func(string, ...any) {},
+		})
+	}, []byte("mtllib a.mtl\n"+shapes+looks))
+}

@@ -32,7 +32,6 @@ var Format = &format.Format{
 
 const (
 	magic          = elf.ELFMAG + "\x01\x02" // of 32 bits, and big-endian
-	machineM2      = 17
 	compressedFlag = 8
 	signedFlag     = 0x40
 	maxSections    = 255 // an export has one byte for the index

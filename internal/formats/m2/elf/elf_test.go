@@ -49,6 +49,7 @@ func build(compressed bool, textSize int, relocations []byte) []byte {
 		table = testkit.Bytes(table, strings.Index(names, "\x00"+s.name)+1, s.kind, s.flags, 0, start+len(body), len(s.data), 0, s.info, 4, 0)
 		body = append(body, s.data...)
 	}
+	const machineM2 = 17
 	return testkit.Bytes(magic, "\x01", make([]byte, 9), uint16(1), uint16(machineM2), 125, 4, 52, start+len(body), 0,
 		uint16(52), uint16(32), uint16(1), uint16(40), uint16(9), uint16(8), segment, body, table)
 }

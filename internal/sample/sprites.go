@@ -59,7 +59,10 @@ func amphora() *image.NRGBA {
 		}
 		around := math.Asin(x / radius)
 		t := hex(0xD8743A)
-		if zigzag := 52 + 9*math.Abs(math.Mod(around*3+20, 2)-1) - 4.5; y > 41 && y < 63 && math.Abs(y-zigzag) > 2.2 || y > 68 && y < 71 || y > 12 && y < 17 {
+		zigzag := 52 + 9*math.Abs(math.Mod(around*3+20, 2)-1) - 4.5
+		inBand := y > 41 && y < 63 && math.Abs(y-zigzag) > 2.2
+		inStripe := y > 68 && y < 71 || y > 12 && y < 17
+		if inBand || inStripe {
 			t = hex(0x2A1812)
 		}
 		return t.toward(black, 0.75-0.8*math.Cos(around+0.5)).toward(white, 0.3*math.Pow(unit(math.Cos(around+0.5)), 30)), true

@@ -45,7 +45,8 @@ func (p *prober) sound() {
 	likeness := 1 - max(min(2*sameShare(data)-0.7, 1), 0)
 	for i, g := range p.Guesses {
 		// A steady tone repeats as rows do. But it swings about zero, and hardly ever stands still.
-		if tone := all[0].score > 0.6 && all[0].codec[0] != 'u' && sameShare(data) < 0.25; g.Kind == KindPixels && tone && g.Confidence < fromHeader {
+		tone := all[0].score > 0.6 && all[0].codec[0] != 'u' && sameShare(data) < 0.25
+		if g.Kind == KindPixels && tone && g.Confidence < fromHeader {
 			p.Guesses[i].Confidence /= 2
 		} else if g.Kind == KindPixels && g.Confidence >= fromHeader {
 			return

@@ -78,7 +78,8 @@ func (x *index) add(folder *tree.Node, at string, needed map[string]bool, im imp
 
 func (x *index) passesOver(n *tree.Node) bool {
 	isBesides := func(other string) bool { return hostfs.SameFile(n.HostPath(), other) }
-	return importer.IsClutter(n.Name()) || !n.IsFolder() && importer.IsSideFile(n.Name()) || x.excludes(n) || slices.ContainsFunc(x.Besides, isBesides)
+	isSideFile := !n.IsFolder() && importer.IsSideFile(n.Name())
+	return importer.IsClutter(n.Name()) || isSideFile || x.excludes(n) || slices.ContainsFunc(x.Besides, isBesides)
 }
 
 func (x *index) excludes(n *tree.Node) bool { return x.Exclude.Excludes(x.names[n]) }

@@ -221,7 +221,8 @@ func (l *layout) solve() (*solver, error) {
 	first := l.slots[0].start
 	for _, early := range []bool{true, false} {
 		for _, a := range l.anchors {
-			if isEarly := a.at.value < first || a.at.value == first && !a.isEnd && own[a.span] == &l.slots[0] && !l.slots[0].forks; isEarly != early {
+			startsFirstSlot := a.at.value == first && !a.isEnd && own[a.span] == &l.slots[0] && !l.slots[0].forks
+			if isEarly := a.at.value < first || startsFirstSlot; isEarly != early {
 				continue
 			}
 			if err := l.aim(s, a, l.targets(a, own, passed)); err != nil {

@@ -134,7 +134,10 @@ func (t *table) probe(r *reading) (probe *header, offset int) {
 
 // opensRows is a quick test that most wrong places fail.
 func (s *search) opensRows(h *header, at int) bool {
-	return s.preambles.has(at) || !isPRE0(h.pre0) || s.row(at, h.depth(), 0).valid || h.width > 0 && s.row(at, h.depth(), h.width).valid
+	if s.preambles.has(at) || !isPRE0(h.pre0) {
+		return true
+	}
+	return s.row(at, h.depth(), 0).valid || h.width > 0 && s.row(at, h.depth(), h.width).valid
 }
 
 // celAt returns the nth cel under a reading. next is where the cel before it ended.

@@ -181,7 +181,8 @@ func (s *search) inGoodCompany(weak []cel, strong []*cel, gaps map[int]int) (fou
 		if !s.free(c.at, c.at+4) || !s.free(c.start, c.end) {
 			return
 		}
-		if isolated || (flagged || telling) && c.evidence >= fewRows || usual && neighbour && (c.evidence >= fewRows || flagged || telling) {
+		marked, enoughRows := flagged || telling, c.evidence >= fewRows
+		if isolated || marked && enoughRows || usual && neighbour && (marked || enoughRows) {
 			s.take(c)
 			near.add(c.at)
 			near.add(c.end - 4)

@@ -6,6 +6,9 @@ import (
 	"github.com/trowel/trowel/internal/codec/celpix"
 )
 
+// sdkBit is the bit of PRE1 that the SDK's tools set.
+const sdkBit = 0x1000
+
 // unpackedAfterHeaders finds the unpacked cels whose pixels come soon after their CCB or their preamble.
 func (s *search) unpackedAfterHeaders(ccbs []*header, packed []*cel) (found []*cel) {
 	s.allow(scanWork)
@@ -27,8 +30,9 @@ func (s *search) unpackedAfterHeaders(ccbs []*header, packed []*cel) (found []*c
 		if !h.paired || !s.spend(h.unpackedSize()>>7) || !s.free(at, end) {
 			return
 		}
-		// Small integers make narrow pairs, but seldom with the bit that the SDK's tools set in PRE1.
-		if isTellingPair(h.pre0, h.pre1) || h.pre1&0xF800 == 0x1000 && rowsOf(h.pre0) >= 4 || s.flagged(at, false) && rowsOf(h.pre0) > 1 {
+		// Small integers make narrow pairs, but seldom with the SDK's bit.
+		byTheSDK := h.pre1&0xF800 == sdkBit && rowsOf(h.pre0) >= 4
+		if isTellingPair(h.pre0, h.pre1) || byTheSDK || s.flagged(at, false) && rowsOf(h.pre0) > 1 {
 			pairs = append(pairs, h)
 			if h.pre1 > 0xFFFF {
 				next = end
@@ -66,7 +70,8 @@ func (s *search) pixelsAfter(headers []*header, packed []*cel) (found []*cel) {
 		case flagged:
 			credible[i] = telling || chained || between || large && s.coherent(c)
 		case telling:
-			credible[i] = large && (chained || between || (c.depth() >= 4 || c.pre1&0x1000 != 0) && s.coherent(c)) || chained && c.pre1&0x1000 != 0
+			byTheSDK := c.pre1&sdkBit != 0
+			credible[i] = large && (chained || between || (c.depth() >= 4 || byTheSDK) && s.coherent(c)) || chained && byTheSDK
 		default:
 			credible[i] = large && (chained || between) && s.coherent(c)
 		}

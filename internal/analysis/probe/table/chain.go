@@ -117,7 +117,9 @@ func (s *search) hop(c columns, at int64) {
 		count--
 	}
 	left := s.data.size - s.column[count-1].end()
-	if left <= 2*step+c.align+16 || count >= 8 && c.size.width > 2 && left < s.data.size/2 || s.data.blank(s.data.size-left+step, s.data.size) {
+	reachesEnd := left <= 2*step+c.align+16
+	fillsMost := count >= 8 && c.size.width > 2 && left < s.data.size/2
+	if reachesEnd || fillsMost || s.data.blank(s.data.size-left+step, s.data.size) {
 		s.weighChain(c, s.origins[:count], s.column[:count])
 	}
 }

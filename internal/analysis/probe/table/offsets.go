@@ -55,7 +55,9 @@ func (s *search) unitsFor(sorted []extent, f field) (units []int64) {
 		units = append(units, 1)
 	}
 	for unit := int64(2); unit <= 1<<16 && high*unit <= s.data.size && n >= 3; unit *= 2 {
-		if high*unit*min(slack, 4) > s.data.size && (f.width != 3 || unit != 256) && (n >= 8 || unit == 2048 || unit == 512 || unit == 16) {
+		reachesFar := high*unit*min(slack, 4) > s.data.size
+		isUsual := unit == 2048 || unit == 512 || unit == 16
+		if reachesFar && (f.width != 3 || unit != 256) && (n >= 8 || isUsual) {
 			units = append(units, unit)
 		}
 	}

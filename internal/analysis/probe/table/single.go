@@ -150,7 +150,9 @@ func (s *search) sizesAlone(r *rows, f field, run cut) {
 		for i, align := range paddings {
 			total := sums[i] + size
 			sums[i] += roundUp(size, align)
-			if count < 3 || changes < 2 || 2*total < s.data.size-int64(count)*step || total > s.data.size || i > 0 && sums[i] == sums[i-1] {
+			fills := 2*total >= s.data.size-int64(count)*step && total <= s.data.size
+			wasTried := i > 0 && sums[i] == sums[i-1]
+			if count < 3 || changes < 2 || !fills || wasTried {
 				continue
 			}
 			end, left := r.at(n, f.end()), s.data.size-total

@@ -180,7 +180,8 @@ func (w *scribe) header() {
 // meaning returns the statement that ties a further word to what it measures, and a name for it.
 func (w *scribe) meaning(other word) (text, name string) {
 	inPointer := w.frame.pointer.present() && max(other.at-w.frame.pointer.at, w.frame.pointer.at-other.at) < 4
-	if inPointer || !other.likely() || other.kind.width != 4 && w.data.size >= 1<<16 || !w.isFree(other, w.reading) || other.value < 64 {
+	tooNarrow := other.kind.width != 4 && w.data.size >= 1<<16
+	if inPointer || !other.likely() || tooNarrow || !w.isFree(other, w.reading) || other.value < 64 {
 		return "", ""
 	}
 	if other.kind.width != 4 && other.kind.big != w.big() || w.apart() {

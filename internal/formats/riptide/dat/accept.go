@@ -107,7 +107,9 @@ func checkPicture(w *format.Writing, src *format.Source) error {
 
 func checkSound(w *format.Writing, src *format.Source) error {
 	const firstBlock, oldSound = 26, "\x01"
-	if facts, _ := voc.Format.Describe(src); facts["codec"] != "u8" || facts["channels"] != 1 || !src.Has(firstBlock, oldSound) || src.Size() > segmentSize {
+	facts, _ := voc.Format.Describe(src)
+	isPlain := facts["codec"] == "u8" && facts["channels"] == 1
+	if !isPlain || !src.Has(firstBlock, oldSound) || src.Size() > segmentSize {
 		w.Warn("%s may not play: the game's own sounds are 8-bit mono VOC files in old blocks, under 64 KB", src.Name())
 	}
 	return nil

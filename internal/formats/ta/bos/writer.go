@@ -119,10 +119,12 @@ func (w *writer) writeScript(s *script) {
 	w.script, w.role, w.vars = s, role(s.name), s.parameters
 	w.put("\n", s.name, "(", strings.Join(s.locals[:s.parameters], ", "), ")\n{\n")
 	body := s.body[s.parameters:]
-	switch last := len(s.body) - 1; {
+	last := len(s.body) - 1
+	returnsZero := last > 0 && s.body[last].op == cob.OpReturn && s.body[last].values[0].isZero()
+	switch {
 	case last < 0:
 		w.put("\t// It has no code of its own, and so runs the next script.\n")
-	case last > 0 && s.body[last].op == cob.OpReturn && s.body[last].values[0].isZero() && !getsNoReturn(s.body[:last]) && w.role != "aimweapon":
+	case returnsZero && !getsNoReturn(s.body[:last]) && w.role != "aimweapon":
 		body = body[:len(body)-1] // the compiler adds it
 	}
 	w.statements(body)

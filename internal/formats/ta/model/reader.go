@@ -115,7 +115,9 @@ func (r *reader) piece(at int64) (p *Piece, sibling, child int64) {
 	for faces.Remaining() > 0 {
 		p.Faces = append(p.Faces, r.face(faces.Section("face", faceSize)))
 	}
-	if into := int64(p.Selection) - facesAt; int64(p.Selection) >= faceCount && into >= 0 && into%faceSize == 0 && into/faceSize < faceCount {
+	into := int64(p.Selection) - facesAt
+	pointsAtFace := into >= 0 && into%faceSize == 0 && into/faceSize < faceCount
+	if int64(p.Selection) >= faceCount && pointsAtFace {
 		p.Selection, p.SelectionAsOffset = int32(into/faceSize), true
 	}
 	return p, sibling, child

@@ -21,7 +21,8 @@ func inherit(w *format.Writing, sound *media.Sound, original file) error {
 			}
 			return resample.Length(at, then.Rate, sound.Rate)
 		}
-		if loop, found := loopOfMarkers(sound); found && original.markerLoop && (len(sound.Loops) == 0 || slices.Equal(sound.Loops, then.Loops)) {
+		loopsUnedited := len(sound.Loops) == 0 || slices.Equal(sound.Loops, then.Loops)
+		if loop, found := loopOfMarkers(sound); found && original.markerLoop && loopsUnedited {
 			sound.Loops = []media.Loop{loop} // only the markers were edited, if anything
 		}
 		if len(sound.Markers) == 0 {

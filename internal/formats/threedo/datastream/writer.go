@@ -113,7 +113,8 @@ func (c *change) add(w *format.Writing, input *video.Imported, then video.Progra
 	}
 	next := newSound{input.Sound, sound, input.Movie != nil}
 	// A sound file of its own overrules the sound in a video.
-	switch n := slices.IndexFunc(c.sounds, func(s newSound) bool { return s.replaces == sound && (sound != nil || s.ofMovie != next.ofMovie) }); {
+	isRival := func(s newSound) bool { return s.replaces == sound && (sound != nil || s.ofMovie != next.ofMovie) }
+	switch n := slices.IndexFunc(c.sounds, isRival); {
 	case n < 0:
 		c.sounds = append(c.sounds, next)
 	case c.sounds[n].ofMovie == next.ofMovie:

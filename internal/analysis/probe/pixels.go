@@ -81,7 +81,7 @@ func cellSize(data []byte) int {
 	switch {
 	case apart[4] < 0.7*min(apart[1], apart[2], apart[3]):
 		return 4
-	case apart[3] < 0.75*min(apart[1], apart[2]):
+	case apart[3] < 0.75*min(apart[1], apart[2]), hasBeatOfThree(data) && channelsAgree(data, 3, 0):
 		return 3
 	case apart[2] < 0.85*apart[1]:
 		return 2
@@ -141,7 +141,7 @@ func (p *prober) pixels() {
 	if isText(data) {
 		return
 	}
-	guesses := append(p.headerSizes(data), p.sweeps(data)...)
+	guesses := slices.Concat(p.headerSizes(data), p.photograph(data), p.sweeps(data))
 	slices.SortStableFunc(guesses, func(a, b Guess) int { return cmp.Compare(b.Confidence, a.Confidence) })
 	for i, g := range guesses[:min(len(guesses), 4)] {
 		same := func(other Guess) bool { return other.Settings["width"] == g.Settings["width"] }
@@ -174,7 +174,7 @@ func (p *prober) sweeps(data []byte) (guesses []Guess) {
 		row := int64(d.width * cell)
 		g := p.pixelGuess(data, p.src.Size()%row, d.width, int(p.src.Size()/row), d)
 		g.Confidence = 0.3 + 0.55*(1-math.Exp(-2*d.worth))
-		if height := tileHeight(d.data[g.Offset/int64(cell):], d.width); height > 0 {
+		if height := tileHeight(d.data[g.Offset/int64(cell):], d.width); height > 0 && g.Settings["pixels"] != pairedRows {
 			g.Settings["tile"] = strconv.Itoa(height)
 			g.Title = fmt.Sprintf("pixels: %d tiles of %d x %d, %s", p.src.Size()/row/int64(height), d.width, height, g.Settings["pixels"])
 			g.Evidence = append(g.Evidence, fmt.Sprintf("rows change most at every %d", height))
@@ -269,24 +269,39 @@ func (p *prober) confirm(data []byte, start int64, a, b, cell int, exact, tight 
 	return g, g.Confidence > 0
 }
 
-func (p *prober) pixelGuess(data []byte, offset int64, width, height int, d dip) Guess {
-	data = data[min(offset, int64(len(data))):]
-	pixels := pixelFormat(data[:min(len(data), width*height*d.cell)], d.cell)
-	g := Guess{Kind: KindPixels, Offset: offset, Size: int64(width * height * d.cell), Format: "raw-image",
+func newPixelGuess(offset int64, width, height, cell int, pixels string) Guess {
+	g := Guess{Kind: KindPixels, Offset: offset, Size: int64(width * height * cell), Format: "raw-image",
+		Title:    fmt.Sprintf("pixels: %d x %d, %s", width, height, pixels),
 		Settings: format.Settings{"offset": fmt.Sprint(offset), "width": fmt.Sprint(width), "height": fmt.Sprint(height), "pixels": pixels}}
-	if d.cell > 1 && pixels == "8bit" {
-		g.Settings["cell"], g.Settings["offset"] = strconv.Itoa(d.cell), fmt.Sprint(offset+int64(d.index))
-		pixels = fmt.Sprintf("byte %d of %d-byte cells", d.index, d.cell)
+	if pixels == pairedRows {
+		g.Evidence = []string{"each 32-bit word holds a pixel and the one below it, as on the 3DO's screen"}
 	}
-	g.Title = fmt.Sprintf("pixels: %d x %d, %s", width, height, pixels)
+	return g
+}
+
+func (p *prober) pixelGuess(data []byte, offset int64, width, height int, d dip) Guess {
+	size := width * height * d.cell
+	data = data[min(offset, int64(len(data))):]
+	data = data[:min(len(data), size)]
+	pixels := pixelFormat(data, d.cell)
+	g := newPixelGuess(offset, width, height, d.cell, pixels)
+	if paired := pairedWidth(data, width, d.cell); paired > 0 {
+		g = newPixelGuess(offset, paired, size/2/paired, 2, pairedRows)
+	} else if d.cell > 1 && pixels == "8bit" {
+		g.Settings["cell"], g.Settings["offset"] = strconv.Itoa(d.cell), fmt.Sprint(offset+int64(d.index))
+		g.Title = fmt.Sprintf("pixels: %d x %d, byte %d of %d-byte cells", width, height, d.index, d.cell)
+	}
 	if d.depth > 0 {
-		g.Evidence = []string{fmt.Sprintf("bytes differ %.0f%% less from those one row back than from those a pixel to either side", 100*d.depth)}
+		g.Evidence = append(g.Evidence, fmt.Sprintf("bytes differ %.0f%% less from those one row back than from those a pixel to either side", 100*d.depth))
 	}
 	return g
 }
 
 // pixelFormat names the likeliest reading of cells of a size. Cells whose bytes are not all busy are records, not colours.
 func pixelFormat(data []byte, cell int) string {
+	if name := cmp.Or(trueColour(data, cell, channelsAgree), trueColour(data, cell, channelsChangeAtOnce)); name != "" {
+		return name
+	}
 	var busy []float64
 	for _, l := range lanes(data[:min(len(data), 4*laneLength)], cell) {
 		if entropyOf(l.data) > 2 {
@@ -294,6 +309,8 @@ func pixelFormat(data []byte, cell int) string {
 		}
 	}
 	switch {
+	case cell == 3 && len(lanes(data, cell)) > 1: // records of three bytes are rare
+		return "rgb24"
 	case cell == 1 || len(busy) < min(cell, 3):
 		return "8bit"
 	case cell > 2:

@@ -18,6 +18,7 @@ import (
 
 // A pixelKind is a way of storing a pixel. Without color, it is an index.
 type pixelKind struct {
+	name  string
 	bits  int
 	color func([]byte) color.NRGBA
 }
@@ -27,7 +28,7 @@ func pixelKindNamed(name string) (pixelKind, error) {
 	if depth == 0 {
 		return pixelKind{}, noSuch("kind of pixel", name, rawimage.KindNames())
 	}
-	return pixelKind{depth, toColor}, nil
+	return pixelKind{name, depth, toColor}, nil
 }
 
 func colorKindNamed(name string) (pixelKind, error) {
@@ -130,9 +131,15 @@ func (p *raster) rowSize(width int64) int64 {
 	return p.packedRow(width)
 }
 
+func (p *raster) storedRows(height int64) int64 { return rawimage.StoredRows(p.pixels.name, height) }
+
+func (p *raster) position(x, y int, stride int64) int64 {
+	return rawimage.Position(p.pixels.name, x, y, p.pixels.bits, stride)
+}
+
 // stored returns the bytes from the first pixel to the last, as far as they are there.
 func (p *raster) stored() ([]byte, error) {
-	need := (p.height.value-1)*p.rowSize(p.width.value) + p.packedRow(p.width.value)
+	need := (p.storedRows(p.height.value)-1)*p.rowSize(p.width.value) + p.packedRow(p.width.value)
 	data, err := p.data.content().Slice(0, need).Bytes()
 	if err == nil && int64(len(data)) < need {
 		err = fault.Damaged("%d x %d pixels need %d bytes, and there are %d", p.width.value, p.height.value, need, len(data))
@@ -159,9 +166,12 @@ func (p *raster) image() (image.Image, error) {
 	}
 	stride := p.rowSize(p.width.value)
 	for y := range height {
-		row := data[min(int64(y)*stride, int64(len(data))):]
-		for x := range min(width, len(row)*8/depth) {
-			set(x, y, row[x*depth/8:])
+		for x := range width {
+			at := p.position(x, y, stride)
+			if at+int64(depth+7)/8 > int64(len(data)) {
+				break
+			}
+			set(x, y, data[at:])
 		}
 	}
 	return img, err
@@ -209,7 +219,7 @@ func (p *raster) repaint(to *repack, edit format.Edit) ([]*change, error) {
 		if p.stride.given || p.width.origin == nil && width != p.width.value || p.height.origin == nil && height != p.height.value {
 			return nil, fit.Size(img, int(p.width.value), int(p.height.value))
 		}
-		data = append(make([]byte, stride*height), data[min(p.height.value*p.rowSize(p.width.value), int64(len(data))):]...)
+		data = append(make([]byte, stride*p.storedRows(height)), data[min(p.storedRows(p.height.value)*p.rowSize(p.width.value), int64(len(data))):]...)
 	}
 	if indexed, ok := then.(*image.Paletted); ok {
 		err = p.storeIndices(to.w, data, stride, img, indexed)
@@ -242,9 +252,8 @@ func (p *raster) storeIndices(w *format.Writing, data []byte, stride int64, img 
 }
 
 func (p *raster) storeColors(w *format.Writing, data []byte, stride int64, img image.Image) (err error) {
-	const withAlpha = 32
 	pixels := fit.Pixels(img)
-	if p.pixels.bits != withAlpha {
+	if hasAlpha := p.pixels.color(make([]byte, 4)).A == 0; !hasAlpha {
 		if pixels, err = fit.Alpha(w, img, false); err != nil {
 			return err
 		}
@@ -252,7 +261,7 @@ func (p *raster) storeColors(w *format.Writing, data []byte, stride int64, img i
 	store, rounded := p.pixels.storer(), 0
 	for y := range pixels.Rect.Dy() {
 		for x := range pixels.Rect.Dx() {
-			stored, want := data[int64(y)*stride+int64(x*p.pixels.bits/8):], pixels.NRGBAAt(x, y)
+			stored, want := data[p.position(x, y, stride):], pixels.NRGBAAt(x, y)
 			if old := p.pixels.color(stored); old == want || old.A == 0 && want.A == 0 {
 				continue
 			}

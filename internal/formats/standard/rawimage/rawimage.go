@@ -21,6 +21,9 @@ var Format = &format.Format{
 	Evidence: format.Documented,
 	Options:  []format.Option{widthOption, heightOption, offsetOption, pixelsOption, cellOption, tileOption, paletteOption},
 	Describe: func(src *format.Source) (format.Facts, error) {
+		if err := src.CheckOffset(offsetOption); err != nil {
+			return nil, err
+		}
 		size := layoutOf(src).size()
 		return format.StillFacts(size.X, size.Y), nil
 	},
@@ -33,7 +36,7 @@ var (
 	widthOption   = format.Option{Key: "width", Help: "pixels a row", Default: "256", Min: 1, Max: 16384}
 	heightOption  = format.Option{Key: "height", Help: "rows; by default as many as there are, up to 4096", Min: 1, Max: 1 << 24}
 	offsetOption  = format.Option{Key: "offset", Help: "bytes to pass over at the start", Default: "0", Max: largestOffset}
-	pixelsOption  = format.Option{Key: "pixels", Help: "how a pixel is stored; 16 bits are big-endian unless the name ends in le", Default: "8bit", Choices: kindNames()}
+	pixelsOption  = format.Option{Key: "pixels", Help: "how a pixel is stored; 16 bits are big-endian unless the name ends in le, and lrform is the 3DO's paired rows", Default: "8bit", Choices: kindNames()}
 	cellOption    = format.Option{Key: "cell", Help: "bytes from one pixel to the next, to show one field of each record", Min: 1, Max: 256}
 	tileOption    = format.Option{Key: "tile", Help: "rows in each of a strip of tiles, which are then laid out side by side", Min: 1, Max: 1024}
 	paletteOption = format.Option{Key: "palette-at", Help: "the offset of 3-byte colours for pixels of 8 bits or fewer; by default they are greys", Max: largestOffset}
@@ -55,6 +58,8 @@ func channels(r, g, b, a int) func([]byte) color.NRGBA {
 	}
 }
 
+func bigRGB555(p []byte) color.NRGBA { return rgb555.Color(binary.BigEndian.Uint16(p)) }
+
 func rgb565(v uint16) color.NRGBA {
 	return color.NRGBA{rgb555.Widen(v >> 11), uint8(v>>5<<2) | uint8(v>>9&3), rgb555.Widen(v), 0xFF}
 }
@@ -66,12 +71,13 @@ func vga(p []byte) color.NRGBA {
 
 var kinds = []kind{
 	{"1bit", 1, nil}, {"2bit", 2, nil}, {"4bit", 4, nil}, {"8bit", 8, nil},
-	{"rgb555", 16, func(p []byte) color.NRGBA { return rgb555.Color(binary.BigEndian.Uint16(p)) }},
+	{"rgb555", 16, bigRGB555}, {Paired, 16, bigRGB555},
 	{"rgb555le", 16, func(p []byte) color.NRGBA { return rgb555.Color(binary.LittleEndian.Uint16(p)) }},
 	{"rgb565", 16, func(p []byte) color.NRGBA { return rgb565(binary.BigEndian.Uint16(p)) }},
 	{"rgb565le", 16, func(p []byte) color.NRGBA { return rgb565(binary.LittleEndian.Uint16(p)) }},
 	{"rgb24", 24, channels(0, 1, 2, -1)}, {"bgr24", 24, channels(2, 1, 0, -1)}, {"vga", 24, vga},
 	{"rgba32", 32, channels(0, 1, 2, 3)}, {"bgra32", 32, channels(2, 1, 0, 3)}, {"argb32", 32, channels(1, 2, 3, 0)},
+	{"rgbx32", 32, channels(0, 1, 2, -1)}, {"bgrx32", 32, channels(2, 1, 0, -1)}, {"xrgb32", 32, channels(1, 2, 3, -1)},
 }
 
 func kindNames() (names []string) {
@@ -92,11 +98,12 @@ type layout struct {
 func layoutOf(src *format.Source) layout {
 	name := src.Option(pixelsOption)
 	l := layout{kind: kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == name })],
-		offset: min(int64(src.Int(offsetOption)), src.Size()), width: src.Int(widthOption), height: src.Int(heightOption), tile: src.Int(tileOption)}
+		offset: int64(src.Int(offsetOption)), width: src.Int(widthOption), height: src.Int(heightOption), tile: src.Int(tileOption)}
 	l.step = max(l.bits, 8*src.Int(cellOption))
 	l.stride = (l.width*l.step + 7) / 8
 	const usualRows = 4096
 	rows := max(int((src.Size()-l.offset+int64(l.stride)-1)/int64(l.stride)), 1)
+	rows = int(StoredRows(name, int64(rows)))
 	if l.height == 0 && rows > usualRows && l.tile == 0 {
 		l.cut = fault.Unsupported("only the first %d of %d rows are shown; --set height=N and offset=N choose the rows", usualRows, rows)
 		rows = usualRows
@@ -125,8 +132,11 @@ func (l layout) size() image.Point {
 }
 
 func decode(src *format.Source) (*media.Picture, error) {
+	if err := src.CheckOffset(offsetOption); err != nil {
+		return nil, err
+	}
 	l := layoutOf(src)
-	bounds, size := image.Rectangle{Max: l.size()}, int64(l.height)*int64(l.stride)
+	bounds, size := image.Rectangle{Max: l.size()}, StoredRows(l.name, int64(l.height))*int64(l.stride)
 	if err := fault.Join(src.PixelBudget().Take(bounds.Dx(), bounds.Dy()), src.Limits().CheckMemory("the picture", size)); err != nil {
 		return nil, err
 	}
@@ -146,7 +156,7 @@ func decode(src *format.Source) (*media.Picture, error) {
 	for y, columns := 0, l.columns(); y < l.height; y++ {
 		left, top := y/l.tile%columns*l.width, y/l.tile/columns*l.tile+y%l.tile
 		for x := range l.width {
-			if at := y*l.stride + x*l.step/8; at+(l.bits+7)/8 <= len(data) {
+			if at := Position(l.name, x, y, l.step, int64(l.stride)); at+int64(l.bits+7)/8 <= int64(len(data)) {
 				set(left+x, top, data[at:], x*l.step%8)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/testkit"
 )
@@ -12,6 +13,19 @@ func TestRowsLeftOutUnaskedAreALoss(t *testing.T) {
 	picture, err := decode(testkit.Source("a", make([]byte, 5000), "width=1"))
 	if testkit.WantError(t, err, fault.ErrUnsupported, "4096 of 5000"); picture == nil {
 		t.Error("the first rows are not given")
+	}
+}
+
+func TestAnOffsetPastTheEndIsRefused(t *testing.T) {
+	_, err := decode(testkit.Source("a", make([]byte, 10), "offset=10"))
+	testkit.WantError(t, err, fault.ErrDamaged, "offset 10", "10 bytes")
+}
+
+func TestPairedRowsAreThoseOfTheScreen(t *testing.T) {
+	data := []byte("each word is two pixels.")
+	for _, height := range []int{3, 4} {
+		picture := testkit.Must(decode(testkit.Source("a", data, "pixels=lrform", "width=3", fmt.Sprint("height=", height))))
+		testkit.WantEqual(t, "the pixels", testkit.Pixels(picture.Frames[0].Image), rgb555.LRForm.Decode(data, 3, height).Pix...)
 	}
 }
 

@@ -28,9 +28,14 @@ var Format = &format.Format{
 	},
 	Describe: func(src *format.Source) (format.Facts, error) {
 		codec, _ := optionsOf(src)
-		return format.Facts{"codec": src.Option(codec)}.AddSound(open(src)), nil
+		return format.Facts{"codec": src.Option(codec)}.AddSound(open(src)), src.CheckOffset(offsetOption)
 	},
-	Parts: format.OnePart(func(src *format.Source) (*media.Sound, error) { return open(src), nil }),
+	Parts: format.OnePart(func(src *format.Source) (*media.Sound, error) {
+		if err := src.CheckOffset(offsetOption); err != nil {
+			return nil, err
+		}
+		return open(src), nil
+	}),
 	Write: format.Writers{Encode: format.EncodeOne(encode)},
 }
 

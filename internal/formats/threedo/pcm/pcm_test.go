@@ -3,6 +3,7 @@ package pcm
 import (
 	"testing"
 
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
@@ -16,3 +17,8 @@ func TestAnEditKeepsTheBytesBeforeTheOffset(t *testing.T) {
 }
 
 func FuzzPCM(f *testing.F) { testkit.Fuzz(f, Format, []byte("\x00\x10\x7F\x80")) }
+
+func TestAnOffsetPastTheEndIsRefused(t *testing.T) {
+	_, err := testkit.Decode[*media.Sound](t, Format, testkit.Source("a", make([]byte, 10), "offset=99"))
+	testkit.WantError(t, err, fault.ErrDamaged, "offset 99", "10 bytes")
+}

@@ -27,6 +27,7 @@ func writeGame(out io.Writer) error {
 		}
 	}
 	add("textures/dig.gaf", gaf.Format, writeTextures)
+	add("textures/logos.gaf", gaf.Format, writeTeamTexture)
 	for _, u := range []machine{digger(), beacon()} {
 		add("objects3d/"+u.id+".3do", model.Format, u.writeModel)
 		definition := fmt.Sprintf("[UNITINFO]\r\n{\r\n\tUnitName=%s;\r\n\tObjectname=%[1]s;\r\n\tName=%s;\r\n}\r\n", strings.ToUpper(u.id), u.name)
@@ -56,6 +57,21 @@ func writeTextures(w *format.Writing) error {
 		edits = append(edits, edit)
 	}
 	return gaf.Format.Write.Encode(w, edits)
+}
+
+// teamColors are in the order of the game's players.
+var teamColors = []uint32{0x335BE3, 0xD72300, 0xFBFBFB, 0x33BF2B, 0x071F7B, 0x7F579F, 0xFFFF00, 0x2B2B2B, 0x9BCBDF, 0xABAB83}
+
+// writeTeamTexture writes a frame for each player, of which the game picks one only in the file of this name.
+func writeTeamTexture(w *format.Writing) error {
+	picture := new(media.Picture)
+	for _, c := range teamColors {
+		shade := func(_, v float64) tone { return hex(c).toward(black, 0.15*(v+1)) }
+		picture.Frames = append(picture.Frames, media.Frame{Image: panel(shade)})
+	}
+	edit := format.EditOf(format.WholeFile, picture)
+	edit.Name = "team"
+	return gaf.Format.Write.Encode(w, []format.Edit{edit})
 }
 
 // panel paints a texture with a bevelled edge. Its u and v run from -1 to 1.

@@ -93,7 +93,7 @@ func digger() machine {
 	}
 	blade := tapered(box("trowel", spot{0, -10, 0}, spot{-3, -9, -1}, spot{3, 0, 1}, "steel", "steel"), false)
 	head := box("head", spot{0, 14, 0}, spot{-5, 0, -4}, spot{5, 8, 4}, "face", "steel",
-		tapered(box("hat", spot{0, 8, 0}, spot{-7, 0, -6}, spot{7, 4, 6}, "brass", "brass"), true))
+		tapered(box("hat", spot{0, 8, 0}, spot{-7, 0, -6}, spot{7, 4, 6}, "team", "team"), true))
 	body := box("body", spot{0, 13, 0}, spot{-7, 0, -4}, spot{7, 14, 4}, "badge", "brass", head, arm("l", 9), arm("r", -9, blade), leg("l", 4), leg("r", -4))
 
 	s := script{new(cob.Program)}
@@ -121,7 +121,7 @@ func digger() machine {
 // beacon is a tower whose lamp turns.
 func beacon() machine {
 	lamp := box("lamp", spot{0, 30, 0}, spot{-4, 0, -4}, spot{4, 8, 4}, "lamp", "brass",
-		tapered(box("roof", spot{0, 8, 0}, spot{-6, 0, -6}, spot{6, 5, 6}, "steel", "steel"), true))
+		tapered(box("roof", spot{0, 8, 0}, spot{-6, 0, -6}, spot{6, 5, 6}, "team", "team"), true))
 	s := script{new(cob.Program)}
 	s.Begin("Create")
 	s.Emit("spin", s.piece("lamp"), aboutY, 0, angle(120))

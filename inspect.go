@@ -1,6 +1,8 @@
 package trowel
 
 import (
+	"io"
+
 	"github.com/trowel/trowel/internal/analysis/inspect"
 )
 
@@ -17,6 +19,8 @@ type Field struct {
 	// The offsets of its children count in those, and not in the file.
 	Detached bool    `json:"detached,omitempty"`
 	Children []Field `json:"children,omitempty"`
+	// Data reads the bytes of a Detached field, and is nil for any other.
+	Data io.ReaderAt `json:"-"`
 }
 
 // An Inspection is a file's fields, in order of offset.
@@ -33,7 +37,7 @@ func (n *Node) Inspect() (Inspection, error) {
 
 func publicFields(fields []*inspect.Field) (list []Field) {
 	for _, f := range fields {
-		list = append(list, Field{f.Name, f.Offset, f.Size, f.Value, f.Gap, f.Detached, publicFields(f.Children)})
+		list = append(list, Field{f.Name, f.Offset, f.Size, f.Value, f.Gap, f.Detached, publicFields(f.Children), f.Data})
 	}
 	return list
 }

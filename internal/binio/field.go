@@ -1,6 +1,9 @@
 package binio
 
-import "sync"
+import (
+	"io"
+	"sync"
+)
 
 // A Field is a node of the tree that a traced Reader builds.
 type Field struct {
@@ -11,6 +14,7 @@ type Field struct {
 	Children []*Field
 	// Detached marks other bytes that stand for the file, such as a disc without its sector headers. Offsets below count in those.
 	Detached bool
+	Data     io.ReaderAt // those other bytes
 
 	trace *trace
 	// A Field that has a parent is a mere window on it, whose offsets start at Offset.
@@ -37,7 +41,7 @@ func (f *Field) From(offset int64) *Field {
 }
 
 // Apart returns where to trace other bytes that stand for the file. f may be nil.
-func (f *Field) Apart(size int64) *Field {
+func (f *Field) Apart(data io.ReaderAt, size int64) *Field {
 	if f == nil {
 		return nil
 	}
@@ -45,7 +49,7 @@ func (f *Field) Apart(size int64) *Field {
 		f = f.parent
 	}
 	view := f.add("decoded data", 0, size, nil)
-	view.Detached = true
+	view.Detached, view.Data = true, data
 	return view
 }
 

@@ -88,7 +88,7 @@ func (s *Source) View(data io.ReaderAt, size int64) *Source {
 
 // CheckedView is View of bytes that have checksums. Its Stored members inherit them.
 func (s *Source) CheckedView(data io.ReaderAt, size int64, damage Damage) *Source {
-	return s.view(data, size, s.env.Trace.Apart(size), damage)
+	return s.view(data, size, s.env.Trace.Apart(data, size), damage)
 }
 
 // Damage reports the checksums that have failed in what has been read of a range.

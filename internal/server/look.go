@@ -3,8 +3,10 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/trowel/trowel"
 )
@@ -17,6 +19,38 @@ func (s *Server) fields(w http.ResponseWriter, r *request) error {
 	inspection, err := at.Inspect()
 	spellValues(inspection.Fields)
 	return sendJSON(w, object{"fields": inspection.Fields, "error": errorText(err)})
+}
+
+// detachedBytes sends the bytes in which the offsets below a detached field count. Such fields are numbered from 1.
+func (s *Server) detachedBytes(w http.ResponseWriter, r *request) error {
+	all, err := s.detached.getOrMake(r.key(), func() ([]trowel.Field, int64, error) {
+		at, err := s.open(r.place)
+		if err != nil {
+			return nil, 0, err
+		}
+		inspection, _ := at.Inspect() // the route for fields reports the damage
+		return detachedAmong(inspection.Fields), at.Size(), nil
+	})
+	if err != nil {
+		return err
+	}
+	number := r.number("number", len(all))
+	if number == 0 {
+		return badRequest("%s has no decoded data of the number %q", r.path, r.query.Get("number"))
+	}
+	attach(w, "decoded")
+	http.ServeContent(w, r.Request, "", time.Time{}, io.NewSectionReader(all[number-1].Data, 0, all[number-1].Size))
+	return nil
+}
+
+func detachedAmong(fields []trowel.Field) (detached []trowel.Field) {
+	for _, f := range fields {
+		if f.Detached {
+			detached = append(detached, trowel.Field{Size: f.Size, Data: f.Data})
+		}
+		detached = append(detached, detachedAmong(f.Children)...)
+	}
+	return detached
 }
 
 // spellValues makes text of each value, since JSON holds neither 64 bits nor arbitrary bytes.

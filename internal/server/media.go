@@ -195,6 +195,9 @@ func describeMovie(m *media.Movie) object {
 		times[i] = t.Seconds()
 	}
 	answer := object{"width": m.Width, "height": m.Height, "times": times, "seconds": m.Duration().Seconds(), "sound_start": m.SoundStart.Seconds()}
+	if len(m.Times) > 0 && m.End > m.Times[0] {
+		answer["fps"] = float64(len(m.Times)) / (m.End - m.Times[0]).Seconds()
+	}
 	if m.Sound != nil {
 		answer["sound"] = describeSound(m.Sound)
 	}

@@ -47,6 +47,9 @@ func (s *Server) tile(w http.ResponseWriter, r *request) error {
 }
 
 func (s *Server) pixel(w http.ResponseWriter, r *request) error {
+	if r.query.Has("every") {
+		return s.pixelOfEveryFrame(w, r)
+	}
 	img, err := s.frameOf(r)
 	if err != nil {
 		return err
@@ -55,11 +58,39 @@ func (s *Server) pixel(w http.ResponseWriter, r *request) error {
 	if r.err != nil {
 		return r.err
 	}
-	answer := object{"color": hexColors(sampler(img)(x, y))}
-	if indexed, ok := img.(*image.Paletted); ok {
-		answer["index"] = indexed.ColorIndexAt(x, y)
+	return sendJSON(w, describePixel(img, image.Pt(x, y)))
+}
+
+// pixelOfEveryFrame spares the page a request for each frame of an animation. Its point counts from the corner of the whole.
+func (s *Server) pixelOfEveryFrame(w http.ResponseWriter, r *request) error {
+	picture, _, err := decodeAs[*media.Picture](s, r)
+	if err != nil {
+		return err
 	}
-	return sendJSON(w, answer)
+	whole := picture.Bounds()
+	point := whole.Min.Add(image.Pt(r.number("x", whole.Dx()-1), r.number("y", whole.Dy()-1)))
+	if r.err != nil {
+		return r.err
+	}
+	pixels := make([]object, len(picture.Frames))
+	for i, frame := range picture.Frames {
+		if own := point.Sub(frame.Offset); own.In(frame.Image.Bounds()) {
+			pixels[i] = describePixel(frame.Image, own)
+		}
+	}
+	return sendJSON(w, object{"frames": pixels})
+}
+
+func describePixel(img image.Image, at image.Point) object {
+	indexed, ok := img.(*image.Paletted)
+	if !ok {
+		return object{"color": hexColors(img.At(at.X, at.Y))}
+	}
+	index, shown := indexed.ColorIndexAt(at.X, at.Y), color.Color(color.NRGBA{})
+	if int(index) < len(indexed.Palette) {
+		shown = indexed.Palette[index]
+	}
+	return object{"color": hexColors(shown), "index": index}
 }
 
 // sampler reads pixels without allocating. What lies outside the image is transparent.

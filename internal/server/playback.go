@@ -7,18 +7,22 @@ import (
 	"image/draw"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"github.com/trowel/trowel/media"
 )
 
-// frames streams a movie from one frame on, as fast as the page reads.
+// frames streams a movie from one frame on, to its end or for a count of frames.
 // Each frame is the length of an error's text in four bytes, that text, and RGBA pixels.
 func (s *Server) frames(w http.ResponseWriter, r *request) error {
 	movie, d, err := decodeAs[*media.Movie](s, r)
 	if err != nil {
 		return err
 	}
-	first := r.number("frame", len(movie.Times)-1)
+	first, end := r.number("frame", len(movie.Times)-1), len(movie.Times)
+	if r.query.Has("count") {
+		end = first + r.number("count", end-first)
+	}
 	if r.err != nil {
 		return r.err
 	}
@@ -30,10 +34,20 @@ func (s *Server) frames(w http.ResponseWriter, r *request) error {
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
 	canvas := image.NewRGBA(image.Rect(0, 0, movie.Width, movie.Height))
-	for n := first; n < len(movie.Times) && r.Context().Err() == nil; n++ {
+	release := sync.OnceFunc(func() {
+		select {
+		case d.frameReaders <- reader:
+		default:
+		}
+	})
+	defer release()
+	for n := first; n < end && r.Context().Err() == nil; n++ {
 		img, err := reader.Frame(n)
 		if img != nil {
 			draw.Draw(canvas, canvas.Rect, img, img.Bounds().Min, draw.Src)
+		}
+		if n == end-1 {
+			release() // the next request may come before this one has ended
 		}
 		problem := errorText(err)
 		w.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(problem))), problem...))
@@ -41,10 +55,6 @@ func (s *Server) frames(w http.ResponseWriter, r *request) error {
 		if http.NewResponseController(w).Flush() != nil {
 			break
 		}
-	}
-	select {
-	case d.frameReaders <- reader:
-	default:
 	}
 	return nil
 }

@@ -46,6 +46,7 @@ type Server struct {
 	decoded  *cache[*decoded]
 	probed   *cache[trowel.Findings]
 	programs *cache[program]
+	detached *cache[[]trowel.Field]
 
 	uploads   *cache[*upload]
 	described *cache[*trowel.Description]
@@ -66,6 +67,7 @@ func New(root *trowel.Node, options Options) *Server {
 		decoded:  newCache(64<<20, (*decoded).close),
 		probed:   newCache[trowel.Findings](2<<20, nil),
 		programs: newCache[program](16<<20, nil),
+		detached: newCache[[]trowel.Field](2<<20, nil),
 
 		uploads:   newCache[*upload](maxUploadedBytes, nil),
 		described: newCache[*trowel.Description](2<<20, nil),
@@ -85,7 +87,7 @@ func New(root *trowel.Node, options Options) *Server {
 	for name, handle := range map[string]func(http.ResponseWriter, *request) error{
 		"node": s.node, "list": s.list, "raw": s.raw, "thumbnail": s.thumbnail, "media": s.media,
 		"tile": s.tile, "pixel": s.pixel, "frames": s.frames, "samples": s.samples, "peaks": s.peaks, "model": s.model,
-		"fields": s.fields, "guesses": s.guesses, "functions": s.functions, "code": s.code,
+		"fields": s.fields, "decoded": s.detachedBytes, "guesses": s.guesses, "functions": s.functions, "code": s.code,
 		"edits": s.outcomes, "strings": s.strings, "search": s.search, "verify": s.verify,
 	} {
 		mux.Handle("GET /api/"+name, placed(handle))

@@ -3,6 +3,8 @@ package inspect
 
 import (
 	"cmp"
+	"hash/crc32"
+	"io"
 	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -19,8 +21,9 @@ type Field struct {
 	Name         string
 	Offset, Size int64
 	Value        any
-	Gap          bool // no field explains these bytes
-	Detached     bool // as in binio.Field
+	Gap          bool        // no field explains these bytes
+	Detached     bool        // as in binio.Field
+	Data         io.ReaderAt // of a detached field
 	Children     []*Field
 }
 
@@ -72,14 +75,15 @@ func merge(read []*binio.Field) []*Field {
 	type key struct {
 		name         string
 		offset, size int64
+		start        uint32 // tells apart detached fields of one size
 	}
 	var fields []*Field
 	below := make(map[*Field][]*binio.Field)
 	seen := make(map[key]*Field)
 	for _, f := range read {
-		k := key{f.Name, f.Offset, f.Size}
+		k := key{f.Name, f.Offset, f.Size, startOf(f)}
 		if seen[k] == nil {
-			seen[k] = &Field{Name: f.Name, Offset: f.Offset, Size: f.Size, Value: f.Value, Detached: f.Detached}
+			seen[k] = &Field{Name: f.Name, Offset: f.Offset, Size: f.Size, Value: f.Value, Detached: f.Detached, Data: f.Data}
 			fields = append(fields, seen[k])
 		}
 		if len(f.Children) > 0 {
@@ -97,6 +101,16 @@ func merge(read []*binio.Field) []*Field {
 		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Size, a.Size))
 	})
 	return nest(fields)
+}
+
+// startOf returns a checksum of the first bytes of a detached field, or 0.
+func startOf(f *binio.Field) uint32 {
+	if f.Data == nil || len(f.Children) == 0 {
+		return 0
+	}
+	start := make([]byte, min(f.Size, 64<<10))
+	n, _ := f.Data.ReadAt(start, 0) // the parser has told of any damage that matters
+	return crc32.ChecksumIEEE(start[:n])
 }
 
 // nest moves fields into plain bytes that hold them, as when a member is parsed in turn. fields are sorted.

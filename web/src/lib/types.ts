@@ -175,6 +175,7 @@ export interface Movie {
   width: number;
   height: number;
   times: number[];
+  fps?: number;
   seconds: number;
   sound?: Sound;
   sound_start: number;

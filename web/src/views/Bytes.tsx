@@ -5,7 +5,7 @@ import { dispatchKey, indexAt, useLoad } from "../lib/hooks";
 import { adjust, type Route } from "../lib/route";
 import type { Field, NodeInfo } from "../lib/types";
 import { counted, hex } from "../lib/words";
-import { Damage, Name } from "../shell/controls";
+import { Damage, Name, Segments } from "../shell/controls";
 import { Icon } from "../shell/Icon";
 import { Rows } from "../shell/Rows";
 import { Hex } from "./Hex";
@@ -13,23 +13,27 @@ import { Hex } from "./Hex";
 interface Item extends Field {
   parent?: Item;
   depth: number;
-  /** Its offset counts in the file, and not in other bytes that stand for it. */
-  inFile: boolean;
+  /** The bytes in which its offset counts: 0 for the file, and N for those of the Nth detached field. */
+  space: number;
 }
 
 /** Lists the fields with each group before its members. */
-function flatten(fields: Field[], parent?: Item, items: Item[] = []): Item[] {
-  for (const field of fields) {
-    const item = { ...field, parent, depth: parent ? parent.depth + 1 : 0, inFile: !parent || (parent.inFile && !parent.detached) };
+function flatten(top: Field[]): Item[] {
+  const items: Item[] = [];
+  let spaces = 0;
+  const add = (field: Field, parent?: Item): void => {
+    const item = { ...field, parent, depth: parent ? parent.depth + 1 : 0, space: field.detached ? ++spaces : (parent?.space ?? 0) };
     items.push(item);
-    flatten(field.children ?? [], item, items);
-  }
+    for (const child of field.children ?? []) add(child, item);
+  };
+  for (const field of top) add(field);
   return items;
 }
 
 /** Returns a search for the innermost field that holds a byte, and its rank among such fields. */
-function finderOf(items: Item[]): (offset: number) => [Item, number] | undefined {
-  const leaves = items.filter((item) => item.inFile && !item.detached && !item.children && item.size > 0).sort((a, b) => a.offset - b.offset || b.size - a.size);
+function finderOf(items: Item[], space: number): (offset: number) => [Item, number] | undefined {
+  const leaves = items.filter((item) => item.space === space && !item.children && item.size > 0);
+  leaves.sort((a, b) => a.offset - b.offset || b.size - a.size);
   const starts = leaves.map((item) => item.offset);
   return (offset) => {
     // Fields may overlap, so the one that starts last need not reach this far.
@@ -80,34 +84,52 @@ function Fields({ items, chosen, onChoose }: { items: Item[]; chosen?: Item; onC
   );
 }
 
+/** An address's offset is OFFSET in the file or SPACE:OFFSET, where the offset may be left out. */
+function positionOf(text: string, usualSpace: number): { space: number; offset: number } {
+  const [, space = "0", offset] = /^(?:(\d+):)?(\d*)$/.exec(text) ?? [];
+  return { space: text ? Number(space) : usualSpace, offset: offset ? Number(offset) : -1 };
+}
+
 /** The hex view, and beside it the fields that the parser read. A choice in either shows in the other. */
 export function Bytes({ node, route }: { node: NodeInfo; route: Route }): JSX.Element {
-  const cursor = route.offset && Number(route.offset) < node.size ? Number(route.offset) : -1;
   const url = apiURL("fields", route);
   const parsed = node.format !== "unknown";
   const { value, error } = useLoad(url, async (signal) => (parsed ? getJSON<{ fields: Field[]; error: string }>(url, signal) : undefined));
   const items = useMemo(() => flatten(value?.fields ?? []), [value]);
-  const find = useMemo(() => finderOf(items), [items]);
+  const detached = useMemo(() => items.filter((item) => item.detached), [items]);
+  const usualSpace = useMemo(() => items.find((item) => !item.gap)?.space ?? 0, [items]);
+
+  const position = positionOf(route.offset, usualSpace);
+  const decoded = detached[position.space - 1];
+  const [space, size] = decoded ? [position.space, decoded.size] : [0, node.size];
+  const cursor = space === position.space && position.offset < size ? position.offset : -1;
+  const find = useMemo(() => finderOf(items, space), [items, space]);
   const [picked, setPicked] = useState<Item>();
-  const chosen = picked && items.includes(picked) && (!picked.inFile || picked.offset === cursor || picked.size === 0) ? picked : find(cursor)?.[0];
-  const choose = (item: Item): void => {
+  const [visit, setVisit] = useState(0);
+  const holds = picked && items.includes(picked) && picked.space === space && (picked.offset === cursor || picked.size === 0);
+  const chosen = holds ? picked : find(cursor)?.[0];
+  const goTo = (within: number, offset: number, item?: Item): void => {
     setPicked(item);
-    if (item.inFile) adjust({ offset: String(item.offset) });
-  };
-  const onCursor = (offset: number): void => {
-    setPicked(undefined);
-    adjust({ offset: String(offset) });
+    setVisit(visit + 1);
+    adjust({ offset: within > 0 ? `${within}:${offset}` : String(offset) });
   };
   const tintAt = (offset: number): number => {
     const [item, rank = -1] = find(offset) ?? [];
     return item?.value === undefined ? -1 : rank;
   };
+  const bytesURL = decoded ? apiURL("decoded", route, { number: space }) : apiURL("raw", route);
   return (
     <>
       <Damage error={node.error ? "" : (error ?? value?.error)} />
       <div class="split">
-        {items.some((item) => !item.gap) && <div class="list"><Fields key={url} items={items} chosen={chosen} onChoose={choose} /></div>}
-        <Hex url={apiURL("raw", route)} size={node.size} cursor={cursor} onCursor={onCursor} marked={chosen?.inFile ? chosen : undefined} tintAt={tintAt} />
+        {items.some((item) => !item.gap) && (
+          <div class="list"><Fields key={url} items={items} chosen={chosen} onChoose={(item) => goTo(item.space, item.offset, item)} /></div>
+        )}
+        <Hex key={space} url={bytesURL} size={size} cursor={cursor} visit={visit} onCursor={(offset) => goTo(space, offset)} marked={chosen} tintAt={tintAt}>
+          {detached.length > 0 && (
+            <Segments label="Bytes" value={String(space)} choices={[["0", "File"], [String(space || 1), "Decoded"]]} onChange={(to) => adjust({ offset: `${to}:` })} />
+          )}
+        </Hex>
       </div>
     </>
   );

@@ -8,6 +8,7 @@ import type { Findings, Guess, NodeInfo } from "../lib/types";
 import { byteSize, nameOf } from "../lib/words";
 import { jot, jotting, remember } from "../lib/workplace";
 import { Empty, Spinner } from "../shell/controls";
+import { DownloadMenu } from "../shell/Download";
 import { Icon, iconOf, type IconName } from "../shell/Icon";
 import { Options } from "../shell/Options";
 import { Rows } from "../shell/Rows";
@@ -66,8 +67,15 @@ function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
     <div class="view trial">
       <div class="evidence">
         <ul class="notes grow">{guess.evidence.map((line) => <li>{line}</li>)}</ul>
-        <a class="button" {...linkTo(routeTo(node.path), accept(place))}>Open this way</a>
-        {guess.description && <button class="button" value="describe" onClick={() => startDescription(node.path, guess.description ?? "")}>Edit as description</button>}
+        <div class="uses">
+          <a class="button" {...linkTo(routeTo(node.path), accept(place))}>Open this way</a>
+          {guess.description && (
+            <button class="button" value="describe" onClick={() => startDescription(node.path, guess.description ?? "")}>Edit as description</button>
+          )}
+          {format && (
+            <DownloadMenu title="Download guess" place={place} entries={[{ ...node, format: format.id, kind: format.kind, container: format.members }]} />
+          )}
+        </div>
       </div>
       {guess.layout && <pre class="layout">{guess.layout}</pre>}
       {format?.decodes && (

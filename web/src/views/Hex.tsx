@@ -1,10 +1,11 @@
-import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { request } from "../lib/api";
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { messageOf } from "../lib/api";
 import { clamp, useKeys, useLoad, useSize } from "../lib/hooks";
 import { Recent } from "../lib/recent";
 import { grouped, hex } from "../lib/words";
 import { Damage } from "../shell/controls";
+import { loadWhole } from "./fetching";
 
 const [rowHeight, blockSize] = [20, 1 << 14];
 
@@ -15,9 +16,10 @@ function useBytes(url: string, first: number, end: number, size: number): { byte
   const { error } = useLoad(`${url} ${needed.join()}`, async (signal) => {
     for (const n of needed) {
       if (size === 0 || blocks.get(n)) continue;
-      const response = await request(url, { signal, headers: { Range: `bytes=${n * blockSize}-${(n + 1) * blockSize - 1}` } });
-      const data = await response.arrayBuffer().catch(() => undefined);
-      if (!data) throw new Error(`the bytes from 0x${hex(n * blockSize)} on cannot be read`);
+      const headers = { Range: `bytes=${n * blockSize}-${(n + 1) * blockSize - 1}` };
+      const { data } = await loadWhole(url, { signal, headers }).catch((cause: unknown) => {
+        throw new Error(`The bytes from 0x${hex(n * blockSize)} on cannot be read. ${messageOf(cause)}`);
+      });
       blocks.set(n, new Uint8Array(data));
     }
   });
@@ -54,6 +56,15 @@ function Numbers({ bytes }: { bytes: (number | undefined)[] }): JSX.Element {
   );
 }
 
+/** Reads an offset. It is hexadecimal if marked so, or if it looks like one of the address column's. */
+function offsetIn(typed: string, digits: number): { offset: number; inHex: boolean } {
+  const text = typed.trim();
+  if (/^([1-9]\d{0,2}([, ]\d{3})+)$/.test(text)) return { offset: Number(text.replaceAll(/\D/g, "")), inHex: false };
+  if (/^[1-9]\d*$/.test(text) && text.length !== digits) return { offset: Number(text), inHex: false };
+  const [, bare] = /^(?:0x|\$)?([\da-f]+)h?$/i.exec(text) ?? [];
+  return { offset: bare ? parseInt(bare, 16) : NaN, inHex: true };
+}
+
 export interface Span {
   offset: number;
   size: number;
@@ -63,13 +74,17 @@ interface Props {
   url: string;
   size: number;
   cursor: number;
+  /** Changes each time that the cursor is set, even to where it was. */
+  visit: number;
   onCursor: (offset: number) => void;
   marked?: Span;
   /** Tells the bytes of neighbouring fields apart by a number, or gives -1 for those of no field. */
   tintAt?: (offset: number) => number;
+  /** Further controls for the bar. */
+  children?: ComponentChildren;
 }
 
-export function Hex({ url, size, cursor, onCursor, marked, tintAt }: Props): JSX.Element {
+export function Hex({ url, size, cursor, visit, onCursor, marked, tintAt, children }: Props): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const room = useSize(box);
   const digits = size > 1 << 24 ? 8 : 6;
@@ -83,7 +98,7 @@ export function Hex({ url, size, cursor, onCursor, marked, tintAt }: Props): JSX
     const row = Math.floor(cursor / across);
     if (cursor < 0 || room.height === 0 || (row >= top && row < top + visible)) return;
     setScrolled(row === top + visible ? top + 1 : row === top - 1 ? row : row - Math.floor(visible / 3));
-  }, [cursor, across, room.height > 0]);
+  }, [cursor, visit, across, room.height > 0]);
   const { byteAt, error } = useBytes(url, top * across, (top + visible) * across, size);
 
   const move = (by: number) => (): void => onCursor(clamp((cursor < 0 ? top * across : cursor) + by, 0, size - 1));
@@ -92,8 +107,10 @@ export function Hex({ url, size, cursor, onCursor, marked, tintAt }: Props): JSX
     PageUp: move(-across * visible), PageDown: move(across * visible), Home: move(-Infinity), End: move(Infinity),
   });
   const [typed, setTyped] = useState("");
-  useEffect(() => setTyped(cursor < 0 ? "" : `0x${hex(cursor)}`), [cursor]);
-  const target = Number(/^[\d\s]+$|^\s*0x/i.test(typed) ? typed : `0x${typed.trim()}`);
+  const settled = cursor < 0 ? "" : `0x${hex(cursor)}`;
+  useLayoutEffect(() => setTyped(settled), [cursor, visit]);
+  const { offset: target, inHex } = offsetIn(typed, digits);
+  const reading = inHex ? `Hexadecimal: byte ${grouped(target)}` : `Decimal: 0x${hex(target)}`;
 
   const cell = (offset: number, text: (byte: number) => string): JSX.Element => {
     const byte = offset < size ? byteAt(offset) : undefined;
@@ -108,17 +125,24 @@ export function Hex({ url, size, cursor, onCursor, marked, tintAt }: Props): JSX
     return (
       <div class="hex-row">
         <span class="address">{hex(row * across, digits)}</span>
-        <span class="bytes">{offsets.map((offset) => cell(offset, (byte) => hex(byte, 2)))}</span>
+        <span class="between">{"  "}</span>
+        <span class="bytes">{offsets.map((offset, i) => [i > 0 && " ", cell(offset, (byte) => hex(byte, 2))])}</span>
+        <span class="between">{"  "}</span>
         <span class="letters">{offsets.map((offset) => cell(offset, (byte) => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : "·")))}</span>
       </div>
     );
   };
   const touched = useRef(0);
+  const press = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
+    touched.current = event.clientY;
+    // A selection stays in the column where it begins, unless that is the addresses.
+    event.currentTarget.dataset.column = (event.target as Element).closest(".bytes, .letters")?.className ?? "";
+  };
   return (
     <div class="view">
       <Damage error={error} />
       <div class="hex" ref={box} onWheel={(event) => scrollBy(event.deltaY / (event.deltaMode === 0 ? rowHeight : 1))}>
-        <div class="grow" onPointerDown={(event) => (touched.current = event.clientY)}
+        <div class="grow" onPointerDown={press}
           onPointerMove={(event) => {
             if (event.pointerType === "touch") scrollBy((touched.current - event.clientY) / rowHeight);
             touched.current = event.clientY;
@@ -128,10 +152,14 @@ export function Hex({ url, size, cursor, onCursor, marked, tintAt }: Props): JSX
         {last > 0 && <ScrollBar fraction={top / last} share={visible / rows} onScroll={(fraction) => setScrolled(fraction * last)} />}
       </div>
       <div class="bar">
-        <input class="offset" aria-label="Offset" placeholder="Go to offset" title="Decimal, or hexadecimal after 0x" spellcheck={false} value={typed}
+        {children}
+        <input class="offset" aria-label="Offset" placeholder="Go to offset" spellcheck={false} value={typed}
+          title="As the address column prints it, hexadecimal after 0x, or decimal"
           aria-invalid={typed !== "" && !(target < size)} onInput={(event) => setTyped(event.currentTarget.value)}
           onKeyDown={(event) => event.key === "Enter" && target < size && onCursor(target)} />
-        {cursor >= 0 ? <Numbers bytes={[0, 1, 2, 3].map((i) => byteAt(cursor + i))} /> : <span class="status">{grouped(size)} bytes</span>}
+        {typed !== settled && target >= 0 ? <span class="status">{reading}</span>
+          : cursor >= 0 ? <Numbers bytes={[0, 1, 2, 3].map((i) => byteAt(cursor + i))} />
+          : <span class="status">{grouped(size)} bytes</span>}
       </div>
     </div>
   );

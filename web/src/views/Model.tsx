@@ -1,13 +1,14 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { request } from "../lib/api";
 import { useAnimation, useKeys, useLoad, useSize } from "../lib/hooks";
 import { Empty, IconButton, PlayButton, Segments, Select, Slider, Spinner } from "../shell/controls";
 import { Rows } from "../shell/Rows";
 import { usePanelSection } from "../shell/state";
+import { loadWhole } from "./fetching";
 import type { Look, ModelScene, Piece } from "./scene";
+import { usePlayKey } from "./transport";
 
-function Pieces({ pieces, onChange }: { pieces: Piece[]; onChange: () => void }): JSX.Element {
+function Pieces({ pieces, onChange }: { pieces: Piece[]; onChange: (changed: Piece[]) => void }): JSX.Element {
   const [, redraw] = useState(0);
   const toggle = (name: string, members: Piece[], depth = 0): JSX.Element => (
     <label class="row" style={{ "--depth": String(Math.min(depth, 10)) }}>
@@ -15,7 +16,7 @@ function Pieces({ pieces, onChange }: { pieces: Piece[]; onChange: () => void })
         onChange={(event) => {
           for (const piece of members) piece.object.visible = event.currentTarget.checked;
           redraw((n) => n + 1);
-          onChange();
+          onChange(members);
         }} />
       <span>{name || "unnamed"}</span>
     </label>
@@ -45,31 +46,49 @@ function numbered(none: string, names: string[]): [string, string][] {
   return [none, ...names].map((name, i) => [String(i - 1), name || `No. ${i}`]);
 }
 
+/** Holds a choice from a list, or -1 for none. If the list changes, the choice goes by its name, or falls back to the usual one. */
+function useChoice(names: string[], usual: number): [number, (index: number) => void] {
+  const [chosen, setChosen] = useState<{ index: number; name?: string }>();
+  const choose = (index: number): void => setChosen({ index, name: names[index] });
+  if (chosen?.name === undefined) return [chosen?.index ?? usual, choose];
+  const found = names[chosen.index] === chosen.name ? chosen.index : names.indexOf(chosen.name);
+  return [found < 0 ? usual : found, choose];
+}
+
 export function ModelView({ url }: { url: string }): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas);
   const scene = useRef<ModelScene | undefined>(undefined);
+  /** The user's ticks, by piece. They outlast a change of an option, as the clip and the camera do by their names. */
+  const ticks = useRef(new Map<string, boolean>()).current;
   const { value: outline, error } = useLoad(url, async (signal) => {
-    const [{ ModelScene }, data] = await Promise.all([import("./scene"), request(url, { signal }).then((response) => response.arrayBuffer())]);
+    const [{ ModelScene }, { data }] = await Promise.all([import("./scene"), loadWhole(url, { signal })]);
     signal.throwIfAborted();
     if (canvas.current) scene.current ??= new ModelScene(canvas.current);
-    return scene.current?.load(data, signal);
+    const loaded = await scene.current?.load(data, signal);
+    for (const { id, object } of loaded?.pieces ?? []) object.visible = ticks.get(id) ?? object.visible;
+    return loaded;
   });
   useLayoutEffect(() => () => scene.current?.close(), []);
 
   const [look, setLook] = useState<Look>("textured");
-  const [camera, setCamera] = useState(-1);
-  const [clip, setClip] = useState(0);
-  const [time, setTime] = useState(0);
+  const [camera, setCamera] = useChoice(outline?.cameras ?? [], -1);
+  const [clip, setClip] = useChoice(outline?.clips.map(({ name }) => name) ?? [], 0);
+  const [elapsed, setTime] = useState(0);
   const [playing, setPlaying] = useState(true);
   const seconds = outline?.clips[clip]?.seconds ?? 0;
+  const time = Math.min(elapsed, seconds);
   const began = useRef(performance.now());
   useAnimation(playing && seconds > 0, (now) => setTime((Math.max(now - began.current, 0) / 1000) % seconds));
   useLayoutEffect(() => scene.current?.setLook(look), [outline, look]);
   useLayoutEffect(() => scene.current?.setCamera(camera), [outline, camera]);
   useLayoutEffect(() => scene.current?.resize(), [size]);
   useLayoutEffect(() => scene.current?.pose(clip, time), [outline, clip, time]);
-  usePanelSection(useMemo(() => outline && <Pieces pieces={outline.pieces} onChange={() => scene.current?.redraw()} />, [outline]));
+  const tick = (changed: Piece[]): void => {
+    for (const { id, object } of changed) ticks.set(id, object.visible);
+    scene.current?.redraw();
+  };
+  usePanelSection(useMemo(() => outline && <Pieces pieces={outline.pieces} onChange={tick} />, [outline]));
 
   const toggle = (): void => {
     began.current = performance.now() - time * 1000;
@@ -88,7 +107,8 @@ export function ModelView({ url }: { url: string }): JSX.Element {
     setCamera(-1);
     scene.current?.reset();
   };
-  useKeys({ " ": toggle, "0": reset, ",": () => scrub(Math.max(time - 1 / 30, 0)), ".": () => scrub(Math.min(time + 1 / 30, seconds)) });
+  usePlayKey(toggle);
+  useKeys({ "0": reset, ",": () => scrub(Math.max(time - 1 / 30, 0)), ".": () => scrub(Math.min(time + 1 / 30, seconds)) });
   return (
     <>
       <div class="stage studio">

@@ -4,24 +4,27 @@ import type { Place } from "../lib/api";
 import { clamp, indexAt, useKeys } from "../lib/hooks";
 import type { Movie } from "../lib/types";
 import { clockTime, grouped } from "../lib/words";
-import { IconButton, PlayButton, Slider } from "../shell/controls";
+import { Damage, IconButton, PlayButton, Slider } from "../shell/controls";
 import { Player } from "./player";
 import { Projector } from "./projector";
-import { usePlayer, Volume } from "./transport";
+import { usePlayer, usePlayKey, Volume } from "./transport";
 import { usePeaks, Wave } from "./Wave";
 
 export function MovieView({ place, movie, bare, onDamage }: { place: Place; movie: Movie; bare?: boolean; onDamage: (error: string) => void }): JSX.Element {
   const { times, seconds, sound, sound_start: soundStart } = movie;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const { player, time, seek } = usePlayer(() => new Player({ place, seconds, sound, soundStart, onDamage }), !bare);
+  const { player, time, seek } = usePlayer(() => new Player({ place, seconds, sound, soundStart, onDamage }), { start: !bare, keepsTime: true });
   const [painted, setPainted] = useState(-1);
   const paint = (image: ImageData, frame: number): void => {
     canvas.current?.getContext("2d")?.putImageData(image, 0, 0);
     setPainted(frame);
   };
-  const [projector] = useState(() => new Projector(place, movie, paint, onDamage));
+  const [trouble, onTrouble] = useState("");
+  const [projector] = useState(() => new Projector(place, movie, { paint, onDamage, onTrouble }));
   const frame = indexAt(times, time + 1e-6);
-  useLayoutEffect(() => projector.show(frame), [frame]);
+  const playing = player.playing.value;
+  // The player's own time, as one that takes over from another channel starts only after the first drawing.
+  useLayoutEffect(() => projector.show(indexAt(times, player.time + 1e-6), playing), [frame, playing]);
   useLayoutEffect(() => () => projector.close(), []);
   const peaks = usePeaks(sound && place, onDamage);
   const firstChannel = useMemo(() => peaks?.slice(0, 1), [peaks]);
@@ -32,14 +35,16 @@ export function MovieView({ place, movie, bare, onDamage }: { place: Place; movi
     while (to > 0 && by < 0 && times[to] === times[frame]) to--; // frames may share a time
     seek(times[to] ?? 0);
   };
-  useKeys({ " ": () => player.toggle(), ",": step(-1), ".": step(1), Home: () => seek(0) });
+  usePlayKey(() => player.toggle());
+  useKeys({ ",": step(-1), ".": step(1), Home: () => seek(0) });
   return (
     <>
+      <Damage error={trouble} />
       <div class="stage cinema" onClick={() => player.toggle()}>
         <canvas class="movie" ref={canvas} width={movie.width} height={movie.height} data-frame={painted} />
       </div>
       <div class="bar">
-        <PlayButton playing={player.playing.value} onClick={() => player.toggle()} />
+        <PlayButton playing={playing} onClick={() => player.toggle()} />
         <IconButton icon="back" label="Previous frame" onClick={step(-1)} />
         <IconButton icon="forward" label="Next frame" onClick={step(1)} />
         <output class="status clock">{clockTime(time)} / {clockTime(seconds)}</output>

@@ -1,13 +1,16 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { apiURL, getJSON, type Place } from "../lib/api";
+import type { Place } from "../lib/api";
 import { indexAt, preference, useAnimation, useKeys, useLoad, useSize } from "../lib/hooks";
 import type { Picture } from "../lib/types";
-import { IconButton, PlayButton } from "../shell/controls";
+import { Damage, IconButton, PlayButton } from "../shell/controls";
 import { theme } from "../shell/Header";
 import { usePanelSection } from "../shell/state";
 import { useCamera } from "./camera";
+import { loadWhole } from "./fetching";
+import { Readout, usePixel } from "./readout";
 import { overviewURL, Tiles } from "./tiles";
+import { usePlayKey } from "./transport";
 
 const background = preference("background", "chequer");
 const backgrounds = { chequer: "Chequer", "#000000": "Black", "#ffffff": "White" };
@@ -62,6 +65,13 @@ interface Reel {
   show: (frame: number) => void;
 }
 
+/** Fetches by hand, since an image element never asks again. */
+function Still({ url }: { url: string }): JSX.Element | null {
+  const { value: source } = useLoad(url, async (signal) => URL.createObjectURL(new Blob([(await loadWhole(url, { signal })).data])));
+  useLayoutEffect(() => () => source && URL.revokeObjectURL(source), [source]);
+  return source ? <img src={source} alt="" draggable={false} /> : null;
+}
+
 function Strip({ place, picture, reel: { current, playing, show } }: { place: Place; picture: Picture; reel: Reel }): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const { width } = useSize(box);
@@ -78,7 +88,7 @@ function Strip({ place, picture, reel: { current, playing, show } }: { place: Pl
       <div style={{ width: `${picture.frames.length * pitch}px`, paddingLeft: `${first * pitch}px` }}>
         {picture.frames.slice(first, first + Math.ceil(width / pitch) + 4).map((frame, i) => (
           <button key={first + i} aria-label={`Frame ${first + i + 1}`} aria-pressed={first + i === current} onClick={() => show(first + i)}>
-            <img src={overviewURL(place, frame, first + i)} alt="" draggable={false} />
+            <Still url={overviewURL(place, frame, first + i)} />
           </button>
         ))}
       </div>
@@ -130,7 +140,7 @@ export function PictureView({ place, picture }: { place: Place; picture: Picture
   const tiles = useMemo(() => new Tiles(place, picture), [picture]);
   useEffect(() => () => tiles.close(), [tiles]);
   const [arrivals, setArrivals] = useState(0);
-  tiles.onLoad = () => setArrivals((n) => n + 1);
+  tiles.onChange = () => setArrivals((n) => n + 1);
   useLayoutEffect(() => {
     const context = canvas.current?.getContext("2d");
     const paint = size.width > 0 ? tiles.prepare(reel.current, camera, size) : undefined;
@@ -145,34 +155,24 @@ export function PictureView({ place, picture }: { place: Place; picture: Picture
   }, [tiles, arrivals, reel.current, camera.x, camera.y, camera.scale, size.width, size.height, background.value, theme.value]);
 
   const [pointer, setPointer] = useState<{ x: number; y: number }>();
-  const x = pointer && frame ? Math.floor((pointer.x - camera.x) / camera.scale) - frame.x : -1;
-  const y = pointer && frame ? Math.floor((pointer.y - camera.y) / camera.scale) - frame.y : -1;
-  const over = frame !== undefined && x >= 0 && y >= 0 && x < frame.width && y < frame.height;
-  const pixelURL = over ? apiURL("pixel", place, { frame: reel.current, x, y }) : "";
-  const { value: pixel } = useLoad(pixelURL, async (signal) => (over ? getJSON<{ color: string; index?: number }>(pixelURL, signal) : undefined));
-  const region = picture.regions.find((r) => x >= r.x && y >= r.y && x < r.x + r.width && y < r.y + r.height);
+  const under = pointer && { x: Math.floor((pointer.x - camera.x) / camera.scale), y: Math.floor((pointer.y - camera.y) / camera.scale) };
+  const pixel = usePixel(place, picture, reel.current, under);
 
   const colors = picture.palettes[frame?.palette ?? -1];
   usePanelSection(useMemo(() => colors && <Palette colors={colors} marked={pixel?.index} />, [colors, pixel?.index]));
   const [back, forward] = [(): void => reel.show(reel.current - 1), (): void => reel.show(reel.current + 1)];
+  usePlayKey(reel.toggle);
   useKeys({
-    " ": reel.toggle, ",": back, ".": forward, Home: () => reel.show(0),
+    ",": back, ".": forward, Home: () => reel.show(0),
     "+": () => step(1), "=": () => step(1), "-": () => step(-1), "0": fit, "1": actualSize,
   });
   return (
     <>
+      <Damage error={tiles.trouble} />
       <div class="stage" ref={stage} onPointerLeave={() => setPointer(undefined)}
         onPointerMove={(event) => setPointer({ x: event.offsetX * devicePixelRatio, y: event.offsetY * devicePixelRatio })}>
         <canvas class="picture" ref={canvas} {...handlers} />
-        {over && pixel && (
-          <output class="readout">
-            <span>{x}, {y}</span>
-            <i style={{ background: `#${pixel.color}` }} />
-            <span>#{pixel.color.replace(/ff$/, "")}</span>
-            {pixel.index !== undefined && <span>index {pixel.index}</span>}
-            {region && <span>{region.name}</span>}
-          </output>
-        )}
+        {pixel && <Readout pixel={pixel} />}
       </div>
       {frames.length > 1 && <Strip place={place} picture={picture} reel={reel} />}
       <div class="bar">

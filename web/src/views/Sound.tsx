@@ -10,7 +10,7 @@ import { IconButton, PlayButton, Select, Spinner } from "../shell/controls";
 import { Icon } from "../shell/Icon";
 import { Rows } from "../shell/Rows";
 import { Player } from "./player";
-import { usePlayer, Volume } from "./transport";
+import { usePlayer, usePlayKey, Volume } from "./transport";
 import { usePeaks, Wave } from "./Wave";
 
 function ticksOf(seconds: number): number[] {
@@ -59,12 +59,13 @@ export function SoundView({ place, sound, bare, onDamage }: Props): JSX.Element 
   const [looping, setLooping] = useState(sound.loops.length > 0);
   // What is read as another format may well be loud noise, so it waits for Play.
   const isTrial = bare === true || Boolean(readingOf(place)?.as);
-  const { player, time, seek } = usePlayer(() => new Player({ place, sound, seconds, onDamage }), !isTrial);
+  const { player, time, seek } = usePlayer(() => new Player({ place, sound, seconds, onDamage }), { start: !isTrial });
   const loop = looping ? (sound.loops[chosen] ?? { start: 0, end: sound.length, ping_pong: false }) : undefined;
   useLayoutEffect(() => player.setLoop(loop), [looping, chosen]);
 
   const peaks = usePeaks(place, onDamage);
-  useKeys({ " ": () => player.toggle(), Home: () => seek(0), ",": () => seek(time - 1), ".": () => seek(time + 1) });
+  usePlayKey(() => player.toggle());
+  useKeys({ Home: () => seek(0), ",": () => seek(time - 1), ".": () => seek(time + 1) });
   const scrub = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
     const { left, width } = event.currentTarget.getBoundingClientRect();
     if (event.buttons === 1) seek(clamp((event.clientX - left) / width, 0, 1) * seconds);

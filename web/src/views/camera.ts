@@ -17,6 +17,21 @@ function fitted(bounds: Area, canvas: Size): Camera {
   return centred(bounds, canvas, fit >= 1 ? Math.min(Math.floor(fit), Math.round(10 * devicePixelRatio)) : fit || 1);
 }
 
+/** Leaves the camera where at least a little of the picture shows. */
+function keptInSight({ x, y, scale }: Camera, bounds: Area, canvas: Size): Camera {
+  const keep = 40;
+  return {
+    scale,
+    x: clamp(x, keep - (bounds.x + bounds.width) * scale, canvas.width - keep - bounds.x * scale),
+    y: clamp(y, keep - (bounds.y + bounds.height) * scale, canvas.height - keep - bounds.y * scale),
+  };
+}
+
+/** A zoom outlasts the tuning of a width, but means nothing on another mip level or view. */
+function isAlike(a: Area, b: Area): boolean {
+  return Math.abs(a.width - b.width) <= a.width / 8 && Math.abs(a.height - b.height) <= a.height / 8;
+}
+
 interface Steering {
   camera: Camera;
   fit: () => void;
@@ -29,21 +44,13 @@ const steps = [1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 6, 8, 12
 
 /** Pans and zooms by wheel, drag and pinch. Until the user steers, the picture stays fitted. */
 export function useCamera(bounds: Area, canvas: Size): Steering {
-  const [steered, setSteered] = useState<Camera>();
+  const [steered, setSteered] = useState<{ camera: Camera; over: Area }>();
   const home = fitted(bounds, canvas);
-  const camera = steered ?? home;
+  const cameraOf = (state: typeof steered): Camera => (state && isAlike(state.over, bounds) ? keptInSight(state.camera, bounds, canvas) : home);
+  const camera = cameraOf(steered);
   const pointers = useRef(new Map<number, { x: number; y: number }>()).current;
 
-  const steer = (change: (from: Camera) => Camera): void =>
-    setSteered((from) => {
-      const { x, y, scale } = change(from ?? home);
-      const keep = 40; // pixels of the picture stay in sight
-      return {
-        scale,
-        x: clamp(x, keep - (bounds.x + bounds.width) * scale, canvas.width - keep - bounds.x * scale),
-        y: clamp(y, keep - (bounds.y + bounds.height) * scale, canvas.height - keep - bounds.y * scale),
-      };
-    });
+  const steer = (change: (from: Camera) => Camera): void => setSteered((from) => ({ camera: change(cameraOf(from)), over: bounds }));
   const zoom = (by: number, x: number, y: number): void =>
     steer((from) => {
       const scale = clamp(from.scale * by, Math.min(home.scale, 1) / 2, 64);
@@ -54,7 +61,7 @@ export function useCamera(bounds: Area, canvas: Size): Steering {
   return {
     camera,
     fit,
-    actualSize: () => setSteered(centred(bounds, canvas, 1)),
+    actualSize: () => steer(() => centred(bounds, canvas, 1)),
     step(direction) {
       const next = direction > 0 ? steps.find((s) => s > camera.scale * 1.01) : steps.findLast((s) => s < camera.scale * 0.99);
       if (next) zoom(next / camera.scale, canvas.width / 2, canvas.height / 2);

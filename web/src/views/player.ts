@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
-import { apiURL, damageOf, messageOf, request, type Place } from "../lib/api";
+import { apiURL, messageOf, type Place } from "../lib/api";
 import { preference } from "../lib/hooks";
 import { Recent } from "../lib/recent";
 import type { Loop, Sound } from "../lib/types";
+import { loadWhole } from "./fetching";
 
 export const volume = preference("volume", "0.8");
 
@@ -167,9 +168,9 @@ export class Player {
   private async block(number: number, signal: AbortSignal): Promise<Int16Array> {
     let samples = this.blocks.get(number);
     if (!samples) {
-      const response = await request(apiURL("samples", this.programme.place, { block: number }), { signal });
-      if (damageOf(response)) this.programme.onDamage(damageOf(response));
-      this.blocks.set(number, (samples = new Int16Array(await response.arrayBuffer())));
+      const { data, damage } = await loadWhole(apiURL("samples", this.programme.place, { block: number }), { signal });
+      if (damage) this.programme.onDamage(damage);
+      this.blocks.set(number, (samples = new Int16Array(data)));
     }
     return samples;
   }

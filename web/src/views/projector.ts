@@ -1,84 +1,94 @@
-import { apiURL, messageOf, request, type Place } from "../lib/api";
+import { apiURL, messageOf, type Place } from "../lib/api";
+import { indexAt } from "../lib/hooks";
 import type { Movie } from "../lib/types";
+import { loadWhole, retryPause } from "./fetching";
 
-/** Reads exact numbers of bytes from a stream. */
-class Bytes {
-  private rest: Uint8Array = new Uint8Array();
-
-  constructor(private readonly reader: ReadableStreamDefaultReader<Uint8Array> | undefined) {}
-
-  async fill<T extends Uint8Array | Uint8ClampedArray>(target: T): Promise<T> {
-    for (let filled = 0; filled < target.length; ) {
-      if (this.rest.length === 0) {
-        const chunk = (await this.reader?.read())?.value;
-        if (!chunk) throw new Error("the movie's frames broke off");
-        this.rest = chunk;
-      }
-      const taken = this.rest.subarray(0, target.length - filled);
-      target.set(taken, filled);
-      filled += taken.length;
-      this.rest = this.rest.subarray(taken.length);
-    }
-    return target;
-  }
+interface Screen {
+  paint: (image: ImageData, frame: number) => void;
+  onDamage: (error: string) => void;
+  /** Tells why frames do not come, and with "" that they do again. */
+  onTrouble: (error: string) => void;
 }
 
-interface Feed {
-  controller: AbortController;
-  bytes: Promise<Bytes>;
-  image: ImageData;
-  next: number;
-  reading: boolean;
-}
+/** So many frames are fetched before their time, to bridge a slow moment. */
+const framesAhead = 10;
 
-/** Reading on past this many frames would take longer than asking afresh. */
-const nearFrames = 24;
-
-/** Paints the frames that it is asked for. It reads no further than that, which holds the server's decoding back. */
+/** Paints the frames that it is asked for. It fetches one at a time, and leaves out those that would come too late. */
 export class Projector {
+  private readonly controller = new AbortController();
+  private readonly held = new Map<number, ImageData>();
   private wanted = 0;
-  private feed?: Feed;
+  private painted = -1;
+  private next = 0;
+  private playing = false;
+  private fetching = false;
+  /** How long the last two frames took to come, in seconds. The lesser counts, since one may have had to seek. */
+  private delays = [0];
 
   constructor(
     private readonly place: Place,
     private readonly movie: Movie,
-    private readonly paint: (image: ImageData, frame: number) => void,
-    private readonly onDamage: (error: string) => void,
+    private readonly screen: Screen,
   ) {}
 
-  /** While playing, frames that are late are read through, since a slow decoder would never catch up by seeking. */
-  show(frame: number): void {
-    const jumped = Math.abs(frame - this.wanted) > nearFrames;
-    this.wanted = frame;
-    let { feed } = this;
-    if (!feed || jumped || frame < feed.next - (feed.reading ? 0 : 1)) {
-      this.close();
-      const controller = new AbortController();
-      const answer = request(apiURL("frames", this.place, { frame }), { signal: controller.signal });
-      const bytes = answer.then((response) => new Bytes(response.body?.getReader()));
-      feed = this.feed = { controller, bytes, image: new ImageData(this.movie.width, this.movie.height), next: frame, reading: false };
+  show(frame: number, playing: boolean): void {
+    const wasLeftOut = !playing && frame !== this.painted && !this.held.has(frame);
+    if (frame < this.wanted || wasLeftOut) {
+      this.held.clear();
+      [this.next, this.painted, this.delays] = [frame, -1, [0]];
     }
-    if (!feed.reading) void this.read(feed);
+    [this.wanted, this.playing] = [frame, playing];
+    this.paintLatest();
+    if (!this.fetching) void this.fetchAll();
   }
 
   close(): void {
-    this.feed?.controller.abort();
+    this.controller.abort();
   }
 
-  private async read(feed: Feed): Promise<void> {
-    feed.reading = true;
-    try {
-      const bytes = await feed.bytes;
-      for (; feed.next <= this.wanted; feed.next++) {
-        const length = new DataView((await bytes.fill(new Uint8Array(4))).buffer).getUint32(0, true);
-        if (length > 0) this.onDamage(new TextDecoder().decode(await bytes.fill(new Uint8Array(length))));
-        await bytes.fill(feed.image.data);
-        if (feed !== this.feed) return;
-        this.paint(feed.image, feed.next);
+  private paintLatest(): void {
+    const due = [...this.held.keys()].filter((frame) => frame <= this.wanted);
+    const latest = Math.max(...due);
+    const image = this.held.get(latest);
+    if (image && latest > this.painted) this.screen.paint(image, (this.painted = latest));
+    for (const frame of due) this.held.delete(frame);
+  }
+
+  /** Returns the first frame that can still come in time, or nothing while enough are here. */
+  private choose(): number | undefined {
+    const { times } = this.movie;
+    const arrival = (times[this.wanted] ?? 0) + Math.min(...this.delays, 1);
+    const inTime = this.playing ? Math.max(indexAt(times, arrival), this.wanted) : this.wanted;
+    const frame = Math.max(this.next, inTime);
+    const last = Math.min(inTime + (this.playing ? framesAhead : 0), times.length - 1);
+    return frame <= last && this.painted < last ? frame : undefined;
+  }
+
+  private async fetchAll(): Promise<void> {
+    const { signal } = this.controller;
+    this.fetching = true;
+    for (let frame; !signal.aborted && (frame = this.choose()) !== undefined; ) {
+      this.next = frame + 1;
+      try {
+        const asked = performance.now();
+        this.held.set(frame, await this.fetch(frame));
+        this.delays = [...this.delays.slice(-1), (performance.now() - asked) / 1000];
+        this.screen.onTrouble("");
+        this.paintLatest();
+      } catch (error) {
+        if (signal.aborted) return;
+        this.screen.onTrouble(messageOf(error));
+        this.next = Math.min(this.next, frame);
+        await new Promise((resolve) => setTimeout(resolve, retryPause));
       }
-      feed.reading = false;
-    } catch (error) {
-      if (!feed.controller.signal.aborted) this.onDamage(messageOf(error));
     }
+    this.fetching = false;
+  }
+
+  private async fetch(frame: number): Promise<ImageData> {
+    const { data } = await loadWhole(apiURL("frames", this.place, { frame, count: 1 }), { signal: this.controller.signal });
+    const length = new DataView(data).getUint32(0, true);
+    if (length > 0) this.screen.onDamage(new TextDecoder().decode(new Uint8Array(data, 4, length)));
+    return new ImageData(new Uint8ClampedArray(data, 4 + length), this.movie.width, this.movie.height);
   }
 }

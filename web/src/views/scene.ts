@@ -7,10 +7,13 @@ import {
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { GLTFLoader, type GLTF } from "three/addons/loaders/GLTFLoader.js";
 import { visibleBounds } from "./framing";
+import { isShapes, skinnedIn, type Skinned } from "./skins";
 
 export type Look = "textured" | "shaded" | "wireframe";
 
 export interface Piece {
+  /** Finds it again in the same model with other options. */
+  id: string;
   name: string;
   depth: number;
   layer?: string;
@@ -41,6 +44,7 @@ export class ModelScene {
   };
   private readonly own = new Map<AnyMesh, Material>();
   private model: Object3D = new Group();
+  private skinned: Skinned[] = [];
   private gltf?: GLTF;
   private mixer?: AnimationMixer;
   private action?: AnimationAction;
@@ -65,17 +69,26 @@ export class ModelScene {
   /** Shows a GLB file in place of the last, from the same point of view. */
   async load(data: ArrayBuffer, signal: AbortSignal): Promise<Outline> {
     const gltf = await new GLTFLoader().parseAsync(data, "");
+    const skinned = await skinnedIn(gltf);
     signal.throwIfAborted();
     const isFirst = !this.gltf;
     this.unload();
     gltf.animations = gltf.animations.filter((clip) => clip.tracks.length > 0); // the first only makes editors open at rest
     this.gltf = gltf;
+    this.skinned = skinned;
     this.scene.add((this.model = gltf.scene));
     this.mixer = new AnimationMixer(this.model);
     const pieces: Piece[] = [];
+    const namesakes = new Map<string, number>();
+    const add = (object: Object3D, depth: number): void => {
+      const name = nameOf(object);
+      const rank = namesakes.get(name) ?? 0;
+      namesakes.set(name, rank + 1);
+      pieces.push({ id: `${rank} ${name}`, name, depth, layer: object.userData.layer as string | undefined, object });
+    };
     const visit = (object: Object3D, depth: number): void => {
       const isPiece = object !== gltf.scene && gltf.parser.associations.get(object)?.nodes !== undefined;
-      if (isPiece) pieces.push({ name: nameOf(object), depth, layer: object.userData.layer as string | undefined, object });
+      if (isPiece) add(object, depth);
       if (object.userData.hidden) object.visible = false;
       if (object instanceof Mesh) this.own.set(object as AnyMesh, (object as AnyMesh).material);
       object.frustumCulled = false; // a clip may carry a skin out of its resting bounds
@@ -170,12 +183,14 @@ export class ModelScene {
     const shown = Math.min(width, height * camera.aspect);
     this.renderer.setViewport((width - shown) / 2, (height - shown / camera.aspect) / 2, shown, shown / camera.aspect);
     if (this.grid) this.grid.visible = !this.through;
+    this.model.updateMatrixWorld();
+    for (const skinned of this.skinned) skinned.update();
     this.renderer.render(this.scene, camera);
   }
 
   private unload(): void {
-    for (const [mesh, material] of this.own) {
-      mesh.geometry.dispose();
+    this.model.traverse((object) => isShapes(object) && object.geometry.dispose());
+    for (const material of this.own.values()) {
       (material as MeshBasicMaterial).map?.dispose();
       material.dispose();
     }

@@ -1,7 +1,8 @@
-import { apiURL, request, type Place } from "../lib/api";
+import { apiURL, messageOf, type Place } from "../lib/api";
 import { clamp, type Size } from "../lib/hooks";
 import { Recent } from "../lib/recent";
 import type { Frame, Picture } from "../lib/types";
+import { loadWhole, retryPause } from "./fetching";
 
 const tileSize = 512;
 const budget = 256e6;
@@ -24,10 +25,10 @@ export function overviewURL(place: Place, frame: Frame, number: number): string 
 
 /** Loads the tiles of a picture as they are needed, and paints them. */
 export class Tiles {
-  onLoad?: () => void;
+  onChange?: () => void;
   private readonly loaded = new Recent<string, ImageBitmap>(budget, (bitmap) => bitmap.close());
   private readonly loading = new Map<string, AbortController>();
-  private readonly failed = new Set<string>();
+  private readonly failures = new Map<string, string>();
   private wanted = new Set<string>();
 
   constructor(
@@ -47,6 +48,11 @@ export class Tiles {
       this.loading.delete(url);
     }
     return painter;
+  }
+
+  /** Why a tile that is needed has not come. */
+  get trouble(): string | undefined {
+    return [...this.failures].find(([url]) => this.wanted.has(url))?.[1];
   }
 
   close(): void {
@@ -91,7 +97,7 @@ export class Tiles {
   private tile(url: string): ImageBitmap | undefined {
     this.wanted.add(url);
     const bitmap = this.loaded.get(url);
-    if (!bitmap && !this.loading.has(url) && !this.failed.has(url)) void this.load(url);
+    if (!bitmap && !this.loading.has(url)) void this.load(url);
     return bitmap;
   }
 
@@ -99,13 +105,19 @@ export class Tiles {
     const controller = new AbortController();
     this.loading.set(url, controller);
     try {
-      const bitmap = await createImageBitmap(await (await request(url, { signal: controller.signal })).blob());
+      const { data } = await loadWhole(url, { signal: controller.signal });
+      const bitmap = await createImageBitmap(new Blob([data]));
       if (controller.signal.aborted) return bitmap.close();
       this.loaded.set(url, bitmap, bitmap.width * bitmap.height * 4);
-      this.loading.delete(url);
-      this.onLoad?.();
-    } catch {
-      if (!controller.signal.aborted) this.failed.add(url);
+      this.failures.delete(url);
+    } catch (error) {
+      if (controller.signal.aborted) return;
+      this.failures.set(url, messageOf(error));
+      this.onChange?.();
+      await new Promise((resolve) => setTimeout(resolve, retryPause));
+      if (controller.signal.aborted) return;
     }
+    this.loading.delete(url);
+    this.onChange?.();
   }
 }

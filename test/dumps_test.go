@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,12 +15,6 @@ import (
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/testkit"
 )
-
-func randomBytes(size int) []byte {
-	data := make([]byte, size)
-	rand.NewChaCha8([32]byte{}).Read(data)
-	return data
-}
 
 func failedPaths(report *trowel.Report) (paths []string) {
 	for _, asset := range report.Failed() {
@@ -40,7 +33,7 @@ func rawDisc(t *testing.T, files ...any) (dir string, image []byte) {
 }
 
 func TestABadSectorFailsItsFileWhichIsStillWritten(t *testing.T) {
-	big, text := randomBytes(20000), []byte("a line of text\n")
+	big, text := testkit.Noise(0, 20000), []byte("a line of text\n")
 	dir, image := rawDisc(t, "big", big, "good.cel", celOf(dot(1)), "a.txt", text)
 	image[bytes.Index(image, big[15000:15020])] ^= 1
 	image[bytes.Index(image, text)] ^= 1
@@ -77,7 +70,7 @@ func TestNoEditGivesABadSectorAGoodChecksum(t *testing.T) {
 }
 
 func TestIdentifySaysThatADiscIsCutShort(t *testing.T) {
-	dir, image := rawDisc(t, "big", randomBytes(200000))
+	dir, image := rawDisc(t, "big", testkit.Noise(0, 200000))
 	if info, err := open(t, filepath.Join(dir, "d.cue")).Identify(); err != nil || len(info.Warnings) > 0 {
 		t.Fatalf("a whole disc gives %v and %q", err, info.Warnings)
 	}
@@ -108,14 +101,14 @@ func TestCHDsOfTheGeneralCodecs(t *testing.T) {
 }
 
 func TestTheAdviceForAChildCHDWorks(t *testing.T) {
-	dir, _ := rawDisc(t, "a", randomBytes(200000))
+	dir, _ := rawDisc(t, "a", testkit.Noise(0, 200000))
 	t.Chdir(dir)
 	testkit.Run(t, "chdman", "createcd", "-c", "cdzl", "-i", "d.cue", "-o", "PARENT.chd")
 	testkit.Run(t, "chdman", "createcd", "-c", "cdzl", "-i", "d.cue", "-op", "PARENT.chd", "-o", "CHILD.chd")
 	_, err := open(t, "CHILD.chd").Children()
 	testkit.WantError(t, err, trowel.ErrUnsupported, "`chdman ")
 	testkit.Run(t, "chdman", strings.Fields(strings.Split(err.Error(), "`")[1])[1:]...)
-	if !bytes.Equal(testkit.Must(io.ReadAll(open(t, "WHOLE.chd/a").Reader())), randomBytes(200000)) {
+	if !bytes.Equal(testkit.Must(io.ReadAll(open(t, "WHOLE.chd/a").Reader())), testkit.Noise(0, 200000)) {
 		t.Error("the whole disc has other bytes")
 	}
 }
@@ -128,7 +121,7 @@ const (
 
 func TestSoundInAPregapComesOut(t *testing.T) {
 	dir, _ := rawDisc(t, "a.cel", celOf(dot(1)))
-	sound := randomBytes(80 * sectorSize)
+	sound := testkit.Noise(0, 80*sectorSize)
 	first, second := sound[:30*sectorSize], sound[30*sectorSize:]
 	testkit.Write(t, dir, "all", sound)
 	testkit.Write(t, dir, "first", first)
@@ -205,7 +198,7 @@ func TestOnlyFilesThatNobodyKnowsAreUnknown(t *testing.T) {
 	body := testkit.Bytes("ILBM", "BODY", 8, "\x01\x00\x01\x00\x81\x00\x81\x00")
 	in := testkit.Write(t, t.TempDir(), "a.zip", zipOf("a.lbm", testkit.Bytes("FORM", len(body), body), "none", []byte{},
 		"tune", testkit.Bytes("MThd", 6, 0, uint16(96)), "B.MID", testkit.Bytes("MThd", 6, 0, uint16(96)),
-		"boot_code", randomBytes(99), "os_code", randomBytes(99), "misc_code", randomBytes(99), "signatures", randomBytes(99)))
+		"boot_code", testkit.Noise(0, 99), "os_code", testkit.Noise(0, 99), "misc_code", testkit.Noise(0, 99), "signatures", testkit.Noise(0, 99)))
 	report := convert(t, in, t.TempDir(), trowel.ConvertOptions{})
 	var formats []string
 	for _, asset := range report.Assets {
@@ -217,7 +210,7 @@ func TestOnlyFilesThatNobodyKnowsAreUnknown(t *testing.T) {
 }
 
 func TestROMTagsAreATableThatGoesOnPastItsFile(t *testing.T) {
-	disc := packed(t, "opera", "LaunchMe", randomBytes(77), "signatures", randomBytes(64))
+	disc := packed(t, "opera", "LaunchMe", testkit.Noise(0, 77), "signatures", testkit.Noise(0, 64))
 	const sizeBeforeName = 16
 	copy(disc[bytes.Index(disc, []byte("rom_tags"))-sizeBeforeName:], testkit.Bytes(32))
 	path := testkit.Write(t, t.TempDir(), "d.iso", disc)
@@ -235,13 +228,13 @@ func TestTheFilesOfAnM2DiscAreNotPackedAsA3DOVolume(t *testing.T) {
 }
 
 func TestIdentifySaysThatAZipIsCutShort(t *testing.T) {
-	whole := zipOf("a", randomBytes(5000))
+	whole := zipOf("a", testkit.Noise(0, 5000))
 	_, err := open(t, testkit.Write(t, t.TempDir(), "a.zip", whole[:3000])).Identify()
 	testkit.WantError(t, err, trowel.ErrDamaged, "cut short")
 }
 
 func TestARepeatedSectorFailsItsFile(t *testing.T) {
-	data := randomBytes(200000)
+	data := testkit.Noise(0, 200000)
 	dir, image := rawDisc(t, "big", data)
 	at := bytes.Index(image, data[10*2048:][:64]) - 16
 	copy(image[at:], image[at-2352:at])
@@ -251,9 +244,9 @@ func TestARepeatedSectorFailsItsFile(t *testing.T) {
 }
 
 func TestAnAudioTrackThatIsCutFailsAndIsStillWritten(t *testing.T) {
-	dir, _ := rawDisc(t, "file", randomBytes(100))
+	dir, _ := rawDisc(t, "file", testkit.Noise(0, 100))
 	sheet := "FILE d.bin BINARY\n TRACK 01 MODE1/2352\n INDEX 01 00:00:00\nFILE a.bin BINARY\n TRACK 02 AUDIO\n INDEX 01 00:00:00\n"
-	testkit.Write(t, dir, "a.bin", randomBytes(3*2352+1000))
+	testkit.Write(t, dir, "a.bin", testkit.Noise(0, 3*2352+1000))
 	report := convert(t, testkit.Write(t, dir, "d.cue", []byte(sheet)), filepath.Join(dir, "out"), trowel.ConvertOptions{})
 	testkit.WantEqual(t, "the failed files", failedPaths(report), "Track 02.wav")
 	if !slices.Contains(outputs(report), "Track 02.wav") {

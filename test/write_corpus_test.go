@@ -67,7 +67,8 @@ func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
 			if f.ID == "chd" {
 				want = t.TempDir()
 				// Older versions of chdman have no Zstandard, and the corpus has the same disc with Deflate.
-				testkit.Run(t, "chdman", "extractcd", "-i", strings.Replace(file, "cdzs", "cdzl", 1), "-o", filepath.Join(want, filepath.Base(written.Outputs[0])))
+				testkit.Run(t, "chdman", "extractcd", "-i", strings.Replace(file, "cdzs", "cdzl", 1),
+					"-o", filepath.Join(want, filepath.Base(written.Outputs[0])))
 			}
 			for _, output := range written.Outputs {
 				got, then := testkit.Must(os.ReadFile(output)), testkit.Must(os.ReadFile(filepath.Join(want, filepath.Base(output))))

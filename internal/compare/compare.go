@@ -15,7 +15,6 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/tree"
-	"github.com/trowel/trowel/media"
 )
 
 // The kinds of difference.
@@ -83,7 +82,7 @@ func Run(ctx context.Context, old, now *tree.Node, filter tree.Filter) (*Result,
 }
 
 func holdsFiles(n *tree.Node) bool {
-	return n.IsFolder() || n.IsContainer() && n.Identify().Format.Kind == media.KindArchive
+	return n.IsFolder() || n.IsArchive()
 }
 
 func (c *comparison) warnOfOtherBytes(old, now *tree.Node) {
@@ -149,7 +148,8 @@ func (c *comparison) bytes(old, now *tree.Node) (first, count int64) {
 		}
 		for i := range a {
 			if a[i] != b[i] {
-				if count++; first < 0 {
+				count++
+				if first < 0 {
 					first = at + int64(i)
 				}
 			}

@@ -10,7 +10,6 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
-	"github.com/trowel/trowel/media"
 )
 
 // ExtractOptions are those of Extract.
@@ -106,7 +105,7 @@ func merelyContainer(n *tree.Node) bool {
 	if n.IsFolder() {
 		return true
 	}
-	if !n.IsContainer() || n.Identify().Format.Kind != media.KindArchive {
+	if !n.IsArchive() {
 		return false
 	}
 	parts, _ := n.Parts(n.Source()) // of some formats only a few archives have any

@@ -71,7 +71,8 @@ func samePixels(then, now image.Image) bool {
 	}
 	for y := range then.Bounds().Dy() {
 		for x := range then.Bounds().Dx() {
-			a, b := color.NRGBAModel.Convert(then.At(x, y)).(color.NRGBA), color.NRGBAModel.Convert(now.At(x, y)).(color.NRGBA)
+			a := color.NRGBAModel.Convert(then.At(x, y)).(color.NRGBA)
+			b := color.NRGBAModel.Convert(now.At(x, y)).(color.NRGBA)
 			if a != b && a.A|b.A != 0 {
 				return false
 			}

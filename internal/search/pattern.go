@@ -45,7 +45,8 @@ func Hex(digits string) (*Pattern, error) {
 				return nil, fmt.Errorf("%q is no byte; write two hexadecimal digits for each, or ?? for any", pair)
 			}
 			p.bytes, p.wild = append(p.bytes, b...), append(p.wild, pair == "??")
-			if run++; pair == "??" {
+			run++
+			if pair == "??" {
 				run = 0
 			} else if run > len(p.anchor) {
 				p.anchorAt = len(p.bytes) - run
@@ -128,7 +129,8 @@ func endsRun(b byte) bool { return b < ' ' && b != '\t' }
 
 var lowerCase = func() (table [256]byte) {
 	for b := range table {
-		if table[b] = byte(b); b >= 'A' && b <= 'Z' {
+		table[b] = byte(b)
+		if b >= 'A' && b <= 'Z' {
 			table[b] += 'a' - 'A'
 		}
 	}

@@ -64,7 +64,7 @@ func (s *search) node(n *tree.Node, at string, above tally) {
 	children, err := n.Children()
 	s.fail(n, err)
 	// A disc or an archive is nothing but its files. A program or a stream has bytes of its own between its members.
-	hasOwnBytes := !n.IsFolder() && (!n.IsContainer() || n.Identify().Format.Kind != media.KindArchive || err != nil)
+	hasOwnBytes := !n.IsFolder() && (!n.IsArchive() || err != nil)
 	inMembers := above
 	if hasOwnBytes && len(children) > 0 {
 		inMembers = tally{}

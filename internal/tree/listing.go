@@ -8,6 +8,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/hostfs/names"
+	"github.com/trowel/trowel/media"
 )
 
 // listing is the children of a folder or a container.
@@ -35,6 +36,11 @@ type listing struct {
 func (n *Node) IsContainer() bool {
 	f := n.Identify().Format
 	return n.IsFolder() || f != nil && f.Members != nil && !n.identity.memberless && !n.IsPart()
+}
+
+// IsArchive reports whether the node is a disc or an archive: a file that is nothing but its members, unlike a program or a stream.
+func (n *Node) IsArchive() bool {
+	return !n.IsFolder() && n.IsContainer() && n.Identify().Format.Kind == media.KindArchive
 }
 
 // Children lists a folder or a container in stored order. With an error, it gives those that could be listed.

@@ -56,7 +56,10 @@ func (t *Tree) newNode(parent *Node, name, path string, member format.Member) *N
 	n := &Node{tree: t, parent: parent, name: name, path: path, member: member, index: -1}
 	n.root, n.view.Settings = n, t.config.Settings
 	if parent != nil {
-		n.root, n.nesting, n.tally, n.view.Settings = parent.root, parent.nesting, parent.tally, parent.view.Settings
+		n.root = parent.root
+		n.nesting = parent.nesting
+		n.tally = parent.tally
+		n.view.Settings = parent.view.Settings
 		n.member.Slow = n.member.Slow || parent.member.Slow
 		if parent.IsFolder() {
 			n.view.Format = parent.view.Format

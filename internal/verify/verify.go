@@ -76,7 +76,7 @@ func (r *run) folder(n *tree.Node, at string, inMod bool) {
 		case child.IsFolder():
 			r.folder(child, at, inMod)
 		case !r.Filter.Includes(at) || child.Owner() != nil:
-		case isArchive(child) || promised(child) != nil || child.Identify().Err != nil:
+		case isWorthChecking(child) || promised(child) != nil || child.Identify().Err != nil:
 			r.tell(r.reportsOn(child)...)
 		default:
 			child.Release()
@@ -114,9 +114,9 @@ func checksOf(n *tree.Node) format.Checks {
 
 func keepsChecks(n *tree.Node) bool { return checksOf(n).Sums != "" || checksOf(n).Whole != nil }
 
-// isArchive leaves out what only a catch-all format, such as IFF, takes for one.
-func isArchive(n *tree.Node) bool {
-	return keepsChecks(n) || n.IsContainer() && n.Identify().Format.Kind == media.KindArchive && n.Identify().Score != format.Generic
+// isWorthChecking leaves out what only a catch-all format, such as IFF, takes for one.
+func isWorthChecking(n *tree.Node) bool {
+	return keepsChecks(n) || n.IsArchive() && n.Identify().Score != format.Generic
 }
 
 // promised returns the format of disc or archive that an unknown file's name speaks for, or nil. Too many other files end in .bin or .img.

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"crypto/sha1"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,12 +15,6 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-func noise(seed byte, size int) []byte {
-	data := make([]byte, size)
-	rand.NewChaCha8([32]byte{seed}).Read(data)
-	return data
-}
-
 func applied(t *testing.T, old, patch []byte) []byte {
 	dir := t.TempDir()
 	return testkit.Run(t, "xdelta3", "-d", "-c", "-s", testkit.Write(t, dir, "old", old), testkit.Write(t, dir, "patch", patch))
@@ -31,8 +24,8 @@ const audioTrack = " TRACK 02 AUDIO\n INDEX 01 %s\n"
 
 // sources returns a folder with one disc in many forms, and its image in plain and in raw sectors.
 func sources(t *testing.T, level []byte) (dir string, plain, raw, audio []byte) {
-	dir, plain = t.TempDir(), discOf(map[string][]byte{"Level": level, "Other": noise(2, 90_000)})
-	raw, audio = inRawSectors(plain), noise(3, 2352*40)
+	dir, plain = t.TempDir(), discOf(map[string][]byte{"Level": level, "Other": testkit.Noise(2, 90_000)})
+	raw, audio = inRawSectors(plain), testkit.Noise(3, 2352*40)
 	var zipped bytes.Buffer
 	archive := zip.NewWriter(&zipped)
 	testkit.Must(testkit.Must(archive.Create("disc/game.iso")).Write(plain))
@@ -57,8 +50,8 @@ func sources(t *testing.T, level []byte) (dir string, plain, raw, audio []byte) 
 }
 
 func TestXdelta3MakesTheRebuiltDiscOfAPatch(t *testing.T) {
-	level := noise(1, 100_000)
-	grown := slices.Concat(level[:501], noise(4, 3000), level[501:])
+	level := testkit.Noise(1, 100_000)
+	grown := slices.Concat(level[:501], testkit.Noise(4, 3000), level[501:])
 	dir, plain, raw, audio := sources(t, level)
 	whole := func(source, out, file string) []byte {
 		files, _, err := saved(t, replacing(t, open(t, filepath.Join(dir, source)), "Level", grown), out, trowel.WriteOptions{})

@@ -20,7 +20,7 @@ const table = "\x00\x00\x00\x07Are you sure that you want to leave?\x00Yes\x00No
 	"\x01\x02\x13The end of the game\x81\x02"
 
 func tableDisc() []byte {
-	return discOf(map[string][]byte{"Data/my texts@1": slices.Concat(noise(1, 3000), []byte(table), noise(2, 3000)), "Noise": noise(3, 200_000)})
+	return discOf(map[string][]byte{"Data/my texts@1": slices.Concat(testkit.Noise(1, 3000), []byte(table), testkit.Noise(2, 3000)), "Noise": testkit.Noise(3, 200_000)})
 }
 
 func find(t *testing.T, n *trowel.Node, earlier trowel.Catalogue) trowel.Catalogue {
@@ -78,7 +78,7 @@ func TestCataloguesWorkAsEditorsSaveThem(t *testing.T) {
 		"Latin-1":    testkit.Run(t, "msgcat", "--to-code=ISO-8859-1", path),
 	} {
 		got := fileWith(t, plain, testkit.Must(trowel.ReadCatalogue(inMemory(newTree(t, nil), "game.po", file))), "Data/my texts@1")
-		if !bytes.Equal(got, slices.Concat(noise(1, 3000), []byte(want), noise(2, 3000))) {
+		if !bytes.Equal(got, slices.Concat(testkit.Noise(1, 3000), []byte(want), testkit.Noise(2, 3000))) {
 			t.Errorf("%s gives %q", name, got[3000:len(got)-3000])
 		}
 	}
@@ -105,7 +105,7 @@ func TestAllRefusalsComeAtOnceWithTheRoom(t *testing.T) {
 
 func TestShiftJISIsFoundAndWritten(t *testing.T) {
 	inShiftJIS := func(text string) []byte { return testkit.Must(japanese.ShiftJIS.NewEncoder().Bytes([]byte(text))) }
-	file := slices.Concat(noise(1, 5000), inShiftJIS("\x00ゲームを終了しますか？\x00はい\x00表示\x00"), noise(2, 5000))
+	file := slices.Concat(testkit.Noise(1, 5000), inShiftJIS("\x00ゲームを終了しますか？\x00はい\x00表示\x00"), testkit.Noise(2, 5000))
 	source := inMemory(newTree(t, map[string]string{"charset": "Shift-JIS"}), "texts", file)
 	c := find(t, source, trowel.Catalogue{})
 	if len(c.Strings) < 2 || c.Strings[0].Text != "ゲームを終了しますか？" || c.Strings[0].Room != 22 || c.Strings[1].Text != "はい" {

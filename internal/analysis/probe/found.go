@@ -224,7 +224,8 @@ func (d dugUp) patch(w *format.Writing, member format.Member, patches map[int64]
 	if other := patches[d.offset]; other != nil && !bytes.Equal(other, rows) {
 		return fault.DoesNotFit("it shares its pixels with another edited cel; undo one of the edits")
 	}
-	if patches[d.offset] = rows; !bytes.HasPrefix(palette, entries) {
+	patches[d.offset] = rows
+	if !bytes.HasPrefix(palette, entries) {
 		patches[d.cel.Palette.Offset] = entries
 	}
 	return nil

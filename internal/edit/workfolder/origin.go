@@ -40,7 +40,8 @@ func conversionsOf(manifest *convert.Manifest) (found []*conversion) {
 			found = append(found, byKey[key])
 		}
 		c := byKey[key]
-		if c.all = append(c.all, asset); i < len(manifest.Assets) {
+		c.all = append(c.all, asset)
+		if i < len(manifest.Assets) {
 			c.latest = append(c.latest, asset)
 		}
 	}

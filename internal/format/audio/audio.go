@@ -203,11 +203,13 @@ func (r *reader) step() (samples []int16, err error) {
 			return nil, err
 		}
 	}
-	if r.done += size; r.done == span.Size {
+	r.done += size
+	if r.done == span.Size {
 		r.spans, r.done = r.spans[1:], 0
 	}
 	whole := len(r.data) - len(r.data)%max(r.codec.Bits/8, 1)
-	if r.samples = r.decode(r.samples[:0], r.data[:whole]); err != nil || span.Offset == Lost {
+	r.samples = r.decode(r.samples[:0], r.data[:whole])
+	if err != nil || span.Offset == Lost {
 		clear(r.samples)
 	}
 	r.data = r.data[:copy(r.data, r.data[whole:])]

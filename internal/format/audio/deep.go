@@ -54,7 +54,8 @@ func (r *deepReader) fill() error {
 		}
 		span.Offset += int64(len(piece))
 	}
-	if span.Size -= int64(len(piece)); span.Size == 0 {
+	span.Size -= int64(len(piece))
+	if span.Size == 0 {
 		r.spans = r.spans[1:]
 	}
 	data, width := slices.Concat(r.partial, piece), r.codec.Bits/8
@@ -88,7 +89,8 @@ func (c Codec) storeDeep(sound *media.Sound) (data []byte, exact bool, err error
 			data = binary.BigEndian.AppendUint32(data, uint32(int32(whole)<<(32-c.Bits)))[:at+c.Bits/8]
 			kept = whole / scale
 		}
-		if exact = exact && kept == level; c.littleEndian() {
+		exact = exact && kept == level
+		if c.littleEndian() {
 			slices.Reverse(data[at:])
 		}
 	}

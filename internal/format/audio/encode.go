@@ -37,7 +37,8 @@ func (c Codec) Encode(w *format.Writing, sound *media.Sound) ([]byte, error) {
 	}
 	if sound.Deep != nil && c.isDeep() {
 		data, exact, err := c.storeDeep(sound)
-		if w.Note("%s at %d Hz", c.Name, sound.Rate); !exact {
+		w.Note("%s at %d Hz", c.Name, sound.Rate)
+		if !exact {
 			w.Lose("the samples were rounded to %s", c.Name)
 		}
 		return data, err

@@ -68,7 +68,8 @@ func TestMistakesInReadingGiveLineFieldAndOffset(t *testing.T) {
 }
 
 func TestAMemberThatIsCutShortCostsOnlyItself(t *testing.T) {
-	members, err := reading(t, `member(f.at(3, 9))`, `member(f.at(99, 1))`, `member(f.at(0, 2), crc32=1)`, `member(f, "a\\b/c")`).Members(testkit.Source("a", []byte("abcde")))
+	members, err := reading(t, `member(f.at(3, 9))`, `member(f.at(99, 1))`,
+		`member(f.at(0, 2), crc32=1)`, `member(f, "a\\b/c")`).Members(testkit.Source("a", []byte("abcde")))
 	if err != nil || members[0].Size != 2 || members[1].Size != 0 {
 		t.Fatalf("got %v and %v", members, err)
 	}
@@ -117,7 +118,8 @@ func TestTextAsEditorsSaveIt(t *testing.T) {
 }
 
 func TestAPackedTable(t *testing.T) {
-	f := reading(t, `index = f.at(2).unpack("zlib")`, `member(f.at(index.u8("offset"), index.u8("size")))`, `member(span(bytes([c ^ 1 for c in f.bytes("key", 2).elems()])))`)
+	f := reading(t, `index = f.at(2).unpack("zlib")`, `member(f.at(index.u8("offset"), index.u8("size")))`,
+		`member(span(bytes([c ^ 1 for c in f.bytes("key", 2).elems()])))`)
 	wantContents(t, contents(t, f, testkit.Source("a", big("ab", deflated([]byte{1, 1})))), []byte("b"), []byte("`c"))
 }
 

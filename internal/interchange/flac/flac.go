@@ -1,4 +1,7 @@
 // Package flac reads FLAC (RFC 9639): whole files, and the bare frames that a CHD holds.
+//
+// It is our own because the Go library for FLAC needs modules that this project cannot take as dependencies.
+// Ours also asks the limits before it allocates.
 package flac
 
 import (
@@ -78,7 +81,8 @@ func readMetadata(data []byte) (shape Shape, length int64, rest []byte, err erro
 			shape = Shape{Rate: int(r.Read(20)), Channels: int(r.Read(3)) + 1, Bits: int(r.Read(5)) + 1}
 			length = int64(r.Read(4))<<32 | int64(r.Read(32))
 		}
-		if r.Goto(end); r.Overrun() {
+		r.Goto(end)
+		if r.Overrun() {
 			return shape, 0, nil, fault.Damaged("it ends within its metadata")
 		}
 	}

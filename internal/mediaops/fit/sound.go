@@ -42,7 +42,9 @@ func Sound(w *format.Writing, sound *media.Sound, rate, channels int) (*media.So
 		}
 	}
 	out := media.NewSound(rate, channels, samples)
-	out.Loops, out.Markers, out.BaseNote = slices.Clone(sound.Loops), slices.Clone(sound.Markers), sound.BaseNote
+	out.Loops = slices.Clone(sound.Loops)
+	out.Markers = slices.Clone(sound.Markers)
+	out.BaseNote = sound.BaseNote
 	if rate == sound.Rate && channels == sound.Channels {
 		out.Deep = sound.Deep
 	} else if sound.Deep != nil {

@@ -13,7 +13,9 @@ import (
 // A texture is spread evenly on the screen, which is exact for a surface that faces the camera.
 func Through(model *media.Model, cameraNode int, size image.Point) *image.NRGBA {
 	pose := geom.Pose(model, nil, 0)
-	scene, camera, toEye := geom.Flatten(model, pose), model.Nodes[cameraNode].Camera, pose[cameraNode].Inverse()
+	scene := geom.Flatten(model, pose)
+	camera := model.Nodes[cameraNode].Camera
+	toEye := pose[cameraNode].Inverse()
 	target := newRaster(max(size.X, size.Y) * oversampling)
 	defer target.release()
 
@@ -63,7 +65,8 @@ func (l lens) project(s shape, put func(shape)) {
 		kept = kept[1:]
 	}
 	copy(s.at[:], kept)
-	if put(s); len(kept) == 4 {
+	put(s)
+	if len(kept) == 4 {
 		s.at[1], s.at[2] = kept[2], kept[3]
 		put(s)
 	}

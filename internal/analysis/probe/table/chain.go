@@ -159,11 +159,11 @@ func (s *search) weighChain(c columns, origins []span, hops []extent) {
 		if slices.Contains(exact, after) {
 			r.tail = edgeExact
 		}
-		s.placeChain(&r, hops, names, changes)
+		s.settleChain(&r, hops, names, changes)
 	}
 }
 
-func (s *search) placeChain(r *reading, hops []extent, names []nameField, changes int) {
+func (s *search) settleChain(r *reading, hops []extent, names []nameField, changes int) {
 	after := int64(r.rows.stride - r.lead)
 	// A size that counts its own header leaves the member what follows the size.
 	r.gap = max(int64(r.size.end())-after, 0)

@@ -114,17 +114,17 @@ func (r *reading) soundness() (confidence float64, doubts []string) {
 		doubt(!closed && !named && vouched, 0.92, "something follows the last member")
 	case !r.size.present():
 		sized := t.inner.size.present()
-		placed := r.head == edgeExact && r.baseFrom != fromTableEnd && r.baseFrom != fromHeader && !r.apart() || r.tail == edgeExact
-		doubt(!placed && !witnessed && !(counted && r.head >= edgeNear), 0.4, "nothing shows that the offsets count from there")
-		doubt(!placed && !witnessed && !named, 0.75, "the members do not start alike")
+		anchored := r.head == edgeExact && r.baseFrom != fromTableEnd && r.baseFrom != fromHeader && !r.apart() || r.tail == edgeExact
+		doubt(!anchored && !witnessed && !(counted && r.head >= edgeNear), 0.4, "nothing shows that the offsets count from there")
+		doubt(!anchored && !witnessed && !named, 0.75, "the members do not start alike")
 		doubt(!counted && r.head < edgeNear && !sized, 0.6, "the table may have more records")
 		doubt(r.head < edgeNear && !sized && t.bits < 24, 0.8, "something unknown lies before the first member")
 		doubt(r.head < edgeNear && r.tail == edgeExact && r.frame.counts == countRecords && counted, 0.7, "the numbers may be where the members end")
 		skipsData := r.baseFrom == fromTableEnd && r.base > r.end && !r.data.blank(r.end, r.base)
-		doubt(skipsData && !placed && !witnessed, 0.6, "what should be padding after the table is not")
+		doubt(skipsData && !anchored && !witnessed, 0.6, "what should be padding after the table is not")
 		doubt(r.base > 0 && (r.unit > 1 || r.baseFrom == fromHeader && !sized), 0.6, "offsets seldom count from there")
 		doubt(unannounced && counted && r.tail < edgeNear && !sized, 0.6, "nothing shows where the last member ends")
-		doubt(!r.sorted && t.bits < 24 && !(placed && r.base == 0 && (counted || named)), 0.4, "the offsets are in no order")
+		doubt(!r.sorted && t.bits < 24 && !(anchored && r.base == 0 && (counted || named)), 0.4, "the offsets are in no order")
 		doubt(!sized && 2*t.padded > t.heard && r.hasRoomForSizes(), 0.7, "the members end in padding, so their sizes may be stored somewhere")
 		doubt(!counted && !named && !witnessed && r.distinct < 8, 0.7, "a few rising numbers could be anything")
 		doubt(!named && r.distinct < 5, 0.7, "so few members could be the parts of one file")

@@ -26,7 +26,8 @@ func (s *search) fillsTheRest(r *rows, f field, count int) bool {
 	left := rest
 	for n := range count {
 		size := s.cell(r, n, f)
-		if left -= size; size < smallest || left < 0 {
+		left -= size
+		if size < smallest || left < 0 {
 			return false
 		}
 		s.work--

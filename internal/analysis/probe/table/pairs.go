@@ -166,7 +166,7 @@ func (s *search) pair(c columns, run cut) bool {
 	d := draft{columns: c, all: all, core: core}
 	d.sorted = slices.DeleteFunc(sorted, func(e extent) bool { return all[e.record-first].stray })
 	d.cuts = s.cutsOf(&d, valid, cleanPart(d.in(core), linked[core.lo-first:]))
-	kept := s.place(&d)
+	kept := s.settle(&d)
 	if kept && repeatable {
 		s.paired[key] = span{c.rows.at(core.lo, 0), c.rows.at(core.hi, 0)}
 	}

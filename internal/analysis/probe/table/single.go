@@ -36,7 +36,7 @@ func (s *search) offsetsAlone(c columns, list, rooms []extent) {
 	try := func() {
 		d.sorted = s.sortedByStart(slices.DeleteFunc(slices.Clone(d.all), func(e extent) bool { return !e.full() }))
 		d.cuts = s.cutsOf(&d, valid, d.core)
-		s.place(&d)
+		s.settle(&d)
 	}
 	try()
 	for _, e := range list[:min(len(list), 3)] {
@@ -193,7 +193,7 @@ func (s *search) layOut(c columns, records cut) {
 			d.sorted = append(d.sorted, e)
 		}
 	}
-	s.place(&d)
+	s.settle(&d)
 }
 
 // tileSizes weighs sizes alone. A grid of small numbers can add up to anything, but it repeats them.

@@ -24,7 +24,8 @@ func (w *scribe) records() {
 			kept = append(kept, p.name)
 		}
 	}
-	if kept = append(kept, "n"); w.named() && w.nameList.names == nil {
+	kept = append(kept, "n")
+	if w.named() && w.nameList.names == nil {
 		kept = append(kept, "name")
 	}
 	record := strings.Join(kept, ", ")
@@ -52,7 +53,8 @@ func (w *scribe) records() {
 		w.lookUps()
 		w.open("if size%s:", w.orName())
 		w.line("member(data.take(size), %s)", w.memberName())
-		if w.depth--; w.align > 1 {
+		w.depth--
+		if w.align > 1 {
 			w.line("data.align(%d)", w.align)
 		}
 	case !w.size.present():
@@ -204,7 +206,8 @@ func (w *scribe) placedMember(base string) {
 	}
 	w.give(fmt.Sprintf("f.at(%s, %s)", start, size))
 	isNamedAndEmpty := func(e extent) bool { return e.size == 0 && !e.stray && len(w.nameOf(w.reading, e.record)) > 0 }
-	if w.depth--; !w.rows.loose && (slices.ContainsFunc(w.extents, isNamedAndEmpty) || w.nameList.names != nil && w.distinct < w.count()) {
+	w.depth--
+	if !w.rows.loose && (slices.ContainsFunc(w.extents, isNamedAndEmpty) || w.nameList.names != nil && w.distinct < w.count()) {
 		w.open("elif name:")
 		w.line("member(f.at(min(%s, f.size), 0), name)", start)
 	}

@@ -252,7 +252,8 @@ func (s *search) weighEdges(r *reading) float64 {
 			cost += log2(1 + r.start/8)
 		}
 	default:
-		if r.head, head = edgeOpen, 0; low <= max(64, r.align, r.unit) || s.declared(low, r).present() {
+		r.head, head = edgeOpen, 0
+		if low <= max(64, r.align, r.unit) || s.declared(low, r).present() {
 			r.head, head = edgeNear, 6-log2(1+low/max(r.align, 16))/2
 		}
 		if r.last <= r.start {
@@ -264,7 +265,8 @@ func (s *search) weighEdges(r *reading) float64 {
 	}
 	r.tail = edgeOpen
 	if r.last == r.base+r.high {
-		if r.tail, tail = s.meet(r, r.last, limit); r.gap > 0 && r.last+r.gap == limit {
+		r.tail, tail = s.meet(r, r.last, limit)
+		if r.gap > 0 && r.last+r.gap == limit {
 			r.tail, tail = s.meet(r, r.last+r.gap, limit)
 		}
 		if r.tail == edgeOpen && (s.declared(r.last, r).present() || r.base > 0 && s.declared(r.high, r).present()) {
@@ -273,7 +275,8 @@ func (s *search) weighEdges(r *reading) float64 {
 	}
 	switch r.baseFrom {
 	case fromTableEnd:
-		if cost += 3; r.low == 0 {
+		cost += 3
+		if r.low == 0 {
 			head = 6
 		}
 		if r.base != tableEnd && r.base != roundUp(tableEnd, max(r.align, r.unit)) {
@@ -289,7 +292,8 @@ func (s *search) weighEdges(r *reading) float64 {
 	case fromHeader:
 		cost += log2(r.base) + 8
 	case fromEnd:
-		if cost += tail + 2; r.low == 0 {
+		cost += tail + 2
+		if r.low == 0 {
 			cost -= 3
 		}
 		if r.low == 0 && r.head == edgeNear {

@@ -63,8 +63,8 @@ func (s *search) isFree(w word, r *reading) bool {
 
 // before returns a word of that value among the few bytes before a position.
 func (s *search) before(at, value int64, big bool) word {
-	for _, place := range [...]struct{ back, width int }{{4, 4}, {2, 2}, {8, 4}, {4, 2}, {12, 4}, {16, 4}} {
-		w := word{at: at - int64(place.back), kind: field{width: place.width, big: big}, value: value}
+	for _, spot := range [...]struct{ back, width int }{{4, 4}, {2, 2}, {8, 4}, {4, 2}, {12, 4}, {16, 4}} {
+		w := word{at: at - int64(spot.back), kind: field{width: spot.width, big: big}, value: value}
 		if s.index.number(w.at, w.kind) == value {
 			return w
 		}

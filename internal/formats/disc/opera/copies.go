@@ -54,7 +54,8 @@ func (c *copyCheck) compare(path string, rec record) {
 		case isDirectory && c.sameDirectory(path, rec.extent, first, address), !isDirectory && c.sameBytes(first, address, rec.size):
 			c.same++
 		case !isDirectory && isRewrittenBySigning(path, rec):
-			c.report.FindIn(files, format.Warning, "copies", "the spare copy in block %d differs from the first, which is usual on a disc that was signed afterwards", address)
+			c.report.FindIn(files, format.Warning, "copies",
+				"the spare copy in block %d differs from the first, which is usual on a disc that was signed afterwards", address)
 		default:
 			c.report.FindIn(files, format.Wrong, "copies", "the copies of %s in blocks %d and %d differ", what, first, address)
 		}
@@ -79,7 +80,8 @@ func (c *copyCheck) sameBytes(first, second, size int64) bool {
 	for at := int64(0); at < size; at += piece {
 		n := min(size-at, piece)
 		c.budget -= n
-		errA, errB := binio.ReadFull(c.src, a[:n], first*c.label.blockSize+at), binio.ReadFull(c.src, b[:n], second*c.label.blockSize+at)
+		errA := binio.ReadFull(c.src, a[:n], first*c.label.blockSize+at)
+		errB := binio.ReadFull(c.src, b[:n], second*c.label.blockSize+at)
 		if errA != nil || errB != nil || !bytes.Equal(a[:n], b[:n]) {
 			return false
 		}

@@ -47,7 +47,8 @@ var Formats = []*format.Format{
 	}),
 	named("ogg", "Ogg sound", media.KindSound, starts("OggS\x00")),
 	sound("mp3", "MP3 sound", mp3.Read, func(src *format.Source) bool {
-		return starts("ID3\x02", "ID3\x03", "ID3\x04")(src) || starts("\xFF\xFB", "\xFF\xFA", "\xFF\xF3", "\xFF\xF2", "\xFF\xE3", "\xFF\xE2")(src) && src.HasEnding(".mp3")
+		return starts("ID3\x02", "ID3\x03", "ID3\x04")(src) ||
+			starts("\xFF\xFB", "\xFF\xFA", "\xFF\xF3", "\xFF\xF2", "\xFF\xE3", "\xFF\xE2")(src) && src.HasEnding(".mp3")
 	}),
 	named("midi", "Standard MIDI file", media.KindSound, starts("MThd\x00\x00\x00\x06")),
 	named("avi", "AVI movie", media.KindMovie, riff("AVI ")),

@@ -237,7 +237,8 @@ func parseNumber(text string) (float64, bool) {
 func evaluate(condition []token, at position, limits fault.Limits) (int32, error) {
 	c := newCompiler(condition, at, Options{Limits: limits}.withDefaults(), new(remarks))
 	c.inDirective = true
-	if c.expression(); c.more() {
+	c.expression()
+	if c.more() {
 		c.unexpected("the end of the condition")
 	}
 	if c.err != nil {

@@ -198,7 +198,8 @@ func (f *file) readCommon(r *binio.Reader, compressed bool) {
 		f.rate = int(rate)
 	}
 	// The codec's name that follows is malformed in the SDK's own files.
-	if f.tag = "NONE"; compressed && r.Remaining() >= 4 {
+	f.tag = "NONE"
+	if compressed && r.Remaining() >= 4 {
 		f.tag = r.Tag("codec")
 	}
 }
@@ -218,7 +219,8 @@ func (f *file) readLoops(tag string, r *binio.Reader) {
 	for range r.Fits(int64(r.U16("markers")), 7) {
 		id, position := r.U16("id"), int64(r.U32("position"))
 		name := r.Padded("name", int64(r.U8("name length")))
-		if r.Align(2); r.Err() == nil {
+		r.Align(2)
+		if r.Err() == nil {
 			f.markers, f.markerByID[id] = append(f.markers, media.Marker{Name: name, Position: position}), position
 		}
 	}

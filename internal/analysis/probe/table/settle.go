@@ -78,9 +78,9 @@ func (s *search) cutsOf(d *draft, valid, clean cut) (cuts []cut) {
 	return cuts
 }
 
-// place settles what the columns leave open: which records there are, where each starts, and what offsets count from.
+// settle decides what the columns leave open: which records there are, where each starts, and what offsets count from.
 // It keeps the best reading and its nearest rival, and reports whether they were worth keeping.
-func (s *search) place(d *draft) bool {
+func (s *search) settle(d *draft) bool {
 	if len(d.sorted) < 2 {
 		return false
 	}
@@ -115,7 +115,8 @@ func (s *search) place(d *draft) bool {
 			}
 			r.name = s.nameWithin(&r, names)
 			for _, base := range s.bases(&r) {
-				if r.base, r.baseFrom, r.baseWord = base.at, base.kind, base.word; !s.weigh(&r, d, witness) {
+				r.base, r.baseFrom, r.baseWord = base.at, base.kind, base.word
+				if !s.weigh(&r, d, witness) {
 					continue
 				}
 				same := r.sameMembers(&best)

@@ -57,7 +57,19 @@ func Main() int {
 	// This is never touched, and halves how often the collector runs on a small heap. More would cost more in page faults than it saves.
 	defer runtime.KeepAlive(make([]byte, 4<<20))
 	a := &app{stdout: os.Stdout, stderr: os.Stderr, met: make(map[string]bool), formats: trowel.Formats}
-	cmd, err := checkBuiltIns(a.root()).ExecuteContextC(ctx)
+	root := checkBuiltIns(a.root())
+	if runtime.GOOS == "windows" {
+		a.suitWindows(root, os.Args[1:])
+	}
+	status := a.execute(ctx, root)
+	if status != exitOK {
+		a.keepWindowOpen()
+	}
+	return status
+}
+
+func (a *app) execute(ctx context.Context, root *cobra.Command) int {
+	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 	case !a.started || errors.Is(err, trowel.ErrOption):

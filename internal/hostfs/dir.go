@@ -69,7 +69,7 @@ func (d *Dir) Close() {
 	if stale, err := takeLock(d.Path(ScratchName + "/" + lockName)); err == nil { // the claim of a killed run
 		stale.release()
 	}
-	d.root.Remove(ScratchName) // only if it is empty
+	os.Remove(d.Path(ScratchName)) // only if it is empty
 	d.root.Close()
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 )
 
 // MemoryLimit is the size past which a Spool moves to a file.
@@ -65,15 +64,6 @@ func (s *Spool) Spill() error {
 	return err
 }
 
-func temporary() (*os.File, error) {
-	file, err := os.CreateTemp("", "trowel-*")
-	if err == nil && runtime.GOOS != "windows" {
-		// With no name it cannot outlive us, even if we are killed.
-		err = os.Remove(file.Name())
-	}
-	return file, err
-}
-
 // Write implements io.Writer.
 func (s *Spool) Write(p []byte) (n int, err error) {
 	if s.pos+int64(len(p)) > MemoryLimit {
@@ -120,9 +110,5 @@ func (s *Spool) Close() error {
 	if file == nil {
 		return nil
 	}
-	err := file.Close()
-	if runtime.GOOS == "windows" {
-		err = errors.Join(err, os.Remove(file.Name()))
-	}
-	return err
+	return file.Close()
 }

@@ -2,19 +2,20 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
-await rm("bundle", { recursive: true, force: true });
-await build({
-  entryPoints: ["src/main.tsx", "src/index.html", "src/icon.svg"],
+const common = {
   loader: { ".html": "copy", ".svg": "copy" },
-  outdir: "bundle",
-  chunkNames: "[name]",
   bundle: true,
-  splitting: true,
   minify: true,
   format: "esm",
   target: "es2022",
   legalComments: "none",
-});
+};
+
+await rm("bundle", { recursive: true, force: true });
+await build({ ...common, entryPoints: ["src/main.tsx", "src/index.html", "src/icon.svg"], outdir: "bundle", chunkNames: "[name]", splitting: true });
+// Only the static page has these. Go embeds no folder whose name starts with an underscore.
+await build({ ...common, entryPoints: ["src/static/start.ts", "src/static/index.html"], outdir: "bundle/_static" });
+await build({ ...common, entryPoints: ["src/static/worker.ts"], outdir: "bundle/_static", format: "iife" });
 
 let notices = "";
 for (const name of ["preact", "@preact/signals", "three"]) {

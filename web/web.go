@@ -1,13 +1,7 @@
 // Package web holds the viewer's page, as `npm run build` bundles it.
 package web
 
-import (
-	"embed"
-	"io/fs"
-)
-
-//go:embed bundle
-var bundle embed.FS
+import "io/fs"
 
 // Files returns the page and what it loads.
 func Files() fs.FS {

@@ -13,13 +13,28 @@ type Disk struct{ root string }
 
 // Locate returns the volume of a path, and the path's name in it.
 func Locate(path string) (disk Disk, name string, err error) {
-	absolute, err := filepath.Abs(path)
+	absolute, err := absoluteAsWritten(path)
 	if err != nil {
 		return Disk{}, "", err
 	}
 	volume := filepath.VolumeName(absolute)
 	name = strings.TrimPrefix(filepath.ToSlash(absolute[len(volume):]), "/")
 	return Disk{volume + string(filepath.Separator)}, cmp.Or(name, "."), nil
+}
+
+// absoluteAsWritten is filepath.Abs for a path that may go on inside an archive, where Windows must neither take
+// "CON" for a device nor drop a name's last dot.
+func absoluteAsWritten(path string) (string, error) {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path), nil
+	}
+	volume := filepath.VolumeName(path)
+	start, rest := volume+".", path[len(volume):]
+	if rest != "" && os.IsPathSeparator(rest[0]) {
+		start = volume + rest[:1]
+	}
+	folder, err := filepath.Abs(start)
+	return filepath.Join(folder, rest), err
 }
 
 // Path returns the absolute path of a name.
@@ -35,7 +50,12 @@ func (d Disk) Open(name string) (fs.File, error) {
 }
 
 // Stat implements fs.StatFS.
-func (d Disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(d.Path(name)) }
+func (d Disk) Stat(name string) (fs.FileInfo, error) {
+	if isDevice := !filepath.IsLocal(filepath.FromSlash(name)); isDevice { // as on Windows is "CON" in any folder
+		return nil, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
+	}
+	return os.Stat(d.Path(name))
+}
 
 // ReadDir implements fs.ReadDirFS.
 func (d Disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(d.Path(name)) }

@@ -1,6 +1,6 @@
-// Release builds the archives of a release, with their checksums:
+// Release builds the archives of a release, with their checksums, and the static page:
 //
-//	go run ./internal/release [-o dist] [OS/ARCH ...]
+//	go run ./internal/release [-o dist] [OS/ARCH ...] [web]
 package main
 
 import (
@@ -12,24 +12,34 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+var everything = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64", "web"}
 
 func main() {
 	log.SetFlags(0)
 	folder := flag.String("o", "dist", "the output `folder`")
 	flag.Parse()
-	if flag.NArg() > 0 {
-		platforms = flag.Args()
+	wanted := flag.Args()
+	if len(wanted) == 0 {
+		wanted = everything
 	}
-	if err := release(*folder); err != nil {
+	var err error
+	if i := slices.Index(wanted, "web"); i >= 0 {
+		wanted = slices.Delete(wanted, i, i+1)
+		err = releaseWeb(filepath.Join(*folder, "web"))
+	}
+	if err == nil && len(wanted) > 0 {
+		err = releaseArchives(*folder, wanted)
+	}
+	if err != nil {
 		log.Fatal("release: ", err)
 	}
 }
 
-func release(folder string) error {
+func releaseArchives(folder string, platforms []string) error {
 	stage, err := os.MkdirTemp("", "trowel-release")
 	if err != nil {
 		return err
@@ -64,9 +74,7 @@ func build(stage, platform string) (name string, archive []byte, err error) {
 		binary, pack, ending = binary+".exe", packZip, ".zip"
 	}
 	defer os.Remove(binary)
-	compile := exec.Command("go", "build", "-buildvcs=true", "-ldflags=-s -w", "-o", binary, "./cmd/trowel")
-	compile.Env, compile.Stderr = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0"), os.Stderr
-	if err := compile.Run(); err != nil {
+	if err := compile(system, arch, "./cmd/trowel", binary); err != nil {
 		return "", nil, err
 	}
 	info, err := buildinfo.ReadFile(binary)
@@ -75,4 +83,10 @@ func build(stage, platform string) (name string, archive []byte, err error) {
 	}
 	archive, err = pack(os.DirFS(stage))
 	return fmt.Sprintf("trowel_%s_%s_%s%s", strings.Trim(info.Main.Version, "()"), system, arch, ending), archive, err
+}
+
+func compile(system, arch, program, binary string) error {
+	cmd := exec.Command("go", "build", "-buildvcs=true", "-ldflags=-s -w", "-o", binary, program)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0"), os.Stderr
+	return cmd.Run()
 }

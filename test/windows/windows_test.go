@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/testkit"
@@ -126,7 +127,12 @@ func (m machine) get(t *testing.T, route string, args ...string) string {
 	defer cmd.Wait()
 	defer cmd.Process.Kill()
 	address := testkit.Must(bufio.NewReader(out).ReadString('\n'))
-	response := testkit.Must(http.Get(strings.TrimSpace(address) + "api/" + route))
+	// Wine sometimes never hands over a connection that comes in just as a program starts to listen.
+	client, request := http.Client{Timeout: 15 * time.Second}, strings.TrimSpace(address)+"api/"+route
+	response, err := client.Get(request)
+	if err != nil {
+		response = testkit.Must(client.Get(request))
+	}
 	defer response.Body.Close()
 	return string(testkit.Must(io.ReadAll(response.Body)))
 }

@@ -31,7 +31,7 @@ func newMachine(t *testing.T) machine {
 	m := machine{filepath.Join(dir, "trowel.exe"), filepath.Join(dir, "prefix"), filepath.Join(dir, "drive")}
 	t.Setenv("WINEPREFIX", m.prefix)
 	t.Setenv("WINEDEBUG", "-all")
-	t.Setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe,winebrowser.exe,rundll32.exe=") // no downloads, menus or browser
+	t.Setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe,winebrowser.exe=") // no downloads, menus or browser
 	t.Setenv("LC_ALL", "C.UTF-8")
 	t.Setenv("DISPLAY", "")
 	t.Cleanup(func() { exec.Command("wineserver", "-k").Run() }) // that of this prefix alone

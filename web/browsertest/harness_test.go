@@ -82,6 +82,9 @@ func run(program string, args ...string) []byte {
 
 // serve starts the viewer on a free port, and returns its address.
 func serve(paths ...string) (*exec.Cmd, string) {
+	if staticTest != nil {
+		return nil, hostStaticPage(staticTest, append([]string{}, paths...))
+	}
 	cmd := exec.Command(binary, append([]string{"serve", "--quiet", "--no-open", "--listen", "127.0.0.1:0"}, paths...)...)
 	cmd.Stderr = os.Stderr
 	out := must(cmd.StdoutPipe())
@@ -90,8 +93,10 @@ func serve(paths ...string) (*exec.Cmd, string) {
 }
 
 func stop(server *exec.Cmd) {
-	server.Process.Kill()
-	server.Wait()
+	if server != nil { // a static page has none
+		server.Process.Kill()
+		server.Wait()
+	}
 }
 
 //go:embed helpers.js
@@ -112,6 +117,7 @@ func newTab(t testing.TB) tab {
 			if err != nil {
 				return
 			}
+			tab{t, ctx}.answerStart(m.Text)
 			if m.Type == "error" || m.Type == chromedp.ConsoleException {
 				t.Errorf("in the console: %s (%s)", m.Text, m.URL)
 			}
@@ -122,8 +128,14 @@ func newTab(t testing.TB) tab {
 		cancel()
 		watcher.Wait()
 	})
-	must(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: helpers}))
-	return tab{t, ctx}
+	b := tab{t, ctx}
+	b.addScript(helpers)
+	return b
+}
+
+// addScript has each page of the tab run a script before its own.
+func (b tab) addScript(source string) {
+	must(chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source}))
 }
 
 // open shows a path of the game in a new tab. Each further argument is a KEY=VALUE of the address.

@@ -1,5 +1,5 @@
 // What the tests' expressions may call. It is loaded into each page before the viewer.
-/* global document, Event, MutationObserver, OffscreenCanvas, AudioBufferSourceNode, requestAnimationFrame, setTimeout */
+/* global addEventListener, console, location, document, Event, MutationObserver, OffscreenCanvas, AudioBufferSourceNode, requestAnimationFrame, setTimeout */
 
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -75,3 +75,7 @@ AudioBufferSourceNode.prototype.start = function (...times) {
   for (const sample of this.buffer.getChannelData(0)) globalThis.heard.push(Math.round(sample * 32768));
   start.apply(this, times);
 };
+
+addEventListener("load", () => {
+  if ($("#start")?.dataset.state === "") console.debug(`waiting for a game at ${location.origin}${location.pathname}`);
+});

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ import (
 
 // Find says how to get ffmpeg if it is not on the PATH.
 func Find() error {
+	if runtime.GOOS == "js" {
+		return errors.New("this needs ffmpeg, which a web page cannot run; use the Trowel program, with ffmpeg installed")
+	}
 	if _, err := exec.LookPath("ffmpeg"); err != nil {
 		return errors.New("ffmpeg is not on the PATH; get it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`, or from https://ffmpeg.org")
 	}

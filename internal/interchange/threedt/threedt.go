@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -22,6 +23,9 @@ var Patience = 20 * time.Second
 
 // Sign has 3dt sign a copy of an image of 2048-byte sectors, and passes that to use.
 func Sign(ctx context.Context, size int64, write func(io.Writer) error, use func(signed *io.SectionReader) error) error {
+	if runtime.GOOS == "js" {
+		return errors.New("signing needs 3dt, which a web page cannot run; use the Trowel program, with 3dt installed")
+	}
 	program, err := exec.LookPath("3dt")
 	if err != nil {
 		return errors.New("3dt, which signs discs, is not on the PATH; get it from https://github.com/trapexit/3dt")

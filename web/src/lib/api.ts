@@ -1,5 +1,6 @@
 // The one way to the Go side. Addresses are relative, so the page works under any path.
 import { signal } from "@preact/signals";
+import { host } from "./host";
 import { plain, setServed, withPlainMessages } from "./messages";
 import { isWithin, parentOf } from "./paths";
 import type { About, Format, Reading } from "./types";
@@ -52,7 +53,7 @@ export function reconnected(): Promise<void> {
   const wait = async (): Promise<void> => {
     for (let pause = 100; ; pause = Math.min(pause * 2, 2000)) {
       await new Promise((resolve) => setTimeout(resolve, pause));
-      const now = await fetch("api/about").then((response) => response.json() as Promise<About>).catch(() => undefined);
+      const now = await host.fetch("api/about").then((response) => response.json() as Promise<About>).catch(() => undefined);
       offline.value = !now;
       if (now && servedID && now.id !== servedID) location.replace(location.pathname);
       else if (now) break;
@@ -93,7 +94,7 @@ function handOver(id: string): Promise<unknown> {
 /** Like fetch, but it outlasts a restart of the Go side, and a refusal becomes an error in the server's words. */
 export async function request(url: string, init: RequestInit = {}): Promise<Response> {
   for (let broken = 0, asked = 0; ; ) {
-    const response = await fetch(url, init).catch(() => undefined);
+    const response = await host.fetch(url, init).catch(() => undefined);
     init.signal?.throwIfAborted();
     if (response?.ok) return response;
     if (!response) {
@@ -127,7 +128,7 @@ export async function* readLines<T>(response: Response, reword = true): AsyncGen
 
 /** Has the browser save what an address of the API gives. */
 export function saveFrom(url: string, name = ""): void {
-  Object.assign(document.createElement("a"), { href: url.replace(/^\//, ""), download: name }).click();
+  host.save(url.replace(/^\//, ""), name);
 }
 
 /** Returns the loss that the server notes beside an answer that is not JSON. */

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { Pending } from "../edit/Pending";
 import { preference, useKeys } from "../lib/hooks";
+import { host } from "../lib/host";
 import { adjust, go, linkTo, route, routeTo } from "../lib/route";
 import { nameOf } from "../lib/words";
 import { IconButton } from "./controls";
@@ -110,6 +111,7 @@ export function Header({ inGallery }: { inGallery: boolean }): JSX.Element {
         <kbd>/</kbd>
       </label>
       <Pending />
+      {host.close && <IconButton icon="folder" label="Open another game" onClick={() => host.close?.()} />}
       <IconButton icon="keys" label="Keyboard" onClick={() => help.current?.showModal()} />
       <IconButton icon={other === "dark" ? "moon" : "sun"} label="Switch theme" onClick={() => (chosenTheme.value = other)} />
       <IconButton icon="panel" label="Side panel" pressed={isShown("panel")} onClick={() => toggle("panel")} />

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { apiURL, getJSON, type Place } from "../lib/api";
 import { useLoad } from "../lib/hooks";
+import { host } from "../lib/host";
 import type { Facts, Kind, Media } from "../lib/types";
 import { Damage, Empty, Spinner } from "../shell/controls";
 import { findings } from "../shell/state";
@@ -27,9 +28,11 @@ function factsOf(media: Media): Facts {
 /** Leaves a file of today that Trowel does not decode to the browser. */
 function AsIs({ place, kind }: { place: Place; kind: Kind }): JSX.Element {
   const [refused, setRefused] = useState(false);
-  const source = { src: apiURL("raw", place), onError: () => setRefused(true) };
-  if (kind === "model") return <ModelView url={source.src} />;
-  if (refused) return <Empty icon={kind} title="This browser cannot show the file">Download it, and open it in another program.</Empty>;
+  const url = apiURL("raw", place);
+  const { value: src, error } = useLoad(url, (signal) => host.source(url, signal));
+  const source = { src, onError: () => setRefused(true) };
+  if (kind === "model") return <ModelView url={url} />;
+  if (refused || error) return <Empty icon={kind} title="This browser cannot show the file">Download it, and open it in another program.</Empty>;
   return (
     <div class="stage as-is">
       {kind === "image" ? <img {...source} alt="" /> : kind === "sound" ? <audio {...source} controls /> : <video {...source} controls />}

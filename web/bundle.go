@@ -1,0 +1,8 @@
+//go:build !js
+
+package web
+
+import "embed"
+
+//go:embed bundle
+var bundle embed.FS

@@ -19,3 +19,14 @@ func TestAMistakeInJSONIsToldByItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyThatIsGivenTwiceIsRefused(t *testing.T) {
+	var into any
+	if err := StrictJSON(`[{"x": "x", "in": {"x": ["x", "x"]}}, {"x": 2}]`, &into); err != nil {
+		t.Errorf("one key in several objects gives %v", err)
+	}
+	err := StrictJSON("[{}, {\"x\": 1,\n\"y\": [{}],\n\"x\": 2}]", &into)
+	if err == nil || !strings.Contains(err.Error(), `line 3: the key "x" is given twice`) {
+		t.Errorf("a repeated key gives %v", err)
+	}
+}

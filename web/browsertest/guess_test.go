@@ -24,3 +24,11 @@ func TestGuessesInAnAcceptedArchive(t *testing.T) {
 	b.click(".guess[value=pixels]")
 	b.see(`count("canvas") > 20000`, true)
 }
+
+func TestAGuessShowsInALowWindow(t *testing.T) {
+	b := open(t, "own/sheet.dat")
+	b.click(".guess[value=pixels]")
+	b.see(`count("canvas") > 20000`, true)
+	b.resize(360, 400)
+	b.see(`$("canvas").width <= 360 && count("canvas") > 5000`, true)
+}

@@ -143,7 +143,7 @@ export function PictureView({ place, picture }: { place: Place; picture: Picture
   tiles.onChange = () => setArrivals((n) => n + 1);
   useLayoutEffect(() => {
     const context = canvas.current?.getContext("2d");
-    const paint = size.width > 0 ? tiles.prepare(reel.current, camera, size) : undefined;
+    const paint = size.width > 0 && size.height > 0 ? tiles.prepare(reel.current, camera, size) : undefined;
     waiting.current = !paint;
     if (!context || !paint) return;
     if (context.canvas.width !== size.width || context.canvas.height !== size.height) Object.assign(context.canvas, size);

@@ -3,27 +3,15 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { apiURL, getJSON, type Place } from "../lib/api";
 import { useLoad } from "../lib/hooks";
 import { host } from "../lib/host";
-import type { Facts, Kind, Media } from "../lib/types";
+import type { Kind, Media } from "../lib/types";
 import { Damage, Empty, Spinner } from "../shell/controls";
 import { findings } from "../shell/state";
+import { factsOf } from "./facts";
 import { ModelView } from "./Model";
 import { MovieView } from "./Movie";
 import { PictureView } from "./Picture";
 import { SoundView } from "./Sound";
 import { TableView, TextView } from "./Text";
-
-function factsOf(media: Media): Facts {
-  switch (media.kind) {
-    case "image":
-      return { width: media.bounds.width, height: media.bounds.height };
-    case "sound":
-      return { rate: media.rate, channels: media.channels, seconds: Number((media.length / media.rate).toFixed(3)) };
-    case "movie":
-      return { width: media.width, height: media.height, frames: media.times.length };
-    default:
-      return {};
-  }
-}
 
 /** Leaves a file of today that Trowel does not decode to the browser. */
 function AsIs({ place, kind }: { place: Place; kind: Kind }): JSX.Element {

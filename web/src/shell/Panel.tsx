@@ -26,7 +26,7 @@ interface Summary {
 function summarize(node: NodeInfo): Summary {
   const found = findings.value;
   const facts = { ...node.facts, ...found?.facts };
-  const first = ["width", "height", "frames", "seconds"].filter((key) => key in facts);
+  const first = ["width", "height", "frames", "seconds", "rate", "channels"].filter((key) => key in facts);
   return {
     facts: [...new Set([...first, ...Object.keys(facts)])].map((key): [string, string] => [key, factText(facts[key])]).filter(([, text]) => text !== ""),
     warnings: [...new Set([...(node.warnings ?? []), ...(found?.warnings ?? [])])],

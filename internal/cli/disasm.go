@@ -31,14 +31,14 @@ system calls, strings and cross-references named.`,
 			if err != nil {
 				return err
 			}
-			lines, workers := listing.Assembly, a.workers
+			lines := listing.Assembly
 			if list {
 				lines = func(trowel.Block) []trowel.Line { return nil }
 			} else if pseudo {
-				lines, workers = listing.Pseudocode, 1 // functions share a budget of work, so their order matters
+				lines = listing.Pseudocode
 			}
 			defer a.buffered()()
-			return inOrder(ctx, workers, blocks, func(b trowel.Block) listedBlock { return listedBlock{b, lines(b)} },
+			return inOrder(ctx, a.workers, blocks, func(b trowel.Block) listedBlock { return listedBlock{b, lines(b)} },
 				func(b listedBlock) error {
 					switch {
 					case a.json:

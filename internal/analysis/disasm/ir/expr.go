@@ -95,36 +95,63 @@ type Expr struct {
 	Args  []*Expr
 }
 
-// Number returns a constant.
-func Number(n uint32) *Expr { return &Expr{Op: Const, Value: n} }
-
-// Pointer returns an address in the program.
-func Pointer(at uint32) *Expr { return &Expr{Op: Address, Value: at} }
-
-// Expr returns the variable's value.
-func (v Var) Expr() *Expr {
-	if v >= 0 && int(v) < len(variables) {
-		return &variables[v]
+// Leaf returns an expression that IsLeaf.
+func Leaf(op Op, value uint32) *Expr {
+	if place := value + leafRange; place < 2*leafRange {
+		return &leaves[op][place]
 	}
-	return &Expr{Op: Variable, Value: uint32(v)}
+	return &Expr{Op: op, Value: value}
 }
 
-// variables are made once, since they are the commonest expressions.
-var variables = func() (all [2 * Registers]Expr) {
-	for v := range all {
-		all[v] = Expr{Op: Variable, Value: uint32(v)}
+const leafRange = 256
+
+// leaves are made once for the values near zero, since they are the commonest expressions.
+var leaves = new([Service + 1][2 * leafRange]Expr)
+
+func init() {
+	for op := range leaves {
+		for place := range leaves[op] {
+			leaves[op][place].Op, leaves[op][place].Value = Op(op), uint32(place-leafRange)
+		}
 	}
-	return all
-}()
+}
+
+// Number returns a constant.
+func Number(n uint32) *Expr { return Leaf(Const, n) }
+
+// Pointer returns an address in the program.
+func Pointer(at uint32) *Expr { return Leaf(Address, at) }
+
+// Expr returns the variable's value.
+func (v Var) Expr() *Expr { return Leaf(Variable, uint32(v)) }
 
 // Initial returns the variable's value at the function's entry.
-func (v Var) Initial() *Expr { return &Expr{Op: Initial, Value: uint32(v)} }
+func (v Var) Initial() *Expr { return Leaf(Initial, uint32(v)) }
 
 // Memory returns the content of an address.
-func Memory(t Type, address *Expr) *Expr { return &Expr{Op: Load, Type: t, Args: []*Expr{address}} }
+func Memory(t Type, address *Expr) *Expr { return (&Expr{Op: Load, Type: t}).WithArgs(address) }
 
 // Named returns an Intrinsic, an Action or an Asm.
 func Named(op Op, name string, args ...*Expr) *Expr { return &Expr{Op: op, Name: name, Args: args} }
+
+// WithArgs returns e with other operands, not simplified. One or two of them share its allocation.
+func (e *Expr) WithArgs(args ...*Expr) *Expr {
+	if len(args) == 0 || len(args) > 2 {
+		return &Expr{e.Op, e.Type, e.Value, e.Name, append([]*Expr(nil), args...)}
+	}
+	both := &struct {
+		Expr
+		args [2]*Expr
+	}{Expr{Op: e.Op, Type: e.Type, Value: e.Value, Name: e.Name}, [2]*Expr{args[0], args[len(args)-1]}}
+	both.Args = both.args[:len(args):len(args)]
+	return &both.Expr
+}
+
+// IsLeaf reports whether e is nothing but its Op and its Value.
+func (e *Expr) IsLeaf() bool { return e.Op <= Service }
+
+// IsNamed reports whether e has a Name.
+func (e *Expr) IsNamed() bool { return e.Op == Intrinsic || e.Op == Action || e.Op == Asm }
 
 // Var returns the variable of a Variable or an Initial.
 func (e *Expr) Var() Var { return Var(e.Value) }
@@ -164,26 +191,38 @@ func (e *Expr) Count(test func(*Expr) bool) (n int) {
 	return n
 }
 
+// Any reports whether a part of e passes a test.
+func (e *Expr) Any(test func(*Expr) bool) bool {
+	if test(e) {
+		return true
+	}
+	for _, arg := range e.Args {
+		if arg.Any(test) {
+			return true
+		}
+	}
+	return false
+}
+
 // Map rewrites e from its leaves up, and simplifies what changed.
 func (e *Expr) Map(change func(*Expr) *Expr) *Expr {
 	if e == nil {
 		return nil
 	}
-	var args []*Expr
-	for i, arg := range e.Args {
-		if mapped := arg.Map(change); mapped != arg {
-			if args == nil {
-				args = slices.Clone(e.Args)
-			}
-			args[i] = mapped
-		}
-	}
-	if args == nil {
+	if len(e.Args) == 0 {
 		return change(e)
 	}
-	changed := &Expr{e.Op, e.Type, e.Value, e.Name, args}
-	if simple := simplify(changed); simple != changed {
-		return simple
+	args, same := make([]*Expr, 0, 4), true
+	for _, arg := range e.Args {
+		mapped := arg.Map(change)
+		args, same = append(args, mapped), same && mapped == arg
+	}
+	if same {
+		return change(e)
+	}
+	changed, simplified := e.simplifiedWith(args)
+	if simplified {
+		return changed
 	}
 	return change(changed)
 }
@@ -210,12 +249,19 @@ func (in *Instruction) Set(v Var, value *Expr) { in.Do(value, v) }
 
 // Do adds a statement that fills any number of variables.
 func (in *Instruction) Do(value *Expr, vars ...Var) {
-	in.Stmts = append(in.Stmts, Stmt{Vars: vars, Value: value})
+	in.add(Stmt{Vars: vars, Value: value})
 }
 
 // Store adds a store.
 func (in *Instruction) Store(t Type, address, value *Expr) {
-	in.Stmts = append(in.Stmts, Stmt{Place: Memory(t, address), Value: value})
+	in.add(Stmt{Place: Memory(t, address), Value: value})
+}
+
+func (in *Instruction) add(s Stmt) {
+	if len(in.Stmts) == 1 { // one that has two sets flags or moves many registers, and has many more
+		in.Stmts = append(make([]Stmt, 0, 8), in.Stmts...)
+	}
+	in.Stmts = append(in.Stmts, s)
 }
 
 // A Convention is how a processor's functions call each other.

@@ -3,7 +3,23 @@ package ir
 import "math/bits"
 
 // New returns an operation in its simplest form.
-func New(op Op, args ...*Expr) *Expr { return simplify(&Expr{Op: op, Args: args}) }
+func New(op Op, args ...*Expr) *Expr {
+	e, _ := (&Expr{Op: op}).simplifiedWith(args)
+	return e
+}
+
+// simplifiedWith returns e with other operands in its simplest form, and reports whether that is another form.
+func (e *Expr) simplifiedWith(args []*Expr) (*Expr, bool) {
+	if e.Op >= Add && e.Op <= Sar || e.Op.Compares() { // these mostly come to something else, so nothing is made in vain
+		if simple := simplifyBinary(e.Op, args[0], args[1]); simple != nil {
+			return simple, true
+		}
+		return e.WithArgs(args...), false
+	}
+	plain := e.WithArgs(args...)
+	simple := simplify(plain)
+	return simple, simple != plain
+}
 
 // With returns an operation on e and a constant.
 func (e *Expr) With(op Op, n uint32) *Expr { return New(op, e, Number(n)) }
@@ -19,7 +35,8 @@ func (op Op) Compares() bool { return op >= Eq && op <= LeU }
 // IsTruth reports whether e can only be 0 or 1 because of its operation.
 func (e *Expr) IsTruth() bool { return e.Op >= Eq && e.Op <= OrElse }
 
-var mirrored = map[Op]Op{Add: Add, Mul: Mul, And: And, Or: Or, Xor: Xor, Eq: Eq, Ne: Ne,
+// mirrored gives the operation that does the same with its operands swapped, or 0.
+var mirrored = [...]Op{Add: Add, Mul: Mul, And: And, Or: Or, Xor: Xor, Eq: Eq, Ne: Ne,
 	Lt: Gt, Gt: Lt, Le: Ge, Ge: Le, LtU: GtU, GtU: LtU, LeU: GeU, GeU: LeU}
 
 func truth(b bool) uint32 {
@@ -86,7 +103,7 @@ func (e *Expr) possibleBits() uint32 {
 }
 
 // Pure reports whether e can be left out or repeated.
-func (e *Expr) Pure() bool { return e.Count((*Expr).Acts) == 0 }
+func (e *Expr) Pure() bool { return !e.Any((*Expr).Acts) }
 
 // simplify returns e itself if it knows nothing simpler. It never drops an operand that acts.
 func simplify(e *Expr) *Expr {
@@ -115,8 +132,6 @@ func simplify(e *Expr) *Expr {
 		return New(IsZero, a)
 	case e.Op == OrElse && (a.Op == FloatLt || a.Op == FloatGt) && e.Args[1].Equal(&Expr{Op: FloatEq, Args: a.Args}) && a.Pure():
 		return New(a.Op+FloatLe-FloatLt, a.Args...)
-	case e.Op >= Add && e.Op <= Sar || e.Op.Compares():
-		return simplifyBinary(e, a, e.Args[1])
 	}
 	return e
 }
@@ -137,18 +152,16 @@ func opposite(e *Expr) *Expr {
 	return e
 }
 
-func simplifyBinary(e, a, b *Expr) *Expr {
-	op := e.Op
+// simplifyBinary returns nil if it knows nothing simpler than op(a, b).
+func simplifyBinary(op Op, a, b *Expr) *Expr {
 	placed := func(e *Expr) bool { return e.Op == Address || e.Op == Frame }
 	offset := func(e *Expr) bool { return e.Op == Add && (e.Args[1].Op == Const || placed(e.Args[1])) }
-	if other, ok := mirrored[op]; ok && b.Op != Const && (a.Op == Const || op == Add && placed(a) && !placed(b)) {
+	if other := mirrored[op]; other != 0 && b.Op != Const && (a.Op == Const || op == Add && placed(a) && !placed(b)) {
 		return New(other, b, a)
 	}
 	switch {
 	case b.Op == Const:
-		if simple := withConstant(op, a, b.Value); simple != nil {
-			return simple
-		}
+		return withConstant(op, a, b.Value)
 	case op == Add && placed(b) && a.Op == Add && a.Args[1].Op == Const:
 		return New(Add, a.Args[0], New(Add, b, a.Args[1]))
 	case op == Add && !placed(b) && offset(a):
@@ -166,7 +179,7 @@ func simplifyBinary(e, a, b *Expr) *Expr {
 	case (op == And || op == Or) && a.Equal(b) && a.Pure():
 		return a
 	}
-	return e
+	return nil
 }
 
 // multiple splits e into a value and a constant factor.
@@ -192,7 +205,7 @@ func withConstant(op Op, a *Expr, n uint32) *Expr {
 	case n == 0 && (op == Add || op >= Or && op <= Sar), n == 1 && op == Mul, op == And && a.possibleBits()&^n == 0:
 		return a
 	case op == Add && (a.Op == Address || a.Op == Frame):
-		return &Expr{Op: a.Op, Value: a.Value + n}
+		return Leaf(a.Op, a.Value+n)
 	case op == Add && a.Op == Add && a.Args[1].Op <= Frame:
 		return New(Add, a.Args[0], a.Args[1].With(Add, n))
 	case n == 0 && (op == And || op == Mul) && a.Pure():

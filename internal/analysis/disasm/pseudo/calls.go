@@ -28,10 +28,10 @@ type routine struct {
 type site struct {
 	callee  *routine
 	stack   *ir.Expr
-	words   []*ir.Expr // what is known of the argument registers
-	guessed set        // the arguments of an open callee
-	ready   set        // the registers that were filled for it
-	junk    set        // those that surely were not
+	words   [3]*ir.Expr // what is known of the first argument registers
+	guessed set         // the arguments of an open callee
+	ready   set         // the registers that were filled for it
+	junk    set         // those that surely were not
 	open    bool
 }
 
@@ -78,31 +78,34 @@ func (f *function) call(s *stmt) bool {
 	} else if target.Op == ir.Address {
 		symbol = f.Symbol(target.Value)
 	}
-	callee := f.declare(symbol)
+	var callee *routine
 	if own := f.functions[target.Value]; own != nil && target.Op == ir.Address {
 		own.analyse() // unless that is under way, and the convention has to do
 		callee = own.routine
+	} else if callee = f.foreign[symbol]; callee == nil {
+		callee = f.declare(symbol)
+		f.foreign[symbol] = callee
 	}
 	changes := callee.changes.clone()
 	if changes.add(f.Link); target.Op == ir.Service { // the processor keeps these aside
 		changes.remove(append(ir.Span(f.Flag, f.EndOfFlags-1), f.Link)...)
 	}
-	s.Vars, s.Value = slices.Collect(changes.all()), &ir.Expr{Op: ir.Invoke, Value: uint32(len(f.sites)), Args: s.Value.Args}
+	s.Vars, s.Value = changes.list(), &ir.Expr{Op: ir.Invoke, Value: uint32(len(f.sites)), Args: s.Value.Args}
 	f.sites = append(f.sites, &site{callee: callee})
 	f.sites[s.Value.Value].guessed.add(f.Words...) // until there is a better guess
 	return callee.comesBack
 }
 
 func (f *function) observe(s *site, known values) {
-	s.stack, s.words = known[f.Stack], s.words[:0]
-	for _, v := range f.Words {
-		s.words = append(s.words, known[v])
+	s.stack = known[f.Stack]
+	for i := range s.words {
+		s.words[i] = known[f.Words[i]]
 	}
 }
 
 // order lists places as a signature would: those that are declared, the words without gaps, and the rest.
 func (d *Decompiler) order(places set, declared []ir.Var) []ir.Var {
-	list, words := slices.Clone(declared), 0
+	list, words := append(make([]ir.Var, 0, len(d.Words)), declared...), 0
 	for n := range len(d.Words) + mostStackWords {
 		if places.has(d.word(n)) {
 			words = n + 1
@@ -124,7 +127,7 @@ func (d *Decompiler) order(places set, declared []ir.Var) []ir.Var {
 
 // results lists the registers that a function returns.
 func (f *function) results() []ir.Var {
-	list := slices.Collect(f.outputs.all())
+	list := f.outputs.list()
 	if i := slices.Index(list, f.Words[0]); i > 0 {
 		list[0], list[i] = list[i], list[0]
 	}
@@ -151,6 +154,7 @@ func (f *function) arguments(s *site) (places []ir.Var, values []*ir.Expr) {
 		wanted.remove(v)
 	}
 	places = f.order(wanted, s.callee.parameters)
+	values = make([]*ir.Expr, 0, len(places))
 	for _, place := range places {
 		if wanted.has(place) || s.ready.has(place) {
 			values = append(values, f.passed(s, place))
@@ -186,7 +190,7 @@ func settle(all []*function) {
 	var queue []*function
 	push := func(functions ...*function) {
 		for _, f := range functions {
-			if f.blocks != nil && !queued[f] {
+			if f.packed != nil && !queued[f] {
 				queue, queued[f] = append(queue, f), true
 			}
 		}
@@ -199,6 +203,8 @@ func settle(all []*function) {
 	for push(all...); len(queue) > 0; queue = queue[1:] {
 		f := queue[0]
 		queued[f] = false
+		giveBack := f.borrowRoom()
+		f.blocks = f.room.unpack(f.packed)
 		after := f.liveness()
 		if f.noteInputs(after) {
 			push(callers[f.routine]...)
@@ -215,6 +221,7 @@ func settle(all []*function) {
 				}
 			}
 		})
+		giveBack()
 	}
 }
 
@@ -237,7 +244,10 @@ func (f *function) spellOutCalls() []Call {
 		}
 	})
 	for _, b := range f.blocks {
-		var spelled []stmt
+		if !slices.ContainsFunc(b.stmts, func(s stmt) bool { return s.Value.Op == ir.Invoke }) && b.ending != returns {
+			continue
+		}
+		spelled := f.room.stmts.take(len(b.stmts))[:0]
 		for i, s := range b.stmts {
 			if s.Value.Op == ir.Invoke {
 				call := &calls[s.Value.Value]

@@ -26,7 +26,17 @@ func (f *function) tidyFlow() {
 	}
 	f.sort()
 	for _, b := range f.blocks {
-		for b.ending == jumps && len(b.next[0].preds) == 1 && b.next[0] != b {
+		joins := func(last *block) bool {
+			return last.ending == jumps && len(last.next[0].preds) == 1 && last.next[0] != b
+		}
+		added := 0
+		for last := b; joins(last); last = last.next[0] {
+			added += len(last.next[0].body())
+		}
+		if added > 0 {
+			b.stmts = append(f.room.stmts.take(len(b.stmts) + added)[:0], b.stmts...)
+		}
+		for joins(b) {
 			n := b.next[0]
 			b.stmts, b.ending, b.next, b.keys = append(b.body(), n.stmts...), n.ending, n.next, n.keys
 			n.ending, n.next = stops, nil

@@ -16,7 +16,8 @@ const (
 
 // A frame says which words of the stack have become variables. The others stay memory.
 type frame struct {
-	slots      map[int32]ir.Var // by offset from the stack pointer at the entry
+	slots      map[int32]ir.Var // the function's own, by offset from the stack pointer at the entry
+	stackWords set              // those of the arguments on the stack
 	saves      set              // the slots that only keep the caller's registers
 	lost       bool             // control runs into data
 	spelledOut bool             // calls and returns name their values
@@ -115,11 +116,12 @@ func (f *function) findSlots() {
 		}
 	}
 	f.slots = map[int32]ir.Var{}
-	entry := &block{}
+	entry, count := &block{}, 0
 	for i := range ir.Var(mostStackWords) {
 		at := f.StackArguments + 4*int32(i)
 		if u := v.uses[at]; !exposed[region(at)] && (u == nil || !u.partly) {
-			f.slots[at] = FirstStackArgument + i
+			f.stackWords.add(FirstStackArgument + i)
+			count++
 		} else if u != nil {
 			entry.add(f.address, ir.Stmt{Place: ir.Memory(ir.Word, &ir.Expr{Op: ir.Frame, Value: uint32(at)}), Value: (FirstStackArgument + i).Initial()})
 		}
@@ -128,7 +130,7 @@ func (f *function) findSlots() {
 		u := v.uses[at]
 		_, save := slices.BinarySearch(v.saves, at)
 		hidden := !exposed[region(at)] || !u.loaded && at < v.escapes[0] // the latter can only be arguments of calls
-		if save || at < f.StackArguments && u.stored && !u.partly && hidden && len(f.slots) < mostSlots {
+		if save || at < f.StackArguments && u.stored && !u.partly && hidden && count+len(f.slots) < mostSlots {
 			if f.slots[at] = ir.Var(f.vars); save {
 				f.saves.add(ir.Var(f.vars))
 			}
@@ -153,10 +155,15 @@ func (f *function) findSlots() {
 }
 
 func (f *function) promote(e *ir.Expr) *ir.Expr {
-	if e.Op == ir.Load && e.Args[0].Op == ir.Frame && e.Type.Size() == 4 {
-		if slot, ok := f.slots[int32(e.Args[0].Value)]; ok {
-			return slot.Expr()
-		}
+	if e.Op != ir.Load || e.Args[0].Op != ir.Frame || e.Type.Size() != 4 {
+		return e
+	}
+	at := int32(e.Args[0].Value)
+	if slot, ok := f.slots[at]; ok {
+		return slot.Expr()
+	}
+	if n := at - f.StackArguments; n%4 == 0 && f.stackWords.has(FirstStackArgument+ir.Var(n/4)) {
+		return (FirstStackArgument + ir.Var(n/4)).Expr()
 	}
 	return e
 }

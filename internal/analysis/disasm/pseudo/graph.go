@@ -10,8 +10,8 @@ import (
 type stmt struct {
 	ir.Stmt
 	at    uint32
-	reads []ir.Var // as it was lifted, before constants took their place
-	keep  bool     // although nothing reads its variable
+	keep  bool                      // although nothing reads its variable
+	reads [ir.Registers / 64]uint64 // the set of registers as it was lifted, before constants took their place
 }
 
 // An ending is how a block ends.
@@ -34,6 +34,7 @@ type block struct {
 	next, preds []*block
 	keys        []*ir.Expr
 	index       int
+	sorted      int // the last sorting that reached it
 }
 
 var nothing = &ir.Expr{Op: ir.Tuple}
@@ -46,7 +47,7 @@ func (b *block) add(at uint32, s ir.Stmt) {
 	added := stmt{Stmt: s, at: at}
 	added.walk(func(e *ir.Expr) {
 		if e.Op == ir.Variable {
-			added.reads = append(added.reads, e.Var())
+			added.reads[e.Value/64] |= 1 << (e.Value % 64)
 		}
 	})
 	b.stmts = append(b.stmts, added)
@@ -91,34 +92,44 @@ type point struct {
 
 // build reports whether the function is within the limits.
 func (f *function) build() bool {
-	b := builder{function: f, lifted: map[uint32]*ir.Instruction{}, made: map[point]*block{}}
+	b := &f.room.builder
+	b.start(f)
 	f.sites = nil
 	entry := &block{at: f.address}
 	entry.end(f.address, jumps, nothing, b.reach(f.address, nil))
-	for len(b.pending) > 0 {
+	for i := 0; i < len(b.pending); i++ {
 		if f.budget--; f.budget < 0 || len(b.lifted) > MostInstructions {
 			return false
 		}
-		p := b.pending[0]
-		b.pending = b.pending[1:]
-		b.fill(b.made[p], p)
+		b.fill(b.made[b.pending[i]], b.pending[i])
 	}
 	f.blocks = []*block{entry}
 	f.tidyFlow()
 	return true
 }
 
+func (b *builder) start(f *function) {
+	const small = 256 // clearing a map takes as long as the most that it ever held
+	if b.made == nil || len(b.made) > small || len(b.lifted) > small {
+		b.lifted, b.made = map[uint32]*ir.Instruction{}, map[point]*block{}
+	}
+	clear(b.lifted)
+	clear(b.made)
+	b.function, b.pending = f, b.pending[:0]
+}
+
 // lift returns nil where the function has no instruction.
 func (b *builder) lift(at uint32) *ir.Instruction {
-	if b.lifted[at] == nil && b.IsCode(at) && (at == b.address || b.functions[at] == nil || slices.Contains(b.shared, at)) {
+	in := b.lifted[at]
+	if in == nil && b.IsCode(at) && (at == b.address || b.functions[at] == nil || slices.Contains(b.shared, at)) {
 		callee := ""
 		if step := b.decoder.Step(at); step.Flow == ir.Call || step.Flow == ir.Jump {
 			callee = b.Symbol(step.Target).Name
 		}
-		lifted := b.decoder.Lift(at, callee)
-		b.lifted[at] = &lifted
+		in = new(b.decoder.Lift(at, callee))
+		b.lifted[at] = in
 	}
-	return b.lifted[at]
+	return in
 }
 
 // reach returns the block for an address. It passes the guards that a truth decides, so a run of them becomes one if.
@@ -146,10 +157,13 @@ func opposite(guard *ir.Expr) *ir.Expr {
 }
 
 func (b *builder) block(p point) *block {
-	if b.made[p] == nil {
-		b.made[p], b.pending = &block{at: p.at}, append(b.pending, p)
+	made := b.made[p]
+	if made == nil {
+		made = &b.room.blocks.take(1)[0]
+		*made = block{at: p.at, preds: made.preds[:0]}
+		b.made[p], b.pending = made, append(b.pending, p)
 	}
-	return b.made[p]
+	return made
 }
 
 func (b *builder) fill(into *block, p point) {
@@ -164,6 +178,7 @@ func (b *builder) fill(into *block, p point) {
 		b.lost = true
 		return
 	case in.Guard != nil && !p.passed:
+		into.stmts = b.room.stmts.take(len(in.Before) + 1)[:0]
 		for _, s := range in.Before {
 			into.add(at, s)
 		}
@@ -171,7 +186,7 @@ func (b *builder) fill(into *block, p point) {
 		return
 	}
 	truth := in.Guard
-	into.stmts = make([]stmt, 0, len(in.Stmts)+1)
+	into.stmts = b.room.stmts.take(len(in.Stmts) + 1)[:0]
 	for _, s := range in.Stmts {
 		if into.add(at, s); s.Value.Op == ir.Invoke && !b.call(into.last()) {
 			into.end(at, stops, nothing)
@@ -197,30 +212,36 @@ func (b *builder) fill(into *block, p point) {
 }
 
 func mentions(e *ir.Expr, vars []ir.Var) bool {
-	return len(vars) > 0 && e.Count(func(part *ir.Expr) bool { return part.Op == ir.Variable && slices.Contains(vars, part.Var()) }) > 0
+	return len(vars) > 0 && e.Any(func(part *ir.Expr) bool { return part.Op == ir.Variable && slices.Contains(vars, part.Var()) })
 }
 
 // sort finds the blocks that can be reached and their predecessors. Where it may, it keeps the order of their addresses.
 func (f *function) sort() {
-	var order []*block
-	seen := make(map[*block]bool, len(f.blocks))
-	var visit func(*block)
-	visit = func(b *block) {
-		seen[b], b.preds = true, nil
-		next := b.next
-		if len(next) > 1 {
-			next = slices.SortedStableFunc(slices.Values(next), func(x, y *block) int { return int(y.at) - int(x.at) })
-		}
-		for _, n := range next {
-			if !seen[n] {
-				visit(n)
-			}
-		}
-		order = append(order, b)
+	f.sorts++
+	f.blocks = f.postorder(f.blocks[:0], f.blocks[0])
+	slices.Reverse(f.blocks)
+	link(f.blocks)
+}
+
+// postorder appends the blocks that this sorting has not reached yet.
+func (f *function) postorder(order []*block, b *block) []*block {
+	b.sorted, b.preds = f.sorts, b.preds[:0]
+	next := b.next
+	if len(next) > 1 {
+		next = append(make([]*block, 0, 2), next...)
+		slices.SortStableFunc(next, func(x, y *block) int { return int(y.at) - int(x.at) })
 	}
-	visit(f.blocks[0])
-	slices.Reverse(order)
-	for i, b := range order {
+	for _, n := range next {
+		if n.sorted != f.sorts {
+			order = f.postorder(order, n)
+		}
+	}
+	return append(order, b)
+}
+
+// link numbers blocks that have no predecessors yet, and gives them those.
+func link(blocks []*block) {
+	for i, b := range blocks {
 		b.index = i
 		for _, n := range b.next {
 			if len(n.preds) == 0 || n.preds[len(n.preds)-1] != b {
@@ -228,47 +249,34 @@ func (f *function) sort() {
 			}
 		}
 	}
-	f.blocks = order
 }
 
-func (f *function) clone() *function {
-	copied := *f
-	copied.blocks = make([]*block, len(f.blocks))
-	for i, b := range f.blocks {
-		copied.blocks[i] = &block{at: b.at, stmts: slices.Clone(b.stmts), ending: b.ending, keys: b.keys}
-	}
-	for i, b := range f.blocks {
-		for _, n := range b.next {
-			copied.blocks[i].next = append(copied.blocks[i].next, copied.blocks[n.index])
-		}
-	}
-	copied.sort()
-	return &copied
-}
-
-// forward solves a problem that flows with control. step changes a state, and meet reports whether it changed its first.
-// It returns the state at the start of each block.
-func forward[S any](blocks []*block, start S, clone func(S) S, step func(S, *stmt), meet func(into, from S) bool) []S {
-	states, seen, stale := make([]S, len(blocks)), make([]bool, len(blocks)), make([]bool, len(blocks))
-	states[0], seen[0], stale[0] = start, true, true
+// forward solves a problem that flows with control. There is a state for the start of each block, of which the first
+// is given and the others are found, and one more to work in. step changes a state, and meet reports whether it changed its first.
+func forward[S any](blocks []*block, states []S, assign func(to, from S), step func(S, *stmt), meet func(into, from S) bool) {
+	seen, stale := make([]bool, len(blocks)), make([]bool, len(blocks))
+	seen[0], stale[0] = true, true
+	state := states[len(blocks)]
 	for slices.Contains(stale, true) {
 		for i, b := range blocks {
 			if !stale[i] {
 				continue
 			}
-			state := clone(states[i])
+			if stale[i] = false; len(b.next) == 0 {
+				continue
+			}
+			assign(state, states[i])
 			for j := range b.stmts {
 				step(state, &b.stmts[j])
 			}
-			stale[i] = false
 			for _, n := range b.next {
 				if !seen[n.index] {
-					states[n.index], seen[n.index], stale[n.index] = clone(state), true, true
+					assign(states[n.index], state)
+					seen[n.index], stale[n.index] = true, true
 				} else if meet(states[n.index], state) {
 					stale[n.index] = true
 				}
 			}
 		}
 	}
-	return states
 }

@@ -23,16 +23,15 @@ type filling struct {
 	original set // it holds what the caller left
 }
 
-func (s *filling) sets() []*set {
-	return []*set{&s.valid, &s.untouched, &s.written, &s.unread, &s.used, &s.spoiled, &s.original}
+func (s *filling) sets() [7]*set {
+	return [...]*set{&s.valid, &s.untouched, &s.written, &s.unread, &s.used, &s.spoiled, &s.original}
 }
 
-func (s *filling) clone() *filling {
-	copied := *s
-	for _, own := range copied.sets() {
-		*own = own.clone()
+func (s *filling) copy(from *filling) {
+	others := from.sets()
+	for i, own := range s.sets() {
+		own.copy(*others[i])
 	}
-	return &copied
 }
 
 func (s *filling) meet(from *filling) (changed bool) {
@@ -50,7 +49,7 @@ func (s *filling) meet(from *filling) (changed bool) {
 func (f *function) fill(state *filling, s *stmt) {
 	if state.original.remove(s.Vars...); s.Value.Op == ir.Invoke {
 		callee := f.sites[s.Value.Value].callee
-		*state = filling{valid: callee.gives.clone(), written: callee.gives.clone(), spoiled: state.spoiled, original: state.original}
+		state.copy(&filling{valid: callee.gives, written: callee.gives, spoiled: state.spoiled, original: state.original})
 		for _, v := range s.Vars {
 			if state.spoiled.remove(v); !callee.defines.has(v) {
 				state.spoiled.add(v)
@@ -58,8 +57,8 @@ func (f *function) fill(state *filling, s *stmt) {
 		}
 		return
 	}
-	state.unread.remove(s.reads...)
-	state.used.add(s.reads...)
+	state.unread.drop(s.reads[:])
+	state.used.join(s.reads[:])
 	state.used.remove(s.Vars...)
 	state.untouched.remove(s.Vars...)
 	state.spoiled.remove(s.Vars...)
@@ -71,13 +70,18 @@ func (f *function) fill(state *filling, s *stmt) {
 // guess decides the arguments of calls whose callee does not tell them, and whether the function has a result.
 // In doubt it takes one too many, which does no harm.
 func (f *function) guess() {
-	start := &filling{written: f.inputs.clone(), valid: f.inputs.clone()}
+	room := f.room
+	for len(room.fillings) <= len(f.blocks) {
+		room.fillings = append(room.fillings, new(filling))
+	}
+	states, start := room.fillings, room.fillings[0]
+	start.copy(&filling{written: f.inputs, valid: f.inputs})
 	if !f.declared || f.variadic {
 		start.valid.add(slices.Concat(f.Words, f.Floats)...)
 		start.untouched.add(f.Words...)
 	}
 	start.original.add(slices.Concat(f.Words, f.Floats)...)
-	states := forward(f.blocks, start, (*filling).clone, f.fill, (*filling).meet)
+	forward(f.blocks, states, (*filling).copy, f.fill, (*filling).meet)
 	var end *filling
 	passesOn := false
 	for i, b := range f.blocks {
@@ -85,7 +89,7 @@ func (f *function) guess() {
 			s := &b.stmts[j]
 			if s.Value.Op == ir.Invoke {
 				site := f.sites[s.Value.Value]
-				f.guessArguments(site, states[i], s.reads)
+				f.guessArguments(site, states[i], s.reads[:])
 				passesOn = passesOn || site.open
 			} else if s.Value.Op == ir.Asm {
 				s.Value = f.withoutIdleFlags(s.Value, states[i])
@@ -144,7 +148,7 @@ func (f *function) guessResult(end *filling) {
 	}
 }
 
-func (f *function) guessArguments(s *site, state *filling, target []ir.Var) {
+func (f *function) guessArguments(s *site, state *filling, target set) {
 	s.guessed, s.ready = nil, state.written.clone()
 	s.ready.meet(state.valid)
 	for _, v := range slices.Concat(f.Words, f.Floats) {
@@ -180,13 +184,13 @@ func (f *function) guessArguments(s *site, state *filling, target []ir.Var) {
 }
 
 // countFilled returns how many of a row of registers seem to be arguments.
-func (f *function) countFilled(registers []ir.Var, state *filling, target []ir.Var) (count int) {
+func (f *function) countFilled(registers []ir.Var, state *filling, target set) (count int) {
 	const likely = 4 // compilers take later registers for scratch work
 	for n, v := range registers {
 		if !state.valid.has(v) {
 			break
 		}
-		if state.written.has(v) && !slices.Contains(target, v) && (state.unread.has(v) || n < likely || count == n) {
+		if state.written.has(v) && !target.has(v) && (state.unread.has(v) || n < likely || count == n) {
 			count = n + 1
 		}
 	}
@@ -197,7 +201,7 @@ var conversion = regexp.MustCompile(`%[-+ #0-9.*]*[hlL]*.`)
 
 // countFormat returns how many arguments a call has, if one of them is a format for printf.
 func (f *function) countFormat(s *site) (words, floats int, found bool) {
-	for n, value := range s.words[:3] {
+	for n, value := range s.words {
 		if !s.callee.variadic || value == nil || value.Op != ir.Address {
 			continue
 		}

@@ -8,9 +8,9 @@ import (
 
 // needed reports whether a statement matters, given the variables that are read after it.
 func (s *stmt) needed(live set) bool {
-	return len(s.Vars) == 0 || s.keep || slices.ContainsFunc(s.Vars, live.has) || s.Value.Count(func(e *ir.Expr) bool {
+	return len(s.Vars) == 0 || s.keep || slices.ContainsFunc(s.Vars, live.has) || s.Value.Any(func(e *ir.Expr) bool {
 		return e.Acts() || e.Op == ir.Load && e.Args[0].Op == ir.Const // hardware, where reading can have effects
-	}) > 0
+	})
 }
 
 // backward takes the variables that are read after a block to those read from its start.
@@ -48,13 +48,19 @@ func (f *function) backward(b *block, live set, visit func(*stmt, set)) set {
 // liveness returns the variables that are read after each block.
 func (f *function) liveness() []set {
 	after, stale := make([]set, len(f.blocks)), slices.Repeat([]bool{true}, len(f.blocks))
+	words := (f.vars + 63) / 64 // enough, unless the variables have been split
+	for i := range after {
+		after[i] = f.room.words.take(words)[:0]
+	}
+	before := set(f.room.words.take(words))
 	for slices.Contains(stale, true) {
 		for i, b := range slices.Backward(f.blocks) {
 			if !stale[i] {
 				continue
 			}
 			stale[i] = false
-			before := f.backward(b, after[i].clone(), nil)
+			before.copy(after[i])
+			before = f.backward(b, before, nil)
 			for _, p := range b.preds {
 				stale[p.index] = after[p.index].join(before) || stale[p.index]
 			}
@@ -66,7 +72,8 @@ func (f *function) liveness() []set {
 // visitNeeded shows visit every statement that matters, and returns the variables that are read from the entry.
 func (f *function) visitNeeded(after []set, visit func(*stmt, set)) (atEntry set) {
 	for i, b := range slices.Backward(f.blocks) {
-		atEntry = f.backward(b, after[i].clone(), visit)
+		atEntry.copy(after[i])
+		atEntry = f.backward(b, atEntry, visit)
 	}
 	return atEntry
 }
@@ -74,9 +81,11 @@ func (f *function) visitNeeded(after []set, visit func(*stmt, set)) (atEntry set
 // removeDead drops the statements and results that do not matter, and returns the liveness.
 func (f *function) removeDead() []set {
 	after := f.liveness()
+	var live set
 	for i, b := range f.blocks {
-		var kept []stmt
-		f.backward(b, after[i].clone(), func(s *stmt, live set) {
+		first := len(b.stmts) // those that are kept move to the end, which has been passed
+		live.copy(after[i])
+		live = f.backward(b, live, func(s *stmt, live set) {
 			if s.assigns() && s.Value.Op == ir.Variable && s.Value.Var() == s.Vars[0] {
 				return
 			}
@@ -89,10 +98,10 @@ func (f *function) removeDead() []set {
 					}
 				}
 			}
-			kept = append(kept, trimmed)
+			first--
+			b.stmts[first] = trimmed
 		})
-		slices.Reverse(kept)
-		b.stmts = kept
+		b.stmts = b.stmts[first:]
 	}
 	return after
 }

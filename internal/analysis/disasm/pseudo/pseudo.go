@@ -1,8 +1,9 @@
 // Package pseudo turns functions in the intermediate form into structured code in the manner of C.
 //
 // New analyses every function, callees first: graph.go builds its blocks, values.go spreads what is constant, frame.go
-// makes variables of the stack, and calls.go finds what it takes and gives. Decompile then works on a copy of one:
-// variables.go splits registers by lifetime, fold.go and flow.go shorten it, and structure.go nests it.
+// makes variables of the stack, and calls.go finds what it takes and gives. Each is then put away by packed.go.
+// Decompile works on a copy of one: variables.go splits registers by lifetime, fold.go and flow.go shorten it,
+// and structure.go nests it.
 package pseudo
 
 import (
@@ -41,6 +42,7 @@ type Decompiler struct {
 	program   *program.Program
 	decoder   ir.Decoder
 	functions map[uint32]*function
+	foreign   map[program.Routine]*routine // those whose code is not known
 	scratch   set
 	budget    int
 	depth     int
@@ -51,17 +53,21 @@ type function struct {
 	*Decompiler
 	*routine
 	address uint32
-	blocks  []*block // in reverse postorder; nil if it is too large
+	packed  *packed  // nil if it is too large
+	blocks  []*block // in reverse postorder, while it is worked on
+	room    *room    // while it is worked on
 	sites   []*site  // by the Value of an Invoke
 	shared  []uint32 // the functions whose code is also part of this one
 	frame
 	vars             int // how many there are
+	sorts            int // how often its blocks have been sorted
 	started, guessed bool
 }
 
 // New analyses the functions that start at some addresses.
 func New(p *program.Program, decoder ir.Decoder, source Source, starts []uint32) *Decompiler {
 	d := &Decompiler{Source: source, Convention: decoder.Convention(), program: p, decoder: decoder, functions: map[uint32]*function{}}
+	d.foreign = map[program.Routine]*routine{}
 	d.scratch.add(d.Scratch...)
 	d.budget = MostInstructions
 	for _, section := range p.Sections {
@@ -88,9 +94,10 @@ func (f *function) analyse() {
 	f.started = true
 	f.depth++
 	defer func() { f.depth-- }()
+	defer f.borrowRoom()()
 	for again := true; again; again = f.findSharedCode(f.propagate()) {
 		if !f.build() {
-			f.blocks, f.own = nil, nil
+			f.own = nil
 			return
 		}
 	}
@@ -99,6 +106,7 @@ func (f *function) analyse() {
 	f.guess()
 	f.guessed = true
 	f.noteInputs(f.liveness())
+	f.packed = pack(f.blocks)
 }
 
 // A Function is structured code.
@@ -128,10 +136,14 @@ const Unused ir.Var = -1
 // Decompile returns nil if no function starts at an address, or if it is past the limits.
 func (d *Decompiler) Decompile(at uint32) *Function {
 	original := d.functions[at]
-	if original == nil || original.blocks == nil {
+	if original == nil || original.packed == nil {
 		return nil
 	}
-	f := original.clone()
+	f := new(*original)
+	defer f.borrowRoom()()
+	f.blocks = f.room.unpack(f.packed)
+	defer f.room.keepStatements()
+	f.sort()
 	out := &Function{Address: at, Open: f.open, Results: f.results(), Calls: f.spellOutCalls()}
 	f.propagate()
 	f.removeDead()

@@ -16,14 +16,19 @@ var initials = func() (all values) {
 	return all
 }()
 
-// propagate puts what is Fixed in the place of the variables that hold it. It returns the values at each block's end.
+// propagate puts what is Fixed in the place of the variables that hold it.
+// It returns the values at each block's end, which last until the next call.
 func (f *function) propagate() []values {
-	start := make(values, f.vars)
-	copy(start, initials)
-	start[f.Stack] = &ir.Expr{Op: ir.Frame}
-	states := forward(f.blocks, start, slices.Clone, f.learn, func(into, from values) (changed bool) {
+	states := make([]values, len(f.blocks)+1)
+	f.room.values.reset()
+	for i := range states {
+		states[i] = f.room.values.take(f.vars)
+	}
+	clear(states[0][copy(states[0], initials):])
+	states[0][f.Stack] = ir.Leaf(ir.Frame, 0)
+	forward(f.blocks, states, func(to, from values) { copy(to, from) }, f.learn, func(into, from values) (changed bool) {
 		for v, value := range into {
-			if value != nil && !value.Equal(from[v]) {
+			if value != from[v] && value != nil && !value.Equal(from[v]) {
 				into[v], changed = nil, true
 			}
 		}

@@ -24,7 +24,7 @@ func (g *groups) find(v ir.Var) ir.Var {
 }
 
 // rename changes the variables that a statement reads, and then those that it writes.
-func (s *stmt) rename(read, written func(ir.Var) ir.Var) {
+func (s *stmt) rename(vars *slab[ir.Var], read, written func(ir.Var) ir.Var) {
 	var change func(*ir.Expr) *ir.Expr // unlike Map, it cannot simplify a variable away
 	change = func(e *ir.Expr) *ir.Expr {
 		if e.Op == ir.Variable {
@@ -32,17 +32,19 @@ func (s *stmt) rename(read, written func(ir.Var) ir.Var) {
 		} else if e.Args == nil {
 			return e
 		}
-		renamed := *e
-		renamed.Args = make([]*ir.Expr, len(e.Args))
-		for i, arg := range e.Args {
-			renamed.Args[i] = change(arg)
+		args := make([]*ir.Expr, 0, 4)
+		for _, arg := range e.Args {
+			args = append(args, change(arg))
 		}
-		return &renamed
+		if slices.Equal(args, e.Args) {
+			return e
+		}
+		return e.WithArgs(args...)
 	}
 	if s.Value = change(s.Value); s.Place != nil {
 		s.Place = change(s.Place)
 	}
-	s.Vars = slices.Clone(s.Vars)
+	s.Vars = append(vars.take(len(s.Vars))[:0], s.Vars...)
 	for i, v := range s.Vars {
 		if v != Unused {
 			s.Vars[i] = written(v)
@@ -100,7 +102,7 @@ func (f *function) splitVariables(out *Function) {
 			current[v] = renamed
 		}
 		for j := range b.stmts {
-			b.stmts[j].rename(func(v ir.Var) ir.Var { return current[v] }, func(v ir.Var) ir.Var {
+			b.stmts[j].rename(&f.room.vars, func(v ir.Var) ir.Var { return current[v] }, func(v ir.Var) ir.Var {
 				current[v] = g.fresh(origin(v))
 				return current[v]
 			})
@@ -124,10 +126,12 @@ func (f *function) splitVariables(out *Function) {
 
 // renumber gives each group one number, counted from 0.
 func (f *function) renumber(old *groups, out *Function) *groups {
-	g, numbers := &groups{}, map[ir.Var]ir.Var{Unused: Unused}
+	g, numbers := &groups{}, slices.Repeat([]ir.Var{Unused}, len(old.parent))
 	number := func(v ir.Var) ir.Var {
-		v = old.find(v)
-		if _, ok := numbers[v]; !ok {
+		if v = old.find(v); v == Unused {
+			return v
+		}
+		if numbers[v] == Unused {
 			numbers[v] = g.fresh(old.origins[v])
 		}
 		return numbers[v]
@@ -137,7 +141,7 @@ func (f *function) renumber(old *groups, out *Function) *groups {
 	}
 	for _, b := range f.blocks {
 		for i := range b.stmts {
-			b.stmts[i].rename(number, number)
+			b.stmts[i].rename(&f.room.vars, number, number)
 		}
 	}
 	return g

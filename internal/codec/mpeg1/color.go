@@ -41,14 +41,19 @@ func Draw(dst *image.NRGBA, p *image.YCbCr) {
 		out, lumas := dst.Pix[y*dst.Stride:][:4*width], p.Y[y*p.YStride:]
 		blues := p.Cb[y/2*p.CStride:][:(width+1)/2]
 		reds := p.Cr[y/2*p.CStride:][:len(blues)]
-		for x, cb := range blues {
-			cr, pair := reds[x], lumas[2*x:2*x+2:2*x+2]
-			r, g, b := t.red[cr], t.greenOfBlue[cb]+t.greenOfRed[cr], t.blue[cb]
-			if left := t.pixel(pair[0], r, g, b); 8*x+8 <= len(out) {
-				binary.LittleEndian.PutUint64(out[8*x:8*x+8:8*x+8], uint64(t.pixel(pair[1], r, g, b))<<32|uint64(left))
-			} else {
-				binary.LittleEndian.PutUint32(out[8*x:], left)
-			}
+		done := drawQuickly(out, lumas, blues, reds)
+		t.drawRow(out[4*done:], lumas[done:], blues[done/2:], reds[done/2:])
+	}
+}
+
+func (t *colorTables) drawRow(out, lumas, blues, reds []byte) {
+	for x, cb := range blues {
+		cr, pair := reds[x], lumas[2*x:2*x+2:2*x+2]
+		r, g, b := t.red[cr], t.greenOfBlue[cb]+t.greenOfRed[cr], t.blue[cb]
+		if left := t.pixel(pair[0], r, g, b); 8*x+8 <= len(out) {
+			binary.LittleEndian.PutUint64(out[8*x:8*x+8:8*x+8], uint64(t.pixel(pair[1], r, g, b))<<32|uint64(left))
+		} else {
+			binary.LittleEndian.PutUint32(out[8*x:], left)
 		}
 	}
 }

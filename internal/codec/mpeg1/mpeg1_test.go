@@ -1,6 +1,7 @@
 package mpeg1
 
 import (
+	"bytes"
 	"errors"
 	"image"
 	"math"
@@ -16,6 +17,27 @@ func TestEveryGreyIsThatOfBT601(t *testing.T) {
 		want := byte(min(max(math.Round(float64(luma-16)*255/219), 0), 255))
 		if Draw(dst, p); [4]byte(dst.Pix) != [4]byte{want, want, want, 255} {
 			t.Errorf("luma %d gives %v, want %d", luma, dst.Pix, want)
+		}
+	}
+}
+
+func TestEveryColorIsTheSameOnEveryProcessor(t *testing.T) {
+	var lumas [256]byte
+	for i := range lumas {
+		lumas[i] = byte(i)
+	}
+	got, want := make([]byte, 4*256), make([]byte, 4*256)
+	for pair := range 1 << 16 { // over all rows, each luma meets each pair of colours
+		var blues, reds [128]byte
+		for i := range blues {
+			blues[i], reds[i] = byte(pair+i), byte(pair>>8+3*i)
+		}
+		done := drawQuickly(got, lumas[:], blues[:], reds[:])
+		if done == 0 {
+			t.Skip("this processor has only one way")
+		}
+		if sharedColors().drawRow(want, lumas[:], blues[:], reds[:]); !bytes.Equal(got, want) {
+			t.Fatalf("the row from Cb %d and Cr %d differs", blues[0], reds[0])
 		}
 	}
 }

@@ -53,13 +53,30 @@ var fresh = func() (m model) {
 
 var stateAfterLiteral = [states]uint8{0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 4, 5}
 
+type decoder struct {
+	rangeDecoder
+	recent [4]uint32 // distances, less 1
+	state  uint8
+	model  model
+}
+
 // Decode fills dst.
 func Decode(dst, packed []byte) error {
-	m, d := fresh, newRangeDecoder(packed)
-	var recent [4]uint32 // distances, less 1
-	var state uint8
+	d := decoder{rangeDecoder: newRangeDecoder(packed), model: fresh}
+	done := d.decodeQuickly(dst)
+	if done < 0 {
+		return errDamaged
+	}
+	return d.decodeFrom(dst, done)
+}
+
+func (d *decoder) decodeFrom(dst []byte, at int) error {
+	m, recent, state := &d.model, d.recent, d.state
 	var previous byte
-	for at := 0; at < len(dst); {
+	if at > 0 {
+		previous = dst[at-1]
+	}
+	for at < len(dst) {
 		position := at % positions
 		if d.bit(&m.isMatch[state][position]) == 0 {
 			if chances := &m.literal[previous>>5]; state < afterMatch {
@@ -75,7 +92,7 @@ func Decode(dst, packed []byte) error {
 		switch {
 		case d.bit(&m.isRep[0][state]) == 0:
 			length, next = d.length(&m.length, position), 7
-			recent = [4]uint32{d.distance(&m, length), recent[0], recent[1], recent[2]}
+			recent = [4]uint32{d.distance(m, length), recent[0], recent[1], recent[2]}
 		case d.bit(&m.isRep[1][state]) == 0:
 			if d.bit(&m.isLongRep[state][position]) != 0 {
 				length, next = d.length(&m.repeatLength, position), 8
@@ -101,7 +118,7 @@ func Decode(dst, packed []byte) error {
 		}
 		previous, state = dst[at-1], next
 	}
-	if d.at > len(packed) {
+	if d.at > len(d.in) {
 		return errDamaged
 	}
 	return nil

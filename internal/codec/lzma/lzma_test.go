@@ -53,9 +53,31 @@ func TestAgreesWithTheModule(t *testing.T) {
 	}
 }
 
+func TestDamageGivesTheSameOnEveryProcessor(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	whole := pack(repetitive(r, 6000))
+	for range 2000 {
+		packed := bytes.Clone(whole)
+		packed[r.IntN(len(packed))] = byte(r.Uint32())
+		sameWithoutAssembly(t, packed[:len(packed)-r.IntN(2)*r.IntN(200)], 5000+r.IntN(1001))
+	}
+}
+
+// sameWithoutAssembly also looks for writes past the end, which no check of bounds would catch there.
+func sameWithoutAssembly(t *testing.T, packed []byte, size int) {
+	const beyond = 512
+	got, want := make([]byte, size+beyond), make([]byte, size)
+	plain := decoder{rangeDecoder: newRangeDecoder(packed), model: fresh}
+	err, wantErr := Decode(got[:size], packed), plain.decodeFrom(want, 0)
+	if err != wantErr || err == nil && !bytes.Equal(got[:size], want) || !bytes.Equal(got[size:], make([]byte, beyond)) {
+		t.Fatalf("%d bytes differ: %v, and in Go %v", size, err, wantErr)
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add(pack(repetitive(rand.New(rand.NewPCG(2, 2)), 900)), uint16(900))
 	f.Fuzz(func(t *testing.T, packed []byte, size uint16) {
+		sameWithoutAssembly(t, packed, int(size))
 		got := make([]byte, size)
 		if Decode(got, packed) != nil || size == 0 {
 			return

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package lzma
+
+func (d *decoder) decodeQuickly(dst []byte) int { return 0 }

@@ -24,8 +24,8 @@ type Source struct {
 	SHA1 [sha1.Size]byte
 
 	data    *io.SectionReader
-	windows []adler  // the checksum of each
-	anchors []anchor // by the top bits of their hash
+	windows []binio.Adler // the checksum of each
+	anchors []anchor      // by the top bits of their hash
 	shift   int
 }
 
@@ -70,9 +70,9 @@ func (s *Source) read(ctx context.Context, spacing int64) error {
 		}
 		unhashed <- data
 		if start%windowSize == 0 {
-			s.windows = append(s.windows, newAdler())
+			s.windows = append(s.windows, binio.NewAdler())
 		}
-		s.windows[start/windowSize].add(data)
+		s.windows[start/windowSize].Add(data)
 		for at := int64(0); at+anchorSize <= int64(len(data)); at += spacing {
 			if slot, check := s.slot(data[at:]); slot.check == 0 {
 				*slot = anchor{check, uint32(start + at)}

@@ -56,7 +56,7 @@ func (w *Writer) Unchanged(size int64) (err error) {
 		w.matchPending()
 		w.matcher.take(step{copySource, int32(take), at})
 		if take == windowSize && at+windowSize <= source.data.Size() {
-			err = w.endWindow(windowSize, source.windows[at/windowSize].value())
+			err = w.endWindow(windowSize, source.windows[at/windowSize].Value())
 			continue
 		}
 		w.pending = slices.Grow(w.pending, take)[:w.matched+take]
@@ -86,9 +86,9 @@ func (w *Writer) Close() error {
 
 func (w *Writer) flush() error {
 	w.matchPending()
-	checksum := newAdler()
-	checksum.add(w.pending)
-	return w.endWindow(len(w.pending), checksum.value())
+	checksum := binio.NewAdler()
+	checksum.Add(w.pending)
+	return w.endWindow(len(w.pending), checksum.Value())
 }
 
 func (w *Writer) endWindow(size int, checksum uint32) error {

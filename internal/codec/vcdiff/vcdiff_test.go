@@ -3,7 +3,6 @@ package vcdiff
 import (
 	"bytes"
 	"crypto/sha1"
-	"hash/adler32"
 	"io"
 	"math/rand/v2"
 	"os/exec"
@@ -76,17 +75,6 @@ func TestUnchangedBytesNeedNotBeWritten(t *testing.T) {
 	})
 	if len(patch) > 110 {
 		t.Errorf("the patch has %d bytes", len(patch))
-	}
-}
-
-func TestTheChecksumIsAdler32(t *testing.T) {
-	for _, data := range [][]byte{nil, noise(1, 31), noise(2, 100_001), bytes.Repeat([]byte{0xFF}, 4*adlerStretch)} {
-		got := newAdler()
-		got.add(data[:len(data)/3])
-		got.add(data[len(data)/3:])
-		if want := adler32.Checksum(data); got.value() != want {
-			t.Errorf("%d bytes give %08X, want %08X", len(data), got.value(), want)
-		}
 	}
 }
 

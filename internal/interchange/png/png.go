@@ -10,14 +10,18 @@ import (
 	"image/color"
 	"image/draw"
 	"io"
+	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/flate"
+
+	"github.com/trowel/trowel/internal/binio"
 )
 
 const (
-	signature = "\x89PNG\r\n\x1A\n"
-	level     = 2
+	signature  = "\x89PNG\r\n\x1A\n"
+	level      = 2
+	zlibHeader = "\x78\x5E" // for that level
 
 	typeRGB     = 2
 	typeIndexed = 3
@@ -30,13 +34,13 @@ type encoder struct {
 	out        []byte
 	rows       []byte
 	compressed bytes.Buffer
-	zlib       *zlib.Writer
+	deflate    *flate.Writer
 	colorType  byte
 }
 
 var encoders = sync.Pool{New: func() any {
 	e := new(encoder)
-	e.zlib, _ = zlib.NewWriterLevel(&e.compressed, level) // fails only for an unknown level
+	e.deflate, _ = flate.NewWriter(&e.compressed, level) // fails only for an unknown level
 	return e
 }}
 
@@ -46,7 +50,7 @@ func Write(w io.Writer, img image.Image) error {
 	defer encoders.Put(e)
 	img = plain(img)
 	direct, isDirect := img.(*image.NRGBA)
-	e.header(img, isDirect && direct.Opaque())
+	e.header(img, isDirect && isOpaque(direct))
 	e.chunk("IDAT", e.compress(img))
 	e.chunk("IEND")
 	return e.flush(w)
@@ -98,7 +102,9 @@ func (e *encoder) palette(palette color.Palette) {
 // compress returns the image's rows as a zlib stream, valid until the next call. Writes to a bytes.Buffer cannot fail.
 func (e *encoder) compress(img image.Image) []byte {
 	e.compressed.Reset()
-	e.zlib.Reset(&e.compressed)
+	e.compressed.WriteString(zlibHeader)
+	e.deflate.Reset(&e.compressed)
+	checksum := binio.NewAdler()
 	bounds := img.Bounds()
 	direct, _ := img.(*image.NRGBA)
 	filter := direct != nil && !has15Bits(direct)
@@ -110,32 +116,75 @@ func (e *encoder) compress(img image.Image) []byte {
 			e.rows = append(append(e.rows, 0), indexed.Pix[indexed.PixOffset(bounds.Min.X, y):][:bounds.Dx()]...)
 		}
 		if len(e.rows) >= 64<<10 || y == bounds.Max.Y-1 {
-			e.zlib.Write(e.rows)
+			e.deflate.Write(e.rows)
+			checksum.Add(e.rows)
 			e.rows = e.rows[:0]
 		}
 	}
-	e.zlib.Close()
-	return e.compressed.Bytes()
+	e.deflate.Close()
+	return binary.BigEndian.AppendUint32(e.compressed.Bytes(), checksum.Value())
 }
 
 func (e *encoder) appendDirect(pixels []byte, filter bool) {
 	start, size := len(e.rows)+1, 4
-	e.rows = append(append(e.rows, 0), pixels...)
-	row := e.rows[start:]
+	e.rows = append(e.rows, 0)
 	if e.colorType == typeRGB {
-		size = 3
-		for from, to := 0, 0; from+4 <= len(pixels); from, to = from+4, to+3 {
-			binary.LittleEndian.PutUint32(row[to:], binary.LittleEndian.Uint32(pixels[from:]))
-		}
-		row = row[:len(pixels)/4*3]
-		e.rows = e.rows[:start+len(row)]
+		e.rows, size = appendRGB(e.rows, pixels), 3
+	} else {
+		e.rows = append(e.rows, pixels...)
 	}
 	if filter {
 		e.rows[start-1] = filterSub
-		for i := len(row) - 1; i >= size; i-- {
-			row[i] -= row[i-size]
+		subtractLeft(e.rows[start:], size)
+	}
+}
+
+// appendRGB leaves out every fourth byte, of four pixels at once.
+func appendRGB(rows, pixels []byte) []byte {
+	rows = slices.Grow(rows, len(pixels))
+	for ; len(pixels) >= 16; pixels = pixels[16:] {
+		first, second := binary.LittleEndian.Uint64(pixels), binary.LittleEndian.Uint64(pixels[8:])
+		first, second = first&0xFFFFFF|first>>32<<24, second&0xFFFFFF|second>>32<<24
+		room := rows[len(rows) : len(rows)+16]
+		binary.LittleEndian.PutUint64(room, first)
+		binary.LittleEndian.PutUint64(room[6:], second)
+		rows = rows[:len(rows)+12]
+	}
+	for ; len(pixels) >= 4; pixels = pixels[4:] {
+		rows = append(rows, pixels[:3]...)
+	}
+	return rows
+}
+
+// subtractLeft takes from each byte the one that lies a pixel before it, of eight bytes at once.
+func subtractLeft(row []byte, pixelSize int) {
+	const tops = 0x8080808080808080
+	end := len(row)
+	for ; end-8 >= pixelSize; end -= 8 {
+		x, left := binary.LittleEndian.Uint64(row[end-8:]), binary.LittleEndian.Uint64(row[end-8-pixelSize:])
+		binary.LittleEndian.PutUint64(row[end-8:], ((x|tops)-left&^tops)^(x^^left)&tops)
+	}
+	for i := end - 1; i >= pixelSize; i-- {
+		row[i] -= row[i-pixelSize]
+	}
+}
+
+// isOpaque is the image's Opaque, of four pixels at once.
+func isOpaque(img *image.NRGBA) bool {
+	const alphas = 0xFF000000FF000000
+	for y := 0; y < img.Rect.Dy() && img.Rect.Dx() > 0; y++ {
+		row, all := img.Pix[y*img.Stride:][:4*img.Rect.Dx()], uint64(alphas)
+		for ; len(row) >= 16; row = row[16:] {
+			all &= binary.LittleEndian.Uint64(row) & binary.LittleEndian.Uint64(row[8:])
+		}
+		for ; len(row) >= 4; row = row[4:] {
+			all &= uint64(binary.LittleEndian.Uint32(row)) | 0xFF<<56
+		}
+		if all != alphas {
+			return false
 		}
 	}
+	return true
 }
 
 // has15Bits judges by a sample of the bytes whether every channel is five bits widened.

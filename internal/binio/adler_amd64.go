@@ -1,4 +1,4 @@
-package vcdiff
+package binio
 
 import "golang.org/x/sys/cpu"
 
@@ -22,7 +22,7 @@ var weights = func() (w [vectorSize]byte) {
 func sumVectors(into *lanes, data []byte, weights *[vectorSize]byte)
 
 // addVectors adds what it can of at most adlerStretch bytes.
-func (a *adler) addVectors(data []byte) (rest []byte) {
+func (a *Adler) addVectors(data []byte) (rest []byte) {
 	size := len(data) &^ (vectorSize - 1)
 	if size == 0 || !cpu.X86.HasAVX2 {
 		return data

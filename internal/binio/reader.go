@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/trowel/trowel/internal/fault"
 )
@@ -243,6 +244,22 @@ func (r *Reader) Padded(name string, n int64) string {
 func (r *Reader) Bytes(name string, n int64) []byte {
 	data := r.take(name, n)
 	r.record(nil)
+	return data
+}
+
+// BytesIn is Bytes for a caller that wants to change them. It uses room, if that is large enough.
+func (r *Reader) BytesIn(room []byte, name string, n int64) []byte {
+	defer r.record(nil)
+	if !r.claim(name, n) {
+		return nil
+	}
+	data := slices.Grow(room[:0], int(n))[:n]
+	if in := r.in; in.window.holds(r.lastAt, n) {
+		copy(data, in.window.data[r.lastAt-in.window.at:])
+	} else if err := ReadFull(in.src, data, r.lastAt); err != nil {
+		in.err = fmt.Errorf("%s at offset %d: %w", r.qualify(name), r.lastAt, err)
+		return nil
+	}
 	return data
 }
 

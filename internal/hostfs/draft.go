@@ -48,6 +48,24 @@ func (d *draft) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// ReadFrom reads straight into the buffer, which saves Copy a second one.
+func (d *draft) ReadFrom(r io.Reader) (total int64, err error) {
+	for err == nil {
+		var n int
+		n, err = r.Read(d.pending[len(d.pending):cap(d.pending)])
+		d.pending, total = d.pending[:len(d.pending)+n], total+int64(n)
+		if len(d.pending) == cap(d.pending) {
+			if err := d.flush(); err != nil {
+				return total, err
+			}
+		}
+	}
+	if err == io.EOF {
+		return total, nil
+	}
+	return total, err
+}
+
 func (d *draft) Seek(offset int64, whence int) (int64, error) {
 	if err := d.flush(); err != nil {
 		return 0, err

@@ -14,6 +14,10 @@ var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // Copy is io.Copy through a large buffer that is reused.
 func Copy(dst io.Writer, src io.Reader) error {
+	if d, ok := dst.(*draft); ok {
+		_, err := d.ReadFrom(src)
+		return err
+	}
 	buffer := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(buffer)
 	_, err := io.CopyBuffer(dst, struct{ io.Reader }{src}, buffer[:])

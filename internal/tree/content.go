@@ -112,7 +112,13 @@ func (c *content) start() []byte {
 }
 
 func (c *content) load(slow bool) error {
-	if int64(len(c.start())) == c.size() || c.size() > spool.MemoryLimit && !slow {
+	c.mu.RLock()
+	known := c.known
+	c.mu.RUnlock()
+	if c.size() <= format.HeadSize { // of a longer one, the start alone may cost unpacking a piece twice
+		known = c.start()
+	}
+	if int64(len(known)) == c.size() || c.size() > spool.MemoryLimit && !slow {
 		return nil
 	}
 	if c.size() <= spool.MemoryLimit {

@@ -6,7 +6,6 @@ package hpilz
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/trowel/trowel/internal/fault"
 )
@@ -17,13 +16,13 @@ const (
 	longest  = 17
 )
 
-// Decode fills out, which must hold zeros, from packed.
+// Decode fills out from packed.
 func Decode(out, packed []byte) error {
 	done, flags := 0, 1
 	for ; done < len(out); flags >>= 1 {
-		if flags == 1 && done >= ringSize {
+		if flags == 1 {
 			var taken int
-			done, taken = decodeGroups(out, done, packed)
+			done, taken = decodeQuickly(out, done, packed)
 			packed = packed[taken:]
 		}
 		if flags == 1 && len(packed) > 0 {
@@ -44,7 +43,7 @@ func Decode(out, packed []byte) error {
 		}
 		distance := (done-match>>4)&(ringSize-1) + 1
 		for end := min(done+match&15+shortest, len(out)); done < end; done++ {
-			if done >= distance { // before that, the ring holds zeros
+			if out[done] = 0; done >= distance { // before that, the ring holds zeros
 				out[done] = out[done-distance]
 			}
 		}
@@ -53,39 +52,6 @@ func Decode(out, packed []byte) error {
 		return fault.Damaged("the LZ77 data ends after %d bytes", done)
 	}
 	return nil
-}
-
-// decodeGroups is the fast way, for whole groups of eight items that are far from every end.
-// It may write past what it decodes. It stops before a group that holds the end mark.
-func decodeGroups(out []byte, done int, packed []byte) (newDone, taken int) {
-	const reach = 8*longest + 32
-	for done+reach < len(out) && taken+reach < len(packed) {
-		at, next := done, taken+1
-		for flags := uint(packed[taken]) | 0x100; ; flags >>= 1 {
-			literals := bits.TrailingZeros(flags)
-			*(*[8]byte)(out[at:]) = [8]byte(packed[next:])
-			at, next = at+literals, next+literals
-			flags >>= literals
-			if flags == 1 {
-				break
-			}
-			match := int(binary.LittleEndian.Uint16(packed[next:]))
-			next += 2
-			if match>>4 == 0 {
-				return done, taken
-			}
-			from, end := at-(at-match>>4)&(ringSize-1)-1, at+match&15+shortest
-			if at-from >= end-at {
-				*(*[16]byte)(out[at:]) = [16]byte(out[from:])
-				out[at+16], at = out[from+16], end
-			}
-			for ; at < end; at, from = at+1, from+1 {
-				out[at] = out[from]
-			}
-		}
-		done, taken = at, next
-	}
-	return done, taken
 }
 
 // Encode packs data, taking the longest match among the recent places that start with the same two bytes.

@@ -3,6 +3,7 @@ package hpi
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
@@ -16,8 +17,8 @@ const (
 	chunkSize  = 64 << 10
 )
 
-// unpackChunk reads a chunk that unpacks to at most limit bytes. Damage fails the reader.
-func unpackChunk(r *binio.Reader, limit int64) []byte {
+// unpackChunk reads a chunk that unpacks to at most limit bytes, into room if that is large enough. Damage fails the reader.
+func unpackChunk(r *binio.Reader, limit int64, room []byte) []byte {
 	r.Magic("magic", chunkMagic)
 	r.U8("version")
 	method := r.U8("method")
@@ -26,14 +27,16 @@ func unpackChunk(r *binio.Reader, limit int64) []byte {
 	packedSize, size := int64(r.U32("packed size")), int64(r.U32("size"))
 	r.Check(size <= limit, "it is %d, and at most %d bytes belong here", size, limit)
 	stated := r.U32("checksum")
-	payload := r.Bytes("payload", packedSize)
+	buffer := payloads.Get().(*payloadBuffer)
+	defer payloads.Put(buffer)
+	payload := r.BytesIn(buffer[:], "payload", packedSize)
 	if !r.Check(checksum(payload) == stated, "its bytes do not add up to the checksum") {
 		return nil
 	}
 	if scrambled {
-		payload = unscramble(payload)
+		unscramble(payload)
 	}
-	data, unpack := make([]byte, size), inflate
+	data, unpack := slices.Grow(room[:0], int(size))[:size], inflate
 	if method == methodLZ77 {
 		unpack = hpilz.Decode
 	}
@@ -42,7 +45,11 @@ func unpackChunk(r *binio.Reader, limit int64) []byte {
 	return data
 }
 
+// A payloadBuffer holds the longest that LZ77 makes of a chunk.
+type payloadBuffer [chunkSize + chunkSize/8 + 16]byte
+
 var (
+	payloads  = sync.Pool{New: func() any { return new(payloadBuffer) }}
 	inflaters sync.Pool
 	deflaters = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
 )
@@ -127,26 +134,36 @@ func (c *chunked) ReadAt(p []byte, at int64) (n int, err error) {
 		if at >= c.size {
 			return n, io.EOF
 		}
-		data, err := c.chunk(at / chunkSize)
+		copied, err := c.readChunk(p[n:], at/chunkSize, at%chunkSize)
 		if err != nil {
 			return n, err
 		}
-		copied := copy(p[n:], data[at%chunkSize:])
 		n, at = n+copied, at+int64(copied)
 	}
 	return n, nil
 }
 
-func (c *chunked) chunk(number int64) ([]byte, error) {
-	slot := &c.recent[number%int64(len(c.recent))]
+// readChunk keeps a chunk only if the read leaves some of it.
+func (c *chunked) readChunk(p []byte, number, from int64) (n int, err error) {
+	slot, size := &c.recent[number%int64(len(c.recent))], min(c.size-number*chunkSize, chunkSize)
 	if slot.data == nil || slot.number != number {
-		want := min(c.size-number*chunkSize, chunkSize)
-		r := c.archive.plain.LittleEndian().At("chunk", c.bounds[number], c.bounds[number+1]-c.bounds[number])
-		data := unpackChunk(r, want)
-		if !r.Check(int64(len(data)) == want, "it unpacks to %d bytes, not %d", len(data), want) {
-			return nil, r.Err()
+		if from == 0 && int64(len(p)) >= size {
+			data, err := c.unpack(number, size, p)
+			return len(data), err
 		}
-		slot.number, slot.data = number, data
+		slot.number = number
+		if slot.data, err = c.unpack(number, size, slot.data); err != nil {
+			return 0, err
+		}
 	}
-	return slot.data, nil
+	return copy(p, slot.data[from:]), nil
+}
+
+func (c *chunked) unpack(number, size int64, room []byte) ([]byte, error) {
+	r := c.archive.plain.LittleEndian().At("chunk", c.bounds[number], c.bounds[number+1]-c.bounds[number])
+	data := unpackChunk(r, size, room)
+	if !r.Check(int64(len(data)) == size, "it unpacks to %d bytes, not %d", len(data), size) {
+		return nil, r.Err()
+	}
+	return data, nil
 }

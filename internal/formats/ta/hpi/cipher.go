@@ -44,25 +44,28 @@ func (d deciphered) ReadAt(p []byte, at int64) (int, error) {
 }
 
 // unscramble subtracts each byte's position from it, and then takes the exclusive or with that.
-func unscramble(payload []byte) []byte {
+func unscramble(payload []byte) {
 	const tops = 0x8080808080808080
-	plain, i := make([]byte, len(payload)), 0
-	for ; i+8 <= len(payload); i += 8 {
-		x, position := binary.LittleEndian.Uint64(payload[i:]), binary.LittleEndian.Uint64(counting[i&0xFF:])
-		difference := ((x | tops) - position&^tops) ^ (x^^position)&tops
-		binary.LittleEndian.PutUint64(plain[i:], difference^position)
+	for ; len(payload) >= len(counting); payload = payload[len(counting):] {
+		round := (*[len(counting)]byte)(payload)
+		for i := 0; i <= len(round)-8; i += 8 {
+			x, position := binary.LittleEndian.Uint64(round[i:i+8]), binary.LittleEndian.Uint64(counting[i:i+8])
+			difference := ((x | tops) - position&^tops) ^ (x^^position)&tops
+			binary.LittleEndian.PutUint64(round[i:i+8], difference^position)
+		}
 	}
-	for ; i < len(payload); i++ {
-		plain[i] = (payload[i] - byte(i)) ^ byte(i)
+	for i, b := range payload {
+		payload[i] = (b - byte(i)) ^ byte(i)
 	}
-	return plain
 }
 
 func checksum(payload []byte) (sum uint32) {
 	const alternate = 0x00FF00FF00FF00FF
-	for ; len(payload) >= 8; payload = payload[8:] {
-		x := binary.LittleEndian.Uint64(payload)
-		sum += uint32((x&alternate + x>>8&alternate) * 0x0001000100010001 >> 48)
+	pairs := func(x uint64) uint64 { return x&alternate + x>>8&alternate }
+	for ; len(payload) >= 32; payload = payload[32:] {
+		a, b := binary.LittleEndian.Uint64(payload), binary.LittleEndian.Uint64(payload[8:])
+		c, d := binary.LittleEndian.Uint64(payload[16:]), binary.LittleEndian.Uint64(payload[24:])
+		sum += uint32((pairs(a) + pairs(b) + pairs(c) + pairs(d)) * 0x0001000100010001 >> 48)
 	}
 	for _, b := range payload {
 		sum += uint32(b)

@@ -31,7 +31,7 @@ func (a *archive) readKingdoms(r *binio.Reader) error {
 		section := r.At(name, b.offset, b.size)
 		b.packed = string(section.Peek(4)) == chunkMagic
 		if b.packed {
-			b.data = unpackChunk(section, min(a.plain.Limits().MemberBytes, b.size*tightest))
+			b.data = unpackChunk(section, min(a.plain.Limits().MemberBytes, b.size*tightest), nil)
 		} else {
 			b.data = section.Bytes("content", b.size)
 		}
@@ -103,7 +103,7 @@ func (a *archive) openWhole(e entry) (io.ReaderAt, error) {
 		return nil, err
 	}
 	r := a.plain.LittleEndian().At("chunk", e.offset, e.packedSize)
-	data := unpackChunk(r, min(e.size, e.packedSize*tightest))
+	data := unpackChunk(r, min(e.size, e.packedSize*tightest), nil)
 	if !r.Check(int64(len(data)) == e.size, "it unpacks to %d bytes, not %d", len(data), e.size) {
 		return nil, r.Err()
 	}

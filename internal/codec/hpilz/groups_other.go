@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package hpilz
+
+func decodeQuickly(out []byte, done int, packed []byte) (newDone, taken int) {
+	return decodeGroups(out, done, packed)
+}

@@ -14,6 +14,8 @@ import (
 type Shape struct{ Rate, Channels, Bits int }
 
 // A Decoder decodes frames, and refuses those of another shape than its own.
+// It is our own, like the other codecs, as no library would do: the imports of the usual one,
+// mewkiz/flac, cannot be fetched, and it panicked on malformed frames.
 type Decoder struct {
 	Shape
 	channels [8][]int64 // the difference of two 32-bit channels takes 33 bits

@@ -41,9 +41,10 @@ type batch struct {
 	history *history
 	ledger  ledger
 	// visit does the work on one file or folder, and returns the members to go on with.
-	visit    func(*item) []*tree.Node
-	extracts bool     // so it reads all of every file, whatever its format
-	queues   sync.Map // with Dedupe: by content, the latest *turn
+	visit         func(*item) []*tree.Node
+	extracts      bool // so it reads all of every file, whatever its format
+	keepsManifest bool
+	queues        sync.Map // with Dedupe: by content, the latest *turn
 
 	progress sync.Mutex
 	done     float64
@@ -85,6 +86,7 @@ func (b *batch) run(spread bool, reserved []string, save func(write func(io.Writ
 			manifest.add(assetsKey, asset)
 		}
 	}
+	b.keepsManifest = save != nil
 	b.walk(spread, reserved)
 	if save == nil {
 		return context.Cause(b.ctx)
@@ -168,6 +170,9 @@ func (b *batch) step(it *item) []tree.Task {
 			it.node.Load() // so that identifying it unpacks nothing twice
 		}
 		it.asset = newAsset(it)
+		if b.keepsManifest { // which alone shows labels, and a label may take reading many other files
+			it.asset.Label = it.node.Label()
+		}
 		members = b.guardedVisit(it)
 		b.settle(it)
 	}

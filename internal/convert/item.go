@@ -51,7 +51,7 @@ func sourceOf(input *tree.Node) string {
 
 func newAsset(it *item) *Asset {
 	n := it.node
-	asset := &Asset{Path: it.path, Format: n.Identify().ID(), Outputs: []string{}, Warnings: []string{}, Source: it.source, Size: n.Size(), Label: n.Label()}
+	asset := &Asset{Path: it.path, Format: n.Identify().ID(), Outputs: []string{}, Warnings: []string{}, Source: it.source, Size: n.Size()}
 	if !n.IsPart() {
 		asset.Find = n.Member().Find
 	}

@@ -3,6 +3,7 @@ package gltf
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"image/color"
 	"io"
@@ -90,23 +91,27 @@ func (w *writer) finish(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	file := binio.NewWriter(binio.LittleEndian)
-	file.String("glTF")
+	const headerSize, chunkHeaderSize = 12, 8
 	text = pad(text, ' ')
-	file.U32(2, 0, uint32(len(text)))
-	file.String("JSON")
-	file.Bytes(text)
+	total := headerSize + chunkHeaderSize + len(text)
+	pieces := [][]byte{chunkHeader("JSON", len(text)), text}
 	if size > 0 {
-		file.U32(uint32(size))
-		file.String("BIN\x00")
+		total, pieces = total+chunkHeaderSize+size, append(pieces, chunkHeader("BIN\x00", size))
 	}
 	for _, view := range w.BufferViews {
-		file.Bytes(view.data)
-		file.Align(4)
+		pieces = append(pieces, pad(view.data, 0))
 	}
-	file.SetU32(8, uint32(file.Len()))
-	_, err = out.Write(file.Data())
-	return err
+	header := binary.LittleEndian.AppendUint32([]byte("glTF\x02\x00\x00\x00"), uint32(total))
+	for _, piece := range slices.Insert(pieces, 0, header) {
+		if _, err := out.Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func chunkHeader(tag string, size int) []byte {
+	return append(binary.LittleEndian.AppendUint32(nil, uint32(size)), tag...)
 }
 
 func (w *writer) uses(extension string) {

@@ -48,6 +48,7 @@ func (aitd) NewEncoder() *encoding.Encoder {
 }
 
 // byCharacter is a Transformer that appends the first character of src to dst, and says how many bytes it took.
+// It must leave ASCII as it is.
 type byCharacter func(dst, src []byte) ([]byte, int, error)
 
 func (byCharacter) Reset() {}
@@ -55,6 +56,11 @@ func (byCharacter) Reset() {}
 func (step byCharacter) Transform(dst, src []byte, _ bool) (written, read int, err error) {
 	var room [utf8.UTFMax]byte
 	for read < len(src) {
+		if src[read] < utf8.RuneSelf && written < len(dst) {
+			dst[written] = src[read]
+			written, read = written+1, read+1
+			continue
+		}
 		character, size, err := step(room[:0], src[read:])
 		if err != nil {
 			return written, read, err

@@ -2,6 +2,7 @@ package cob
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/trowel/trowel/internal/hostfs/names"
@@ -64,9 +65,12 @@ func (p *Program) Listing(warn func(string, ...any)) string {
 			warn("word %d of the code is no instruction, and ends its script", at)
 			op.Name = fmt.Sprintf("unknown %#08x", uint32(word))
 		}
-		fmt.Fprintf(&out, "%7d  %s", at, op.Name)
+		address := strconv.Itoa(at) // fmt would take most of the time
+		out.WriteString("       "[min(len(address), 7):] + address + "  ")
+		out.WriteString(op.Name)
 		for i, v := range inline {
-			out.WriteString(" " + p.operand(op.Inline[i], v))
+			out.WriteByte(' ')
+			out.WriteString(p.operand(op.Inline[i], v))
 		}
 		out.WriteByte('\n')
 	}
@@ -85,7 +89,7 @@ func (p *Program) operand(kind byte, v int32) string {
 	case kind == 'w' && within(len(p.Sounds)):
 		return names.Printable(p.Sounds[v])
 	case kind == 't':
-		return fmt.Sprint("L", v)
+		return "L" + strconv.Itoa(int(v))
 	}
-	return fmt.Sprint(v)
+	return strconv.Itoa(int(v))
 }

@@ -2,6 +2,7 @@
 package fnt
 
 import (
+	"encoding/binary"
 	"fmt"
 	"image"
 	"image/color"
@@ -57,6 +58,9 @@ func probe(src *format.Source) format.Match {
 	if len(head) <= headerSize || head[0] == 0 || head[1] != 0 || src.Size() > largest {
 		return format.Match{}
 	}
+	if hasStrayOffset(head, src.Size()) && !src.HasEnding(".fnt") {
+		return format.Match{}
+	}
 	f, err := read(src)
 	if f == nil {
 		return format.Match{}
@@ -76,6 +80,17 @@ func probe(src *format.Source) format.Match {
 	whole := err == nil && count > 0 && linked == count && int64(end) == src.Size()
 	named := (whole || linked >= enough) && src.HasEnding(".fnt")
 	return format.MatchIf(whole && count >= enough || named, format.Likely)
+}
+
+// hasStrayOffset spares the many files that start like a font, as every model does, an error for each glyph.
+func hasStrayOffset(head []byte, size int64) bool {
+	tableEnd := (&font{first: int(head[3])}).tableEnd()
+	for at := headerSize; at+2 <= min(tableEnd, len(head)); at += 2 {
+		if offset := int(binary.LittleEndian.Uint16(head[at:])); offset != 0 && (offset < tableEnd || int64(offset) >= size) {
+			return true
+		}
+	}
+	return false
 }
 
 // read leaves a damaged glyph out.

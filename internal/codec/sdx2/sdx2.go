@@ -2,7 +2,10 @@
 // An even byte sets the sample, and an odd one adds to the channel's previous sample.
 package sdx2
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Codec holds the amount that each byte sets or adds.
 type Codec [256]int16
@@ -46,14 +49,24 @@ func (c *Codec) NewDecoder(channels int) *Decoder {
 
 // Decode appends a sample for each byte.
 func (d *Decoder) Decode(dst []int16, data []byte) []int16 {
-	for _, b := range data {
-		sample := int16(min(max(d.codec.Sum(d.previous[d.channel], b), math.MinInt16), math.MaxInt16))
-		d.previous[d.channel] = sample
-		dst = append(dst, sample)
-		d.channel++
-		if d.channel == len(d.previous) {
-			d.channel = 0
-		}
+	start, channels := len(dst), len(d.previous)
+	dst = slices.Grow(dst, len(data))[:start+len(data)]
+	for first := range min(channels, len(data)) {
+		previous := &d.previous[(d.channel+first)%channels]
+		*previous = d.codec.decodeChannel(dst[start+first:], data[first:], channels, *previous)
 	}
+	d.channel = (d.channel + len(data)) % channels
 	return dst
+}
+
+// decodeChannel decodes every step-th byte, and returns the last sample. One channel at a time keeps that in a register.
+func (c *Codec) decodeChannel(dst []int16, data []byte, step int, sample int16) int16 {
+	for i := 0; i < len(data); i += step {
+		sum := c.Sum(sample, data[i])
+		if sample = int16(sum); int32(sample) != sum {
+			sample = int16(min(max(sum, math.MinInt16), math.MaxInt16))
+		}
+		dst[i] = sample
+	}
+	return sample
 }

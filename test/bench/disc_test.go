@@ -27,6 +27,11 @@ import (
 // mixedDisc writes a disc of at least size bytes: copies of the sample's pictures and sounds,
 // each made different by bytes after its end, and long sounds of noise for the rest.
 func mixedDisc(b *testing.B, copies int, size int64) string {
+	return numberedDisc(b, 0, copies, size)
+}
+
+// numberedDisc is a mixedDisc whose pictures and sounds differ from those of every other number.
+func numberedDisc(b *testing.B, number, copies int, size int64) string {
 	var demo bytes.Buffer
 	sample.Write(&demo)
 	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
@@ -36,7 +41,7 @@ func mixedDisc(b *testing.B, copies int, size int64) string {
 	var members []format.Member
 	for n := range copies {
 		name := assets[n%len(assets)]
-		data := fmt.Appendf(testkit.Must(fs.ReadFile(files, name)), "\x00\x00\x00\x00%8d", n)
+		data := fmt.Appendf(testkit.Must(fs.ReadFile(files, name)), "\x00\x00\x00\x00%8d", number*copies+n)
 		members, size = append(members, format.MemberOf(fmt.Sprintf("%03d/%s", n/len(assets), path.Base(name)), data)), size-int64(len(data))
 	}
 	for noise, random := make([]byte, 12<<20), rand.NewChaCha8([32]byte{}); size > 0; size -= int64(len(noise)) {

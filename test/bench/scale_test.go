@@ -63,14 +63,15 @@ func BenchmarkTenfold(b *testing.B) {
 	}
 }
 
+// BenchmarkHundredDiscs converts discs that share no file, so that nothing is spared.
 func BenchmarkHundredDiscs(b *testing.B) {
-	disc, folder := mixedDisc(b, 1500, 0), b.TempDir()
+	folder := b.TempDir()
 	for n := range 100 {
-		if err := os.Link(disc, filepath.Join(folder, fmt.Sprint(n, ".iso"))); err != nil {
+		if err := os.Rename(numberedDisc(b, n, 500, 0), filepath.Join(folder, fmt.Sprint(n, ".iso"))); err != nil {
 			b.Fatal(err)
 		}
 	}
-	reportGrowth(b, buildTrowel(b), disc, folder)
+	reportGrowth(b, buildTrowel(b), filepath.Join(folder, "0.iso"), folder)
 }
 
 func reportGrowth(b *testing.B, trowel, small, large string) {

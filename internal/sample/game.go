@@ -30,6 +30,11 @@ func writeGame(out io.Writer) error {
 	add("textures/logos.gaf", gaf.Format, writeTeamTexture)
 	for _, u := range []machine{digger(), beacon()} {
 		add("objects3d/"+u.id+".3do", model.Format, u.writeModel)
+		picture, err := portrait(u.id)
+		if err != nil {
+			return err
+		}
+		members = append(members, format.MemberOf("unitpics/"+u.id+".pcx", picture))
 		definition := fmt.Sprintf("[UNITINFO]\r\n{\r\n\tUnitName=%s;\r\n\tObjectname=%[1]s;\r\n\tName=%s;\r\n}\r\n", strings.ToUpper(u.id), u.name)
 		members = append(members, format.MemberOf("scripts/"+u.id+".cob", u.script.Bytes()), format.MemberOf("units/"+u.id+".fbi", []byte(definition)))
 	}

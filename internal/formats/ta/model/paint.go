@@ -134,9 +134,10 @@ func (p *painter) looksLike(name string, picture image.Image) bool {
 func (p *painter) colorIndex(f *remesh.Face) (uint8, error) {
 	m := cmp.Or(f.Material, new(media.Material))
 	c := geom.Tint(geom.ColorOf(m), f.Corners[0].Color)
-	if m.Alpha == media.Opaque {
-		c.A = 0xFF
+	if m.Alpha != media.Opaque && c.A != 0xFF {
+		p.w.Lose("material %q became opaque, as all faces are in the game", m.Name)
 	}
+	c.A = 0xFF
 	unpainted := m.Color == nil && c == geom.White
 	if index, numbered := numberOf(m); numbered && (unpainted || c == p.colors[index]) {
 		return index, nil

@@ -207,10 +207,7 @@ func (a *app) settings() (map[string]string, error) {
 }
 
 func (a *app) open(t *trowel.Tree, path string) (*trowel.Node, error) {
-	node, err := t.Open(path)
-	if err == nil && a.format != "" {
-		node, err = node.As(a.format, nil)
-	}
+	node, err := openAs(t, path, a.format)
 	if err == nil && len(a.set) > 0 {
 		a.met[node.Format()] = true
 	}

@@ -226,7 +226,7 @@ func (o *origin) node(file string) (*tree.Node, error) {
 func asConverted(n *tree.Node, asset *convert.Asset) *tree.Node {
 	view := tree.View{Settings: format.Settings{}}
 	f := n.Tree().Format(asset.Format)
-	if asset.Forced || asset.Status == convert.Opened && n.Identify().Format != f {
+	if asset.Forced || asset.Status == convert.Opened && (n.Identify().Format != f || n.Identify().Chosen) {
 		view.Format = f
 	}
 	if asset.Hash == "" { // the manifest has no settings for it

@@ -140,7 +140,7 @@ func TestARefusalOffersItsOptionAndTellsTheLoss(t *testing.T) {
 	brass := repainted(t, path, 200)
 	b := openAlone(t, demoDisc(), "Mods")
 	dir := b.downloads()
-	b.drop(`.tile[data-path$="/brass"]`, "brass.png", brass)
+	b.drop(`.tile[data-path$="/dig.gaf"]`, "brass.png", brass) // its name tells which part it is for
 	b.click(`.refusal [value="reduce=nearest"]`)
 	b.has(".compare .bar", "Some of it was lost")
 	b.see(`text(".compare .loss").length > 10`, true)

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { apiURL, formatOf, getJSON, type Place } from "../lib/api";
 import { useLoad } from "../lib/hooks";
-import { go, placeOf, type Route } from "../lib/route";
+import { go, parentOf, placeOf, type Route } from "../lib/route";
 import type { Media, NodeInfo, Step } from "../lib/types";
 import { byteSize } from "../lib/words";
 import { steps } from "../lib/workplace";
@@ -73,7 +73,7 @@ function Rewriting({ step, format }: { step: Step; format: string }): JSX.Elemen
 export function Compare({ node, route, step }: { node: NodeInfo; route: Route; step: Step }): JSX.Element {
   const [tuning, setTuning] = useState(false);
   const outcome = outcomes.value[steps.value.indexOf(step)];
-  const [change] = outcome?.changes ?? [];
+  const change = outcome?.changes.find(({ path }) => path === (node.part ? parentOf(node.path) : node.path));
   const edited = placeOf(node.path, route);
   const original = { ...edited, edits: "" };
   const sizes = node.part ? [] : [change?.old_size, change?.size];

@@ -95,7 +95,12 @@ function replacing(path: string, files: StepFile[]): Step {
 
 const showResult = (path: string): void => go(routeTo(path, { view: "compare" }));
 
+/** What a download puts after the name of its asset. */
+const outputEnding = /(\.sheet)?\.(png|gif|wav|flac|txt|bos|json|glb|tmj|mp4|avi)$/;
+
 export async function replace(path: string, files: File[]): Promise<void> {
+  const parts = (await nodeAt(path))?.media.map((part) => nameOf(part.path).toLowerCase()) ?? [];
+  if (parts.length > 1 && files.every(({ name }) => parts.includes(name.toLowerCase().replace(outputEnding, "")))) return add(path, files, true);
   const sent = await send(files);
   if (sent) await attempt([replacing(path, [...sent.values()])], () => showResult(path));
 }
@@ -116,9 +121,6 @@ async function entriesIn(folder: string): Promise<Entry[]> {
   for await (const lines of readLines<Entry>(await request(apiURL("list", placeOf(folder))))) entries.push(...lines.filter((line) => line.path));
   return entries;
 }
-
-/** What a download puts after the name of its asset. */
-const outputEnding = /(\.sheet)?\.(png|gif|wav|flac|txt|bos|json|glb|tmj|mp4|avi)$/;
 
 /** Adds files to a folder. With `byName`, one that is named like a file there, or like its download, replaces that. */
 export async function add(folder: string, files: File[], byName = false): Promise<void> {

@@ -17,7 +17,10 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/disc/opera"
 	"github.com/trowel/trowel/internal/testkit"
+	"github.com/trowel/trowel/internal/testkit/signer"
 )
 
 func (s site) post(target string, body io.Reader, change func(*http.Request)) *httptest.ResponseRecorder {
@@ -209,5 +212,26 @@ func TestBrowsingDoesNotWriteAnEditedDisc(t *testing.T) {
 	json.Unmarshal(s.get("/api/node?written&edits="+edits).Body.Bytes(), &written)
 	if raw := s.get("/api/raw?edits=" + edits).Body.Len(); written.Size != int64(raw) || written.Size <= size {
 		t.Errorf("the written disc has %d bytes, and is said to have %d", raw, written.Size)
+	}
+}
+
+func TestASignedDiscIsSavedUnsignedOnlyOnRequest(t *testing.T) {
+	members := []format.Member{format.MemberOf("BannerScreen", bytes.Repeat([]byte("banner"), 10000)), format.MemberOf("LaunchMe", bytes.Repeat([]byte("program!"), 5000))}
+	for name, content := range signer.SystemFiles() {
+		members = append(members, format.MemberOf(name, content))
+	}
+	var image bytes.Buffer
+	testkit.Must(0, opera.Write(&image, members))
+	signer.Sign(image.Bytes(), true)
+	s := newSite(t, map[string]string{"signed.iso": image.String()})
+	t.Setenv("PATH", t.TempDir()) // without 3dt
+	edit := s.replacing("signed.iso/LaunchMe", "x", strings.Repeat("another!", 6000))
+	edit.Raw = true
+	route := "save?form=changed&edits=" + s.uploadSteps(edit)
+	if disc, log := s.fetch(route, ""); disc != nil || !strings.Contains(log, "--unsigned") {
+		t.Errorf("saving gave %s", log)
+	}
+	if disc, log := s.fetch(route+"&unsigned", ""); disc == nil || !strings.Contains(log, "a console may refuse") {
+		t.Errorf("saving unsigned gave %s", log)
 	}
 }

@@ -18,6 +18,8 @@ type relay struct {
 	to atomic.Pointer[url.URL]
 	// cutList breaks off the next deep listing after its first line.
 	cutList atomic.Bool
+	// signed has saving refused as that of a signed disc is where 3dt is absent. The binary trusts no key that a test has.
+	signed bool
 }
 
 func (r *relay) start(t *testing.T) (stopServer func()) {
@@ -31,6 +33,10 @@ func (r *relay) start(t *testing.T) (stopServer func()) {
 }
 
 func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if r.signed && request.URL.Path == "/api/save" && !request.URL.Query().Has("unsigned") {
+		w.Write([]byte(`{"end":true,"error":"3dt is not installed; --unsigned writes it all the same"}` + "\n"))
+		return
+	}
 	to := r.to.Load()
 	if strings.Contains(request.URL.RawQuery, "deep") && r.cutList.Swap(false) {
 		w.Write([]byte(`{"path":"ReadMe","size":1,"format":"text","kind":"text"}` + "\n"))
@@ -70,4 +76,20 @@ func TestThePageOutlastsItsServer(t *testing.T) {
 	b.see(`[all(".tile img").length, all(".damage").length]`, "7,0")
 	b.click(`.tree a[href$="extra.txt"]`)
 	b.text(".line", "more to read")
+}
+
+func TestARefusalToSaveOffersItsWayOut(t *testing.T) {
+	r := &relay{signed: true}
+	r.start(t)
+	front := httptest.NewServer(r)
+	t.Cleanup(front.Close)
+	b := openAt(t, front.URL, "")
+	b.downloads()
+	b.drop(".chips", "extra.txt", []byte("more to read\n"))
+	b.click(pending)
+	b.click(".edits [value=save]")
+	b.has(".refused", "“Save unsigned” writes it")
+	b.look("unsigned")
+	b.click("[value=unsigned]")
+	b.has(".saved", "Saved demo.iso")
 }

@@ -18,8 +18,8 @@ func TestCountsAgreeWithConvert(t *testing.T) {
 	var manifest struct{ Assets []any }
 	check(json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "manifest.json"))), &manifest))
 	b := open(t, "demo.iso")
-	b.text(".gallery[data-done] .bar .status", fmt.Sprintf("%d files + 7 parts", len(manifest.Assets)-1)) // but for the disc itself
-	b.text(".census [value=ta-gaf] small", "1 + 7 parts")
+	b.text(".gallery[data-done] .bar .status", fmt.Sprintf("%d files + 8 parts", len(manifest.Assets)-1)) // but for the disc itself
+	b.text(".census [value=ta-gaf] small", "2 + 8 parts")
 
 	b = openAlone(t, cutDisc(t), "")
 	b.see(`[$(".gallery[data-done]") !== null, all(".chip[value=failed]").length, all(".chip[value=unknown], .census [value=unknown]").length]`, "true,1,0")

@@ -110,3 +110,19 @@ func TestASectionIsGuessedAt(t *testing.T) {
 	b := open(t, "demo.iso/LaunchMe/code")
 	b.text("[role=tab][aria-selected=true]", "Guesses")
 }
+
+// The descriptions of both guesses have the id "my-dat".
+func TestTunedGuessesBecomeDescriptionsOfTheirOwn(t *testing.T) {
+	b := open(t, "own/pack.dat", "view=describe")
+	b.see(`all(".result .row").length`, 12)
+	b.click("[value=keep]")
+	b.goTo("path=own/sheet.dat")
+	b.click(".guess[value=pixels]")
+	b.set("width", 48)
+	b.click(".evidence [value=describe]")
+	b.see(`[$("textarea").value.includes("width=48"), count(".result canvas") > 0]`, "true,true")
+	b.click("[value=keep]")
+	b.text("[value=keep]", "In use")
+	b.goTo("path=own/pack.dat")
+	b.has(".gallery .bar .status", "12 files")
+}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { apiURL, formatOf, getJSON, type Place } from "../lib/api";
-import { useLoad } from "../lib/hooks";
+import { Aside, useLoad } from "../lib/hooks";
 import { go, parentOf, placeOf, type Route } from "../lib/route";
 import type { Media, NodeInfo, Step } from "../lib/types";
 import { byteSize } from "../lib/words";
@@ -50,7 +50,12 @@ function Pair({ sizes, before, after }: PairProps): JSX.Element {
       {content}
     </section>
   );
-  return <div class="pair">{side("before", "Original", sizes[0], before)}{side("after", "In the game", sizes[1], after)}</div>;
+  return (
+    <div class="pair">
+      <Aside.Provider value={true}>{side("before", "Original", sizes[0], before)}</Aside.Provider>
+      {side("after", "In the game", sizes[1], after)}
+    </div>
+  );
 }
 
 function TextPair({ sizes, original, edited }: { sizes: PairProps["sizes"]; original: Place; edited: Place }): JSX.Element {

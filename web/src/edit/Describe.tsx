@@ -1,16 +1,17 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { apiURL, describedFormats, getJSON, readAs, readingOf, saveFrom, type Place } from "../lib/api";
+import { apiURL, getJSON, learnFormat, readAs, readingOf, saveFrom, type Place } from "../lib/api";
 import { useLoad } from "../lib/hooks";
 import { useListing } from "../lib/listing";
 import { go, linkTo, routeTo, type Route } from "../lib/route";
-import type { Findings, Format, NodeInfo } from "../lib/types";
+import type { Findings, Format, Guess, NodeInfo } from "../lib/types";
 import { byteSize, counted, nameOf } from "../lib/words";
 import { describe, descriptions, jot, jotting, offer, type Description } from "../lib/workplace";
 import { Damage, Empty, Name, Select, Spinner } from "../shell/controls";
 import { Icon, iconOf } from "../shell/Icon";
 import { Rows } from "../shell/Rows";
 import { Preview } from "../views/Preview";
+import { tell } from "./actions";
 import { CodeArea } from "./CodeArea";
 
 const blank = `format("mine", "My format")
@@ -22,9 +23,22 @@ def read(f):
 
 const draftOf = (path: string): string => `description ${path}`;
 
-/** Opens the editor of a file's description with a text. */
-export function startDescription(path: string, text: string): void {
-  jot(draftOf(path), text);
+/** Puts the settings that the user has tuned into a guess's description. One that has no place in it goes in a comment. */
+function tunedDescription({ description = "", set = {} }: Guess, settings: string[]): string {
+  let text = description;
+  for (const setting of settings) {
+    const [, key = "", value = ""] = /^(?:[\w-]+\.)?([\w-]+)=(.*)$/.exec(setting) ?? [];
+    if (Object.entries(set).some(([name, usual]) => name.split(".").at(-1) === key && usual === value)) continue;
+    const spelled = /^\d+$/.test(value) ? value : JSON.stringify(value);
+    const argument = new RegExp(key === "offset" ? "(?<=\\(f\\.at\\()\\d+(?=\\))" : `(?<=\\b${key}=)(\\d+|"[^"]*")`);
+    text = argument.test(text) ? text.replace(argument, () => spelled) : `${text}    # Tuned, and yet to be put in: ${key}=${spelled}\n`;
+  }
+  return text;
+}
+
+/** Opens the editor of a file's description with a guess, as the user has tuned it. */
+export function startDescription(path: string, guess: Guess, settings: string[]): void {
+  jot(draftOf(path), tunedDescription(guess, settings));
   go(routeTo(path, { view: "describe" }));
 }
 
@@ -39,7 +53,7 @@ async function tryOut(route: Route, text: string, signal: AbortSignal): Promise<
   const id = await offer(new Blob([text]), signal);
   const { format, error } = await getJSON<{ format?: Format; error: string }>(apiURL("description", { path: "", readings: [], edits: "" }, { id }), signal);
   if (!format) throw new Error(error);
-  describedFormats.set(format.id, format);
+  learnFormat(format);
   const place = readAs(route, { using: id });
   return { description: { id, text, format }, place, node: await getJSON<NodeInfo>(apiURL("node", place), signal) };
 }
@@ -85,6 +99,11 @@ function Editor({ route, start, starts }: { route: Route; start: string; starts:
     describe(route.path, description);
     if (description.text === text) jot(draft);
   };
+  const restart = (choice: string): void => {
+    const before = jotting(draft);
+    jot(draft, starts[Number(choice)]?.[1]);
+    if (before !== undefined) tell("Started anew", ["Undo", () => jot(draft, before)]);
+  };
   return (
     <div class="view describe">
       <div class="pair">
@@ -98,8 +117,7 @@ function Editor({ route, start, starts }: { route: Route; start: string; starts:
       </div>
       <Damage error={error ?? (trial?.node.media.length === 1 ? "" : trial?.node.error)} />
       <div class="bar">
-        <Select label="Start from" value="" choices={[["", "Start from…"], ...starts.map(([title], i) => [String(i), title] as const)]}
-          onChange={(i) => (jotting(draft) === undefined || starts.some(([, other]) => other === text) || confirm("Discard what you have typed?")) && jot(draft, starts[Number(i)]?.[1])} />
+        <Select label="Start from" value="" choices={[["", "Start from…"], ...starts.map(([title], i) => [String(i), title] as const)]} onChange={restart} />
         <span class="grow" />
         <button class="button" value="star" disabled={!ready} title="For --using on the command line" onClick={() => ready && download(ready)}>Save as file</button>
         <button class="button primary" value="keep" disabled={!ready || inUse} onClick={() => keep()}>{inUse ? "In use" : "Open this way"}</button>

@@ -5,7 +5,7 @@ import { plain } from "../lib/messages";
 import { linkTo, parentOf, placeOf, routeTo } from "../lib/route";
 import type { GameString, Outcome, Step } from "../lib/types";
 import { counted, grouped, nameOf } from "../lib/words";
-import { steps } from "../lib/workplace";
+import { jottingsOf, steps } from "../lib/workplace";
 import { Empty, IconButton, Name } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { Icon } from "../shell/Icon";
@@ -59,6 +59,15 @@ function Edit({ step, outcome, onLeave }: { step: Step; outcome?: Outcome; onLea
   );
 }
 
+/** Names the files with typing that is in no edit, and that saving would therefore lack. */
+function Unapplied({ onLeave }: { onLeave: () => void }): JSX.Element | null {
+  const withStrings = new Set(jottingsOf("string").map((name) => (JSON.parse(name) as string[])[0] ?? ""));
+  const routes = [...jottingsOf("text").map((path) => routeTo(path, { view: "edit" })), ...[...withStrings].map((path) => routeTo(path, { view: "strings" }))];
+  return routes.length === 0 ? null : (
+    <p class="unapplied">Typed, but not in the game yet:{routes.slice(0, 20).map((to) => <a class="link" {...linkTo(to, onLeave)}>{nameOf(to.path)}</a>)}</p>
+  );
+}
+
 /** The header's count of pending edits, which opens the list of them and the ways to save. */
 export function Pending(): JSX.Element {
   const [open, setOpen] = useState(false);
@@ -80,6 +89,7 @@ export function Pending(): JSX.Element {
           {count === 0 ? <Empty icon="edit" title="Nothing is edited">Drop a file on an asset, or use “Change” on its page.</Empty> : (
             <ul>{steps.value.map((step, i) => <Edit step={step} outcome={outcomes.value[i]} onLeave={close} />)}</ul>
           )}
+          <Unapplied onLeave={close} />
           <Notice />
           <Save disabled={count === 0 || refused} />
         </Dialog>

@@ -145,7 +145,13 @@ servedID = about.id;
 setServed(about.path, about.name);
 
 /** The formats of the user's descriptions, by id. */
-export const describedFormats = new Map<string, Format>();
+const describedFormats = new Map<string, Format>();
+
+/** Descriptions of several files may share an id, and the page then offers what any of them can do. */
+export function learnFormat(format: Format): void {
+  const { decodes, edits } = describedFormats.get(format.id) ?? format;
+  describedFormats.set(format.id, { ...format, decodes: decodes || format.decodes, edits: edits || format.edits });
+}
 
 export function formatOf(id: string): Format | undefined {
   return about.formats.find((format) => format.id === id) ?? describedFormats.get(id);

@@ -23,6 +23,7 @@ const keyOf = (id: string): string[] => [about.id, id];
 
 export async function keepFile(id: string, data: Blob): Promise<void> {
   const files = await store("readwrite");
+  if (await settled(files.getKey(keyOf(id)))) return;
   files.put(data, keyOf(id));
   await new Promise((resolve, reject) => {
     files.transaction.oncomplete = resolve;

@@ -1,6 +1,6 @@
 import { effect, signal, type Signal } from "@preact/signals";
-import type { RefObject } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { createContext, type RefObject } from "preact";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "./api";
 
 export interface Loaded<T> {
@@ -65,10 +65,13 @@ export function dispatchKey(event: KeyboardEvent, keys: Keys): void {
   handle(event);
 }
 
+/** True around a view that is only there to compare with. It leaves the keys and the side panel to the other. */
+export const Aside = createContext(false);
+
 /** Handles keys anywhere in the page, unless a menu, a drawer or a dialog lies over it. Keys for drawers work with one out. */
 export function useKeys(keys: Keys, forDrawers = false): void {
   const latest = useRef(keys);
-  latest.current = keys;
+  latest.current = useContext(Aside) ? {} : keys;
   useLayoutEffect(() => {
     const listen = (event: KeyboardEvent): void => {
       if (!document.querySelector(`dialog[open], .menu${forDrawers ? "" : ", .shade"}`)) dispatchKey(event, latest.current);

@@ -1,6 +1,6 @@
 // What the user has worked out about one game. The browser keeps it, and docs/viewer.md gives its form.
 import { computed, effect, signal } from "@preact/signals";
-import { about, describedFormats, keepUploadsIn, readAs, upload } from "./api";
+import { about, keepUploadsIn, learnFormat, readAs, upload } from "./api";
 import { keptFile, sweepFiles } from "./files";
 import type { Format, Reading, Step } from "./types";
 
@@ -46,7 +46,7 @@ const state = signal(load());
 addEventListener("storage", (event) => {
   if (event.key === key) state.value = load();
 });
-effect(() => state.value.descriptions.forEach(({ format }) => describedFormats.set(format.id, format)));
+effect(() => state.value.descriptions.forEach(({ format }) => learnFormat(format)));
 
 function update(change: Partial<Workplace>): void {
   state.value = { ...state.value, ...change };
@@ -69,14 +69,14 @@ export function remember(path: string, way?: Omit<Reading, "at">): void {
   update({ readings: readAs({ path, readings: readings.value, edits: "" }, way).readings });
 }
 
-/** Keeps a description, and reads a file with it. It takes the place of any other for its format, in all files. */
+/** Keeps a description, and reads a file with it. It takes the place of the file's last one of that format, in all files that have that. */
 export function describe(path: string, description: Description): void {
-  const isEarlier = (other: Description): boolean => other.format.id === description.format.id && other.id !== description.id;
-  const earlier = descriptions.value.filter(isEarlier).map(({ id }) => id);
-  const stillUsed = (id: string): boolean => steps.value.some((step) => step.read.some((reading) => reading.using === id));
+  const last = readings.value.find(({ at }) => at === path)?.using;
+  const earlier = descriptions.value.find(({ id, format }) => id === last && format.id === description.format.id);
+  const hasEdits = steps.value.some((step) => step.read.some((reading) => reading.using === last));
   update({
-    descriptions: [...descriptions.value.filter((other) => other.id !== description.id && (!isEarlier(other) || stillUsed(other.id))), description],
-    readings: readings.value.map((reading) => (earlier.includes(reading.using ?? "") ? { ...reading, using: description.id } : reading)),
+    descriptions: [...descriptions.value.filter((other) => other.id !== description.id && (other !== earlier || hasEdits)), description],
+    readings: readings.value.map((reading) => (earlier && reading.using === last ? { ...reading, using: description.id } : reading)),
   });
   remember(path, { using: description.id });
 }
@@ -87,6 +87,11 @@ export function setSteps(list: Step[], id: string): void {
 
 export function jotting(name: string): string | undefined {
   return state.value.jottings[name];
+}
+
+/** Returns the rest of the name of each jotting of a kind. */
+export function jottingsOf(kind: string): string[] {
+  return Object.keys(state.value.jottings).filter((name) => name.startsWith(`${kind} `)).map((name) => name.slice(kind.length + 1));
 }
 
 /** Keeps a jotting, or with no text drops it. Its name starts with its kind, as in "text ReadMe". */

@@ -155,7 +155,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
       <div class="bar">
         <Segments label="Scope" value={route.scope} choices={[["", "Everything below"], ["here", "This folder"]]} onChange={(scope) => adjust({ scope })} />
         <span class="status grow">
-          {selection.size > 0 ? `${grouped(selection.size)} selected` : tallyText(sifted.total, "file")}
+          {selection.size > 0 ? `${grouped(selection.size)} selected` : tallyText(sifted.total, true)}
           {progress && ` · ${progress}`}
         </span>
         <Menus sifted={sifted} route={route} />

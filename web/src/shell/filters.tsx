@@ -7,7 +7,7 @@ import { Select } from "./controls";
 import { Icon, type IconName } from "./Icon";
 
 /** Files are counted as `convert` counts them, and what lies in them apart. */
-type Tally = Record<"files" | "parts" | "found", number>;
+type Tally = Record<"files" | "folders" | "parts" | "found", number>;
 
 export interface Sifted {
   shown: Entry[];
@@ -17,11 +17,11 @@ export interface Sifted {
   formats: Map<string, Tally>;
 }
 
-const nothing = (): Tally => ({ files: 0, parts: 0, found: 0 });
+const nothing = (): Tally => ({ files: 0, folders: 0, parts: 0, found: 0 });
 
-export function tallyText({ files, parts, found }: Tally = nothing(), noun = ""): string {
-  const own = (files > 0 || parts + found === 0) && (noun ? counted(files, noun) : grouped(files));
-  return [own, parts > 0 && counted(parts, "part"), found > 0 && `${grouped(found)} found`].filter(Boolean).join(" + ");
+export function tallyText({ files, folders, parts, found }: Tally = nothing(), inFull = false): string {
+  const own = (files + folders > 0 || parts + found === 0) && (inFull ? counted(files, "file") : grouped(files + folders));
+  return [own, inFull && folders > 0 && counted(folders, "folder"), parts > 0 && counted(parts, "part"), found > 0 && `${grouped(found)} found`].filter(Boolean).join(" + ");
 }
 
 const byName = new Intl.Collator("en", { numeric: true });
@@ -60,7 +60,7 @@ export function sift(entries: Entry[], { path, search, kind, format, sort, scope
     // That no format fits a file which failed, or a piece of another, says nothing.
     const ownFormat = entry.format === "unknown" && !kinds.includes("unknown") ? "" : entry.format;
     const [ofKind, ofFormat] = [kinds.includes(kind), !format || ownFormat === format];
-    const what = entry.part || entry.covered ? "parts" : entry.found ? "found" : "files";
+    const what = entry.part || entry.covered ? "parts" : entry.found ? "found" : entry.kind === "folder" ? "folders" : "files";
     if (ofFormat) for (const key of kinds) tallyOf(sifted.kinds, key)[what]++;
     if (ofKind && ownFormat) tallyOf(sifted.formats, ownFormat)[what]++;
     if (!ofKind || !ofFormat) continue;

@@ -1,7 +1,8 @@
 // What the parts of the page tell each other, and the address does not hold.
 import { signal } from "@preact/signals";
-import { useLayoutEffect } from "preact/hooks";
+import { useContext, useLayoutEffect } from "preact/hooks";
 import type { ComponentChildren } from "preact";
+import { Aside } from "../lib/hooks";
 import type { Route } from "../lib/route";
 import type { Entry, Facts } from "../lib/types";
 
@@ -18,7 +19,9 @@ export const findings = signal<{ facts: Facts; warnings: string[]; error: string
 export const panelSection = signal<ComponentChildren>(null);
 
 export function usePanelSection(section: ComponentChildren): void {
+  const aside = useContext(Aside);
   useLayoutEffect(() => {
+    if (aside) return;
     panelSection.value = section;
     return () => (panelSection.value = null);
   }, [section]);

@@ -70,7 +70,7 @@ function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
         <div class="uses">
           <a class="button" {...linkTo(routeTo(node.path), accept(place))}>Open this way</a>
           {guess.description && (
-            <button class="button" value="describe" onClick={() => startDescription(node.path, guess.description ?? "")}>Edit as description</button>
+            <button class="button" value="describe" onClick={() => startDescription(node.path, guess, readingOf(place)?.set ?? [])}>Edit as description</button>
           )}
           {format && (
             <DownloadMenu title="Download guess" place={place} entries={[{ ...node, format: format.id, kind: format.kind, container: format.members }]} />

@@ -20,7 +20,8 @@ const table = "\x00\x00\x00\x07Are you sure that you want to leave?\x00Yes\x00No
 	"\x01\x02\x13The end of the game\x81\x02"
 
 func tableDisc() []byte {
-	return discOf(map[string][]byte{"Data/my texts@1": slices.Concat(testkit.Noise(1, 3000), []byte(table), testkit.Noise(2, 3000)), "Noise": testkit.Noise(3, 200_000)})
+	return discOf(map[string][]byte{"Data/my texts@1": slices.Concat(testkit.Noise(1, 3000), []byte(table), testkit.Noise(2, 3000)),
+		"Noise": testkit.Noise(3, 200_000)})
 }
 
 func find(t *testing.T, n *trowel.Node, earlier trowel.Catalogue) trowel.Catalogue {

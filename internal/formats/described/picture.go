@@ -215,7 +215,8 @@ func (p *raster) repaint(to *repack, edit format.Edit) ([]*change, error) {
 	}
 	width, height := int64(img.Bounds().Dx()), int64(img.Bounds().Dy())
 	stride := p.rowSize(width)
-	if data = bytes.Clone(data); width != p.width.value || height != p.height.value {
+	data = bytes.Clone(data)
+	if width != p.width.value || height != p.height.value {
 		if p.stride.given || p.width.origin == nil && width != p.width.value || p.height.origin == nil && height != p.height.value {
 			return nil, fit.Size(img, int(p.width.value), int(p.height.value))
 		}
@@ -265,7 +266,8 @@ func (p *raster) storeColors(w *format.Writing, data []byte, stride int64, img i
 			if old := p.pixels.color(stored); old == want || old.A == 0 && want.A == 0 {
 				continue
 			}
-			if store(stored, want); p.pixels.color(stored) != want {
+			store(stored, want)
+			if p.pixels.color(stored) != want {
 				rounded++
 			}
 		}

@@ -24,7 +24,8 @@ func Find() error {
 		return errors.New("this needs ffmpeg, which a web page cannot run; use the Trowel program, with ffmpeg installed")
 	}
 	if _, err := exec.LookPath("ffmpeg"); err != nil {
-		return errors.New("ffmpeg is not on the PATH; get it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`, or from https://ffmpeg.org")
+		return errors.New("ffmpeg is not on the PATH; " +
+			"get it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`, or from https://ffmpeg.org")
 	}
 	return nil
 }

@@ -33,13 +33,16 @@ var Format = &format.Format{
 const largestOffset = 1<<31 - 1
 
 var (
-	widthOption   = format.Option{Key: "width", Help: "pixels a row", Default: "256", Min: 1, Max: 16384}
-	heightOption  = format.Option{Key: "height", Help: "rows; by default as many as there are, up to 4096", Min: 1, Max: 1 << 24}
-	offsetOption  = format.Option{Key: "offset", Help: "bytes to pass over at the start", Default: "0", Max: largestOffset}
-	pixelsOption  = format.Option{Key: "pixels", Help: "how a pixel is stored; 16 bits are big-endian unless the name ends in le, and lrform is the 3DO's paired rows", Default: "8bit", Choices: kindNames()}
+	widthOption  = format.Option{Key: "width", Help: "pixels a row", Default: "256", Min: 1, Max: 16384}
+	heightOption = format.Option{Key: "height", Help: "rows; by default as many as there are, up to 4096", Min: 1, Max: 1 << 24}
+	offsetOption = format.Option{Key: "offset", Help: "bytes to pass over at the start", Default: "0", Max: largestOffset}
+	pixelsOption = format.Option{Key: "pixels",
+		Help:    "how a pixel is stored; 16 bits are big-endian unless the name ends in le, and lrform is the 3DO's paired rows",
+		Default: "8bit", Choices: kindNames()}
 	cellOption    = format.Option{Key: "cell", Help: "bytes from one pixel to the next, to show one field of each record", Min: 1, Max: 256}
 	tileOption    = format.Option{Key: "tile", Help: "rows in each of a strip of tiles, which are then laid out side by side", Min: 1, Max: 1024}
-	paletteOption = format.Option{Key: "palette-at", Help: "the offset of 3-byte colours for pixels of 8 bits or fewer; by default they are greys", Max: largestOffset}
+	paletteOption = format.Option{Key: "palette-at", Help: "the offset of 3-byte colours for pixels of 8 bits or fewer; by default they are greys",
+		Max: largestOffset}
 )
 
 // A kind is a way of storing a pixel. Without color, it is an index.

@@ -40,7 +40,8 @@ var Format = &format.Format{
 }
 
 var (
-	codecOption    = format.Option{Key: "codec", Help: "how the samples are stored; big-endian unless the name ends in le", Default: "s8", Choices: codecNames()}
+	codecOption = format.Option{Key: "codec", Help: "how the samples are stored; big-endian unless the name ends in le",
+		Default: "s8", Choices: codecNames()}
 	rateOption     = format.Option{Key: "rate", Help: "frames a second", Default: "22050", Min: 1, Max: audio.MaxRate}
 	channelsOption = format.Option{Key: "channels", Help: "interleaved channels", Default: "1", Min: 1, Max: audio.MaxChannels}
 	offsetOption   = format.Option{Key: "offset", Help: "bytes to pass over at the start", Default: "0", Max: 1<<31 - 1}
@@ -86,7 +87,9 @@ func optionsOf(src *format.Source) (codec, rate format.Option) {
 func open(src *format.Source) *media.Sound {
 	codecOption, rateOption := optionsOf(src)
 	codec, _ := audio.Named(src.Option(codecOption))
-	rate, channels, offset := src.Int(rateOption), src.Int(channelsOption), min(int64(src.Int(offsetOption)), src.Size())
+	rate := src.Int(rateOption)
+	channels := src.Int(channelsOption)
+	offset := min(int64(src.Int(offsetOption)), src.Size())
 	if !src.Chosen() {
 		src.Warn("there is no header, so codec=%s, rate=%d and channels=%d are a guess; --set changes them", codec.Name, rate, channels)
 	}

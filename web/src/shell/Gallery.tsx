@@ -37,7 +37,7 @@ function Tile({ entry, route, listing, width, cursor, selected, onSelect }: Tile
   const mark = marks.value.get(entry.path);
   const height = Math.round(width * 0.75);
   return (
-    <div class="tile" role="option" {...dropsOn(entry.path, takesFiles(entry))} data-cursor={cursor || undefined} aria-selected={selected}>
+    <div class="tile" role="gridcell" {...dropsOn(entry.path, takesFiles(entry))} data-cursor={cursor || undefined} aria-selected={selected}>
       <a href={link.href} tabIndex={-1} title={entry.error ?? entry.path}
         onClick={(event) => {
           if (!event.shiftKey) return link.onClick(event);
@@ -142,7 +142,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
       <Chips sifted={sifted} route={route} />
       <Damage error={listing.error}><button class="link" onClick={() => listing.retry()}>Try again</button></Damage>
       {shown.length > 0 && width > 0 ? (
-        <Rows role="listbox" aria-label="Gallery" aria-multiselectable tabIndex={0} count={Math.ceil(shown.length / columns)}
+        <Rows role="grid" innerRole="row" aria-label="Gallery" aria-multiselectable tabIndex={0} count={Math.ceil(shown.length / columns)}
           height={Math.round(width * 0.75) + captionHeight + gap} reveal={Math.floor(cursor / columns)} memory={href(route)}>
           {(first, end) => shown.slice(first * columns, end * columns).map((entry, i) => draw(entry, first * columns + i))}
         </Rows>

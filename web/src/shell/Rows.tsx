@@ -9,6 +9,8 @@ interface Props extends Omit<HTMLAttributes<HTMLDivElement>, "children"> {
   /** Draws the rows from first up to end. */
   children: (first: number, end: number) => ComponentChildren;
   header?: ComponentChildren;
+  /** The role of what holds the rows. A gallery's tiles flow as one row of a grid. */
+  innerRole?: "row";
   /** A row to bring into view whenever it changes. */
   reveal?: number;
   /** Names a scroll position to come back to. */
@@ -18,7 +20,7 @@ interface Props extends Omit<HTMLAttributes<HTMLDivElement>, "children"> {
 const positions = new Recent<string, number>(100);
 
 /** A scrolling list of which only the visible rows exist. */
-export function Rows({ count, height, children, header, reveal = -1, memory, class: name, ...attributes }: Props): JSX.Element {
+export function Rows({ count, height, children, header, innerRole, reveal = -1, memory, class: name, ...attributes }: Props): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const size = useSize(box);
   const [top, setTop] = useState(0);
@@ -52,7 +54,7 @@ export function Rows({ count, height, children, header, reveal = -1, memory, cla
       }}
     >
       {header}
-      <div class="rows-all" style={{ height: `${count * height}px`, paddingTop: `${first * height}px`, "--row": `${height}px` }}>
+      <div class="rows-all" role={innerRole} style={{ height: `${count * height}px`, paddingTop: `${first * height}px`, "--row": `${height}px` }}>
         {children(first, end)}
       </div>
     </div>

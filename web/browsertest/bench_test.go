@@ -24,7 +24,7 @@ const (
 )
 
 // longMovie repeats a stream, each time with later times in its chunks.
-func longMovie(stream []byte, seconds, times int) (long []byte) {
+func longMovie(stream []byte, seconds float64, times int) (long []byte) {
 	const ticksASecond = 240
 	for n := range times {
 		round := slices.Clone(stream)
@@ -32,7 +32,7 @@ func longMovie(stream []byte, seconds, times int) (long []byte) {
 			switch {
 			case bytes.HasPrefix(chunk, []byte("FILL")):
 			case isFrame(chunk) || string(chunk[16:20]) == "SSMP":
-				bin.BigEndian.PutUint32(chunk[8:], bin.BigEndian.Uint32(chunk[8:])+uint32(n*seconds*ticksASecond))
+				bin.BigEndian.PutUint32(chunk[8:], bin.BigEndian.Uint32(chunk[8:])+uint32(n*int(seconds*ticksASecond)))
 			case n > 0:
 				copy(chunk, "FILL")
 			}

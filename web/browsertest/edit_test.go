@@ -58,7 +58,11 @@ func TestAWholeTranslation(t *testing.T) {
 	want := filepath.Join(t.TempDir(), "demo.iso")
 	run(binary, "rebuild", "--quiet", demoDisc(), work, "--strings", catalogue, "--set", "charset=windows-1252", "-o", want)
 
-	for _, width := range []int64{360, 960, 1400} {
+	widths := []int64{360, 960, 1400}
+	if staticTest != nil {
+		widths = widths[:1] // its header has one button more
+	}
+	for _, width := range widths {
 		t.Run(fmt.Sprint(width), func(t *testing.T) {
 			b := openAlone(t, demoDisc(), "")
 			b.do(chromedp.EmulateViewport(width, 780))

@@ -48,9 +48,9 @@ func largeCHD(b *testing.B, chd, codec string) {
 		check(os.WriteFile(in(fmt.Sprintf("files/Data/%03d", n)), noise, 0o666))
 	}
 	footage := fmt.Sprintf("testsrc2=320x240:%d,noise=alls=20:allf=t", movieFPS)
-	run("ffmpeg", "-v", "error", "-f", "lavfi", "-i", footage, "-f", "lavfi", "-i", "sine=r=22050", "-t", "2", "-c:v", "ffv1", "-c:a", "flac", in("movie.mkv"))
+	run("ffmpeg", "-v", "error", "-f", "lavfi", "-i", footage, "-f", "lavfi", "-i", "sine=r=22050", "-t", "0.2", "-c:v", "ffv1", "-c:a", "flac", in("movie.mkv"))
 	run(binary, "encode", "--quiet", in("movie.mkv"), "--to", "datastream", "-o", in("movie.stream"))
-	check(os.WriteFile(in("files/movie.stream"), longMovie(must(os.ReadFile(in("movie.stream"))), 2, movieSeconds/2), 0o666))
+	check(os.WriteFile(in("files/movie.stream"), longMovie(must(os.ReadFile(in("movie.stream"))), 0.2, movieSeconds*5), 0o666))
 	run(binary, "pack", "--quiet", in("files"), "--to", "opera", "-o", in("disc.iso"))
 	check(exec.Command("chdman", "createcd", "-c", codec, "-i", in("disc.iso"), "-o", chd).Run())
 }

@@ -29,6 +29,7 @@ export function workerHost(engine: Engine, files: Chosen[], close: () => void): 
     fetch: ask,
     close,
     save(url, name) {
+      if (url.startsWith("blob:")) return clickLink(url, name);
       const save = ([address, attached]: [string, string]): void => {
         clickLink(address, name || attached);
         setTimeout(() => URL.revokeObjectURL(address), savingTime);

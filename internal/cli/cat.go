@@ -14,6 +14,7 @@ func (a *app) catCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "cat PATH...",
 		Short:             "Write a file's raw bytes to standard output",
+		Example:           "  trowel cat game.chd/LaunchMe > LaunchMe",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {

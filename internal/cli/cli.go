@@ -118,7 +118,6 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress, warnings or summary")
 	flags.IntVarP(&a.workers, "jobs", "j", 0, "work on `N` files at once (default: one on each core)")
 	flags.IntVar(&a.raiseLimits, "raise-limits", 0, "multiply the limits on sizes and nesting by `N`")
-	root.RegisterFlagCompletionFunc("format", completeFormat)
 
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
@@ -146,6 +145,7 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 	for _, cmd := range root.Commands() {
 		explainWrongCalls(cmd)
 	}
+	arrangeHelp(root)
 	return root
 }
 

@@ -17,6 +17,7 @@ func (a *app) formatsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "formats [ID]",
 		Short:             "List the formats and targets, or show one with its options",
+		Example:           "  trowel formats\n  trowel formats cel",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeFormat,
 		RunE: a.run(func(_ context.Context, args []string) error {

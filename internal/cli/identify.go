@@ -17,6 +17,7 @@ func (a *app) identifyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "identify PATH...",
 		Short:             "Tell each file's format and facts",
+		Example:           "  trowel identify game.chd\n  trowel identify --json game.chd/Art/title.cel",
 		Long:              "Identify goes by content. For an unknown file it says why each format that came close refused it.",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,

@@ -17,6 +17,7 @@ func (a *app) inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "inspect PATH...",
 		Short:             "Show a file's fields, with offsets, sizes and values, and the bytes that none explains",
+		Example:           "  trowel inspect game.chd/Art/title.cel",
 		Long:              "Inspect shows what the format's own parser reads. On a damaged file it goes as far as the error.",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,

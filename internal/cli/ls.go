@@ -15,6 +15,7 @@ func (a *app) lsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "ls PATH...",
 		Short:             "List the members of a folder, a disc or an archive, with size and format",
+		Example:           "  trowel ls game.chd/Art\n  trowel ls -r game.zip --include '*.cel'",
 		Long:              "Ls lists members in stored order, and the parts of a file that has several.\nOf an unknown file or a program that is named, it also lists the cels and files found in it.",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,

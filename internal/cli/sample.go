@@ -11,9 +11,10 @@ import (
 
 func (a *app) sampleCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "sample -o FILE",
-		Short: "Write a small 3DO disc of Trowel's own art and sound, to try things on",
-		Args:  cobra.NoArgs,
+		Use:     "sample -o FILE",
+		Short:   "Write a small 3DO disc of Trowel's own art and sound, to try things on",
+		Example: "  trowel sample -o demo.iso",
+		Args:    cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) error {
 			err := trowel.WriteFile(a.output, a.force, func(w io.WriteSeeker) error { return trowel.WriteSample(w) })
 			if err == nil && !a.quiet {

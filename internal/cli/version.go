@@ -14,9 +14,10 @@ import (
 
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version and its commit",
-		Args:  cobra.NoArgs,
+		Use:     "version",
+		Short:   "Print the version and its commit",
+		Example: "  trowel version --json",
+		Args:    cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) error {
 			version, commit := trowel.Version(), builtFrom()
 			if a.json {

@@ -67,8 +67,7 @@ func (a *app) batchFlags(cmd *cobra.Command) {
 
 // batch runs a job under a progress bar, and reports on it.
 func (a *app) batch(targets []string, job func(trowel.BatchOptions) (*trowel.Report, error)) error {
-	// A batch keeps little and allocates much, so the collector would run a hundred times in seconds.
-	// It counts this as kept, and so waits longer. Being never touched, it takes no memory itself.
+	// As in Main, but larger: a batch keeps little and allocates much, and this saves a mod's conversion a sixth of its time.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 	progress, finish := a.progressBar()
 	counted := &summary{counts: make(map[trowel.Status]map[string]int)}

@@ -27,6 +27,8 @@ type Format struct {
 	Describe func(*Source) (Facts, error)
 	// Members lists the files inside, in stored order.
 	Members func(*Source) ([]Member, error)
+	// MembersAndFacts gives what both Members and Describe do, for a format that takes long to do either. It may be nil.
+	MembersAndFacts func(*Source) ([]Member, Facts, error)
 	// Recall gives a format whose members are just those that the records describe, in their order. See Member.Find.
 	Recall func(records []json.RawMessage) *Format
 	// Holds says what the members are.

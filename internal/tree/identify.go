@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -131,7 +132,10 @@ func (n *Node) Describe() (d Description, err error) {
 		}
 		return d, err
 	}
-	if f.Describe != nil {
+	if list := n.knownListing(); list != nil && list.facts != nil {
+		d.Facts, d.Warnings, err = maps.Clone(list.facts), slices.Clone(list.warnings), list.err
+		escapeFacts(d.Facts)
+	} else if f.Describe != nil {
 		src := n.Source()
 		d.Facts, err = f.Describe(src)
 		d.Warnings = src.Warnings()

@@ -17,6 +17,7 @@ type listing struct {
 	warnings []string
 	leftOut  []string // the names of links and the like, which the warnings explain
 	err      error
+	facts    format.Facts // if they came with the members
 
 	// A container's members are those of its nodes. Several may name one folder, so those are kept apart, by index.
 	memberCount   int
@@ -136,10 +137,16 @@ func (n *Node) listMembers() (list *listing) {
 		return list
 	}
 	src := n.listingSource()
-	members, err := n.identity.Format.Members(src)
+	var members []format.Member
+	var err error
+	if f := n.identity.Format; f.MembersAndFacts != nil {
+		members, list.facts, err = f.MembersAndFacts(src)
+	} else {
+		members, err = f.Members(src)
+	}
 	list.warnings, list.err = src.Warnings(), err
 	if err := n.checkLimits(members); err != nil {
-		list.err = err
+		list.facts, list.err = nil, err
 		return list
 	}
 	list.memberCount, list.folderMembers = len(members), make(map[int]format.Member)

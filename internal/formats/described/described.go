@@ -153,7 +153,7 @@ func (d *description) descriptor(uses func(name string) bool) *format.Format {
 		}
 	}
 	if uses("member") {
-		f.Kind, f.Members = media.KindArchive, d.members
+		f.Kind, f.Members, f.MembersAndFacts = media.KindArchive, d.members, d.membersAndFacts
 		f.Write.Container = format.ReplacingOnly(d.writeMembers)
 	}
 	return f
@@ -229,22 +229,31 @@ func (d *description) list(src *format.Source, tracked bool) (*run, error) {
 
 func (d *description) facts(src *format.Source) (format.Facts, error) {
 	r, err := d.list(src, false)
+	return r.allFacts(), err
+}
+
+func (r *run) allFacts() format.Facts {
 	if len(r.members) > 0 {
 		r.facts["members"] = len(r.members)
 	}
 	if len(r.parts) > 0 {
 		r.facts["parts"] = len(r.parts)
 	}
-	return r.facts, err
+	return r.facts
 }
 
 func (d *description) members(src *format.Source) ([]format.Member, error) {
+	members, _, err := d.membersAndFacts(src)
+	return members, err
+}
+
+func (d *description) membersAndFacts(src *format.Source) ([]format.Member, format.Facts, error) {
 	r, err := d.list(src, false)
 	members := make([]format.Member, len(r.members))
 	for i, m := range r.members {
 		members[i] = m.listed()
 	}
-	return members, err
+	return members, r.allFacts(), err
 }
 
 func (d *description) parts(src *format.Source) ([]format.Part, error) {

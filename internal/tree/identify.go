@@ -132,7 +132,11 @@ func (n *Node) Describe() (d Description, err error) {
 		}
 		return d, err
 	}
-	if list := n.knownListing(); list != nil && list.facts != nil {
+	var list *listing
+	if f.MembersAndFacts != nil && n.base == nil {
+		list = n.listing() // which the node keeps, so that asking for its children next costs nothing
+	}
+	if list != nil && list.facts != nil {
 		d.Facts, d.Warnings, err = maps.Clone(list.facts), slices.Clone(list.warnings), list.err
 		escapeFacts(d.Facts)
 	} else if f.Describe != nil {

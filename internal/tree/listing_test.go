@@ -52,3 +52,26 @@ func TestTwentyRequestsListOnce(t *testing.T) {
 		t.Errorf("a folder and an archive are listed %d times", got)
 	}
 }
+
+func TestFactsAndMembersComeOfOneRun(t *testing.T) {
+	runs := 0
+	both := func(src *format.Source) ([]format.Member, format.Facts, error) {
+		runs++
+		src.Warn("a quirk")
+		return []format.Member{format.MemberOf("member", nil)}, format.Facts{"members": 1}, nil
+	}
+	costly := &format.Format{
+		ID:              "costly",
+		Probe:           func(*format.Source) format.Match { return format.Match{Score: format.Certain} },
+		Members:         func(*format.Source) ([]format.Member, error) { panic("not needed") },
+		MembersAndFacts: both,
+	}
+	tree := testkit.Must(New(Config{Formats: []*format.Format{costly}, Limits: fault.DefaultLimits()}))
+	defer tree.Close()
+	root := testkit.Must(tree.OpenFS(fstest.MapFS{"archive": {Data: []byte("x")}}, "."))
+	archive := testkit.Must(root.Resolve("archive"))
+	described, children := testkit.Must(archive.Describe()), testkit.Must(archive.Children())
+	if runs != 1 || described.Facts["members"] != 1 || len(described.Warnings) != 1 || len(children) != 1 {
+		t.Errorf("%d runs give %v and %d children", runs, described, len(children))
+	}
+}

@@ -118,3 +118,12 @@ func TestMessagesSpeakOfThePage(t *testing.T) {
 		t.Errorf("the page says %s", got)
 	}
 }
+
+func TestNoTabIsCut(t *testing.T) {
+	b := open(t, "demo.iso/ReadMe", "as=text")
+	const isCut = "(tab) => tab.getBoundingClientRect().right > tab.parentNode.getBoundingClientRect().right + 1"
+	for _, width := range []int64{960, 901, 320} {
+		b.resize(width, 700)
+		b.see(fmt.Sprintf(`[innerWidth === %d, all(".tabs button").length, all(".tabs button").some(%s)]`, width, isCut), "true,5,false")
+	}
+}

@@ -70,7 +70,8 @@ func writePage(stage string) error {
 
 func writeEngine(stage string) error {
 	file := filepath.Join(stage, engineName)
-	if err := compile("js", "wasm", "./internal/wasm", file); err != nil {
+	const withoutHTTP2 = "nethttpomithttp2" // the worker has no network, and each byte is a download
+	if err := compile("js", "wasm", "./internal/wasm", file, withoutHTTP2); err != nil {
 		return err
 	}
 	engine, err := os.ReadFile(file)

@@ -85,8 +85,9 @@ func build(stage, platform string) (name string, archive []byte, err error) {
 	return fmt.Sprintf("trowel_%s_%s_%s%s", strings.Trim(info.Main.Version, "()"), system, arch, ending), archive, err
 }
 
-func compile(system, arch, program, binary string, tags ...string) error {
-	cmd := exec.Command("go", "build", "-buildvcs=true", "-ldflags=-s -w", "-tags="+strings.Join(tags, ","), "-o", binary, program)
+func compile(system, arch, program, binary string, flags ...string) error {
+	args := append([]string{"build", "-buildvcs=true", "-ldflags=-s -w", "-o", binary}, flags...)
+	cmd := exec.Command("go", append(args, program)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0"), os.Stderr
 	return cmd.Run()
 }

@@ -68,10 +68,17 @@ func writePage(stage string) error {
 	return nil
 }
 
+// coldPackages do little of the page's work, and are a smaller download when compiled without inlining.
+var coldPackages = []string{"net/...", "crypto/tls", "crypto/x509", "encoding/xml", "./internal/server", "./internal/analysis/disasm/...",
+	"./internal/edit/...", "./internal/convert", "./internal/formats/ta/bos", "./internal/formats/aitd/..."}
+
 func writeEngine(stage string) error {
 	file := filepath.Join(stage, engineName)
-	const withoutHTTP2 = "nethttpomithttp2" // the worker has no network, and each byte is a download
-	if err := compile("js", "wasm", "./internal/wasm", file, withoutHTTP2); err != nil {
+	var withoutInlining []string
+	for _, packages := range coldPackages {
+		withoutInlining = append(withoutInlining, "-gcflags="+packages+"=-l")
+	}
+	if err := compile("js", "wasm", "./internal/wasm", file, withoutInlining...); err != nil {
 		return err
 	}
 	engine, err := os.ReadFile(file)

@@ -65,6 +65,9 @@ const uvSteps = 840
 
 // key is the same for faces that look the same, whichever corner they start at.
 func (f Face) key() string {
+	if len(f.Corners) == 0 { // a game's file can store such a face
+		return f.Look
+	}
 	corners := make([]string, len(f.Corners))
 	for i, c := range f.Corners {
 		data := append(make([]byte, 0, 32), c.Color.R, c.Color.G, c.Color.B, c.Color.A)

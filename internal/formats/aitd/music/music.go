@@ -2,11 +2,9 @@
 package music
 
 import (
-	"io"
-
 	"github.com/trowel/trowel/internal/codec/opl2"
-	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/format/fm"
 	"github.com/trowel/trowel/media"
 )
 
@@ -49,8 +47,8 @@ func decode(src *format.Source) (*media.Sound, error) {
 		return nil, err
 	}
 	sound := s.sound()
-	if most := src.Limits().Playable(src.Size()) / 2; sound.Length > most {
-		return nil, fault.OverLimit("the song lasts %d seconds, and the limit is %d", sound.Length/opl2.Rate, most/opl2.Rate)
+	if err := fm.CheckLength(src, sound); err != nil {
+		return nil, err
 	}
 	return sound, err
 }
@@ -67,25 +65,12 @@ func (s *song) sound() *media.Sound {
 	length := sampleAt(s.ticks + ringingTicks)
 	return &media.Sound{Rate: opl2.Rate, Channels: 1, Length: length, Open: func() media.SampleReader {
 		chip := opl2.New()
-		d, steps := newDriver(s, chip.Write), s.steps
-		buffer, now := make([]int16, 4096), int64(0)
-		return format.Stepped(length, func() ([]int16, error) {
-			for ; len(steps) > 0 && sampleAt(steps[0].tick) <= now; steps = steps[1:] {
-				d.play(steps[0])
-			}
-			until := length
-			if len(steps) > 0 {
-				until = sampleAt(steps[0].tick)
-			}
-			if until <= now {
-				return nil, io.EOF
-			}
-			samples := buffer[:min(int64(len(buffer)), until-now)]
-			chip.Render(samples)
-			fade(samples, length-now)
-			now += int64(len(samples))
-			return samples, nil
-		})
+		return fm.Performance[step]{
+			Chip: chip, Length: length, Events: s.steps,
+			SampleAt: func(e step) int64 { return sampleAt(e.tick) },
+			Play:     newDriver(s, chip.Write).play,
+			Shape:    fade,
+		}.Reader()
 	}}
 }
 

@@ -2,11 +2,9 @@
 package cmf
 
 import (
-	"io"
-
 	"github.com/trowel/trowel/internal/codec/opl2"
-	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/format/fm"
 	"github.com/trowel/trowel/media"
 )
 
@@ -49,8 +47,8 @@ func decode(src *format.Source) (*media.Sound, error) {
 		return nil, err
 	}
 	sound := s.sound()
-	if most := src.Limits().Playable(src.Size()) / 2; sound.Length > most {
-		return nil, fault.OverLimit("the song lasts %d seconds, and the limit is %d", sound.Length/opl2.Rate, most/opl2.Rate)
+	if err := fm.CheckLength(src, sound); err != nil {
+		return nil, err
 	}
 	if len(s.instruments) == 0 {
 		src.Warn("the song leaves its instruments to the driver, whose bank Trowel lacks; one plain instrument stands in")
@@ -68,24 +66,11 @@ func (s *song) sound() *media.Sound {
 	length := s.sampleAt(s.ticks)
 	sound := &media.Sound{Rate: opl2.Rate, Channels: 1, Length: length, Open: func() media.SampleReader {
 		chip := opl2.New()
-		d, events := newDriver(chip.Write, s.instruments), s.events
-		buffer, now := make([]int16, 4096), int64(0)
-		return format.Stepped(length, func() ([]int16, error) {
-			for ; len(events) > 0 && s.sampleAt(events[0].tick) <= now; events = events[1:] {
-				d.play(events[0])
-			}
-			until := length
-			if len(events) > 0 {
-				until = s.sampleAt(events[0].tick)
-			}
-			if until <= now {
-				return nil, io.EOF
-			}
-			samples := buffer[:min(int64(len(buffer)), until-now)]
-			chip.Render(samples)
-			now += int64(len(samples))
-			return samples, nil
-		})
+		return fm.Performance[event]{
+			Chip: chip, Length: length, Events: s.events,
+			SampleAt: func(e event) int64 { return s.sampleAt(e.tick) },
+			Play:     newDriver(chip.Write, s.instruments).play,
+		}.Reader()
 	}}
 	for _, e := range s.events {
 		if e.controls(setMarker) {

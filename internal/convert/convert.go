@@ -115,14 +115,15 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 	if asset.Hash == "" || asset.Err != nil {
 		return c.decode(it).covered
 	}
-	if err := c.checkEdits(asset); err != nil {
+	earlier := c.earlier(asset)
+	if err := c.checkEdits(asset, earlier); err != nil {
 		it.fail(err)
 		return coveredMembers(n)
 	}
-	if c.keepSharedEdit(it) {
+	if c.keepSharedEdit(it, earlier) {
 		return coveredMembers(n)
 	}
-	it.deletedFrames = c.deletedFrames(asset)
+	it.deletedFrames = c.deletedFrames(asset, earlier)
 	then := c.history.finished(asset)
 	if c.Dedupe {
 		return c.convertOnce(it, then)

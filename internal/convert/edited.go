@@ -31,8 +31,8 @@ func (c *converter) earlier(now *Asset) []*Asset {
 }
 
 // checkEdits refuses to convert a file anew if some of its outputs would be replaced, and edited ones then no longer match them.
-func (c *converter) checkEdits(now *Asset) error {
-	for _, then := range c.earlier(now) {
+func (c *converter) checkEdits(now *Asset, earlier []*Asset) error {
+	for _, then := range earlier {
 		if then.readsAs(now) {
 			continue
 		}
@@ -45,8 +45,8 @@ func (c *converter) checkEdits(now *Asset) error {
 }
 
 // keepSharedEdit leaves a duplicate as one if the outputs that it shares are edited, so that the edit still reaches it.
-func (c *converter) keepSharedEdit(it *item) bool {
-	for _, then := range c.earlier(it.asset) {
+func (c *converter) keepSharedEdit(it *item, earlier []*Asset) bool {
+	for _, then := range earlier {
 		if then.Status == Duplicate && then.readsAs(it.asset) && c.editedOutput(then) != "" {
 			it.repeats(then)
 			it.asset.DuplicateOf = then.DuplicateOf
@@ -57,13 +57,16 @@ func (c *converter) keepSharedEdit(it *item) bool {
 }
 
 // deletedFrames finds the frames that are gone from animations of which others are left. To rebuild, that is an edit.
-func (c *converter) deletedFrames(now *Asset) map[string]string {
+func (c *converter) deletedFrames(now *Asset, earlier []*Asset) map[string]string {
 	deleted := make(map[string]string)
-	for _, then := range c.earlier(now) {
+	for _, then := range earlier {
+		if !then.readsAs(now) {
+			continue
+		}
 		var gone []int
 		anyLeft := make(map[string]bool) // by part
 		for i, made := range then.Made {
-			if made.Frame() < 0 || made.Kind != media.KindImage || !then.readsAs(now) {
+			if made.Frame() < 0 || made.Kind != media.KindImage {
 				continue
 			}
 			if c.dir.Has(then.Outputs[i]) {

@@ -57,7 +57,7 @@ func found(report *trowel.Report) (paths []string) {
 }
 
 func findsOf(t testing.TB, path string) (names []string) {
-	for _, node := range testkit.Must(open(t, path).Dig()) {
+	for _, node := range testkit.Must(open(t, path).Dig(t.Context())) {
 		names = append(names, node.Name())
 	}
 	return names

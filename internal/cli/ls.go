@@ -48,7 +48,7 @@ type lister struct {
 
 func (l *lister) listInput(ctx context.Context, node *trowel.Node) error {
 	parts, err := l.listParts(node)
-	finds, _ := node.Dig() // the file's own entry says if it cannot be read
+	finds, _ := node.Dig(ctx) // the file's own entry says if it cannot be read
 	if err == nil && len(finds) > 0 {
 		parts += len(finds)
 		err = l.listNodes(ctx, finds)

@@ -98,7 +98,7 @@ func (s *Server) node(w http.ResponseWriter, r *request) error {
 	answer.entry = entry{Path: at.path, Label: info.Label, Size: info.Size, Format: info.Format, Kind: info.Kind, Facts: info.Facts,
 		Container: at.IsContainer() && (len(parts) == 0 || len(children) > 0), Code: at.HasCode(), Part: at.IsPart(), Error: errorText(cmp.Or(err, partsErr, listErr))}
 	if answer.Found = at.IsFound(); info.Size <= quickDig {
-		finds, _ := at.Dig() // the error is the one above
+		finds, _ := at.Dig(r.Context()) // the error is the one above
 		answer.Container = answer.Container || len(finds) > 0
 	}
 	for _, part := range parts {
@@ -192,7 +192,7 @@ func (l *walk) visitFinds(at spot) {
 	if l.ctx.Err() != nil || l.count > maxListed {
 		return
 	}
-	finds, _ := at.Dig() // the file's own entry says if it cannot be read
+	finds, _ := at.Dig(l.ctx) // the file's own entry says if it cannot be read
 	if len(finds) > 0 {
 		l.listed.put("\x00found "+at.key(), at.Node, int64(len(finds))*nodeBytes)
 	}

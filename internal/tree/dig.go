@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/trowel/trowel/internal/format"
 )
 
@@ -49,6 +51,30 @@ type dugKey struct{}
 func (n *Node) Dug() *Node {
 	once, _ := n.memos.LoadOrStore(dugKey{}, sync.OnceValue(n.asFound))
 	return once.(func() *Node)()
+}
+
+type diggerKey struct{}
+
+// Dig returns Dug with the digging done. If ctx ends first, nothing is kept, so the next caller digs afresh.
+func (n *Node) Dig(ctx context.Context) (*Node, error) {
+	memo, _ := n.memos.LoadOrStore(diggerKey{}, semaphore.NewWeighted(1))
+	digger := memo.(*semaphore.Weighted)
+	if err := digger.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer digger.Release(1)
+	if _, known := n.memos.Load(dugKey{}); !known {
+		// The finds must stay readable after ctx, so it is heeded only until they are listed.
+		digging, stop := context.WithCancel(context.Background())
+		stopHeeding := context.AfterFunc(ctx, stop)
+		dug := n.DugDuring(digging)
+		dug.listing()
+		if !stopHeeding() {
+			return nil, ctx.Err()
+		}
+		n.memos.LoadOrStore(dugKey{}, func() *Node { return dug })
+	}
+	return n.Dug(), nil
 }
 
 func (n *Node) asFound() *Node { return n.dugAs(n.tree.byID[format.FoundID]) }

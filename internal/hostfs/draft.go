@@ -124,7 +124,7 @@ func (d *draft) mayTake(name string) (bool, error) {
 		return true, nil
 	}
 	existing := d.dir.HashOf(name)
-	if existing == d.hash {
+	if existing == d.hash && d.hash != "" {
 		return false, nil
 	}
 	if err := d.Replace(existing); err != nil {

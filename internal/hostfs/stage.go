@@ -71,7 +71,14 @@ func (s *Stage) Write(file File, write func(io.WriteSeeker) error) error {
 	draft := s.dir.newDraft(file, s.final(file.Name))
 	defer draft.discard()
 	s.files, s.taken[file.Name] = append(s.files, draft), true
-	if err := draft.fill(write); err != nil {
+	var err error
+	if !s.isNew && s.dir.Has(file.Name) {
+		err = draft.fill(write)
+	} else { // the hash only serves to compare it with a file that is in its way
+		draft.sum = nil
+		err = write(draft)
+	}
+	if err != nil {
 		return err
 	}
 	return draft.place(s.waiting(file.Name))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +14,7 @@ import (
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/codec/cdsector"
-	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/formats/disc/boot"
 	"github.com/trowel/trowel/internal/interchange/threedt"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/internal/testkit/signer"
@@ -69,7 +70,8 @@ func inRawSectors(image []byte) (raw []byte) {
 }
 
 func isValid(t *testing.T, image []byte) bool {
-	return testkit.Must(testkit.Must(opera.Open(testkit.Source("a.iso", image))).CheckBoot(t.Context())).Valid()
+	data := io.NewSectionReader(bytes.NewReader(image), 0, int64(len(image)))
+	return testkit.Must(boot.Check(t.Context(), boot.Disc{Data: data})).Valid()
 }
 
 func TestADiscIsSignedOnlyWhereAnEditBreaksItsChecks(t *testing.T) {

@@ -156,6 +156,9 @@ func (q *pieceQueue) fill(data []byte, at int64) (touched bool, err error) {
 			break
 		}
 		q.close()
+		if err := p.Damage.In(0, p.Size); err != nil { // wrong bytes must not get right checksums
+			return false, inMember(p.Member, err)
+		}
 	}
 	return touched, nil
 }

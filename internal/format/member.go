@@ -31,6 +31,8 @@ type Member struct {
 	Open func() (io.ReaderAt, error)
 	// Err says that the member is incomplete. Size and Open then cover what is left, if anything.
 	Err error
+	// Salvage, if not nil, writes as much of a damaged member as can be unpacked, right or wrong. See tree.Node.Salvaged.
+	Salvage func(io.Writer) error
 	// Damage, if not nil, says that the container keeps checksums. Bytes that fail them are read all the same.
 	Damage Damage
 	// Sequel, if not nil, gives bytes that belong to the member and lie beyond its stated size.

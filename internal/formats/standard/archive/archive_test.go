@@ -20,7 +20,9 @@ import (
 )
 
 // filters are the coders of Delta, x86, PowerPC, ARM, SPARC and ARM64.
-var filters = []string{"\x21\x03\x01\x08", "\x04\x03\x03\x01\x03", "\x04\x03\x03\x02\x05", "\x04\x03\x03\x05\x01", "\x04\x03\x03\x08\x05", "\x01\x0A"}
+var filters = []string{
+	"\x21\x03\x01\x08", "\x04\x03\x03\x01\x03", "\x04\x03\x03\x02\x05", "\x04\x03\x03\x05\x01", "\x04\x03\x03\x08\x05", "\x01\x0A",
+}
 
 func TestEveryWayOfPacking7z(t *testing.T) {
 	dir, want := t.TempDir(), map[string]string{"a.exe": "MZ short", "b": strings.Repeat("long text, ", 3000), "empty": ""}
@@ -28,7 +30,7 @@ func TestEveryWayOfPacking7z(t *testing.T) {
 		testkit.Write(t, dir, name, []byte(content))
 	}
 	for _, way := range []string{"-mx9", "-ms=off", "-mhc=off", "-m0=LZMA:lc=0", "-m0=PPMd:o=32", "-m0=Copy", "-m0=BZip2", "-mf=BCJ2",
-		"-mf=Delta:1", "-mf=Delta:7", "-mf=Delta:256", "-psecret", "-psecret -m0=Copy", "-psecret -mhe"} {
+		"-m0=Deflate64", "-mf=Delta:1", "-mf=Delta:7", "-mf=Delta:256", "-psecret", "-psecret -m0=Copy", "-psecret -mhe"} {
 		path := filepath.Join(t.TempDir(), "a.7z")
 		testkit.Run(t, "7z", append([]string{"a", path, dir + "/*"}, strings.Fields(way)...)...)
 		members, err := SevenZip.Members(testkit.Source("a.7z", testkit.Must(os.ReadFile(path))))
@@ -70,8 +72,8 @@ func TestFiltersStopWhereTheirInputEnds(t *testing.T) {
 }
 
 func TestAnUnknownMethodIsNoDamage(t *testing.T) {
-	file := testkit.SevenZip([]byte("some text"), testkit.SevenZipHeader("a", "\x03\x04\x01\x09", 9, 100))
-	wantUnsupported(t, testkit.Must(SevenZip.Members(testkit.Source("a.7z", file)))[0].CopyTo(io.Discard), "method 040109")
+	file := testkit.SevenZip([]byte("some text"), testkit.SevenZipHeader("a", "\x03\x04\x01\x07", 9, 100))
+	wantUnsupported(t, testkit.Must(SevenZip.Members(testkit.Source("a.7z", file)))[0].CopyTo(io.Discard), "method 040107")
 }
 
 func wantUnsupported(t *testing.T, err error, cause string) {
@@ -84,7 +86,8 @@ func wantUnsupported(t *testing.T, err error, cause string) {
 // The library keeps one table of methods for the whole program.
 func TestAProgramKeepsItsOwnDecoderAndWeKeepOurs(t *testing.T) {
 	errTheirs := errors.New("the program's own")
-	sevenzip.RegisterDecompressor([]byte(sevenZipDelta), func([]byte, uint64, []io.ReadCloser) (io.ReadCloser, error) { return nil, errTheirs })
+	theirs := func([]byte, uint64, []io.ReadCloser) (io.ReadCloser, error) { return nil, errTheirs }
+	sevenzip.RegisterDecompressor([]byte(sevenZipDelta), theirs)
 	file := testkit.SevenZip([]byte("a\x01\x01"), testkit.SevenZipHeader("a", "\x21\x03\x01\x00", 3, 3))
 	if got, err := testkit.Content(testkit.Must(SevenZip.Members(testkit.Source("a.7z", file)))[0]); string(got) != "abc" {
 		t.Errorf("it gives %q: %v", got, err)
@@ -136,13 +139,16 @@ func FuzzZip(f *testing.F) {
 	testkit.Must(w.Create("a/b")).Write([]byte("text, text, text"))
 	testkit.Must(w.CreateHeader(&zip.FileHeader{Name: "caf\x82"})).Write([]byte("stored"))
 	w.Close()
-	testkit.Fuzz(f, Zip, file.Bytes())
+	testkit.Fuzz(f, Zip, file.Bytes(), append([]byte("MZ program"), file.Bytes()...), append([]byte(zipSplitMark), file.Bytes()...))
 }
 
 // FuzzSevenZip makes the CRCs right, or no change to a header would be looked at.
 func FuzzSevenZip(f *testing.F) {
-	methods := []string{"\x01\x00", "\x21\x21\x01\x10", "\x23\x03\x01\x01\x05\x5D\x00\x10\x00\x00", "\x23\x03\x04\x01\x05\x06\x00\x00\x01\x00",
-		"\x03\x04\x01\x08", "\x03\x04\x02\x02", "\x04\x04\xF7\x11\x01", "\x04\x04\xF7\x11\x02", "\x04\x04\xF7\x11\x04", "\x24\x06\xF1\x07\x01\x03\x58\x00\x00"}
+	methods := []string{
+		"\x01\x00", "\x21\x21\x01\x10", "\x23\x03\x01\x01\x05\x5D\x00\x10\x00\x00", "\x23\x03\x04\x01\x05\x06\x00\x00\x01\x00",
+		"\x03\x04\x01\x08", "\x03\x04\x01\x09", "\x03\x04\x02\x02", "\x04\x04\xF7\x11\x01", "\x04\x04\xF7\x11\x02", "\x04\x04\xF7\x11\x04",
+		"\x24\x06\xF1\x07\x01\x03\x58\x00\x00",
+	}
 	for _, coder := range append(methods, filters...) {
 		f.Add([]byte("\x01\x00\x03text\x00"), testkit.SevenZipHeader("a", coder, 8, 4))
 	}

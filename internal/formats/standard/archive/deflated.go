@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"io"
 	"path"
@@ -48,7 +49,8 @@ var Zlib = &format.Format{
 func probeZlib(src *format.Source) format.Match {
 	const deflate, enough = 8, 1 << 20
 	head := src.Head()
-	if len(head) < 8 || head[0]&0x8F != deflate || (int(head[0])<<8|int(head[1]))%31 != 0 {
+	const methodAndWindowTop, usualStart = 0x8F, 0x78
+	if len(head) < 8 || head[0]&methodAndWindowTop != deflate || binary.BigEndian.Uint16(head)%31 != 0 {
 		return format.Match{}
 	}
 	packed := bytes.NewReader(head)
@@ -62,7 +64,7 @@ func probeZlib(src *format.Source) format.Match {
 	case err == io.EOF: // its sum is right, but a pack may merely open with a stream
 		return format.MatchIf(len(bytes.Trim(rest, "\x00")) == 0, format.Certain)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return format.MatchIf(size > 256 && head[0] == 0x78, format.Likely)
+		return format.MatchIf(size > 256 && head[0] == usualStart, format.Likely)
 	}
 	return format.MatchIf(err == nil, format.Likely)
 }
@@ -124,17 +126,20 @@ func onlyMember(src *format.Source, name string, open inflater) ([]format.Member
 		return nil, err
 	}
 	rest := make([]byte, min(src.Size()-end, format.HeadSize))
-	src.ReadAt(rest, end)
+	src.ReadAt(rest, end) // what cannot be read counts as padding
 	if err == nil && len(bytes.Trim(rest, "\x00")) > 0 {
 		src.Warn("%d bytes follow the stream, and are no part of its member", src.Size()-end)
 	}
-	return []format.Member{{Path: []string{name}, Size: size, Err: err, Open: func() (io.ReaderAt, error) {
+	unpack := func(dst io.Writer) error {
 		stream, err := open(bufio.NewReader(io.NewSectionReader(src, 0, src.Size())))
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return format.Unpack(io.LimitReader(stream, size), size)
-	}}}, nil
+		return format.CopyExactly(dst, io.LimitReader(stream, size), size)
+	}
+	member := format.Member{Path: []string{name}, Size: size, Err: err, Salvage: unpack}
+	member.Open = func() (io.ReaderAt, error) { return spooled(size, unpack) }
+	return []format.Member{member}, nil
 }
 
 // unnamed is the name of a member that its file does not name.

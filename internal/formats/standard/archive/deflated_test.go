@@ -53,13 +53,15 @@ func TestADeflatedFileHoldsOneMember(t *testing.T) {
 		cut := testkit.Must(f.Members(testkit.Source("file", deflated(f, noise)[:90_000])))
 		testkit.WantError(t, cut[0].Err, fault.ErrDamaged, "unpacking stopped")
 	}
-	if _, got := onlyContent(t, Gzip, slices.Concat(deflated(Gzip, []byte("one ")), deflated(Gzip, []byte("two")))); string(got) != "one two" {
+	joined := slices.Concat(deflated(Gzip, []byte("one ")), deflated(Gzip, []byte("two")))
+	if _, got := onlyContent(t, Gzip, joined); string(got) != "one two" {
 		t.Errorf("two streams give %q", got)
 	}
 }
 
 func TestTwoBytesOfHeaderMakeNoZlibStream(t *testing.T) {
-	for _, file := range [][]byte{[]byte("x^2 + y^2 = z^2, said the text"), append(deflated(Zlib, []byte("first")), "and more of a pack"...)} {
+	pack := append(deflated(Zlib, []byte("first")), "and more of a pack"...)
+	for _, file := range [][]byte{[]byte("x^2 + y^2 = z^2, said the text"), pack} {
 		if score := Zlib.Probe(testkit.Source("file", file)).Score; score > 0 {
 			t.Errorf("%q scores %d", file, score)
 		}

@@ -1,8 +1,8 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
-	"hash/crc32"
 	"io"
 	"sync"
 
@@ -33,7 +33,9 @@ var SevenZip = &format.Format{
 func sevenZipMembers(src *format.Source) (members []format.Member, err error) {
 	defer blameTheFile(&err)
 	archive, err := openSevenZip(src)
-	if err != nil {
+	if errors.Is(err, fault.ErrDamaged) && isFirstPiece(src) {
+		return nil, errSplit
+	} else if err != nil {
 		return nil, err
 	}
 	blocks := make(map[int]*solidBlock)
@@ -47,7 +49,8 @@ func sevenZipMembers(src *format.Source) (members []format.Member, err error) {
 				block = new(solidBlock)
 				blocks[file.Stream] = block
 			}
-			member.Open = block.add(file)
+			inBlock := block.add(file)
+			member.Open, member.Salvage = inBlock.open, inBlock.salvage
 		}
 		members = append(members, member)
 	}
@@ -85,29 +88,13 @@ type solidBlock struct {
 }
 
 type unpackedFile struct {
-	offset int64
-	err    error
+	offset, size int64 // the size is that of what could be unpacked
+	err          error
 }
 
-func (b *solidBlock) add(file *sevenzip.File) func() (io.ReaderAt, error) {
-	member := solidMember{b, len(b.files)}
+func (b *solidBlock) add(file *sevenzip.File) solidMember {
 	b.files = append(b.files, file)
-	return func() (io.ReaderAt, error) {
-		if len(b.files) == 1 {
-			return unpackAlone(file)
-		}
-		return io.NewSectionReader(member, 0, int64(file.UncompressedSize)), nil
-	}
-}
-
-// unpackAlone keeps nothing for the archive, whose memory would otherwise grow with each file that is not solid.
-func unpackAlone(file *sevenzip.File) (io.ReaderAt, error) {
-	data := new(spool.Spool)
-	if err := unpackFile(data, file); err != nil {
-		data.Close()
-		return nil, err
-	}
-	return data, nil
+	return solidMember{b, len(b.files) - 1}
 }
 
 type solidMember struct {
@@ -115,29 +102,56 @@ type solidMember struct {
 	index int
 }
 
+// open keeps nothing of a file that is alone in its block, or the archive's memory would grow with each such file.
+func (m solidMember) open() (io.ReaderAt, error) {
+	size := int64(m.block.files[m.index].UncompressedSize)
+	if len(m.block.files) == 1 {
+		return spooled(size, m.salvage)
+	}
+	return io.NewSectionReader(m, 0, size), nil
+}
+
+func (m solidMember) salvage(dst io.Writer) error {
+	if len(m.block.files) == 1 {
+		return unpackFile(dst, m.block.files[0])
+	}
+	file := m.lockUnpacked()
+	defer m.block.mu.RUnlock()
+	_, err := io.Copy(dst, io.NewSectionReader(&m.block.unpacked, file.offset, file.size))
+	return cmp.Or(err, file.err)
+}
+
 func (m solidMember) ReadAt(p []byte, at int64) (int, error) {
+	file := m.lockUnpacked()
+	defer m.block.mu.RUnlock()
+	if file.err != nil {
+		return 0, file.err
+	}
+	return m.block.unpacked.ReadAt(p, file.offset+at)
+}
+
+// lockUnpacked unpacks the block as far as the member, and returns with the block locked for reading.
+func (m solidMember) lockUnpacked() unpackedFile {
 	b := m.block
 	b.mu.RLock()
-	defer b.mu.RUnlock()
-	for m.index >= len(b.done) {
+	for m.index >= len(b.done) { // the block may be freed between the locks
 		b.mu.RUnlock()
 		b.unpackThrough(m.index)
 		b.mu.RLock()
 	}
-	if err := b.done[m.index].err; err != nil {
-		return 0, err
-	}
-	return b.unpacked.ReadAt(p, b.done[m.index].offset+at)
+	return b.done[m.index]
 }
 
 func (b *solidBlock) unpackThrough(index int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for len(b.done) <= index {
-		file, next := b.files[len(b.done)], unpackedFile{offset: b.unpacked.Size()}
-		if next.err = b.failure; next.err == nil {
+		file := b.files[len(b.done)]
+		next := unpackedFile{offset: b.unpacked.Size(), err: b.failure}
+		if b.failure == nil {
 			next.err = unpackFile(&b.unpacked, file)
-			if b.unpacked.Size()-next.offset != int64(file.UncompressedSize) {
+			next.size = b.unpacked.Size() - next.offset
+			if next.size != int64(file.UncompressedSize) {
 				b.failure = next.err
 			}
 		}
@@ -152,14 +166,7 @@ func unpackFile(dst io.Writer, file *sevenzip.File) (err error) {
 		return sevenZipError(err)
 	}
 	defer stream.Close()
-	sum := crc32.NewIEEE()
-	err = format.CopyExactly(io.MultiWriter(dst, sum), stream, int64(file.UncompressedSize))
-	if errors.Is(err, fault.ErrDamaged) {
-		return sevenZipError(err)
-	} else if err == nil && file.CRC32 != 0 && sum.Sum32() != file.CRC32 {
-		return fault.Damaged("its CRC is %08x, not the stated %08x", sum.Sum32(), file.CRC32)
-	}
-	return err
+	return copyChecked(dst, stream, int64(file.UncompressedSize), file.CRC32)
 }
 
 func (b *solidBlock) free() {

@@ -69,7 +69,8 @@ func openSevenZip(src *format.Source) (*vettedArchive, error) {
 
 // unpackHeader reads a packed header as the only file of an archive.
 func unpackHeader(src *format.Source, streams []byte) ([]byte, error) {
-	archive, err := openWith(src, slices.Concat([]byte{markPlainHeader, markStreams}, streams, []byte{markFiles, 1, markEnd, markEnd}))
+	ofOneFile := slices.Concat([]byte{markPlainHeader, markStreams}, streams, []byte{markFiles, 1, markEnd, markEnd})
+	archive, err := openWith(src, ofOneFile)
 	if err != nil {
 		return nil, err
 	} else if len(archive.File) != 1 {
@@ -86,16 +87,23 @@ func unpackHeader(src *format.Source, streams []byte) ([]byte, error) {
 	return header.Bytes(), err
 }
 
+// openWith opens the file as if it ended with this header.
 func openWith(src *format.Source, header []byte) (*vettedArchive, error) {
-	v := vetter{Reader: binio.FromBytes(header, binio.LittleEndian), header: header, limits: src.Limits(), unclaimed: uint64(src.Size())}
-	v.unsupported = make(map[int]error)
+	const startSize = 32 // the header's offset counts from here
+	v := vetter{
+		Reader:      binio.FromBytes(header, binio.LittleEndian),
+		header:      header,
+		limits:      src.Limits(),
+		unclaimed:   uint64(src.Size()),
+		unsupported: make(map[int]error),
+	}
 	v.vet()
 	if v.refusal != nil || v.Err() != nil {
 		return nil, fault.Join(v.refusal, v.Err())
 	}
 	header = withPrivateIDs(header, v.coders)
 	fields := binio.NewWriter(binio.LittleEndian)
-	fields.U64(uint64(src.Size() - 32))
+	fields.U64(uint64(src.Size() - startSize))
 	fields.U64(uint64(len(header)))
 	fields.U32(crc32.ChecksumIEEE(header))
 	start := binary.LittleEndian.AppendUint32([]byte(sevenZipMagic+"\x00\x04"), crc32.ChecksumIEEE(fields.Data()))

@@ -40,17 +40,22 @@ func (v *vetter) vet() {
 	}
 	if !v.next(markFiles) {
 		v.expect(markEnd)
-	} else if files := v.count("7z files"); int64(files)*int64(blocks) > 4000*int64(v.limits.Members) { // the library goes through the blocks for each file
+		return
+	}
+	const stepsPerMember = 4000 // the library goes through the blocks for each file
+	if files := v.count("7z files"); int64(files)*int64(blocks) > stepsPerMember*int64(v.limits.Members) {
 		v.refusal = fault.OverLimit("%d files in %d blocks; unpack the archive with another program first", files, blocks)
 	}
 }
 
+// next steps over a mark, if it comes next.
 func (v *vetter) next(mark byte) bool {
 	return bytes.Equal(v.Peek(1), []byte{mark}) && v.U8("7z section") == mark
 }
 
 func (v *vetter) expect(mark byte) { v.Check(v.U8("7z section") == mark, "it is not %d", mark) }
 
+// number reads one of 1 to 9 bytes. The leading ones of the first byte count those that follow.
 func (v *vetter) number(name string) (n uint64) {
 	first := v.U8(name)
 	more := bits.LeadingZeros8(^first)

@@ -3,55 +3,86 @@ package archive
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"encoding/binary"
-	"errors"
-	"hash"
-	"hash/crc32"
 	"io"
+	"math"
+	"sync"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zip"
 	"github.com/ulikunitz/xz/lzma"
 
+	"github.com/trowel/trowel/internal/codec/deflate64"
 	"github.com/trowel/trowel/internal/codec/implode"
 	"github.com/trowel/trowel/internal/fault"
 )
 
 // The methods that the library lacks: PKZIP 1's, in which games of the time were passed around, and those of today's archivers.
 const (
-	zipImplode = 6
-	zipBzip2   = 12
-	zipLZMA    = 14
-	zipZstd    = 93
+	zipImplode   = 6
+	zipDeflate64 = 9
+	zipBzip2     = 12
+	zipLZMA      = 14
+	zipZstd      = 93
 )
 
-// unzip returns a member's bytes. The last read fails if their CRC is wrong.
-func unzip(file *zip.File, limits fault.Limits) (io.ReadCloser, error) {
-	if file.Method == zip.Store || file.Method == zip.Deflate {
-		stream, err := file.Open()
-		return stream, damaged(err)
+// unreadMethods names the other methods that users may meet.
+var unreadMethods = map[uint16]string{1: "Shrink", 2: "Reduce", 3: "Reduce", 4: "Reduce", 5: "Reduce", 95: "XZ", 98: "PPMd"}
+
+// unzip writes a member's bytes. With an error, it has written those that could be unpacked.
+func unzip(dst io.Writer, file *zip.File, limits fault.Limits) error {
+	const encrypted = 1
+	if file.Flags&encrypted != 0 {
+		return errEncrypted
 	}
-	packed, err := file.OpenRaw()
+	packed, err := file.OpenRaw() // Open holds back the last bytes of a stream that damage has made too long
 	if err != nil {
-		return nil, damaged(err)
+		return fault.Damaged("its header is not where the zip's directory puts it: %w", err)
 	}
-	var stream io.ReadCloser
+	stream, err := unpacking(file, packed, limits)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return copyChecked(dst, stream, int64(file.UncompressedSize64), file.CRC32)
+}
+
+func unpacking(file *zip.File, packed io.Reader, limits fault.Limits) (io.ReadCloser, error) {
 	switch file.Method {
+	case zip.Store:
+		return io.NopCloser(packed), nil
+	case zip.Deflate:
+		return inflate(packed)
+	case zipDeflate64:
+		return io.NopCloser(deflate64.NewReader(packed)), nil
 	case zipImplode:
-		stream, err = explode(file, packed, limits)
+		return explode(file, packed, limits)
 	case zipBzip2:
-		stream = io.NopCloser(bzip2.NewReader(packed))
+		return io.NopCloser(bzip2.NewReader(packed)), nil
 	case zipLZMA:
-		stream, err = unLZMA(file, packed, limits)
+		return unLZMA(file, packed, limits)
 	case zipZstd:
-		stream, err = unZstd(packed, min(file.UncompressedSize64, zstdExpansion*file.CompressedSize64))
-	default:
-		err = fault.Unsupported("zip method %d; unpack the archive with another program first", file.Method)
+		return unZstd(packed, min(file.UncompressedSize64, zstdExpansion*file.CompressedSize64))
 	}
-	if err != nil {
-		return nil, err
-	}
-	return &summed{stream, crc32.NewIEEE(), file.CRC32}, nil
+	name := cmp.Or(unreadMethods[file.Method], "unknown")
+	return nil, fault.Unsupported("zip method %d (%s); unpack the archive with another program first", file.Method, name)
+}
+
+// idleInflaters spares each small member the setting up of a window.
+var idleInflaters = sync.Pool{New: func() any { return flate.NewReader(bytes.NewReader(nil)) }}
+
+type pooledInflater struct{ io.Reader }
+
+func inflate(packed io.Reader) (io.ReadCloser, error) {
+	stream := idleInflaters.Get().(io.Reader)
+	return pooledInflater{stream}, stream.(flate.Resetter).Reset(packed, nil)
+}
+
+func (p pooledInflater) Close() error {
+	idleInflaters.Put(p.Reader)
+	return nil
 }
 
 func damaged(err error) error {
@@ -62,7 +93,9 @@ func damaged(err error) error {
 }
 
 func explode(file *zip.File, packed io.Reader, limits fault.Limits) (io.ReadCloser, error) {
-	if err := limits.CheckMemory("an imploded member", int64(min(max(file.UncompressedSize64, file.CompressedSize64), 1<<62))); err != nil {
+	const methodFlags = 6 // the size of the window, and the number of trees
+	larger := min(max(file.UncompressedSize64, file.CompressedSize64), math.MaxInt64)
+	if err := limits.CheckMemory("an imploded member", int64(larger)); err != nil {
 		return nil, err
 	}
 	stream, err := io.ReadAll(packed)
@@ -73,7 +106,7 @@ func explode(file *zip.File, packed io.Reader, limits fault.Limits) (io.ReadClos
 		return nil, fault.Damaged("%d imploded bytes cannot hold %d", len(stream), file.UncompressedSize64)
 	}
 	data := make([]byte, file.UncompressedSize64)
-	return io.NopCloser(bytes.NewReader(data)), implode.Decode(data, stream, implode.Flags(file.Flags&6))
+	return io.NopCloser(bytes.NewReader(data)), implode.Decode(data, stream, implode.Flags(file.Flags&methodFlags))
 }
 
 // unLZMA gives the stream the header of a .lzma file, with no larger a dictionary than the member can use.
@@ -93,21 +126,7 @@ func unLZMA(file *zip.File, packed io.Reader, limits fault.Limits) (io.ReadClose
 	}
 	header := binary.LittleEndian.AppendUint32([]byte{stored.Properties}, uint32(dictionary))
 	header = binary.LittleEndian.AppendUint64(header, file.UncompressedSize64)
-	stream, err := lzma.ReaderConfig{DictCap: int(dictionary)}.NewReader(bufio.NewReader(io.MultiReader(bytes.NewReader(header), packed)))
+	whole := bufio.NewReader(io.MultiReader(bytes.NewReader(header), packed))
+	stream, err := lzma.ReaderConfig{DictCap: int(dictionary)}.NewReader(whole)
 	return io.NopCloser(stream), damaged(err)
-}
-
-type summed struct {
-	io.ReadCloser
-	sum  hash.Hash32
-	want uint32
-}
-
-func (s *summed) Read(p []byte) (int, error) {
-	n, err := s.ReadCloser.Read(p)
-	s.sum.Write(p[:n])
-	if errors.Is(err, io.EOF) && s.sum.Sum32() != s.want {
-		err = zip.ErrChecksum
-	}
-	return n, err
 }

@@ -35,7 +35,7 @@ func zipsByMethod(t testing.TB) map[string][]byte {
 		"implode": zipped(6, imploded, crc32.ChecksumIEEE(zippedText)),
 		"zstd":    zipped(93, testkit.Must(zstd.NewWriter(nil)).EncodeAll(zippedText, nil), crc32.ChecksumIEEE(zippedText)),
 	}
-	for _, method := range []string{"BZip2", "LZMA", "LZMA:eos=off"} {
+	for _, method := range []string{"BZip2", "Deflate64", "LZMA", "LZMA:eos=off"} {
 		path := filepath.Join(t.TempDir(), "a.zip")
 		testkit.Run(t, "7z", "a", "-tzip", "-m0="+method, path, testkit.Write(t, t.TempDir(), "a", zippedText))
 		files[method] = testkit.Must(os.ReadFile(path))
@@ -56,9 +56,9 @@ func TestEveryZipMethod(t *testing.T) {
 	}
 	imploded, _ := implode.Encode(zippedText)
 	_, err := unzipped(zipped(6, imploded, 1))
-	testkit.WantError(t, err, fault.ErrDamaged, "checksum")
-	_, err = unzipped(zipped(9, imploded, 1))
-	testkit.WantError(t, err, fault.ErrUnsupported, "method 9")
+	testkit.WantError(t, err, fault.ErrDamaged, "its CRC is", "not the stated 00000001")
+	_, err = unzipped(zipped(98, imploded, 1))
+	testkit.WantError(t, err, fault.ErrUnsupported, "method 98 (PPMd)")
 }
 
 func FuzzZipMethods(f *testing.F) {

@@ -19,7 +19,8 @@ func openZstd(_ []byte, size uint64, inputs []io.ReadCloser) (io.ReadCloser, err
 // unZstd bounds the window, which a stream states itself, and of which the library would allocate any up to 512 MB.
 func unZstd(packed io.Reader, size uint64) (io.ReadCloser, error) {
 	const usualWindow = 128 << 20 // the most that zstd's own program takes unasked
-	stream, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(max(2*min(size, zstd.MaxWindowSize/2), usualWindow)))
+	window := max(2*min(size, zstd.MaxWindowSize/2), usualWindow)
+	stream, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
 	if err != nil {
 		return nil, err
 	}

@@ -7,27 +7,36 @@ import (
 	"slices"
 )
 
+// A chain is one way in which headers may lead from each member to the next.
+type chain struct {
+	header int       // its length, without any name of varying length
+	names  *nameKind // nil unless it has such a name
+	size   field
+	align  int64
+}
+
 // chains tries archives with no table, in which each member follows a header that gives its size.
 func (s *search) chains(width int) {
 	reach, longest := int64(320), 320
+	aligns, sectors := []int64{1, 2, 4, 8, 16}, []int64{512, 2048}
 	if width == 2 {
 		reach, longest = 64, 64
+		aligns, sectors = aligns[:3], nil
 	}
 	longest = min(longest, int(s.data.size/4))
-	for at := int64(0); at < reach && !s.stopped(); at++ {
+	for at := int64(0); at < min(reach, s.index.size) && !s.stopped(); at++ {
 		for _, big := range []bool{false, true} {
 			f := field{width: width, big: big}
 			if size := s.index.number(at, f); size == 0 || size >= s.data.size {
 				continue
 			}
 			for header := 0; header <= longest; header++ {
-				r := rows{stride: header}
-				for _, align := range []int64{1, 2, 4, 8, 16}[:width+1] {
-					s.hop(columns{rows: &r, size: f, align: align}, at)
+				for _, align := range aligns {
+					s.hop(chain{header: header, size: f, align: align}, at)
 				}
 			}
-			for _, sector := range []int64{512, 2048}[:width/4*2] {
-				s.hop(columns{rows: &rows{stride: int(sector)}, size: f, align: sector}, at)
+			for _, sector := range sectors {
+				s.hop(chain{header: int(sector), size: f, align: sector}, at)
 			}
 		}
 	}
@@ -35,17 +44,18 @@ func (s *search) chains(width int) {
 
 // textChains tries sizes that are written in digits.
 func (s *search) textChains() {
-	for at := int64(0); at < 200 && !s.stopped(); at++ {
-		for _, f := range []field{{width: 10, radix: 10}, {width: 8, radix: 10}, {width: 6, radix: 10}, {width: 12, radix: 8}, {width: 8, radix: 16}} {
+	kinds := []field{{width: 10, radix: 10}, {width: 8, radix: 10}, {width: 6, radix: 10}, {width: 12, radix: 8}, {width: 8, radix: 16}}
+	for at := int64(0); at < min(200, s.index.size) && !s.stopped(); at++ {
+		for _, f := range kinds {
 			if s.index.number(at, f) >= s.data.size {
 				continue
 			}
 			for header := f.width; header <= min(160, int(s.data.size/4)) && s.index.number(at, f) > 0; header++ {
 				for _, align := range [...]int64{1, 2, 4} {
-					s.hop(columns{rows: &rows{stride: header}, size: f, align: align}, at)
+					s.hop(chain{header: header, size: f, align: align}, at)
 				}
 			}
-			s.hop(columns{rows: &rows{stride: 512}, size: f, align: 512}, at)
+			s.hop(chain{header: 512, size: f, align: 512}, at)
 		}
 	}
 }
@@ -65,7 +75,7 @@ func (s *search) namedChains() {
 				}
 				for fixed := max(f.end(), -f.at, kind.lengthBack); fixed <= mostFixed; fixed++ {
 					for _, align := range [...]int64{1, 2, 4} {
-						s.hop(columns{rows: &rows{stride: fixed, names: &kind}, size: f, align: align}, at)
+						s.hop(chain{header: fixed, names: &kind, size: f, align: align}, at)
 					}
 				}
 			}
@@ -74,17 +84,17 @@ func (s *search) namedChains() {
 }
 
 // hop goes from one header's origin to the next. How much of a header lies after its origin shows at the end of the file.
-func (s *search) hop(c columns, at int64) {
+func (s *search) hop(c chain, at int64) {
 	if s.stopped() {
 		return
 	}
 	s.origins, s.column = s.origins[:0], s.column[:0]
-	step := int64(c.rows.stride)
+	step := int64(c.header)
 	tiny, padded := 0, false
 	for len(s.origins) < maxRecords && tiny <= 3+len(s.origins)/4 {
 		origin := span{at, at}
-		if c.rows.names != nil {
-			if origin.to = s.nameEnd(at, *c.rows.names); origin.to == 0 {
+		if c.names != nil {
+			if origin.to = s.nameEnd(at, *c.names); origin.to == 0 {
 				break
 			}
 		}
@@ -125,9 +135,7 @@ func (s *search) hop(c columns, at int64) {
 }
 
 // weighChain settles where the headers start, and keeps the readings.
-func (s *search) weighChain(c columns, origins []span, hops []extent) {
-	c.rows = &rows{stride: c.rows.stride, names: c.rows.names, origins: origins}
-	c.chain, c.unit, c.sizeUnit = true, 1, 1
+func (s *search) weighChain(tried chain, origins []span, hops []extent) {
 	s.work -= int64(40 + len(hops))
 	changes := 0
 	for i := 1; i < len(hops); i++ {
@@ -138,6 +146,8 @@ func (s *search) weighChain(c columns, origins []span, hops []extent) {
 	if changes < 2 || distinctSizes(hops) < min(len(hops), 12)/3+1 {
 		return
 	}
+	c := columns{chain: true, size: tried.size, align: tried.align, unit: 1, sizeUnit: 1}
+	c.rows = &rows{stride: tried.header, names: tried.names, origins: origins}
 	step, last := int64(c.rows.stride), hops[len(hops)-1]
 	exact := []int64{s.data.size - last.end(), s.data.size - last.start - roundUp(last.size, c.align)}
 	if 2*int64(len(hops))*step > s.data.size && step < 512 {

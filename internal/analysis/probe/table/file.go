@@ -17,6 +17,7 @@ type file struct {
 
 	block   []byte
 	blockAt int64
+	served  uint64 // the positions from blockAt on that block is used for; the rest of it is overlap
 	blocks  map[int64][]byte
 }
 
@@ -29,13 +30,10 @@ const (
 
 // from returns the bytes from a position on: at least overlap of them, unless the file ends.
 func (f *file) from(at int64) []byte {
-	if at < 0 || at >= f.size {
-		return nil
+	if in := uint64(at - f.blockAt); in < f.served {
+		return f.block[in:]
 	}
-	if in := at - f.blockAt; f.block == nil || f.size > wholeUpTo && (in < 0 || in >= blockSize) {
-		f.load(at)
-	}
-	return f.block[at-f.blockAt:]
+	return f.load(at)
 }
 
 // bytes returns n bytes, or fewer where the file ends. n is at most overlap.
@@ -45,23 +43,28 @@ func (f *file) bytes(at int64, n int) []byte {
 	return data[:min(len(data), n)]
 }
 
-func (f *file) load(at int64) {
-	size := f.size
-	if size > wholeUpTo {
+// load is from, for a position outside the present block.
+func (f *file) load(at int64) []byte {
+	if at < 0 || at >= f.size {
+		return nil
+	}
+	served := f.size
+	if f.size > wholeUpTo {
 		f.blockAt = at - at%blockSize
-		size = min(blockSize+overlap, f.size-f.blockAt)
+		served = min(blockSize, f.size-f.blockAt)
 	}
+	f.served, f.block = uint64(served), f.blocks[f.blockAt]
 	*f.work -= 2
-	if f.block = f.blocks[f.blockAt]; f.block != nil {
-		return
+	if f.block == nil {
+		if f.blocks == nil || len(f.blocks) == maxBlocks {
+			f.blocks = make(map[int64][]byte)
+		}
+		f.block = make([]byte, min(served+overlap, f.size-f.blockAt))
+		f.blocks[f.blockAt] = f.block
+		f.data.ReadAt(f.block, f.blockAt) // what cannot be read stays zero, and fits no table
+		*f.work -= 100
 	}
-	if f.blocks == nil || len(f.blocks) == maxBlocks {
-		f.blocks = make(map[int64][]byte)
-	}
-	f.block = make([]byte, size)
-	f.blocks[f.blockAt] = f.block
-	f.data.ReadAt(f.block, f.blockAt) // what cannot be read stays zero, and fits no table
-	*f.work -= 100
+	return f.block[at-f.blockAt:]
 }
 
 // A field is a number at an offset from its record's origin. One of no width is absent.

@@ -249,11 +249,15 @@ func (s *search) narrow() {
 	}
 }
 
+// narrowColumns tries every column of 16-bit numbers that starts soon after a position and has room for three records.
 func (s *search) narrowColumns(from int64) {
-	for lead := int64(0); lead < 64 && !s.stopped(); lead++ {
-		for stride := max(2, int(lead)-24); stride <= shortStride; stride++ {
-			s.counted(&rows{first: from + lead, stride: stride}, field{width: 2})
-			s.counted(&rows{first: from + lead, stride: stride}, field{width: 2, big: true})
+	const width, farthest = 2, 64
+	for lead := int64(0); lead < farthest && !s.stopped(); lead++ {
+		longest := min(shortStride, (s.index.size-from-lead-width)/2)
+		for stride := max(width, lead-24); stride <= longest; stride++ {
+			for _, big := range [...]bool{false, true} {
+				s.counted(rows{first: from + lead, stride: int(stride)}, field{width: width, big: big})
+			}
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (s *search) nameEnd(at int64, kind nameKind) int64 {
 
 // eachName calls try with every way in which a name could start in a range.
 func (s *search) eachName(from, to int64, try func(at int64, kind nameKind)) {
-	for at := from; at < to && !s.stopped(); at++ {
+	for at := from; at < min(to, s.index.size) && !s.stopped(); at++ {
 		text := s.index.bytes(at, 24)
 		if text = text[:printable(text)]; weighName(text) < 0 {
 			continue
@@ -72,7 +72,7 @@ func (s *search) namedWindows() (found []window) {
 			if !startsName(at) {
 				continue
 			}
-			for stride := 8; stride < 320; stride++ {
+			for stride := 8; stride < 320 && at+int64((run-1)*stride) < s.index.size; stride++ {
 				names := 1
 				for names < run && startsName(at+int64(names*stride)) {
 					names++
@@ -123,12 +123,16 @@ func (s *search) rowsOfNames(from, to int64) []*rows {
 			}
 			previous := 0
 			for fixed := max(kind.lengthBack, 2); fixed <= mostFixed; fixed++ {
-				r := s.namedRows(at, fixed, kind)
+				names := s.namesFrom(at, fixed, kind)
 				// A longer record than the true one only loses the first letters of its names.
-				count := len(r.origins)
+				count := len(names)
 				cutsNames := kind.lengthBack == 0 && previous+min(previous/4, 3) >= count
 				previous = max(previous, count)
-				if count >= 3 && !cutsNames && s.areNames(r) && !slices.ContainsFunc(found, r.isLike) {
+				if count == 0 || cutsNames {
+					continue
+				}
+				r := &rows{stride: fixed, names: new(kind), origins: slices.Clone(names)}
+				if s.areNames(r) && !slices.ContainsFunc(found, r.isLike) {
 					found = append(found, r)
 					s.allow(count / 4)
 				}
@@ -149,18 +153,18 @@ func (r *rows) isLike(other *rows) bool {
 	return r.stride == other.stride && slices.Equal(r.origins[1:], other.origins[1:]) && (shift == 0 || shift > 4)
 }
 
-func (s *search) namedRows(at int64, fixed int, kind nameKind) *rows {
+// namesFrom returns the names that follow each other with so many fixed bytes between, if there are three or more.
+// The result is valid until the next call.
+func (s *search) namesFrom(at int64, fixed int, kind nameKind) []span {
 	s.origins = s.origins[:0]
 	for end := s.nameEnd(at, kind); end > 0 && len(s.origins) < maxRecords; end = s.nameEnd(at, kind) {
 		s.origins, at = append(s.origins, span{at, end}), end+int64(fixed)
 	}
 	if len(s.origins) < 3 {
-		return &noRows
+		return nil
 	}
-	return &rows{stride: fixed, names: &nameKind{kind.lengthBack, kind.pad}, origins: slices.Clone(s.origins)}
+	return s.origins
 }
-
-var noRows rows
 
 // areNames reports whether the origins look like names, and are not evenly spaced, as those of fixed records are.
 func (s *search) areNames(r *rows) bool {
@@ -192,7 +196,7 @@ func (s *search) columnsOf(r *rows, likely bool) {
 				if run := s.rising(r, f, 1); width == 4 {
 					s.unordered(r, f, 1)
 				} else if 2*run.count() <= len(r.origins) {
-					s.counted(r, f)
+					s.counted(*r, f)
 				}
 			}
 		}

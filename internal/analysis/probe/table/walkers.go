@@ -124,13 +124,14 @@ func (s *search) anyOffsets(r *rows, f field, list []extent) {
 }
 
 // counted tries narrow numbers near the start, where being in range says nothing, for as many records as a word says.
-func (s *search) counted(r *rows, f field) {
+func (s *search) counted(tried rows, f field) {
+	if !s.varies(&tried, f, 0) {
+		return
+	}
+	r := new(tried) // only now, as most columns have failed
 	whole := cut{0, min(maxRecords, int(s.index.size)/r.stride)}
 	if r.origins != nil {
 		whole.hi = len(r.origins)
-	}
-	if !s.varies(r, f, 0) {
-		return
 	}
 	if s.alone {
 		s.sizesAlone(r, f, whole)

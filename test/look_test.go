@@ -8,6 +8,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io/fs"
+	"math"
 	"math/rand/v2"
 	"os"
 	"regexp"
@@ -46,7 +47,8 @@ func leaves(fields []trowel.Field) (all []trowel.Field) {
 }
 
 func TestInspectShowsFieldsAndGapsAsFarAsTheError(t *testing.T) {
-	file := testkit.Bytes("FORM", 100, "AIFF", "COMM", 20, uint16(1), 4, uint16(8), "\x40\x0D\xAC\x44\x00\x00\x00\x00\x00\x00", "??", "SSND", 12, 0, 0, "ab")
+	const rate = "\x40\x0D\xAC\x44\x00\x00\x00\x00\x00\x00"
+	file := testkit.Bytes("FORM", 100, "AIFF", "COMM", 20, uint16(1), 4, uint16(8), rate, "??", "SSND", 12, 0, 0, "ab")
 	found, err := nodeOf(t, file).Inspect()
 	testkit.WantError(t, err, trowel.ErrDamaged, "SSND size")
 	var got []string
@@ -120,7 +122,7 @@ func TestProbeCarvesWhatItsParsersAccept(t *testing.T) {
 	png.Encode(&picture, dot(1))
 	jpeg.Encode(&photo, dot(2), nil)
 	want := [][]byte{picture.Bytes(), celOf(dot(8)), photo.Bytes(), zipOf("a", []byte("text"))}
-	node := nodeOf(t, slices.Concat([]byte("FORM\x00\x00\x00\x09no"), bytes.Join(want, []byte("\x89PNG\r\n\x1A\n junk")), []byte("end")))
+	node := nodeOf(t, testkit.Bytes("FORM", 9, "no", bytes.Join(want, []byte("\x89PNG\r\n\x1A\n junk")), "end"))
 	guesses := testkit.Must(node.Probe(t.Context())).Guesses
 	if len(guesses) == 0 || guesses[0].Kind != "embedded" {
 		t.Fatalf("the guesses are %v", guesses)
@@ -134,7 +136,8 @@ func TestProbeFindsNothingInNoise(t *testing.T) {
 	noise := make([]byte, 200_000)
 	rand.NewChaCha8([32]byte{}).Read(noise)
 	for verdict, data := range map[string][]byte{"empty": nil, "constant": make([]byte, 50_000), "random": noise} {
-		if found := testkit.Must(nodeOf(t, data).Probe(t.Context())); len(found.Guesses) > 0 || !strings.Contains(found.Verdict, verdict) {
+		found := testkit.Must(nodeOf(t, data).Probe(t.Context()))
+		if len(found.Guesses) > 0 || !strings.Contains(found.Verdict, verdict) {
 			t.Errorf("%s data gives %+v", verdict, found)
 		}
 	}
@@ -144,20 +147,58 @@ func TestRawImageLaysOutTilesInAPalette(t *testing.T) {
 	node := testkit.Must(nodeOf(t, []byte("\x00\x00\x00\x3F\x00\x00"+"\x40\x80")).As("raw-image",
 		map[string]string{"offset": "6", "width": "2", "tile": "1", "pixels": "1bit", "palette-at": "0"}))
 	const black, red = "\x00\x00\x00\xFF", "\xFF\x00\x00\xFF"
-	if got := testkit.Pixels(testkit.Must(png.Decode(bytes.NewReader(export(t, node, "png")[0])))); string(got) != black+red+red+black {
+	picture := testkit.Must(png.Decode(bytes.NewReader(export(t, node, "png")[0])))
+	if got := testkit.Pixels(picture); string(got) != black+red+red+black {
 		t.Errorf("the pixels are %x", got)
 	}
 }
 
-func FuzzProbe(f *testing.F) {
+// probeSeeds returns a small file for each kind of guess but cels, which have a target of their own.
+func probeSeeds() map[string][]byte {
 	var picture bytes.Buffer
 	png.Encode(&picture, dot(1))
-	f.Add(slices.Concat([]byte("junk"), picture.Bytes(), celOf(dot(8)), zipOf("a", []byte("text"))))
-	f.Add(testkit.Bytes("..FORM", 4, "AIFF", "RIFF\x04\x00\x00\x00WAVE", "Creative Voice File\x1A\x1A\x00\x0A\x01\x29\x11\x00", "GIF89a", "\xFF\xD8\xFF\xE0"))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	wave, ramps := make([]byte, 256), make([]byte, 768)
+	for i := range wave {
+		wave[i] = byte(128 + 90*math.Sin(float64(i*i)/4000))
+	}
+	for i := range ramps {
+		ramps[i] = byte(i / 3 * (1 + i%3) % 64)
+	}
+	const voc = "Creative Voice File\x1A\x1A\x00\x0A\x01\x29\x11\x00"
+	return map[string][]byte{
+		"pixels":   slices.Concat([]byte{8, 6}, bytes.Repeat([]byte{1, 1, 2, 3, 5, 8, 13, 21}, 6)),
+		"sound":    wave,
+		"palette":  ramps,
+		"embedded": slices.Concat([]byte("junk"), picture.Bytes(), celOf(dot(8)), zipOf("a", []byte("text"))),
+		"":         testkit.Bytes("..FORM", 4, "AIFF", "RIFF\x04\x00\x00\x00WAVE", voc, "GIF89a", "\xFF\xD8\xFF\xE0"),
+	}
+}
+
+// FuzzProbe leaves all but the shortest tables to FuzzInfer, since that search would take nine tenths of its time.
+func FuzzProbe(f *testing.F) {
+	const longestTable = 48
+	probe := func(t testing.TB, data []byte) (*trowel.Node, trowel.Findings, error) {
 		node := nodeOf(t, data)
+		if len(data) > longestTable {
+			node = testkit.Must(node.As("raw-image", nil)) // no table is sought in a known picture
+		}
 		found, err := node.Probe(t.Context())
+		return node, found, err
+	}
+	for kind, seed := range probeSeeds() {
+		_, found, _ := probe(f, seed)
+		if kind != "" && !slices.ContainsFunc(found.Guesses, func(g trowel.Guess) bool { return g.Kind == kind }) {
+			f.Errorf("the seed for %s gives %+v", kind, found.Guesses)
+		}
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		node, found, err := probe(t, data)
 		for _, guess := range found.Guesses {
+			inFile := guess.Offset >= 0 && guess.Offset+guess.Size <= int64(len(data))
+			if isChance := guess.Confidence > 0 && guess.Confidence <= 1; !inFile || !isChance {
+				t.Errorf("a guess is %+v", guess)
+			}
 			parts, unlisted := testkit.Must(node.As(guess.Format, guess.Set)).Parts()
 			err = errors.Join(err, unlisted)
 			if len(parts) > 0 {

@@ -31,7 +31,8 @@ func TestEveryDescriptorIsComplete(t *testing.T) {
 		require((f.Write.Shape == format.Sheet) == (f.Write.SheetName != nil), "a sheet, and only that, names its main file")
 		for _, option := range f.Options {
 			require(plainName.MatchString(option.Key) && option.Help != "", "an option has a plain key and a help text")
-			require(option.Choices == nil || option.Default == "" || slices.Contains(option.Choices, option.Default), "a default is one of the choices")
+			isChoice := option.Choices == nil || slices.Contains(option.Choices, option.Default)
+			require(option.Default == "" || isChoice, "a default is one of the choices")
 		}
 	}
 	if len(ids) < 60 {
@@ -39,14 +40,24 @@ func TestEveryDescriptorIsComplete(t *testing.T) {
 	}
 }
 
+func TestEveryFormatSurvivesFiller(t *testing.T) {
+	for _, f := range All {
+		for _, filler := range []string{"", "\x00\x00\x00\x00", "\xFF\xFF\xFF\xFF", "\x00\x00\x00\x08"} {
+			t.Run(f.ID, func(t *testing.T) { testkit.Exercise(t, f, testkit.Source("fuzz", bytes.Repeat([]byte(filler), 128))) })
+		}
+	}
+}
+
 // FuzzEveryFormat reaches each format of the list, whether or not its package has a target with better seeds.
 func FuzzEveryFormat(f *testing.F) {
 	for i := range All {
-		for _, seed := range [][]byte{nil, make([]byte, 512), bytes.Repeat([]byte{0xFF}, 512), bytes.Repeat([]byte{0, 0, 0, 8}, 128)} {
-			f.Add(uint(i), seed)
-		}
+		f.Add(uint(i), bytes.Repeat([]byte{0, 0, 0, 8}, 32))
 	}
 	f.Fuzz(func(t *testing.T, which uint, data []byte) {
-		testkit.Exercise(t, All[which%uint(len(All))], testkit.Source("fuzz", data))
+		of := All[which%uint(len(All))]
+		if of.ID == "inferred" { // its search would take more time than all other formats together
+			data = data[:min(len(data), 32)]
+		}
+		testkit.Exercise(t, of, testkit.Source("fuzz", data))
 	})
 }

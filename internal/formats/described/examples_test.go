@@ -5,6 +5,7 @@ import (
 	"compress/zlib"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -250,24 +251,22 @@ func TestEveryExampleIsShortAndTested(t *testing.T) {
 
 func FuzzExamples(f *testing.F) {
 	var formats []*format.Format
-	var seeds [][]byte
-	for id, archive := range archives {
-		formats, seeds = append(formats, example(f, id)), append(seeds, archive.build([][]byte{named(1, 24), named(2, 28)}))
+	for i, id := range slices.Sorted(maps.Keys(archives)) {
+		formats = append(formats, example(f, id))
+		f.Add(uint(i), archives[id].build([][]byte{named(1, 24), named(2, 28)}))
 	}
-	for _, seed := range seeds {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, of := range formats {
-			src := testkit.Source("fuzz", data)
-			members, err := of.Members(src)
-			if err != nil || len(members) == 0 {
-				continue
-			}
-			written, err := testkit.Rebuild(of, src, map[int][]byte{0: named(3, 40)})
-			if err == nil && !bytes.HasPrefix(testkit.Must(testkit.Content(testkit.Must(of.Members(testkit.Source("fuzz", written.Data)))[0])), named(3, 40)) {
-				t.Errorf("%s: the new member does not read back", of.ID)
-			}
+	f.Fuzz(func(t *testing.T, which uint, data []byte) {
+		of, src, with := formats[which%uint(len(formats))], testkit.Source("fuzz", data), named(3, 40)
+		if members, err := of.Members(src); err != nil || len(members) == 0 {
+			return
+		}
+		written, err := testkit.Rebuild(of, src, map[int][]byte{0: with})
+		if err != nil {
+			return
+		}
+		members := testkit.Must(of.Members(testkit.Source("fuzz", written.Data)))
+		if !bytes.HasPrefix(testkit.Must(testkit.Content(members[0])), with) {
+			t.Errorf("%s: the new member does not read back", of.ID)
 		}
 	})
 }

@@ -174,4 +174,11 @@ func TestBuiltInsAreAsIfLoadedWhole(t *testing.T) {
 	}
 }
 
-func FuzzBuiltIns(f *testing.F) { testkit.FuzzEach(f, BuiltIn, loaf(), font(), starFighter(), wad()) }
+func FuzzBuiltIns(f *testing.F) {
+	for i, seed := range [][]byte{loaf(), font(), starFighter(), wad()} {
+		f.Add(uint(i), seed)
+	}
+	f.Fuzz(func(t *testing.T, which uint, data []byte) {
+		testkit.Exercise(t, BuiltIn[which%uint(len(BuiltIn))], testkit.Source("fuzz", data))
+	})
+}

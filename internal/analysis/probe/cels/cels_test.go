@@ -14,9 +14,11 @@ import (
 )
 
 // discs returns round sprites of 16 shades, each of its own size and hue.
-func discs(count int) (all []specimen) {
+func discs(count int) []specimen { return discsFrom(24, count) }
+
+func discsFrom(smallest, count int) (all []specimen) {
 	for n := range count {
-		size := 24 + 2*n
+		size := smallest + 2*n
 		control := testkit.Must(celpix.Plain().Shaped(celpix.Layout{Width: size, Height: size, Depth: 4, Coded: true, Packed: n%3 > 0}))
 		var pixels []celpix.Pixel
 		for i := range size * size {
@@ -96,8 +98,16 @@ func TestTheSearchStopsAtItsLimitAndSaysSo(t *testing.T) {
 }
 
 func FuzzFind(f *testing.F) {
+	small := discsFrom(10, 4)
 	for _, l := range layouts {
-		f.Add(l.file(discs(5)))
+		seed := l.file(small)
+		if strings.Contains(l.name, "bare") || strings.Contains(l.name, "PRE0") { // these need more rows to be believed
+			seed = l.file(discsFrom(18, 4))
+		}
+		if len(find(f, seed).Cels) == 0 {
+			f.Errorf("the seed for %q holds no cel", l.name)
+		}
+		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		for _, c := range find(t, file).Cels {

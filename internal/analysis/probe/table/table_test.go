@@ -134,12 +134,24 @@ func TestNoTableInOtherFiles(t *testing.T) {
 	}
 }
 
+// FuzzInfer keeps to short files, since the search tries a thousand things for each byte.
 func FuzzInfer(f *testing.F) {
-	f.Add(testkit.Bytes("DATA", 17, "the first's bytes", "DATA", 20, "those of the second.", "DATA", 24, "and then the third ones."))
-	f.Add(testkit.Bytes(3, "a.txt\x00", 49, "second.txt\x00", 69, "third.c\x00", 86, "...", "..", "the first one's text", "the second's text", "the last"))
-	f.Add(testkit.Bytes(2, "one.txt\x00", 36, 20, "two.txt\x00", 56, 17, "the first one's text", "the second's text"))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		tables, _ := Infer(fileOf(file), []File{fileOf(file[:len(file)/4])}, nil)
+	const longest = 256
+	const one, two, three = "the first one's text", "the second's text", "the last"
+	f.Add(testkit.Bytes("DATA", 17, two, "DATA", 20, one, "DATA", 24, "and then the third ones."), []byte{})
+	f.Add(testkit.Bytes(3, "a.txt\x00", 49, "second.txt\x00", 69, "third.c\x00", 86, ".....", one, two, three), []byte{})
+	f.Add(testkit.Bytes(2, "one.txt\x00", 36, 20, "two.txt\x00", 56, 17, one, two), []byte{})
+	f.Add(testkit.Bytes(3, 28, 20, 48, 17, 65, 8, one, two, three), []byte{})
+	f.Add(testkit.Bytes(one, two, three), testkit.Bytes(3, 0, 20, 20, 17, 37, 8))
+	f.Fuzz(func(t *testing.T, file, index []byte) {
+		if len(file)+len(index) > longest {
+			return
+		}
+		var indexes []File
+		if len(index) >= 12 {
+			indexes = append(indexes, fileOf(index))
+		}
+		tables, _ := Infer(fileOf(file), indexes, nil)
 		for _, table := range tables {
 			table.ReadFunction()
 			for _, m := range table.Members {

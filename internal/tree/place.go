@@ -105,7 +105,12 @@ func (n *Node) Owner() *Node {
 			}
 		}
 	})
-	return list.owners[n.name]
+	owner := list.owners[n.name]
+	if owner != nil && n.parent == nil { // the folder around a lone file has an absolute path, which the user did not give
+		owner = owner.twin()
+		owner.path = path.Join(path.Dir(n.path), owner.name)
+	}
+	return owner
 }
 
 func (n *Node) claims() []format.Place {

@@ -49,7 +49,8 @@ func TestEachFaultOfADiscIsFoundInItsFile(t *testing.T) {
 			verdict := map[bool]string{true: "good", false: "wrong"}[c.want == nil]
 			got := verify(t, files{"game.iso": c.image}.open(t, "game.iso"), nil)[0]
 			if name == "signature" { // whose piece may have a digest too
-				got.Findings = slices.DeleteFunc(got.Findings, func(f trowel.Finding) bool { return strings.Contains(f.Text, "disc's digests") })
+				ofDigests := func(f trowel.Finding) bool { return strings.Contains(f.Text, "disc's digests") }
+				got.Findings = slices.DeleteFunc(got.Findings, ofDigests)
 			}
 			wantFindings(t, got, verdict, c.want...)
 		})
@@ -99,6 +100,18 @@ func TestAFolderGivesAReportForEachDiscAndArchive(t *testing.T) {
 		"1", "a/g.cue good", "bad.zip good", "bad.zip/g.cue wrong", "cut.chd wrong", "lone.cue wrong", "noise.iso unchecked")
 }
 
+func TestATrackIsReportedUnderItsSheetsPathAsGiven(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Write(t, dir, "discs/g.cue", []byte("FILE \"g.bin\" BINARY\n TRACK 01 MODE1/2048\n  INDEX 01 00:00:00\n"))
+	testkit.Write(t, dir, "discs/g.bin", game().disc())
+	t.Chdir(dir)
+	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
+	defer tree.Close()
+	if v := verify(t, testkit.Must(tree.Open("discs/g.bin")), nil)[0]; v.Path != "discs/g.cue" || v.Verdict != "good" {
+		t.Errorf("%s is %s", v.Path, v.Verdict)
+	}
+}
+
 func listOf(t *testing.T, roms ...string) *trowel.DiscList {
 	text := "<?xml version=\"1.0\"?>\n<!DOCTYPE datafile>\n<datafile><game name=\"Mixed &amp; More\">" +
 		`<rom name="x.cue" size="9" crc="00000001"/>` + strings.Join(roms, "") + "</game></datafile>"
@@ -118,8 +131,9 @@ func TestAListNamesADiscInEveryForm(t *testing.T) {
 	const first = " BINARY\nTRACK 01 MODE1/2352\nINDEX 01 00:00:00\n"
 	forms := files{
 		"1.bin": data, "2.bin": music, "all.bin": slices.Concat(data, music),
-		"split.cue":  []byte("FILE \"1.bin\"" + first + "FILE \"2.bin\" BINARY\nTRACK 02 AUDIO\nINDEX 00 00:00:00\nINDEX 01 00:02:00\n"),
-		"merged.cue": []byte("FILE \"all.bin\"" + first + "TRACK 02 AUDIO\nINDEX 00 " + stamp(blocks) + "\nINDEX 01 " + stamp(blocks+150) + "\n"),
+		"split.cue": []byte("FILE \"1.bin\"" + first + "FILE \"2.bin\" BINARY\nTRACK 02 AUDIO\nINDEX 00 00:00:00\nINDEX 01 00:02:00\n"),
+		"merged.cue": []byte("FILE \"all.bin\"" + first +
+			"TRACK 02 AUDIO\nINDEX 00 " + stamp(blocks) + "\nINDEX 01 " + stamp(blocks+150) + "\n"),
 	}
 	for name, content := range forms {
 		testkit.Write(t, dir, name, content)

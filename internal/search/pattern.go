@@ -13,38 +13,43 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/trowel/trowel/internal/analysis/charset"
 	"github.com/trowel/trowel/internal/formats/standard/text"
 )
 
 // A Pattern is what a search looks for: a text, or bytes.
 type Pattern struct {
-	text    *regexp.Regexp
-	charset *charset
+	text       *regexp.Regexp
+	characters *charset.Table
 
 	bytes []byte
 	wild  []bool // for each of bytes
 
 	// anchor is bytes that every match has, so that most of a file needs only a quick look. It may be empty.
 	anchor   []byte
-	anchorAt int  // in bytes
+	anchorAt int  // its index in a pattern of bytes
 	folded   bool // the anchor is in lower case, and stands for any case of ASCII
 }
 
 // longestPattern keeps a match within what two pieces of a file share.
 const longestPattern = 4096
 
+// hexSeparators are what people put between bytes. They become spaces, so that "0x4,0x1" is not taken for 41.
+var hexSeparators = strings.NewReplacer("0x", " ", `\x`, " ", ",", " ", ":", " ")
+
 // Hex parses bytes such as "DE AD ?? EF", where ?? is any byte.
 func Hex(digits string) (*Pattern, error) {
-	digits = strings.NewReplacer("0x", "", `\x`, "", ",", "", ":", "").Replace(strings.ToLower(digits))
-	p, run := new(Pattern), 0
-	for word := range strings.FieldsSeq(digits) {
+	p := new(Pattern)
+	run := 0 // of bytes since the last ??
+	for word := range strings.FieldsSeq(hexSeparators.Replace(strings.ToLower(digits))) {
 		for ; word != ""; word = word[2:] {
 			pair := word[:min(len(word), 2)]
 			b, err := hex.DecodeString(strings.Replace(pair, "??", "00", 1))
 			if err != nil {
 				return nil, fmt.Errorf("%q is no byte; write two hexadecimal digits for each, or ?? for any", pair)
 			}
-			p.bytes, p.wild = append(p.bytes, b...), append(p.wild, pair == "??")
+			p.bytes = append(p.bytes, b...)
+			p.wild = append(p.wild, pair == "??")
 			run++
 			if pair == "??" {
 				run = 0
@@ -64,7 +69,8 @@ func Hex(digits string) (*Pattern, error) {
 func Text(expression string, fixed, ignoreCase bool, charsetName string) (*Pattern, error) {
 	if expression == "" || len(expression) > longestPattern {
 		return nil, fmt.Errorf("the pattern must have from 1 to %d bytes", longestPattern)
-	} else if !utf8.ValidString(expression) {
+	}
+	if !utf8.ValidString(expression) {
 		return nil, errors.New("the pattern is not UTF-8; give bytes with --hex")
 	}
 	if composed := norm.NFC.String(expression); utf8.RuneCountInString(composed) < utf8.RuneCountInString(expression) {
@@ -73,18 +79,22 @@ func Text(expression string, fixed, ignoreCase bool, charsetName string) (*Patte
 	if fixed {
 		expression = regexp.QuoteMeta(expression)
 	}
-	if _, err := regexp.Compile(expression); err != nil {
+	if _, err := regexp.Compile(expression); err != nil { // before (?i) is added, which the error would quote
 		return nil, fmt.Errorf("%w; -F takes the pattern as plain text", err)
-	} else if ignoreCase {
+	}
+	if ignoreCase {
 		expression = "(?i)" + expression
 	}
-	p := &Pattern{text: regexp.MustCompile(expression)}
-	if name := cmp.Or(text.UsualName(charsetName), "utf-8"); text.Charsets[name] == nil {
+	set := text.Charsets[cmp.Or(text.UsualName(charsetName), "utf-8")]
+	if set == nil {
 		return nil, fmt.Errorf("there is no character set %q", charsetName)
-	} else if name != "utf-8" {
-		p.charset = newCharset(text.Charsets[name])
 	}
-	parsed, _ := syntax.Parse(expression, syntax.Perl)
+	compiled, err := regexp.Compile(expression) // which can be too large only now
+	if err != nil {
+		return nil, err
+	}
+	p := &Pattern{text: compiled, characters: charset.New(set, func(rune) bool { return true })}
+	parsed, _ := syntax.Parse(expression, syntax.Perl) // as Compile has just done
 	return p, p.findAnchor(parsed, charsetName)
 }
 
@@ -103,7 +113,8 @@ func (p *Pattern) findAnchor(re *syntax.Regexp, charsetName string) error {
 	var stretch []byte
 	folds := re.Flags&syntax.FoldCase != 0
 	for _, r := range re.Rune {
-		spellings, cased := p.charset.spellings(r), folds && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r
+		spellings := p.characters.Spellings(r)
+		cased := folds && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r // and the anchor folds only ASCII
 		switch {
 		case r < utf8.RuneSelf && endsRun(byte(r)):
 			return fmt.Errorf("texts are searched line by line, so %q cannot match; give bytes with --hex", r)

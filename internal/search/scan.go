@@ -17,6 +17,8 @@ const (
 	overlap = 4 * longestPattern
 	// around is how many bytes of a long line are shown on each side of a match.
 	around = 80
+	// bytesShown is the least that is shown of a match of bytes.
+	bytesShown = 16
 )
 
 // A scanner searches bytes. It keeps its buffers from file to file.
@@ -63,7 +65,7 @@ func (s *scanner) scanBytes(data []byte, found func(int, string) bool) {
 		for i := 0; fits && i < len(s.bytes); i++ {
 			fits = s.wild[i] || data[at+i] == s.bytes[i]
 		}
-		if fits && !found(at, fmt.Sprintf("% x", data[at:min(at+max(len(s.bytes), 16), len(data))])) {
+		if fits && !found(at, fmt.Sprintf("% x", data[at:min(at+max(len(s.bytes), bytesShown), len(data))])) {
 			return
 		}
 	}
@@ -92,10 +94,7 @@ func (s *scanner) scanText(data []byte, found func(int, string) bool) {
 		if start == end {
 			continue
 		}
-		const telling = 3 // bytes; fewer would often be the second half of another character
-		line, offsets := s.charset.decode(data[start:end], func(at int) bool {
-			return len(s.anchor) >= telling && bytes.HasPrefix(haystack[start+at:], s.anchor)
-		})
+		line, offsets := s.decode(data[start:end], haystack[start:])
 		for _, match := range s.text.FindAllStringIndex(line, -1) {
 			at := match[0]
 			if offsets != nil {
@@ -106,6 +105,31 @@ func (s *scanner) scanText(data []byte, found func(int, string) bool) {
 			}
 		}
 	}
+}
+
+// decode gives the text of a line, and for each of its bytes and its end the offset in the line, or nil where those are the same.
+// haystack starts with the line, in the letter case of the anchor.
+func (s *scanner) decode(line, haystack []byte) (string, []int32) {
+	if s.characters.IsUTF8() {
+		return string(line), nil
+	}
+	const telling = 3 // bytes; fewer would often be the second half of another character
+	anchorStarts := func(at int) bool { return len(s.anchor) >= telling && bytes.HasPrefix(haystack[at:], s.anchor) }
+	var text strings.Builder
+	offsets := make([]int32, 0, len(line)+1)
+	for at := 0; at < len(line); {
+		r, size := s.characters.Next(line[at:])
+		// A stray byte before a text must not swallow its first letter.
+		if size == 0 || size == 2 && anchorStarts(at+1) && !anchorStarts(at) {
+			r, size = utf8.RuneError, 1
+		}
+		text.WriteRune(r)
+		for len(offsets) < text.Len() {
+			offsets = append(offsets, int32(at))
+		}
+		at += size
+	}
+	return text.String(), append(offsets, int32(len(line)))
 }
 
 // excerpt returns a match with what is text around it, as far as a reader needs.

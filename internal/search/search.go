@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 
@@ -57,8 +58,10 @@ func (s *search) fail(n *tree.Node, err error) {
 // A tally counts matches by their text. What a file's members have given, its own bytes need not give again.
 type tally map[string]int
 
+// mostTallied bounds the memory of a tally. Past it, a match may be given twice.
 const mostTallied = 100_000
 
+// node searches a file or a folder, and counts its matches in the tally of the file above it, which may be nil.
 func (s *search) node(n *tree.Node, at string, above tally) {
 	defer n.Release()
 	children, err := n.Children()
@@ -66,26 +69,44 @@ func (s *search) node(n *tree.Node, at string, above tally) {
 	// A disc or an archive is nothing but its files. A program or a stream has bytes of its own between its members.
 	hasOwnBytes := !n.IsFolder() && (!n.IsArchive() || err != nil)
 	inMembers := above
-	if hasOwnBytes && len(children) > 0 {
+	if hasOwnBytes {
 		inMembers = tally{}
 	}
 	for _, child := range children {
-		if at := path.Join(at, child.Name()); !s.stopped() && !s.Filter.Excludes(at) && child.Owner() == nil {
+		switch at := path.Join(at, child.Name()); {
+		case s.stopped() || s.Filter.Excludes(at) || child.Owner() != nil:
+		case isUnpackedProgram(child): // it follows the sections, and holds them again
+			s.ownBytes(child, at, maps.Clone(inMembers), inMembers)
+			child.Release()
+		default:
 			s.node(child, at, inMembers)
 		}
 	}
-	if !hasOwnBytes || s.stopped() || at != "" && !s.Filter.Includes(at) {
+	if hasOwnBytes {
+		s.ownBytes(n, at, inMembers, above)
+	}
+}
+
+// isUnpackedProgram reports whether n is the whole image of the compressed program that holds it.
+func isUnpackedProgram(n *tree.Node) bool {
+	f := n.Parent().Identify().Format
+	return f != nil && f.Program != nil && n.Identify().Format == f
+}
+
+// ownBytes searches a file itself. It leaves out the matches that were given already, and counts all in the tally above.
+func (s *search) ownBytes(n *tree.Node, at string, given, above tally) {
+	if s.stopped() || at != "" && !s.Filter.Includes(at) {
 		return
 	}
 	s.file(n, func(m Match) bool {
 		if above != nil && len(above) < mostTallied {
 			above[m.Text]++
 		}
-		if len(children) > 0 && inMembers[m.Text] > 0 {
-			inMembers[m.Text]--
-			return !s.FirstOnly
+		if given[m.Text] > 0 {
+			given[m.Text]--
+		} else {
+			s.stop = s.Found(m)
 		}
-		s.stop = s.Found(m)
 		return s.stop == nil && !s.FirstOnly
 	})
 }

@@ -27,7 +27,8 @@ func FuzzScan(f *testing.F) {
 			return n
 		}
 		anchored := count()
-		if p.anchor, p.anchorAt = nil, 0; count() != anchored {
+		p.anchor, p.anchorAt = nil, 0
+		if count() != anchored {
 			t.Errorf("%d matches with the anchor, and %d without", anchored, count())
 		}
 	})

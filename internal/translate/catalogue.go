@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/formats/standard/text"
 	"github.com/trowel/trowel/internal/interchange/po"
 )
 
-// A String is a text at one place, and its translation.
+// A String is a text at one place, and its translation. The public type of this name explains the fields.
 type String struct {
 	Path        string
 	Offset      int64
@@ -62,7 +63,7 @@ const (
 func (c Catalogue) Write(w io.Writer) error {
 	file := po.File{Comments: c.Head.Comments, Header: slices.Clone(c.Head.Header)}
 	for _, name := range []string{gameField, "PO-Revision-Date", "Last-Translator", "Language-Team", "Language"} {
-		file.Set(name, file.Get(name))
+		file.Set(name, file.Get(name)) // gettext wants these, even if they are empty
 	}
 	file.Set(gameField, c.Game)
 	file.Set("MIME-Version", "1.0")
@@ -103,12 +104,18 @@ func Read(name string, data []byte) (Catalogue, error) {
 	if err != nil {
 		return Catalogue{}, err
 	}
-	if stated := file.Get(versionField); stated != version && stated != "" {
+	switch stated := file.Get(versionField); {
+	case stated != version && stated != "":
 		return Catalogue{}, fault.Unsupported("it is a catalogue of version %.20q, and this Trowel reads version %s", stated, version)
-	} else if stated == "" && len(file.Entries) == 0 {
+	case stated == "" && len(file.Entries) == 0:
 		return Catalogue{}, fault.Damaged("it holds no catalogue")
 	}
-	c := Catalogue{Name: name, Game: file.Get(gameField), Charset: file.Get(charsetField), Head: po.File{Comments: file.Comments, Header: file.Header}}
+	c := Catalogue{
+		Name:    name,
+		Game:    file.Get(gameField),
+		Charset: text.UsualName(file.Get(charsetField)),
+		Head:    po.File{Comments: file.Comments, Header: file.Header},
+	}
 	for _, e := range file.Entries {
 		s, err := stringOf(e)
 		if err != nil {
@@ -123,12 +130,22 @@ func stringOf(e po.Entry) (String, error) {
 	at := strings.LastIndex(e.Context, "@")
 	offset, err := strconv.ParseInt(e.Context[at+1:], 0, 64)
 	if at < 0 || err != nil || offset < 0 {
-		return String{}, fault.Damaged("line %d: the msgctxt %.60q is no place, such as \"LaunchMe/code@0x1a4\"; `trowel strings` makes a catalogue",
+		return String{}, fault.Damaged(
+			"line %d: the msgctxt %.60q is no place, such as \"LaunchMe/code@0x1a4\"; `trowel strings` makes a catalogue",
 			e.Line, e.Context)
 	}
-	s := String{Path: e.Context[:at], Offset: offset, Text: e.ID, Translation: e.Translation, Comments: e.Comments, Line: e.Line,
-		Fuzzy: slices.Contains(e.Flags, "fuzzy"), Obsolete: e.Obsolete,
-		Padded: slices.Contains(e.Notes, paddedNote), Signed: slices.Contains(e.Notes, signedNote)}
+	s := String{
+		Path:        e.Context[:at],
+		Offset:      offset,
+		Text:        e.ID,
+		Padded:      slices.Contains(e.Notes, paddedNote),
+		Signed:      slices.Contains(e.Notes, signedNote),
+		Translation: e.Translation,
+		Fuzzy:       slices.Contains(e.Flags, "fuzzy"),
+		Obsolete:    e.Obsolete,
+		Comments:    e.Comments,
+		Line:        e.Line,
+	}
 	for _, note := range e.Notes {
 		if users, found := strings.CutPrefix(note, usersNote); found {
 			s.UsedBy = strings.Split(users, ", ")

@@ -25,9 +25,11 @@ func isFormat(text string) bool {
 // checkConversions refuses a translation for which printf would take other arguments.
 func checkConversions(text, translation string) error {
 	before, after := conversions(text), conversions(translation)
+	// If the original's % signs are all prose, the game does not give the text to printf.
 	isPlain := len(before) > 0 && !slices.ContainsFunc(before, func(c string) bool { return !isProse(c) })
 	harmless := func(c string) bool { return c == "%%" || c == "%" && !isFormat(text) || isPlain && isProse(c) }
-	before, after = slices.DeleteFunc(before, harmless), slices.DeleteFunc(after, harmless)
+	before = slices.DeleteFunc(before, harmless)
+	after = slices.DeleteFunc(after, harmless)
 	if slices.Equal(before, after) {
 		return nil
 	}

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
+	"github.com/trowel/trowel/internal/analysis/charset"
 	"github.com/trowel/trowel/internal/analysis/literals"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/tree"
 )
@@ -33,7 +36,9 @@ const fewestJapanese = 3
 
 // A visit is one file or folder of a search. Each has its own results, so that their order does not depend on the workers.
 type visit struct {
-	strings  []String
+	path     string
+	literals []literals.Literal
+	signed   bool
 	japanese int // strings that Shift-JIS would give
 	err      error
 	below    []*visit
@@ -41,10 +46,12 @@ type visit struct {
 
 type search struct {
 	Options
-	ctx      context.Context
-	base     *tree.Node
-	charset  *literals.Charset
-	shiftJIS *literals.Charset // nil if a character set is named
+	ctx        context.Context
+	stop       context.CancelCauseFunc
+	base       *tree.Node
+	characters *charset.Table
+	shiftJIS   *charset.Table // nil if a character set is named
+	count      atomic.Int64   // of the strings so far
 }
 
 // Find searches the programs and the unknown files at and below a node.
@@ -52,41 +59,53 @@ func Find(ctx context.Context, n *tree.Node, options Options) (*Found, error) {
 	if n.IsPart() {
 		n = n.Parent()
 	}
-	s := &search{Options: options, ctx: ctx, base: baseOf(n)}
+	s := &search{Options: options, base: baseOf(n)}
+	s.ctx, s.stop = context.WithCancelCause(ctx)
+	defer s.stop(nil)
 	found := &Found{Catalogue: options.Earlier}
 	found.Game = cmp.Or(found.Game, s.base.Name())
 	found.Charset = cmp.Or(namedCharset(n.Settings()), found.Charset, ascii)
 	var err error
-	if s.charset, err = newCharset(found.Charset); err != nil {
+	if s.characters, err = newCharset(found.Charset); err != nil {
 		return nil, err
 	}
 	if found.Charset == ascii {
 		s.shiftJIS, _ = newCharset("shift-jis")
 	}
 	top := new(visit)
-	tree.Walk(ctx, options.Workers, []tree.Task{s.task(n, top, true)})
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	tree.Walk(s.ctx, options.Workers, []tree.Task{s.task(n, top, true)})
+	if s.ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), n.Fail(context.Cause(s.ctx)))
 	}
-	found.Strings = nil
+	found.Strings = make([]String, 0, s.count.Load())
 	if japanese := found.gather(top); japanese >= fewestJapanese {
-		found.Warnings = append(found.Warnings, fmt.Sprintf("%d strings look like Japanese and are left out; --set charset=shift-jis reads them", japanese))
+		found.warn("%d strings look like Japanese and are left out; --set charset=shift-jis reads them", japanese)
 	}
 	s.keepEarlier(found)
 	return found, nil
 }
 
+func (f *Found) warn(format string, args ...any) {
+	f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
+}
+
+// gather adds the results at and below a visit, and returns how many strings look like Japanese.
 func (f *Found) gather(v *visit) (japanese int) {
-	f.Strings, japanese = append(f.Strings, v.strings...), v.japanese
+	for _, l := range v.literals {
+		s := String{Path: v.path, Offset: l.Offset, Text: l.Text, Room: l.Room, Padded: l.Padded, Signed: v.signed, UsedBy: l.Users}
+		f.Strings = append(f.Strings, s)
+	}
 	if v.err != nil {
 		f.Errs = append(f.Errs, v.err)
 	}
+	japanese = v.japanese
 	for _, below := range v.below {
 		japanese += f.gather(below)
 	}
 	return japanese
 }
 
+// task searches one file or folder. named says that it is the one that the user gave.
 func (s *search) task(n *tree.Node, v *visit, named bool) tree.Task {
 	return tree.Task{Done: n.Release, Run: func() (below []tree.Task) {
 		path, r := pathBelow(s.base, n), &reading{ctx: s.ctx}
@@ -114,22 +133,25 @@ func (s *search) task(n *tree.Node, v *visit, named bool) tree.Task {
 	}}
 }
 
-// isUnknown takes in the files whose format is a mere guess, and leaves out the console's own.
+// isUnknown is also true of a picture or a sound whose format is a mere guess.
 func isUnknown(n *tree.Node) bool {
 	identity := n.Identify()
 	return identity.Format == nil || identity.Score <= format.Guess && !identity.Chosen && identity.Format.Parts != nil
 }
 
 func (s *search) read(r *reading, n *tree.Node, v *visit) {
-	found, err := r.literalsOf(n, s.charset)
-	v.err = n.Fail(err)
-	path, signed := pathBelow(s.base, n), len(found) > 0 && isSigned(n.Parent())
-	for _, l := range found {
-		v.strings = append(v.strings, String{Path: path, Offset: l.Offset, Text: l.Text, Room: l.Room, Padded: l.Padded, Signed: signed, UsedBy: l.Users})
+	found, err := r.literalsOf(n, s.characters)
+	if most := mostInSearch(n); s.count.Add(int64(len(found))) > int64(most) {
+		s.stop(fault.OverLimit("its files have more than %d strings in all", most))
+		return
 	}
+	v.path = pathBelow(s.base, n)
+	v.literals = found
+	v.signed = len(found) > 0 && isSigned(n.Parent())
+	v.err = n.Fail(err)
 	// The console's own folder has Japanese on every disc.
-	if s.shiftJIS != nil && isProgram(n.Parent()) && !strings.Contains("/"+strings.ToLower(path), "/system/") {
-		found, _ = r.literalsOf(n, s.shiftJIS)
+	if s.shiftJIS != nil && isProgram(n.Parent()) && !strings.Contains("/"+strings.ToLower(v.path), "/system/") {
+		found, _ = r.literalsOf(n, s.shiftJIS) // any error is the one above
 		v.japanese = len(slices.DeleteFunc(found, func(l literals.Literal) bool { return !strings.ContainsFunc(l.Text, isKana) }))
 	}
 }

@@ -6,12 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
+	"github.com/trowel/trowel/internal/analysis/charset"
 	"github.com/trowel/trowel/internal/analysis/literals"
 	"github.com/trowel/trowel/internal/edit"
 	"github.com/trowel/trowel/internal/fault"
@@ -22,9 +21,9 @@ import (
 type translating struct {
 	reading
 	Catalogue
-	charset *literals.Charset // of the game's own strings
-	writeAs string
-	refused edit.Refusals
+	characters *charset.Table // of the game's own strings
+	writeAs    string         // the character set of the translations
+	refused    edit.Refusals
 }
 
 // Requests returns the edits that a catalogue's translations come to. If any string is refused, the error is edit.Refusals.
@@ -32,25 +31,21 @@ func Requests(ctx context.Context, source *tree.Node, c Catalogue) (requests []e
 	named := namedCharset(source.Settings())
 	t := &translating{reading: reading{ctx: ctx}, Catalogue: c, writeAs: cmp.Or(named, c.Charset, ascii)}
 	t.Name = cmp.Or(c.Name, "the catalogue")
-	if t.charset, err = newCharset(cmp.Or(c.Charset, named, ascii)); err != nil {
+	if t.characters, err = newCharset(cmp.Or(c.Charset, named, ascii)); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name, err)
 	}
-	var paths []string
+	base := baseOf(source)
+	ready := rebased(base, slices.DeleteFunc(slices.Clone(c.Strings), String.staysAsItIs))
 	byPath := make(map[string][]String)
-	for _, s := range c.Strings {
-		if s.Translation == "" || s.Fuzzy || s.Obsolete || s.Translation == s.Text {
-			continue
-		}
-		if byPath[s.Path] = append(byPath[s.Path], s); len(byPath[s.Path]) == 1 {
-			paths = append(paths, s.Path)
-		}
+	for _, s := range ready {
+		byPath[s.Path] = append(byPath[s.Path], s)
 	}
-	base, above := rebased(baseOf(source), paths)
-	for _, path := range paths {
-		request, err := t.request(base, strings.TrimPrefix(path, above), byPath[path])
+	for _, path := range pathsOf(ready) {
+		request, err := t.request(base, path, byPath[path])
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			t.refuse(path, fmt.Errorf("%s, line %d: %w", t.Name, byPath[path][0].Line, err))
 		}
 		request.Settings = source.Settings()
@@ -62,43 +57,24 @@ func Requests(ctx context.Context, source *tree.Node, c Catalogue) (requests []e
 	return requests, nil
 }
 
-// discInPlace matches the start of a place that lies on a disc in a zip or a folder.
-var discInPlace = regexp.MustCompile(`(?i)^.*?\.(cue|chd|iso|bin|img)/`)
-
-// rebased lets a catalogue of a zipped disc fit the bare one, and the reverse. It returns where the places count from,
-// and what to leave off their start. Each string is still checked at its place.
-func rebased(base *tree.Node, paths []string) (from *tree.Node, above string) {
-	resolves := func(path string) bool {
-		_, err := base.Resolve(path)
-		return err == nil
-	}
-	if len(paths) == 0 || slices.ContainsFunc(paths, resolves) {
-		return base, ""
-	}
-	from = cmp.Or(base.LoneDisc(), base)
-	above = discInPlace.FindString(paths[0])
-	onOneDisc := !slices.ContainsFunc(paths, func(path string) bool { return !strings.HasPrefix(path, above) })
-	if !from.IsDisc() || !onOneDisc {
-		return from, ""
-	}
-	if _, err := from.Resolve(paths[0]); err == nil {
-		return from, ""
-	}
-	return from, above
+func (s String) staysAsItIs() bool {
+	return s.Translation == "" || s.Fuzzy || s.Obsolete || s.Translation == s.Text
 }
 
 func (t *translating) refuse(path string, err error) {
 	t.refused = append(t.refused, edit.Change{Path: path, Action: edit.Replace, From: []string{t.Name}, Err: err})
 }
 
+// request returns the edit of one file. It notes the strings that it refuses, and its error is about the whole file.
 func (t *translating) request(base *tree.Node, path string, list []String) (none edit.Request, err error) {
 	file, err := base.Resolve(path)
 	if err != nil {
 		return none, fmt.Errorf("%w; the catalogue was made from %s", err, cmp.Or(t.Game, "another source"))
-	} else if file.IsFolder() || file.IsPart() {
+	}
+	if file.IsFolder() || file.IsPart() {
 		return none, file.Fail(fault.Unsupported("it is no file"))
 	}
-	found, err := t.literalsOf(file, t.charset)
+	found, err := t.literalsOf(file, t.characters)
 	if err != nil {
 		return none, file.Fail(err)
 	}
@@ -130,15 +106,17 @@ func (t *translating) lineOf(s String) string {
 
 // bytesOf returns what takes the place of a string. The room is the file's own, whatever the catalogue says.
 func (t *translating) bytesOf(file *tree.Node, s String, found []literals.Literal) ([]byte, error) {
-	old, there, err := literalAt(file.Reader(), s, t.charset)
+	old, there, err := literalAt(file.Reader(), s, t.characters)
 	if err != nil {
 		return nil, err
-	} else if !there {
-		return nil, fault.DoesNotFit("the file does not have %.60q there; the catalogue is of another source, or this one is translated already", s.Text)
+	}
+	if !there {
+		return nil, fault.DoesNotFit(
+			"the file does not have %.60q there; the catalogue is of another source, or this one is translated already", s.Text)
 	}
 	i := sort.Search(len(found), func(i int) bool { return found[i].Offset >= s.Offset })
 	if i < len(found) && found[i].Offset == s.Offset && found[i].Text == s.Text {
-		old = found[i]
+		old = found[i] // which knows the room from its neighbours too
 	}
 	data, lacking := encode(s.Translation, t.writeAs)
 	var reasons []string
@@ -158,36 +136,4 @@ func (t *translating) bytesOf(file *tree.Node, s String, found []literals.Litera
 		fill = []byte{' '}
 	}
 	return append(data, bytes.Repeat(fill, old.Room-len(data))...), nil
-}
-
-// A changedFile is a file of any size with a few other bytes, in the order of their offsets.
-type changedFile struct {
-	io.ReaderAt
-	changes []change
-}
-
-type change struct {
-	at   int64
-	data []byte
-}
-
-func (c change) end() int64 { return c.at + int64(len(c.data)) }
-
-func (f changedFile) end() int64 {
-	if len(f.changes) == 0 {
-		return 0
-	}
-	return f.changes[len(f.changes)-1].end()
-}
-
-func (f changedFile) ReadAt(p []byte, at int64) (int, error) {
-	n, err := f.ReaderAt.ReadAt(p, at)
-	first := sort.Search(len(f.changes), func(i int) bool { return f.changes[i].end() > at })
-	for _, c := range f.changes[first:] {
-		if c.at >= at+int64(n) {
-			break
-		}
-		copy(p[max(c.at-at, 0):n], c.data[max(at-c.at, 0):])
-	}
-	return n, err
 }

@@ -48,7 +48,8 @@ func discOf(files map[string][]byte) []byte {
 
 func replacing(t *testing.T, source *trowel.Node, path string, data []byte) trowel.Edits {
 	with := open(t, testkit.Write(t, t.TempDir(), "new", data))
-	return testkit.Must(trowel.NewEdits(source).Apply(t.Context(), trowel.Edit{Action: trowel.ActionReplace, Path: path, With: with, Raw: true}))
+	edit := trowel.Edit{Action: trowel.ActionReplace, Path: path, With: with, Raw: true}
+	return testkit.Must(trowel.NewEdits(source).Apply(t.Context(), edit))
 }
 
 // saved returns the files of an output, which never touch the disk.

@@ -71,9 +71,11 @@ func TestXdelta3MakesTheRebuiltDiscOfAPatch(t *testing.T) {
 		{"split.chd", "split (Track 1).bin", raw, newRaw},
 	} {
 		t.Run(c.source, func(t *testing.T) {
-			files, written, err := saved(t, replacing(t, open(t, filepath.Join(dir, c.source)), "Level", grown), "fix.xdelta", trowel.WriteOptions{})
+			edits := replacing(t, open(t, filepath.Join(dir, c.source)), "Level", grown)
+			files, written, err := saved(t, edits, "fix.xdelta", trowel.WriteOptions{})
 			patch := testkit.Must(files["fix.xdelta"], err)
-			want := trowel.Patch{Size: int64(len(patch)), Source: c.appliesTo, SourceSize: int64(len(c.old)), SourceSHA1: fmt.Sprintf("%x", sha1.Sum(c.old))}
+			sum := fmt.Sprintf("%x", sha1.Sum(c.old))
+			want := trowel.Patch{Size: int64(len(patch)), Source: c.appliesTo, SourceSize: int64(len(c.old)), SourceSHA1: sum}
 			if *written.Patch != want || !bytes.Equal(applied(t, c.old, patch), c.want) {
 				t.Errorf("it makes another disc, or is told as %+v, want %+v", *written.Patch, want)
 			}
@@ -84,8 +86,13 @@ func TestXdelta3MakesTheRebuiltDiscOfAPatch(t *testing.T) {
 			if len(patch) > most {
 				t.Errorf("it has %d bytes, want at most %d", len(patch), most)
 			}
-			if moves := c.source == "joined.cue"; moves != (len(files) == 2) || moves &&
-				!bytes.Equal(files["fix.cue"], bytes.ReplaceAll(whole(c.source, "new.cue", "new.cue"), []byte("new.bin"), []byte("fix.bin"))) {
+			var sheet []byte // which a patch needs beside it only if it moves a track
+			wantFiles := 1
+			if c.source == "joined.cue" {
+				sheet = bytes.ReplaceAll(whole(c.source, "new.cue", "new.cue"), []byte("new.bin"), []byte("fix.bin"))
+				wantFiles++
+			}
+			if len(files) != wantFiles || !bytes.Equal(files["fix.cue"], sheet) {
 				t.Errorf("the sheet beside it is %q", files["fix.cue"])
 			}
 		})
@@ -97,11 +104,12 @@ func TestAPatchIsForOneFile(t *testing.T) {
 	testkit.Write(t, dir, "a", []byte("one"))
 	testkit.Write(t, dir, "sub/b", []byte("two"))
 	edits := replacing(t, open(t, dir), "sub/b", []byte("three"))
-	if files, _, err := saved(t, edits, "fix.xdelta", trowel.WriteOptions{}); err != nil || string(applied(t, []byte("two"), files["fix.xdelta"])) != "three" {
+	files, _, err := saved(t, edits, "fix.xdelta", trowel.WriteOptions{})
+	if err != nil || string(applied(t, []byte("two"), files["fix.xdelta"])) != "three" {
 		t.Errorf("the patch of a folder's one edited file is wrong: %v", err)
 	}
 	edits = testkit.Must(edits.Apply(t.Context(), trowel.Edit{Action: trowel.ActionRemove, Path: "a"}))
-	_, _, err := saved(t, edits, "fix.xdelta", trowel.WriteOptions{})
+	_, _, err = saved(t, edits, "fix.xdelta", trowel.WriteOptions{})
 	testkit.WantError(t, err, trowel.ErrUnsupported, "a patch changes one file")
 }
 

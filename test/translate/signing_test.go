@@ -94,7 +94,8 @@ func TestADiscIsSignedOnlyWhereAnEditBreaksItsChecks(t *testing.T) {
 				t.Fatal(err)
 			}
 			disc := written.Changes[len(written.Changes)-1]
-			if signs := strings.Contains(fmt.Sprint(disc.Notes), "signed by 3dt"); signs != c.signs || !isValid(t, files["new.iso"]) || len(disc.Warnings) > 0 {
+			signs := strings.Contains(fmt.Sprint(disc.Notes), "signed by 3dt")
+			if signs != c.signs || !isValid(t, files["new.iso"]) || len(disc.Warnings) > 0 {
 				t.Errorf("it is not valid, or the notes are %q and the warnings %q", disc.Notes, disc.Warnings)
 			}
 			got := bytesOf(testkit.Must(inMemory(newTree(t, nil), "new.iso", files["new.iso"]).Open(c.path)))

@@ -35,7 +35,8 @@ func find(t *testing.T, n *trowel.Node, earlier trowel.Catalogue) trowel.Catalog
 func translated(c trowel.Catalogue, pairs ...string) trowel.Catalogue {
 	c.Strings = slices.Clone(c.Strings)
 	for pair := range slices.Chunk(pairs, 2) {
-		c.Strings[slices.IndexFunc(c.Strings, func(s trowel.String) bool { return strings.HasPrefix(s.Text, pair[0]) })].Translation = pair[1]
+		i := slices.IndexFunc(c.Strings, func(s trowel.String) bool { return strings.HasPrefix(s.Text, pair[0]) })
+		c.Strings[i].Translation = pair[1]
 	}
 	return c
 }
@@ -58,9 +59,11 @@ func fileWith(t *testing.T, source *trowel.Node, c trowel.Catalogue, path string
 func TestCataloguesWorkAsEditorsSaveThem(t *testing.T) {
 	disc := inMemory(newTree(t, map[string]string{"charset": "windows-1252"}), "game.iso", tableDisc())
 	c := translated(find(t, disc, trowel.Catalogue{}),
-		"Are you", `Willst du "wirklich" schön \ gehen?`, "Yes", "Ja", "No", "Nö", "You have", "%d von %s\n", "It is", "100% gefahrlos", "The end", "Ende")
+		"Are you", `Willst du "wirklich" schön \ gehen?`, "Yes", "Ja", "No", "Nö",
+		"You have", "%d von %s\n", "It is", "100% gefahrlos", "The end", "Ende")
 	c.Strings[2].Fuzzy = true
-	want := "\x00\x00\x00\x07Willst du \"wirklich\" sch\xF6n \\ gehen?\x00\x00Ja\x00\x00No\x00%d von %s\n\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
+	want := "\x00\x00\x00\x07Willst du \"wirklich\" sch\xF6n \\ gehen?\x00\x00Ja\x00\x00No\x00" +
+		"%d von %s\n\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
 		"100% gefahrlos\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x02\x13Ende               \x81\x02"
 	own := poOf(c)
 	path := testkit.Write(t, t.TempDir(), "game.po", own)
@@ -87,9 +90,12 @@ func TestCataloguesWorkAsEditorsSaveThem(t *testing.T) {
 
 func TestAllRefusalsComeAtOnceWithTheRoom(t *testing.T) {
 	disc := inMemory(newTree(t, nil), "game.iso", tableDisc())
-	c := translated(find(t, disc, trowel.Catalogue{}), "Are you", "Café?", "Yes", "Jawohl", "No", "%s", "You have", "%s: %d\n", "It is", "a\x00b")
+	c := translated(find(t, disc, trowel.Catalogue{}),
+		"Are you", "Café?", "Yes", "Jawohl", "No", "%s", "You have", "%s: %d\n", "It is", "a\x00b")
 	c.Strings[1].Room = 99
-	c.Strings = append(c.Strings, trowel.String{Path: "Noise", Offset: 5, Text: "Elsewhere", Translation: "x"}, trowel.String{Path: "Gone", Translation: "x"})
+	c.Strings = append(c.Strings,
+		trowel.String{Path: "Noise", Offset: 5, Text: "Elsewhere", Translation: "x"},
+		trowel.String{Path: "Gone", Translation: "x"})
 	_, err := trowel.NewEdits(disc).Translate(t.Context(), c)
 	refused, _ := errors.AsType[*trowel.Refused](err)
 	wanted := []string{"ASCII has no 'é'", "it takes 6 bytes; the room is 3 bytes", `conversions are "%s", and must be none; the room is 2`,
@@ -183,14 +189,16 @@ func TestAProgramsStringsHaveTheirUsersAndRoom(t *testing.T) {
 }
 
 func FuzzCatalogue(f *testing.F) {
-	f.Add([]byte("#, fuzzy\nmsgctxt \"@0x29\"\nmsgid \"Yes\"\nmsgstr \"\\x4a\"\n\"a\"\n\nmsgctxt \"@4\"\nmsgid \"Are\"\nmsgstr \"\\101\"\n#~ msgctxt \"@1\"\n#~ msgid \"a\"\n#~ msgstr \"b\""))
+	f.Add([]byte("#, fuzzy\nmsgctxt \"@0x29\"\nmsgid \"Yes\"\nmsgstr \"\\x4a\"\n\"a\"\n\n" +
+		"msgctxt \"@4\"\nmsgid \"Are\"\nmsgstr \"\\101\"\n#~ msgctxt \"@1\"\n#~ msgid \"a\"\n#~ msgstr \"b\""))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		tree := newTree(t, nil)
 		c, err := trowel.ReadCatalogue(inMemory(tree, "game.po", file))
 		if err != nil {
 			return
 		}
-		if edits, err := trowel.NewEdits(inMemory(tree, "texts", []byte(table))).Translate(t.Context(), c); errors.Is(err, fault.ErrInternal) {
+		edits, err := trowel.NewEdits(inMemory(tree, "texts", []byte(table))).Translate(t.Context(), c)
+		if errors.Is(err, fault.ErrInternal) {
 			t.Fatal(err)
 		} else if err == nil && testkit.Must(edits.Open("")).Size() != int64(len(table)) {
 			t.Error("the file changed its length")
@@ -208,16 +216,53 @@ func TestShiftJISTakesItsOtherNamesAndCodePoints(t *testing.T) {
 	}
 }
 
-func TestACatalogueFitsItsDiscZippedOrNot(t *testing.T) {
+func zippedTableDisc() []byte {
 	var zipped bytes.Buffer
 	archive := zip.NewWriter(&zipped)
 	testkit.Must(testkit.Must(archive.Create("Game/game.iso")).Write(tableDisc()))
 	archive.Close()
-	bare, packed := inMemory(newTree(t, nil), "game.iso", tableDisc()), inMemory(newTree(t, nil), "game.zip", zipped.Bytes())
+	return zipped.Bytes()
+}
+
+func TestACatalogueFitsItsDiscZippedOrNot(t *testing.T) {
+	bare, packed := inMemory(newTree(t, nil), "game.iso", tableDisc()), inMemory(newTree(t, nil), "game.zip", zippedTableDisc())
 	for path, pair := range map[string][2]*trowel.Node{"Game/game.iso/Data/my texts@1": {bare, packed}, "Data/my texts@1": {packed, bare}} {
 		c := translated(find(t, pair[0], trowel.Catalogue{}), "Yes", "Ja")
 		if !bytes.Contains(fileWith(t, pair[1], c, path), []byte("\x00Ja\x00\x00No")) {
 			t.Errorf("%s is not translated", path)
 		}
+	}
+}
+
+func TestFindingAgainInTheZippedDiscKeepsTheTranslations(t *testing.T) {
+	bare, packed := inMemory(newTree(t, nil), "game.iso", tableDisc()), inMemory(newTree(t, nil), "game.zip", zippedTableDisc())
+	for path, pair := range map[string][2]*trowel.Node{"Game/game.iso/Data/my texts@1": {bare, packed}, "Data/my texts@1": {packed, bare}} {
+		earlier := translated(find(t, pair[0], trowel.Catalogue{}), "Yes", "Ja")
+		again := find(t, pair[1], earlier).Strings
+		if yes := again[1]; len(again) != len(earlier.Strings) || yes.Path != path || yes.Translation != "Ja" || yes.Fuzzy {
+			t.Errorf("the strings become %+v", again)
+		}
+	}
+}
+
+func TestStringsInBadSectorsAreAnError(t *testing.T) {
+	program := testkit.AssembleAIF(t, `adr r0, 1f; mov pc, lr; 1: .asciz "Are you sure that you want to leave?"`, "")
+	for name, data := range map[string][]byte{"Texts": []byte(table), "LaunchMe": program} {
+		sectors := inRawSectors(discOf(map[string][]byte{name: data}))
+		sectors[bytes.Index(sectors, []byte("you sure"))] = 'Y'
+		disc := inMemory(newTree(t, nil), "game.bin", sectors)
+		found := testkit.Must(trowel.FindStrings(t.Context(), disc, trowel.StringsOptions{}))
+		testkit.WantError(t, errors.Join(found.Errs...), trowel.ErrDamaged, "game.bin/"+name, "sector")
+		_, err := trowel.NewEdits(disc).Translate(t.Context(), translated(found.Catalogue, "Are You", "Sicher?"))
+		testkit.WantError(t, err, trowel.ErrDamaged, "sector")
+	}
+}
+
+func TestTheHeaderMayNameTheCharacterSetInAnyWay(t *testing.T) {
+	const file = "msgid \"\"\nmsgstr \"X-Trowel-Charset: CP1252\\n\"\n\nmsgctxt \"@0x29\"\nmsgid \"Yes\"\nmsgstr \"Sí\"\n"
+	tree := newTree(t, nil)
+	c := testkit.Must(trowel.ReadCatalogue(inMemory(tree, "game.po", []byte(file))))
+	if got := fileWith(t, inMemory(tree, "texts", []byte(table)), c, ""); !bytes.Contains(got, []byte("\x00S\xED\x00\x00No")) {
+		t.Errorf("the file is %q", got)
 	}
 }

@@ -25,7 +25,8 @@ func (f files) paths() []string { return slices.Sorted(maps.Keys(f)) }
 // with returns a copy in which a file is replaced or, for nil, removed.
 func (f files) with(path string, data []byte) files {
 	changed := maps.Clone(f)
-	if changed[path] = data; data == nil {
+	changed[path] = data
+	if data == nil {
 		delete(changed, path)
 	}
 	return changed

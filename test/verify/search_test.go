@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/codec/aifpack"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
@@ -21,7 +22,8 @@ func picture(width int) []byte {
 }
 
 func diff(t *testing.T, all files, old, now string) (lines []string) {
-	compared := testkit.Must(trowel.Diff(t.Context(), all.open(t, old), all.open(t, now), trowel.DiffOptions{Exclude: []string{"Disc label"}}))
+	options := trowel.DiffOptions{Exclude: []string{"Disc label"}}
+	compared := testkit.Must(trowel.Diff(t.Context(), all.open(t, old), all.open(t, now), options))
 	testkit.WantEqual(t, "the errors", compared.Errs)
 	for _, d := range compared.Differences {
 		facts := slices.DeleteFunc(d.Facts, func(f trowel.ChangedFact) bool { return f.Key == "size" })
@@ -31,8 +33,9 @@ func diff(t *testing.T, all files, old, now string) (lines []string) {
 }
 
 func TestDiffGoesThroughContainers(t *testing.T) {
-	old := files{"Same": []byte("same"), "Gone/file": []byte("x"), "byte": []byte("abcd"), "in.zip": files{"a.png": picture(2)}.zip(zip.Store)}
-	now := files{"SAME": []byte("same"), "New": []byte("y"), "byte": []byte("abed"), "in.zip": files{"a.png": picture(300)}.zip(zip.Store)}
+	zipped := func(width int) []byte { return files{"a.png": picture(width)}.zip(zip.Store) }
+	old := files{"Same": []byte("same"), "Gone/file": []byte("x"), "byte": []byte("abcd"), "in.zip": zipped(2)}
+	now := files{"SAME": []byte("same"), "New": []byte("y"), "byte": []byte("abed"), "in.zip": zipped(300)}
 	all := files{"a.iso": old.disc(), "a.bin": raw(old.disc()), "b.iso": now.disc()}
 	testkit.WantEqual(t, "the same disc", diff(t, all, "a.iso", "a.bin"))
 	testkit.WantEqual(t, "the differences", diff(t, all, "a.bin", "b.iso"),
@@ -100,12 +103,33 @@ func TestGrep(t *testing.T) {
 
 func TestGrepRefusesWhatCannotMatch(t *testing.T) {
 	root := files{"a": nil}.openWith(t, "a", trowel.Options{Set: map[string]string{"charset": "cp437"}})
-	for pattern, want := range map[string]string{"(": "-F", "表": "cp437 has no", `a\x00`: "--hex", "": "from 1 to", strings.Repeat("a", 5000): "4096"} {
+	for pattern, want := range map[string]string{
+		"(": "-F", "表": "cp437 has no", `a\x00`: "--hex", "": "from 1 to", strings.Repeat("a", 5000): "4096",
+	} {
 		_, err := trowel.Grep(t.Context(), root, pattern, trowel.GrepOptions{}, nil)
 		testkit.WantError(t, err, trowel.ErrOption, want)
 	}
-	_, err := trowel.Grep(t.Context(), root, "ABC", trowel.GrepOptions{Hex: true}, nil)
-	testkit.WantError(t, err, trowel.ErrOption, "two hexadecimal digits")
+	for _, pattern := range []string{"ABC", "0x4,0x1", "4:1"} {
+		_, err := trowel.Grep(t.Context(), root, pattern, trowel.GrepOptions{Hex: true}, nil)
+		testkit.WantError(t, err, trowel.ErrOption, "two hexadecimal digits")
+	}
+}
+
+func TestGrepGivesAMatchInACompressedProgramOnce(t *testing.T) {
+	const headers, noOperation = 0x100, 0xE1A00000
+	body := []byte("in the code\x00in the tail\x00")
+	stream, _ := aifpack.Encode(body, aifpack.Tables{})
+	stream = append(stream, make([]byte, -len(stream)&3)...)
+	unpacker := headers + len(stream)
+	program := make([]byte, headers)
+	copy(program, testkit.Bytes(0xEB000000|(unpacker-8)/4, noOperation, noOperation, 0xEB00003B, 0xEF000011, headers+12))
+	program = testkit.Bytes(program, stream, 0xEA000003, 1, unpacker, headers+len(body), make([]byte, 0x178))
+	var got []string
+	testkit.Must(trowel.Grep(t.Context(), files{"a": program}.open(t, "a"), "in the", trowel.GrepOptions{}, func(m trowel.Match) error {
+		got = append(got, m.Path+": "+m.Text)
+		return nil
+	}))
+	testkit.WantEqual(t, "the matches", got, "a/code: in the code", "a/image: in the tail")
 }
 
 func TestDiffTakesAZippedDiscForTheDisc(t *testing.T) {

@@ -14,7 +14,7 @@ type chain struct {
 	last     candidate
 }
 
-// What it takes away from a candidate's evidence that it is one of so many in any data.
+// Any data has many candidates, so each must pay this much of its evidence. One that ends in a zero is rarer, and pays less.
 const (
 	terminatedDoubt = 4
 	looseDoubt      = 14
@@ -23,6 +23,10 @@ const (
 // farthest is how many bytes may part two strings that are neighbours.
 const farthest = 256
 
+// mostWaiting bounds the undecided candidates. A pattern that repeats keeps the evidence level for as long as it goes on.
+const mostWaiting = 1 << 15
+
+// add weighs a candidate together with those that wait before it.
 func (c *chain) add(next candidate) {
 	own := next.evidence - terminatedDoubt
 	if next.zeros == 0 {
@@ -44,12 +48,21 @@ func (c *chain) add(next candidate) {
 	}
 	// A pattern that repeats is no more like language for that.
 	const remembered = 16
-	if slices.ContainsFunc(c.waiting[max(len(c.waiting)-remembered, 0):], func(w candidate) bool { return w.Text == next.Text }) {
+	recent := c.waiting[max(len(c.waiting)-remembered, 0):]
+	if slices.ContainsFunc(recent, func(w candidate) bool { return w.Text == next.Text }) {
 		own = min(own, 0)
 	}
-	c.evidence, c.last, c.waiting = c.evidence+own, next, append(c.waiting, next)
-	if c.evidence >= c.needed || touches && len(c.waiting) == 1 && c.evidence >= c.needed/2 {
-		c.accepted, c.waiting, c.evidence = append(c.accepted, c.waiting...), c.waiting[:0], c.needed
+	if len(c.waiting) == mostWaiting {
+		c.waiting = slices.Delete(c.waiting, 0, mostWaiting/2)
+	}
+	c.evidence += own
+	c.last = next
+	c.waiting = append(c.waiting, next)
+	followsString := touches && len(c.waiting) == 1
+	if c.evidence >= c.needed || followsString && c.evidence >= c.needed/2 {
+		c.accepted = append(c.accepted, c.waiting...)
+		c.waiting = c.waiting[:0]
+		c.evidence = c.needed
 	}
 }
 
@@ -58,6 +71,8 @@ func (c *chain) accept(next candidate) {
 	if next.Offset <= c.last.Offset+int64(c.last.Size+c.last.zeros) {
 		c.accepted = append(c.accepted, c.waiting...)
 	}
-	c.accepted, c.waiting = append(c.accepted, next), c.waiting[:0]
-	c.evidence, c.last = c.needed, next
+	c.accepted = append(c.accepted, next)
+	c.waiting = c.waiting[:0]
+	c.evidence = c.needed
+	c.last = next
 }

@@ -63,6 +63,7 @@ func costOf(earlier, last, r rune) float32 {
 	return 12
 }
 
+// letterCost returns the bits that a letter takes. Capitals cost more where words do not have them, and so does a third of a kind.
 func letterCost(earlier, last, r rune) (cost float32) {
 	switch {
 	case last >= firstWide:
@@ -93,6 +94,7 @@ func letterCost(earlier, last, r rune) (cost float32) {
 	return cost
 }
 
+// wideCost returns the bits that a character of Japanese takes. Kanji are the dearest, and less so after kana.
 func wideCost(last, r rune) float32 {
 	isHalfWidth := func(r rune) bool { return r >= 0xFF61 && r <= 0xFF9F }
 	switch {

@@ -5,7 +5,11 @@ import (
 	"context"
 	"io"
 	"math"
+	"unicode"
 
+	"golang.org/x/text/encoding"
+
+	"github.com/trowel/trowel/internal/analysis/charset"
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 )
@@ -22,6 +26,11 @@ type Literal struct {
 	Users []string
 }
 
+// NewCharset returns the characters of a set that a string may hold. A nil set is ASCII alone.
+func NewCharset(set encoding.Encoding) *charset.Table {
+	return charset.New(set, func(r rune) bool { return r == '\n' || r == '\r' || r == '\t' || unicode.IsGraphic(r) })
+}
+
 // Bare returns what the bytes around a string tell of it, without its Text.
 func Bare(data []byte, at, size int) Literal {
 	terminated := at+size < len(data) && data[at+size] == 0
@@ -30,14 +39,13 @@ func Bare(data []byte, at, size int) Literal {
 }
 
 // InData finds the strings of a file whose format is not known, in little memory. check may refuse their number.
-func InData(ctx context.Context, file *io.SectionReader, charset *Charset, check func(count int) error) ([]Literal, error) {
+func InData(ctx context.Context, file *io.SectionReader, characters *charset.Table, check func(count int) error) ([]Literal, error) {
 	const chunk, margin = 1 << 20, longest + mostZeros + 8
-	// A larger file has more places at which chance can spell a word.
-	chain := chain{needed: max(22, float32(math.Log2(float64(file.Size())))+13)}
-	s := scanner{charset: charset, found: chain.add}
+	chain := chain{needed: evidenceNeeded(file.Size())}
+	s := scanner{characters: characters, found: chain.add}
 	buffer := make([]byte, min(chunk+margin, file.Size()))
 	for at := int64(0); at < file.Size(); {
-		s.base = max(at-1, 0)
+		s.base = max(at-1, 0) // the byte before a string may give its length
 		s.data = buffer[:min(int64(len(buffer)), file.Size()-s.base)]
 		if err := fault.Join(ctx.Err(), binio.ReadFull(file, s.data, s.base)); err != nil {
 			return nil, err
@@ -50,6 +58,12 @@ func InData(ctx context.Context, file *io.SectionReader, charset *Charset, check
 	doubtCounts(chain.accepted)
 	widenFields(chain.accepted)
 	return literalsOf(chain.accepted), nil
+}
+
+// evidenceNeeded grows with a file, which has ever more places at which chance can spell a word.
+func evidenceNeeded(size int64) float32 {
+	const least, beyondChance = 22, 13 // bits
+	return max(least, float32(math.Log2(float64(size)))+beyondChance)
 }
 
 func literalsOf(accepted []candidate) []Literal {
@@ -66,7 +80,8 @@ func doubtCounts(list []candidate) {
 		var plain, counted bool
 		for _, j := range []int{i - 1, i + 1} {
 			if j >= 0 && j < len(list) && max(list[i].Offset-list[j].Offset, list[j].Offset-list[i].Offset) <= farthest {
-				plain, counted = plain || !list[j].Padded, counted || list[j].Padded
+				plain = plain || !list[j].Padded
+				counted = counted || list[j].Padded
 			}
 		}
 		if list[i].zeros > 0 && plain && !counted {
@@ -79,7 +94,9 @@ func doubtCounts(list []candidate) {
 func widenFields(list []candidate) {
 	const fewestRows = 3
 	for len(list) >= fewestRows {
-		stride, rows, widest := list[1].Offset-list[0].Offset, 1, list[0].Size
+		stride := list[1].Offset - list[0].Offset
+		rows := 1
+		widest := list[0].Size
 		for ; rows < len(list) && list[rows].Offset-list[rows-1].Offset == stride; rows++ {
 			widest = max(widest, list[rows].Size)
 		}

@@ -16,12 +16,13 @@ import (
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/trowel/trowel/internal/analysis/charset"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-func find(t testing.TB, data []byte, charset *Charset) []Literal {
+func find(t testing.TB, data []byte, characters *charset.Table) []Literal {
 	file := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-	return testkit.Must(InData(t.Context(), file, charset, func(int) error { return nil }))
+	return testkit.Must(InData(t.Context(), file, characters, func(int) error { return nil }))
 }
 
 func TestNoiseHasNoStrings(t *testing.T) {
@@ -65,7 +66,8 @@ func TestStringsAmongNoise(t *testing.T) {
 		}
 		var got []string
 		for _, l := range find(t, slices.Concat(testkit.Noise(0, 2000), stored, testkit.Noise(0, 2000)), NewCharset(c.charset)) {
-			if got = append(got, fmt.Sprintf("%q %d", l.Text, l.Room)); l.Padded {
+			got = append(got, fmt.Sprintf("%q %d", l.Text, l.Room))
+			if l.Padded {
 				got = append(got, "padded")
 			}
 		}
@@ -97,13 +99,23 @@ func TestTooManyStringsAreRefusedEarly(t *testing.T) {
 	}
 }
 
+func TestAPatternThatRepeatsDoesNotPileUp(t *testing.T) {
+	c := chain{needed: 30}
+	s := scanner{characters: NewCharset(nil), data: bytes.Repeat([]byte("No\x00"), 3*mostWaiting), found: c.add}
+	s.scan(0, len(s.data))
+	if len(c.accepted) > 0 || len(c.waiting) == 0 || len(c.waiting) > mostWaiting {
+		t.Errorf("%d are accepted, and %d wait", len(c.accepted), len(c.waiting))
+	}
+}
+
 func FuzzInData(f *testing.F) {
 	f.Add([]byte("Really quit the game?\x00Yes\x00\x82\xCD\x82\xA2\x00line one\nline two"))
-	charset := NewCharset(japanese.ShiftJIS)
+	characters := NewCharset(japanese.ShiftJIS)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var end int64
-		for _, l := range find(t, data, charset) {
-			if l.Offset < end || charset.Match(data[l.Offset:], l.Text) != l.Size || len(bytes.Trim(data[l.Offset:][l.Size:l.Room], "\x00")) > 0 {
+		for _, l := range find(t, data, characters) {
+			stored := data[l.Offset:]
+			if l.Offset < end || characters.Match(stored, l.Text) != l.Size || len(bytes.Trim(stored[l.Size:l.Room], "\x00")) > 0 {
 				t.Errorf("%+v overlaps another, is not there, or has room that is not blank", l)
 			}
 			end = l.Offset + int64(l.Room)

@@ -3,19 +3,26 @@ package literals
 import (
 	"slices"
 
+	"github.com/trowel/trowel/internal/analysis/charset"
 	"github.com/trowel/trowel/internal/analysis/disasm"
 	"github.com/trowel/trowel/internal/analysis/program"
 )
 
+// Evidence in a program, in bits.
+const (
+	neededInProgram = 18
+	alignedBonus    = 8 // for a string that stands as the compiler puts one
+)
+
 // InSection finds the strings in a section of a program. Their offsets count from its start.
-func InSection(p *program.Program, listing *disasm.Listing, section program.Section, charset *Charset) []Literal {
+func InSection(p *program.Program, listing *disasm.Listing, section program.Section, characters *charset.Table) []Literal {
 	data := withoutCode(p, listing, section)
 	used := func(at int) bool { return listing.IsUsed(section.Address + uint32(at)) }
-	chain := chain{needed: 18}
-	s := scanner{charset: charset, data: data, used: used, found: func(c candidate) {
+	chain := chain{needed: neededInProgram}
+	s := scanner{characters: characters, data: data, used: used, found: func(c candidate) {
 		c.Padded = c.zeros == 0 // a compiler's strings have no count before them
 		if c.Offset%4 == 0 && !c.Padded {
-			c.evidence += 8 // it stands as the compiler puts one
+			c.evidence += alignedBonus
 		}
 		// That the program takes an address is nearly proof. What is left out is a table whose first bytes happen to be letters.
 		if used(int(c.Offset)) && !c.Padded && c.evidence > -float32(2*c.Size) {
@@ -31,7 +38,8 @@ func InSection(p *program.Program, listing *disasm.Listing, section program.Sect
 		// The compiler fills up to a whole word. Among variables those zeros may be one, unless strings stand on both sides.
 		end := int(c.Offset) + c.Size
 		aligned := (end + 4) &^ 3
-		if !section.Code && (c.Offset%4 != 0 || i+1 == len(chain.accepted) || chain.accepted[i+1].Offset != int64(aligned)) {
+		amongStrings := c.Offset%4 == 0 && i+1 < len(chain.accepted) && chain.accepted[i+1].Offset == int64(aligned)
+		if !section.Code && !amongStrings {
 			continue
 		}
 		for at := end + 1; at < min(aligned, end+c.zeros) && !used(at) && !used(end); at++ {
@@ -58,8 +66,8 @@ func withoutCode(p *program.Program, listing *disasm.Listing, section program.Se
 		}
 	}
 	for _, symbol := range p.Symbols {
-		const nameMark, longestName = 0xFF000000, 256 // the word between a name and its function
-		if size := p.Word(symbol.Address-4) ^ nameMark; symbol.Kind == program.Function && size <= longestName {
+		size := p.Word(symbol.Address-4) ^ program.NameMark
+		if symbol.Kind == program.Function && size <= program.LongestName {
 			hide(symbol.Address-4-size, symbol.Address)
 		}
 	}

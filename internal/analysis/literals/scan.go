@@ -1,9 +1,16 @@
 package literals
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/trowel/trowel/internal/analysis/charset"
+)
 
 // longest bounds one string, in bytes. Longer text is taken line by line.
 const longest = 4096
+
+// mostZeros is how many zeros are counted after a string.
+const mostZeros = 512
 
 // A candidate is bytes that could be a string.
 type candidate struct {
@@ -14,9 +21,9 @@ type candidate struct {
 
 // A scanner finds the candidates in some bytes.
 type scanner struct {
-	charset *Charset
-	data    []byte
-	base    int64 // of data in its file
+	characters *charset.Table
+	data       []byte
+	base       int64 // of data in its file
 	// used, if not nil, tells the offsets at which a program reads a string.
 	used  func(at int) bool
 	found func(candidate)
@@ -36,11 +43,13 @@ func (s *scanner) scan(at, end int) int {
 		start := at
 		s.text, s.offsets = s.text[:0], s.offsets[:0]
 		for at < len(s.data) && at-start < longest {
-			r, size := s.charset.next(s.data[at:])
+			r, size := s.characters.Next(s.data[at:])
 			if size == 0 || at > start && s.used != nil && s.used(at) {
 				break
 			}
-			s.text, s.offsets, at = append(s.text, r), append(s.offsets, at), at+size
+			s.text = append(s.text, r)
+			s.offsets = append(s.offsets, at)
+			at += size
 		}
 		s.offsets = append(s.offsets, at)
 		if at-start >= 2 {
@@ -77,8 +86,9 @@ func (s *scanner) takeRun() int {
 
 // take judges some characters of the run, without the stray ones at their ends.
 func (s *scanner) take(first, end int) {
-	terminated, used := s.isZero(s.offsets[end]), s.used != nil && s.used(s.offsets[first])
 	start := s.offsets[first]
+	terminated := s.isZero(s.offsets[end])
+	used := s.used != nil && s.used(start)
 	afterZero := start == 0 || s.isZero(start-1) || s.used != nil && s.data[start-1] == hidden
 	if size := s.offsets[end] - start; size < 2 || size < 4 && !(terminated && (afterZero || used)) {
 		return
@@ -111,8 +121,7 @@ func (s *scanner) take(first, end int) {
 	s.found(c)
 }
 
-const mostZeros = 512
-
+// gain returns the bits that a character saves as language, against the eight that each of its bytes takes as data.
 func (s *scanner) gain(i int) float32 { return float32(8*(s.offsets[i+1]-s.offsets[i])) - s.costs[i] }
 
 // trimStart returns the character from which the rest is most like language.
@@ -124,7 +133,9 @@ func (s *scanner) trimStart(first, end int, afterZero bool) int {
 	if afterZero && s.isZero(s.offsets[end]) {
 		return first
 	}
-	best, bestGain, bestCost := first, float32(0), s.costs[first]
+	best := first
+	bestGain := float32(0)
+	bestCost := s.costs[first]
 	var dropped float32
 	for i := first + 1; i < end; i++ {
 		dropped += s.gain(i - 1)
@@ -138,6 +149,7 @@ func (s *scanner) trimStart(first, end int, afterZero bool) int {
 	return best
 }
 
+// trimEnd returns the end up to which the text is most like language.
 func (s *scanner) trimEnd(first, end int) int {
 	best, bestGain := end, float32(0)
 	var dropped float32

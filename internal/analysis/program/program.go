@@ -56,6 +56,12 @@ const (
 	Import
 )
 
+// ARM's compiler can put a function's name before its code. The word between them is NameMark plus the name's padded size.
+const (
+	NameMark    = 0xFF000000
+	LongestName = 256
+)
+
 // A Routine is a name, and how it is called if that is known.
 type Routine struct {
 	Name string

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 // A File is a catalogue.
@@ -104,16 +105,20 @@ func writeText(out *bufio.Writer, prefix, keyword, text string) {
 // The characters that have a short escape, and the letters of those.
 const escaped, escapes = "\"\\\n\r\t\a\b\f\v", `"\nrtabfv`
 
+// quote also escapes the bytes that are not UTF-8, as one that a translator wrote as \xE9, or the file could not be read again.
 func quote(text string) string {
 	quoted := []byte{'"'}
-	for _, c := range []byte(text) {
-		if i := strings.IndexByte(escaped, c); i >= 0 {
-			quoted = append(quoted, '\\', escapes[i])
-		} else if c < ' ' || c == 0x7F {
-			quoted = fmt.Appendf(quoted, `\%03o`, c)
-		} else {
-			quoted = append(quoted, c)
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		switch short := strings.IndexByte(escaped, text[0]); {
+		case short >= 0:
+			quoted = append(quoted, '\\', escapes[short])
+		case r < ' ' || r == 0x7F || r == utf8.RuneError && size == 1:
+			quoted = fmt.Appendf(quoted, `\%03o`, text[0])
+		default:
+			quoted = append(quoted, text[:size]...)
 		}
+		text = text[size:]
 	}
 	return string(append(quoted, '"'))
 }

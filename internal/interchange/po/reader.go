@@ -1,7 +1,7 @@
 package po
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,13 +20,16 @@ import (
 
 // Read reads a catalogue in the character set that its byte-order mark or its header gives.
 func Read(data []byte) (*File, error) {
-	text, err := decode(data)
+	text, charset, err := decode(data)
 	if err != nil {
 		return nil, err
 	}
 	p := parser{file: new(File)}
-	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+	for line := range strings.Lines(lineEnds.Replace(text)) {
 		p.line++
+		if !utf8.ValidString(line) {
+			return nil, fault.Damaged("line %d cannot be read as %s; save the file as UTF-8", p.line, charset)
+		}
 		if err := p.take(strings.TrimSpace(line)); err != nil {
 			return nil, fault.Damaged("line %d: %w", p.line, err)
 		}
@@ -39,6 +42,7 @@ func Read(data []byte) (*File, error) {
 }
 
 var (
+	lineEnds      = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	statedCharset = regexp.MustCompile(`(?i)"Content-Type:[^"]*charset=([-\w]+)`)
 	charsets      = map[string]encoding.Encoding{
 		"ISO-8859-1": charmap.ISO8859_1, "ISO-8859-2": charmap.ISO8859_2, "ISO-8859-15": charmap.ISO8859_15, "KOI8-R": charmap.KOI8R,
@@ -47,29 +51,23 @@ var (
 	}
 )
 
-func decode(data []byte) (string, error) {
-	name, stated := "UTF-8", encoding.Nop
+// decode also returns the name of the character set. It leaves one that it does not know as it is, which does for ASCII.
+func decode(data []byte) (text, charset string, err error) {
+	charset = "UTF-8"
 	if match := statedCharset.FindSubmatch(data); match != nil {
-		name = strings.Replace(strings.ToUpper(string(match[1])), "WINDOWS-", "CP", 1)
+		charset = strings.Replace(strings.ToUpper(string(match[1])), "WINDOWS-", "CP", 1)
 	}
-	if known := charsets[name]; known != nil {
-		stated = known
-	}
+	stated := cmp.Or(charsets[charset], encoding.Nop)
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(stated.NewDecoder()), data)
-	for n, line := range bytes.Split(decoded, []byte("\n")) {
-		if !utf8.Valid(line) {
-			return "", fault.Damaged("line %d cannot be read as %s; save the file as UTF-8", n+1, name)
-		}
-	}
-	return string(decoded), err
+	return string(decoded), charset, err
 }
 
 type parser struct {
 	file  *File
 	line  int
 	entry Entry
-	last  string // the entry's last keyword
-	texts [3]strings.Builder
+	last  string             // the entry's last keyword
+	texts [3]strings.Builder // by the number of their keyword
 }
 
 var keywords = map[string]int{"msgctxt": 0, "msgid": 1, "msgstr": 2}
@@ -90,7 +88,8 @@ func (p *parser) take(line string) error {
 		if err := p.begin(line[:end]); err != nil {
 			return err
 		}
-		line, p.entry.Obsolete = strings.TrimSpace(line[end:]), obsolete
+		line = strings.TrimSpace(line[end:])
+		p.entry.Obsolete = obsolete
 	case p.last == "":
 		return errors.New("a text stands before any msgid")
 	}
@@ -106,7 +105,7 @@ func (p *parser) comment(line string) {
 		p.entry.Flags = append(p.entry.Flags, strings.Fields(strings.ReplaceAll(line[2:], ",", " "))...)
 	case '.':
 		p.entry.Notes = append(p.entry.Notes, strings.TrimSpace(line[2:]))
-	case ':', '|':
+	case ':', '|': // places in source code and earlier texts, which only gettext's own tools use
 	default:
 		p.entry.Comments = append(p.entry.Comments, strings.TrimPrefix(line[1:], " "))
 	}
@@ -128,7 +127,9 @@ func (p *parser) begin(keyword string) error {
 
 func (p *parser) finish() {
 	e := p.entry
-	e.Context, e.ID, e.Translation = p.texts[0].String(), p.texts[1].String(), p.texts[2].String()
+	e.Context = p.texts[0].String()
+	e.ID = p.texts[1].String()
+	e.Translation = p.texts[2].String()
 	switch {
 	case e.ID != "" || e.Context != "":
 		p.file.Entries = append(p.file.Entries, e)
@@ -143,7 +144,21 @@ func (p *parser) finish() {
 	*p = parser{file: p.file, line: p.line}
 }
 
-var numberEscape = regexp.MustCompile(`^(?:([0-7]{1,3})|x([0-9A-Fa-f]{1,2}))`)
+var numberEscapes = regexp.MustCompile(`^\\(?:([0-3][0-7]{2}|[0-7]{1,2})|x([0-9A-Fa-f]{1,2}))`)
+
+// numberEscape reads a byte that is written as \351 or \xE9. The size is 0 if the text starts with neither.
+func numberEscape(text string) (b byte, size int) {
+	match := numberEscapes.FindStringSubmatch(text)
+	if match == nil {
+		return 0, 0
+	}
+	digits, base := match[1], 8
+	if digits == "" {
+		digits, base = match[2], 16
+	}
+	value, _ := strconv.ParseUint(digits, base, 8) // the pattern allows nothing else
+	return byte(value), len(match[0])
+}
 
 // unquote adds the text of a line, which may have several in quotes.
 func unquote(to *strings.Builder, line string) error {
@@ -161,14 +176,12 @@ func unquote(to *strings.Builder, line string) error {
 			to.WriteByte(escaped[strings.IndexByte(escapes, line[1])])
 			line = line[1:]
 		default:
-			match := numberEscape.FindStringSubmatch(line[1:min(len(line), 4)])
-			if match == nil {
+			b, size := numberEscape(line)
+			if size == 0 {
 				return fmt.Errorf(`%.2q is no escape; write a backslash as \\`, line)
 			}
-			octal, _ := strconv.ParseUint(match[1], 8, 16)
-			hex, _ := strconv.ParseUint(match[2], 16, 8)
-			to.WriteByte(byte(octal | hex))
-			line = line[len(match[0]):]
+			to.WriteByte(b)
+			line = line[size-1:]
 		}
 	}
 	if inside {

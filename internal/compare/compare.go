@@ -49,6 +49,9 @@ type Result struct {
 	Errs []error
 }
 
+// pieceSize is how much of each file is read at a time.
+const pieceSize = 1 << 20
+
 type comparison struct {
 	Result
 	ctx     context.Context
@@ -58,9 +61,8 @@ type comparison struct {
 
 // Run compares two nodes. Of two discs, archives or folders it compares what they hold, so their formats may differ.
 func Run(ctx context.Context, old, now *tree.Node, filter tree.Filter) (*Result, error) {
-	const piece = 1 << 20
-	c := &comparison{ctx: ctx, filter: filter, buffers: [2][]byte{make([]byte, piece), make([]byte, piece)}}
-	if old.IsDisc() {
+	c := &comparison{ctx: ctx, filter: filter, buffers: [2][]byte{make([]byte, pieceSize), make([]byte, pieceSize)}}
+	if old.IsDisc() { // beside a disc, a zip of one disc stands for that
 		now = cmp.Or(now.LoneDisc(), now)
 	} else if now.IsDisc() {
 		old = cmp.Or(old.LoneDisc(), old)
@@ -85,6 +87,7 @@ func holdsFiles(n *tree.Node) bool {
 	return n.IsFolder() || n.IsArchive()
 }
 
+// warnOfOtherBytes tells of two archives of one format that hold the same files, but differ in their order, dates or packing.
 func (c *comparison) warnOfOtherBytes(old, now *tree.Node) {
 	if len(c.Differences)+len(c.Errs) > 0 || old.IsFolder() || old.Identify().ID() != now.Identify().ID() || old.Pieces() != nil {
 		return
@@ -104,29 +107,35 @@ func (c *comparison) fail(n *tree.Node, err error) {
 func (c *comparison) pair(old, now *tree.Node, at string) {
 	defer old.Release()
 	defer now.Release()
+	anyFolder := old.IsFolder() || now.IsFolder()
+	containers := old.IsContainer() && now.IsContainer()
+	wanted := at == "" || c.filter.Includes(at)
 	switch {
-	case (old.IsFolder() || now.IsFolder()) && old.IsContainer() && now.IsContainer(): // extract may have made a folder of an archive
+	case anyFolder && containers: // extract may have made a folder of an archive
 		c.children(old, now, at)
 		return
-	case old.IsFolder() || now.IsFolder():
+	case anyFolder:
 		c.alone(old, at, Removed)
 		c.alone(now, at, Added)
 		return
-	case !c.filter.Includes(at) && !(old.IsContainer() && now.IsContainer()) && at != "":
+	case !wanted && !containers:
 		return
 	}
-	d := Difference{Path: at, Change: Changed, Format: now.Identify().ID()}
-	if d.FirstByte, d.Bytes = c.bytes(old, now); d.FirstByte >= 0 && (at == "" || c.filter.Includes(at)) {
-		d.Facts = changedFacts(factsOf(old), factsOf(now))
+	first, count := c.bytes(old, now)
+	differs := first >= 0
+	if differs && wanted {
+		facts := changedFacts(factsOf(old), factsOf(now))
+		d := Difference{Path: at, Change: Changed, Format: now.Identify().ID(), Facts: facts, FirstByte: first, Bytes: count}
 		c.Differences = append(c.Differences, d)
 		c.parts(old, now, at)
 	}
-	if old.IsContainer() && now.IsContainer() && (d.FirstByte >= 0 || old.Pieces() != nil) { // a cue sheet stays the same when its tracks change
+	if containers && (differs || old.Pieces() != nil) { // a cue sheet stays the same when its tracks change
 		c.children(old, now, at)
 	}
 }
 
-// bytes gives -1 for files that are the same, or that cannot be read as far as any difference.
+// bytes returns the FirstByte and the Bytes of a Difference.
+// first is -1 for files that are the same, or that cannot be read as far as any difference.
 func (c *comparison) bytes(old, now *tree.Node) (first, count int64) {
 	first = -1
 	defer func() {
@@ -134,13 +143,14 @@ func (c *comparison) bytes(old, now *tree.Node) (first, count int64) {
 		c.fail(now, fault.Join(now.Err(), now.Damage()))
 	}()
 	shared, sameSize := min(old.Size(), now.Size()), old.Size() == now.Size()
-	for at := int64(0); at < shared && c.ctx.Err() == nil; at += int64(len(c.buffers[0])) {
-		n := min(shared-at, int64(len(c.buffers[0])))
-		a, b := c.buffers[0][:n], c.buffers[1][:n]
-		oldErr, err := binio.ReadFull(old.Reader(), a, at), binio.ReadFull(now.Reader(), b, at)
-		if oldErr != nil || err != nil {
+	for at := int64(0); at < shared && c.ctx.Err() == nil; at += pieceSize {
+		size := min(shared-at, pieceSize)
+		a, b := c.buffers[0][:size], c.buffers[1][:size]
+		oldErr := binio.ReadFull(old.Reader(), a, at)
+		nowErr := binio.ReadFull(now.Reader(), b, at)
+		if oldErr != nil || nowErr != nil {
 			c.fail(old, oldErr)
-			c.fail(now, err)
+			c.fail(now, nowErr)
 			return first, 0
 		}
 		if bytes.Equal(a, b) {
@@ -186,18 +196,38 @@ func changedFacts(old, now format.Facts) (changed []Fact) {
 	return changed
 }
 
-// children pairs files by name, and those that are left by name in any letter case.
+// children compares what two folders or containers hold. What could not be listed may be there all the same, so it is no difference.
 func (c *comparison) children(old, now *tree.Node, at string) {
 	olds, oldErr := old.Children()
-	nows, err := now.Children()
+	nows, nowErr := now.Children()
 	c.fail(old, oldErr)
-	c.fail(now, err)
+	c.fail(now, nowErr)
 	for _, n := range []*tree.Node{old, now} {
 		for _, name := range n.LeftOut() {
 			c.Warnings = append(c.Warnings, n.Path()+"/"+name+" is a link or the like, and is not compared")
 		}
 	}
-	partners, taken := map[*tree.Node]*tree.Node{}, map[*tree.Node]bool{}
+	partners, taken := pairByName(olds, nows)
+	for _, o := range olds {
+		switch n, at := partners[o], path.Join(at, o.Name()); {
+		case c.ctx.Err() != nil || c.filter.Excludes(at):
+		case n == nil && nowErr == nil:
+			c.alone(o, at, Removed)
+		case n != nil:
+			c.pair(o, n, at)
+		}
+	}
+	for _, n := range nows {
+		if !taken[n] && oldErr == nil {
+			c.alone(n, path.Join(at, n.Name()), Added)
+		}
+	}
+}
+
+// pairByName pairs files of the same name, and then those that are left by name in any letter case.
+// partners is by the old files, and taken holds the new ones that have a partner.
+func pairByName(olds, nows []*tree.Node) (partners map[*tree.Node]*tree.Node, taken map[*tree.Node]bool) {
+	partners, taken = map[*tree.Node]*tree.Node{}, map[*tree.Node]bool{}
 	for _, key := range []func(*tree.Node) string{(*tree.Node).Name, looseName} {
 		free := map[string]*tree.Node{}
 		for _, n := range slices.Backward(nows) {
@@ -211,20 +241,7 @@ func (c *comparison) children(old, now *tree.Node, at string) {
 			}
 		}
 	}
-	for _, o := range olds {
-		switch n, at := partners[o], path.Join(at, o.Name()); {
-		case c.ctx.Err() != nil || c.filter.Excludes(at):
-		case n == nil && err == nil: // what could not be listed may be there all the same
-			c.alone(o, at, Removed)
-		case n != nil:
-			c.pair(o, n, at)
-		}
-	}
-	for _, n := range nows {
-		if !taken[n] && oldErr == nil {
-			c.alone(n, path.Join(at, n.Name()), Added)
-		}
-	}
+	return partners, taken
 }
 
 // looseName undoes what extract does to make a name safe, so that a disc can be compared with its folder.

@@ -16,7 +16,7 @@ import (
 func (c *comparison) parts(old, now *tree.Node, at string) {
 	olds, oldErr := old.Parts(old.Source())
 	nows, err := now.Parts(now.Source())
-	if old.IsPart() {
+	if old.IsPart() { // otherwise the file is listed as changed already, and its parts only add detail
 		c.fail(old, oldErr)
 		c.fail(now, err)
 	} else if oldErr != nil || err != nil || old.Identify().ID() != now.Identify().ID() {
@@ -67,11 +67,17 @@ func comparePart(old, now format.Part) (facts []Fact, same bool, err error) {
 	if err := fault.Join(oldErr, err); err != nil {
 		return nil, false, err
 	}
-	same = reflect.DeepEqual(a, b)
-	if sound, isSound := a.(*media.Sound); isSound && now.Kind == media.KindSound {
-		same = importer.SameSound(sound, b.(*media.Sound)) && len(sound.Loops) == len(b.(*media.Sound).Loops)
+	return changedFacts(mediaFacts(a), mediaFacts(b)), sameMedia(a, b), nil
+}
+
+func sameMedia(old, now media.Media) bool {
+	a, oldIsSound := old.(*media.Sound)
+	b, nowIsSound := now.(*media.Sound)
+	if !oldIsSound || !nowIsSound {
+		return reflect.DeepEqual(old, now)
 	}
-	return changedFacts(mediaFacts(a), mediaFacts(b)), same, nil
+	// SameSound forgives what the second sound lacks, as editors drop it.
+	return slices.Equal(a.Loops, b.Loops) && slices.Equal(a.Markers, b.Markers) && a.BaseNote == b.BaseNote && importer.SameSound(a, b)
 }
 
 func mediaFacts(m media.Media) format.Facts {

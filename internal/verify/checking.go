@@ -39,19 +39,23 @@ func (c *checking) check(n *tree.Node) {
 	for _, warning := range n.ListingWarnings() {
 		c.Find(format.Warning, "members", "%s", warning)
 	}
-	c.members(children, "", f.Verify.Sums == "" || c.nested || checkMod(&c.Verifying, n))
-	switch files := format.Counted(c.files, "file"); {
+	// A mod comes as a game's archive or as a zip, which both keep checksums, and may lie in a folder of either.
+	mayBeMod := f.Verify.Sums != "" && !c.nested
+	isMod := mayBeMod && checkMod(&c.Verifying, n)
+	c.members(children, "", mayBeMod && !isMod)
+	switch {
 	case err != nil || c.failed > 0:
 	case f.Verify.Sums != "":
 		c.Find(format.Good, "members", "its files, %d in all, are whole and match %s", c.files, f.Verify.Sums)
 	case c.files > 0:
-		c.Find(format.Good, "members", "it holds all bytes of its %s", files)
+		c.Find(format.Good, "members", "it holds all bytes of its %s", format.Counted(c.files, "file"))
 	}
 	if !keepsChecks(n) {
 		c.Find(format.Unchecked, "members", "the format %s keeps no checksums", f.ID)
 	}
 }
 
+// plainFile says why a file that is no container cannot be checked, or that it should have been one.
 func (c *checking) plainFile(n *tree.Node) {
 	description, err := n.Describe()
 	c.Fail("members", fault.Join(err, c.read(n)))
@@ -85,8 +89,8 @@ func (c *checking) read(n *tree.Node) error {
 	return fault.Join(n.Damage(), err)
 }
 
-// members reads the files of one folder of a container. With noMods, it looks for no mod among its folders.
-func (c *checking) members(children []*tree.Node, at string, noMods bool) {
+// members reads the files of one folder of a container. With findMods, it also checks the folders that are mods.
+func (c *checking) members(children []*tree.Node, at string, findMods bool) {
 	for _, child := range children {
 		if c.Context.Err() != nil {
 			return
@@ -97,13 +101,14 @@ func (c *checking) members(children []*tree.Node, at string, noMods bool) {
 			continue
 		}
 		inner := &format.Verifying{Context: c.Context}
-		isMod := !noMods && checkMod(inner, child)
+		isMod := findMods && checkMod(inner, child)
 		c.adopt(inner, at, true)
 		below, _ := child.Children() // a container's listing has all the errors
-		c.members(below, at, noMods || isMod)
+		c.members(below, at, findMods && !isMod)
 	}
 }
 
+// member reads one file of a container, and checks it in turn if it has checks of its own.
 func (c *checking) member(n *tree.Node, at string) {
 	if c.packs && n.Owner() != nil {
 		return // it is read with its owner, so that it is unpacked once
@@ -144,15 +149,16 @@ func (c *checking) readMember(n *tree.Node, at string) (whole bool) {
 func (c *checking) adopt(inner *format.Verifying, at string, all bool) {
 	c.Incomplete = c.Incomplete || all && inner.Incomplete
 	for _, f := range inner.Findings {
-		if !all && f.Verdict != format.Wrong && !(f.Verdict == format.Unchecked && inner.Incomplete) {
+		undone := f.Verdict == format.Unchecked && inner.Incomplete
+		if !all && f.Verdict != format.Wrong && !undone {
 			continue
 		}
-		files := []string{at}
-		if f.Files != nil {
-			files = nil
-		}
+		var files []string
 		for _, file := range f.Files {
 			files = append(files, at+"/"+file)
+		}
+		if files == nil {
+			files = []string{at}
 		}
 		c.FindIn(files, f.Verdict, f.Check, "%s", f.Text)
 	}

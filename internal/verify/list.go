@@ -25,6 +25,7 @@ type List struct {
 	bySize map[int64][]listed
 }
 
+// A listed is a file of the List, with the index of its game.
 type listed struct {
 	*logiqx.File
 	game int
@@ -37,14 +38,14 @@ func ReadList(nodes []*tree.Node) (*List, error) {
 		before := len(l.games)
 		if err := l.add(n); err != nil {
 			return nil, err
-		} else if len(l.games) == before {
+		}
+		if len(l.games) == before {
 			return nil, n.Fail(fault.Unsupported("it holds no list that ends in .dat or .xml"))
 		}
 	}
 	for g := range l.games {
 		game := &l.games[g]
-		// Every program words a cue sheet in its own way, and a CHD has none.
-		game.Files = slices.DeleteFunc(game.Files, func(f logiqx.File) bool { return hasEnding(f.Name, ".cue", ".gdi", ".ccd", ".sub", ".sbi", ".toc") })
+		game.Files = slices.DeleteFunc(game.Files, isSheet)
 		for i, file := range game.Files {
 			l.bySize[file.Size] = append(l.bySize[file.Size], listed{&game.Files[i], g})
 		}
@@ -52,8 +53,9 @@ func ReadList(nodes []*tree.Node) (*List, error) {
 	return l, nil
 }
 
-func hasEnding(name string, endings ...string) bool {
-	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
+// isSheet is true of what a list has beside a disc's tracks. Every program words a cue sheet in its own way, and a CHD has none.
+func isSheet(f logiqx.File) bool {
+	return hasEnding(f.Name, ".cue", ".gdi", ".ccd", ".sub", ".sbi", ".toc")
 }
 
 func (l *List) add(n *tree.Node) error {
@@ -67,7 +69,7 @@ func (l *List) add(n *tree.Node) error {
 	}
 	children, err := n.Children()
 	for _, child := range children {
-		if child.IsFolder() || hasEnding(child.Name(), ".dat", ".xml") && !strings.HasPrefix(child.Name(), "._") {
+		if child.IsFolder() || hasEnding(child.Name(), ".dat", ".xml") && !isResourceFork(child) {
 			if err := l.add(child); err != nil {
 				return err
 			}
@@ -140,10 +142,12 @@ func (f fit) tell(v *format.Verifying) {
 	case others != nil:
 		v.Find(format.Wrong, "list", "it is partly %q, but the list has other hashes for %s", f.game.Name, strings.Join(others, ", "))
 	default:
-		v.Find(format.Wrong, "list", "it is partly %q, which has %s and not %d", f.game.Name, format.Counted(len(f.game.Files), "track"), len(f.found))
+		tracks := format.Counted(len(f.game.Files), "track")
+		v.Find(format.Wrong, "list", "it is partly %q, which has %s and not %d", f.game.Name, tracks, len(f.found))
 	}
 }
 
+// bestFit returns the game that has all of a dump's files, or else the most bytes of them.
 func (l *List) bestFit(ctx context.Context, dump format.Dump) (best fit, err error) {
 	fits := map[int]*fit{}
 	for i, file := range dump {
@@ -156,7 +160,8 @@ func (l *List) bestFit(ctx context.Context, dump format.Dump) (best fit, err err
 				fits[m.game] = &fit{game: &l.games[m.game], dump: dump, found: make([]*logiqx.File, len(dump))}
 			}
 			if f := fits[m.game]; f.found[i] == nil && !slices.Contains(f.found, m.File) {
-				f.found[i], f.bytes = m.File, f.bytes+max(m.Size, 1)
+				f.found[i] = m.File
+				f.bytes += max(m.Size, 1) // even if the list gives no size
 			}
 		}
 	}
@@ -188,10 +193,17 @@ func (l *List) matches(ctx context.Context, file format.DumpFile) ([]listed, err
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(candidates, func(c listed) bool { return !bytes.Equal(c.bestHash(), sums[len(c.bestHash())].Sum(nil)) }), nil
+	return slices.DeleteFunc(candidates, func(c listed) bool {
+		want := c.bestHash()
+		return !bytes.Equal(want, sums[len(want)].Sum(nil))
+	}), nil
 }
 
-var hashesBySize = map[int]func() hash.Hash{sha1.Size: sha1.New, md5.Size: md5.New, crc32.Size: func() hash.Hash { return crc32.NewIEEE() }}
+var hashesBySize = map[int]func() hash.Hash{
+	sha1.Size:  sha1.New,
+	md5.Size:   md5.New,
+	crc32.Size: func() hash.Hash { return crc32.NewIEEE() },
+}
 
 func (c listed) bestHash() []byte {
 	switch {

@@ -44,7 +44,8 @@ func Run(ctx context.Context, n *tree.Node, options Options) (passedOver int, er
 	if n.IsFolder() {
 		r.folder(n, "", false)
 	} else {
-		r.tell(r.reportsOn(cmp.Or(n.Owner(), n))...) // a track alone would seem cut short, or have another's sectors after its own
+		// A track alone would seem cut short, or have another's sectors after its own.
+		r.tell(r.reportsOn(cmp.Or(n.Owner(), n))...)
 	}
 	return r.passedOver, cmp.Or(r.err, ctx.Err())
 }
@@ -58,6 +59,7 @@ type run struct {
 
 func (r *run) stopped() bool { return r.err != nil || r.ctx.Err() != nil }
 
+// folder checks what a folder on disk holds. inMod says that it lies in a mod, whose check has covered its loose files.
 func (r *run) folder(n *tree.Node, at string, inMod bool) {
 	defer n.Release()
 	v := &format.Verifying{Context: r.ctx}
@@ -98,6 +100,7 @@ func checkMod(v *format.Verifying, n *tree.Node) bool {
 	return len(v.Findings) > before
 }
 
+// guarded turns a panic in a check into a finding.
 func guarded(v *format.Verifying, check func()) {
 	var err error
 	defer func() { v.Fail("members", err) }()
@@ -119,19 +122,28 @@ func isWorthChecking(n *tree.Node) bool {
 	return keepsChecks(n) || n.IsArchive() && n.Identify().Score != format.Generic
 }
 
-// promised returns the format of disc or archive that an unknown file's name speaks for, or nil. Too many other files end in .bin or .img.
+// promised returns the format of disc or archive that the name of an unknown file, or of a text, speaks for, or nil.
 func promised(n *tree.Node) *format.Format {
-	ending := strings.ToLower(path.Ext(n.Name()))
-	if identity := n.Identify(); identity.Format != nil && identity.Format.Kind != media.KindText || strings.HasPrefix(n.Name(), "._") {
+	if f := n.Identify().Format; f != nil && f.Kind != media.KindText {
+		return nil
+	}
+	if hasEnding(n.Name(), ".bin", ".img") || isResourceFork(n) { // too many other files have those endings
 		return nil
 	}
 	for _, f := range n.Tree().Config().Formats {
-		if f.Members != nil && slices.Contains(f.Endings, ending) && ending != ".bin" && ending != ".img" {
+		if f.Members != nil && hasEnding(n.Name(), f.Endings...) {
 			return f
 		}
 	}
 	return nil
 }
+
+func hasEnding(name string, endings ...string) bool {
+	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
+}
+
+// isResourceFork is true of what macOS puts beside each file, under nearly the same name.
+func isResourceFork(n *tree.Node) bool { return strings.HasPrefix(n.Name(), "._") }
 
 // reportsOn gives the report on one file, and then those on the discs and archives that it merely packs.
 func (r *run) reportsOn(n *tree.Node) []Report {
@@ -163,9 +175,10 @@ func newReport(n *tree.Node, v *format.Verifying, name string) Report {
 			report.Findings = append(report.Findings, f)
 		}
 	}
-	if has[format.Wrong] {
+	switch {
+	case has[format.Wrong]:
 		report.Verdict = format.Wrong
-	} else if v.Incomplete && name == "" || !has[format.Good] {
+	case !has[format.Good], v.Incomplete && name == "": // the hashes of a list vouch for what could not be read
 		report.Verdict = format.Unchecked
 	}
 	return report

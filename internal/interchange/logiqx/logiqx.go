@@ -3,7 +3,6 @@ package logiqx
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/hex"
 	"encoding/xml"
 	"errors"
@@ -50,11 +49,12 @@ func Read(r io.Reader) ([]Game, error) {
 	var game Game
 	for {
 		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && len(games) > 0 {
+		switch {
+		case errors.Is(err, io.EOF) && len(games) > 0:
 			return games, nil
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return nil, fault.Unsupported("it is no Redump or Logiqx list, as it names no file with a hash")
-		} else if err != nil {
+		case err != nil:
 			return nil, fault.Damaged("it is no Redump or Logiqx list: %v", err)
 		}
 		switch element := token.(type) {
@@ -65,14 +65,16 @@ func Read(r io.Reader) ([]Game, error) {
 			}
 		case xml.EndElement:
 			if isGame(element.Name) && len(game.Files) > 0 {
-				games, game = append(games, game), Game{}
+				games = append(games, game)
+				game = Game{}
 			}
 		}
 	}
 }
 
 func inCharset(name string, text io.Reader) (io.Reader, error) {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case strings.HasPrefix(name, "utf"), name == "us-ascii": // a byte-order mark has been heeded
 		return text, nil
 	case name == "iso-8859-1", name == "windows-1252":
@@ -85,6 +87,7 @@ func isGame(name xml.Name) bool {
 	return name.Local == "game" || name.Local == "machine" || name.Local == "software"
 }
 
+// read starts a new game, or adds a file to this one, or passes over any other element.
 func (g *Game) read(element xml.StartElement) error {
 	attribute := func(name string) string {
 		for _, a := range element.Attr {
@@ -106,17 +109,25 @@ func (g *Game) read(element xml.StartElement) error {
 		if digits == "" {
 			return nil
 		}
-		sum, err := hex.DecodeString(strings.Repeat("0", max(2*size-len(digits), 0)) + digits)
+		zeros := strings.Repeat("0", max(2*size-len(digits), 0)) // which some lists leave out
+		sum, err := hex.DecodeString(zeros + digits)
 		if err != nil || len(sum) != size {
 			wrong = fmt.Errorf("%.80q is no %s", digits, name)
 		}
 		return sum
 	}
-	file := File{attribute("name"), NoSize, hash("crc", 4), hash("md5", 16), hash("sha1", 20), attribute("status") == "baddump"}
+	file := File{
+		Name: attribute("name"),
+		Size: NoSize,
+		CRC:  hash("crc", 4),
+		MD5:  hash("md5", 16),
+		SHA1: hash("sha1", 20),
+		Bad:  attribute("status") == "baddump",
+	}
 	if size, err := strconv.ParseUint(attribute("size"), 10, 63); err == nil {
 		file.Size = int64(size)
 	}
-	if cmp.Or(len(file.CRC), len(file.MD5), len(file.SHA1)) > 0 {
+	if file.CRC != nil || file.MD5 != nil || file.SHA1 != nil {
 		g.Files = append(g.Files, file)
 	}
 	return wrong

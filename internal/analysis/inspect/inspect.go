@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"hash/crc32"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -27,6 +28,8 @@ type Field struct {
 	Children     []*Field
 }
 
+func (f *Field) end() int64 { return f.Offset + f.Size }
+
 // Run returns the fields of a file, as far as its parser gets. source gives the file, traced into a root.
 // f may be nil, for a file of unknown format.
 func Run(f *format.Format, size int64, source func(root *binio.Field) *format.Source) (fields []*Field, warnings []string, err error) {
@@ -45,6 +48,7 @@ func Run(f *format.Format, size int64, source func(root *binio.Field) *format.So
 	return withGaps(fields, size), src.Warnings(), err
 }
 
+// parse has a format do all that it can, for the sake of the reads.
 func parse(f *format.Format, src *format.Source, root *binio.Field) (err error) {
 	var losses fault.Losses
 	defer func() { err = fault.Join(losses.Err(), err) }()
@@ -94,13 +98,19 @@ func merge(read []*binio.Field) []*Field {
 		f.Children = merge(children)
 	}
 	fields = slices.DeleteFunc(fields, func(f *Field) bool { return len(f.Children) == 0 && (f.Size == 0 || f.Detached) })
-	slices.SortStableFunc(fields, func(a, b *Field) int {
-		if a.Detached != b.Detached {
-			return map[bool]int{true: 1, false: -1}[a.Detached]
-		}
-		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Size, a.Size))
-	})
+	slices.SortStableFunc(fields, compareFields)
 	return nest(fields)
+}
+
+// compareFields puts a field before those that it holds, and detached fields last.
+func compareFields(a, b *Field) int {
+	switch {
+	case a.Detached == b.Detached:
+		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Size, a.Size))
+	case a.Detached:
+		return 1
+	}
+	return -1
 }
 
 // startOf returns a checksum of the first bytes of a detached field, or 0.
@@ -113,26 +123,24 @@ func startOf(f *binio.Field) uint32 {
 	return crc32.ChecksumIEEE(start[:n])
 }
 
+// deepestNest bounds the depth that overlapping fields can give the tree.
+const deepestNest = 64
+
 // nest moves fields into plain bytes that hold them, as when a member is parsed in turn. fields are sorted.
 func nest(fields []*Field) (outer []*Field) {
-	var filled []*Field
+	var open []*Field // the plain bytes that hold the last field, the outermost first
 	for _, f := range fields {
-		if len(outer) > 0 {
-			last := outer[len(outer)-1]
-			opaque := last.Value == nil && len(last.Children) == 0 || len(filled) > 0 && filled[len(filled)-1] == last
-			if opaque && !f.Detached && f.Offset+f.Size <= last.Offset+last.Size {
-				if len(last.Children) == 0 {
-					filled = append(filled, last)
-				}
-				last.Children = append(last.Children, f)
-				continue
-			}
+		for len(open) > 0 && (f.Detached || f.end() > open[len(open)-1].end()) {
+			open = open[:len(open)-1]
 		}
-		outer = append(outer, f)
-	}
-	for _, f := range filled {
-		if len(f.Children) < len(fields)-1 || len(f.Children) < 64 { // which bounds the depth
-			f.Children = nest(f.Children)
+		if len(open) == 0 {
+			outer = append(outer, f)
+		} else {
+			holder := open[len(open)-1]
+			holder.Children = append(holder.Children, f)
+		}
+		if f.Value == nil && len(f.Children) == 0 && len(open) < deepestNest {
+			open = append(open, f)
 		}
 	}
 	return outer
@@ -152,7 +160,7 @@ func withGaps(fields []*Field, size int64) []*Field {
 			case len(f.Children) > 0:
 				visit(f.Children)
 			default:
-				covered = append(covered, span{f.Offset, f.Offset + f.Size})
+				covered = append(covered, span{f.Offset, f.end()})
 			}
 		}
 	}
@@ -188,15 +196,15 @@ func insert(fields []*Field, gaps []span) (all []*Field) {
 	}
 	for _, f := range fields {
 		if f.Detached {
-			add(1 << 62)
+			add(math.MaxInt64)
 		} else {
 			add(f.Offset)
 			if len(f.Children) > 0 {
-				f.Children = insert(f.Children, takeBefore(f.Offset+f.Size))
+				f.Children = insert(f.Children, takeBefore(f.end()))
 			}
 		}
 		all = append(all, f)
 	}
-	add(1 << 62)
+	add(math.MaxInt64)
 	return all
 }

@@ -12,19 +12,21 @@ func Decode(data []byte) ([]byte, error) {
 	if len(data) < 4 {
 		return nil, fault.Damaged("the packed stream has no size")
 	}
-	size, in := 4*int64(binary.BigEndian.Uint32(data)), input{data: data, at: 4}
+	size := 4 * int64(binary.BigEndian.Uint32(data))
+	in := input{data: data, at: 4}
 	tables := in.tables()
 	out := make([]byte, 0, min(size, 4*int64(len(data))))
 	var last byte
 	for int64(len(out)) < size {
-		codes := in.next()
+		codes := in.next() // two bits for each byte of a word: 0 if it is stored, or the table that predicts it
 		for range 4 {
 			if code := int(codes & 3); code == 0 {
 				last = in.next()
 			} else {
 				last = tables[(code-1)<<8|int(last)]
 			}
-			out, codes = append(out, last), codes>>2
+			out = append(out, last)
+			codes >>= 2
 		}
 		if in.at > len(data) {
 			return out[:len(out)-4], fault.Damaged("the packed stream ends after %d of %d bytes", len(out)-4, size)
@@ -47,6 +49,7 @@ func (in *input) next() (b byte) {
 	return b
 }
 
+// tables reads the entries eight at a time. A byte before them has a bit for each that is 0, and so left out.
 func (in *input) tables() (tables Tables) {
 	var zeros byte
 	for i := range tables {

@@ -20,7 +20,8 @@ func TestDecode(t *testing.T) {
 		t.Errorf("got %x", got)
 	}
 	got, err := Decode(stream()[:len(stream())-1])
-	if testkit.WantError(t, err, fault.ErrDamaged, "after 4 of 8 bytes"); len(got) != 4 {
+	testkit.WantError(t, err, fault.ErrDamaged, "after 4 of 8 bytes")
+	if len(got) != 4 {
 		t.Errorf("%x is left of a stream that is cut short", got)
 	}
 }
@@ -30,6 +31,17 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if got, _ := Decode(data); len(got) > 4*len(data) {
 			t.Errorf("%d bytes came from %d", len(got), len(data))
+		}
+	})
+}
+
+func FuzzRoundTrip(f *testing.F) {
+	f.Add(stream(), []byte("\x07\x09A\x01\x05\x00\x07\x09"))
+	f.Fuzz(func(t *testing.T, old, data []byte) {
+		data = data[:len(data)&^3]
+		packed, _ := Encode(data, TablesOf(old))
+		if got, err := Decode(packed); err != nil || !bytes.Equal(got, data) {
+			t.Errorf("%x comes back as %x: %v", data, got, err)
 		}
 	})
 }

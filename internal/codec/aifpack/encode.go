@@ -5,26 +5,6 @@ import "encoding/binary"
 // Tables predict a byte from the one before it, in three ways.
 type Tables [3 * 256]byte
 
-// TablesFor returns the tables that pack some data best.
-func TablesFor(data []byte) (tables Tables) {
-	var counts [256][256]int
-	var last byte
-	for _, b := range data {
-		counts[last][b]++
-		last = b
-	}
-	for i := range tables {
-		followers := &counts[i%256]
-		for b, count := range followers {
-			if count > followers[tables[i]] {
-				tables[i] = byte(b)
-			}
-		}
-		followers[tables[i]] = 0
-	}
-	return tables
-}
-
 // TablesOf returns those of a stream. With them, an edit changes only the part of the stream that holds it.
 func TablesOf(stream []byte) Tables {
 	in := input{data: stream, at: 4}
@@ -37,7 +17,8 @@ func Encode(data []byte, tables Tables) (stream []byte, lead int) {
 	var zerosAt int
 	for i, entry := range tables {
 		if i%8 == 0 {
-			zerosAt, stream = len(stream), append(stream, 0)
+			zerosAt = len(stream)
+			stream = append(stream, 0)
 		}
 		if entry == 0 {
 			stream[zerosAt] |= 1 << (i % 8)
@@ -49,13 +30,16 @@ func Encode(data []byte, tables Tables) (stream []byte, lead int) {
 	var codesAt int
 	for i, b := range data {
 		if i%4 == 0 {
-			codesAt, stream = len(stream), append(stream, 0)
+			codesAt = len(stream)
+			stream = append(stream, 0)
 		}
 		code := tables.code(last, b)
-		if stream[codesAt] |= code << (i % 4 * 2); code == 0 {
+		stream[codesAt] |= code << (i % 4 * 2)
+		if code == 0 {
 			stream = append(stream, b)
 		}
-		if last = b; i%4 == 3 {
+		last = b
+		if i%4 == 3 {
 			lead = max(lead, i+1-len(stream))
 		}
 	}

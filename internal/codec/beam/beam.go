@@ -12,7 +12,8 @@ type Step struct {
 	Code  byte
 }
 
-// An Expander appends the steps worth trying from a state towards sample n. best marks the cheapest path, which must get at least one.
+// An Expander appends the steps worth trying from a state towards sample n.
+// best marks the cheapest path, which must get at least one.
 type Expander func(steps []Step, from int32, n int, best bool) []Step
 
 type path struct {
@@ -21,6 +22,7 @@ type path struct {
 	link
 }
 
+// A link is the last step of a path: its code, and the rank of the path that it went on from.
 type link struct{ parent, code byte }
 
 // run is how many samples are searched before the best path is taken for good, which bounds the memory.
@@ -28,7 +30,8 @@ const run = 4096
 
 // Search returns a code for each sample of one channel, starting from the state 0.
 func Search(ctx context.Context, samples []int16, width int, expand Expander) ([]byte, error) {
-	codes, links := make([]byte, len(samples)), make([]link, min(run, len(samples))*width)
+	codes := make([]byte, len(samples))
+	links := make([]link, min(run, len(samples))*width) // by sample and rank
 	paths, next := make([]path, 1, width), make([]path, 0, width)
 	var steps []Step
 	for start := 0; start < len(samples) && ctx.Err() == nil; start += run {
@@ -52,9 +55,9 @@ func Search(ctx context.Context, samples []int16, width int, expand Expander) ([
 			}
 			paths, next = next, paths
 		}
-		for n, at := end-1, 0; n >= start; n-- {
-			l := links[(n-start)*width+at]
-			codes[n], at = l.code, int(l.parent)
+		for n, rank := end-1, 0; n >= start; n-- { // back along the cheapest path
+			l := links[(n-start)*width+rank]
+			codes[n], rank = l.code, int(l.parent)
 		}
 		paths = paths[:1]
 	}

@@ -64,11 +64,15 @@ func (m *matcher) match(window []byte, start int64) {
 
 // take adds a step, or lengthens the copy that it continues.
 func (m *matcher) take(next step) {
-	if n := len(m.steps) - 1; n >= 0 && next.kind == copySource && m.steps[n].kind == copySource && m.steps[n].from+int64(m.steps[n].size) == next.from {
-		m.steps[n].size += next.size
+	if last := len(m.steps) - 1; last >= 0 && next.continues(m.steps[last]) {
+		m.steps[last].size += next.size
 	} else {
 		m.steps = append(m.steps, next)
 	}
+}
+
+func (s step) continues(before step) bool {
+	return s.kind == copySource && before.kind == copySource && s.from == before.from+int64(before.size)
 }
 
 func (m *matcher) add(size int) {
@@ -105,6 +109,7 @@ func (m *matcher) stepAt(window []byte, start int64, at, loose int) (best step, 
 		return step{}, 0
 	}
 	back = m.backward(c, window[at-loose:at], from)
+	// It becomes the first of the recent cursors, and the oldest becomes the spare.
 	m.spare = m.cursors[len(m.cursors)-1]
 	copy(m.cursors[2:], m.cursors[1:])
 	m.cursors[1] = c
@@ -123,7 +128,8 @@ func (m *matcher) forward(c *cursor, data []byte, at int64) (size int) {
 	for size < len(data) {
 		held := m.from(c, at+int64(size)+c.distance)
 		same := commonPrefix(held, data[size:])
-		if size += same; same < len(held) || same == 0 {
+		size += same
+		if same < len(held) || same == 0 {
 			break
 		}
 	}

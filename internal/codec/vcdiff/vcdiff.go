@@ -40,7 +40,8 @@ func NewWriter(ctx context.Context, out io.Writer, source *Source) *Writer {
 func (w *Writer) Write(p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		take := min(len(p)-n, windowSize-len(w.pending))
-		w.pending, n = append(w.pending, p[n:n+take]...), n+take
+		w.pending = append(w.pending, p[n:n+take]...)
+		n += take
 		if len(w.pending) == windowSize {
 			err = w.flush()
 		}
@@ -50,7 +51,8 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 
 // Unchanged stands for writing the next bytes as the source has them at the same place. It reads none of a whole window.
 func (w *Writer) Unchanged(size int64) (err error) {
-	for source := w.matcher.source; size > 0 && err == nil; {
+	source := w.matcher.source
+	for size > 0 && err == nil {
 		at, take := w.Size(), int(min(size, int64(windowSize-len(w.pending))))
 		size -= int64(take)
 		w.matchPending()
@@ -61,7 +63,8 @@ func (w *Writer) Unchanged(size int64) (err error) {
 		}
 		w.pending = slices.Grow(w.pending, take)[:w.matched+take]
 		err = binio.ReadFull(source.data, w.pending[w.matched:], at)
-		if w.matched += take; w.matched == windowSize && err == nil {
+		w.matched += take
+		if w.matched == windowSize && err == nil {
 			err = w.flush()
 		}
 	}
@@ -100,6 +103,7 @@ func (w *Writer) endWindow(size int, checksum uint32) error {
 		err = writeWindow(w.out, w.pending, w.matcher.steps, checksum)
 	}
 	w.written += int64(size)
-	w.pending, w.matched, w.matcher.steps = w.pending[:0], 0, w.matcher.steps[:0]
+	w.pending, w.matched = w.pending[:0], 0
+	w.matcher.steps = w.matcher.steps[:0]
 	return err
 }

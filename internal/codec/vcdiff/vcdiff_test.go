@@ -85,7 +85,8 @@ func TestRandomEditsComeOutOfXdelta3(t *testing.T) {
 		target := slices.Clone(old)
 		for range 200 {
 			at, from, size := random.IntN(len(target)-500), random.IntN(len(old)-500), random.IntN(500)
-			target = slices.Replace(target, at, at+random.IntN(2)*size, slices.Concat(old[from:from+size], noise(byte(at), random.IntN(30)))...)
+			end := at + random.IntN(2)*size
+			target = slices.Replace(target, at, end, slices.Concat(old[from:from+size], noise(byte(at), random.IntN(30)))...)
 		}
 		patchOf(t, old, target)
 	}

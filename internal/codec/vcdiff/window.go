@@ -16,11 +16,12 @@ const (
 // Entries of the default code table. Each is followed by a size, unless one is added to it.
 const (
 	codeRun  = 0
-	codeAdd  = 1 // plus a size of 1 to 17
+	codeAdd  = 1 // plus a size of up to longestShortAdd
 	codeCopy = 19
 
-	codesForAMode = 16
-	firstNearMode = 2
+	longestShortAdd = 17
+	codesForAMode   = 16
+	firstNearMode   = 2
 )
 
 // writeWindow uses up target, which may be nil if all steps are copies.
@@ -73,11 +74,14 @@ func (w *window) putCopy(address int64, size int32) {
 func (w *window) putBytes(kind stepKind, made []byte) {
 	switch size := int64(len(made)); {
 	case kind == run:
-		w.data, w.codes = append(w.data, made[0]), appendNumbers(append(w.codes, codeRun), size)
-	case size <= 17:
-		w.data, w.codes = append(w.data, made...), append(w.codes, codeAdd+byte(size))
+		w.data = append(w.data, made[0])
+		w.codes = appendNumbers(append(w.codes, codeRun), size)
+	case size <= longestShortAdd:
+		w.data = append(w.data, made...)
+		w.codes = append(w.codes, codeAdd+byte(size))
 	default:
-		w.data, w.codes = append(w.data, made...), appendNumbers(append(w.codes, codeAdd), size)
+		w.data = append(w.data, made...)
+		w.codes = appendNumbers(append(w.codes, codeAdd), size)
 	}
 }
 
@@ -99,7 +103,8 @@ func (w *window) putAddress(address int64) (mode int) {
 func appendNumbers(to []byte, numbers ...int64) []byte {
 	for _, n := range numbers {
 		start := len(to)
-		for to = append(to, byte(n&0x7F)); n > 0x7F; {
+		to = append(to, byte(n&0x7F))
+		for n > 0x7F {
 			n >>= 7
 			to = append(to, byte(n)|0x80)
 		}

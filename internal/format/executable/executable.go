@@ -2,6 +2,7 @@
 package executable
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"time"
@@ -23,6 +24,9 @@ type Header struct {
 	SignatureSize uint32
 	Facts         format.Facts
 }
+
+// epoch is the time from which the consoles count.
+var epoch = time.Date(1993, 1, 1, 0, 0, 0, 0, time.UTC)
 
 var roles = map[uint8]string{4: "folio", 5: "task", 13: "driver", 15: "device", 17: "error texts"}
 
@@ -51,7 +55,7 @@ func ReadHeader(from *binio.Reader) (h Header) {
 	r.U32("reserved")
 	h.Facts["name"] = r.Padded("name", 32)
 	if seconds := r.U32("build time"); seconds != 0 {
-		h.Facts["built"] = time.Date(1993, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(seconds) * time.Second).Format(time.DateOnly)
+		h.Facts["built"] = epoch.Add(time.Duration(seconds) * time.Second).Format(time.DateOnly)
 	}
 	r.Skip("reserved", r.Remaining())
 	return h
@@ -59,18 +63,17 @@ func ReadHeader(from *binio.Reader) (h Header) {
 
 // Targets returns the outputs of a format that loads programs.
 func Targets(load func(*format.Source) (*program.Program, error)) []format.Target {
-	return []format.Target{{ID: "elf", Title: "Standard ELF, unpacked and relocated, with symbols", Write: func(src *format.Source, out format.Output) error {
+	write := func(src *format.Source, out format.Output) error {
 		p, lost := load(src)
 		if p == nil {
 			return lost
 		}
-		if err := out.File(".elf", func(w io.WriteSeeker) error {
+		err := out.File(".elf", func(w io.WriteSeeker) error {
 			listing := disasm.New(p)
 			_, err := w.Write(elf.Encode(p, listing.Symbols(), listing.IsCode))
 			return err
-		}); err != nil {
-			return err
-		}
-		return lost
-	}}}
+		})
+		return cmp.Or(err, lost)
+	}
+	return []format.Target{{ID: "elf", Title: "Standard ELF, unpacked and relocated, with symbols", Write: write}}
 }

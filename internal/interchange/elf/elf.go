@@ -3,6 +3,7 @@ package elf
 
 import (
 	"debug/elf"
+	"encoding/binary"
 
 	"github.com/trowel/trowel/internal/analysis/program"
 	"github.com/trowel/trowel/internal/binio"
@@ -22,48 +23,71 @@ func (n *names) add(name string) uint32 {
 // Encode returns the file. isCode tells instructions from the data among them, which ARM's tools want marked.
 func Encode(p *program.Program, symbols []program.Symbol, isCode func(address uint32) bool) []byte {
 	body := binio.NewWriter(binio.BigEndian)
-	segments := binio.NewWriter(binio.BigEndian)
-	sections := binio.NewWriter(binio.BigEndian)
 	body.Zeros(headerSize + segmentSize*len(p.Sections))
-	sections.Zeros(sectionSize)
+	put := func(data []byte) (offset uint32) {
+		body.Align(4)
+		offset = uint32(body.Len())
+		body.Bytes(data)
+		return offset
+	}
 	strings := names{0}
+	sections := []elf.Section32{{}}
+	var segments []elf.Prog32
 	for _, s := range p.Sections {
-		kind, flags, access := elf.SHT_PROGBITS, elf.SHF_ALLOC|elf.SHF_WRITE, elf.PF_R|elf.PF_W
+		kind := elf.SHT_PROGBITS
+		flags := elf.SHF_ALLOC | elf.SHF_WRITE
+		access := elf.PF_R | elf.PF_W
 		if s.Code {
 			flags, access = elf.SHF_ALLOC|elf.SHF_EXECINSTR, elf.PF_R|elf.PF_X
 		} else if s.Data == nil {
 			kind = elf.SHT_NOBITS
 		}
-		body.Align(4)
-		sections.U32(strings.add(s.Name), uint32(kind), uint32(flags), s.Address, uint32(body.Len()), s.Size, 0, 0, 1, 0)
-		segments.U32(uint32(elf.PT_LOAD), uint32(body.Len()), s.Address, s.Address, uint32(len(s.Data)), s.Size, uint32(access), 1)
-		body.Bytes(s.Data)
+		offset := put(s.Data)
+		sections = append(sections, elf.Section32{
+			Name: strings.add(s.Name), Type: uint32(kind), Flags: uint32(flags), Addr: s.Address, Off: offset, Size: s.Size, Addralign: 1,
+		})
+		segments = append(segments, elf.Prog32{
+			Type: uint32(elf.PT_LOAD), Off: offset, Vaddr: s.Address, Paddr: s.Address,
+			Filesz: uint32(len(s.Data)), Memsz: s.Size, Flags: uint32(access), Align: 1,
+		})
 	}
 	table, locals := symbolTable(p, symbols, isCode, &strings)
-	last := uint32(len(p.Sections) + 2)
-	body.Align(4)
-	sections.U32(strings.add(".symtab"), uint32(elf.SHT_SYMTAB), 0, 0, uint32(body.Len()), uint32(len(table)), last, locals, 4, symbolSize)
-	body.Bytes(table)
-	own := strings.add(".strtab")
-	sections.U32(own, uint32(elf.SHT_STRTAB), 0, 0, uint32(body.Len()), uint32(len(strings)), 0, 0, 1, 0)
-	body.Bytes(strings)
-	body.Align(4)
-
-	machine := elf.EM_PPC
-	if p.Machine == program.ARM {
-		machine = elf.EM_ARM
+	stringsIndex := len(sections) + 1
+	sections = append(sections, elf.Section32{
+		Name: strings.add(".symtab"), Type: uint32(elf.SHT_SYMTAB), Off: put(table), Size: uint32(len(table)),
+		Link: uint32(stringsIndex), Info: locals, Addralign: 4, Entsize: symbolSize,
+	})
+	ownName := strings.add(".strtab") // before the table is written
+	sections = append(sections, elf.Section32{
+		Name: ownName, Type: uint32(elf.SHT_STRTAB), Off: put(strings), Size: uint32(len(strings)), Addralign: 1,
+	})
+	header := elf.Header32{
+		Type: uint16(elf.ET_EXEC), Machine: uint16(machines[p.Machine]), Version: uint32(elf.EV_CURRENT),
+		Entry: p.Entry, Ehsize: headerSize,
+		Phoff: headerSize, Phentsize: segmentSize, Phnum: uint16(len(segments)),
+		Shoff: put(records(sections)), Shentsize: sectionSize, Shnum: uint16(len(sections)), Shstrndx: uint16(stringsIndex),
 	}
-	header := binio.NewWriter(binio.BigEndian)
-	header.Padded(elf.ELFMAG+"\x01\x02\x01", elf.EI_NIDENT)
-	header.U16(uint16(elf.ET_EXEC), uint16(machine))
-	header.U32(uint32(elf.EV_CURRENT), p.Entry, headerSize, uint32(body.Len()), 0)
-	header.U16(headerSize, segmentSize, uint16(len(p.Sections)), sectionSize, uint16(last+1), uint16(last))
-	header.Bytes(segments.Data())
-	body.Bytes(sections.Data())
-	copy(body.Data(), header.Data())
+	copy(header.Ident[:], elf.ELFMAG+"\x01\x02\x01") // of 32 bits, big-endian, and of version 1
+	copy(body.Data(), records(header))
+	copy(body.Data()[headerSize:], records(segments))
 	return body.Data()
 }
 
+var machines = map[program.Machine]elf.Machine{program.ARM: elf.EM_ARM, program.PowerPC: elf.EM_PPC}
+
+// records returns the bytes of a record of package elf, or of a slice of them.
+func records(values any) []byte {
+	data, _ := binary.Append(nil, binary.BigEndian, values) // which fails only for types of no fixed size
+	return data
+}
+
+var symbolTypes = map[program.SymbolKind]elf.SymType{
+	program.Function: elf.STT_FUNC,
+	program.Unsure:   elf.STT_OBJECT,
+	program.Import:   elf.STT_NOTYPE,
+}
+
+// symbolTable also returns how many of its symbols are local, which come first.
 func symbolTable(p *program.Program, symbols []program.Symbol, isCode func(uint32) bool, strings *names) (table []byte, locals uint32) {
 	w := binio.NewWriter(binio.BigEndian)
 	w.Zeros(symbolSize)
@@ -87,9 +111,8 @@ func symbolTable(p *program.Program, symbols []program.Symbol, isCode func(uint3
 		}
 	}
 	locals = uint32(w.Len() / symbolSize)
-	kinds := map[program.SymbolKind]elf.SymType{program.Function: elf.STT_FUNC, program.Unsure: elf.STT_OBJECT, program.Import: elf.STT_NOTYPE}
 	for _, s := range symbols {
-		add(strings.add(s.Name), s.Address, s.Size, elf.STB_GLOBAL, kinds[s.Kind])
+		add(strings.add(s.Name), s.Address, s.Size, elf.STB_GLOBAL, symbolTypes[s.Kind])
 	}
 	return w.Data(), locals
 }

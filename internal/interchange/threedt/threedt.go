@@ -43,7 +43,8 @@ func Sign(ctx context.Context, size int64, write func(io.Writer) error, use func
 	if err := cmp.Or(write(file), file.Close()); err != nil {
 		return err
 	}
-	if err := run(ctx, Patience+time.Duration(size>>20)*time.Second/4, program, "sign", path, "--mark", "false"); err != nil {
+	limit := Patience + time.Duration(size>>20)*time.Second/4
+	if err := run(ctx, limit, program, "sign", path, "--mark", "false"); err != nil {
 		return err
 	}
 	if file, err = os.Open(path); err != nil {
@@ -62,7 +63,8 @@ func run(ctx context.Context, limit time.Duration, program string, args ...strin
 	defer stop()
 	cmd := exec.CommandContext(running, program, args...)
 	said := new(tail)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = said, said, time.Second
+	cmd.Stdout, cmd.Stderr = said, said
+	cmd.WaitDelay = time.Second // in case a program that it started keeps the output open
 	switch err := cmd.Run(); {
 	case err == nil || ctx.Err() != nil:
 		return ctx.Err()

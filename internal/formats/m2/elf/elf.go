@@ -35,15 +35,18 @@ const (
 	compressedFlag = 8
 	signedFlag     = 0x40
 	maxSections    = 255 // an export has one byte for the index
-	mostExpansion  = 9   // of LZSS: 18 bytes from a little over 2
+	longestName    = 256
+	mostExpansion  = 9 // of LZSS: 18 bytes from a little over 2
 )
 
 func probe(src *format.Source) format.Match {
-	if !src.Has(0, magic) || !src.Has(18, "\x00\x11") && !src.Has(18, "\x00\x14") {
+	const typeAt, objectFile = 16, "\x00\x01"
+	const machineAt, m2, powerPC = 18, "\x00\x11", "\x00\x14"
+	if !src.Has(0, magic) || !src.Has(machineAt, m2) && !src.Has(machineAt, powerPC) {
 		return format.Match{}
 	}
 	// PowerPC's usual number is on the programs of many systems. Of those files, the M2 has only object files.
-	if src.Has(18, "\x00\x14") && !src.Has(16, "\x00\x01") {
+	if src.Has(machineAt, powerPC) && !src.Has(typeAt, objectFile) {
 		if f, _ := read(src); f == nil || f.header == nil {
 			return format.NearMiss("it is a PowerPC program with no 3DO header")
 		}
@@ -64,6 +67,7 @@ type section struct {
 func (s *section) stored() bool {
 	return s.kind != elf.SHT_NULL && s.kind != elf.SHT_NOBITS && s.size > 0
 }
+
 func (s *section) compressed() bool { return s.stored() && s.flags&compressedFlag != 0 }
 
 type file struct {
@@ -75,6 +79,8 @@ type file struct {
 	module   uint32
 	exports  []uint32
 }
+
+func (f *file) isSigned() bool { return f.header != nil && f.header.Flags&signedFlag != 0 }
 
 type module struct {
 	id   uint32
@@ -88,24 +94,10 @@ func read(src *format.Source) (*file, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	if len(f.sections) > maxSections {
-		return nil, fault.Unsupported("it has %d sections, and an M2 executable has at most %d", len(f.sections), maxSections)
+	if err := f.checkSizes(src); err != nil {
+		return nil, err
 	}
 	var losses fault.Losses
-	var total int64
-	for i := range f.sections {
-		s := &f.sections[i]
-		if !s.stored() {
-			continue
-		}
-		total += int64(s.size)
-		if total > 2*src.Size() && int64(s.size) <= src.Size() {
-			return nil, fault.Damaged("its sections overlap")
-		}
-		if err := src.Limits().CheckMemory("its sections", min(total, 2*src.Size())*mostExpansion); err != nil {
-			return nil, err
-		}
-	}
 	for i := range f.sections {
 		s := &f.sections[i]
 		s.name = textAt(nameTable, s.nameAt)
@@ -123,9 +115,28 @@ func read(src *format.Source) (*file, error) {
 	return f, losses.Err()
 }
 
+// checkSizes refuses sections that would take more memory than the file justifies.
+func (f *file) checkSizes(src *format.Source) error {
+	if len(f.sections) > maxSections {
+		return fault.Unsupported("it has %d sections, and an M2 executable has at most %d", len(f.sections), maxSections)
+	}
+	var total int64
+	for _, s := range f.sections {
+		if !s.stored() {
+			continue
+		}
+		total += int64(s.size)
+		if total > 2*src.Size() && int64(s.size) <= src.Size() { // one that is larger than the file fails by itself
+			return fault.Damaged("its sections overlap")
+		}
+	}
+	return src.Limits().CheckMemory("unpacking its sections", min(total, 2*src.Size())*mostExpansion)
+}
+
+// textAt reads an entry of a table of names.
 func textAt(table []byte, offset uint32) string {
 	rest := table[min(int64(offset), int64(len(table))):]
-	text, _, _ := bytes.Cut(rest[:min(len(rest), 256)], []byte{0})
+	text, _, _ := bytes.Cut(rest[:min(len(rest), longestName)], []byte{0})
 	return string(text)
 }
 
@@ -137,15 +148,19 @@ func readTables(whole *binio.Reader) (f *file, trueSizes map[uint32]uint32, name
 	r.U16("type")
 	r.U16("machine")
 	r.U32("version")
-	f, trueSizes = &file{entry: r.U32("entry")}, map[uint32]uint32{}
-	segmentsAt, sectionsAt := int64(r.U32("segment table offset")), int64(r.U32("section table offset"))
+	f = &file{entry: r.U32("entry")}
+	segmentsAt := int64(r.U32("segment table offset"))
+	sectionsAt := int64(r.U32("section table offset"))
 	r.U32("flags")
 	r.U16("header size")
-	segmentSize, segments := int64(r.U16("segment size")), int64(r.U16("segments"))
-	sectionSize, sections := int64(r.U16("section size")), int64(r.U16("sections"))
+	segmentSize := int64(r.U16("segment size"))
+	segments := int64(r.U16("segments"))
+	sectionSize := int64(r.U16("section size"))
+	sections := int64(r.U16("sections"))
 	r.Check(sections > 0 && sectionSize >= 40, "%d sections of %d bytes make no table", sections, sectionSize)
 	namesIn := int(r.U16("section of names"))
 	f.end = max(segmentsAt+segments*segmentSize, sectionsAt+sections*sectionSize)
+	trueSizes = map[uint32]uint32{}
 	for table := whole.At("segments", segmentsAt, segments*segmentSize); table.Remaining() > 0; {
 		r := table.Section("segment", segmentSize)
 		kind, offset := elf.ProgType(r.U32("type")), r.U32("offset")
@@ -162,7 +177,10 @@ func readTables(whole *binio.Reader) (f *file, trueSizes map[uint32]uint32, name
 		r := table.Section("section", sectionSize)
 		s := section{nameAt: r.U32("name offset"), kind: elf.SectionType(r.U32("type")), flags: elf.SectionFlag(r.U32("flags"))}
 		r.U32("address")
-		s.offset, s.size, s.link, s.info = r.U32("offset"), r.U32("size"), r.U32("link"), r.U32("info")
+		s.offset = r.U32("offset")
+		s.size = r.U32("size")
+		s.link = r.U32("link")
+		s.info = r.U32("info")
 		r.U32("alignment")
 		r.U32("entry size")
 		f.sections = append(f.sections, s)
@@ -196,6 +214,7 @@ func (f *file) readSection(r *binio.Reader, s *section, trueSize uint32) {
 	}
 }
 
+// readNote reads the notes that the M2's linker adds, and passes over any other.
 func (f *file) readNote(r *binio.Reader) {
 	const header, imports, exports = 0x3D0, 0x69, 0x65
 	if start := r.Peek(16); start == nil || string(start[12:]) != "SKH\x00" {
@@ -215,7 +234,8 @@ func (f *file) readNote(r *binio.Reader) {
 		f.imports = make([]module, r.Fits(int64(r.U32("imports")), 12))
 		for i := range f.imports {
 			record := r.Section("import", 12)
-			nameOffsets, f.imports[i].id = append(nameOffsets, record.U32("name offset")), record.U32("module")
+			nameOffsets = append(nameOffsets, record.U32("name offset"))
+			f.imports[i].id = record.U32("module")
 			record.U8("version")
 			record.U8("revision")
 			record.U8("flags")
@@ -259,7 +279,9 @@ func describe(src *format.Source) (format.Facts, error) {
 			imports = append(imports, m.name)
 		}
 		maps.Copy(facts, f.header.Facts)
-		facts["imports"], facts["exports"], facts["signed"] = imports, len(f.exports), f.header.Flags&signedFlag != 0
+		facts["imports"] = imports
+		facts["exports"] = len(f.exports)
+		facts["signed"] = f.isSigned()
 	}
 	return facts, err
 }

@@ -46,7 +46,8 @@ func build(compressed bool, textSize int, relocations []byte) []byte {
 		if i == textSection {
 			segment = testkit.Bytes(1, start+len(body), 0, 0, len(s.data), textSize, 5, 4)
 		}
-		table = testkit.Bytes(table, strings.Index(names, "\x00"+s.name)+1, s.kind, s.flags, 0, start+len(body), len(s.data), 0, s.info, 4, 0)
+		nameAt := strings.Index(names, "\x00"+s.name) + 1
+		table = testkit.Bytes(table, nameAt, s.kind, s.flags, 0, start+len(body), len(s.data), 0, s.info, 4, 0)
 		body = append(body, s.data...)
 	}
 	const machineM2 = 17
@@ -74,7 +75,8 @@ func TestPlainAndCompressedGiveTheSame(t *testing.T) {
 		}
 		// The data is at 100100, and the low half of 108100 counts as negative.
 		linked := testkit.Bytes(0x3C600011, 0x38638100, 0x48000001|(named["printf"]-0x100008), 0x48000000|(named["game#3"]-0x10000C))
-		if !bytes.Equal(p.Sections[0].Data, linked) || p.Word(0x100100) != 0x100008 || p.Entry != 0x100004 || named["export#1"] != 0x100008 {
+		if !bytes.Equal(p.Sections[0].Data, linked) || p.Word(0x100100) != 0x100008 ||
+			p.Entry != 0x100004 || named["export#1"] != 0x100008 {
 			t.Errorf("it is linked as %x, with the names %x", p.Sections[0].Data, named)
 		}
 	}

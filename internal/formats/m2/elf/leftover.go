@@ -16,7 +16,7 @@ func (f *file) reportLeftover(src *format.Source) {
 		after := bytes.TrimLeftFunc(notice, func(c rune) bool { return c == '\n' || c >= ' ' && c <= '~' })
 		end += int64(len(rest) - len(after) + 1)
 	}
-	if f.header != nil && f.header.Flags&signedFlag != 0 {
+	if f.isSigned() {
 		end += signatureSize
 	}
 	src.EndsAt(end)

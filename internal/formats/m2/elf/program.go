@@ -22,7 +22,8 @@ var exportTable string
 var systemExports = sync.OnceValue(func() map[uint32]program.Routine {
 	routines := program.Routines(exportTable)
 	// The kernel has a run of routines that save or restore the registers from each of 14 to 31 upwards.
-	key := uint32(1<<16 | 327)
+	const kernel, firstOfRun = 1, 327
+	key := uint32(kernel<<16 | firstOfRun)
 	for _, verb := range []string{"_rest", "_save"} {
 		for _, family := range []string{"fpr_%d_l", "fprs_%d_l", "f%d", "gpr_%d", "gpr_%d_l", "gprs_%d_l"} {
 			for register := 14; register < 32; register++ {
@@ -53,7 +54,7 @@ type linker struct {
 	program *program.Program
 	bases   []uint32 // by section; 0 if it is not loaded
 	next    uint32
-	placed  map[string]uint32
+	placed  map[string]uint32 // the addresses of the imports
 	losses  fault.Losses
 }
 
@@ -90,41 +91,63 @@ func (l *linker) base(section uint32) uint32 {
 	return l.bases[section]
 }
 
-func (l *linker) layOut() error {
-	rank := func(s section) int {
-		switch {
-		case s.kind == elf.SHT_NOBITS:
-			return 2
-		case s.kind != elf.SHT_PROGBITS:
-			return -1
-		case s.flags&elf.SHF_EXECINSTR != 0:
-			return 0
-		}
-		return 1
+// The areas of memory, in their order.
+const (
+	codeArea = iota
+	dataArea
+	zeroedArea
+	noArea
+)
+
+func (s *section) area() int {
+	switch {
+	case s.flags&elf.SHF_ALLOC == 0:
+		return noArea
+	case s.kind == elf.SHT_NOBITS:
+		return zeroedArea
+	case s.kind != elf.SHT_PROGBITS:
+		return noArea
+	case s.flags&elf.SHF_EXECINSTR != 0:
+		return codeArea
 	}
-	for turn := range 3 {
-		for i, s := range l.sections {
-			if rank(s) != turn || s.flags&elf.SHF_ALLOC == 0 {
+	return dataArea
+}
+
+func (l *linker) layOut() error {
+	for area := range noArea {
+		for i := range l.sections {
+			if l.sections[i].area() != area {
 				continue
 			}
-			placed := program.Section{Name: s.name, Address: l.next, Size: uint32(len(s.data)), Data: slices.Clone(s.data), Code: turn == 0}
-			placed.Member = s.name
-			if s.kind == elf.SHT_NOBITS {
-				placed.Size = s.size
+			if err := l.loadSection(i); err != nil {
+				return err
 			}
-			if int64(l.next)+int64(placed.Size) > importsEnd/2 {
-				return fault.Damaged("%s of %d bytes would not fit in an M2's memory", s.name, placed.Size)
-			}
-			if placed.Code && l.header != nil && l.program.Entry == 0 {
-				l.program.Entry = l.next + l.entry
-			}
-			l.bases[i] = l.next
-			if placed.Size > 0 {
-				l.program.Sections = append(l.program.Sections, placed)
-			}
-			l.next = uint32(binio.RoundUp(int(l.next+placed.Size)+4, 0x100))
 		}
 	}
+	return nil
+}
+
+// loadSection gives a section the next address.
+func (l *linker) loadSection(index int) error {
+	s := &l.sections[index]
+	size := uint32(len(s.data))
+	if s.area() == zeroedArea {
+		size = s.size
+	}
+	if int64(l.next)+int64(size) > importsEnd/2 {
+		return fault.Damaged("%s of %d bytes would not fit in an M2's memory", s.name, size)
+	}
+	isCode := s.area() == codeArea
+	if isCode && l.header != nil && l.program.Entry == 0 {
+		l.program.Entry = l.next + l.entry
+	}
+	l.bases[index] = l.next
+	if size > 0 {
+		loaded := program.Section{Name: s.name, Member: s.name, Address: l.next, Size: size, Data: slices.Clone(s.data), Code: isCode}
+		l.program.Sections = append(l.program.Sections, loaded)
+	}
+	const gap, alignment = 4, 0x100 // the gap keeps a pointer to one section's end out of the next
+	l.next = uint32(binio.RoundUp(int(l.next+size)+gap, alignment))
 	return nil
 }
 
@@ -140,8 +163,12 @@ func (l *linker) symbol(table, index uint32) (s symbol, ok bool) {
 	if table >= uint32(len(l.sections)) || index >= uint32(len(l.sections[table].data)/symbolSize) {
 		return s, false
 	}
+	// Its fields are the offset of the name, the value, the size, the kind, a spare byte and the section.
+	const valueAt, kindAt, sectionAt = 4, 12, 14
 	entry := l.sections[table].data[index*symbolSize:]
-	s = symbol{value: binary.BigEndian.Uint32(entry[4:]), kind: elf.ST_TYPE(entry[12]), section: uint32(binary.BigEndian.Uint16(entry[14:]))}
+	s.value = binary.BigEndian.Uint32(entry[valueAt:])
+	s.kind = elf.ST_TYPE(entry[kindAt])
+	s.section = uint32(binary.BigEndian.Uint16(entry[sectionAt:]))
 	if names := l.sections[table].link; names < uint32(len(l.sections)) {
 		s.name = textAt(l.sections[names].data, binary.BigEndian.Uint32(entry))
 	}
@@ -164,7 +191,8 @@ func (l *linker) nameSymbols() {
 		}
 	}
 	for number, export := range l.exports {
-		routine, kind := exported(module{l.module, "export"}, uint32(number)), program.Unsure
+		routine := exported(module{l.module, "export"}, uint32(number))
+		kind := program.Unsure
 		if routine.Signature != "" {
 			kind = program.Function
 		}
@@ -187,83 +215,3 @@ var systemRoutines = sync.OnceValue(func() map[string]string {
 	}
 	return signatures
 })
-
-// addressOf gives an import an address.
-func (l *linker) addressOf(routine program.Routine, kind elf.R_PPC) uint32 {
-	if l.placed[routine.Name] == 0 {
-		size := uint32(4)
-		if kind != elf.R_PPC_REL24 && routine.Signature == "" && l.next < importsEnd {
-			size = variableSize
-		}
-		l.program.Symbols = append(l.program.Symbols, program.Symbol{Routine: routine, Address: l.next, Size: size, Kind: program.Import})
-		l.placed[routine.Name], l.next = l.next, l.next+size
-	}
-	return l.placed[routine.Name]
-}
-
-// resolve returns the address that a relocation's info names, or 0, and its type as standard ELF numbers it.
-func (l *linker) resolve(table *section, info uint32) (uint32, elf.R_PPC) {
-	const bySection, byImport, wholeWord = 0xA0, 0xC0, 0x1A
-	kind := elf.R_PPC(info & 0x1F)
-	switch info & 0xE0 {
-	case bySection:
-		if kind == wholeWord {
-			kind = elf.R_PPC_ADDR32
-		}
-		return l.base(info >> 8), kind
-	case byImport:
-		if index := int(info >> 24); index < len(l.imports) {
-			return l.addressOf(exported(l.imports[index], info>>8&0xFFFF), kind), kind
-		}
-		return 0, kind
-	}
-	s, ok := l.symbol(table.link, info>>8)
-	kind = elf.R_PPC(info & 0xFF)
-	if ok && l.base(s.section) != 0 {
-		return l.base(s.section) + s.value, kind
-	} else if s.name != "" {
-		return l.addressOf(program.Routine{Name: s.name, Signature: systemRoutines()[s.name]}, kind), kind
-	}
-	return 0, kind
-}
-
-func (l *linker) relocate(table *section, entry []byte) error {
-	offset, info := binary.BigEndian.Uint32(entry), binary.BigEndian.Uint32(entry[4:])
-	target, kind := l.resolve(table, info)
-	if target == 0 {
-		return fault.Damaged("%s: a relocation's info %08X names no section, import or symbol", table.name, info)
-	}
-	target += binary.BigEndian.Uint32(entry[8:])
-	at := l.base(table.info) + offset
-	size, value, mask, part := 2, target, uint32(0xFFFF), program.High
-	switch kind {
-	case elf.R_PPC_ADDR32:
-		size, mask, part = 4, 0xFFFFFFFF, program.Whole
-	case elf.R_PPC_ADDR16_LO:
-		part = program.Low
-	case elf.R_PPC_ADDR16_HI:
-		value >>= 16
-	case elf.R_PPC_ADDR16_HA:
-		value = (value + 0x8000) >> 16
-	case elf.R_PPC_REL24:
-		size, value, mask, part = 4, target-at, 0x03FFFFFC, program.Branch
-	case elf.R_PPC_REL14, elf.R_PPC_REL14_BRTAKEN, elf.R_PPC_REL14_BRNTAKEN:
-		size, value, mask, part = 4, target-at, 0xFFFC, program.Branch
-		if value+0x8000 > 0xFFFF {
-			return fault.Unsupported("%s: a conditional branch cannot reach its import", table.name)
-		}
-	default:
-		return fault.Unsupported("%s: relocations of type %#x are left undone", table.name, info&0xFF)
-	}
-	if int64(offset)+int64(size) > int64(len(l.sections[table.info].data)) || len(l.program.From(at)) < size {
-		return fault.Damaged("%s: a relocation at %d lies outside its section", table.name, offset)
-	}
-	if field := l.program.From(at); size == 2 {
-		binary.BigEndian.PutUint16(field, uint16(value))
-		at &^= 3
-	} else {
-		binary.BigEndian.PutUint32(field, binary.BigEndian.Uint32(field)&^mask|value&mask)
-	}
-	l.program.Relocations[at] = program.Relocation{Target: target, Part: part}
-	return nil
-}

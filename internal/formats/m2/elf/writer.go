@@ -20,10 +20,11 @@ const growthUnit = 16
 // A rebuilding is an executable with new sections. Nothing moves unless one packs to more than it did.
 type rebuilding struct {
 	*format.Splicer
-	data    []byte            // the original, whose tables are mended in place
-	newSize map[uint32]uint32 // of the stored sections that change, by their old end
-	oldSize map[uint32]uint32
+	data    []byte                    // the original, whose tables are mended in place
+	changed map[uint32]changedSection // by its old end, which is also that of its segment
 }
+
+type changedSection struct{ oldOffset, newSize uint32 }
 
 func rebuild(w *format.Writing, replaced map[int]format.Member) error {
 	f, err := read(w.Original)
@@ -34,7 +35,7 @@ func rebuild(w *format.Writing, replaced map[int]format.Member) error {
 	if err != nil {
 		return err
 	}
-	r := &rebuilding{data: slices.Clone(old), newSize: map[uint32]uint32{}, oldSize: map[uint32]uint32{}}
+	r := &rebuilding{data: slices.Clone(old), changed: map[uint32]changedSection{}}
 	r.Splicer = format.NewSplicer(format.FromBytes(w.Name, r.data, format.Env{}))
 	stored := slices.DeleteFunc(slices.Clone(f.sections), func(s section) bool { return !s.stored() })
 	for _, i := range slices.Sorted(maps.Keys(replaced)) {
@@ -50,7 +51,7 @@ func rebuild(w *format.Writing, replaced map[int]format.Member) error {
 			data = lzss.Encode(lzss.M2, data)
 			w.Note("packed again")
 		}
-		if f.header != nil && f.header.Flags&signedFlag != 0 {
+		if f.isSigned() {
 			executable.WarnOfSignature(w)
 		}
 		r.replace(s, data)
@@ -65,15 +66,15 @@ func (r *rebuilding) replace(s section, data []byte) {
 	size, oldSize := int64(len(data)), int64(s.size)
 	growth := binio.RoundUp(max(size-oldSize, 0), growthUnit)
 	r.Replace(int64(s.offset), oldSize, format.MemberOf("", data), format.Padding(oldSize+growth-size))
-	r.newSize[s.offset+s.size], r.oldSize[s.offset+s.size] = uint32(size), s.size
+	r.changed[s.offset+s.size] = changedSection{oldOffset: s.offset, newSize: uint32(size)}
 }
 
 // follow mends the offset and the size of a range of the file.
 func (r *rebuilding) follow(offset, size *uint32) {
 	end := *offset + *size
 	newEnd := uint32(r.Moved(int64(end)))
-	if newSize, changed := r.newSize[end]; changed {
-		newEnd = uint32(r.Moved(int64(end-r.oldSize[end]))) + newSize
+	if s, changed := r.changed[end]; changed {
+		newEnd = uint32(r.Moved(int64(s.oldOffset))) + s.newSize
 	}
 	*offset = uint32(r.Moved(int64(*offset)))
 	if *size > 0 {
@@ -85,13 +86,16 @@ func (r *rebuilding) mendTables() error {
 	var header elf.Header32
 	err := mend(r.data, 0, func(h *elf.Header32) {
 		header = *h
-		h.Phoff, h.Shoff = uint32(r.Moved(int64(h.Phoff))), uint32(r.Moved(int64(h.Shoff)))
+		h.Phoff = uint32(r.Moved(int64(h.Phoff)))
+		h.Shoff = uint32(r.Moved(int64(h.Shoff)))
 	})
 	for i := range int64(header.Phnum) {
-		err = fault.Join(err, mend(r.data, int64(header.Phoff)+i*int64(header.Phentsize), func(p *elf.Prog32) { r.follow(&p.Off, &p.Filesz) }))
+		at := int64(header.Phoff) + i*int64(header.Phentsize)
+		err = fault.Join(err, mend(r.data, at, func(p *elf.Prog32) { r.follow(&p.Off, &p.Filesz) }))
 	}
 	for i := range int64(header.Shnum) {
-		err = fault.Join(err, mend(r.data, int64(header.Shoff)+i*int64(header.Shentsize), func(s *elf.Section32) {
+		at := int64(header.Shoff) + i*int64(header.Shentsize)
+		err = fault.Join(err, mend(r.data, at, func(s *elf.Section32) {
 			if kind := elf.SectionType(s.Type); kind == elf.SHT_NULL || kind == elf.SHT_NOBITS {
 				r.follow(&s.Off, new(uint32))
 			} else {

@@ -30,21 +30,29 @@ var Format = &format.Format{
 }
 
 const (
-	noOperation     = 0xE1A00000
-	headersSize     = 0x100
-	unpackerSize    = 0x188
-	relocatorSize   = 184
-	hasBinaryHeader = 1 << 30
+	noOperation = 0xE1A00000
+
+	headersSize     = 0x100   // the AIF header and the binary header, which the code follows
+	hasBinaryHeader = 1 << 30 // in the header's workspace
+
+	relocatorSize    = 184 // of the code that the list of relocations follows
+	endOfRelocations = 0xFFFFFFFF
+
+	unpackerSize       = 0x188
+	unpackerFieldsSize = 16
+	unpackerJump       = 0xEA000003 // its first word, which leads past its fields
 )
 
 func isCall(word uint32) bool { return word>>24 == 0xEB }
 
 func probe(src *format.Source) format.Match {
-	if !src.Has(16, "\xEF\x00\x00\x11") {
+	// The header starts with four calls, of which only the last is always there, and the system call that exits.
+	const entryCallAt, exitAt, exit = 12, 16, "\xEF\x00\x00\x11"
+	if !src.Has(exitAt, exit) {
 		return format.Match{}
 	}
-	for at := 0; at < 16; at += 4 {
-		if word := binary.BigEndian.Uint32(src.Head()[at:]); !isCall(word) && (word != noOperation || at == 12) {
+	for at := 0; at < exitAt; at += 4 {
+		if word := binary.BigEndian.Uint32(src.Head()[at:]); !isCall(word) && (word != noOperation || at == entryCallAt) {
 			return format.NearMiss("the word at offset %d is %08X, which is no call", at, word)
 		}
 	}
@@ -55,6 +63,7 @@ func probe(src *format.Source) format.Match {
 type file struct {
 	unpacker, relocator, entry int64 // 0 for none
 	readOnly, data, debug, bss int64
+	signed                     bool
 	signatureEnd               int64
 	facts                      format.Facts
 	image                      []byte
@@ -86,7 +95,7 @@ func read(src *format.Source) (*file, error) {
 		r.Goto("relocation code", f.relocator)
 		r.Skip("relocation code", relocatorSize)
 		r.Group("relocations", func() {
-			for offset := r.U32("offset"); offset != 0xFFFFFFFF && r.Err() == nil; offset = r.U32("offset") {
+			for offset := r.U32("offset"); offset != endOfRelocations && r.Err() == nil; offset = r.U32("offset") {
 				f.relocations = append(f.relocations, offset)
 			}
 		})
@@ -104,11 +113,12 @@ func read(src *format.Source) (*file, error) {
 func readHeaders(whole *binio.Reader) *file {
 	r := whole.Section("AIF header", headersSize-executable.HeaderSize)
 	call := func(name string) int64 {
-		at, word := r.Pos(), r.U32(name)
+		at := r.Pos()
+		word := r.U32(name)
 		if !isCall(word) {
 			return 0
 		}
-		return at + 8 + int64(int32(word<<8)>>6)
+		return at + 8 + int64(int32(word<<8)>>6) // a signed count of words, from two instructions on
 	}
 	f := &file{unpacker: call("call to unpack"), relocator: call("call to relocate")}
 	call("call to clear the bss")
@@ -131,7 +141,8 @@ func readHeaders(whole *binio.Reader) *file {
 	if workspace&hasBinaryHeader != 0 {
 		header := executable.ReadHeader(whole)
 		maps.Copy(f.facts, header.Facts)
-		f.facts["signed"] = header.SignatureSize != 0
+		f.signed = header.SignatureSize != 0
+		f.facts["signed"] = f.signed
 		f.signatureEnd = int64(header.SignatureAt) + int64(header.SignatureSize)
 	}
 	return f
@@ -139,16 +150,17 @@ func readHeaders(whole *binio.Reader) *file {
 
 // unpack returns the image that the file's own code would make.
 func unpack(src *format.Source, r *binio.Reader, at int64) ([]byte, error) {
-	code := r.At("unpacker", at, 16)
-	first := code.U32("jump")
-	one := code.U32("version")
+	code := r.At("unpacker", at, unpackerFieldsSize)
+	jump := code.U32("jump")
+	version := code.U32("version")
 	own := int64(code.U32("own offset"))
 	size := int64(code.U32("image size"))
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	if first != 0xEA000003 || one != 1 || own != at {
-		return nil, fault.Unsupported("it is packed by an unknown packer, whose code at offset %d starts %08X %08X %08X", at, first, one, own)
+	if jump != unpackerJump || version != 1 || own != at {
+		return nil, fault.Unsupported("it is packed by an unknown packer, whose code at offset %d starts %08X %08X %08X",
+			at, jump, version, own)
 	}
 	if err := src.Limits().CheckMemory("the unpacked image", max(size, at)); err != nil {
 		return nil, err
@@ -158,8 +170,8 @@ func unpack(src *format.Source, r *binio.Reader, at int64) ([]byte, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	r.Goto("unpacker", at+16)
-	r.Skip("unpacking code", min(unpackerSize-16, r.Remaining()))
+	r.Goto("unpacker", at+unpackerFieldsSize)
+	r.Skip("unpacking code", min(unpackerSize-unpackerFieldsSize, r.Remaining()))
 	image := slices.Concat(binary.BigEndian.AppendUint32(nil, noOperation), src.Head()[4:headersSize], body)
 	if err == nil && int64(len(image)) != size {
 		err = fault.Damaged("it unpacks to %d bytes, not its stated %d", len(image), size)
@@ -181,7 +193,8 @@ func describe(src *format.Source) (format.Facts, error) {
 		return nil, err
 	}
 	if err == nil {
-		f.facts["relocations"], f.facts["function_names"] = len(f.relocations), len(embeddedNames(f.code()))
+		f.facts["relocations"] = len(f.relocations)
+		f.facts["function_names"] = len(embeddedNames(f.code()))
 		if f.unpacker != 0 {
 			f.facts["image_size"] = len(f.image)
 		}
@@ -189,25 +202,40 @@ func describe(src *format.Source) (format.Facts, error) {
 	return f.facts, err
 }
 
+// A section is a range of the image, which is a member unless it is empty.
+type section struct {
+	name         string
+	offset, size int64
+}
+
+// wholeImage names the member that only a compressed program has.
+const wholeImage = "image"
+
+func (f *file) sections() []section {
+	return []section{
+		{"code", headersSize, f.readOnly - headersSize},
+		{"data", f.readOnly, f.data},
+		{"debug", f.readOnly + f.data, f.debug},
+		{wholeImage, 0, int64(len(f.image))},
+	}
+}
+
 func members(src *format.Source) (list []format.Member, err error) {
 	f, err := read(src)
 	if f == nil {
 		return nil, err
 	}
-	add := func(name string, at, size int64) {
-		member := format.MemberOf(name, f.part(at, size))
-		if member.Size < size {
-			member.Err = fault.Damaged("only %d of its %d bytes are there", member.Size, size)
+	for _, s := range f.sections() {
+		if s.name == wholeImage && (f.unpacker == 0 || err != nil) {
+			continue
+		}
+		member := format.MemberOf(s.name, f.part(s.offset, s.size))
+		if member.Size < s.size {
+			member.Err = fault.Damaged("only %d of its %d bytes are there", member.Size, s.size)
 		}
 		if member.Size > 0 {
 			list = append(list, member)
 		}
-	}
-	add("code", headersSize, f.readOnly-headersSize)
-	add("data", f.readOnly, f.data)
-	add("debug", f.readOnly+f.data, f.debug)
-	if f.unpacker != 0 && err == nil {
-		add("image", 0, int64(len(f.image)))
 	}
 	return list, err
 }

@@ -20,7 +20,8 @@ var code = testkit.Bytes(0xE59F2018, 0xE5827000, 0xEF000011, "go\x00\x00", 0xFF0
 
 func image() []byte {
 	header := make([]byte, 0x100)
-	copy(header, testkit.Bytes(noOperation, call(4, 0x138), noOperation, call(12, 0x100), 0xEF000011, 0x130, 4, 0, 16, 0, 0, hasBinaryHeader, 32))
+	calls := testkit.Bytes(noOperation, call(4, 0x138), noOperation, call(12, 0x100), 0xEF000011)
+	copy(header, testkit.Bytes(calls, 0x130, 4, 0, 16, 0, 0, hasBinaryHeader, 32))
 	copy(header[0x80+40:], testkit.Bytes(4096))
 	copy(header[0x80+64:], "tiny")
 	return testkit.Bytes(header, code, "DATA", "junk", make([]byte, relocatorSize), 0x120, 0x7000, -1)
@@ -54,11 +55,13 @@ func TestPlainAndPackedGiveTheSame(t *testing.T) {
 		}
 		want := testkit.Row{Values: map[string]any{"compressed": compressed, "name": "tiny",
 			"stack": 4096, "entry": 256, "relocations": 2, "function_names": 1, "bss_size": 16}}
-		want.Compare(t, testkit.Must(Format.Describe(src)), "compressed", "name", "stack", "entry", "relocations", "function_names", "bss_size")
+		want.Compare(t, testkit.Must(Format.Describe(src)),
+			"compressed", "name", "stack", "entry", "relocations", "function_names", "bss_size")
 		members := testkit.Must(Format.Members(src))
 		for i, content := range [][]byte{code, []byte("DATA"), image()}[:map[bool]int{false: 2, true: 3}[compressed]] {
 			var got bytes.Buffer
-			if members[i].CopyTo(&got); !bytes.Equal(got.Bytes(), content) {
+			members[i].CopyTo(&got)
+			if !bytes.Equal(got.Bytes(), content) {
 				t.Errorf("%v holds %x", members[i].Path, &got)
 			}
 		}
@@ -82,7 +85,8 @@ func TestBadFiles(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrUnsupported, "unknown packer")
 
 	p, err := Format.Program(testkit.Source("x", image()[:0x110]))
-	if testkit.WantError(t, err, fault.ErrDamaged, "code"); p == nil || p.Sections[0].Size != 0x10 {
+	testkit.WantError(t, err, fault.ErrDamaged, "code")
+	if p == nil || p.Sections[0].Size != 0x10 {
 		t.Errorf("of a file that is cut short there is %+v", p)
 	}
 
@@ -90,6 +94,13 @@ func TestBadFiles(t *testing.T) {
 	huge[len(huge)-unpackerSize+12] = 0x7F
 	_, err = Format.Members(testkit.Source("x", huge))
 	testkit.WantError(t, err, fault.ErrLimit, "unpacked image")
+}
+
+func TestAProgramWithoutCodeStillLoads(t *testing.T) {
+	file := testkit.Bytes(noOperation, noOperation, noOperation, call(12, 0x100), 0xEF000011, 0x100, 4, make([]byte, 0x100-28), "DATA")
+	if p, err := Format.Program(testkit.Source("x", file)); p == nil || len(p.Sections) != 1 || err != nil {
+		t.Errorf("it gives %+v and %v", p, err)
+	}
 }
 
 func FuzzAIF(f *testing.F) { testkit.Fuzz(f, Format, image(), packed()) }

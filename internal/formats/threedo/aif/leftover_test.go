@@ -13,9 +13,14 @@ func TestOnlyASignatureMayFollowTheProgram(t *testing.T) {
 	for n, c := range []struct {
 		file     []byte
 		warnings int
-	}{{image(), 0}, {packed(), 0}, {signed, 0}, {testkit.Bytes(image(), rest), 1}, {testkit.Bytes(packed(), make([]byte, unpackerSize), rest), 1}} {
+	}{
+		{image(), 0}, {packed(), 0}, {signed, 0},
+		{testkit.Bytes(image(), rest), 1},
+		{testkit.Bytes(packed(), make([]byte, unpackerSize), rest), 1},
+	} {
 		src := testkit.Source("a", c.file)
-		if testkit.Must(members(src)); len(src.Warnings()) != c.warnings {
+		testkit.Must(members(src))
+		if len(src.Warnings()) != c.warnings {
 			t.Errorf("file %d has the warnings %q", n, src.Warnings())
 		}
 	}

@@ -3,9 +3,11 @@ package aif
 import (
 	_ "embed"
 	"encoding/binary"
+	"strings"
 	"sync"
 
 	"github.com/trowel/trowel/internal/analysis/program"
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
 )
 
@@ -22,7 +24,7 @@ var (
 // load gives the image at address 0, for which it was linked.
 func load(src *format.Source) (*program.Program, error) {
 	f, err := read(src)
-	if f == nil || len(f.code()) == 0 {
+	if f == nil || err != nil && len(f.code()) == 0 {
 		return nil, err
 	}
 	p := &program.Program{Machine: program.ARM, Entry: uint32(f.entry), SystemCalls: swis(),
@@ -49,17 +51,14 @@ func load(src *format.Source) (*program.Program, error) {
 // embeddedNames finds the names that the compiler can put before functions.
 func embeddedNames(code []byte) (symbols []program.Symbol) {
 	for at := 4; at+4 < len(code); at += 4 {
-		size := int(binary.BigEndian.Uint32(code[at:]) ^ 0xFF000000)
-		if size <= 0 || size > min(at, 256) || size%4 != 0 {
+		size := int(binary.BigEndian.Uint32(code[at:]) ^ program.NameMark)
+		if size <= 0 || size > min(at, program.LongestName) || size%4 != 0 {
 			continue
 		}
-		padded, length := code[at-size:at], 0
-		for length < size && padded[length] >= ' ' && padded[length] <= '~' {
-			length++
-		}
-		if padding := size - length; length > 0 && padding >= 1 && padding <= 4 && string(padded[length:]) == "\x00\x00\x00\x00"[:padding] {
-			symbols = append(symbols, program.Symbol{Routine: program.Routine{Name: string(padded[:length])},
-				Address: uint32(headersSize + at + 4), Kind: program.Function})
+		name := strings.TrimRight(string(code[at-size:at]), "\x00")
+		if zeros := size - len(name); name != "" && binio.IsPrintable(name) && zeros >= 1 && zeros <= 4 {
+			address := uint32(headersSize + at + 4)
+			symbols = append(symbols, program.Symbol{Routine: program.Routine{Name: name}, Address: address, Kind: program.Function})
 		}
 	}
 	return symbols
@@ -77,11 +76,13 @@ const (
 
 // loadedAddress returns the pointer that "ldr rN, [pc, #k]" loads, and N.
 func loadedAddress(p *program.Program, at uint32) (address, register uint32) {
+	const loadBelowPC, upwards = 0xE51F0000, 1 << 23
 	word := p.Word(at)
-	offset := word & 0xFFF
-	if word&0xFF7F0000 != 0xE51F0000 {
+	if word&^(upwards|0xFFFF) != loadBelowPC {
 		return 0, 0
-	} else if word&(1<<23) == 0 {
+	}
+	offset := word & 0xFFF
+	if word&upwards == 0 {
 		offset = -offset
 	}
 	return p.Relocations[at+8+offset].Target, word >> 12 & 15
@@ -89,7 +90,9 @@ func loadedAddress(p *program.Program, at uint32) (address, register uint32) {
 
 // kernelBase finds the variable in which the start-up code keeps r7.
 func kernelBase(p *program.Program) uint32 {
-	for at, held := p.Entry, uint32(7); at < p.Entry+64; at += 4 {
+	const searched = 64 // bytes from the entry point
+	held := uint32(7)   // the register that has the base
+	for at := p.Entry; at < p.Entry+searched; at += 4 {
 		if word := p.Word(at); word&^0xF000 == movRegister|7 {
 			held = word >> 12 & 15
 		}
@@ -116,8 +119,9 @@ func nameKernelCalls(p *program.Program) {
 		if jump == movLRPC && p.Word(at-4) == pushWithLR|1<<r {
 			start, jump = at-4, p.Word(at+12)
 		}
-		const kernel = 1 << 16
-		if routine, known := vectors()[kernel|jump&0xFFF/4]; known && jump&^0xFFF == loadPCBelow|r<<16 && endsCode(p, start-4) {
+		const kernel = 1 << 16 // its group in the table
+		routine, known := vectors()[kernel|jump&0xFFF/4]
+		if known && jump&^0xFFF == loadPCBelow|r<<16 && endsCode(p, start-4) {
 			p.Symbols = append(p.Symbols, program.Symbol{Routine: routine, Address: start, Kind: program.Function})
 		}
 	}

@@ -25,14 +25,12 @@ func rebuild(w *format.Writing, replaced map[int]format.Member) error {
 		return err
 	}
 	image := slices.Clone(f.image)
-	sections := map[string]struct{ offset, size int64 }{
-		"code":  {headersSize, f.readOnly - headersSize},
-		"data":  {f.readOnly, f.data},
-		"debug": {f.readOnly + f.data, f.debug},
-		"image": {0, int64(len(image))},
+	sections := make(map[string]section)
+	for _, s := range f.sections() {
+		sections[s.name] = s
 	}
 	for _, member := range replaced {
-		if member.SlashPath() == "image" && len(replaced) > 1 {
+		if member.SlashPath() == wholeImage && len(replaced) > 1 {
 			return fault.DoesNotFit("both its image and a section of that are edited; undo one of the edits")
 		}
 		section := sections[member.SlashPath()]
@@ -45,7 +43,7 @@ func rebuild(w *format.Writing, replaced map[int]format.Member) error {
 	if slices.Equal(image, f.image) {
 		return w.Keep(0, w.Original.Size())
 	}
-	if f.facts["signed"] == true {
+	if f.signed {
 		executable.WarnOfSignature(w)
 	}
 	if f.unpacker == 0 {
@@ -69,14 +67,15 @@ func (f *file) pack(w *format.Writing, image []byte) error {
 	room := int(f.unpacker) - headersSize
 	stream, lead := aifpack.Encode(image[headersSize:], aifpack.TablesOf(old[headersSize:]))
 	growth := max(binio.RoundUp(len(stream), 4)-room, 0)
-	head, unpacker := slices.Clone(image[:headersSize]), slices.Clone(old[f.unpacker:])
+	head := slices.Clone(image[:headersSize])
+	unpacker := slices.Clone(old[f.unpacker:])
 	put := func(in []byte, at, value int) { binary.BigEndian.PutUint32(in[at:], uint32(value)) }
 	get := func(in []byte, at int) int { return int(binary.BigEndian.Uint32(in[at:])) }
-	put(head, 0, get(old, 0)+growth/4)
+	put(head, 0, get(old, 0)+growth/4) // the call to the unpacker, which counts words
 	put(unpacker, ownOffsetAt, int(f.unpacker)+growth)
 	// The unpacker first moves the stream up by this much, and itself after it.
 	put(unpacker, leadAt, max(get(unpacker, leadAt), binio.RoundUp(lead, 4)))
-	if f.facts["signed"] == true {
+	if f.signed {
 		put(head, signatureOffsetAt, get(old, signatureOffsetAt)+growth)
 	}
 	w.Note("packed again")

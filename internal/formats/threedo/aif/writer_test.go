@@ -12,13 +12,34 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
+// tablesFor returns the tables that pack some data best.
+func tablesFor(data []byte) (tables aifpack.Tables) {
+	var counts [256][256]int
+	var last byte
+	for _, b := range data {
+		counts[last][b]++
+		last = b
+	}
+	for i := range tables {
+		followers := &counts[i%256]
+		for b, count := range followers {
+			if count > followers[tables[i]] {
+				tables[i] = byte(b)
+			}
+		}
+		followers[tables[i]] = 0
+	}
+	return tables
+}
+
 // packedProgram has some code, and an unpacker that is only its first words.
 func packedProgram(code []byte) []byte {
-	stream, lead := aifpack.Encode(code, aifpack.TablesFor(code))
+	stream, lead := aifpack.Encode(code, tablesFor(code))
 	stream = append(stream, make([]byte, -len(stream)&3)...)
 	at, size := headersSize+len(stream), headersSize+len(code)
 	head := testkit.Bytes(0xEB000000|(at-8)/4, noOperation, noOperation, 0xEB00003B, 0xEF000011, size)
-	return slices.Concat(head, make([]byte, headersSize-len(head)), stream, testkit.Bytes(0xEA000003, 1, at, size, lead), make([]byte, unpackerSize-20))
+	unpacker := testkit.Bytes(unpackerJump, 1, at, size, lead, make([]byte, unpackerSize-20))
+	return slices.Concat(head, make([]byte, headersSize-len(head)), stream, unpacker)
 }
 
 func TestACompressedProgramIsPackedAgain(t *testing.T) {
@@ -38,7 +59,8 @@ func TestACompressedProgramIsPackedAgain(t *testing.T) {
 		if !bytes.Equal(f.code(), c.now) || len(got) > len(old) != c.grows || len(got) < len(old) {
 			t.Errorf("%s: the code differs, or %d bytes became %d", name, len(old), len(got))
 		}
-		if lead := int(binary.BigEndian.Uint32(got[f.unpacker+leadAt:])); !bytes.Equal(unpackInPlace(got[headersSize:f.unpacker], lead), c.now) {
+		lead := int(binary.BigEndian.Uint32(got[f.unpacker+leadAt:]))
+		if !bytes.Equal(unpackInPlace(got[headersSize:f.unpacker], lead), c.now) {
 			t.Errorf("%s: with a lead of %d, the output overtakes the stream", name, lead)
 		}
 	}

@@ -34,12 +34,14 @@ type Options struct {
 // A batch is one run over some inputs.
 type batch struct {
 	Options
-	ctx     context.Context
-	stop    context.CancelCauseFunc
-	inputs  []*tree.Node
-	dir     *hostfs.Dir
-	history *history
-	ledger  ledger
+	ctx    context.Context
+	stop   context.CancelCauseFunc
+	inputs []*tree.Node
+	// protected are the inputs on the host.
+	protected hostfs.Inputs
+	dir       *hostfs.Dir
+	history   *history
+	ledger    ledger
 	// visit does the work on one file or folder, and returns the members to go on with.
 	visit         func(*item) []*tree.Node
 	extracts      bool // so it reads all of every file, whatever its format
@@ -51,7 +53,11 @@ type batch struct {
 }
 
 func newBatch(ctx context.Context, inputs []*tree.Node, dir string, options Options) (*batch, error) {
-	b := &batch{Options: options, inputs: inputs, history: new(history)}
+	var hostPaths []string
+	for _, input := range inputs {
+		hostPaths = append(hostPaths, input.Root().HostPath())
+	}
+	b := &batch{Options: options, inputs: inputs, protected: hostfs.NewInputs(hostPaths...), history: new(history)}
 	var err error
 	if b.dir, err = hostfs.Open(dir); err != nil {
 		return nil, err

@@ -48,9 +48,7 @@ func (c *converter) creditSheet(it *item) {
 		it.asset.Status = Converted
 	}
 	for _, warning := range warnings.([]string) {
-		if !slices.Contains(it.asset.Warnings, warning) {
-			it.asset.Warnings = append(it.asset.Warnings, warning)
-		}
+		it.warnOnce(warning)
 	}
 }
 

@@ -199,7 +199,7 @@ func (c *converter) copyOutputs(it *item, other *first) bool {
 		it.fail(err)
 		return true
 	}
-	it.asset.Warnings = append(it.asset.Warnings, from.Warnings...)
+	it.warn(from.Warnings...)
 	for i, made := range from.Made {
 		err := c.write(it, made, func(w io.WriteSeeker) error {
 			file, err := c.dir.Open(from.Outputs[i])
@@ -226,7 +226,7 @@ func (c *converter) decode(it *item) *rendering {
 		r.progress = func(float64) {}
 	}
 	it.fail(r.run())
-	it.asset.Warnings = append(it.asset.Warnings, r.warnings...)
+	it.warn(r.warnings...)
 	if !r.standalone {
 		it.asset.Recipe = ""
 	}

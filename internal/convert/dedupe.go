@@ -78,7 +78,7 @@ func (it *item) repeats(first *Asset) {
 	asset.Status, asset.DuplicateOf, asset.Recipe = Duplicate, first.Path, first.Recipe
 	asset.Outputs = first.Outputs
 	asset.Made = first.Made
-	asset.Warnings = append(asset.Warnings, first.Warnings...)
+	it.warn(first.Warnings...)
 }
 
 // extractOnce writes a file unless an earlier one has the same bytes.

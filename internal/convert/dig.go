@@ -3,7 +3,6 @@ package convert
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -21,9 +20,9 @@ func (c *converter) visitAndDig(it *item) []*tree.Node {
 	}
 	dug := it.node.DugDuring(c.ctx)
 	finds, err := dug.Children()
-	it.asset.Warnings = append(it.asset.Warnings, dug.ListingWarnings()...)
+	it.warn(dug.ListingWarnings()...)
 	if err != nil && c.ctx.Err() == nil {
-		it.asset.Warnings = append(it.asset.Warnings, "digging stopped: "+err.Error())
+		it.warn("digging stopped: " + err.Error())
 	}
 	if len(finds) > 0 {
 		it.asset.Status, it.asset.Settings = cmp.Or(it.asset.Status, Opened), it.node.Settings()
@@ -34,17 +33,12 @@ func (c *converter) visitAndDig(it *item) []*tree.Node {
 // settleFind completes the record of a found file. Nobody promised that it is whole, so its faults are only warnings.
 func (c *converter) settleFind(it *item) {
 	asset, n := it.asset, it.node
-	warn := func(text string) {
-		if !slices.Contains(asset.Warnings, text) {
-			asset.Warnings = append(asset.Warnings, text)
-		}
-	}
 	isFind := n.Parent().Identify().ID() == format.FoundID
 	if isFind && n.Member().Label != "" {
-		warn(n.Member().Label)
+		it.warnOnce(n.Member().Label)
 	}
 	if errors.Is(asset.Err, fault.ErrDamaged) || errors.Is(asset.Err, fault.ErrUnsupported) || errors.Is(asset.Err, fault.ErrLimit) {
-		warn(asset.Err.Error())
+		it.warnOnce(asset.Err.Error())
 		asset.Err, asset.Recipe = nil, ""
 	}
 	if isFind && asset.Status == Identified && asset.Err == nil && len(c.targets) == 0 {

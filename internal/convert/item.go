@@ -2,6 +2,7 @@ package convert
 
 import (
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -67,6 +68,20 @@ func (it *item) fail(err error) {
 	}
 }
 
+func (it *item) warn(warnings ...string) { it.asset.Warnings = append(it.asset.Warnings, warnings...) }
+
+func (it *item) warnOnce(warning string) {
+	if !slices.Contains(it.asset.Warnings, warning) {
+		it.warn(warning)
+	}
+}
+
+// keepEdit notes that an output stays as the user has left it.
+func (it *item) keepEdit(warning string) {
+	it.keptEdit = true
+	it.warn(warning)
+}
+
 // members lists a container, and records what went wrong.
 func (it *item) members() []*tree.Node {
 	children, err := it.node.Children()
@@ -74,6 +89,6 @@ func (it *item) members() []*tree.Node {
 	if !it.node.IsFolder() { // they may decide the members' names
 		it.asset.Settings = it.node.Settings()
 	}
-	it.asset.Warnings = append(it.asset.Warnings, it.node.ListingWarnings()...)
+	it.warn(it.node.ListingWarnings()...)
 	return children
 }

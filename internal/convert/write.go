@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/tree"
@@ -18,42 +17,67 @@ func (b *batch) write(it *item, made Made, write func(io.WriteSeeker) error) (er
 	if made.Target == Copied {
 		file.ModTime = it.node.ModTime()
 	}
-	var edited *Asset // the record under which the file in the way was made, if the user has changed it since
-	file.Replace = func(hash string) error {
-		if slices.ContainsFunc(b.inputs, func(n *tree.Node) bool { return hostfs.Within(n.Root().HostPath(), b.dir.Path(file.Name)) }) {
-			return errIsInput
-		}
-		then, madeHash := b.history.makerOf(file.Name, it.asset)
-		switch {
-		case b.Force:
-			return nil
-		case then == nil || hash == "":
-			return hostfs.ErrExists
-		case !then.fromSourceOf(it.asset):
-			return otherSource{then.Path}
-		case hash != madeHash:
-			edited = then
-			return hostfs.ErrExists
-		}
-		return nil
-	}
+	file.Replace = func(hash string) error { return b.mayReplace(it, file.Name, hash) }
+
 	if hash, deleted := it.deletedFrames[file.Name]; deleted {
-		made.Hash, it.keptEdit = hash, true
-		it.asset.Warnings = append(it.asset.Warnings, "a deleted frame stays deleted; --force writes it again")
+		made.Hash = hash
+		it.keepEdit("a deleted frame stays deleted; --force writes it again")
 	} else {
 		made.Hash, err = b.dir.Write(file, write)
 	}
-	if edited != nil && belowInput(edited.Path) == it.filtered() && edited.Hash == cmp.Or(it.asset.Hash, made.Hash) {
-		it.keptEdit, err = true, nil
-		it.asset.Warnings = append(it.asset.Warnings, "an edited output is kept; --force discards the edit")
+	if edited, isEdited := errors.AsType[editedSince](err); isEdited && edited.isOf(it, made) {
+		it.keepEdit("an edited output is kept; --force discards the edit")
+		err = nil
 	}
-	if errors.Is(err, hostfs.ErrExists) || errors.Is(err, errIsInput) {
+
+	switch {
+	case errors.Is(err, hostfs.ErrExists) || errors.Is(err, errIsInput):
 		it.fail(err)
-		return nil
-	} else if err == nil {
-		it.asset.Outputs, it.asset.Made = append(it.asset.Outputs, file.Name), append(it.asset.Made, made)
+	case err != nil:
+		return err
+	default:
+		it.asset.Outputs = append(it.asset.Outputs, file.Name)
+		it.asset.Made = append(it.asset.Made, made)
 	}
-	return err
+	return nil
+}
+
+// mayReplace decides about a file with other content, and this hash, that has the name of an output.
+func (b *batch) mayReplace(it *item, output, hash string) error {
+	then, madeHash := b.history.makerOf(output, it.asset)
+	switch {
+	case b.isInput(output, then != nil):
+		return errIsInput
+	case b.Force:
+		return nil
+	case then == nil || hash == "":
+		return hostfs.ErrExists
+	case !then.fromSourceOf(it.asset):
+		return otherSource{then.Path}
+	case hash != madeHash:
+		return editedSince{then}
+	}
+	return nil
+}
+
+// isInput allows for an output folder that lies in an input, as in "convert . -o out". What earlier runs made there is no input.
+func (b *batch) isInput(output string, madeEarlier bool) bool {
+	if madeEarlier {
+		return b.protected.HoldBelow(b.dir.Path(""), b.dir.Path(output))
+	}
+	return b.protected.Hold(b.dir.Path(output))
+}
+
+// editedSince says that the user has changed an output since the run that left this record.
+type editedSince struct{ record *Asset }
+
+func (editedSince) Is(target error) bool { return target == hostfs.ErrExists }
+
+func (editedSince) Error() string { return hostfs.ErrExists.Error() }
+
+// isOf reports whether the edit was made to the output of this very file, with the bytes that it has now.
+func (e editedSince) isOf(it *item, made Made) bool {
+	return belowInput(e.record.Path) == it.filtered() && e.record.Hash == cmp.Or(it.asset.Hash, made.Hash)
 }
 
 // otherSource says that an output's name belongs to what another input gave.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 
 	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/hostfs/names"
@@ -36,7 +35,7 @@ type destination struct {
 	Output
 	folder   string
 	isFolder bool // the folder itself is the output
-	inputs   []string
+	inputs   hostfs.Inputs
 	stage    *hostfs.Stage // nil unless the files go to the host
 	files    []string
 }
@@ -44,9 +43,7 @@ type destination struct {
 func (o Output) onHost() bool { return o.Put == nil && o.Path != "" }
 
 func openDestination(out Output, isFolder bool, inputs []string) (d *destination, err error) {
-	inputs = slices.DeleteFunc(slices.Clone(inputs), func(input string) bool { return input == "" })
-	slices.Sort(inputs)
-	d = &destination{Output: out, folder: out.Path, isFolder: isFolder, inputs: slices.Compact(inputs)}
+	d = &destination{Output: out, folder: out.Path, isFolder: isFolder, inputs: hostfs.NewInputs(inputs...)}
 	if !isFolder {
 		d.folder = filepath.Dir(out.Path)
 	}
@@ -60,9 +57,9 @@ func openDestination(out Output, isFolder bool, inputs []string) (d *destination
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(d.inputs, func(input string) bool { return hostfs.Within(input, above) }) {
-		return nil, fmt.Errorf("the output would be in %s, which is an input or lies in one, and inputs are never changed; name another output",
-			names.Printable(d.folder))
+	if d.inputs.Hold(above) {
+		return nil, fmt.Errorf("the output would be in %s, which is an input or lies in one, "+
+			"and inputs are never changed; name another output", names.Printable(d.folder))
 	}
 	if !out.DryRun {
 		d.stage, err = hostfs.NewStage(d.folder)
@@ -86,9 +83,7 @@ func (d *destination) mkdir(name string) error {
 // write makes one file, and returns its size.
 func (d *destination) write(file hostfs.File, write func(io.WriteSeeker) error) (size int64, err error) {
 	final := filepath.Join(d.folder, filepath.FromSlash(file.Name))
-	if d.onHost() && hostfs.Exists(final) && slices.ContainsFunc(d.inputs, func(input string) bool {
-		return hostfs.SameFile(input, final) || hostfs.Within(input, final)
-	}) {
+	if d.onHost() && d.inputs.Hold(final) {
 		return 0, errIsInput(final)
 	}
 	d.files = append(d.files, final)

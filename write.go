@@ -11,7 +11,6 @@ import (
 	"github.com/trowel/trowel/internal/edit"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats"
 )
 
 // WriteOptions are those that Edits.Save, Rebuild, Replace, Encode and Pack share. The encoders take theirs from Options.Set, or from Node.As.
@@ -154,7 +153,7 @@ func (o WriteOptions) output(out string) (edit.Output, error) {
 // writer finds a format that can do a job, and checks the input's settings against it.
 func writer(id, job string, input *Node, can func(*format.Format) bool) (*format.Format, error) {
 	var ids []string
-	for _, f := range formats.All {
+	for _, f := range input.node.Tree().Config().Formats {
 		if can(f) {
 			ids = append(ids, f.ID)
 		}

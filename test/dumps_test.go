@@ -253,3 +253,18 @@ func TestAnAudioTrackThatIsCutFailsAndIsStillWritten(t *testing.T) {
 		t.Errorf("the outputs are %q", outputs(report))
 	}
 }
+
+func TestNothingIsMadeOfAFileWithABadSector(t *testing.T) {
+	text := []byte("a line of text\n")
+	dir, image := rawDisc(t, "a.txt", text)
+	image[bytes.Index(image, text)] ^= 1
+	testkit.Write(t, dir, "d.bin", image)
+	disc, dry := filepath.Join(dir, "d.cue"), trowel.WriteOptions{DryRun: true}
+
+	for _, id := range []string{"ta-hpi", "opera"} {
+		_, err := trowel.Pack(t.Context(), open(t, disc), id, "", dry)
+		testkit.WantError(t, err, trowel.ErrDamaged, "a.txt")
+	}
+	_, err := trowel.Encode(t.Context(), []*trowel.Node{open(t, disc+"/a.txt")}, "text", "", dry)
+	testkit.WantError(t, err, trowel.ErrDamaged, "fails its checksum")
+}

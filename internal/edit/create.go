@@ -44,7 +44,14 @@ func Pack(ctx context.Context, folder *tree.Node, f *format.Format, out Output) 
 	}
 	return create(ctx, []*tree.Node{folder}, f, out, func(w *format.Writing) error {
 		warnOfMod(w, f, folder)
-		return f.Write.Container(w, list)
+		if err := f.Write.Container(w, list); err != nil {
+			return err
+		}
+		var damage fault.Losses // it shows only once the files have been read
+		for _, m := range found {
+			damage.Add(m.node.Fail(m.node.Damage()))
+		}
+		return damage.Err()
 	})
 }
 

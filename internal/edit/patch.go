@@ -92,7 +92,7 @@ func (sv *saving) patch(original, edited *tree.Node) error {
 			if o.ChangesChildren() {
 				return sv.container(edited.Base(), o, out, &change.Report, nil)
 			}
-			return (&format.Writing{Context: sv.ctx}).Copy(out, edited.Reader(), 0, edited.Size())
+			return cmp.Or(original.Damage(), sv.copy(out, edited))
 		}})
 	}
 	change.Err = edited.Fail(err)

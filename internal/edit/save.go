@@ -134,9 +134,7 @@ func (sv *saving) file(n *tree.Node, name string, isOutput bool) error {
 	if asContainer {
 		err = sv.rebuild(original, o, file, &change)
 	} else {
-		change.Size, err = sv.write(file, func(out io.WriteSeeker) error {
-			return cmp.Or(n.Err(), (&format.Writing{Context: sv.ctx}).Copy(out, n.Reader(), 0, n.Size()))
-		})
+		change.Size, err = sv.write(file, func(out io.WriteSeeker) error { return sv.copy(out, n) })
 	}
 	change.Err = n.Fail(err)
 	if asContainer || isOutput {
@@ -144,6 +142,15 @@ func (sv *saving) file(n *tree.Node, name string, isOutput bool) error {
 		sv.changes = append(sv.changes, change)
 	}
 	return change.Err
+}
+
+// copy writes a file's own bytes, unless some are missing or fail their container's checksums.
+func (sv *saving) copy(out io.Writer, n *tree.Node) error {
+	if err := n.Err(); err != nil {
+		return err
+	}
+	err := format.CopyRange(sv.ctx, out, n.Reader(), 0, n.Size())
+	return cmp.Or(err, n.Damage())
 }
 
 func (sv *saving) rebuild(original *tree.Node, o *tree.Overlay, file hostfs.File, change *Change) error {

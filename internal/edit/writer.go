@@ -79,6 +79,9 @@ func encodeEdits(w *format.Writing, f *format.Format, edits []format.Edit) error
 	err := f.Write.Encode(w, edits)
 	for _, edit := range edits {
 		for _, file := range edit.Files {
+			if damage := file.Damage(0, file.Size()); damage != nil && err == nil {
+				err = fmt.Errorf("%s: %w", file.Name(), damage)
+			}
 			for _, warning := range file.Warnings() {
 				w.Warn("%s: %s", file.Name(), warning)
 			}

@@ -125,8 +125,13 @@ func (w *Writing) Put(data []byte) error {
 // Keep copies a range of the original as it is.
 func (w *Writing) Keep(offset, size int64) error { return w.Copy(w, w.Original, offset, size) }
 
-// Copy copies a range of any length in little memory, and stops when the job is cancelled.
+// Copy is CopyRange for the Writing's job.
 func (w *Writing) Copy(to io.Writer, from io.ReaderAt, offset, size int64) error {
+	return CopyRange(w.Context, to, from, offset, size)
+}
+
+// CopyRange copies a range of any length in little memory, and stops when the job is cancelled.
+func CopyRange(ctx context.Context, to io.Writer, from io.ReaderAt, offset, size int64) error {
 	buffer := make([]byte, min(max(size, 0), 256<<10))
 	for end := offset + size; offset < end; offset += int64(len(buffer)) {
 		buffer = buffer[:min(int64(len(buffer)), end-offset)]
@@ -138,7 +143,7 @@ func (w *Writing) Copy(to io.Writer, from io.ReaderAt, offset, size int64) error
 		if _, err := to.Write(buffer); err != nil {
 			return err
 		}
-		if err := w.Context.Err(); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}

@@ -11,12 +11,11 @@ import (
 )
 
 func (a *app) convertCommand() *cobra.Command {
-	var to []string
-	var editable, noDig bool
+	var options trowel.ConvertOptions
 	cmd := &cobra.Command{
 		Use:   "convert PATH... -o DIR",
 		Short: "Convert every asset, at every depth, to files that open anywhere",
-		Long: `Convert writes every picture, sound, movie, model and text in the paths to today's formats,
+		Long: `Convert writes every picture, sound, movie, model and text in the paths to files that open anywhere,
 and a manifest.json that lists every file met. A second run skips what is finished.
 It also writes the cels and embedded files that it finds in unknown files and programs.
 
@@ -25,15 +24,16 @@ Without --to, each asset goes to the usual target of its kind. "trowel formats" 
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
-			return a.batch(to, func(options trowel.BatchOptions) (*trowel.Report, error) {
-				return trowel.Convert(ctx, nodes, a.output, trowel.ConvertOptions{BatchOptions: options, To: to, Editable: editable, NoDig: noDig})
+			return a.batch(options.To, func(shared trowel.BatchOptions) (*trowel.Report, error) {
+				options.BatchOptions = shared
+				return trowel.Convert(ctx, nodes, a.output, options)
 			})
 		}),
 	}
 	a.batchFlags(cmd)
-	cmd.Flags().StringSliceVar(&to, "to", nil, "write each asset to those of these `TARGETS` that fit it")
-	cmd.Flags().BoolVar(&editable, "editable", false, "write each asset to the target that \"trowel rebuild\" can write back")
-	cmd.Flags().BoolVar(&noDig, "no-dig", false, "do not search unknown files and programs for cels and embedded files")
+	cmd.Flags().StringSliceVar(&options.To, "to", nil, "write each asset to those of these `TARGETS` that fit it")
+	cmd.Flags().BoolVar(&options.Editable, "editable", false, "write each asset to the target that \"trowel rebuild\" can write back")
+	cmd.Flags().BoolVar(&options.NoDig, "no-dig", false, "do not search unknown files and programs for cels and embedded files")
 	cmd.RegisterFlagCompletionFunc("to", completeTarget)
 	return cmd
 }
@@ -69,6 +69,7 @@ func (a *app) batchFlags(cmd *cobra.Command) {
 func (a *app) batch(targets []string, job func(trowel.BatchOptions) (*trowel.Report, error)) error {
 	// As in Main, but larger: a batch keeps little and allocates much, and this saves a mod's conversion a sixth of its time.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
+	a.resumes = true
 	progress, finish := a.progressBar()
 	counted := &summary{counts: make(map[trowel.Status]map[string]int)}
 	var unprinted error

@@ -31,9 +31,10 @@ const (
 // An app is one call of the program.
 type app struct {
 	stdout, stderr io.Writer
-	lost           bool                   // something failed, and was reported
-	answers, no    bool                   // the status is the answer to a question, and that is no
-	started        bool                   // the arguments were accepted
+	started        bool // the arguments were accepted
+	lost           bool // something failed, and was reported
+	answer         answer
+	resumes        bool                   // the command, if it is interrupted, goes on where it stopped
 	met            map[string]bool        // the formats of the files worked on
 	formats        func() []trowel.Format // with the descriptions, once there is a tree
 
@@ -49,12 +50,22 @@ type app struct {
 	dedupe, byType bool
 }
 
+// An answer is the outcome of diff or grep, which their exit status tells.
+type answer int
+
+const (
+	noQuestion answer = iota
+	yes
+	no
+)
+
 // Main runs the program and returns its exit status. The first Ctrl-C stops the work cleanly, and the second at once.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	// This is never touched, and halves how often the collector runs on a small heap. More would cost more in page faults than it saves.
+	// This is never touched, and halves how often the collector runs on a small heap.
+	// More would cost more in page faults than it saves.
 	defer runtime.KeepAlive(make([]byte, 4<<20))
 	a := &app{stdout: os.Stdout, stderr: os.Stderr, met: make(map[string]bool), formats: trowel.Formats}
 	root := checkBuiltIns(a.root())
@@ -73,20 +84,23 @@ func (a *app) execute(ctx context.Context, root *cobra.Command) int {
 	switch {
 	case err == nil:
 	case !a.started || errors.Is(err, trowel.ErrOption):
-		a.say("trowel: %s", strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), trowel.ErrOption.Error()+":")), " "))
+		cause := strings.TrimPrefix(err.Error(), trowel.ErrOption.Error()+":")
+		a.say("trowel: %s", strings.Join(strings.Fields(cause), " ")) // cobra's suggestions take several lines
 		a.say("Run `%s --help` for help.", cmd.CommandPath())
 		return exitWrongCall
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && a.resumes:
 		a.fail(errors.New("interrupted; the same command goes on from here"))
+	case ctx.Err() != nil:
+		a.fail(errors.New("interrupted"))
 	default:
 		a.fail(err)
 	}
 	switch {
-	case a.lost && a.answers:
+	case a.lost && a.answer != noQuestion:
 		return exitTrouble
 	case a.lost:
 		return exitLost
-	case a.no:
+	case a.answer == no:
 		return exitNo
 	}
 	return exitOK
@@ -119,33 +133,7 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 	flags.IntVarP(&a.workers, "jobs", "j", 0, "work on `N` files at once (default: one on each core)")
 	flags.IntVar(&a.raiseLimits, "raise-limits", 0, "multiply the limits on sizes and nesting by `N`")
 
-	cobra.EnableCommandSorting = false
-	root.AddCommand(
-		a.serveCommand(),
-		a.convertCommand(),
-		a.extractCommand(),
-		a.stringsCommand(),
-		a.rebuildCommand(),
-		a.replaceCommand(),
-		a.encodeCommand(),
-		a.packCommand(),
-		a.identifyCommand(),
-		a.lsCommand(),
-		a.catCommand(),
-		a.verifyCommand(),
-		a.diffCommand(),
-		a.grepCommand(),
-		a.inspectCommand(),
-		a.probeCommand(),
-		a.disasmCommand(),
-		a.formatsCommand(),
-		a.sampleCommand(),
-		a.versionCommand(),
-	)
-	for _, cmd := range root.Commands() {
-		explainWrongCalls(cmd)
-	}
-	arrangeHelp(root)
+	addCommands(root, a.commandGroups())
 	return root
 }
 

@@ -22,7 +22,7 @@ The exit status is 0 if they are the same, 1 if they differ, and 2 after an erro
 		Example:           "  trowel diff usa.chd japan.chd\n  trowel diff game.iso mod.iso --include '*.cel'",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completePath,
-		PreRun:            func(*cobra.Command, []string) { a.answers = true },
+		PreRun:            func(*cobra.Command, []string) { a.answer = yes },
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
 			if len(nodes) < 2 { // the other could not be opened, which has been reported
 				return nil
@@ -42,7 +42,9 @@ func (a *app) diff(ctx context.Context, old, now *trowel.Node) error {
 		a.fail(err)
 	}
 	a.warnOfJob(compared.Warnings)
-	a.no = len(compared.Differences) > 0
+	if len(compared.Differences) > 0 {
+		a.answer = no
+	}
 	for _, d := range compared.Differences {
 		if !a.json {
 			a.line("%-7s  %s%s", d.Change, cmp.Or(d.Path, now.Name()), detailsOf(d))
@@ -57,7 +59,8 @@ func detailsOf(d trowel.Difference) string {
 	var details []string
 	for _, fact := range d.Facts {
 		if d.Change == "changed" {
-			details = append(details, fmt.Sprintf("%s %s -> %s", strings.ReplaceAll(fact.Key, "_", " "), factText(fact.Old), factText(fact.New)))
+			words := strings.ReplaceAll(fact.Key, "_", " ")
+			details = append(details, fmt.Sprintf("%s %s -> %s", words, factText(fact.Old), factText(fact.New)))
 		} else {
 			details = append(details, fmt.Sprintf("%s, %v bytes", d.Format, cmp.Or(fact.Old, fact.New)))
 		}

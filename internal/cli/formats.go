@@ -78,10 +78,14 @@ func abilities(f trowel.Format) string {
 // writers names the commands that write a format. replace goes with rebuild.
 func writers(f trowel.Format) string {
 	var commands []string
-	for i, can := range []bool{f.Edits || f.Rebuilds, f.Encodes, f.Packs} {
-		if can {
-			commands = append(commands, []string{"rebuild", "encode", "pack"}[i])
-		}
+	if f.Edits || f.Rebuilds {
+		commands = append(commands, "rebuild")
+	}
+	if f.Encodes {
+		commands = append(commands, "encode")
+	}
+	if f.Packs {
+		commands = append(commands, "pack")
 	}
 	return strings.Join(commands, ", ")
 }

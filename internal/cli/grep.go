@@ -26,7 +26,7 @@ The exit status is 0 if something was found, 1 if nothing was, and 2 after an er
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: a.completePath,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			a.answers, a.no = true, true
+			a.answer = no
 			return a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
 				return a.grep(ctx, args[0], nodes, options)
 			})(cmd, args[1:])
@@ -50,7 +50,7 @@ func (a *app) grep(ctx context.Context, pattern string, nodes []*trowel.Node, op
 	options.Include, options.Exclude = a.include, a.exclude
 	for _, node := range nodes {
 		errs, err := trowel.Grep(ctx, node, pattern, options, func(m trowel.Match) error {
-			a.no = false
+			a.answer = yes
 			switch {
 			case a.json:
 				return a.printJSON(m)

@@ -48,7 +48,8 @@ func (a *app) printIdentity(id identity) error {
 	if a.json {
 		return a.printJSON(id)
 	}
-	_, err := fmt.Fprintln(a.stdout, trowel.Printable(id.Path+": "+strings.Join(append([]string{id.Format}, factTexts(id.Info)...), ", ")))
+	texts := append([]string{id.Format}, factTexts(id.Info)...)
+	_, err := fmt.Fprintln(a.stdout, trowel.Printable(id.Path+": "+strings.Join(texts, ", ")))
 	for _, format := range slices.Sorted(maps.Keys(id.NearMisses)) {
 		fmt.Fprintf(a.stdout, "  not %s: %s\n", format, trowel.Printable(id.NearMisses[format]))
 	}

@@ -74,8 +74,12 @@ type fieldPrinter struct {
 
 func (p fieldPrinter) print(fields []trowel.Field, indent string, detached bool) {
 	const first, last = 48, 8
+	hidden := len(fields) - first - last
+	if p.all || hidden <= last {
+		hidden = 0
+	}
 	for i, f := range fields {
-		if hidden := len(fields) - first - last; !p.all && hidden > 8 && i >= first && i < first+hidden {
+		if i >= first && i < first+hidden {
 			if i == first {
 				fmt.Fprintf(p.stdout, "%21s  %s... %d more; --all shows them\n", "", indent, hidden)
 			}

@@ -13,16 +13,17 @@ import (
 func (a *app) lsCommand() *cobra.Command {
 	l := &lister{app: a}
 	cmd := &cobra.Command{
-		Use:               "ls PATH...",
-		Short:             "List the members of a folder, a disc or an archive, with size and format",
-		Example:           "  trowel ls game.chd/Art\n  trowel ls -r game.zip --include '*.cel'",
-		Long:              "Ls lists members in stored order, and the parts of a file that has several.\nOf an unknown file or a program that is named, it also lists the cels and files found in it.",
+		Use:     "ls PATH...",
+		Short:   "List the members of a folder, a disc or an archive, with size and format",
+		Example: "  trowel ls game.chd/Art\n  trowel ls -r game.zip --include '*.cel'",
+		Long: `Ls lists members in stored order, and the parts of a file that has several.
+Of an unknown file or a program that is named, it also lists the cels and files found in it.`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) (err error) {
 			defer a.buffered()()
 			if l.filter, err = trowel.NewFilter(a.include, a.exclude); err != nil {
-				return wrongCall("%v", err)
+				return err
 			}
 			for _, node := range nodes {
 				if len(nodes) == 1 {
@@ -69,13 +70,18 @@ func (l *lister) listInput(ctx context.Context, node *trowel.Node) error {
 func (l *lister) listParts(node *trowel.Node) (listed int, err error) {
 	parts, _ := node.Parts() // damage is for identify and convert to report
 	for _, part := range parts {
-		if part.Name != "" && err == nil {
-			listed++
-			err = l.print(entry{identity: identity{Info: trowel.Info{
-				Path: node.Path() + "/" + part.Name, Format: node.Format(), Kind: part.Kind, Label: part.Label, Facts: map[string]any{}}}, Part: true})
+		if part.Name == "" {
+			continue
+		}
+		listed++
+		e := entry{Part: true}
+		e.Info = trowel.Info{Path: node.Path() + "/" + part.Name, Format: node.Format(), Kind: part.Kind, Label: part.Label}
+		e.Facts = map[string]any{}
+		if err := l.print(e); err != nil {
+			return listed, err
 		}
 	}
-	return listed, err
+	return listed, nil
 }
 
 func (l *lister) listMembers(ctx context.Context, node *trowel.Node) error {
@@ -87,10 +93,13 @@ func (l *lister) listMembers(ctx context.Context, node *trowel.Node) error {
 
 func (l *lister) listNodes(ctx context.Context, children []*trowel.Node) error {
 	return inOrder(ctx, l.workers, children, l.entry, func(e entry) error {
-		if err := l.print(e); err != nil || !l.recursive || !e.node.IsContainer() || l.filter.Excludes(l.shown(e)) {
+		if err := l.print(e); err != nil {
 			return err
 		}
-		return l.listMembers(ctx, e.node)
+		if l.recursive && e.node.IsContainer() && !l.filter.Excludes(l.shown(e)) {
+			return l.listMembers(ctx, e.node)
+		}
+		return nil
 	})
 }
 
@@ -103,7 +112,8 @@ type entry struct {
 // entry reads the facts only for JSON, as the text has no place for them.
 func (l *lister) entry(node *trowel.Node) entry {
 	e := entry{node: node}
-	e.Info, e.unreadable = trowel.Info{Path: node.Path(), Size: node.Size(), Format: node.Format(), Label: node.Label()}, node.Err()
+	e.Info = trowel.Info{Path: node.Path(), Size: node.Size(), Format: node.Format(), Label: node.Label()}
+	e.unreadable = node.Err()
 	if l.json {
 		info, err := node.Identify()
 		e.Info, e.Error = info, errorText(err)

@@ -49,7 +49,8 @@ func (a *app) printJSON(value any) error {
 	}
 	text := line.Bytes()
 	if slices.Max(text) >= 0x7F {
-		text = drivesTerminal.ReplaceAllFunc(text, func(found []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(found)[0]) })
+		escape := func(found []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(found)[0]) }
+		text = drivesTerminal.ReplaceAllFunc(text, escape)
 	}
 	_, err := a.stdout.Write(text)
 	return err

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -14,46 +14,58 @@ import (
 	"github.com/trowel/trowel"
 )
 
+// A probing is what the flags of probe ask for.
+type probing struct {
+	*app
+	sheet, description string
+	chosen             int // the number of a guess, or 0 for the best
+}
+
 func (a *app) probeCommand() *cobra.Command {
-	var sheet, description string
-	var chosen int
+	p := &probing{app: a}
 	cmd := &cobra.Command{
 		Use:   "probe PATH",
 		Short: "Guess what an unknown file holds: a table, embedded files, pixels or sound",
 		Long: `Probe ranks guesses about any bytes, with the evidence for each and the command that acts on it.
 It says "nothing found" rather than guess wildly.`,
-		Example:           "  trowel probe GAME.DAT --extract members\n  trowel probe GAME.DAT --describe game.star\n  trowel probe TILES.BIN --sheet guesses.png",
+		Example: `  trowel probe GAME.DAT --extract members
+  trowel probe GAME.DAT --describe game.star
+  trowel probe TILES.BIN --sheet guesses.png`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePath,
-		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
-			if chosen != 0 && (description == "" || a.output != "") {
-				return wrongCall("--guess goes with --describe alone; to act on a guess otherwise, use the command that is shown under it")
-			}
-			node := nodes[0]
-			found, err := node.Probe(ctx)
-			if ctx.Err() != nil || found.Verdict == "" {
-				return err
-			}
-			a.fail(err)
-			a.printFindings(node, found)
-			if sheet != "" {
-				a.fail(trowel.WriteFile(sheet, a.force, func(w io.WriteSeeker) error { return node.WriteGuessSheet(w, found.Guesses) }))
-			}
-			if description != "" {
-				a.fail(a.describeGuess(node, found.Guesses, chosen, description))
-			}
-			if a.output == "" {
-				return nil
-			}
-			return a.extractGuess(ctx, node, found.Guesses)
-		}),
+		RunE:              a.runOnNodes(p.run),
 	}
-	cmd.Flags().StringVar(&a.output, "extract", "", "write the members of the best table, or else the embedded files, into this `DIR`")
-	cmd.Flags().StringVar(&sheet, "sheet", "", "draw the guesses about pixels side by side in this PNG `FILE`")
-	cmd.Flags().StringVar(&description, "describe", "", "write the best guess to this `FILE` as a description, for you to correct and pass with --using")
-	cmd.Flags().IntVar(&chosen, "guess", 0, "with --describe: write the guess with this `NUMBER`, and not the best")
+	flags := cmd.Flags()
+	flags.StringVar(&a.output, "extract", "", "write the members of the best table, or else the embedded files, into this `DIR`")
+	flags.StringVar(&p.sheet, "sheet", "", "draw the guesses about pixels side by side in this PNG `FILE`")
+	flags.StringVar(&p.description, "describe", "",
+		"write the best guess to this `FILE` as a description, for you to correct and pass with --using")
+	flags.IntVar(&p.chosen, "guess", 0, "with --describe: write the guess with this `NUMBER`, and not the best")
 	a.forceFlag(cmd)
 	return cmd
+}
+
+func (p *probing) run(ctx context.Context, nodes []*trowel.Node) error {
+	if p.chosen != 0 && (p.description == "" || p.output != "") {
+		return wrongCall("--guess goes with --describe alone; to act on a guess otherwise, use the command that is shown under it")
+	}
+	node := nodes[0]
+	found, err := node.Probe(ctx)
+	if ctx.Err() != nil || found.Verdict == "" {
+		return err
+	}
+	p.fail(err)
+	p.printFindings(node, found)
+	if p.sheet != "" {
+		p.fail(trowel.WriteFile(p.sheet, p.force, func(w io.WriteSeeker) error { return node.WriteGuessSheet(w, found.Guesses) }))
+	}
+	if p.description != "" {
+		p.fail(p.describeGuess(node, found.Guesses, p.chosen, p.description))
+	}
+	if p.output == "" {
+		return nil
+	}
+	return p.extractGuess(ctx, node, found.Guesses)
 }
 
 func (a *app) describeGuess(node *trowel.Node, guesses []trowel.Guess, chosen int, path string) error {
@@ -73,7 +85,7 @@ func (a *app) describeGuess(node *trowel.Node, guesses []trowel.Guess, chosen in
 	if err == nil && !a.json {
 		a.line("")
 		a.line("Guess %d is described in %s. Try it with:", best+1, path)
-		a.line("   $ trowel ls --using %s %s", shellWord(path), shellWord(node.Path()))
+		a.line("   $ trowel ls --using %s %s", shellWord(path, runtime.GOOS), shellWord(node.Path(), runtime.GOOS))
 	}
 	return err
 }
@@ -92,7 +104,8 @@ func (a *app) extractGuess(ctx context.Context, node *trowel.Node, guesses []tro
 		}
 	}
 	if lead := slices.IndexFunc(guesses, func(g trowel.Guess) bool { return g.Kind == "lead" }); lead >= 0 {
-		return fmt.Errorf("%s: nothing is extracted, as there is only a partial lead; to follow it, run: %s", node.Path(), commandFor(node.Path(), guesses[lead]))
+		return fmt.Errorf("%s: nothing is extracted, as there is only a partial lead; to follow it, run: %s",
+			node.Path(), commandFor(node.Path(), guesses[lead]))
 	}
 	return fmt.Errorf("%s: there is nothing to extract, as no table and no embedded file was found", node.Path())
 }
@@ -144,20 +157,9 @@ func commandFor(path string, g trowel.Guess) string {
 	if g.Kind == "table" || g.Kind == "lead" || g.Kind == "embedded" {
 		verb = "extract"
 	}
-	words := []string{"trowel", verb, shellWord(path), "--format", g.Format}
+	words := []string{"trowel", verb, shellWord(path, runtime.GOOS), "--format", g.Format}
 	for _, key := range slices.Sorted(maps.Keys(g.Set)) {
 		words = append(words, "--set", key+"="+g.Set[key])
 	}
 	return strings.Join(append(words, "-o", "out"), " ")
-}
-
-// shellWord quotes a path, so that a name from a game cannot run as a command when it is pasted.
-func shellWord(path string) string {
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	if plain, _ := regexp.MatchString(`^[\w./:+-]+$`, path); plain {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -25,9 +25,11 @@ func (a *app) progressBar() (update func(done float64, path string), finish func
 	var current atomic.Value
 	current.Store("")
 	bars := mpb.New(mpb.WithOutput(a.stderr), mpb.WithWidth(32))
-	bar := bars.New(steps+1, mpb.BarStyle().Lbound("").Rbound("").Filler("█").Tip("█").Padding("░"),
+	style := mpb.BarStyle().Lbound("").Rbound("").Filler("█").Tip("█").Padding("░")
+	name := decor.Any(func(decor.Statistics) string { return "  " + current.Load().(string) })
+	bar := bars.New(steps+1, style, // one more, as a bar that completes can no longer be taken away
 		mpb.PrependDecorators(decor.Percentage(decor.WC{W: 6})),
-		mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_MMSS), decor.Any(func(decor.Statistics) string { return "  " + current.Load().(string) })))
+		mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_MMSS), name))
 	update = func(done float64, at string) {
 		current.Store(path.Base(at))
 		bar.SetCurrent(int64(done * steps))

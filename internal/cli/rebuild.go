@@ -44,7 +44,8 @@ If the edits break a 3DO disc's signatures, the program 3dt signs it anew.`,
 	return cmd
 }
 
-func (r *rebuilding) run(ctx context.Context, t *trowel.Tree, source *trowel.Node, args []string, options trowel.WriteOptions) (*trowel.Written, error) {
+func (r *rebuilding) run(ctx context.Context, call writeCall) (*trowel.Written, error) {
+	t, source, args := call.tree, call.first, call.args
 	asked, files, err := r.flagEdits(t, source)
 	if err != nil {
 		return nil, err
@@ -71,10 +72,10 @@ func (r *rebuilding) run(ctx context.Context, t *trowel.Tree, source *trowel.Nod
 		return nil, err
 	}
 	if len(edits.Changes()) == 0 {
-		places := slices.Concat(args[1:], r.catalogues)
-		warnings = append(warnings, fmt.Sprintf("nothing in %s is edited", cmp.Or(strings.Join(places, " or "), args[0])))
+		searched := slices.Concat(args[1:], r.catalogues)
+		warnings = append(warnings, fmt.Sprintf("nothing in %s is edited", cmp.Or(strings.Join(searched, " or "), args[0])))
 	}
-	written, err := edits.Save(ctx, r.output, options)
+	written, err := edits.Save(ctx, r.output, call.options)
 	if written != nil {
 		written.Warnings = append(written.Warnings, warnings...)
 	}
@@ -96,7 +97,8 @@ func (r *rebuilding) translate(ctx context.Context, t *trowel.Tree, edits trowel
 		}
 		fuzzy := slices.DeleteFunc(catalogue.Strings, func(s trowel.String) bool { return !s.Fuzzy || s.Obsolete || s.Translation == "" })
 		if len(fuzzy) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s: fuzzy translations are left out: %d, the first in line %d", path, len(fuzzy), fuzzy[0].Line))
+			warning := fmt.Sprintf("%s: fuzzy translations are left out: %d, the first in line %d", path, len(fuzzy), fuzzy[0].Line)
+			warnings = append(warnings, warning)
 		}
 		r.met["text"] = true // whose option charset the strings share
 	}
@@ -120,7 +122,8 @@ func (r *rebuilding) flagEdits(t *trowel.Tree, source *trowel.Node) (edits []tro
 		if path = inside(source, path); strings.HasSuffix(path, "/") {
 			path += with.Name()
 		}
-		edits, files = append(edits, trowel.Edit{Action: trowel.ActionAdd, Path: path, With: with}), append(files, file)
+		edits = append(edits, trowel.Edit{Action: trowel.ActionAdd, Path: path, With: with})
+		files = append(files, file)
 	}
 	return edits, files, nil
 }

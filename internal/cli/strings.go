@@ -54,7 +54,8 @@ func (a *app) findStrings(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	found, err := trowel.FindStrings(ctx, source, trowel.StringsOptions{Include: a.include, Exclude: a.exclude, Workers: a.workers, Earlier: earlier})
+	options := trowel.StringsOptions{Include: a.include, Exclude: a.exclude, Workers: a.workers, Earlier: earlier}
+	found, err := trowel.FindStrings(ctx, source, options)
 	if err != nil {
 		return err
 	}

@@ -92,7 +92,8 @@ func (a *app) listWarnings(s *summary) {
 func tally(counts map[string]int) (total int, list string) {
 	ids := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	for i, id := range ids {
-		total, ids[i] = total+counts[id], fmt.Sprint(counts[id], " ", id)
+		total += counts[id]
+		ids[i] = fmt.Sprint(counts[id], " ", id)
 	}
 	return total, strings.Join(ids, ", ")
 }

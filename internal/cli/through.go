@@ -7,7 +7,8 @@ import (
 	"github.com/trowel/trowel"
 )
 
-// openAs reads a path as a format, if one is named. Where the path leads into a file that is not opened otherwise, the format is that file's.
+// openAs reads a path as a format, if one is named.
+// Where the path leads into a file that is not opened otherwise, the format is that file's.
 func openAs(t *trowel.Tree, given, id string) (*trowel.Node, error) {
 	node, err := t.Open(given)
 	if id == "" {

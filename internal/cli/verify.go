@@ -58,7 +58,8 @@ func (a *app) verify(ctx context.Context, nodes []*trowel.Node, lists []string) 
 		if err != nil {
 			return err
 		}
-		if passedOver += verified.PassedOver; len(verified.Verifications) == 0 {
+		passedOver += verified.PassedOver
+		if len(verified.Verifications) == 0 {
 			a.fail(fmt.Errorf("%s: it holds no disc, archive or mod to check", node.Path()))
 		}
 	}

@@ -2,7 +2,6 @@ package trowel
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/trowel/trowel/internal/convert"
 	"github.com/trowel/trowel/internal/tree"
@@ -113,7 +112,8 @@ func Convert(ctx context.Context, inputs []*Node, dir string, options ConvertOpt
 	} else if options.Editable {
 		targets = []string{convert.Editable}
 	}
-	return report, convert.Convert(ctx, unwrap(inputs), dir, convert.ConvertOptions{Options: shared, Targets: targets, NoDig: options.NoDig, Build: build()})
+	own := convert.ConvertOptions{Options: shared, Targets: targets, NoDig: options.NoDig, Build: build()}
+	return report, convert.Convert(ctx, unwrap(inputs), dir, own)
 }
 
 // Extract writes the members of the inputs into dir, as they are. It reports as Convert does.
@@ -123,16 +123,17 @@ func Extract(ctx context.Context, inputs []*Node, dir string, options ExtractOpt
 	if err != nil {
 		return report, err
 	}
-	return report, convert.Extract(ctx, unwrap(inputs), dir, convert.ExtractOptions{Options: shared, Recursive: options.Recursive, Manifest: options.Manifest})
+	own := convert.ExtractOptions{Options: shared, Recursive: options.Recursive, Manifest: options.Manifest}
+	return report, convert.Extract(ctx, unwrap(inputs), dir, own)
 }
 
 func (o BatchOptions) internal(report *Report) (convert.Options, error) {
-	filter, err := tree.NewFilter(o.Include, o.Exclude)
 	if o.Workers < 0 || o.Workers > 1024 {
-		err = fmt.Errorf("the number of workers is from 1 to 1024, not %d", o.Workers)
+		return convert.Options{}, badOption("the number of workers is from 1 to 1024, not %d", o.Workers)
 	}
+	filter, err := newFilter(o.Include, o.Exclude)
 	if err != nil {
-		return convert.Options{}, optionError{err}
+		return convert.Options{}, err
 	}
 	record := func(a *convert.Asset) {
 		asset := Asset{Path: a.Path, Format: a.Format, Status: Status(a.Status), Outputs: a.Outputs, Warnings: a.Warnings,
@@ -144,7 +145,10 @@ func (o BatchOptions) internal(report *Report) (convert.Options, error) {
 			report.Assets = append(report.Assets, asset)
 		}
 	}
-	return convert.Options{Filter: filter, Workers: o.Workers, Force: o.Force, Dedupe: o.Dedupe, ByType: o.ByType, Progress: o.Progress, Record: record}, nil
+	return convert.Options{
+		Filter: filter, Workers: o.Workers, Force: o.Force, Dedupe: o.Dedupe, ByType: o.ByType,
+		Progress: o.Progress, Record: record,
+	}, nil
 }
 
 func unwrap(nodes []*Node) []*tree.Node {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/trowel/trowel/internal/compare"
-	"github.com/trowel/trowel/internal/tree"
 )
 
 // A Difference is a file, or a part of one, that is not the same on both sides.
@@ -49,9 +48,9 @@ type Compared struct {
 // Diff lists what was added, removed and changed from old to now, through all containers. Names match in any letter case.
 // Of two discs, archives or folders it compares the files, so a CHD equals the cue sheet that it was made of.
 func Diff(ctx context.Context, old, now *Node, options DiffOptions) (*Compared, error) {
-	filter, err := tree.NewFilter(options.Include, options.Exclude)
+	filter, err := newFilter(options.Include, options.Exclude)
 	if err != nil {
-		return nil, optionError{err}
+		return nil, err
 	}
 	result, err := compare.Run(ctx, old.node, now.node, filter)
 	if err != nil {

@@ -26,7 +26,8 @@ type Edits struct {
 func NewEdits(source *Node) Edits { return Edits{edit.New(source.node), source.node} }
 
 // On returns the same changes with another node of the same file or folder on disk as their source.
-// Further edits read that node, and each one above it, as it is read there: so one that Node.As or Node.Using gave can be edited as such.
+// Further edits read that node, and each one above it, as it is read there.
+// So a node that Node.As or Node.Using gave can be edited in that format.
 func (e Edits) On(source *Node) Edits { return Edits{e.set, source.node} }
 
 // FolderOptions are those of EditsIn.
@@ -40,9 +41,9 @@ type FolderOptions struct {
 // EditsIn returns the edits in dir, a folder that Convert made of source. Each edited output is encoded like its
 // original. A file that could be an edit and belongs to no asset is refused. The error of refusals is a *Refused.
 func EditsIn(ctx context.Context, source, dir *Node, options FolderOptions) (Edits, error) {
-	filter, err := tree.NewFilter(nil, options.Exclude)
+	filter, err := newFilter(nil, options.Exclude)
 	if err != nil {
-		return Edits{}, optionError{err}
+		return Edits{}, err
 	}
 	set, err := workfolder.Edits(ctx, source.node, dir.node, workfolder.Options{Exclude: filter, Besides: options.Besides})
 	return Edits{set, source.node}, publicError(err)
@@ -154,25 +155,23 @@ func (e Edits) requests(next Edit) ([]edit.Request, error) {
 }
 
 // editedSource follows the source's own path in the tree with edits, and reads each step as it was read then.
-func (e Edits) editedSource() (*tree.Node, error) {
-	var follow func(n *tree.Node) (*tree.Node, error)
-	follow = func(n *tree.Node) (*tree.Node, error) {
-		edited := e.set.Root()
-		if n.Parent() != nil {
-			above, err := follow(n.Parent())
-			if err != nil {
-				return nil, err
-			}
-			if edited, err = above.Resolve(n.Name()); err != nil {
-				return nil, err
-			}
+func (e Edits) editedSource() (*tree.Node, error) { return e.edited(e.source) }
+
+func (e Edits) edited(original *tree.Node) (*tree.Node, error) {
+	edited := e.set.Root()
+	if original.Parent() != nil {
+		above, err := e.edited(original.Parent())
+		if err != nil {
+			return nil, err
 		}
-		if view := edited.View(); view.Format == n.View().Format && maps.Equal(view.Settings, n.Settings()) {
-			return edited, nil
+		if edited, err = above.Resolve(original.Name()); err != nil {
+			return nil, err
 		}
-		return edited.With(n.View()), nil
 	}
-	return follow(e.source)
+	if edited.View().Equal(original.View()) {
+		return edited, nil
+	}
+	return edited.With(original.View()), nil
 }
 
 // Open returns a file, folder or part as the edits change it, by its slash-separated path from the source down.

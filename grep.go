@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/trowel/trowel/internal/search"
-	"github.com/trowel/trowel/internal/tree"
 )
 
 // A Match is one place where Grep found its pattern.
@@ -36,9 +35,9 @@ type GrepOptions struct {
 //
 // An error from found ends the search, and is returned as err. errs has an error for each file that could not be searched whole.
 func Grep(ctx context.Context, n *Node, pattern string, options GrepOptions, found func(Match) error) (errs []error, err error) {
-	filter, err := tree.NewFilter(options.Include, options.Exclude)
+	filter, err := newFilter(options.Include, options.Exclude)
 	if err != nil {
-		return nil, optionError{err}
+		return nil, err
 	}
 	var parsed *search.Pattern
 	if options.Hex {

@@ -2,7 +2,6 @@ package trowel
 
 import (
 	"github.com/trowel/trowel/internal/hostfs/names"
-	"github.com/trowel/trowel/internal/tree"
 )
 
 // Printable escapes, as %XX, what would drive a terminal: control characters, direction overrides and bytes that are not UTF-8.
@@ -22,21 +21,3 @@ func (f *FileNames) Take(name string) string {
 	f.taken.IgnoreCase = true
 	return f.taken.Take(names.OnHost(name))
 }
-
-// A Filter picks files by globs, as BatchOptions does.
-type Filter struct{ filter tree.Filter }
-
-// NewFilter checks the globs. With none to include, everything is included.
-func NewFilter(include, exclude []string) (Filter, error) {
-	filter, err := tree.NewFilter(include, exclude)
-	if err != nil {
-		return Filter{}, optionError{err}
-	}
-	return Filter{filter}, nil
-}
-
-// Includes reports whether the file at a slash-separated path is wanted.
-func (f Filter) Includes(path string) bool { return f.filter.Includes(path) }
-
-// Excludes reports whether nothing at or below the path is wanted.
-func (f Filter) Excludes(path string) bool { return f.filter.Excludes(path) }

@@ -193,7 +193,9 @@ func (p Part) Warnings() []string { return p.src.Warnings() }
 // Export converts a file or a part, without any members, to those of the targets that fit it, or with none to its defaults.
 // It passes each output to put under the slash-separated name that Convert would give it, and never calls put if no
 // target fits. The content is valid until put returns. With an error, put has had what could be saved.
-func (n *Node) Export(ctx context.Context, targets []string, put func(name string, content *io.SectionReader) error) (warnings []string, err error) {
+func (n *Node) Export(
+	ctx context.Context, targets []string, put func(name string, content *io.SectionReader) error,
+) (warnings []string, err error) {
 	if targets, err = checkTargets(targets); err != nil {
 		return nil, err
 	}

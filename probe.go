@@ -51,8 +51,10 @@ func (n *Node) Probe(ctx context.Context) (Findings, error) {
 		found.Entropy = append(found.Entropy, format.Rounded(bits))
 	}
 	for _, g := range result.Guesses {
-		found.Guesses = append(found.Guesses, Guess{Kind: g.Kind, Title: g.Title, Confidence: format.Rounded(g.Confidence), Evidence: g.Evidence,
-			Offset: g.Offset, Size: g.Size, Format: g.Format, Set: g.Settings, Layout: g.Layout, Description: g.Description})
+		found.Guesses = append(found.Guesses, Guess{
+			Kind: g.Kind, Title: g.Title, Confidence: format.Rounded(g.Confidence), Evidence: g.Evidence,
+			Offset: g.Offset, Size: g.Size, Format: g.Format, Set: g.Settings, Layout: g.Layout, Description: g.Description,
+		})
 	}
 	return found, n.node.Fail(err)
 }

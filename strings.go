@@ -9,7 +9,6 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/interchange/po"
 	"github.com/trowel/trowel/internal/translate"
-	"github.com/trowel/trowel/internal/tree"
 )
 
 // A String is a text in a program or in an unknown file, and its translation.
@@ -71,9 +70,9 @@ type FoundStrings struct {
 // FindStrings finds the text in the programs and the unknown files at or below a node, through all containers.
 // A file that is named itself is searched whatever its format. The option "charset" names the character set; without it, that is ASCII.
 func FindStrings(ctx context.Context, n *Node, options StringsOptions) (*FoundStrings, error) {
-	filter, err := tree.NewFilter(options.Include, options.Exclude)
+	filter, err := newFilter(options.Include, options.Exclude)
 	if err != nil {
-		return nil, optionError{err}
+		return nil, err
 	}
 	found, err := translate.Find(ctx, n.node, translate.Options{
 		Filter:  filter,

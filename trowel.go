@@ -32,6 +32,8 @@ var (
 	ErrLimit       = fault.ErrLimit       // the data asks for more than the limits allow
 	// ErrDoesNotFit marks an edit that its format cannot hold, or not without a loss that no option allows.
 	ErrDoesNotFit = fault.ErrDoesNotFit
+	// ErrUnsigned marks a 3DO disc that must be signed and could not be. WriteOptions.Unsigned writes it all the same.
+	ErrUnsigned = fault.ErrUnsigned
 	// ErrOption is the caller's fault: an unknown format, target or setting, or a malformed glob.
 	ErrOption = errors.New("invalid option")
 )

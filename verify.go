@@ -3,7 +3,6 @@ package trowel
 import (
 	"context"
 
-	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/internal/verify"
 )
 
@@ -63,9 +62,9 @@ type Verified struct {
 // Verify reads all of a disc, an archive or a mod, or of those in a folder, and makes every check that their formats allow.
 // What is wrong with them is no error.
 func Verify(ctx context.Context, n *Node, options VerifyOptions) (*Verified, error) {
-	filter, err := tree.NewFilter(options.Include, options.Exclude)
+	filter, err := newFilter(options.Include, options.Exclude)
 	if err != nil {
-		return nil, optionError{err}
+		return nil, err
 	}
 	verified := new(Verified)
 	own := verify.Options{Filter: filter, Tell: func(report verify.Report) error {

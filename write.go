@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/edit"
-	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 )
 
-// WriteOptions are those that Edits.Save, Rebuild, Replace, Encode and Pack share. The encoders take theirs from Options.Set, or from Node.As.
+// WriteOptions are those that Edits.Save, Rebuild, Replace, Encode and Pack share.
+// The encoders take theirs from Options.Set, or from Node.As.
 type WriteOptions struct {
 	// DryRun does all the work and keeps nothing, to learn what would change and what would be lost. The output may then be "".
 	DryRun bool
@@ -175,17 +175,17 @@ func written(result *edit.Result, err error) (*Written, error) {
 	if result == nil {
 		return nil, err
 	}
-	return &Written{Changes: publicChanges(result.Changes), Outputs: result.Outputs, Warnings: result.Warnings, Patch: (*Patch)(result.Patch)}, err
+	changes := publicChanges(result.Changes)
+	return &Written{Changes: changes, Outputs: result.Outputs, Warnings: result.Warnings, Patch: (*Patch)(result.Patch)}, err
 }
 
 func publicChanges(changes []edit.Change) (public []Change) {
 	list := func(texts []string) []string { return append([]string{}, texts...) } // [] in JSON, not null
 	for _, c := range changes {
-		public = append(public, Change{Path: c.Path, Format: c.Format, Action: Action(c.Action), From: list(c.From), OldSize: c.OldSize, Size: c.Size,
-			Notes: list(c.Notes), Warnings: list(c.Warnings), Losses: list(c.Losses), Err: c.Err})
+		public = append(public, Change{
+			Path: c.Path, Format: c.Format, Action: Action(c.Action), From: list(c.From), OldSize: c.OldSize, Size: c.Size,
+			Notes: list(c.Notes), Warnings: list(c.Warnings), Losses: list(c.Losses), Err: c.Err,
+		})
 	}
 	return public
 }
-
-// ErrUnsigned marks a 3DO disc that must be signed and could not be. WriteOptions.Unsigned writes it all the same.
-var ErrUnsigned = fault.ErrUnsigned

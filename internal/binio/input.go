@@ -66,7 +66,8 @@ func (in *input) fill(at, n int64) error {
 			}
 		}
 	}
-	if err := in.read(at, min(max(n, in.ahead), in.size-at)); !in.window.holds(at, n) {
+	err := in.read(at, min(max(n, in.ahead), in.size-at))
+	if !in.window.holds(at, n) {
 		return shortRead(err) // damage beyond the field itself is not this read's concern
 	}
 	return nil

@@ -12,12 +12,16 @@ type Joined struct {
 	size   int64
 }
 
-type piece struct{ start, offset int64 }
+type piece struct {
+	start  int64 // among the joined pieces
+	offset int64 // in the file
+}
 
 // Add appends the size bytes at an offset of the file.
 func (j *Joined) Add(offset, size int64) {
 	if size > 0 {
-		j.pieces, j.size = append(j.pieces, piece{j.size, offset}), j.size+size
+		j.pieces = append(j.pieces, piece{j.size, offset})
+		j.size += size
 	}
 }
 

@@ -137,16 +137,18 @@ func (r *Reader) claim(name string, n int64) bool {
 }
 
 func (r *Reader) take(name string, n int64) []byte {
-	if in, at := r.in, r.pos; in.err == nil && uint64(n) <= uint64(r.end-at) && at <= r.end && in.window.holds(at, n) {
+	in, at := r.in, r.pos
+	inRange := at <= r.end && uint64(n) <= uint64(r.end-at)
+	if in.err == nil && inRange && in.window.holds(at, n) { // nearly every read, which so saves two calls
 		r.lastName, r.lastAt, r.pos = name, at, at+n
 		return in.window.data[at-in.window.at:][:n:n]
 	}
 	if !r.claim(name, n) {
 		return nil
 	}
-	data, err := r.in.bytes(r.lastAt, n)
+	data, err := in.bytes(r.lastAt, n)
 	if err != nil {
-		r.in.err = fmt.Errorf("%s at offset %d: %w", r.qualify(name), r.lastAt, err)
+		in.err = fmt.Errorf("%s at offset %d: %w", r.qualify(name), r.lastAt, err)
 	}
 	return data
 }
@@ -206,7 +208,8 @@ func (r *Reader) S32(name string) int32 { return int32(r.number(name, 4, true)) 
 // Fits checks a count that was just read: that many items of itemSize bytes
 // must be left. It returns the count, or 0, so the result is safe to allocate by.
 func (r *Reader) Fits(count, itemSize int64) int {
-	if !r.Check(count >= 0 && count <= r.Remaining()/itemSize, "%d items of %d bytes do not fit in the %d bytes left", count, itemSize, r.Remaining()) {
+	left := r.Remaining()
+	if !r.Check(count >= 0 && count <= left/itemSize, "%d items of %d bytes do not fit in the %d bytes left", count, itemSize, left) {
 		return 0
 	}
 	return int(count)

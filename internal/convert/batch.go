@@ -43,13 +43,19 @@ type batch struct {
 	history   *history
 	ledger    ledger
 	// visit does the work on one file or folder, and returns the members to go on with.
-	visit         func(*item) []*tree.Node
-	extracts      bool // so it reads all of every file, whatever its format
-	keepsManifest bool
-	queues        sync.Map // with Dedupe: by content, the latest *turn
+	visit    func(*item) []*tree.Node
+	extracts bool          // so it reads all of every file, whatever its format
+	manifest *manifestFile // nil for a run that keeps none
+	queues   sync.Map      // with Dedupe: by content, the latest *turn
 
 	progress sync.Mutex
 	done     float64
+}
+
+// A manifestFile is where a run's manifest goes.
+type manifestFile struct {
+	name string // in the output folder, or "" if it lies elsewhere
+	save func(write func(io.WriteSeeker) error) error
 }
 
 func newBatch(ctx context.Context, inputs []*tree.Node, dir string, options Options) (*batch, error) {
@@ -81,31 +87,31 @@ func (b *batch) isOutputFolder(n *tree.Node) bool {
 }
 
 // run visits everything. If spread is set, the members of the only input go straight into the output folder.
-// save, if not nil, puts the manifest in place. After a run that stopped early, that holds what was finished.
-func (b *batch) run(spread bool, reserved []string, save func(write func(io.WriteSeeker) error) error) error {
-	manifest := newManifestDraft()
-	defer manifest.text.Close()
-	b.ledger.record = func(asset *Asset) {
-		b.Record(asset)
-		if save != nil {
-			b.history.claim(asset)
-			manifest.add(assetsKey, asset)
-		}
-	}
-	b.keepsManifest = save != nil
-	b.walk(spread, reserved)
-	if save == nil {
+// After a run that stopped early, the manifest holds what was finished.
+func (b *batch) run(spread bool) error {
+	if b.manifest == nil {
+		b.ledger.record = b.Record
+		b.walk(spread)
 		return context.Cause(b.ctx)
 	}
-	b.history.leftovers(func(asset *Asset) { manifest.add(earlierKey, asset) }, b.dir.Has)
-	return cmp.Or(context.Cause(b.ctx), save(manifest.finish))
+	draft := newManifestDraft()
+	defer draft.text.Close()
+	b.ledger.record = func(asset *Asset) {
+		b.Record(asset)
+		b.history.claim(asset)
+		draft.add(assetsKey, asset)
+	}
+	b.walk(spread)
+	b.history.leftovers(func(asset *Asset) { draft.add(earlierKey, asset) }, b.dir.Has)
+	return cmp.Or(context.Cause(b.ctx), b.manifest.save(draft.finish))
 }
 
-func (b *batch) walk(spread bool, reserved []string) {
+func (b *batch) walk(spread bool) {
 	root := newFolder("")
-	for _, name := range append(reserved, hostfs.ScratchName) {
-		root.take(name)
+	if b.manifest != nil && b.manifest.name != "" {
+		root.take(b.manifest.name)
 	}
+	root.take(hostfs.ScratchName)
 	top := &item{share: 1}
 	tasks := b.tasks(top, b.inputs, root)
 	var paths names.Set
@@ -135,18 +141,19 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 	named := make([]sync.WaitGroup, len(nodes))
 	for i, rival := range rivals(siblings) {
 		it := &item{
-			node:     nodes[i],
-			line:     new(line),
-			siblings: nodes,
-			path:     siblings[i],
-			source:   parent.source,
-			stem:     &stem{in: in, name: b.stemName(nodes[i])},
-			share:    parent.share * shares[i],
+			node:      nodes[i],
+			line:      new(line),
+			siblings:  nodes,
+			path:      siblings[i],
+			source:    parent.source,
+			stem:      &stem{in: in, name: b.stemName(nodes[i])},
+			share:     parent.share * shares[i],
+			allowance: parent.allowance,
 		}
 		if parent.path != "" {
 			it.path = parent.path + "/" + it.path
 		}
-		if it.allowance = parent.allowance; it.allowance == nil && !it.node.IsFolder() {
+		if it.allowance == nil && !it.node.IsFolder() {
 			it.allowance = newAllowance(it.node)
 		}
 		parent.below = append(parent.below, it)
@@ -161,7 +168,7 @@ func (b *batch) tasks(parent *item, nodes []*tree.Node, in *folder) []tree.Task 
 			},
 			Done: func() {
 				it.node.Release()
-				it.node, it.stem, it.siblings, it.asset, it.below = nil, nil, nil, nil, nil
+				it.node, it.stem, it.siblings, it.asset, it.below = nil, nil, nil, nil, nil // its parent still holds it
 			},
 		}
 	}
@@ -176,7 +183,7 @@ func (b *batch) step(it *item) []tree.Task {
 			it.node.Load() // so that identifying it unpacks nothing twice
 		}
 		it.asset = newAsset(it)
-		if b.keepsManifest { // which alone shows labels, and a label may take reading many other files
+		if b.manifest != nil { // which alone shows labels, and a label may take reading many other files
 			it.asset.Label = it.node.Label()
 		}
 		members = b.guardedVisit(it)

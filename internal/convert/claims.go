@@ -16,23 +16,31 @@ func (b *batch) owner(it *item) *tree.Node {
 	if owner == nil {
 		return nil
 	}
-	beside := func(n *tree.Node) string { return path.Join(path.Dir(it.filtered()), n.Name()) }
-	present := !b.Filter.Excludes(beside(owner)) && (!it.input || slices.ContainsFunc(b.inputs, sameFile(owner)))
-	// Where each piece opens the whole, as with a Duck movie, the first one stands in for an owner that is left out.
-	if !owner.IsContainer() && owner.Identify().Format == it.node.Identify().Format {
-		wanted := func(n *tree.Node) bool { return b.Filter.Includes(beside(n)) }
-		if !present || !wanted(owner) {
-			first := slices.IndexFunc(it.siblings, func(n *tree.Node) bool {
-				return n == it.node || opensWhole(n, owner) && wanted(n)
-			})
-			owner, present = it.siblings[first], it.siblings[first] != it.node
-		}
+	present := !b.Filter.Excludes(it.filteredSibling(owner)) && (!it.input || slices.ContainsFunc(b.inputs, sameFile(owner)))
+	eachOpensWhole := !owner.IsContainer() && owner.Identify().Format == it.node.Identify().Format
+	if eachOpensWhole && !(present && b.Filter.Includes(it.filteredSibling(owner))) {
+		owner = b.standIn(it, owner)
+		present = owner != it.node
 	}
 	if !present {
 		return nil
 	}
 	it.asset.Status, it.asset.ClaimedBy = Claimed, owner.Name()
 	return owner
+}
+
+// standIn returns the first piece in the run, which may be the item's own. Where each piece opens the whole,
+// as with a Duck movie, that one does the work of an owner that is left out.
+func (b *batch) standIn(it *item, owner *tree.Node) *tree.Node {
+	first := slices.IndexFunc(it.siblings, func(n *tree.Node) bool {
+		return n == it.node || opensWhole(n, owner) && b.Filter.Includes(it.filteredSibling(n))
+	})
+	return it.siblings[first]
+}
+
+// filteredSibling returns the path that globs see of a file beside the item.
+func (it *item) filteredSibling(n *tree.Node) string {
+	return path.Join(path.Dir(it.filtered()), n.Name())
 }
 
 // opensWhole reports whether n is a piece of owner that gives all that owner does.

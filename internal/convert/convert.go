@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/trowel/trowel/internal/export"
@@ -30,16 +29,9 @@ type converter struct {
 	noDig   bool
 
 	mu     sync.Mutex
-	firsts map[string]*first // by content and recipe
+	firsts map[string]*first // by Asset.work
 
 	onSheets sync.Map // by path, the warnings of each model on a contact sheet that the run has yet to meet
-}
-
-// A first is the one of several identical files that gets decoded.
-type first struct {
-	done   chan struct{}
-	asset  *Asset // nil if its outputs cannot serve the others
-	weight int64
 }
 
 // Convert writes every asset at every depth of the inputs to the targets, and a manifest, into dir.
@@ -54,10 +46,11 @@ func Convert(ctx context.Context, inputs []*tree.Node, dir string, options Conve
 	}
 	c := &converter{batch: b, targets: slices.Sorted(slices.Values(options.Targets)), build: options.Build, noDig: options.NoDig}
 	b.visit = c.visitAndDig
-	return b.run(len(inputs) == 1 && merelyContainer(inputs[0]), []string{ManifestName}, func(write func(io.WriteSeeker) error) error {
+	b.manifest = &manifestFile{name: ManifestName, save: func(write func(io.WriteSeeker) error) error {
 		_, err := b.dir.Write(hostfs.File{Name: ManifestName, Replace: hostfs.OnlyIf(true)}, write)
 		return err
-	})
+	}}
+	return b.run(len(inputs) == 1 && merelyContainer(inputs[0]))
 }
 
 func (c *converter) visit(it *item) []*tree.Node {
@@ -111,11 +104,14 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 	}
 	asset.Hash, _ = hostfs.Hash(cancellable{c.ctx, n.Reader()})
 	it.fail(n.Damage())
-	asset.Forced, asset.Settings, asset.Recipe = n.Identify().Chosen, n.Settings(), c.recipe(n)
+	asset.Forced = n.Identify().Chosen
+	asset.Settings = n.Settings()
+	asset.Recipe = c.recipe(n)
 	if asset.Hash == "" || asset.Err != nil {
 		return c.decode(it).covered
 	}
-	earlier := c.earlier(asset)
+	records := c.history.recordsOf(asset.Path)
+	earlier := c.respected(asset, records)
 	if err := c.checkEdits(asset, earlier); err != nil {
 		it.fail(err)
 		return coveredMembers(n)
@@ -124,40 +120,14 @@ func (c *converter) convert(it *item) (covered map[string]bool) {
 		return coveredMembers(n)
 	}
 	it.deletedFrames = c.deletedFrames(asset, earlier)
-	then := c.history.finished(asset)
+	then := finishedAmong(records, asset)
 	if c.Dedupe {
 		return c.convertOnce(it, then)
 	}
 	if then != nil && c.keep(it, then) {
 		return coveredMembers(n)
 	}
-	mine := &first{done: make(chan struct{})}
-	if other := c.firstOf(asset.Hash+asset.Format+asset.Recipe, mine); other != mine {
-		<-other.done
-		if c.copyOutputs(it, other) {
-			return coveredMembers(n)
-		}
-	}
-	defer close(mine.done)
-	result := c.decode(it)
-	if asset.Err == nil && !it.keptEdit && result.anonymous && !n.Identify().Format.Everyday {
-		mine.asset, mine.weight = asset.snapshot(), result.weight
-	}
-	return result.covered
-}
-
-// firstOf returns the first to come with a key. It forgets now and then, which bounds its memory and costs only time.
-func (c *converter) firstOf(key string, mine *first) *first {
-	const remembered = 4096
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.firsts[key] == nil {
-		if len(c.firsts)%remembered == 0 {
-			c.firsts = make(map[string]*first)
-		}
-		c.firsts[key] = mine
-	}
-	return c.firsts[key]
+	return c.decodeOrCopy(it)
 }
 
 func (c *converter) recipe(n *tree.Node) string {
@@ -169,8 +139,8 @@ func (c *converter) recipe(n *tree.Node) string {
 	if f := n.Identify().Format; f != nil {
 		build += f.Revision
 	}
-	hash, _ := hostfs.Hash(strings.NewReader(fmt.Sprint(build, c.targets, n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)))
-	return hash[:16]
+	all := fmt.Sprint(build, c.targets, n.Settings(), n.Identify().Chosen, n.Tree().Config().Limits, part)
+	return hostfs.HashText(all)[:16]
 }
 
 // keep takes over the outputs of an earlier run, if they are all there unedited and under the names that they would get now.
@@ -184,36 +154,10 @@ func (c *converter) keep(it *item, then *Asset) bool {
 		}
 	}
 	asset := it.asset
-	asset.Outputs, asset.Made, asset.UpToDate = append(asset.Outputs, then.Outputs...), then.Made, true
-	asset.Warnings = append(asset.Warnings, then.Warnings...)
-	return true
-}
-
-// copyOutputs reports whether the item is dealt with.
-func (c *converter) copyOutputs(it *item, other *first) bool {
-	from := other.asset
-	if from == nil {
-		return false
-	}
-	if err := it.allowance.take(other.weight); err != nil {
-		it.fail(err)
-		return true
-	}
-	it.warn(from.Warnings...)
-	for i, made := range from.Made {
-		err := c.write(it, made, func(w io.WriteSeeker) error {
-			file, err := c.dir.Open(from.Outputs[i])
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			return hostfs.Copy(w, cancellable{c.ctx, file})
-		})
-		it.fail(err)
-		if err != nil {
-			break
-		}
-	}
+	asset.Outputs = append(asset.Outputs, then.Outputs...)
+	asset.Made = then.Made
+	asset.UpToDate = true
+	it.warn(then.Warnings...)
 	return true
 }
 

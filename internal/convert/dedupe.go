@@ -38,7 +38,7 @@ func (b *batch) walkInOrder(tasks []tree.Task, items []*item, workers chan struc
 	}
 }
 
-// A turn is one file's place in the queue of those with the same content.
+// A turn is one file's position in the queue of those with the same content.
 type turn struct {
 	done chan struct{}
 	// originals are the files up to this one that were written.
@@ -102,7 +102,7 @@ func (b *batch) extractOnce(it *item) {
 
 // convertOnce converts a file unless an earlier one with the same bytes gave the same outputs.
 func (c *converter) convertOnce(it *item, then *Asset) (covered map[string]bool) {
-	mine := c.queue(it, it.asset.Hash+it.asset.Format+it.asset.Recipe)
+	mine := c.queue(it, it.asset.work())
 	defer close(mine.done)
 	if first := c.sameOutputs(it, then, mine.originals); first != nil {
 		it.repeats(first)

@@ -1,6 +1,8 @@
 package convert
 
 import (
+	"slices"
+
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/tree"
 	"github.com/trowel/trowel/media"
@@ -22,7 +24,7 @@ func editableTargets(n *tree.Node, src *format.Source) (targets []string) {
 	}
 	parts, _ := n.Parts(src)
 	for _, part := range parts {
-		if target := editableByKind[part.Kind]; target != "" && (len(targets) == 0 || targets[len(targets)-1] != target) {
+		if target := editableByKind[part.Kind]; target != "" && !slices.Contains(targets, target) {
 			targets = append(targets, target)
 		}
 	}

@@ -22,12 +22,14 @@ func (c *converter) editedOutput(then *Asset) string {
 	return ""
 }
 
-// earlier returns the records of a file whose edits are to be respected.
-func (c *converter) earlier(now *Asset) []*Asset {
-	if c.Force {
-		return nil
+// respected returns those of a file's earlier records whose edits are to be kept.
+func (c *converter) respected(now *Asset, records []*Asset) (earlier []*Asset) {
+	for _, then := range records {
+		if !c.Force && then.fromSourceOf(now) {
+			earlier = append(earlier, then)
+		}
 	}
-	return slices.DeleteFunc(c.history.recordsOf(now.Path), func(then *Asset) bool { return !then.fromSourceOf(now) })
+	return earlier
 }
 
 // checkEdits refuses to convert a file anew if some of its outputs would be replaced, and edited ones then no longer match them.
@@ -37,8 +39,8 @@ func (c *converter) checkEdits(now *Asset, earlier []*Asset) error {
 			continue
 		}
 		if edited := c.editedOutput(then); edited != "" {
-			return fmt.Errorf("%s is edited, and the file or its settings have changed since; convert into another folder, or --force discards the edit",
-				names.Printable(c.dir.Path(edited)))
+			return fmt.Errorf("%s is edited, and the file or its settings have changed since; "+
+				"convert into another folder, or --force discards the edit", names.Printable(c.dir.Path(edited)))
 		}
 	}
 	return nil

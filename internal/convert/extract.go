@@ -3,7 +3,6 @@ package convert
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"path/filepath"
 
@@ -32,20 +31,20 @@ func Extract(ctx context.Context, inputs []*tree.Node, dir string, options Extra
 	if options.Dedupe && options.Manifest == "" {
 		options.Manifest = filepath.Join(dir, ManifestName)
 	}
-	var reserved []string
-	var save func(func(io.WriteSeeker) error) error
 	if options.Manifest != "" {
 		if err = b.recall(options.Manifest); err != nil {
 			return err
 		}
-		save = func(write func(io.WriteSeeker) error) error { return hostfs.WriteFile(options.Manifest, true, write) }
+		b.manifest = &manifestFile{save: func(write func(io.WriteSeeker) error) error {
+			return hostfs.WriteFile(options.Manifest, true, write)
+		}}
 		if hostfs.SameFile(dir, filepath.Dir(options.Manifest)) {
-			reserved = append(reserved, filepath.Base(options.Manifest))
+			b.manifest.name = filepath.Base(options.Manifest)
 		}
 	}
 	b.extracts = true
 	b.visit = func(it *item) []*tree.Node { return b.extract(it, options.Recursive) }
-	return b.run(len(inputs) == 1 && inputs[0].IsContainer(), reserved, save)
+	return b.run(len(inputs) == 1 && inputs[0].IsContainer())
 }
 
 func (b *batch) extract(it *item, recursive bool) []*tree.Node {
@@ -77,7 +76,7 @@ func (b *batch) extract(it *item, recursive bool) []*tree.Node {
 	case n.IsPart():
 		it.fail(fault.Unsupported("a part has no bytes of its own; convert it instead"))
 	case it.input && n.HostPath() != "":
-		it.fail(cmp.Or(n.Identify().Err, fmt.Errorf("%w: its format is %s, which has no members to extract", fault.ErrUnsupported, it.asset.Format)))
+		it.fail(cmp.Or(n.Identify().Err, fault.Unsupported("its format is %s, which has no members to extract", it.asset.Format)))
 	case !b.Filter.Includes(it.filtered()):
 	case b.Dedupe:
 		b.extractOnce(it)

@@ -69,7 +69,8 @@ func (h *history) add(asset *Asset, _ bool) error {
 	}
 	err := json.NewEncoder(&h.records).Encode(asset)
 	number, key := int32(len(h.ends)), xxh3.HashString(asset.Path)
-	h.ends, h.byPath[key] = append(h.ends, h.records.Size()), append(h.byPath[key], number)
+	h.ends = append(h.ends, h.records.Size())
+	h.byPath[key] = append(h.byPath[key], number)
 	for _, output := range asset.Outputs {
 		key := xxh3.HashString(output)
 		h.byOutput[key] = append(h.byOutput[key], number)
@@ -96,10 +97,10 @@ func (h *history) recordsOf(path string) (found []*Asset) {
 	return found
 }
 
-// finished returns the record of the same work, if it was done without error.
-func (h *history) finished(now *Asset) *Asset {
-	for _, then := range h.recordsOf(now.Path) {
-		if then.Hash == now.Hash && then.Format == now.Format && then.Recipe == now.Recipe && then.Error == "" {
+// finishedAmong returns the record of the same work, if it was done without error.
+func finishedAmong(records []*Asset, now *Asset) *Asset {
+	for _, then := range records {
+		if then.work() == now.work() && then.Error == "" {
 			return then
 		}
 	}
@@ -173,5 +174,6 @@ func (h *history) leftovers(keep func(*Asset), stillThere func(output string) bo
 func (h *history) isLeft(then *Asset, output int) bool {
 	now, claimed := h.claims[xxh3.HashString(then.Outputs[output])]
 	old := claimOf(then, output)
-	return !claimed || now.content == old.content && now.source != old.source && then.Source != ""
+	shared := now.content == old.content && now.source != old.source && then.Source != ""
+	return !claimed || shared
 }

@@ -46,8 +46,7 @@ func belowInput(path string) string {
 // sourceOf tells inputs of one name apart by where they lie, without giving that away.
 func sourceOf(input *tree.Node) string {
 	root := input.Root()
-	hash, _ := hostfs.Hash(strings.NewReader(root.HostPath() + strings.TrimPrefix(input.Path(), root.Path())))
-	return hash[:8]
+	return hostfs.HashText(root.HostPath() + strings.TrimPrefix(input.Path(), root.Path()))[:8]
 }
 
 func newAsset(it *item) *Asset {

@@ -11,7 +11,7 @@ type ledger struct {
 	waiting [][]*line // a stack, of what is left at each depth
 }
 
-// A line is an item's place in the ledger.
+// A line is an item's entry in the ledger.
 type line struct {
 	settled bool
 	asset   *Asset

@@ -77,6 +77,9 @@ func (a *Asset) Input() string {
 	return input
 }
 
+// work is equal for two assets that are the same bytes, converted in the same way.
+func (a *Asset) work() string { return a.Hash + " " + a.Format + " " + a.Recipe }
+
 // snapshot returns a copy that other workers may read while the asset's record is being completed.
 func (a *Asset) snapshot() *Asset {
 	copied := *a

@@ -80,7 +80,12 @@ func (s *stem) link(suffix string) string {
 	return strings.TrimPrefix(s.file(suffix), s.in.path+"/")
 }
 
-var typeFolders = map[media.Kind]string{media.KindSound: "audio", media.KindImage: "images", media.KindMovie: "video", media.KindModel: "models"}
+var typeFolders = map[media.Kind]string{
+	media.KindSound: "audio",
+	media.KindImage: "images",
+	media.KindMovie: "video",
+	media.KindModel: "models",
+}
 
 // outputName returns where an output goes. Below a type's folder it keeps
 // its usual path, so nothing more collides and links between outputs hold.

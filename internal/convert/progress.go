@@ -10,7 +10,7 @@ func (b *batch) shares(nodes []*tree.Node) []float64 {
 	}
 	var total float64
 	for i, node := range nodes {
-		shares[i] = weight(node)
+		shares[i] = effort(node)
 		total += shares[i]
 	}
 	for i := range shares {
@@ -19,13 +19,14 @@ func (b *batch) shares(nodes []*tree.Node) []float64 {
 	return shares
 }
 
-func weight(n *tree.Node) float64 {
+// effort guesses at the work that a file or folder takes, in bytes.
+func effort(n *tree.Node) float64 {
 	const overhead = 16 << 10 // what a file costs however small it is
 	total := float64(n.Size() + overhead)
 	if n.IsFolder() {
 		children, _ := n.Children()
 		for _, child := range children {
-			total += weight(child)
+			total += effort(child)
 		}
 	}
 	return total
@@ -39,7 +40,8 @@ func (b *batch) advance(it *item, done float64) {
 	b.progress.Lock()
 	defer b.progress.Unlock()
 	if more := done*it.share - it.counted; more > 0 {
-		it.counted, b.done = it.counted+more, b.done+more
+		it.counted += more
+		b.done += more
 		b.Progress(min(b.done, 1), it.path)
 	}
 }

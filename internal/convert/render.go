@@ -170,11 +170,14 @@ func (o output) Link(suffix string) string {
 }
 
 // Export converts one file without its members, and passes each output to put under the name that Convert would give it.
-func Export(ctx context.Context, n *tree.Node, targets []string, put func(name string, content *io.SectionReader) error) (warnings []string, err error) {
+func Export(
+	ctx context.Context, n *tree.Node, targets []string, put func(name string, content *io.SectionReader) error,
+) (warnings []string, err error) {
 	if n.Identify().Format == nil {
 		return nil, fault.Join(n.Identify().Err, fault.Unsupported("its format is unknown"))
 	}
-	r := &rendering{ctx: ctx, node: n, allowance: newAllowance(n), targets: targets, stem: &stem{in: newFolder(""), name: n.Name()}, progress: func(float64) {}}
+	r := &rendering{ctx: ctx, node: n, allowance: newAllowance(n), targets: targets, progress: func(float64) {}}
+	r.stem = &stem{in: newFolder(""), name: n.Name()}
 	r.put = func(made Made, write func(io.WriteSeeker) error) error {
 		return spool.Through(write, func(content *io.SectionReader) error {
 			return put(r.stem.child(made.Part).file(made.Suffix), content)

@@ -44,10 +44,11 @@ func (s Set) Apply(ctx context.Context, requests []Request) (Set, error) {
 		return s, nil
 	}
 	b := &batch{ctx: ctx, byPath: make(map[string]*step), settings: format.Settings{}}
+	s.inputs = slices.Clone(s.inputs) // the earlier Set has them too
 	for _, request := range requests {
 		b.take(request)
 		maps.Copy(b.settings, request.Settings)
-		s.inputs = append(slices.Clip(s.inputs), inputsOf(request)...)
+		s.inputs = append(s.inputs, inputsOf(request)...)
 	}
 	if err := b.encodeAll(); err != nil {
 		return Set{}, err
@@ -60,7 +61,8 @@ func (s Set) Apply(ctx context.Context, requests []Request) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
-	s.edited, s.changes = s.original.Overlaid(overlay), merged(s.changes, b.changes)
+	s.edited = s.original.Overlaid(overlay)
+	s.changes = merged(s.changes, b.changes)
 	return s, nil
 }
 
@@ -87,22 +89,28 @@ func (b *batch) take(request Request) *step {
 		b.asked = append(b.asked, st)
 		return st
 	}
-	samePart := func(edit format.Edit) bool {
-		return slices.ContainsFunc(st.request.Parts, func(e format.Edit) bool { return e.Part == edit.Part })
-	}
 	st.Err = fault.Join(st.Err, request.Err)
-	if st.Err == nil && (len(request.Parts) == 0 || len(st.request.Parts) == 0 || slices.ContainsFunc(request.Parts, samePart)) {
+	if st.Err == nil && clash(st.request.Parts, request.Parts) {
 		st.Err = fmt.Errorf("it is edited twice, in %s; undo one of the edits", strings.Join(st.From, " and "))
 	}
 	st.request.Parts = slices.Concat(st.request.Parts, request.Parts)
 	return st
 }
 
+// clash reports whether two requests for one file change the same part. One without parts changes them all.
+func clash(earlier, later []format.Edit) bool {
+	isEarlier := func(edit format.Edit) bool {
+		return slices.ContainsFunc(earlier, func(e format.Edit) bool { return e.Part == edit.Part })
+	}
+	return len(earlier) == 0 || len(later) == 0 || slices.ContainsFunc(later, isEarlier)
+}
+
 func (b *batch) stepOf(n *tree.Node) *step {
 	if st := b.byPath[n.Path()]; st != nil {
 		return st
 	}
-	st := &step{Change: Change{Path: n.Path(), Format: n.Identify().ID(), Action: Replace, OldSize: n.Base().Size()}, node: n, name: n.Name()}
+	st := &step{node: n, name: n.Name()}
+	st.Change = Change{Path: n.Path(), Format: n.Identify().ID(), Action: Replace, OldSize: n.Base().Size()}
 	b.byPath[n.Path()] = st
 	if n.Parent() != nil {
 		parent := b.stepOf(n.Parent())
@@ -171,7 +179,8 @@ func (st *step) check() error {
 	for ; holder != nil; holder = holder.Container() {
 		f := holder.Identify().Format
 		severalFiles := f.Write.Shape == format.Sheet || f.Write.Shape == format.Folder
-		if f.Write.Container == nil && f.Write.Shape != format.Folder || severalFiles && !isLoose(holder) {
+		writable := f.Write.Container != nil || f.Write.Shape == format.Folder
+		if !writable || severalFiles && !isLoose(holder) {
 			return fault.Unsupported("it lies in %s, and Trowel cannot rebuild the format %s there", holder.Path(), f.ID)
 		}
 	}

@@ -95,7 +95,8 @@ func create(ctx context.Context, inputs []*tree.Node, f *format.Format, out Outp
 	change := Change{Path: cmp.Or(out.Path, name), Format: f.ID, Action: Add}
 	var protected []string
 	for _, input := range inputs {
-		change.From, protected = append(change.From, input.Path()), append(protected, New(input).inputs...)
+		change.From = append(change.From, input.Path())
+		protected = append(protected, New(input).inputs...)
 	}
 	if err := checkName(first.Tree(), f, "", out); err != nil {
 		return nil, err
@@ -105,7 +106,7 @@ func create(ctx context.Context, inputs []*tree.Node, f *format.Format, out Outp
 		return nil, err
 	}
 	defer d.close()
-	sv := &saving{writer: writer{ctx, first.Settings(), !out.Unsigned}, destination: d, rewritten: make(map[string]bool)}
+	sv := newSaving(ctx, first.Settings(), d)
 	beside := map[string][]byte{}
 	err = sv.withCompanions(f, hostfs.File{Name: name}, &change, func(out io.WriteSeeker, prepare func(*format.Writing)) error {
 		return sv.run(f, first, out, &change.Report, func(w *format.Writing) error {

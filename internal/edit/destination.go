@@ -42,6 +42,9 @@ type destination struct {
 
 func (o Output) onHost() bool { return o.Put == nil && o.Path != "" }
 
+// namesFolder reports whether the output is a folder that exists, or is written like one.
+func (o Output) namesFolder() bool { return o.onHost() && hostfs.IsFolder(o.Path) }
+
 func openDestination(out Output, isFolder bool, inputs []string) (d *destination, err error) {
 	d = &destination{Output: out, folder: out.Path, isFolder: isFolder, inputs: hostfs.NewInputs(inputs...)}
 	if !isFolder {
@@ -50,7 +53,7 @@ func openDestination(out Output, isFolder bool, inputs []string) (d *destination
 	if !out.onHost() {
 		return d, nil
 	}
-	if !isFolder && hostfs.IsFolder(out.Path) {
+	if !isFolder && out.namesFolder() {
 		return nil, fmt.Errorf("%s is a folder, and the output is a file", names.Printable(out.Path))
 	}
 	above, err := hostfs.NearestExisting(d.folder)

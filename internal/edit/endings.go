@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
 )
 
 // foreignEndings promise formats in which nothing comes out, each with what to do instead.
@@ -21,11 +21,13 @@ var foreignEndings = []struct{ endings, advice string }{
 	{".zip .7z .rar .tar .gz .tgz .bz2 .xz .zst .lzh .cab", "write it unpacked, and pack it with another program"},
 }
 
-// everydayEndings promise the format whose id they are, or the one given here. An .aif may as well be a program.
+// everydayEndings each promise the format with this id, or else one that Trowel never writes. An .aif may as well be a program.
 var everydayEndings = map[string]string{
-	".png": "", ".gif": "", ".bmp": "", ".tga": "", ".pcx": "", ".webp": "", ".jpeg": "", ".jpg": "jpeg", ".tiff": "", ".tif": "tiff",
-	".wav": "", ".flac": "", ".ogg": "", ".mp3": "", ".aiff": "", ".aifc": "aiff", ".voc": "", ".mid": "midi",
-	".avi": "", ".mp4": "", ".mkv": "", ".mov": "", ".webm": "", ".glb": "", ".gltf": "", ".pdf": "", ".po": "", ".json": "text",
+	".png": "png", ".gif": "gif", ".bmp": "bmp", ".tga": "tga", ".pcx": "pcx", ".webp": "webp",
+	".jpeg": "jpeg", ".jpg": "jpeg", ".tiff": "tiff", ".tif": "tiff",
+	".wav": "wav", ".flac": "flac", ".ogg": "ogg", ".mp3": "mp3", ".aiff": "aiff", ".aifc": "aiff", ".voc": "voc", ".mid": "midi",
+	".avi": "avi", ".mp4": "mp4", ".mkv": "mkv", ".mov": "mov", ".webm": "webm",
+	".glb": "glb", ".gltf": "gltf", ".pdf": "pdf", ".po": "po", ".json": "text",
 }
 
 // checkEnding refuses a name that promises another format than f, which is nil for a folder or an unknown file.
@@ -33,11 +35,12 @@ var everydayEndings = map[string]string{
 func checkEnding(f *format.Format, original string, out Output) error {
 	ending := strings.ToLower(filepath.Ext(out.Path))
 	keeps := strings.EqualFold(filepath.Ext(original), ending) && (f == nil || f.Write.Shape != format.Sheet)
-	if ending == "" || keeps || out.onHost() && hostfs.IsFolder(out.Path) {
+	if ending == "" || keeps || out.namesFolder() {
 		return nil
 	}
 	refuse := func(advice string) error {
-		return fmt.Errorf("%s: a name in %s promises a format that this output would not have; %s", names.Printable(out.Path), ending, advice)
+		return fmt.Errorf("%s: a name in %s promises a format that this output would not have; %s",
+			names.Printable(out.Path), ending, advice)
 	}
 	if isPatch(out.Path) {
 		return refuse("a patch needs an original, so only rebuild and replace write one")
@@ -47,11 +50,21 @@ func checkEnding(f *format.Format, original string, out Output) error {
 			return refuse(foreign.advice)
 		}
 	}
-	id, promises := everydayEndings[ending]
-	if promises && (f == nil || f.ID != id && f.ID != ending[1:]) || ending == ".iso" && f != nil && !isDisc(f) {
+	if belies(ending, f) {
 		return refuse("it keeps its own format, and convert makes others")
 	}
 	return nil
+}
+
+func belies(ending string, f *format.Format) bool {
+	switch ending {
+	case ".iso":
+		return f != nil && !f.IsDisc()
+	case ".txt":
+		return f != nil && f.Kind != media.KindText
+	}
+	id, promises := everydayEndings[ending]
+	return promises && (f == nil || f.ID != id)
 }
 
 // checkName refuses to give a file a name that belies it, such as that of a disc with several files.

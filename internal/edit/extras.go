@@ -79,7 +79,8 @@ func identify(near *tree.Node, name string, content format.Member) string {
 }
 
 func noteHome(report *format.Report, extra format.Extra) {
-	report.Note("the game wants the %s written beside it in the folder %s, next to %s", path.Ext(extra.Path), path.Dir(extra.Path), extra.Home)
+	report.Note("the game wants the %s written beside it in the folder %s, next to %s",
+		path.Ext(extra.Path), path.Dir(extra.Path), extra.Home)
 }
 
 // keepBeside makes the extras of a file that lies in no game.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/hostfs/names"
 	"github.com/trowel/trowel/internal/importer"
 	"github.com/trowel/trowel/internal/tree"
@@ -21,19 +20,20 @@ func chooseRoot(root *tree.Node, out Output) (chosen *tree.Node, isFolder bool, 
 		return chosen, false, err
 	}
 	promised := promisedBy(root.Tree(), out.Path)
-	replaced := root.Overlay() != nil && root.Overlay().Content != nil && !root.Overlay().ChangesChildren()
+	replaced := root.Overlay().HasContent() && !root.Overlay().ChangesChildren()
 	if !root.IsFolder() && (shapeOf(root) != format.Folder || replaced) {
 		return root, false, checkName(root.Tree(), root.Identify().Format, root.Name(), out)
 	}
 	if promised != nil && promised.Write.Shape == format.Folder {
-		return nil, false, fmt.Errorf("%s: what is rebuilt comes out unzipped; name a folder, or the disc itself", names.Printable(out.Path))
+		return nil, false, fmt.Errorf("%s: what is rebuilt comes out unzipped; name a folder, or the disc itself",
+			names.Printable(out.Path))
 	}
 	if only := onlyFile(root, out); only != nil {
 		return only, false, checkName(root.Tree(), only.Identify().Format, only.Name(), out)
 	}
-	if isDisc(promised) && !(out.onHost() && hostfs.IsFolder(out.Path)) {
-		return nil, false, fmt.Errorf("%s is named like a disc, and %s comes out as a folder, as %s; name a folder, or give the disc itself as the source",
-			names.Printable(out.Path), root.Path(), whyNoDisc(root))
+	if promised.IsDisc() && !out.namesFolder() {
+		return nil, false, fmt.Errorf("%s is named like a disc, and %s comes out as a folder, as %s; "+
+			"name a folder, or give the disc itself as the source", names.Printable(out.Path), root.Path(), whyNoDisc(root))
 	}
 	return root, true, checkEnding(nil, "", out)
 }
@@ -55,32 +55,34 @@ func promisedBy(t *tree.Tree, name string) *format.Format {
 	return nil
 }
 
-func isDisc(f *format.Format) bool {
-	return f != nil && (f.Write.Shape == format.DiscImage || f.Write.Shape == format.Sheet)
-}
-
 // onlyFile returns the disc or file of a zip that the output is named like, if it holds all the edits.
 func onlyFile(zip *tree.Node, out Output) *tree.Node {
 	ending := filepath.Ext(out.Path)
-	if zip.IsFolder() || ending == "" || out.onHost() && hostfs.IsFolder(out.Path) {
+	if zip.IsFolder() || ending == "" || out.namesFolder() {
 		return nil
 	}
 	files := looseFiles(zip)
 	if len(files) > 1 { // such as a disc and its notes
 		files = slices.DeleteFunc(files, func(n *tree.Node) bool {
-			bothDiscs := isDisc(promisedBy(zip.Tree(), out.Path)) && isDisc(n.Identify().Format)
+			bothDiscs := promisedBy(zip.Tree(), out.Path).IsDisc() && n.IsDisc()
 			return !strings.EqualFold(path.Ext(n.Name()), ending) && !bothDiscs
 		})
 	}
-	if len(files) != 1 {
+	if len(files) != 1 || !holdsAllEdits(files[0]) {
 		return nil
 	}
-	for n := files[0]; n.Parent() != nil; n = n.Parent() {
-		if o := n.Parent().Overlay(); o.ChangesChildren() && (len(o.Below)+len(o.Added) > 1 || n.Overlay() == nil) {
-			return nil
+	return files[0]
+}
+
+// holdsAllEdits reports whether nothing beside a file is edited, in any of the folders above it.
+func holdsAllEdits(file *tree.Node) bool {
+	for n := file; n.Parent() != nil; n = n.Parent() {
+		around := n.Parent().Overlay()
+		if around.ChangesChildren() && (len(around.Below)+len(around.Added) > 1 || n.Overlay() == nil) {
+			return false
 		}
 	}
-	return files[0]
+	return true
 }
 
 // looseFiles lists a zip at every depth, without the tracks that a cue sheet stands for.

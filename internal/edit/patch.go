@@ -32,38 +32,37 @@ func isPatch(name string) bool {
 
 // patchedFile returns the one file that holds all the edits, among those of a folder or a zip.
 func patchedFile(n *tree.Node) (*tree.Node, error) {
-	o := n.Overlay()
-	if !n.IsFolder() && (shapeOf(n) != format.Folder || o != nil && o.Content != nil) {
+	if !n.IsFolder() && (shapeOf(n) != format.Folder || n.Overlay().HasContent()) {
 		return n, nil
 	}
-	changed := changedFiles(n)
-	if changed == nil {
+	changed, rearranged := changedFiles(n)
+	if len(changed) == 0 {
 		changed = looseFiles(n)
 	}
-	if len(changed) != 1 || changed[0] == nil {
+	if len(changed) != 1 || rearranged {
 		return nil, fault.Unsupported("a patch changes one file, and the edits do not all lie in one file of %s; "+
 			"make a patch for each file, with that as the source", n.Path())
 	}
 	return changed[0], nil
 }
 
-// changedFiles lists those of a folder or a zip, at every depth. A nil stands for one that is added or removed.
-func changedFiles(in *tree.Node) (files []*tree.Node) {
+// changedFiles lists those of a folder or a zip at every depth, and reports whether any is added or removed.
+func changedFiles(in *tree.Node) (files []*tree.Node, rearranged bool) {
 	o := cmp.Or(in.Overlay(), new(tree.Overlay))
-	files = make([]*tree.Node, len(o.Added))
+	rearranged = len(o.Added) > 0
 	for name, below := range o.Below {
-		if child := in.Child(name); below.Removed {
-			files = append(files, nil)
-		} else if child.IsFolder() || becomesFolder(child) {
-			files = append(files, changedFiles(child)...)
-		} else {
+		switch child := in.Child(name); {
+		case below.Removed:
+			rearranged = true
+		case child.IsFolder() || becomesFolder(child):
+			inner, innerRearranged := changedFiles(child)
+			files = append(files, inner...)
+			rearranged = rearranged || innerRearranged
+		default:
 			files = append(files, child)
 		}
 	}
-	if len(files) == 0 {
-		return nil
-	}
-	return files
+	return files, rearranged
 }
 
 // originalOf returns a file of the edited tree as it was.
@@ -85,7 +84,7 @@ func (sv *saving) patch(original, edited *tree.Node) error {
 	err := cmp.Or(original.Err(), edited.Err())
 	switch o := edited.Overlay(); {
 	case err != nil:
-	case shapeOf(edited) == format.Sheet && (o == nil || o.Content == nil):
+	case shapeOf(edited) == format.Sheet && !o.HasContent():
 		err = sv.patchTrack(edited.Base(), o, &change.Report, write)
 	default:
 		err = write(&format.ChangedFile{Name: original.Name(), Old: original.Reader(), Write: func(out io.WriteSeeker) error {

@@ -27,6 +27,10 @@ type saving struct {
 	patched   *Patch
 }
 
+func newSaving(ctx context.Context, settings format.Settings, d *destination) *saving {
+	return &saving{writer: writer{ctx: ctx, settings: settings, signs: !d.Unsigned}, destination: d, rewritten: make(map[string]bool)}
+}
+
 // Save writes the tree with its edits: a file for a file, a folder for a folder or a zip, or a patch if it is named so.
 // The output appears whole or not at all.
 func (s Set) Save(ctx context.Context, out Output, settings format.Settings) (*Result, error) {
@@ -42,7 +46,8 @@ func (s Set) Save(ctx context.Context, out Output, settings format.Settings) (*R
 		return nil, err
 	}
 	defer d.close()
-	sv := &saving{writer: writer{ctx, settings, !out.Unsigned}, destination: d, leftOut: s.leftOut, rewritten: make(map[string]bool)}
+	sv := newSaving(ctx, settings, d)
+	sv.leftOut = s.leftOut
 	switch {
 	case isFolder:
 		err = sv.children(root, "")
@@ -129,7 +134,7 @@ func (sv *saving) file(n *tree.Node, name string, isOutput bool) error {
 	}
 	change := Change{Path: n.Path(), Action: Replace, OldSize: original.Size()}
 	// A sheet that is the output needs its tracks beside it, edited or not.
-	asContainer := o.ChangesChildren() || isOutput && (o == nil || o.Content == nil) && shapeOf(n) == format.Sheet
+	asContainer := o.ChangesChildren() || isOutput && !o.HasContent() && shapeOf(n) == format.Sheet
 	var err error
 	if asContainer {
 		err = sv.rebuild(original, o, file, &change)
@@ -162,8 +167,11 @@ func (sv *saving) rebuild(original *tree.Node, o *tree.Overlay, file hostfs.File
 	})
 }
 
+// A preparedWrite writes a file, after letting prepare complete its Writing.
+type preparedWrite func(out io.WriteSeeker, prepare func(*format.Writing)) error
+
 // withCompanions writes a file whose Writing may put others beside it. The change gets the size of them all.
-func (sv *saving) withCompanions(f *format.Format, file hostfs.File, change *Change, write func(io.WriteSeeker, func(*format.Writing)) error) error {
+func (sv *saving) withCompanions(f *format.Format, file hostfs.File, change *Change, write preparedWrite) error {
 	asked := file.Name
 	prepare := func(w *format.Writing) {
 		w.Name = path.Base(asked)

@@ -88,7 +88,8 @@ func merged(earlier, later []Change) []Change {
 			continue
 		}
 		now := &later[i]
-		now.Action, now.OldSize, now.From = old.Action, old.OldSize, slices.Concat(old.From, now.From)
+		now.Action, now.OldSize = old.Action, old.OldSize
+		now.From = slices.Concat(old.From, now.From)
 		now.Report = old.Report.And(now.Report)
 	}
 	return append(all, later...)

@@ -78,12 +78,20 @@ func (b *batch) settleChild(in *tree.Overlay, child *step) error {
 		delete(in.Added, name)
 	case in.Added[name] != nil:
 		in.Added[name] = o
-	case !o.Removed && !child.node.IsFolder() && !o.ChangesChildren() && (o.Content == nil || child.node.Overlay() == nil && holds(child.node, *o.Content)):
+	case leavesAsItWas(o, child.node):
 		delete(in.Below, name) // so that its container may stay as it is
 	default:
 		in.Below[name] = o
 	}
 	return nil
+}
+
+// leavesAsItWas reports whether an overlay comes to the original bytes of a file.
+func leavesAsItWas(o *tree.Overlay, n *tree.Node) bool {
+	if o.Removed || n.IsFolder() || o.ChangesChildren() {
+		return false
+	}
+	return o.Content == nil || n.Overlay() == nil && holds(n, *o.Content)
 }
 
 // additions numbers new members, which only need to keep their order.
@@ -124,7 +132,8 @@ func lazyBytes(n *tree.Node, settings format.Settings) func(*tree.Node) (format.
 	}
 	return func(edited *tree.Node) (format.Member, error) {
 		return spooled(edited.Tree(), func(out io.WriteSeeker) error {
-			return writer{ctx: context.Background(), settings: settings}.container(edited.Base(), edited.Overlay(), out, new(format.Report), nil)
+			wr := writer{ctx: context.Background(), settings: settings}
+			return wr.container(edited.Base(), edited.Overlay(), out, new(format.Report), nil)
 		})
 	}
 }

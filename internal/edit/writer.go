@@ -30,7 +30,9 @@ func (wr writer) like(original *tree.Node, out io.WriteSeeker, report *format.Re
 }
 
 // container writes an original with the changes of an overlay. prepare, if not nil, completes the Writing.
-func (wr writer) container(original *tree.Node, o *tree.Overlay, out io.WriteSeeker, report *format.Report, prepare func(*format.Writing)) error {
+func (wr writer) container(
+	original *tree.Node, o *tree.Overlay, out io.WriteSeeker, report *format.Report, prepare func(*format.Writing),
+) error {
 	list, err := original.List(o)
 	if err != nil {
 		return err
@@ -44,37 +46,40 @@ func (wr writer) container(original *tree.Node, o *tree.Overlay, out io.WriteSee
 }
 
 // run writes a file of a format, with the name, settings and surroundings of a node.
-func (wr writer) run(f *format.Format, near *tree.Node, out io.WriteSeeker, report *format.Report, write func(*format.Writing) error) (err error) {
+func (wr writer) run(
+	f *format.Format, near *tree.Node, out io.WriteSeeker, report *format.Report, write func(*format.Writing) error,
+) (err error) {
 	defer fault.Guard(&err)
 	for _, option := range f.Options {
 		if _, err := wr.settings.Value(f.ID, option); err != nil {
 			return fmt.Errorf("for %s, %w", f.ID, err)
 		}
 	}
-	w := format.NewWriting(wr.ctx, f, out, format.Settings{})
+	w := format.NewWriting(wr.ctx, f, out, wr.settingsFor(f, near))
 	w.Name = near.Name()
 	w.Limits = near.Tree().Config().Limits
-	w.Around = near.Source().Around
+	w.Around, w.With = near.Source().Around, near.Source().With
 	w.Report = *report
 	w.Unsigned = !wr.signs
-	w.With = near.Source().With
-	for key, value := range near.Settings() {
-		if _, overruled := wr.settings[strings.TrimPrefix(key, f.ID+".")]; !overruled {
-			w.Settings[key] = value
-		}
-	}
-	maps.Copy(w.Settings, wr.settings)
-	for key, value := range near.Member().Rules {
-		if _, given := w.Settings[key]; !given {
-			w.Settings[key] = value
-		}
-	}
 	err = write(w)
 	*report = w.Report
 	return fault.Join(wr.ctx.Err(), err)
 }
 
-// encodeEdits runs a format's encoder, and passes on what was noticed in reading the user's files.
+// settingsFor lays the job's settings over those under which a file was read, and those over its container's rules.
+func (wr writer) settingsFor(f *format.Format, n *tree.Node) format.Settings {
+	settings := format.Settings{}
+	maps.Copy(settings, n.Member().Rules)
+	for key, value := range n.Settings() {
+		if _, overruled := wr.settings[strings.TrimPrefix(key, f.ID+".")]; !overruled {
+			settings[key] = value
+		}
+	}
+	maps.Copy(settings, wr.settings)
+	return settings
+}
+
+// encodeEdits runs a format's encoder, and passes on the quirks and the damage that it met in the user's files.
 func encodeEdits(w *format.Writing, f *format.Format, edits []format.Edit) error {
 	err := f.Write.Encode(w, edits)
 	for _, edit := range edits {

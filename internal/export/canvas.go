@@ -30,7 +30,7 @@ type canvas struct {
 // newCanvas needs a transparent entry in the palette if the frames leave gaps.
 func newCanvas(size image.Point, frames []media.Frame, gaps bool) canvas {
 	palette := sharedPalette(frames)
-	blank := slices.IndexFunc(palette, func(c color.Color) bool { _, _, _, a := c.RGBA(); return a == 0 })
+	blank := slices.IndexFunc(palette, isTransparent)
 	if gaps && blank < 0 && palette != nil {
 		blank, palette = len(palette), append(slices.Clip(palette), color.NRGBA{})
 	}
@@ -38,6 +38,11 @@ func newCanvas(size image.Point, frames []media.Frame, gaps bool) canvas {
 		return canvas{Image: image.NewNRGBA(image.Rectangle{Max: size})}
 	}
 	return canvas{image.NewPaletted(image.Rectangle{Max: size}, palette), uint8(max(blank, 0))}
+}
+
+func isTransparent(c color.Color) bool {
+	_, _, _, alpha := c.RGBA()
+	return alpha == 0
 }
 
 func sharedPalette(frames []media.Frame) (palette color.Palette) {

@@ -1,4 +1,4 @@
-// Package export writes media as today's formats. It knows kinds of media, and no game's format.
+// Package export writes media as files that open anywhere. It knows kinds of media, and no game's format.
 package export
 
 import (
@@ -28,7 +28,12 @@ type Target struct {
 }
 
 // Targets is the one list of them, in the order in which they are written.
-var Targets = []*Target{pngTarget, apngTarget, gifTarget, sheetTarget, wavTarget, mp4Target, aviTarget, glbTarget, objTarget, Contact, txtTarget, jsonTarget}
+var Targets = []*Target{
+	pngTarget, apngTarget, gifTarget, sheetTarget,
+	wavTarget, mp4Target, aviTarget,
+	glbTarget, objTarget, Contact,
+	txtTarget, jsonTarget,
+}
 
 // Choose returns the targets for decoded media: those of the ids that fit it, or with no ids its defaults.
 func Choose(ids []string, m media.Media) (chosen []*Target) {
@@ -46,7 +51,8 @@ func Choose(ids []string, m media.Media) (chosen []*Target) {
 
 // Wanted reports whether media of a kind are worth decoding for these ids.
 func Wanted(ids []string, kind media.Kind) bool {
-	return len(ids) == 0 || slices.ContainsFunc(Targets, func(t *Target) bool { return slices.Contains(ids, t.ID) && slices.Contains(t.Kinds, kind) })
+	takesKind := func(t *Target) bool { return slices.Contains(ids, t.ID) && slices.Contains(t.Kinds, kind) }
+	return len(ids) == 0 || slices.ContainsFunc(Targets, takesKind)
 }
 
 // A Job is the writing of one piece of media.

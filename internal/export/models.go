@@ -34,9 +34,10 @@ var objTarget = &Target{
 }
 
 var (
-	sizeOption  = format.Option{Key: "size", Help: "the side of a model's picture, in pixels", Default: "320", Min: 16, Max: 2048}
-	tileOption  = format.Option{Key: "size", Help: sizeOption.Help, Default: "160", Min: 16, Max: 512}
-	yawOption   = format.Option{Key: "yaw", Help: "degrees around a model from its front, towards its left", Default: "35", Min: -360, Max: 360}
+	sizeOption = format.Option{Key: "size", Help: "the side of a model's picture, in pixels", Default: "320", Min: 16, Max: 2048}
+	tileOption = format.Option{Key: "size", Help: sizeOption.Help, Default: "160", Min: 16, Max: 512}
+	yawOption  = format.Option{Key: "yaw", Help: "degrees around a model from its front, towards its left",
+		Default: "35", Min: -360, Max: 360}
 	pitchOption = format.Option{Key: "pitch", Help: "degrees from which to look down on a model", Default: "25", Min: -90, Max: 90}
 	shadeOption = format.Switch("shade", "light a model from the upper left")
 	clipOption  = format.Option{Key: "clip", Help: "the name of the clip that poses a model; one that lacks it stays at rest"}
@@ -85,7 +86,10 @@ func (j *Job) shot(model *media.Model, size format.Option) (s shot, err error) {
 		n, _ := strconv.Atoi(text(o))
 		return n
 	}
-	s.View = render.View{Size: number(size), Yaw: float64(number(yawOption)), Pitch: float64(number(pitchOption)), Shade: text(shadeOption) == "true"}
+	s.Size = number(size)
+	s.Yaw = float64(number(yawOption))
+	s.Pitch = float64(number(pitchOption))
+	s.Shade = text(shadeOption) == "true"
 	s.at = time.Duration(number(timeOption)) * time.Millisecond
 	if name := text(clipOption); name != "" {
 		s.clip = j.findClip(model, name)
@@ -131,7 +135,8 @@ func (j *Job) turntable(model *media.Model) (count int, frame reelFrame, err err
 		turn = played * max(usualTurn/played, 1)
 	}
 	scene := func(n int) []geom.Placed {
-		return geom.Flatten(model, geom.Pose(model, s.clip, turn*time.Duration(n)/frames%max(played, 1)))
+		sinceStart := turn * time.Duration(n) / frames
+		return geom.Flatten(model, geom.Pose(model, s.clip, sinceStart%max(played, 1)))
 	}
 	all := scene(0)
 	for n := 1; n < frames && played > 0; n++ {

@@ -11,7 +11,7 @@ import (
 )
 
 // tolerant returns media whose readers note damage in the job instead of failing, and
-// stop when it is cancelled. So the writers of today's formats need to know of neither.
+// stop when it is cancelled. So the writers of PNG, WAV and the rest need to know of neither.
 func (j *Job) tolerant(m media.Media) media.Media {
 	switch m := m.(type) {
 	case *media.Sound:
@@ -54,7 +54,8 @@ func (t *tolerantBytes) Read(p []byte) (int, error) {
 		return len(p), t.job.Context.Err()
 	}
 	n, err := t.reader.Read(p)
-	if t.damaged = errors.Is(err, fault.ErrDamaged); t.damaged {
+	if errors.Is(err, fault.ErrDamaged) {
+		t.damaged = true
 		t.job.damage.Add(err)
 		err = nil
 	}

@@ -53,8 +53,8 @@ func ReadSheet(text string, budget *fault.PixelBudget, load func(name string) (i
 			"give it its old size, or change the index to match", size.X, size.Y, stray.X, stray.Y)
 	}
 	if size, grid := sheet.Bounds().Size(), index.grid(); !index.isFont() && (size.X > grid.X || size.Y > grid.Y) {
-		return nil, fault.DoesNotFit("the sheet has %d x %d pixels, and its index lays out %d x %d; give it that size, or change the index to match",
-			size.X, size.Y, grid.X, grid.Y)
+		return nil, fault.DoesNotFit("the sheet has %d x %d pixels, and its index lays out %d x %d; "+
+			"give it that size, or change the index to match", size.X, size.Y, grid.X, grid.Y)
 	}
 	return picture, nil
 }

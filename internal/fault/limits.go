@@ -17,7 +17,13 @@ func DefaultLimits() Limits {
 
 // Times returns every limit multiplied by n.
 func (l Limits) Times(n int) Limits {
-	return Limits{l.Nesting * n, l.FolderDepth * n, l.Members * n, l.FrameSide * n, l.MemberBytes * int64(n), l.Expansion * int64(n)}
+	l.Nesting *= n
+	l.FolderDepth *= n
+	l.Members *= n
+	l.FrameSide *= n
+	l.MemberBytes *= int64(n)
+	l.Expansion *= int64(n)
+	return l
 }
 
 // Unpacked returns how many bytes the members of a container of this size may add up to.

@@ -62,7 +62,8 @@ func completePalettes(picture *media.Picture) (first error) {
 			first = fault.Damaged("frame %d uses colour %d, and its palette has only %d; black stands in", n, highest, len(img.Palette))
 		}
 		mended := *img
-		mended.Palette = slices.Concat(img.Palette, slices.Repeat(color.Palette{color.NRGBA{A: 0xFF}}, highest+1-len(img.Palette)))
+		blacks := slices.Repeat(color.Palette{color.NRGBA{A: 0xFF}}, highest+1-len(img.Palette))
+		mended.Palette = slices.Concat(img.Palette, blacks)
 		picture.Frames[n].Image = &mended
 	}
 	return first

@@ -75,7 +75,8 @@ func (e Edit) Refuse(wanted string) error {
 	if len(e.Files) > 0 {
 		name = path.Base(e.Files[0].Name())
 	}
-	return fault.Unsupported("this takes %s, and not %s; convert --editable writes a game's assets in the forms that are taken", wanted, name)
+	return fault.Unsupported("this takes %s, and not %s; convert --editable writes a game's assets in the forms that are taken",
+		wanted, name)
 }
 
 // EncodeOne makes the Encode function of a format whose files hold one thing.
@@ -97,7 +98,8 @@ func EncodePicture(encode func(*Writing, *media.Picture) error) func(*Writing, [
 			if err != nil {
 				return err
 			}
-			all.Frames, all.Regions = append(all.Frames, picture.Frames...), append(all.Regions, picture.Regions...)
+			all.Frames = append(all.Frames, picture.Frames...)
+			all.Regions = append(all.Regions, picture.Regions...)
 		}
 		return encode(w, all)
 	}

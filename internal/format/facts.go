@@ -14,7 +14,10 @@ func StillFacts(width, height int) Facts { return Facts{"width": width, "height"
 
 // AddSound adds the facts of a sound, and returns f.
 func (f Facts) AddSound(sound *media.Sound) Facts {
-	f["rate"], f["channels"], f["samples"], f["seconds"] = sound.Rate, sound.Channels, sound.Length, Rounded(sound.Duration().Seconds())
+	f["rate"] = sound.Rate
+	f["channels"] = sound.Channels
+	f["samples"] = sound.Length
+	f["seconds"] = Rounded(sound.Duration().Seconds())
 	if len(sound.Loops) > 0 {
 		f["loops"] = len(sound.Loops)
 	}
@@ -26,7 +29,9 @@ func (f Facts) AddMovie(movie *media.Movie) Facts {
 	if movie.Sound != nil {
 		f.AddSound(movie.Sound)
 	}
-	f["width"], f["height"], f["frames"], f["seconds"] = movie.Width, movie.Height, len(movie.Times), Rounded(movie.Duration().Seconds())
+	f["width"], f["height"] = movie.Width, movie.Height
+	f["frames"] = len(movie.Times)
+	f["seconds"] = Rounded(movie.Duration().Seconds())
 	if shown := movie.End - movie.Times[0]; shown > 0 {
 		f["fps"] = Rounded(float64(len(movie.Times)) / shown.Seconds())
 	}

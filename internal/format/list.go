@@ -88,7 +88,8 @@ func (l List) CheckNumbering(first int) error {
 		case entry.Fate == Removed:
 			return fault.DoesNotFit("%s cannot be removed, as the game finds the members by number; replace it instead", name)
 		case entry.Fate == Added && (entry.Folder || LeadingNumber(name) != first+i):
-			return fault.DoesNotFit("%s cannot be added, as the game finds the members by number; the next is a file named %03d", name, first+i)
+			return fault.DoesNotFit("%s cannot be added, as the game finds the members by number; the next is a file named %03d",
+				name, first+i)
 		}
 	}
 	return nil

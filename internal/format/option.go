@@ -20,7 +20,8 @@ type Option struct {
 	Min, Max int
 	// Synonyms holds other names of Choices, in lower case.
 	Synonyms map[string]string
-	// ForWriting says that reading ignores it. So a value that convert was given was meant for another format, and rebuild does not take it.
+	// ForWriting says that reading ignores it.
+	// So a value that convert was given was meant for another format, and rebuild does not take it.
 	ForWriting bool
 }
 

@@ -2,13 +2,11 @@ package format
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"path"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
@@ -46,15 +44,6 @@ type Env struct {
 	// Damage and Sequel are those of the file as a Member.
 	Damage Damage
 	Sequel func() []byte
-}
-
-type log struct {
-	mu                   sync.Mutex
-	warnings             []string
-	said                 map[string]bool
-	more                 int
-	losses               fault.Losses
-	usedName, usedOthers atomic.Bool
 }
 
 // NewSource reads size bytes of data. start holds the first bytes, or all of them, if the caller has them.
@@ -194,58 +183,6 @@ func (s *Source) HasEnding(endings ...string) bool {
 // Stem returns the name without its ending.
 func (s *Source) Stem() string { return strings.TrimSuffix(s.Name(), path.Ext(s.name)) }
 
-// Used reports whether the job has looked at the name, or at other files.
-// Convert needs to know before it reuses a result for the same bytes.
-func (s *Source) Used() (name, otherFiles bool) {
-	return s.log.usedName.Load(), s.log.usedOthers.Load()
-}
-
-// maxWarnings bounds the memory that a file of nothing but quirks can take.
-const maxWarnings = 10_000
-
-// Warn notes a quirk that loses nothing. Repeats are dropped.
-func (s *Source) Warn(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	s.log.mu.Lock()
-	defer s.log.mu.Unlock()
-	switch {
-	case s.log.said[text]:
-	case len(s.log.warnings) == maxWarnings:
-		s.log.more++
-	case s.log.said == nil:
-		s.log.warnings, s.log.said = []string{text}, map[string]bool{text: true}
-	default:
-		s.log.warnings, s.log.said[text] = append(s.log.warnings, text), true
-	}
-}
-
-// Warnings returns the warnings so far.
-func (s *Source) Warnings() []string {
-	s.log.mu.Lock()
-	defer s.log.mu.Unlock()
-	warnings := slices.Clone(s.log.warnings)
-	if s.log.more > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d more warnings are left out", s.log.more))
-	}
-	return warnings
-}
-
-// Lose notes that the part being decoded comes out wrong, where no error can be returned, as for a damaged companion.
-func (s *Source) Lose(err error) {
-	s.log.mu.Lock()
-	defer s.log.mu.Unlock()
-	s.log.losses.Add(err)
-}
-
-// TakeLosses returns what Lose has noted since the last call, or nil.
-func (s *Source) TakeLosses() error {
-	s.log.mu.Lock()
-	defer s.log.mu.Unlock()
-	err := s.log.losses.Err()
-	s.log.losses = fault.Losses{}
-	return err
-}
-
 // Traced reports whether the fields that get read are recorded, as they are for inspect.
 func (s *Source) Traced() bool { return s.env.Trace != nil }
 
@@ -267,7 +204,8 @@ func (s *Source) Stored(path []string, offset, size int64) Member {
 		return io.NewSectionReader(s.data, offset, held), nil
 	}}
 	if held < size {
-		member.Err = fault.DamagedAt("content", offset, "only %d of its %d bytes are there, as its container ends at %d", held, size, s.size)
+		member.Err = fault.DamagedAt("content", offset, "only %d of its %d bytes are there, as its container ends at %d",
+			held, size, s.size)
 	}
 	return member
 }

@@ -67,3 +67,8 @@ func ReplacingOnly(rebuild func(w *Writing, replaced map[int]Member) error) func
 		return rebuild(w, list.Replaced())
 	}
 }
+
+// IsDisc reports whether the format is that of a disc image, a cue sheet or a CHD. f may be nil.
+func (f *Format) IsDisc() bool {
+	return f != nil && (f.Write.Shape == DiscImage || f.Write.Shape == Sheet)
+}

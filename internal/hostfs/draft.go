@@ -32,7 +32,8 @@ type draft struct {
 
 func (d *Dir) newDraft(file File, shown string) *draft {
 	buffer := buffers.Get().(*[bufferSize]byte)
-	return &draft{File: file, dir: d, number: strconv.FormatInt(d.drafts.Add(1), 10), shown: shown, buffer: buffer, pending: buffer[:0], sum: xxh3.New()}
+	number := strconv.FormatInt(d.drafts.Add(1), 10)
+	return &draft{File: file, dir: d, number: number, shown: shown, buffer: buffer, pending: buffer[:0], sum: xxh3.New()}
 }
 
 func (d *draft) Write(p []byte) (int, error) {
@@ -105,12 +106,12 @@ func (d *draft) fill(write func(io.WriteSeeker) error) error {
 		return err
 	}
 	if d.file == nil {
-		d.sum, d.hash = nil, hashText(xxh3.Hash128(d.pending))
+		d.sum, d.hash = nil, inHex(xxh3.Hash128(d.pending))
 		return nil
 	}
 	err := d.flush()
 	if err == nil && d.sum != nil {
-		d.hash = hashText(d.sum.Sum128())
+		d.hash = inHex(d.sum.Sum128())
 	} else if err == nil {
 		d.hash, err = Hash(io.NewSectionReader(d.file, 0, 1<<62))
 		err = d.fail(err)

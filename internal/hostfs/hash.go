@@ -30,7 +30,10 @@ func Hash(r io.Reader) (string, error) {
 	if err := Copy(sum, r); err != nil {
 		return "", err
 	}
-	return hashText(sum.Sum128()), nil
+	return inHex(sum.Sum128()), nil
 }
 
-func hashText(sum xxh3.Uint128) string { return fmt.Sprintf("%016x%016x", sum.Hi, sum.Lo) }
+// HashText is Hash of a text.
+func HashText(text string) string { return inHex(xxh3.HashString128(text)) }
+
+func inHex(sum xxh3.Uint128) string { return fmt.Sprintf("%016x%016x", sum.Hi, sum.Lo) }

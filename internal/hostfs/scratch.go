@@ -69,9 +69,10 @@ func sweep(parent string) {
 		}
 		other := &Scratch{Path: filepath.Join(parent, entry.Name())}
 		info, unknown := entry.Info()
+		isOld := unknown == nil && time.Since(info.ModTime()) > abandonedAfter
 		var err error
 		other.lock, err = takeLock(filepath.Join(other.Path, lockName))
-		if err == nil || errors.Is(err, errors.ErrUnsupported) && unknown == nil && time.Since(info.ModTime()) > abandonedAfter {
+		if err == nil || errors.Is(err, errors.ErrUnsupported) && isOld {
 			other.Close()
 		}
 	}

@@ -70,7 +70,8 @@ func (s *Stage) Write(file File, write func(io.WriteSeeker) error) error {
 	}
 	draft := s.dir.newDraft(file, s.final(file.Name))
 	defer draft.discard()
-	s.files, s.taken[file.Name] = append(s.files, draft), true
+	s.files = append(s.files, draft)
+	s.taken[file.Name] = true
 	var err error
 	if !s.isNew && s.dir.Has(file.Name) {
 		err = draft.fill(write)
@@ -101,7 +102,8 @@ func (s *Stage) Commit() error {
 		if need, err := draft.mayTake(draft.Name); err != nil {
 			return err
 		} else if need {
-			needed, s.folders = append(needed, draft.Name), append(s.folders, path.Dir(draft.Name))
+			needed = append(needed, draft.Name)
+			s.folders = append(s.folders, path.Dir(draft.Name))
 		}
 	}
 	for _, name := range s.folders {

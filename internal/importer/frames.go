@@ -76,7 +76,8 @@ func (im Importer) Frames(edited map[int]*tree.Node, deleted []int, part format.
 		return nil, fault.Unsupported("single frames of a %s cannot be written back; convert --editable writes what can be", part.Kind)
 	}
 	if len(deleted) > 0 && im.Option(FramesOption) == "refuse" {
-		return nil, fault.DoesNotFit("the files of %d of its frames are gone, the first that of frame %d; %s", len(deleted), deleted[0], framesHint)
+		return nil, fault.DoesNotFit("the files of %d of its frames are gone, the first that of frame %d; %s",
+			len(deleted), deleted[0], framesHint)
 	}
 	for _, n := range slices.Sorted(maps.Keys(edited)) {
 		frame, err := im.EditOf(format.WholeFile, edited[n]).Picture()
@@ -107,36 +108,49 @@ func restore(now, then *media.Picture) *media.Picture {
 	if out.Regions == nil {
 		out.Regions = then.Regions
 	}
-	var shown []*media.Frame
-	var bounds image.Rectangle
-	anyShown := slices.ContainsFunc(then.Frames, func(f media.Frame) bool { return f.Duration > 0 })
-	for i, frame := range out.Frames {
-		if frame.Duration > 0 || !anyShown || len(now.Frames) == len(then.Frames) {
-			shown, bounds = append(shown, &out.Frames[i]), bounds.Union(frame.Image.Bounds().Add(frame.Offset))
-		}
-	}
-	placed := slices.ContainsFunc(now.Frames, func(f media.Frame) bool { return f.Offset != image.Point{} })
-	if len(shown) != len(now.Frames) || placed {
+	shown, canvas := framesOnCanvas(out.Frames, len(now.Frames))
+	hasOffsets := slices.ContainsFunc(now.Frames, func(f media.Frame) bool { return f.Offset != image.Point{} })
+	switch {
+	case hasOffsets:
+		out.Frames = slices.Clone(now.Frames)
+	case len(shown) != len(now.Frames): // so nothing says which old frame a new one stands for
 		out.Frames = slices.Clone(now.Frames)
 		for i := range out.Frames {
-			if frame := &out.Frames[i]; !placed {
-				frame.Offset = bounds.Min
-			}
+			out.Frames[i].Offset = canvas.Min
 		}
-		return keepPace(out, then)
-	}
-	onCanvas := !slices.ContainsFunc(now.Frames, func(f media.Frame) bool { return f.Image.Bounds().Size() != bounds.Size() })
-	for i, frame := range shown {
-		img := now.Frames[i].Image
-		if area := frame.Image.Bounds().Add(frame.Offset.Sub(bounds.Min)); onCanvas {
-			area = area.Union(drawn(img))
-			img, frame.Offset = compose.Crop(img, area), area.Min.Add(bounds.Min)
-		} else if now.Frames[i].Duration > 0 { // an animation whose canvas has changed
-			frame.Offset = bounds.Min
-		}
-		frame.Image, frame.Duration = img, now.Frames[i].Duration
+	default:
+		cutOut(shown, now.Frames, canvas)
 	}
 	return keepPace(out, then)
+}
+
+// framesOnCanvas returns those of the original's frames that an edit with so many stands for, and the area that they cover.
+// An animation was exported without the frames that it never shows.
+func framesOnCanvas(frames []media.Frame, edited int) (shown []*media.Frame, canvas image.Rectangle) {
+	anyShown := slices.ContainsFunc(frames, func(f media.Frame) bool { return f.Duration > 0 })
+	for i, frame := range frames {
+		if frame.Duration > 0 || !anyShown || edited == len(frames) {
+			shown = append(shown, &frames[i])
+			canvas = canvas.Union(frame.Image.Bounds().Add(frame.Offset))
+		}
+	}
+	return shown, canvas
+}
+
+// cutOut gives each frame its edited image, cut to its old area and whatever has been drawn beyond that.
+func cutOut(frames []*media.Frame, edited []media.Frame, canvas image.Rectangle) {
+	sameCanvas := !slices.ContainsFunc(edited, func(f media.Frame) bool { return f.Image.Bounds().Size() != canvas.Size() })
+	for i, frame := range frames {
+		img := edited[i].Image
+		if sameCanvas {
+			area := frame.Image.Bounds().Add(frame.Offset.Sub(canvas.Min)).Union(drawn(img))
+			img = compose.Crop(img, area)
+			frame.Offset = area.Min.Add(canvas.Min)
+		} else if edited[i].Duration > 0 {
+			frame.Offset = canvas.Min
+		}
+		frame.Image, frame.Duration = img, edited[i].Duration
+	}
 }
 
 // keepPace takes the original's durations where the edit has none, or has only rounded them as GIF must.

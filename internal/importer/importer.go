@@ -37,7 +37,8 @@ const Owner = "import"
 
 // The options that allow a loss on the way in.
 var (
-	FramesOption = format.Option{Key: "frames", Help: "what becomes of frames that an edited animation lacks: they are dropped, or kept as they were",
+	FramesOption = format.Option{Key: "frames",
+		Help:    "what becomes of frames that an edited animation lacks: they are dropped, or kept as they were",
 		Default: "refuse", Choices: []string{"refuse", "drop", "keep"}, ForWriting: true}
 	profileOption = format.Option{Key: "profile", Help: "what becomes of a picture's gamma or colour profile, if that is not sRGB",
 		Default: "refuse", Choices: []string{"refuse", "ignore"}, ForWriting: true}
@@ -102,7 +103,8 @@ func (im Importer) decode(n *tree.Node, src *format.Source) (m media.Media, err 
 	case identity.Format != nil:
 		return nil, fault.Unsupported("a file of the format %s cannot be imported; save it as PNG, WAV, GLB or text", identity.ID())
 	}
-	return nil, fault.Unsupported("its %d bytes are no picture, sound, model or text that Trowel knows; save it as PNG, WAV, GLB or text", n.Size())
+	return nil, fault.Unsupported("its %d bytes are no picture, sound, model or text that Trowel knows; save it as PNG, WAV, GLB or text",
+		n.Size())
 }
 
 func importWhole[M media.Media](src *format.Source, read func([]byte, *fault.PixelBudget) (M, error)) (none M, err error) {
@@ -145,26 +147,32 @@ func (im Importer) checkColours(src *format.Source) error {
 	}
 	data, _ := src.Bytes() // decoding reports the error
 	if what := colorspace.Foreign(data); what != "" {
-		return fault.Unsupported("it has %s; convert it to sRGB in your editor, or --set profile=ignore takes its numbers as they are", what)
+		return fault.Unsupported("it has %s; convert it to sRGB in your editor, "+
+			"or --set profile=ignore takes its numbers as they are", what)
 	}
 	return nil
 }
 
 func (im Importer) folder(n *tree.Node) (media.Media, error) {
 	children, err := im.Children(n)
+	if err != nil {
+		return nil, err
+	}
 	all := new(media.Picture)
 	for _, child := range children {
-		if !IsClutter(child.Name()) && err == nil {
-			var picture *media.Picture
-			if picture, err = im.EditOf(format.WholeFile, child).Picture(); err == nil {
-				all.Frames = append(all.Frames, picture.Frames...)
-			}
+		if IsClutter(child.Name()) {
+			continue
 		}
+		picture, err := im.EditOf(format.WholeFile, child).Picture()
+		if err != nil {
+			return nil, err
+		}
+		all.Frames = append(all.Frames, picture.Frames...)
 	}
-	if err == nil && len(all.Frames) == 0 {
-		err = fault.Unsupported("the folder has no pictures")
+	if len(all.Frames) == 0 {
+		return nil, fault.Unsupported("the folder has no pictures")
 	}
-	return all, err
+	return all, nil
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -192,21 +200,26 @@ func (im Importer) sheet(index *format.Source, sheet *tree.Node) (*media.Picture
 		return nil, err
 	}
 	return export.ReadSheet(text.Content, index.Limits().PixelBudget(index.Size()+1<<20), func(name string) (image.Image, error) {
-		var picture *media.Picture
-		if sheet != nil {
-			picture, err = im.EditOf(format.WholeFile, sheet).Picture()
-		} else if place := index.Beside(path.Base(name)); place != nil {
-			if err = im.checkColours(place.Source()); err == nil {
-				picture, err = importWhole(place.Source(), png.Read)
-			}
-		} else {
-			err = fmt.Errorf("its image, %q, is not beside it", name)
-		}
+		picture, err := im.sheetImage(index, sheet, name)
 		if err != nil {
 			return nil, err
 		}
 		return picture.Frames[0].Image, nil
 	})
+}
+
+func (im Importer) sheetImage(index *format.Source, sheet *tree.Node, name string) (*media.Picture, error) {
+	if sheet != nil {
+		return im.EditOf(format.WholeFile, sheet).Picture()
+	}
+	file := index.Beside(path.Base(name))
+	if file == nil {
+		return nil, fmt.Errorf("its image, %q, is not beside it", name)
+	}
+	if err := im.checkColours(file.Source()); err != nil {
+		return nil, err
+	}
+	return importWhole(file.Source(), png.Read)
 }
 
 // EditOf returns the edit that one file stands for. The image of a sheet is a plain picture to it.

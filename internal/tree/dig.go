@@ -96,7 +96,8 @@ func (n *Node) OwnView() View { return *cmp.Or(n.undug, &n.view) }
 // DugDuring is Dug for one job. Once ctx has ended, the digging stops and the finds cannot be read.
 func (n *Node) DugDuring(ctx context.Context) *Node {
 	dug := n.asFound()
-	dug.content = n.tree.contentOf(format.Member{Size: n.Size(), Open: func() (io.ReaderAt, error) { return readerDuring{ctx, n.content}, nil }})
+	open := func() (io.ReaderAt, error) { return readerDuring{ctx, n.content}, nil }
+	dug.content = n.tree.contentOf(format.Member{Size: n.Size(), Open: open})
 	return dug
 }
 

@@ -4,8 +4,7 @@ import "github.com/trowel/trowel/internal/format"
 
 // IsDisc reports whether n is a disc image, a cue sheet or a CHD.
 func (n *Node) IsDisc() bool {
-	f := n.Identify().Format
-	return f != nil && !n.IsPart() && (f.Write.Shape == format.DiscImage || f.Write.Shape == format.Sheet)
+	return !n.IsPart() && n.Identify().Format.IsDisc()
 }
 
 // LoneDisc returns the one disc that a zip or a 7z holds in any of its folders, or nil.

@@ -38,7 +38,7 @@ type Node struct {
 	identity   Identity
 
 	lister sync.Mutex // held while the listing is made, so that others wait for it
-	listed sync.Mutex
+	listed sync.Mutex // guards list
 	list   *listing
 
 	memos sync.Map
@@ -50,6 +50,11 @@ type View struct {
 	// Format is taken in place of identification. On a folder it applies to the files below, but not inside them.
 	Format   *format.Format
 	Settings format.Settings
+}
+
+// Equal reports whether both read a file in the same way.
+func (v View) Equal(other View) bool {
+	return v.Format == other.Format && maps.Equal(v.Settings, other.Settings)
 }
 
 func (t *Tree) newNode(parent *Node, name, path string, member format.Member) *Node {
@@ -102,10 +107,12 @@ func (n *Node) Exactly(view View) *Node {
 // View returns how the node is read.
 func (n *Node) View() View { return n.view }
 
+// twin returns a node of the same bytes that has yet to be identified and listed.
 func (n *Node) twin() *Node {
 	return &Node{
 		tree: n.tree, parent: n.parent, root: n.root, name: n.name, path: n.path, member: n.member, index: n.index,
-		heldAs: n.heldAs, at: n.at, nesting: n.nesting, view: n.view, part: n.part, content: n.content, tally: n.tally, overlay: n.overlay, base: n.base,
+		heldAs: n.heldAs, at: n.at, nesting: n.nesting, view: n.view, part: n.part, content: n.content,
+		tally: n.tally, overlay: n.overlay, base: n.base,
 	}
 }
 
@@ -139,7 +146,7 @@ func (n *Node) Label() string {
 // Parent returns the folder or container above, or nil for the path on the host that was opened.
 func (n *Node) Parent() *Node { return n.parent }
 
-// Index returns the node's place in the list that its container's Members gave, or -1.
+// Index returns the node's index in the list that its container's Members gave, or -1.
 func (n *Node) Index() int { return n.index }
 
 // HostPath returns the absolute path of what lies on the host, and otherwise "".

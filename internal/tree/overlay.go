@@ -31,17 +31,24 @@ type Overlay struct {
 // ChangesChildren reports whether the listing differs. A nil Overlay changes nothing.
 func (o *Overlay) ChangesChildren() bool { return o != nil && len(o.Below)+len(o.Added) > 0 }
 
+// HasContent reports whether the file's own bytes are replaced.
+func (o *Overlay) HasContent() bool { return o != nil && o.Content != nil }
+
 // Clone returns a copy that may be changed. That of nil is empty.
 func (o *Overlay) Clone() *Overlay {
-	clone := Overlay{Below: map[string]*Overlay{}, Added: map[string]*Overlay{}}
+	var clone Overlay
 	if o != nil {
-		below, added := clone.Below, clone.Added
-		maps.Copy(below, o.Below)
-		maps.Copy(added, o.Added)
 		clone = *o
-		clone.Below, clone.Added = below, added
 	}
+	clone.Below, clone.Added = writableCopy(clone.Below), writableCopy(clone.Added)
 	return &clone
+}
+
+func writableCopy(overlays map[string]*Overlay) map[string]*Overlay {
+	if overlays == nil {
+		return make(map[string]*Overlay)
+	}
+	return maps.Clone(overlays)
 }
 
 // AddedInOrder returns the names in Added.
@@ -68,7 +75,7 @@ func (n *Node) overlaid(parent *Node, o *Overlay) *Node {
 	if o != nil && o.View != nil {
 		twin.view = *o.View
 	}
-	if o != nil && o.Content != nil {
+	if o.HasContent() {
 		twin.member.Err, twin.member.Slow, twin.content = nil, false, n.tree.contentOf(*o.Content)
 		twin.member.Damage, twin.member.Sequel = nil, nil
 		twin.tally = &tally{size: o.Content.Size}
@@ -78,8 +85,7 @@ func (n *Node) overlaid(parent *Node, o *Overlay) *Node {
 	}
 	edited := twin.twin()
 	edited.base, edited.member.Damage = twin, nil
-	sameView := twin.view.Format == n.view.Format && maps.Equal(twin.view.Settings, n.view.Settings)
-	if parent == nil && o.Content == nil && n.overlay == nil && sameView {
+	if parent == nil && o.Content == nil && n.overlay == nil && twin.view.Equal(n.view) {
 		edited.base = n // which saves listing a disc again
 	}
 	if o.Written != nil {

@@ -1,12 +1,9 @@
 package tree
 
 import (
-	"path"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 )
 
@@ -17,6 +14,9 @@ type place struct {
 	// To them it shows no entries, or their search would never end.
 	listing []*Node
 }
+
+// Place returns the node as formats see the files around their own.
+func (n *Node) Place() format.Place { return place{Node: n} }
 
 func (p place) FormatID() string {
 	if f := p.Identify().Format; f != nil {
@@ -86,51 +86,4 @@ func (n *Node) above() []*Node {
 		above = append(above, n.tree.foldersAround(n.at)...)
 	}
 	return above
-}
-
-// Owner returns the file beside n that claims it as a piece of itself, as a cue sheet does its tracks, or nil.
-func (n *Node) Owner() *Node {
-	above := n.above()
-	if len(above) == 0 || n.IsFolder() || n.IsPart() {
-		return nil
-	}
-	list := above[0].listing()
-	list.claimsFound.Do(func() {
-		list.owners = make(map[string]*Node)
-		for _, child := range list.children {
-			for _, claimed := range child.claims() {
-				if claimed.Path() == above[0].below(claimed.Name()) && claimed.Name() != child.name && list.owners[claimed.Name()] == nil {
-					list.owners[claimed.Name()] = child
-				}
-			}
-		}
-	})
-	owner := list.owners[n.name]
-	if owner != nil && n.parent == nil { // the folder around a lone file has an absolute path, which the user did not give
-		owner = owner.twin()
-		owner.path = path.Join(path.Dir(n.path), owner.name)
-	}
-	return owner
-}
-
-func (n *Node) claims() []format.Place {
-	var ignored error // the owner's own conversion meets the same fault, and reports it
-	defer fault.Guard(&ignored)
-	ending := strings.ToLower(path.Ext(n.name))
-	for _, f := range n.tree.config.Formats {
-		if f.Claims != nil && slices.Contains(f.Claims.Endings, ending) && n.Identify().Format == f {
-			return f.Claims.Files(n.Source())
-		}
-	}
-	return nil
-}
-
-// Pieces returns the files that belong to n, as tracks do to a cue sheet.
-func (n *Node) Pieces() (pieces []*Node) {
-	if f := n.Identify().Format; f != nil && f.Claims != nil {
-		for _, claimed := range f.Claims.Files(n.Source()) {
-			pieces = append(pieces, claimed.(place).Node)
-		}
-	}
-	return pieces
 }

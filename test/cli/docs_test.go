@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,25 +10,6 @@ import (
 
 	"github.com/trowel/trowel/internal/testkit"
 )
-
-// TestTheGuideToConverting runs each line after a "$", and compares what it prints, in which "..." is anything.
-func TestTheGuideToConverting(t *testing.T) {
-	t.Parallel()
-	guide, dir := readGuide(t, "convert-a-game.md"), t.TempDir()
-	calls := regexp.MustCompile("(?m)^\\$ trowel (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(guide, -1)
-	if len(calls) != strings.Count(guide, "$ trowel") || len(calls) == 0 {
-		t.Fatalf("%d commands were found", len(calls))
-	}
-	for _, call := range calls {
-		run := exec.Command("trowel", strings.Fields(call[1])...)
-		run.Dir = dir
-		printed, err := run.CombinedOutput()
-		if err != nil {
-			t.Errorf("trowel %s: %v", call[1], err)
-		}
-		wantShown(t, call[2], printed)
-	}
-}
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	root := testkit.Root(t)

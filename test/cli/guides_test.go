@@ -40,6 +40,8 @@ func follow(t *testing.T, name string, files map[string][]byte, actions byHand) 
 			action(content)
 		case file != "":
 			testkit.Write(t, ".", file, []byte(content))
+		case language == "console":
+			replay(t, content)
 		case language == "text":
 			wantShown(t, content, printed)
 		default:
@@ -79,6 +81,21 @@ func runLine(t *testing.T, line string, mayFail bool) []byte {
 	}
 	return printed
 }
+
+// replay runs each line of a console block that starts with "$", and compares all that it prints with what follows.
+func replay(t *testing.T, block string) {
+	for _, call := range strings.Split("\n"+block, "\n$ ")[1:] {
+		line, shown, _ := strings.Cut(strings.TrimSuffix(call, "\n")+"\n", "\n")
+		words := strings.Fields(line)
+		printed, err := exec.Command(words[0], words[1:]...).CombinedOutput()
+		if err != nil {
+			t.Errorf("%s: %v", line, err)
+		}
+		wantShown(t, shown, printed)
+	}
+}
+
+func TestConvertAGame(t *testing.T) { follow(t, "convert-a-game.md", nil, nil) }
 
 func TestCheckADump(t *testing.T) { follow(t, "check-a-dump.md", nil, nil) }
 

@@ -116,7 +116,7 @@ func TestAPatchIsForOneFile(t *testing.T) {
 func TestANameMayNotPromiseAnotherFormat(t *testing.T) {
 	image, dir := discOf(map[string][]byte{"Level": []byte("old")}), t.TempDir()
 	disc := inMemory(newTree(t, nil), "game.iso", image)
-	for _, name := range []string{"a.ips", "a.BPS", "a.ppf", "a.chd", "a.zip", "a.7z", "a.iso.gz", "a.png", "a.cso", "a.po"} {
+	for _, name := range []string{"a.ips", "a.BPS", "a.ppf", "a.chd", "a.zip", "a.7z", "a.iso.gz", "a.png", "a.cso", "a.po", "a.txt"} {
 		for _, source := range []*trowel.Node{disc, open(t, asCue(t, image))} {
 			if _, err := replacing(t, source, "Level", nil).Save(t.Context(), filepath.Join(dir, name), trowel.WriteOptions{}); err == nil {
 				t.Errorf("%s comes out as %s", source.Name(), name)

@@ -43,8 +43,10 @@ func Decode(out, packed []byte) error {
 		}
 		distance := (done-match>>4)&(ringSize-1) + 1
 		for end := min(done+match&15+shortest, len(out)); done < end; done++ {
-			if out[done] = 0; done >= distance { // before that, the ring holds zeros
+			if done >= distance {
 				out[done] = out[done-distance]
+			} else {
+				out[done] = 0 // the ring starts out full of zeros
 			}
 		}
 	}
@@ -54,7 +56,7 @@ func Decode(out, packed []byte) error {
 	return nil
 }
 
-// Encode packs data, taking the longest match among the recent places that start with the same two bytes.
+// Encode packs data, taking the longest match among the recent positions that start with the same two bytes.
 func Encode(data []byte) []byte {
 	var (
 		out          = make([]byte, 0, len(data)/2+8)
@@ -63,10 +65,12 @@ func Encode(data []byte) []byte {
 	)
 	item := func(flag byte, content ...byte) {
 		if bit == 8 {
-			flagsAt, bit, out = len(out), 0, append(out, 0)
+			flagsAt, bit = len(out), 0
+			out = append(out, 0)
 		}
 		out[flagsAt] |= flag << bit
-		bit, out = bit+1, append(out, content...)
+		bit++
+		out = append(out, content...)
 	}
 	for at := 0; at < len(data); {
 		from, length := index.find(data, at)
@@ -85,7 +89,7 @@ func Encode(data []byte) []byte {
 	return append(out, 0) // as the game's own packer does
 }
 
-// A matchIndex chains the places whose first two bytes hash alike. It counts places from 1.
+// A matchIndex chains the positions whose first two bytes hash alike. It counts them from 1.
 type matchIndex struct {
 	latest, earlier [ringSize]int32
 }

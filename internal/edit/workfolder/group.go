@@ -37,9 +37,14 @@ func (o *output) renamed() bool {
 	return names.Fold(o.file().OwnName()) != names.Fold(path.Base(o.name))
 }
 
+func (o *output) isOfSheet() bool {
+	return o.Suffix == importer.SheetIndex || o.Suffix == importer.SheetImage
+}
+
 func (o *output) checkSingle() error {
 	if len(o.edits) > 1 {
-		return fmt.Errorf("it is edited twice, in %s and %s; remove one, or leave it out with --exclude", o.edits[0].Path(), o.edits[1].Path())
+		return fmt.Errorf("it is edited twice, in %s and %s; remove one, or leave it out with --exclude",
+			o.edits[0].Path(), o.edits[1].Path())
 	}
 	return nil
 }
@@ -189,11 +194,12 @@ func (f *folder) editOfPart(g *group, number int, part format.Part) format.Edit 
 	switch {
 	case part.Kind == media.KindModel && g.with(".obj") != nil: // it reads its MTL and textures, whichever of them was edited
 		e.Import = f.EditOf(number, g.with(".obj")).Import
-	case slices.ContainsFunc(g.outputs, func(o *output) bool { return o.Suffix == importer.SheetIndex || o.Suffix == importer.SheetImage }):
+	case slices.ContainsFunc(g.outputs, (*output).isOfSheet):
 		e.Import = func() (media.Media, error) {
 			index, sheet := g.with(importer.SheetIndex), g.with(importer.SheetImage)
 			if index == nil || sheet == nil {
-				return nil, fmt.Errorf("a sheet needs both its %s and its %s; convert again for the one that is gone", importer.SheetImage, importer.SheetIndex)
+				return nil, fmt.Errorf("a sheet needs both its %s and its %s; convert again for the one that is gone",
+					importer.SheetImage, importer.SheetIndex)
 			}
 			return f.Sheet(index, sheet, part)
 		}

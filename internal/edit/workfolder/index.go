@@ -22,6 +22,7 @@ import (
 type index struct {
 	Options
 	recorded map[string]bool // the names of all outputs
+	folded   map[string]bool // the same, folded
 	// byName holds the files that have an output's very name, and others those that do not.
 	byName map[string]*tree.Node
 	others []*tree.Node
@@ -32,17 +33,25 @@ type index struct {
 	linked  map[string]bool // the paths of the files that edited models name
 	// textStems holds the stem of each output that is text.
 	textStems map[string]bool
-	folded    map[string]bool // the names of all outputs, once they are needed
 }
 
 func newIndex(dir *tree.Node, manifest *convert.Manifest, im importer.Importer, options Options) (*index, error) {
-	x := &index{Options: options, recorded: map[string]bool{convert.ManifestName: true}, byName: make(map[string]*tree.Node),
-		byAlias: make(map[string][]*tree.Node), names: make(map[*tree.Node]string), taken: make(map[*tree.Node]bool), textStems: make(map[string]bool),
-		linked: make(map[string]bool)}
+	x := &index{
+		Options:   options,
+		recorded:  make(map[string]bool),
+		folded:    make(map[string]bool),
+		byName:    make(map[string]*tree.Node),
+		byAlias:   make(map[string][]*tree.Node),
+		names:     make(map[*tree.Node]string),
+		taken:     make(map[*tree.Node]bool),
+		linked:    make(map[string]bool),
+		textStems: make(map[string]bool),
+	}
+	x.record(convert.ManifestName)
 	needed := make(map[string]bool) // folders
 	for _, asset := range manifest.All() {
 		for i, output := range asset.Outputs {
-			x.recorded[output] = true
+			x.record(output)
 			for above := path.Dir(output); above != "." && above != "/" && !needed[above]; above = path.Dir(above) {
 				needed[above] = true
 			}
@@ -52,6 +61,11 @@ func newIndex(dir *tree.Node, manifest *convert.Manifest, im importer.Importer, 
 		}
 	}
 	return x, x.add(dir, "", needed, im)
+}
+
+func (x *index) record(output string) {
+	x.recorded[output] = true
+	x.folded[names.Fold(output)] = true
 }
 
 func (x *index) add(folder *tree.Node, at string, needed map[string]bool, im importer.Importer) error {
@@ -117,22 +131,15 @@ func (x *index) take(output string, made convert.Made) (files []*tree.Node) {
 	for _, file := range candidates {
 		sameName := names.Fold(x.names[file]) == whole
 		if !slices.Contains(files, file) && (sameName || !x.isOtherOutput(file) && x.fits(file, output, made)) {
-			files, x.taken[file] = append(files, file), true
+			files = append(files, file)
+			x.taken[file] = true
 		}
 	}
 	return files
 }
 
 // isOtherOutput reports whether a file is an output whose name has only changed its letter case or Unicode form.
-func (x *index) isOtherOutput(file *tree.Node) bool {
-	if x.folded == nil {
-		x.folded = make(map[string]bool)
-		for name := range x.recorded {
-			x.folded[names.Fold(name)] = true
-		}
-	}
-	return x.folded[names.Fold(x.names[file])]
-}
+func (x *index) isOtherOutput(file *tree.Node) bool { return x.folded[names.Fold(x.names[file])] }
 
 // fits tells a file that is an output in another format from one that only shares its name, as a note on a picture may.
 func (x *index) fits(file *tree.Node, output string, made convert.Made) bool {

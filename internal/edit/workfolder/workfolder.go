@@ -106,8 +106,8 @@ func (f *folder) requests(source *tree.Node, from *origin, manifest *convert.Man
 			continue
 		}
 		if !from.has(asset) {
-			err := fmt.Errorf("%s is edited, and was made from %s; convert each source into a folder of its own, or leave it out with --exclude",
-				groups[0].outputs[0].name, asset.Path)
+			err := fmt.Errorf("%s is edited, and was made from %s; "+
+				"convert each source into a folder of its own, or leave it out with --exclude", groups[0].outputs[0].name, asset.Path)
 			return nil, f.otherSource(source, err)
 		}
 		n, err := from.open(asset, true)
@@ -115,7 +115,8 @@ func (f *folder) requests(source *tree.Node, from *origin, manifest *convert.Man
 			return nil, f.otherSource(source, err)
 		}
 		if !f.dropResaved(n, groups) && asset.Recipe == "" {
-			f.report.Warn("%s no longer converts as it did, so a palette or the like may differ; give rebuild the same --with as convert", n.Path())
+			f.report.Warn("%s no longer converts as it did, so a palette or the like may differ; "+
+				"give rebuild the same --with as convert", n.Path())
 		}
 		for _, g := range groups {
 			if f.isEdited(g) {
@@ -169,7 +170,8 @@ func (f *folder) dropResaved(n *tree.Node, groups []*group) (reproduced bool) {
 	for _, g := range groups {
 		for _, out := range g.outputs {
 			if len(out.edits) > 0 && out.Hash != "" && g.target != convert.Copied && importer.CanCompare(out.Suffix) {
-				pending[out.Hash], targets[g.target] = append(pending[out.Hash], out), true
+				pending[out.Hash] = append(pending[out.Hash], out)
+				targets[g.target] = true
 			}
 		}
 	}

@@ -49,7 +49,8 @@ func OnHost(name string) string {
 	if last := len(name) - 1; name[last] == '.' || name[last] == ' ' {
 		name = fmt.Sprintf("%s%%%02X", name[:last], name[last])
 	}
-	if strings.ContainsRune("cpanlCPANL", rune(name[0])) && windowsDevice.MatchString(name) {
+	mayBeDevice := strings.ContainsRune("cpanlCPANL", rune(name[0])) // which saves most names the slower match
+	if mayBeDevice && windowsDevice.MatchString(name) {
 		name = fmt.Sprintf("%%%02X%s", name[0], name[1:])
 	}
 	return name

@@ -45,11 +45,13 @@ func (b *branch) insert(f *newFile) error {
 			return fault.DoesNotFit("the name %q has a backslash, which the game takes for a folder; rename it", name)
 		case next == nil:
 			next = newFolder(raw)
-			b.below, b.byName[names.Fold(name)] = append(b.below, next), next
+			b.below = append(b.below, next)
+			b.byName[names.Fold(name)] = next
 		case isFile || next.file != nil:
 			return fault.DoesNotFit("%s differs from another name only in letter case, which the game ignores; rename one", f.SlashPath())
 		}
-		if b = next; isFile {
+		b = next
+		if isFile {
 			b.file = f
 		}
 	}
@@ -62,16 +64,18 @@ func (b *branch) layOut(w *binio.Writer) (files []*branch) {
 	entries := w.Len()
 	w.Zeros(entrySize * len(b.below))
 	for i, next := range b.below {
+		const nameField, offsetField, flagsField = 0, 4, 8
 		at := entries + i*entrySize
-		w.SetU32(at, uint32(w.Len()))
+		w.SetU32(at+nameField, uint32(w.Len()))
 		w.String(next.name + "\x00")
-		w.SetU32(at+4, uint32(w.Len()))
+		w.SetU32(at+offsetField, uint32(w.Len()))
 		if next.file == nil {
-			w.Data()[at+8] = 1
+			w.Data()[at+flagsField] = folderFlag
 			files = append(files, next.layOut(w)...)
 			continue
 		}
-		next.record, files = w.Len(), append(files, next)
+		next.record = w.Len()
+		files = append(files, next)
 		w.U32(0, 0)
 		w.U8(next.file.method)
 	}
@@ -84,7 +88,8 @@ func (s *sink) archive(root *branch, put func(f *newFile, record []byte) error) 
 	directory.String("HAPI")
 	directory.U32(original, 0, uint32(s.key), headerSize)
 	files := root.layOut(directory)
-	directory.SetU32(8, uint32(directory.Len()))
+	const directoryEndField = 8
+	directory.SetU32(directoryEndField, uint32(directory.Len()))
 	if err := s.put(directory.Data()); err != nil {
 		return err
 	}

@@ -38,6 +38,8 @@ const (
 	nodeSize   = 8
 	entrySize  = 9
 	recordSize = 9
+
+	folderFlag = 1
 )
 
 // The methods, as a file's record and a chunk's header number them.
@@ -126,7 +128,8 @@ func (a *archive) enter(path []string, count int) error {
 	if len(path) >= limits.FolderDepth {
 		return fault.OverLimit("folders are nested more than %d deep", limits.FolderDepth)
 	}
-	if a.room -= int64(count); a.room < 0 {
+	a.room -= int64(count)
+	if a.room < 0 {
 		return fault.Damaged("its folders list more entries than the file can hold")
 	}
 	a.paths += int64(count) * int64(len(strings.Join(path, "/")))
@@ -164,18 +167,22 @@ func (a *archive) readFolder(r *binio.Reader, path []string, at int64) error {
 	for i := range count {
 		fields := r.At("entry", first+i*entrySize, entrySize)
 		nameAt, target, flags := int64(fields.U32("name offset")), int64(fields.U32("offset")), fields.U8("flags")
-		e := entry{rawName: stored.NameAt(r, "name", nameAt), folder: flags&1 != 0, record: target}
+		e := entry{rawName: stored.NameAt(r, "name", nameAt), folder: flags&folderFlag != 0, record: target}
 		if a.lose(r, path) {
 			continue
 		}
-		if e.path = append(slices.Clip(path), stored.Decode(e.rawName)); !e.folder {
+		e.path = append(slices.Clip(path), stored.Decode(e.rawName))
+		if !e.folder {
 			record := r.At("file", target, recordSize)
-			e.offset, e.size, e.method = int64(record.U32("data offset")), int64(record.U32("size")), record.U8("method")
+			e.offset = int64(record.U32("data offset"))
+			e.size = int64(record.U32("size"))
+			e.method = record.U8("method")
 			record.Check(e.method <= methodZlib, "there is no method %d", e.method)
 			e.err = r.Recover()
 		}
 		a.directoryEnd = max(a.directoryEnd, fields.Offset(), nameAt+int64(len(e.rawName))+1, min(target+recordSize, r.Size()))
-		if a.entries = append(a.entries, e); e.folder {
+		a.entries = append(a.entries, e)
+		if e.folder {
 			if err := a.readFolder(r, e.path, target); err != nil {
 				return err
 			}
@@ -190,7 +197,8 @@ func (a *archive) setShadowedAside() {
 	for i := len(a.entries) - 1; i >= 0; i-- {
 		if e := &a.entries[i]; !e.folder {
 			key := names.Fold(strings.Join(e.path, "\x00"))
-			if seen[key]++; seen[key] > 1 {
+			seen[key]++
+			if seen[key] > 1 {
 				name := &e.path[len(e.path)-1]
 				a.plain.Warn("several files are called %s; the game takes the last, and the others get a number", strings.Join(e.path, "/"))
 				*name = names.Numbered(*name, seen[key])
@@ -209,7 +217,8 @@ func describe(src *format.Source) (format.Facts, error) {
 		if e.folder {
 			continue
 		}
-		if files++; e.err == nil && !slices.Contains(methods, methodNames[e.method]) {
+		files++
+		if e.err == nil && !slices.Contains(methods, methodNames[e.method]) {
 			methods = append(methods, methodNames[e.method])
 		}
 	}
@@ -224,7 +233,8 @@ func members(src *format.Source) ([]format.Member, error) {
 	list := make([]format.Member, len(a.entries))
 	for i, e := range a.entries {
 		list[i] = a.member(e)
-		if list[i].Path, list[i].ModTime = e.path, e.modified; e.rawName != e.path[len(e.path)-1] {
+		list[i].Path, list[i].ModTime = e.path, e.modified
+		if e.rawName != e.path[len(e.path)-1] {
 			list[i].RawName = e.rawName
 		}
 	}
@@ -241,7 +251,8 @@ func (a *archive) member(e entry) format.Member {
 	case e.method == methodStored || e.size == 0:
 		return a.plain.Stored(nil, e.offset, e.size)
 	case e.size/tightest >= left:
-		return format.Member{Err: fault.DamagedAt("content", e.offset, "%d bytes cannot be packed there, as the archive ends at %d", e.size, a.plain.Size())}
+		err := fault.DamagedAt("content", e.offset, "%d bytes cannot be packed there, as the archive ends at %d", e.size, a.plain.Size())
+		return format.Member{Err: err}
 	}
 	if a.plain.Traced() && a.version == original {
 		bounds, _ := a.chunkBounds(e) // reading the member reports any damage

@@ -83,7 +83,9 @@ func (a *archive) readKingdomsFolder(r, names *binio.Reader, path []string, at i
 		file := files.Section("file", kingdomsFileSize)
 		e := named(file)
 		e.record = file.Offset()
-		e.offset, e.size, e.packedSize = int64(file.U32("data offset")), int64(file.U32("size")), int64(file.U32("packed size"))
+		e.offset = int64(file.U32("data offset"))
+		e.size = int64(file.U32("size"))
+		e.packedSize = int64(file.U32("packed size"))
 		if seconds := int64(file.U32("time")); seconds != 0 {
 			e.modified = time.Unix(seconds, 0).UTC()
 		}

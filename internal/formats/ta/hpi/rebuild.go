@@ -88,8 +88,10 @@ func (a *archive) keepTrailer(w *format.Writing) error {
 	return w.Keep(tail, w.Original.Size()-tail)
 }
 
-// rewriteFiles writes the data of every file, and its new place into the directory.
-func (a *archive) rewriteFiles(out *sink, changed map[int]format.Member, directory []byte, replace func(entry, format.Member) error) (err error) {
+// rewriteFiles writes the data of every file, and its new offset into the directory.
+func (a *archive) rewriteFiles(
+	out *sink, changed map[int]format.Member, directory []byte, replace func(entry, format.Member) error,
+) (err error) {
 	moved := make(map[extent]int64)
 	for i, e := range a.entries {
 		if e.folder {
@@ -149,14 +151,15 @@ func (a *archive) rebuildKingdoms(out *sink, changed map[int]format.Member) erro
 		setWords(directory[e.record:], out.at, m.Size, int64(len(chunk)))
 		return cmp.Or(err, out.put(chunk))
 	})
+	const blockFields, dataOffsetField = 8, 24 // each block has an offset and a size
 	a.blocks[0].data = directory
 	for i, b := range a.blocks {
 		if b.packed {
 			b.data = packChunk(b.data, methodZlib)
 		}
-		setWords(header[8+8*i:], out.at, int64(len(b.data)))
+		setWords(header[blockFields+8*i:], out.at, int64(len(b.data)))
 		err = cmp.Or(err, out.put(b.data))
 	}
-	setWords(header[24:], kingdomsHeaderSize)
+	setWords(header[dataOffsetField:], kingdomsHeaderSize)
 	return cmp.Or(err, out.patch(0, header))
 }

@@ -13,8 +13,10 @@ import (
 )
 
 var (
-	compressionOption = format.Option{Key: "compression", Help: "how new files are stored; the unpatched game may lack zlib", Default: "lz77", Choices: methodNames, ForWriting: true}
-	keyOption         = format.Option{Key: "key", Help: "the key of the cipher that pack uses, or 0 for none", Default: "191", Max: 254, ForWriting: true}
+	compressionOption = format.Option{Key: "compression", Help: "how new files are stored; the unpatched game may lack zlib",
+		Default: "lz77", Choices: methodNames, ForWriting: true}
+	keyOption = format.Option{Key: "key", Help: "the key of the cipher that pack uses, or 0 for none",
+		Default: "191", Max: 254, ForWriting: true}
 )
 
 // trailer is what the game looks for before it mounts an archive.
@@ -83,11 +85,13 @@ type chunker struct {
 }
 
 func (c *chunker) Write(data []byte) (int, error) {
-	c.pending, c.left = append(c.pending, data...), c.left-int64(len(data))
+	c.pending = append(c.pending, data...)
+	c.left -= int64(len(data))
 	for len(c.pending) >= chunkSize || c.left == 0 && len(c.pending) > 0 {
 		size := min(len(c.pending), chunkSize)
 		chunk := packChunk(c.pending[:size], c.method)
-		c.pending, c.table = c.pending[size:], binary.LittleEndian.AppendUint32(c.table, uint32(len(chunk)))
+		c.pending = c.pending[size:]
+		c.table = binary.LittleEndian.AppendUint32(c.table, uint32(len(chunk)))
 		if err := c.sink.put(chunk); err != nil {
 			return 0, err
 		}

@@ -15,8 +15,8 @@ var (
 		".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".mpeg", ".glb", ".gltf", ".qoi",
 		".ppm", ".pgm", ".pbm", ".heic", ".avif", ".aac", ".wma", ".fbx", ".obj", ".tmj"}
 	// editorEndings are those of the projects and side files that editors keep next to what they export.
-	editorEndings = []string{".psd", ".xcf", ".kra", ".ase", ".aseprite", ".pdn", ".afphoto", ".clip", ".ora", ".pal", ".gpl", ".act", ".xmp",
-		".po", ".pot", ".mo",
+	editorEndings = []string{".psd", ".xcf", ".kra", ".ase", ".aseprite", ".pdn", ".afphoto", ".clip", ".ora",
+		".pal", ".gpl", ".act", ".xmp", ".po", ".pot", ".mo",
 		".aup", ".aup3", ".aup3-shm", ".aup3-wal", ".rpp", ".reapeaks", ".pkf", ".sfk", ".asd", ".kdenlive", ".prproj",
 		".blend", ".mtl", ".tsj", ".tiled-project", ".tiled-session", ".code-workspace"}
 	backupEndings = []string{".bak", ".orig", ".old", ".backup", ".tmp", ".swp", ".blend1", ".blend2", ".autosave"}

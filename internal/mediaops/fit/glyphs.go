@@ -10,10 +10,9 @@ import (
 )
 
 // Glyphs returns the area on a font's sheet of each of 256 characters, which is empty if it has none.
-// Index 0 of the sheet is no ink, and ink that no glyph holds is refused.
+// The sheet is a result of Ink, and ink that no glyph holds is refused.
 func Glyphs(sheet *image.Paletted, regions []media.Region, widest int) (areas []image.Rectangle, height int, err error) {
 	areas = make([]image.Rectangle, 256)
-	stray := slices.Clone(sheet.Pix)
 	for _, region := range regions {
 		code, err := strconv.ParseUint(region.Name, 0, 8)
 		switch size := region.Bounds.Size(); {
@@ -31,14 +30,11 @@ func Glyphs(sheet *image.Paletted, regions []media.Region, widest int) (areas []
 			return nil, 0, fault.DoesNotFit("glyph %s is %d pixels tall, and those before it are %d", region.Name, size.Y, height)
 		}
 		areas[code], height = region.Bounds, region.Bounds.Dy()
-		for y := region.Bounds.Min.Y; y < region.Bounds.Max.Y; y++ {
-			clear(stray[sheet.PixOffset(region.Bounds.Min.X, y):][:region.Bounds.Dx()])
-		}
 	}
 	if height == 0 {
 		return nil, 0, fault.DoesNotFit("nothing says where the glyphs lie; convert --editable writes a sheet with the JSON that does")
 	}
-	if at := slices.IndexFunc(stray, func(index uint8) bool { return index != 0 }); at >= 0 {
+	if at := slices.Index(Stray(sheet, regions).Pix, 1); at >= 0 {
 		return nil, 0, fault.DoesNotFit("the pixel at (%d, %d) belongs to no glyph; widen or add its region in the JSON that convert --editable writes",
 			at%sheet.Stride, at/sheet.Stride)
 	}

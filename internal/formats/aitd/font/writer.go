@@ -25,7 +25,7 @@ func encode(w *format.Writing, picture *media.Picture) error {
 			regions = then.Regions
 		}
 	}
-	sheet, err := fit.ToPalette(w, img, inks, nil)
+	sheet, err := fit.Ink(w, img, regions)
 	if err != nil {
 		return err
 	}

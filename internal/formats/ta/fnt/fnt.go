@@ -19,7 +19,7 @@ var Format = &format.Format{
 	Title:    "Total Annihilation font (FNT)",
 	Kind:     media.KindImage,
 	Evidence: format.Documented,
-	Options:  []format.Option{riseOption, fit.Reduce},
+	Options:  []format.Option{riseOption, regionsOption, fit.Reduce},
 	Probe:    probe,
 	Describe: describe,
 	Parts:    format.OnePart(decode),
@@ -30,6 +30,7 @@ const (
 	headerSize = 4
 	codes      = 256
 	columns    = 16
+	rows       = codes / columns
 	largest    = 1<<16 + 1<<13 // the last offset, and a glyph of 255 x 255
 )
 
@@ -156,9 +157,15 @@ func (f *font) cell() image.Point {
 	return image.Pt(widest+1, f.height+1)
 }
 
+func cornerOf(code int, cell image.Point) image.Point {
+	return image.Pt(code%columns*cell.X, code/columns*cell.Y)
+}
+
+func nameOf(code int) string { return fmt.Sprintf("0x%02X", code) }
+
 func (f *font) sheet(budget *fault.PixelBudget) (*media.Picture, error) {
 	cell := f.cell()
-	bounds := image.Rect(0, 0, columns*cell.X, codes/columns*cell.Y)
+	bounds := image.Rect(0, 0, columns*cell.X, rows*cell.Y)
 	if err := budget.Take(bounds.Dx(), bounds.Dy()); err != nil {
 		return nil, err
 	}
@@ -168,8 +175,8 @@ func (f *font) sheet(budget *fault.PixelBudget) (*media.Picture, error) {
 		if g.width == 0 {
 			continue
 		}
-		area := image.Rect(0, 0, g.width, f.height).Add(image.Pt(code%columns*cell.X, code/columns*cell.Y))
-		picture.Regions = append(picture.Regions, media.Region{Name: fmt.Sprintf("0x%02X", code), Bounds: area})
+		area := image.Rect(0, 0, g.width, f.height).Add(cornerOf(code, cell))
+		picture.Regions = append(picture.Regions, media.Region{Name: nameOf(code), Bounds: area})
 		for i := range g.width * f.height {
 			sheet.SetColorIndex(area.Min.X+i%g.width, area.Min.Y+i/g.width, g.bits[i/8]>>(7-i%8)&1)
 		}

@@ -3,6 +3,8 @@ package fnt
 import (
 	"bytes"
 	"image"
+	"image/color"
+	"image/draw"
 	"slices"
 	"testing"
 
@@ -75,6 +77,61 @@ func TestEditsComeBack(t *testing.T) {
 		testkit.WantEqual(t, "the new glyph", look(sheet, again.Regions[10].Bounds), "..", "..", ".#")
 		testkit.WantEqual(t, "rise and score", []int{int(data[2]), int(probe(testkit.Source("a", data)).Score)}, 3, int(format.Likely))
 	}
+}
+
+// flattened returns a sheet as an editor saves it without transparency.
+func flattened(sheet image.Image, background color.Color) *image.NRGBA {
+	flat := image.NewNRGBA(sheet.Bounds())
+	draw.Draw(flat, flat.Rect, image.NewUniform(background), image.Point{}, draw.Src)
+	draw.Draw(flat, flat.Rect, sheet, image.Point{}, draw.Over)
+	return flat
+}
+
+func TestASheetMayBeFlattenedOnAnyColourButWhite(t *testing.T) {
+	original := testkit.Source("a.fnt", sample())
+	_, sheet := sheetOf(sample())
+	for _, background := range []color.Color{color.Black, color.NRGBA{0xFF, 0, 0xFF, 0xFF}, color.Transparent} {
+		written, err := testkit.Encode(Format, original, media.Still(flattened(sheet, background)))
+		if err != nil || !bytes.Equal(written.Data, sample()) {
+			t.Errorf("on %v, the font changed: %v", background, err)
+		}
+	}
+	_, err := testkit.Encode(Format, original, media.Still(flattened(sheet, color.White)), "reduce=nearest")
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "its background is white")
+}
+
+func TestSmoothedInkNeedsReduce(t *testing.T) {
+	original := testkit.Source("a.fnt", sample())
+	picture, sheet := sheetOf(sample())
+	letter := picture.Regions[0].Bounds
+	flat := flattened(sheet, color.Black)
+	flat.Set(letter.Min.X, letter.Min.Y+1, color.Gray{200})
+	flat.Set(letter.Min.X, letter.Min.Y+2, color.Gray{60})
+	_, err := testkit.Encode(Format, original, media.Still(flat))
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "2 pixels are neither white nor the background", "(4, 17)", "reduce=nearest")
+	_, sheet = sheetOf(testkit.Must(testkit.Encode(Format, original, media.Still(flat), "reduce=nearest")).Data)
+	testkit.WantEqual(t, "the letter", look(sheet, letter), "###", "##.", ".#.")
+}
+
+func TestRegionsGrowToHoldWhatIsDrawnInTheirCells(t *testing.T) {
+	original := testkit.Source("a.fnt", sample())
+	_, sheet := sheetOf(sample())
+	cell := image.Pt(4, 4)
+	dot := func(code, x, y int) { sheet.SetColorIndex(cornerOf(code, cell).X+x, cornerOf(code, cell).Y+y, 1) }
+	dot('A', 3, 2)
+	dot(0xE9, 0, 1)
+	_, err := testkit.Encode(Format, original, media.Still(sheet))
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "the cell of 0x41", "regions=grow")
+
+	again, drawn := sheetOf(testkit.Must(testkit.Encode(Format, original, media.Still(sheet), "regions=grow")).Data)
+	testkit.WantEqual(t, "the wider glyph", look(drawn, again.Regions[0].Bounds), "###.", ".#..", ".#.#")
+	testkit.WantEqual(t, "its neighbour", look(drawn, again.Regions[1].Bounds), "###", ".#.", ".#.")
+	testkit.WantEqual(t, "the new glyph", look(drawn, again.Regions[10].Bounds), "..", "#.", "..")
+	testkit.WantEqual(t, "its name", []string{again.Regions[10].Name}, "0xE9")
+
+	dot('A', 0, 3) // between two rows
+	_, err = testkit.Encode(Format, original, media.Still(sheet), "regions=grow")
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "(4, 19) belongs to no glyph")
 }
 
 func TestFontPastItsOffsetsIsRefused(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-var riseOption = format.Option{Key: "rise", Help: "when writing, the rows by which the game raises the text; by default the original's, or 1",
-	Max: math.MaxInt8, ForWriting: true}
+var riseOption = format.Option{Key: "rise", Max: math.MaxInt8, ForWriting: true,
+	Help: "when writing, the rows by which the game raises the text; by default the original's, or 1"}
 
 func encode(w *format.Writing, picture *media.Picture) error {
 	img, err := fit.Still(picture)
@@ -28,8 +28,11 @@ func encode(w *format.Writing, picture *media.Picture) error {
 			regions = then.Regions
 		}
 	}
-	sheet, err := fit.ToPalette(w, img, inks, nil)
+	sheet, err := fit.Ink(w, img, regions)
 	if err != nil {
+		return err
+	}
+	if regions, err = grown(w, sheet, regions); err != nil {
 		return err
 	}
 	areas, height, err := fit.Glyphs(sheet, regions, math.MaxUint8)
@@ -85,7 +88,8 @@ func (f *font) bytes() ([]byte, error) {
 		}
 		offset := f.tableEnd() + int(glyphs.Len())
 		if offset > math.MaxUint16 {
-			return nil, fault.DoesNotFit("glyph 0x%02X would start at byte %d, and the limit is %d; leave some out", f.first+i, offset, math.MaxUint16)
+			return nil, fault.DoesNotFit("glyph %s would start at byte %d, and the limit is %d; leave some out",
+				nameOf(f.first+i), offset, math.MaxUint16)
 		}
 		out.U16(uint16(offset))
 		glyphs.U8(uint8(g.width))

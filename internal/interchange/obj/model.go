@@ -68,10 +68,11 @@ func (r *modelReader) mesh(faces []Face) (*media.Mesh, error) {
 		material string
 		shape    media.Shape
 		mapped   bool
+		colored  bool
 	}
 	mesh, primitiveOf := new(media.Mesh), map[kind]int{}
 	for _, f := range faces {
-		k := kind{f.Material, f.Shape, f.UVs != nil}
+		k := kind{f.Material, f.Shape, f.UVs != nil, f.Colors != nil}
 		if _, begun := primitiveOf[k]; !begun {
 			material, err := r.material(f.Material)
 			if err != nil {
@@ -83,7 +84,9 @@ func (r *modelReader) mesh(faces []Face) (*media.Mesh, error) {
 			primitiveOf[k] = len(mesh.Primitives)
 			mesh.Primitives = append(mesh.Primitives, media.Primitive{Shape: f.Shape, Material: material})
 		}
-		geom.AddPolygon(&mesh.Primitives[primitiveOf[k]], f.Points, f.UVs)
+		to := &mesh.Primitives[primitiveOf[k]]
+		geom.AddPolygon(to, f.Points, r.described[f.Material].Mapping.apply(f.UVs))
+		to.Colors = append(to.Colors, f.Colors...)
 	}
 	return mesh, nil
 }
@@ -98,6 +101,9 @@ func (r *modelReader) material(name string) (*media.Material, error) {
 		picture, found, err := r.Picture(file)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		if found && described.Clamped {
+			picture = &media.Texture{Name: picture.Name, Image: picture.Image, Wrap: [2]media.Wrap{media.Clamp, media.Clamp}}
 		}
 		m.Color, m.Texture = nil, picture
 		if !found {

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	shapes = "mtllib a b.mtl\no left_arm_v_1\nv 10 1 0\nv 10 0 0\nv 12 0 0\nvt 0 1\nvt 0 0\nvt 1 0\nusemtl skin\nf 1/1 2/2 3/3\nusemtl color_ff0000\nl 1 2\n"
-	looks  = "newmtl skin\nillum 0\nKd 1 1 1\nmap_Kd t/skin.png\n\nnewmtl color_ff0000\nillum 0\nKd 1 0 0\n\n"
+	shapes = "mtllib a b.mtl\no left_arm_v_1\nv 10 1 0\nv 10 0 0\nv 12 0 0\nvt 0 1\nvt 0 0\nvt 1 0\n" +
+		"usemtl skin\nf 1/1 2/2 3/3\nusemtl color_ff0000\nl 1 2\n"
+	looks = "newmtl skin\nillum 0\nKd 1 1 1\nmap_Kd t/skin.png\n\nnewmtl color_ff0000\nillum 0\nKd 1 0 0\n\n"
 )
 
 var (
@@ -26,8 +27,10 @@ var (
 func TestEncodePlacesNodesAndCountsVFromTheBottom(t *testing.T) {
 	var m media.Model
 	m.Add("left arm\nv 1", media.NoParent)
-	m.Nodes[0].Translation, m.Nodes[0].Mesh = media.Vec3{10, 0, 0}, &media.Mesh{Primitives: []media.Primitive{
-		{Indices: []uint32{0, 1, 2}, Positions: corners, UVs: uvs, Material: &media.Material{Name: "skin", Texture: &media.Texture{Name: "skin"}}},
+	skin := &media.Material{Name: "skin", Texture: &media.Texture{Name: "skin"}}
+	m.Nodes[0].Translation = media.Vec3{10, 0, 0}
+	m.Nodes[0].Mesh = &media.Mesh{Primitives: []media.Primitive{
+		{Indices: []uint32{0, 1, 2}, Positions: corners, UVs: uvs, Material: skin},
 		{Shape: media.Lines, Indices: []uint32{0, 1}, Positions: corners, Material: &media.Material{Color: color.NRGBA{R: 255, A: 255}}},
 	}}
 	gotShapes, gotLooks := obj.Encode(&m, geom.Pose(&m, nil, 0), "a b.mtl", func(t *media.Texture) string { return "t/" + t.Name + ".png" })
@@ -38,7 +41,9 @@ func TestEncodePlacesNodesAndCountsVFromTheBottom(t *testing.T) {
 }
 
 func TestParseTakesWhatEditorsWrite(t *testing.T) {
-	for _, face := range []string{"f 1/1 2/2 3/3", "f\t1/1/9  2/2/9 3/3/9 # a face", "f -3/-3 -2/-2 -1/-1", "g part\ns 1\nf 1/1 \\\n2/2 3/3"} {
+	for _, face := range []string{
+		"f 1/1 2/2 3/3", "f\t1/1/9  2/2/9 3/3/9 # a face", "f -3/-3 -2/-2 -1/-1", "g part\ns 1\nf 1/1 \\\n2/2 3/3",
+	} {
 		file := testkit.Must(obj.Parse(strings.Replace(shapes, "f 1/1 2/2 3/3", face, 1)))
 		file.Objects[0].Faces[0].Line, file.Objects[0].Faces[1].Line = 0, 0
 		want := &obj.File{Libraries: []string{"a b.mtl"}, Objects: []*obj.Object{{Name: "left_arm_v_1",
@@ -54,6 +59,42 @@ func TestParseTakesWhatEditorsWrite(t *testing.T) {
 		!reflect.DeepEqual(materials, want) {
 		t.Errorf("the materials are %v: %v", materials, err)
 	}
+}
+
+// readWith reads an OBJ whose library is given, and in which every picture is found under its path.
+func readWith(library, shapes string) []media.Primitive {
+	model := testkit.Must(obj.Read("mtllib a.mtl\n"+shapes, obj.Files{
+		Text: func(string) (string, bool, error) { return library, true, nil },
+		Picture: func(path string) (*media.Texture, bool, error) {
+			return &media.Texture{Name: path, Wrap: [2]media.Wrap{media.Repeat, media.Repeat}}, true, nil
+		},
+	}))
+	return model.Nodes[0].Mesh.Primitives
+}
+
+const triangle = "v 0 1 0\nv 0 0 0\nv 2 0 0\nvt 0 1\nvt 0 0\nvt 1 0\n"
+
+func TestAHashWithinANameStartsNoComment(t *testing.T) {
+	got := readWith("newmtl Material_#1\nKd 1 0 0\nnewmtl Material_#2 # grey\nKd 0.5",
+		triangle+"usemtl Material_#1\nf 1 2 3#first\nusemtl Material_#2\nf 3 2 1 \\")
+	var colors []color.NRGBA
+	for _, p := range got {
+		colors = append(colors, geom.ColorOf(p.Material))
+	}
+	testkit.WantEqual(t, "colours", colors, color.NRGBA{255, 0, 0, 255}, color.NRGBA{128, 128, 128, 255})
+}
+
+func TestATexturesOptionsCount(t *testing.T) {
+	got := readWith("newmtl a\nmap_Kd -bm 1 -o 0.5 0.25 0 -clamp on -s 2 4 my art/2 b.png", triangle+"usemtl a\nf 1/1 2/2 3/3")[0]
+	testkit.WantEqual(t, "UVs", got.UVs, [2]float32{0.5, -3.25}, [2]float32{0.5, 0.75}, [2]float32{2.5, 0.75})
+	testkit.WantEqual(t, "the path", []string{got.Material.Texture.Name}, "my art/2 b.png")
+	testkit.WantEqual(t, "wrapping", got.Material.Texture.Wrap[:], media.Clamp, media.Clamp)
+}
+
+func TestVerticesMayHaveColours(t *testing.T) {
+	got := readWith("", "v 0 1 0 1 0 0\nv 0 0 0 0 1 0\nv 2 0 0 0 0 1\nv 2 2 0 1\nf 1 2 3\nf 1 3 4")
+	testkit.WantEqual(t, "colours", got[0].Colors, color.NRGBA{255, 0, 0, 255}, color.NRGBA{0, 255, 0, 255}, color.NRGBA{0, 0, 255, 255})
+	testkit.WantEqual(t, "those of a face with a plain corner", got[1].Colors)
 }
 
 func TestParseNamesTheWrongLine(t *testing.T) {
@@ -80,5 +121,5 @@ func FuzzRead(f *testing.F) {
 			Picture: func(string) (*media.Texture, bool, error) { return nil, false, nil },
 			Warn:    func(string, ...any) {},
 		})
-	}, []byte("mtllib a.mtl\n"+shapes+looks))
+	}, []byte("mtllib a.mtl\n"+shapes+looks+"map_Kd -s 2 2 -clamp on a#.png\nv 0 0 0 1 0 1\np -1\n"))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -31,23 +32,34 @@ func (r *reader) spend(count, width int) error {
 // content returns the bytes that a URI holds, or those of the file that it names.
 func (r *reader) content(uri string) ([]byte, error) {
 	if strings.HasPrefix(uri, "data:") {
-		_, text, _ := strings.Cut(uri, ";base64,")
+		_, text, found := strings.Cut(uri, ";base64,")
+		if !found {
+			return nil, fault.Unsupported("its data URI is not in Base64")
+		}
 		data, err := base64.StdEncoding.DecodeString(text)
 		if err != nil {
 			return nil, fault.Damaged("its data URI: %v", err)
 		}
 		return data, nil
 	}
-	data, err := r.Open(pathOf(uri))
+	name := pathOf(uri)
+	if data, met := r.files[name]; met { // or a file that is named again and again would fill the memory
+		return data, nil
+	}
+	data, err := r.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	r.files[name] = data
 	r.earn(data)
-	return data, err
+	return data, nil
 }
 
 func pathOf(uri string) string {
-	if path, err := url.PathUnescape(uri); err == nil { // assimp escapes nothing
-		uri = path
+	if unescaped, err := url.PathUnescape(uri); err == nil { // assimp escapes nothing
+		uri = unescaped
 	}
-	return strings.ReplaceAll(uri, `\`, "/")
+	return path.Clean(strings.ReplaceAll(uri, `\`, "/"))
 }
 
 // view returns the bytes of a buffer view, and its stride.

@@ -39,7 +39,8 @@ func everything() *media.Model {
 	m := textured()
 	body, eye, empty := m.Add("body", media.NoParent), m.Add("eye", 0), m.Add("", 0)
 	many := make([]media.Vec3, math.MaxUint16+1)
-	m.Nodes[body].Skin, m.Nodes[body].Mesh = &media.Skin{Joints: []int{0}, Origins: []media.Vec3{{10, 0, 0}}}, &media.Mesh{Primitives: []media.Primitive{
+	m.Nodes[body].Skin = &media.Skin{Joints: []int{0}, Origins: []media.Vec3{{10, 0, 0}}}
+	m.Nodes[body].Mesh = &media.Mesh{Primitives: []media.Primitive{
 		{Shape: media.Lines, Indices: []uint32{0, 1}, Positions: corners, Joints: make([]uint16, 3), Colors: make([]color.NRGBA, 3),
 			Material: &media.Material{Alpha: media.Blend, DoubleSided: true}},
 		{Shape: media.Points, Indices: []uint32{math.MaxUint16}, Positions: many, Joints: make([]uint16, len(many))},
@@ -79,7 +80,8 @@ func TestMaterialsAreUnlitLinearAndUnsmoothed(t *testing.T) {
 	if !json.Valid(text) {
 		t.Fatalf("no JSON: %s", text)
 	}
-	for _, want := range []string{`"extensions":{"KHR_materials_unlit":{}}`, `"baseColorFactor":[0.21586`, `"magFilter":9728,"minFilter":9728,"wrapS":33071`,
+	for _, want := range []string{`"extensions":{"KHR_materials_unlit":{}}`, `"baseColorFactor":[0.21586`,
+		`"magFilter":9728,"minFilter":9728,"wrapS":33071`,
 		`"extras":{"hidden":true,"layer":"zones"}`, `"extras":{"loop":true}`, `"interpolation":"STEP"`} {
 		if !strings.Contains(string(text), want) {
 			t.Errorf("it lacks %s", want)

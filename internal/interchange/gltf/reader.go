@@ -36,12 +36,14 @@ type reader struct {
 	limits fault.Limits
 	binary []byte // a GLB's own buffer
 	// numbers is how many may still be read. Many accessors could otherwise share one large view without end.
-	numbers int64
-	pixels  *fault.PixelBudget
-	opened  map[string]bool // the files of pictures
+	numbers  int64
+	pixels   *fault.PixelBudget
+	files    map[string][]byte      // that it names, by path
+	pictures map[string]image.Image // those of the files that are decoded
 
-	model     media.Model
-	places    map[int]int // of the file's nodes in the model
+	model media.Model
+	// What each of the file's indices has become. A node becomes its index in the model.
+	nodes     map[int]int
 	buffers   map[int][]byte
 	positions map[int][]media.Vec3
 	meshes    map[int]*media.Mesh
@@ -56,13 +58,26 @@ type reader struct {
 // It keeps all that a media.Model can hold, so not normals or lights. A material without a texture always has a colour.
 func Read(data []byte, limits fault.Limits, files Files) (*media.Model, error) {
 	r := &reader{
-		Files: files, limits: limits, numbers: freeNumbers, pixels: limits.PixelBudget(int64(len(data)) + freeBytes),
-		places: map[int]int{}, buffers: map[int][]byte{}, positions: map[int][]media.Vec3{}, meshes: map[int]*media.Mesh{},
-		skins: map[int]*media.Skin{}, materials: map[int]surface{}, textures: map[int]*media.Texture{}, images: map[int]image.Image{},
-		opened: map[string]bool{},
+		Files:     files,
+		limits:    limits,
+		numbers:   freeNumbers,
+		pixels:    limits.PixelBudget(int64(len(data)) + freeBytes),
+		files:     map[string][]byte{},
+		pictures:  map[string]image.Image{},
+		nodes:     map[int]int{},
+		buffers:   map[int][]byte{},
+		positions: map[int][]media.Vec3{},
+		meshes:    map[int]*media.Mesh{},
+		skins:     map[int]*media.Skin{},
+		materials: map[int]surface{},
+		textures:  map[int]*media.Texture{},
+		images:    map[int]image.Image{},
 	}
 	r.earn(data)
-	for _, step := range []func() error{func() error { return r.parse(data) }, r.checkExtensions, r.tree, r.bindSkins, r.clips} {
+	if err := r.parse(data); err != nil {
+		return nil, err
+	}
+	for _, step := range []func() error{r.checkExtensions, r.tree, r.bindSkins, r.clips} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -90,7 +105,7 @@ func (r *reader) parse(data []byte) (err error) {
 }
 
 func chunks(data []byte) (text, binary []byte, err error) {
-	file := binio.NewReader(bytes.NewReader(data), int64(len(data)), data, binio.LittleEndian)
+	file := binio.FromBytes(data, binio.LittleEndian)
 	file.Magic("magic", Magic)
 	version, length := file.U32("version"), int64(file.U32("length"))
 	if file.Err() == nil && version != 2 {
@@ -202,18 +217,18 @@ func (r *reader) branch(nodes []int, parent, depth int) error {
 		if err != nil {
 			return err
 		}
-		if _, met := r.places[index]; met {
+		if _, met := r.nodes[index]; met {
 			return fault.Damaged("node %q has two parents, or is its own ancestor", from.Name)
 		}
 		if from.Extensions.Light != nil && from.Mesh == nil && len(from.Children) == 0 {
 			continue
 		}
-		place := r.model.Add(from.Name, parent)
-		r.places[index] = place
-		if err := r.node(from, &r.model.Nodes[place]); err != nil {
+		added := r.model.Add(from.Name, parent)
+		r.nodes[index] = added
+		if err := r.node(from, &r.model.Nodes[added]); err != nil {
 			return fmt.Errorf("node %q: %w", from.Name, err)
 		}
-		if err := r.branch(from.Children, place, depth+1); err != nil {
+		if err := r.branch(from.Children, added, depth+1); err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,8 @@ func TestWhatAssimpWritesLiesInTheSamePlace(t *testing.T) {
 	for name, kind := range map[string]string{"b.gltf": "-fgltf2", "c.glb": "-fglb2"} {
 		testkit.Run(t, "assimp", "export", testkit.Write(t, dir, "a.glb", glb(m)), filepath.Join(dir, name), kind)
 		open := func(path string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, path)) }
-		got := testkit.Must(gltf.Read(testkit.Must(open(name)), fault.DefaultLimits(), gltf.Files{Open: open, Picture: texture.Read, Warn: t.Errorf}))
+		files := gltf.Files{Open: open, Picture: texture.Read, Warn: t.Errorf}
+		got := testkit.Must(gltf.Read(testkit.Must(open(name)), fault.DefaultLimits(), files))
 		p := geom.Flatten(got, geom.Pose(got, nil, 0))[0]
 		for i, want := range []media.Vec3{{13, -2, 0}, {13, 0, -2}, {13, 0, 0}} { // a mirror turns the winding round
 			testkit.WantNear(t, name, p.Positions[p.Indices[i]], want, 1e-4)
@@ -117,6 +118,22 @@ func TestWhatIsNotReadIsNamed(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDamaged, "200 bytes")
 }
 
+func TestAFileThatIsNamedOftenIsReadOnce(t *testing.T) {
+	const twice = `{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+		"meshes": [{"primitives": [{"attributes": {"POSITION": 0}}, {"attributes": {"POSITION": 1}}]}],
+		"accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3},
+			{"bufferView": 1, "componentType": 5126, "type": "VEC3", "count": 3}],
+		"bufferViews": [{"buffer": 0, "byteLength": 36}, {"buffer": 1, "byteLength": 36}],
+		"buffers": [{"uri": "a.bin"}, {"uri": "./%61.bin"}]}`
+	var opened []string
+	open := func(path string) ([]byte, error) {
+		opened = append(opened, path)
+		return make([]byte, 36), nil
+	}
+	testkit.Must(gltf.Read([]byte(twice), fault.DefaultLimits(), gltf.Files{Open: open}))
+	testkit.WantEqual(t, "the files that were read", opened, "a.bin")
+}
+
 func FuzzRead(f *testing.F) {
 	m := everything()
 	m.Nodes[1].Mesh.Primitives = m.Nodes[1].Mesh.Primitives[:1]
@@ -136,7 +153,8 @@ func TestACameraHasANodeToItself(t *testing.T) {
 	m := textured()
 	m.Nodes[0].Camera = &media.Camera{FieldOfView: 1, Near: 0.1}
 	nodes := testkit.Must(read(glb(m))).Nodes
-	if len(nodes) != 2 || nodes[0].Name != "arm" || nodes[0].Camera == nil || nodes[0].Mesh != nil || nodes[1].Parent != 0 || nodes[1].Mesh == nil {
+	if len(nodes) != 2 || nodes[0].Name != "arm" || nodes[0].Camera == nil || nodes[0].Mesh != nil ||
+		nodes[1].Parent != 0 || nodes[1].Mesh == nil {
 		t.Errorf("the nodes are %+v", nodes)
 	}
 }

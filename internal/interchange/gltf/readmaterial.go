@@ -88,6 +88,9 @@ func (i *inputImage) name() string {
 }
 
 func (r *reader) image(from *inputImage) (img image.Image, err error) {
+	if from.isFile() && r.pictures[pathOf(from.URI)] != nil {
+		return r.pictures[pathOf(from.URI)], nil
+	}
 	var data []byte
 	if from.BufferView != nil {
 		data, _, err = r.view(*from.BufferView)
@@ -98,11 +101,14 @@ func (r *reader) image(from *inputImage) (img image.Image, err error) {
 		return nil, err
 	}
 	budget := r.pixels
-	if from.isFile() && !r.opened[from.URI] { // each file pays for its own pixels, once
-		budget, r.opened[from.URI] = r.limits.PixelBudget(int64(len(data))+freeBytes), true
+	if from.isFile() { // it pays for its own pixels
+		budget = r.limits.PixelBudget(int64(len(data)) + freeBytes)
 	}
 	if img, err = r.Picture(from.URI, data, budget); err != nil {
 		return nil, fmt.Errorf("%q: %w", from.name(), err)
+	}
+	if from.isFile() {
+		r.pictures[pathOf(from.URI)] = img
 	}
 	return img, nil
 }

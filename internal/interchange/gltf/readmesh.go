@@ -22,12 +22,13 @@ const (
 
 func (r *reader) mesh(from *inputMesh) (*media.Mesh, error) {
 	m := new(media.Mesh)
+	steps := []func(inputPrimitive, *media.Primitive) error{r.readPositions, r.readShapes, r.readSurface, r.readColors, r.readJoints}
 	for _, p := range from.Primitives {
 		if _, placed := p.Attributes["POSITION"]; !placed {
 			continue
 		}
 		var to media.Primitive
-		for _, read := range []func(inputPrimitive, *media.Primitive) error{r.readPositions, r.readShapes, r.readSurface, r.readColors, r.readJoints} {
+		for _, read := range steps {
 			if err := read(p, &to); err != nil {
 				return nil, err
 			}

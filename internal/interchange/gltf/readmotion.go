@@ -13,8 +13,8 @@ import (
 
 // bindSkins comes after the tree, as a joint may be any of its nodes.
 func (r *reader) bindSkins() error {
-	for _, index := range slices.Sorted(maps.Keys(r.places)) {
-		from, to := &r.Nodes[index], &r.model.Nodes[r.places[index]]
+	for _, index := range slices.Sorted(maps.Keys(r.nodes)) {
+		from, to := &r.Nodes[index], &r.model.Nodes[r.nodes[index]]
 		if from.Skin == nil || to.Mesh == nil {
 			continue
 		}
@@ -44,11 +44,11 @@ func (r *reader) checkJoints(n *media.Node) error {
 func (r *reader) skin(from *inputSkin) (*media.Skin, error) {
 	s := &media.Skin{Origins: make([]media.Vec3, len(from.Joints))}
 	for _, joint := range from.Joints {
-		place, inScene := r.places[joint]
+		node, inScene := r.nodes[joint]
 		if !inScene {
 			return nil, fault.Damaged("its joint, node %d, is not in the scene", joint)
 		}
-		s.Joints = append(s.Joints, place)
+		s.Joints = append(s.Joints, node)
 	}
 	if from.InverseBindMatrices == nil {
 		return s, nil
@@ -91,7 +91,7 @@ func (r *reader) clip(from *inputAnimation) (media.Clip, error) {
 	extras, _ := from.Extras.(object)
 	clip := media.Clip{Name: from.Name, Loop: isTrue(extras["loop"])}
 	for _, c := range from.Channels {
-		node, inScene := r.places[orElse(c.Target.Node, -1)]
+		node, inScene := r.nodes[orElse(c.Target.Node, -1)]
 		if !inScene || pathTypes[c.Target.Path] == "" {
 			continue
 		}
@@ -129,7 +129,8 @@ func (r *reader) track(from *sampler, path string, to *media.Track) error {
 	for i, seconds := range times.numbers {
 		at := time.Duration(min(max(seconds, 0), longest) * float64(time.Second))
 		if last := len(to.Times) - 1; last < 0 || at > to.Times[last] {
-			to.Times, kept.numbers = append(to.Times, at), append(kept.numbers, make([]float64, kept.width)...)
+			to.Times = append(to.Times, at)
+			kept.numbers = append(kept.numbers, make([]float64, kept.width)...)
 		}
 		copy(kept.row(len(to.Times)-1), values.row(i*perKey+perKey/2))
 	}

@@ -40,10 +40,14 @@ type timeline struct {
 // A node's layer, its being hidden and its properties go into its "extras", and so does a clip's "loop".
 func Write(out io.Writer, model *media.Model) error {
 	w := &writer{
-		document: document{Asset: object{"version": "2.0", "generator": "Trowel"}, Scenes: make([]scene, 1)},
-		views:    map[use]int{}, meshes: map[*media.Mesh]int{}, skins: map[*media.Skin]int{},
-		materials: map[*media.Material]int{}, textures: map[*media.Texture]int{}, timelines: map[timeline]int{},
-		samplers: map[[2]media.Wrap]int{},
+		document:  document{Asset: object{"version": "2.0", "generator": "Trowel"}, Scenes: make([]scene, 1)},
+		views:     map[use]int{},
+		meshes:    map[*media.Mesh]int{},
+		skins:     map[*media.Skin]int{},
+		materials: map[*media.Material]int{},
+		textures:  map[*media.Texture]int{},
+		timelines: map[timeline]int{},
+		samplers:  map[[2]media.Wrap]int{},
 	}
 	for i := range model.Nodes {
 		w.node(&model.Nodes[i])
@@ -63,7 +67,8 @@ func (w *writer) freeCameras() {
 	for i, n := range w.Nodes {
 		if n.Camera != nil && n.Mesh != nil {
 			child := push(&w.Nodes, node{Name: n.Name + geom.HolderSuffix, Mesh: n.Mesh, Skin: n.Skin})
-			w.Nodes[i].Mesh, w.Nodes[i].Skin, w.Nodes[i].Children = nil, nil, append(n.Children, child)
+			w.Nodes[i].Mesh, w.Nodes[i].Skin = nil, nil
+			w.Nodes[i].Children = append(n.Children, child)
 		}
 	}
 }
@@ -96,7 +101,8 @@ func (w *writer) finish(out io.Writer) error {
 	total := headerSize + chunkHeaderSize + len(text)
 	pieces := [][]byte{chunkHeader("JSON", len(text)), text}
 	if size > 0 {
-		total, pieces = total+chunkHeaderSize+size, append(pieces, chunkHeader("BIN\x00", size))
+		total += chunkHeaderSize + size
+		pieces = append(pieces, chunkHeader("BIN\x00", size))
 	}
 	for _, view := range w.BufferViews {
 		pieces = append(pieces, pad(view.data, 0))
@@ -226,7 +232,8 @@ func (w *writer) material(from *media.Material) int {
 
 func (w *writer) texture(from *media.Texture) int {
 	sampler := once(w.samplers, from.Wrap, func() int {
-		return push(&w.Samplers, object{"magFilter": nearest, "minFilter": nearest, "wrapS": wraps[from.Wrap[0]], "wrapT": wraps[from.Wrap[1]]})
+		across, down := wraps[from.Wrap[0]], wraps[from.Wrap[1]]
+		return push(&w.Samplers, object{"magFilter": nearest, "minFilter": nearest, "wrapS": across, "wrapT": down})
 	})
 	var file bytes.Buffer
 	png.Write(&file, from.Image) // it fails only if its writer does

@@ -79,7 +79,8 @@ func (c *compiler) piece() int32 {
 		return n
 	}
 	if c.Dialect != Cavedog {
-		c.fail(name.position, `there is no piece %v; declare it with "piece", or --set dialect=cavedog declares pieces as they are used`, name)
+		c.fail(name.position, `there is no piece %v; declare it with "piece", `+
+			`or --set dialect=cavedog declares pieces as they are used`, name)
 	}
 	return c.declare(&c.pieces, name, "piece")
 }

@@ -152,7 +152,8 @@ func (c *compiler) declare(t *table, name token, what string) int32 {
 func (c *compiler) script() {
 	name, start := c.name("the name of a script"), len(c.code)
 	c.declare(&c.scripts, name, "script")
-	c.starts, c.locals, c.reachable = append(c.starts, start), table{}, true
+	c.starts = append(c.starts, start)
+	c.locals, c.reachable = table{}, true
 	c.expect("(")
 	if !c.is(")") {
 		c.declareAll(&c.locals, "variable")
@@ -164,7 +165,7 @@ func (c *compiler) script() {
 	switch {
 	case len(c.code) == start && start > 0 && c.scriptorReturns: // the last word is then the return of the script before
 		c.warn(name.position, "Scriptor gives the empty script %v no code, so it runs the next one; write return (0); in it", name)
-	case len(c.code) > start && len(c.code) == c.endlessUntil && !c.reachable:
+	case len(c.code) > start && len(c.code) == c.endlessUntil && !c.reachable: // it ends in a loop that nothing leaves
 	case !endsInReturn:
 		c.emit(cob.OpPush, 0, cob.OpReturn)
 	case c.reachable:

@@ -11,7 +11,8 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-// compiled returns the instructions of a source as one line, and the warnings. Further texts are files to include, by turns with their names.
+// compiled returns the instructions of a source as one line, and the warnings.
+// Further texts are files to include, by turns with their names.
 func compiled(o Options, source string, includes ...string) (code string, warnings []string, err error) {
 	var open func(path string) (*File, error)
 	open = func(path string) (*File, error) {
@@ -98,7 +99,8 @@ func TestDialects(t *testing.T) {
 }
 
 func TestScriptsThatRunOn(t *testing.T) {
-	code, warnings, _ := compiled(Options{Dialect: Scriptor}, "A() {} B() {} C() { if (1) return 2; } D() { if (1) return 2; else return 3; }")
+	const source = "A() {} B() {} C() { if (1) return 2; } D() { if (1) return 2; else return 3; }"
+	code, warnings, _ := compiled(Options{Dialect: Scriptor}, source)
 	if want := "0, return, 1, jump-if-zero 10, 2, return, 1, jump-if-zero 19, 2, return, jump 22, 3, return"; code != want {
 		t.Errorf("the code is %s", code)
 	}
@@ -123,7 +125,8 @@ func TestPreprocessor(t *testing.T) {
 			wantCode(t, Options{}, strings.ReplaceAll(source, "\n", lineEnd), want)
 		}
 	}
-	code, _, err := compiled(Options{}, "F() {\n#include \"a\\b.h\"\n#include \"a\\b.h\"\n}\x1A", "a/b.h", "#ifdef B\nsleep 2;\n#endif\n#define B")
+	code, _, err := compiled(Options{}, "F() {\n#include \"a\\b.h\"\n#include \"a\\b.h\"\n}\x1A",
+		"a/b.h", "#ifdef B\nsleep 2;\n#endif\n#define B")
 	testkit.WantEqual(t, "a file included twice", []any{code, err}, "2, sleep, 0, return", nil)
 }
 
@@ -163,6 +166,11 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 func TestMarkWinsOverSettings(t *testing.T) {
 	warnings := wantCode(t, Options{Angle: "100"}, "// Trowel BOS 1: angle-scale=182\r\nsleep <1>;", "182, sleep")
 	testkit.WantEqual(t, "warnings", []int{len(warnings)}, 1)
+}
+
+func TestMarkMayBeIndented(t *testing.T) {
+	wantCode(t, Options{}, " \t// Trowel BOS 1: angle-scale=100\nsleep <1>;", "100, sleep")
+	wantCode(t, Options{}, "// once // Trowel BOS 1: angle-scale=50\n// Trowel BOS 1: angle-scale=100\nsleep <1>;", "100, sleep")
 }
 
 func TestExplosionsAreStopped(t *testing.T) {

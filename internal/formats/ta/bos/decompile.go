@@ -70,7 +70,8 @@ func Compare(a, b *cob.Program) error {
 			return fmt.Errorf("the code of %q differs", s.Name)
 		}
 	}
-	if len(a.Scripts) != len(b.Scripts) || a.Statics != b.Statics || !slices.Equal(a.Pieces, b.Pieces) || !slices.Equal(a.Sounds, b.Sounds) {
+	sameNames := slices.Equal(a.Pieces, b.Pieces) && slices.Equal(a.Sounds, b.Sounds)
+	if len(a.Scripts) != len(b.Scripts) || a.Statics != b.Statics || !sameNames {
 		return errors.New("the list of scripts, variables, pieces or sounds differs")
 	}
 	return nil

@@ -135,8 +135,10 @@ func (g generator) block(depth int, inLoop bool) string {
 	text := "{\n"
 	for range g.IntN(4) {
 		pattern := g.pick("V = E;", "++V;", "move P to X E speed E;", "turn P to X E now;", "spin P around X speed E accelerate E;",
-			"stop-spin P around X;", "wait-for-turn P around X;", "hide P;", "explode P type E;", "emit-sfx E from P;", "sleep E;", "signal E;",
-			"set-signal-mask E;", "set E to E;", "attach-unit E to E;", "call-script f(E, E);", "return E;", "return;", "get 9(E);", `play-sound("s", E);`)
+			"stop-spin P around X;", "wait-for-turn P around X;", "hide P;", "explode P type E;", "emit-sfx E from P;",
+			"sleep E;", "signal E;",
+			"set-signal-mask E;", "set E to E;", "attach-unit E to E;", "call-script f(E, E);", "return E;", "return;",
+			"get 9(E);", `play-sound("s", E);`)
 		if depth > 0 && g.IntN(2) == 0 {
 			pattern = g.pick("if (E) B", "if (E) B else B", "if (E) B else if (E) B", "while (E) B", "for (;;) { hide P; B }")
 		} else if inLoop && g.IntN(4) == 0 {

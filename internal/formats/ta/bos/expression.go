@@ -27,7 +27,8 @@ func (c *compiler) operations() {
 		due, other := pending.dueInC(next), pending.dueInScriptor(next)
 		if due != other && !warned {
 			warned = true
-			c.warn(c.peek().position, "Scriptor and C group the operators before this %s differently, and %s; add parentheses", next.text, c.whoseCode())
+			c.warn(c.peek().position, "Scriptor and C group the operators before this %s differently, and %s; add parentheses",
+				next.text, c.whoseCode())
 		}
 		if c.Dialect == Scriptor {
 			due = other
@@ -163,7 +164,8 @@ func (c *compiler) get(keyword *token) {
 		return
 	}
 	if next, _ := c.peekOperator(); next != nil && c.Dialect != Cavedog {
-		c.warn(keyword.position, "Scriptor takes this %s as part of what to get, C does not, and %s; add parentheses", next.text, c.whoseCode())
+		c.warn(keyword.position, "Scriptor takes this %s as part of what to get, C does not, and %s; add parentheses",
+			next.text, c.whoseCode())
 		if c.Dialect == Scriptor {
 			c.operations()
 		}

@@ -120,10 +120,26 @@ func (o Options) mark() string {
 	return line
 }
 
-// marked returns the options with what the file's mark says, if one of its lines starts with one.
+// findMark returns the offset of the first mark that has only blanks before it on its line, or -1.
+func findMark(text string) int {
+	for from := 0; ; {
+		found := strings.Index(text[from:], markStart)
+		if found < 0 {
+			return -1
+		}
+		start := from + found
+		before := strings.TrimRight(text[:start], " \t")
+		if before == "" || strings.HasSuffix(before, "\n") || strings.HasSuffix(before, "\r") {
+			return start
+		}
+		from = start + len(markStart)
+	}
+}
+
+// marked returns the options with what the file's mark says, if it has one.
 func (o Options) marked(file *File) (Options, error) {
-	start := strings.Index(file.Text, markStart)
-	if start < 0 || start > 0 && file.Text[start-1] != '\n' && file.Text[start-1] != '\r' {
+	start := findMark(file.Text)
+	if start < 0 {
 		return o, nil
 	}
 	at := position{file, 1, 1}
@@ -131,7 +147,8 @@ func (o Options) marked(file *File) (Options, error) {
 	size, _ := scan(file.Text[start:])
 	version, settings, _ := strings.Cut(file.Text[start+len(markStart):start+size], ":")
 	if version != markVersion {
-		return o, fmt.Errorf("%s: %w", at.where(), fault.Unsupported("it is marked as version %.20q, and this Trowel reads version %s", version, markVersion))
+		err := fault.Unsupported("it is marked as version %.20q, and this Trowel reads version %s", version, markVersion)
+		return o, fmt.Errorf("%s: %w", at.where(), err)
 	}
 	given := o
 	for setting := range strings.FieldsSeq(settings) {

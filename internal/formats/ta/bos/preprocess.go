@@ -52,10 +52,11 @@ func (p *preprocessor) spend(steps int, at position) error {
 
 func (p *preprocessor) read(file *File) error {
 	const bytesAStep = 16 // so that comments are not free
-	tokens, err := tokenize(file, p.most.steps-p.used.steps)
-	if err == nil {
-		err = p.spend(max(len(tokens), len(file.Text)/bytesAStep), position{file, 1, 1})
+	count := countTokens(file.Text, p.most.steps-p.used.steps)
+	if err := p.spend(max(count, len(file.Text)/bytesAStep), position{file, 1, 1}); err != nil {
+		return err
 	}
+	tokens, err := tokenize(file, count)
 	if err != nil {
 		return err
 	}

@@ -145,6 +145,7 @@ func (s *structurer) statement(b span) (n *node, at int, err error) {
 	return nil, 0, fmt.Errorf("nothing takes the value that the code before word %d leaves", b.end)
 }
 
+// hasWords reports whether BOS has a statement or an operator for an instruction.
 func hasWords(op cob.Operation) bool {
 	return op.Name != "nothing" && op.Name != "carries-unit" && op.Name != "carrier" && op.Name != "mission-command"
 }

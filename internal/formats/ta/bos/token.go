@@ -60,16 +60,33 @@ func (p position) overLimit(format string, args ...any) error {
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' }
 
-var hyphenatedKeywords = []string{"x-axis", "y-axis", "z-axis", "wait-for-turn", "wait-for-move", "call-script", "start-script",
-	"set-signal-mask", "dont-cache", "dont-shade", "dont-shadow", "emit-sfx", "stop-spin", "static-var", "attach-unit", "drop-unit", "play-sound"}
+var hyphenatedKeywords = []string{
+	"x-axis", "y-axis", "z-axis", "wait-for-turn", "wait-for-move", "call-script", "start-script", "set-signal-mask",
+	"dont-cache", "dont-shade", "dont-shadow", "emit-sfx", "stop-spin", "static-var", "attach-unit", "drop-unit", "play-sound",
+}
 
-// tokenize drops comments, and joins a line that ends in a backslash to the next. It stops after most tokens.
-func tokenize(file *File, most int) ([]token, error) {
+// countTokens tells how many tokens a text has at most. It stops counting once there are more than most.
+func countTokens(text string, most int) (count int) {
+	for len(text) > 0 && count <= most {
+		size, kind := scan(text)
+		if size == 0 {
+			break
+		}
+		if kind != endOfText {
+			count++
+		}
+		text = text[size:]
+	}
+	return count
+}
+
+// tokenize drops comments, and joins a line that ends in a backslash to the next. count is from countTokens.
+func tokenize(file *File, count int) ([]token, error) {
 	text := strings.TrimRight(file.Text, "\x1A\x00") // as DOS and C end a text
-	tokens := make([]token, 0, min(len(text)/5, most))
+	tokens := make([]token, 0, count)
 	next := token{position: position{file, 1, 1}, spaced: true, startsLine: true}
 	joinable := false // the last token is a backslash on this line
-	for len(text) > 0 && len(tokens) <= most {
+	for len(text) > 0 {
 		size, kind := scan(text)
 		if size == 0 {
 			return nil, next.mistake("this comment has no end")

@@ -2,6 +2,8 @@ package ta_test
 
 import (
 	"bytes"
+	"compress/zlib"
+	"fmt"
 	"image"
 	"math/rand/v2"
 	"slices"
@@ -9,9 +11,11 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/ta/gaf"
 	"github.com/trowel/trowel/internal/formats/ta/palette"
 	"github.com/trowel/trowel/internal/formats/ta/tnt"
+	"github.com/trowel/trowel/internal/formats/ta/unitscript"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
@@ -67,6 +71,54 @@ func TestDamagedEntryCostsOnlyItself(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrLimit, "huge")
 }
 
+// Each entry's frame has that of the entry before as its subframe, so the reader meets none of them below the second level.
+func TestSubframesThatWereReadBeforeCountAsNested(t *testing.T) {
+	var entries []entry
+	for n := range 6 {
+		entries = append(entries, entry{fmt.Sprint(n), []frame{{width: 1, height: 1, subframes: []frame{dot(red)}}}})
+	}
+	const firstFrame, subframeOffset, entrySize = 12 + 4*6 + 48, 24, 48 + 28 + 25
+	file := gafOf(entries...)
+	for n := 1; n < len(entries); n++ {
+		file = patched(file, firstFrame+n*entrySize+subframeOffset, firstFrame+(n-1)*entrySize)
+	}
+	parts, err := gaf.Format.Parts(testkit.Source("a.gaf", file))
+	testkit.WantError(t, err, fault.ErrDamaged, "nested more than 4 deep")
+	testkit.WantEqual(t, "the entries that are left", []int{len(parts)}, 4)
+}
+
+func TestTrueColourPixelsMustMatchTheirChecksum(t *testing.T) {
+	var stream bytes.Buffer
+	packer := testkit.Must(zlib.NewWriterLevel(&stream, zlib.NoCompression))
+	packer.Write([]byte("RGBA"))
+	packer.Close()
+	file := patched(gafOf(entry{"a", []frame{{width: 1, height: 1, pixels: le(stream.Len(), stream.Bytes())}}}), 0, 0x10101)
+	testkit.WantEqual(t, "the pixel", testkit.Pixels(sprite(t, file).Frames[0].Image), []byte("RGBA")...)
+	flipped := bytes.Replace(file, []byte("RGBA"), []byte("XGBA"), 1)
+	_, err := testkit.Decode[*media.Picture](t, gaf.Format, testkit.Source("a.gaf", flipped))
+	testkit.WantError(t, err, fault.ErrDamaged, "checksum")
+}
+
+func TestDataAfterTheEndIsReported(t *testing.T) {
+	for _, c := range []struct {
+		format *format.Format
+		file   []byte
+	}{
+		{gaf.Format, sprites},
+		{gaf.Format, gafOf(entry{"a", []frame{packed}})},
+		{gaf.Format, gafOf(entry{"a", []frame{raw}}, entry{"none", nil})},
+		{unitscript.COB, busyScript},
+	} {
+		warnings := func(tail string) []string {
+			src := testkit.Source("a", le(c.file, tail))
+			testkit.Must(testkit.Must(c.format.Parts(src))[0].Decode())
+			return src.Warnings()
+		}
+		testkit.WantEqual(t, "warnings about a whole file", warnings(""))
+		wantWarning(t, warnings("hidden"), fmt.Sprintf("the 6 bytes from offset %d", len(c.file)))
+	}
+}
+
 func TestGeneratedSpritesSurvive(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 40 {
@@ -85,7 +137,8 @@ func TestGeneratedSpritesSurvive(t *testing.T) {
 		}
 		got := sprite(t, testkit.Must(testkit.Encode(gaf.Format, nil, &want)).Data)
 		for n, f := range want.Frames {
-			if g := got.Frames[n]; !bytes.Equal(testkit.Pixels(g.Image), testkit.Pixels(f.Image)) || g.Offset != f.Offset || g.Duration != f.Duration {
+			g := got.Frames[n]
+			if !bytes.Equal(testkit.Pixels(g.Image), testkit.Pixels(f.Image)) || g.Offset != f.Offset || g.Duration != f.Duration {
 				t.Fatalf("a frame of %v came back otherwise", f.Image.Bounds())
 			}
 		}
@@ -112,7 +165,8 @@ func TestEditKeepsOtherPixelsAndEntries(t *testing.T) {
 
 // twoTiles is a map of 4 x 2 cells, whose left tile is the second.
 var twoTiles = le(0x2000, 4, 2, 64, 68, 100, 2, 0, 0, 55, 100+2048, 1, 0, 0, 0, 0,
-	uint16(1), uint16(0), 10, 11, 12, 13, 20, 21, 22, 23, slices.Repeat([]byte{red}, 1024), slices.Repeat([]byte{blue}, 1024), 2, 1, "\x05\x06")
+	uint16(1), uint16(0), 10, 11, 12, 13, 20, 21, 22, 23,
+	slices.Repeat([]byte{red}, 1024), slices.Repeat([]byte{blue}, 1024), 2, 1, "\x05\x06")
 
 func TestMapViews(t *testing.T) {
 	view := func(name string) image.Image {

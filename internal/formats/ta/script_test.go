@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/formats/ta/bos"
 	"github.com/trowel/trowel/internal/formats/ta/cob"
 	"github.com/trowel/trowel/internal/formats/ta/unitscript"
 	"github.com/trowel/trowel/internal/mediaops/geom"
@@ -65,7 +66,8 @@ func cobOf(scripts ...script) []byte {
 	for _, name := range append(names, "LARM", "head", "absent") {
 		offsets, text = le(offsets, textAt+len(text)), le(text, name, byte(0))
 	}
-	return le(4, len(scripts), 3, len(code)/4, 2, 0, tables, tables+4*len(scripts), tables+8*len(scripts), 44, textAt, code, starts, offsets, text)
+	return le(4, len(scripts), 3, len(code)/4, 2, 0, tables, tables+4*len(scripts), tables+8*len(scripts), 44, textAt,
+		code, starts, offsets, text)
 }
 
 func scripted(t *testing.T, scripts ...script) (*media.Model, []string) {
@@ -118,7 +120,8 @@ func TestEveryClipIsBaked(t *testing.T) {
 		script{name: "FirePrimary", code: join(moveNow(arm, z, -2), sleep(100), moveNow(arm, z, 0))},
 		script{name: "StartBuilding", code: turn(arm, y, -quarter, quarter)},
 		script{name: "StopBuilding", code: turn(arm, y, 0, quarter)})
-	if testkit.WantEqual(t, "clips and warnings", append(clipNames(m), warnings...), "idle", "open", "close", "walk", "aim", "fire", "build"); t.Failed() {
+	testkit.WantEqual(t, "clips and warnings", append(clipNames(m), warnings...), "idle", "open", "close", "walk", "aim", "fire", "build")
+	if t.Failed() {
 		return
 	}
 	idle, open, shut, walk, aim, fire, build := &m.Clips[0], &m.Clips[1], &m.Clips[2], &m.Clips[3], &m.Clips[4], &m.Clips[5], &m.Clips[6]
@@ -137,7 +140,9 @@ func TestEachWeaponHasItsClips(t *testing.T) {
 	for _, weapons := range [][]string{{"Primary", "Secondary", "Tertiary"}, {"Weapon1", "Weapon2", "Weapon3"}} {
 		var scripts []script
 		for n, name := range weapons {
-			scripts = append(scripts, script{name: "Aim" + name, code: moveNow(arm, y, n+1)}, script{name: "Fire" + name, code: moveNow(arm, z, -n-1)})
+			scripts = append(scripts,
+				script{name: "Aim" + name, code: moveNow(arm, y, n+1)},
+				script{name: "Fire" + name, code: moveNow(arm, z, -n-1)})
 		}
 		m, warnings := scripted(t, scripts...)
 		if testkit.WantEqual(t, "clips", append(clipNames(m), warnings...), "aim", "fire", "aim2", "fire2", "aim3", "fire3"); t.Failed() {
@@ -207,7 +212,8 @@ func TestDamagedScriptCostsOnlyTheClips(t *testing.T) {
 func TestListingFollowsJumpsOverText(t *testing.T) {
 	src := testkit.Source("a.cob", cobOf(script{name: "Create", code: join(op(0x64000, 4), []int{0x6C6C6548, 0x6F}, turnNow(head, z, -5))}))
 	listing := strings.Join(strings.Fields(decode[*media.Text](t, unitscript.COB, src).Content), " ")
-	if want := "Create: 0 jump L4 ; 2 words that never run L4: 4 push -5 6 turn-now head z-axis 9 push 0 11 return"; !strings.HasSuffix(listing, want) {
+	const want = "Create: 0 jump L4 ; 2 words that never run L4: 4 push -5 6 turn-now head z-axis 9 push 0 11 return"
+	if !strings.HasSuffix(listing, want) {
 		t.Errorf("the listing is %q", listing)
 	}
 	testkit.WantEqual(t, "warnings", src.Warnings())
@@ -217,6 +223,33 @@ var busyScript = cobOf(script{name: "Create", code: join(spin(head, y, 99), op(0
 	script{"StartMoving", join(turn(arm, x, quarter, quarter), op(0x11000, arm, x), moveNow(arm, y, 1), sleep(100)), true})
 
 func FuzzListing(f *testing.F) { testkit.Fuzz(f, unitscript.COB, busyScript) }
+
+// The source that is written for a program must compile to a file that holds the same program.
+func FuzzDecompile(f *testing.F) {
+	const source = `piece base; static-var s;
+		Create(a) { var b; while (s < 2) { if (a && get 4(b)) break; else turn base to x-axis <9> now; } for (;;) call-script B(~1); }
+		B() { emit-sfx 256 | 1 from base; play-sound("x", rand(1, 2)); return; }`
+	f.Add(busyScript)
+	f.Add(testkit.Must(bos.Compile(&bos.File{Text: source}, bos.Options{Dialect: bos.Scriptor})).Bytes())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		program, err := cob.Read(testkit.Source("a.cob", data))
+		if err != nil {
+			return
+		}
+		source, err := bos.Decompile(program, bos.Options{})
+		if err != nil {
+			return
+		}
+		written := testkit.Must(bos.Compile(&bos.File{Text: source}, bos.Options{})).Bytes()
+		again, err := cob.Read(testkit.Source("a.cob", written))
+		if err == nil {
+			err = bos.Compare(bos.Stripped(program), again)
+		}
+		if err != nil {
+			t.Errorf("%v, from\n%s", err, source)
+		}
+	})
+}
 
 func FuzzMachine(f *testing.F) {
 	f.Add(busyScript)

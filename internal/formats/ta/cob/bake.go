@@ -27,10 +27,16 @@ const heading, pitch = FullTurn / 8, FullTurn / 24
 // mostPieces bounds the memory that poses take.
 const mostPieces = 512
 
+// A fidget says what of a piece changes while the unit is idle, and so is no sign that another script is at work.
+type fidget struct {
+	axes       [axisCount]bool
+	visibility bool
+}
+
 type baker struct {
 	warn    func(format string, args ...any)
 	idle    []Pose
-	fidgets [][7]bool // what moves in idle: each axis of each piece, and its visibility
+	fidgets []fidget // by piece
 	clips   []Clip
 }
 
@@ -41,7 +47,7 @@ func (p *Program) Bake(warn func(format string, args ...any)) (Pose, []Clip) {
 		warn("its script is not run: it has %d pieces, and the limit is %d", len(p.Pieces), mostPieces)
 		return rest.pose, nil
 	}
-	b := &baker{warn: warn, fidgets: make([][7]bool, len(p.Pieces))}
+	b := &baker{warn: warn, fidgets: make([]fidget, len(p.Pieces))}
 	rest = b.create(rest)
 	if rest.runaway != "" {
 		warn("the script %s never ends, so it was cut off, and the resting pose may be wrong", rest.runaway)
@@ -120,7 +126,8 @@ func (b *baker) build(rest, opened *machine) {
 	t := b.act(m, untilStill, "StartBuilding", heading, pitch)
 	if t.poses != nil {
 		stop := b.act(m, untilStill, "StopBuilding")
-		t.poses, t.endless = append(t.poses, stop.poses...), stop.endless
+		t.poses = append(t.poses, stop.poses...)
+		t.endless = stop.endless
 	}
 	b.add("build", t)
 }

@@ -41,7 +41,8 @@ const plainHeader, soundHeader = 44, 52
 
 // Probe goes by the layout, as some tools write a version of their own.
 func Probe(src *format.Source) format.Match {
-	if !src.Has(36, "\x2C\x00\x00\x00") && !src.Has(36, "\x34\x00\x00\x00") {
+	const codeOffsetAt = 36 // where the size of the header stands, in effect
+	if !src.Has(codeOffsetAt, "\x2C\x00\x00\x00") && !src.Has(codeOffsetAt, "\x34\x00\x00\x00") {
 		return format.Match{}
 	}
 	r := src.LittleEndian()
@@ -60,24 +61,35 @@ func Probe(src *format.Source) format.Match {
 
 // Read reads a whole program.
 func Read(src *format.Source) (*Program, error) {
-	r := src.LittleEndian()
+	p, _, err := ReadToEnd(src)
+	return p, err
+}
+
+type reader struct {
+	*binio.Reader
+	end int64 // of all that has been read
+}
+
+// ReadToEnd is Read, and also returns where the last table or name ends.
+func ReadToEnd(src *format.Source) (p *Program, end int64, err error) {
+	r := &reader{Reader: src.LittleEndian()}
 	count := func(name string) int64 {
 		n := int64(r.U32(name))
 		r.Check(n <= MostNames, "%d is more than the %d that a script may have", n, MostNames)
 		return n
 	}
-	p := &Program{Version: r.U32("version")}
+	p = &Program{Version: r.U32("version")}
 	scripts, pieces, words := count("scripts"), count("pieces"), int64(r.U32("code words"))
 	p.Statics = int(count("statics"))
 	r.U32("reserved")
-	starts := r.At("entry points", int64(r.U32("entry points offset")), 4*scripts)
-	scriptNames := readNames(r, "script name", int64(r.U32("script names offset")), scripts)
-	p.Pieces = readNames(r, "piece name", int64(r.U32("piece names offset")), pieces)
+	starts := r.words("entry points", int64(r.U32("entry points offset")), scripts)
+	scriptNames := r.names("script name", int64(r.U32("script names offset")), scripts)
+	p.Pieces = r.names("piece name", int64(r.U32("piece names offset")), pieces)
 	codeAt := int64(r.U32("code offset"))
-	code := r.At("code", codeAt, 4*words).Bytes("words", 4*words)
+	code := r.words("code", codeAt, words).Bytes("words", 4*words)
 	r.U32("strings offset")
 	if codeAt == soundHeader {
-		p.Sounds = readNames(r, "sound name", int64(r.U32("sound names offset")), count("sounds"))
+		p.Sounds = r.names("sound name", int64(r.U32("sound names offset")), count("sounds"))
 	}
 	for _, name := range scriptNames {
 		start := int64(starts.U32("entry point"))
@@ -85,18 +97,31 @@ func Read(src *format.Source) (*Program, error) {
 		p.Scripts = append(p.Scripts, Script{name, int(start)})
 	}
 	if r.Err() != nil {
-		return nil, r.Err()
+		return nil, 0, r.Err()
 	}
 	p.Code = make([]int32, words)
 	for i := range p.Code {
 		p.Code[i] = int32(binary.LittleEndian.Uint32(code[4*i:]))
 	}
-	return p, nil
+	return p, r.end, nil
 }
 
-func readNames(r *binio.Reader, field string, at, count int64) (names []string) {
-	for table := r.At(field+"s", at*min(count, 1), 4*count); table.Remaining() > 0; {
-		names = append(names, stored.Decode(stored.NameAt(r, field, int64(table.U32("offset")))))
+// words returns a reader of a table of 32-bit numbers.
+func (r *reader) words(name string, at, count int64) *binio.Reader {
+	r.end = max(r.end, at+4*count)
+	return r.At(name, at, 4*count)
+}
+
+// names reads a table of the offsets of names. An empty one may point anywhere.
+func (r *reader) names(field string, at, count int64) (names []string) {
+	if count == 0 {
+		return nil
+	}
+	for table := r.words(field+"s", at, count); table.Remaining() > 0; {
+		nameAt := int64(table.U32("offset"))
+		raw := stored.NameAt(r.Reader, field, nameAt)
+		r.end = max(r.end, nameAt+int64(len(raw))+1)
+		names = append(names, stored.Decode(raw))
 	}
 	return names
 }
@@ -109,11 +134,12 @@ func (p *Program) Bytes() []byte {
 	}
 	scripts, pieces, sounds := uint32(len(p.Scripts)), uint32(len(p.Pieces)), uint32(len(p.Sounds))
 	starts := code + 4*uint32(len(p.Code))
-	pieceNames := starts + 8*scripts
+	scriptNames := starts + 4*scripts
+	pieceNames := scriptNames + 4*scripts
 	soundNames := pieceNames + 4*pieces
 	strings := soundNames + 4*sounds
 	w := binio.NewWriter(binio.LittleEndian)
-	w.U32(version, scripts, pieces, uint32(len(p.Code)), uint32(p.Statics), 0, starts, starts+4*scripts, pieceNames, code, strings)
+	w.U32(version, scripts, pieces, uint32(len(p.Code)), uint32(p.Statics), 0, starts, scriptNames, pieceNames, code, strings)
 	if code == soundHeader {
 		w.U32(soundNames, sounds)
 	}

@@ -25,7 +25,8 @@ func (p *Program) Reach() (reached, jumpedTo []bool) {
 		reached[at] = true
 		op, inline := p.Instruction(at)
 		if op.Inline == "t" && uint32(inline[0]) < uint32(len(p.Code)) {
-			pending, jumpedTo[inline[0]] = append(pending, int(inline[0])), true
+			pending = append(pending, int(inline[0]))
+			jumpedTo[inline[0]] = true
 		}
 		if op.Name != "" && p.Code[at] != OpJump && p.Code[at] != OpReturn {
 			pending = append(pending, at+1+len(inline))
@@ -37,7 +38,8 @@ func (p *Program) Reach() (reached, jumpedTo []bool) {
 // Listing returns the instructions that can run, one a line.
 func (p *Program) Listing(warn func(string, ...any)) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "; version %d, %d static variables\n; pieces: %s\n", p.Version, p.Statics, names.Printable(strings.Join(p.Pieces, ", ")))
+	fmt.Fprintf(&out, "; version %d, %d static variables\n", p.Version, p.Statics)
+	fmt.Fprintf(&out, "; pieces: %s\n", names.Printable(strings.Join(p.Pieces, ", ")))
 	if p.Sounds != nil {
 		fmt.Fprintf(&out, "; sounds: %s\n", names.Printable(strings.Join(p.Sounds, ", ")))
 	}

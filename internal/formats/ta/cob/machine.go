@@ -19,7 +19,7 @@ const (
 type machine struct {
 	*Program
 	pose    Pose
-	motions [][6]motion
+	motions [][axisCount]motion
 	statics []int32
 	values  map[int32]int32 // what scripts have set
 	threads []*thread
@@ -47,7 +47,7 @@ type thread struct {
 type axis struct{ piece, index int }
 
 func newMachine(p *Program) *machine {
-	return &machine{Program: p, pose: make(Pose, len(p.Pieces)), motions: make([][6]motion, len(p.Pieces)),
+	return &machine{Program: p, pose: make(Pose, len(p.Pieces)), motions: make([][axisCount]motion, len(p.Pieces)),
 		statics: make([]int32, p.Statics), values: map[int32]int32{healthID: 100}, fuel: clipFuel}
 }
 
@@ -202,7 +202,8 @@ func (m *machine) execute(t *thread, word int32, inline, values []int32) (result
 	case OpReturn:
 		t.ended = true
 	case OpStart, OpCall:
-		if id := m.spawn(int(inline[0]), t.pop(argumentCount(inline)), t); word == OpCall {
+		id := m.spawn(int(inline[0]), t.pop(argumentCount(inline)), t)
+		if word == OpCall {
 			t.callee, waits = id, true
 		}
 	case OpMission:
@@ -251,7 +252,8 @@ func (m *machine) command(t *thread, word int32, inline, values []int32) (waits 
 	case OpStopSpin:
 		moving.goal, moving.acceleration = 0, values[0]/TicksPerSecond
 	case OpWaitForMove, OpWaitForTurn:
-		if waits = moving.step != 0; waits {
+		waits = moving.step != 0
+		if waits {
 			t.awaits = &axis{piece, index}
 		}
 	}

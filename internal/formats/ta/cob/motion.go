@@ -9,12 +9,14 @@ const FullTurn = 65536
 // A Stance is how a script has placed one piece, relative to the model as it is stored.
 type Stance struct {
 	// Axes holds the offsets along X, Y and Z in 16.16, and then the angles about them.
-	Axes   [6]int32
+	Axes   [axisCount]int32
 	Hidden bool
 }
 
 // Angles is the index of the first angle in Stance.Axes.
 const Angles = 3
+
+const axisCount = 2 * Angles
 
 // A Pose is the stance of each of a program's pieces.
 type Pose []Stance

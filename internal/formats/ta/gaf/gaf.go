@@ -59,7 +59,8 @@ func probe(src *format.Source) format.Match {
 
 func describe(src *format.Source) (format.Facts, error) {
 	file, err := Open(src)
-	facts, frames := format.Facts{"entries": len(file.Entries), "true_color": file.version == trueColourVersion}, 0
+	facts := format.Facts{"entries": len(file.Entries), "true_color": file.version == trueColourVersion}
+	frames := 0
 	for _, e := range file.Entries {
 		if frames == 0 && len(e.steps) > 0 {
 			facts["width"], facts["height"] = e.steps[0].frame.size.X, e.steps[0].frame.size.Y
@@ -89,6 +90,9 @@ func isTexture(src *format.Source, usage string) bool {
 
 func parts(src *format.Source) (list []format.Part, err error) {
 	file, err := Open(src)
+	if end, damage := file.end(); err == nil && damage == nil { // the frame's own part reports the damage
+		src.EndsAt(end)
+	}
 	for n, e := range file.shown() {
 		list = append(list, format.NewPart(cmp.Or(e.Name, fmt.Sprint("entry ", n)), func() (*media.Picture, error) {
 			return file.picture(e, palette.For(src), isTexture(src, src.Option(usageOption)))
@@ -106,7 +110,8 @@ func (f *File) picture(e *Entry, colors color.Palette, texture bool) (*media.Pic
 			losses.Add(fmt.Errorf("frame %d: %w", n, err))
 		}
 		if img != nil {
-			picture.Frames = append(picture.Frames, media.Frame{Image: img, Offset: image.Point{}.Sub(s.frame.anchor), Duration: f.duration(s)})
+			offset := image.Point{}.Sub(s.frame.anchor)
+			picture.Frames = append(picture.Frames, media.Frame{Image: img, Offset: offset, Duration: f.duration(s)})
 		}
 	}
 	switch len(picture.Frames) {

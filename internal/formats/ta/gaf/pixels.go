@@ -98,6 +98,10 @@ func mix(known map[[2]value]value, pair [2]value, colors color.Palette) value {
 	return known[pair]
 }
 
+// A run of a packed row starts with a code. Its low bits say whether the run is of holes, of one value or, with neither
+// set, of values that follow one by one. The bits above them give its length.
+const skipBit, repeatBit = 1, 2
+
 // unpackRows takes rows whose sizes File.data has checked.
 func unpackRows(data []byte, size image.Point) ([]value, error) {
 	values := slices.Repeat([]value{hole}, size.X*size.Y)
@@ -105,11 +109,14 @@ func unpackRows(data []byte, size image.Point) ([]value, error) {
 		length := int(binary.LittleEndian.Uint16(data))
 		codes, row := data[2:2+length], values[y*size.X:][:size.X]
 		for data = data[2+length:]; len(codes) > 0 && len(row) > 0; {
-			code := codes[0]
-			count, operands := min(int(code>>2)+1, len(row)), 1
-			if code&1 != 0 {
-				count, operands = min(int(code>>1), len(row)), 0
-			} else if code&2 == 0 {
+			var count, operands int
+			switch code := codes[0]; {
+			case code&skipBit != 0:
+				count = min(int(code>>1), len(row))
+			case code&repeatBit != 0:
+				count, operands = min(int(code>>2)+1, len(row)), 1
+			default:
+				count = min(int(code>>2)+1, len(row))
 				operands = count
 			}
 			if operands >= len(codes) {
@@ -136,12 +143,12 @@ func packRows(values []value, width int) (data []byte) {
 		for count := 0; len(row) > 0; row = row[count:] {
 			if row[0] == hole {
 				count = runOf(row, longestSkip)
-				data = append(data, byte(count<<1|1))
+				data = append(data, byte(count<<1|skipBit))
 				continue
 			}
 			count = runOf(row, longestRun)
 			if count > 1 {
-				data = append(data, byte((count-1)<<2|2), byte(row[0]))
+				data = append(data, byte((count-1)<<2|repeatBit), byte(row[0]))
 			} else {
 				for count < min(len(row), longestRun) && row[count] != hole && runOf(row[count:], 3) < 3 {
 					count++
@@ -219,12 +226,8 @@ func (f *File) trueColour(of *frame) (*image.NRGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	channels, count := 3+int(min(of.key, 1)), of.size.X*of.size.Y
-	stream, err := zlib.NewReader(bytes.NewReader(data[4:]))
-	if err == nil {
-		_, err = io.ReadFull(stream, img.Pix[:channels*count])
-	}
-	if err != nil {
+	channels, count := of.channels(), of.size.X*of.size.Y
+	if err := inflate(data[4:], img.Pix[:channels*count]); err != nil {
 		return nil, fault.DamagedAt("pixels", of.at, "they do not unpack: %v", err)
 	}
 	for i := count - 1; i >= 0 && channels == 3; i-- {
@@ -232,6 +235,23 @@ func (f *File) trueColour(of *frame) (*image.NRGBA, error) {
 		img.Pix[4*i+3] = 0xFF
 	}
 	return img, nil
+}
+
+// channels returns how many bytes a pixel has in true colour, where the key says whether there is alpha.
+func (f *frame) channels() int { return 3 + int(min(f.key, 1)) }
+
+func inflate(packed, pixels []byte) error {
+	stream, err := zlib.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return err
+	}
+	if _, err := io.ReadFull(stream, pixels); err != nil {
+		return err
+	}
+	if _, err := stream.Read(make([]byte, 1)); err != io.EOF { // only now is the checksum compared
+		return err
+	}
+	return nil
 }
 
 // packTrueColour returns the stored pixels of a frame, which have no alpha if channels is 3.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -19,14 +18,9 @@ func quiet(w *format.Writing, file *File, colors color.Palette) *encoder {
 	return &encoder{file, &own, colors, true}
 }
 
-// Fit returns a texture in a game's palette, as far as w allows colours to be lost. The caller reports the loss.
-func Fit(w *format.Writing, img image.Image, colors color.Palette) (*image.Paletted, error) {
-	e := quiet(w, nil, colors)
-	opaque, err := fit.Alpha(e.w, img, false)
-	if err != nil {
-		return nil, err
-	}
-	values, err := e.index(opaque, nil, nil)
+// Fit returns an opaque picture in a game's palette, as far as w allows colours to be lost. The caller reports the loss.
+func Fit(w *format.Writing, opaque *image.NRGBA, colors color.Palette) (*image.Paletted, error) {
+	values, err := quiet(w, nil, colors).index(opaque, nil, nil)
 	out := image.NewPaletted(opaque.Rect, colors)
 	for i, v := range values {
 		out.Pix[i] = uint8(v)
@@ -36,7 +30,7 @@ func Fit(w *format.Writing, img image.Image, colors color.Palette) (*image.Palet
 
 // WithTextures returns a GAF that has all the entries of old, which may be nil, and the pictures that it lacks.
 // Their names are in lower case and fit an entry.
-func WithTextures(w *format.Writing, old *format.Source, pictures map[string]image.Image, colors color.Palette) (data []byte, err error) {
+func WithTextures(w *format.Writing, old *format.Source, pictures map[string]image.Image, colors color.Palette) (_ []byte, err error) {
 	e := quiet(w, &File{version: indexedVersion}, colors)
 	if old != nil {
 		if e.File, err = Open(old); err != nil {

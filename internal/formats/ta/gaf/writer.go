@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/ta/palette"
@@ -57,18 +56,28 @@ func (e *encoder) entryOf(edit format.Edit, shown []*Entry) (*Entry, error) {
 	case len(shown) == 1:
 		return shown[0], nil
 	case len(shown) > 1:
-		return nil, fault.DoesNotFit("it has %d entries; add the name of one to the path, as in %s/%s", len(shown), e.w.Name, shown[0].Name)
+		return nil, fault.DoesNotFit("it has %d entries; add the name of one to the path, as in %s/%s",
+			len(shown), e.w.Name, shown[0].Name)
 	}
-	raw, err := stored.Encode(edit.Name)
-	if err == nil && len(raw) >= nameSize {
-		err = fault.DoesNotFit("the name %q has %d letters, and an entry's has at most %d; rename the file", edit.Name, len(raw), nameSize-1)
+	return e.add(edit.Name)
+}
+
+// add appends an entry that has no frames yet.
+func (e *encoder) add(name string) (*Entry, error) {
+	raw, err := stored.Encode(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(raw) >= nameSize:
+		return nil, fault.DoesNotFit("the name %q has %d letters, and an entry's has at most %d; rename the file",
+			name, len(raw), nameSize-1)
+	case slices.ContainsFunc(e.Entries, func(other *Entry) bool { return strings.EqualFold(other.Name, name) }):
+		return nil, fault.DoesNotFit("two entries would be called %q, and the game sees only the first; "+
+			"rename one, or join them in an APNG", name)
 	}
-	if err == nil && slices.ContainsFunc(e.Entries, func(other *Entry) bool { return strings.EqualFold(other.Name, edit.Name) }) {
-		err = fault.DoesNotFit("two entries would be called %q, and the game sees only the first; rename one, or join them in an APNG", edit.Name)
-	}
-	entry := &Entry{Name: edit.Name, rawName: raw, loop: 1}
+	entry := &Entry{Name: name, rawName: raw, loop: 1}
 	e.Entries = append(e.Entries, entry)
-	return entry, err
+	return entry, nil
 }
 
 func (e *encoder) replace(entry *Entry, picture *media.Picture) error {
@@ -99,7 +108,8 @@ func (e *encoder) replace(entry *Entry, picture *media.Picture) error {
 // frame makes a frame in the manner of like, which may be nil, and is like itself if nothing has changed.
 func (e *encoder) frame(edited media.Frame, like *frame) (*frame, error) {
 	f := &frame{size: edited.Image.Bounds().Size(), anchor: image.Point{}.Sub(edited.Offset), key: usualKey}
-	if max(f.size.X, f.size.Y) > math.MaxUint16 || !f.anchor.In(image.Rect(math.MinInt16, math.MinInt16, math.MaxInt16+1, math.MaxInt16+1)) {
+	anchors := image.Rect(math.MinInt16, math.MinInt16, math.MaxInt16+1, math.MaxInt16+1)
+	if max(f.size.X, f.size.Y) > math.MaxUint16 || !f.anchor.In(anchors) {
 		return nil, fault.DoesNotFit("its size %v or its anchor %v does not fit in 16 bits", f.size, f.anchor)
 	}
 	var before image.Image
@@ -119,7 +129,7 @@ func (e *encoder) frame(edited media.Frame, like *frame) (*frame, error) {
 		if !pixels.Opaque() {
 			f.key = max(f.key, 1)
 		}
-		f.fresh = packTrueColour(pixels, 3+int(min(f.key, 1)))
+		f.fresh = packTrueColour(pixels, f.channels())
 		return f, nil
 	}
 	var kept []value
@@ -193,68 +203,13 @@ func (e *encoder) index(img, before image.Image, kept []value) ([]value, error) 
 		return nil, err
 	}
 	for i, index := range mapped.Pix {
-		if !settled[i] && avoided(int(index)) {
+		switch {
+		case settled[i]:
+		case avoided(int(index)): // these were offered as transparent
 			values[i] = hole
-		} else if !settled[i] {
+		default:
 			values[i] = value(index)
 		}
 	}
 	return values, nil
-}
-
-type layout struct {
-	*binio.Writer
-	file   *File
-	frames map[*frame]uint32
-	pixels map[string]uint32
-	losses fault.Losses
-}
-
-func (f *File) bytes() ([]byte, error) {
-	w := &layout{Writer: binio.NewWriter(binio.LittleEndian), file: f, frames: map[*frame]uint32{}, pixels: map[string]uint32{}}
-	w.U32(f.version, uint32(len(f.Entries)), 0)
-	table := w.Len()
-	w.Zeros(4 * len(f.Entries))
-	for n, e := range f.Entries {
-		w.SetU32(table+4*n, uint32(w.Len()))
-		w.U16(uint16(len(e.steps)), e.loop)
-		w.U32(e.spare)
-		w.Padded(e.rawName, nameSize)
-		steps := w.Len()
-		w.Zeros(stepSize * len(e.steps))
-		for i, s := range e.steps {
-			w.SetU32(steps+i*stepSize, w.frame(s.frame))
-			w.SetU32(steps+i*stepSize+4, s.ticks)
-		}
-	}
-	return w.Data(), w.losses.Err()
-}
-
-// frame writes a frame, if it is not there yet, and returns its offset.
-func (w *layout) frame(f *frame) uint32 {
-	if at := w.frames[f]; at != 0 {
-		return at
-	}
-	var content uint32
-	if f.layers != nil {
-		offsets := make([]uint32, len(f.layers))
-		for i, layer := range f.layers {
-			offsets[i] = w.frame(layer)
-		}
-		content = uint32(w.Len())
-		w.U32(offsets...)
-	} else {
-		data, err := w.file.data(f)
-		w.losses.Add(err)
-		if w.pixels[string(data)] == 0 {
-			w.pixels[string(data)] = uint32(w.Len())
-			w.Bytes(data)
-		}
-		content = w.pixels[string(data)]
-	}
-	w.frames[f] = uint32(w.Len())
-	w.U16(uint16(f.size.X), uint16(f.size.Y), uint16(f.anchor.X), uint16(f.anchor.Y))
-	w.U8(f.key, f.packing, byte(len(f.layers)), f.blend)
-	w.U32(f.spare, content, f.junk)
-	return w.frames[f]
 }

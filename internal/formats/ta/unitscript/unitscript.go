@@ -81,7 +81,10 @@ func read(src *format.Source) (*cob.Program, bos.Options, error) {
 		return nil, o, err
 	}
 	o.Limits = src.Limits()
-	p, err := cob.Read(src)
+	p, end, err := cob.ReadToEnd(src)
+	if err == nil {
+		src.EndsAt(end)
+	}
 	return p, o, err
 }
 

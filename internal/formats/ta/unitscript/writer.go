@@ -26,7 +26,8 @@ func encode(w *format.Writing, edit format.Edit) error {
 		_, err := cob.Read(src)
 		return fault.Join(err, w.Copy(w, src, 0, src.Size()))
 	case src.Has(0, "; version ") || strings.HasSuffix(strings.ToLower(src.Name()), ".cob.txt"):
-		return fault.Unsupported("%s is a listing, which cannot be compiled; convert --editable writes the script as BOS, which can", src.Name())
+		return fault.Unsupported("%s is a listing, which cannot be compiled; convert --editable writes the script as BOS, which can",
+			src.Name())
 	}
 	p, err := compile(w, src)
 	if err != nil {

@@ -34,7 +34,8 @@ func quarters(side int) *image.Paletted {
 
 // painted is a model of one square or triangle, whose corners show these places of quarters.
 func painted(side int, uvs ...[2]float32) *media.Model {
-	p := media.Primitive{Material: &media.Material{Name: "paint", Texture: &media.Texture{Image: quarters(side), Wrap: [2]media.Wrap{media.Repeat}}}}
+	texture := &media.Texture{Image: quarters(side), Wrap: [2]media.Wrap{media.Repeat}}
+	p := media.Primitive{Material: &media.Material{Name: "paint", Texture: texture}}
 	geom.AddPolygon(&p, []media.Vec3{{0, 8, 0}, {0, 0, 0}, {8, 0, 0}, {8, 8, 0}}[:len(uvs)], uvs)
 	m := new(media.Model)
 	m.Add("base", media.NoParent)
@@ -102,6 +103,29 @@ func TestOrdinaryUVsAreBaked(t *testing.T) {
 	}
 }
 
+func TestATranslucentTextureKeepsItsColours(t *testing.T) {
+	glass := image.NewNRGBA(image.Rect(0, 0, 4, 4))
+	for i := range 16 {
+		c := colorAt(quarters(4), i%4, i/4)
+		c.A = uint8(i * 8)
+		glass.SetNRGBA(i%4, i/4, c)
+	}
+	for _, mode := range []media.AlphaMode{media.Blend, media.Cutout} {
+		m := painted(4, whole...)
+		material := m.Nodes[0].Mesh.Primitives[0].Material
+		material.Alpha, material.Texture.Image = mode, glass
+		_, err := imported(nil, "a.glb", glbOf(m))
+		testkit.WantError(t, err, fault.ErrDoesNotFit, `material "paint"`, "transparent", "reduce=nearest")
+		written := testkit.Must(imported(nil, "a.glb", glbOf(m), "reduce=nearest"))
+		wantWarning(t, written.Losses, `material "paint" became opaque`)
+
+		spring := files{"a.3do": wallOf("skin").bytes(), "unittextures/tatex/teamtex.txt": nil}
+		for what, game := range map[string]files{"for the game": {}, "for Spring": spring} {
+			game.after(t, m, "reduce=nearest").wantLook(t, what, painted(4, whole...))
+		}
+	}
+}
+
 func TestEqualPicturesAreSharedAndPlainOnesAreColours(t *testing.T) {
 	m := painted(4, whole...)
 	for n, uvs := range [][][2]float32{{{2, 0}, {2, 1}, {3, 1}, {3, 0}}, {{0, 0}, {0, 0.5}, {0.5, 0.5}, {0.5, 0}}} {
@@ -134,7 +158,8 @@ func TestAMovedQuadKeepsItsTextureThoughItWasSubdivided(t *testing.T) {
 
 func TestAPoseIsNoEdit(t *testing.T) {
 	slide := join(push(30<<16, 30<<16), op(0x01000, arm, y), sleep(1000))
-	game := files{"a.3do": soldier.bytes(), "a.cob": cobOf(script{name: "Create", code: turnNow(arm, y, 0x4000)}, script{name: "Activate", code: slide})}
+	scripts := cobOf(script{name: "Create", code: turnNow(arm, y, 0x4000)}, script{name: "Activate", code: slide})
+	game := files{"a.3do": soldier.bytes(), "a.cob": scripts}
 	m, _ := game.model(t, "a.3do")
 	m.Nodes[1].Translation[geom.Y] += 10
 	_, err := imported(game.open(t, "a.3do").Source(), "a.glb", glbOf(m))
@@ -199,7 +224,8 @@ func TestModelsThatDoNotFitAreRefusedByName(t *testing.T) {
 func TestLoosePNGsAreTexturesThroughWith(t *testing.T) {
 	var file bytes.Buffer
 	png.Encode(&file, quarters(1))
-	game := files{"mod/a.3do": wallOf("skin").bytes(), "mod/a.gaf": skin(green), "art/deep/SKIN.png": file.Bytes(), "b/b.3do": wallOf("skin").bytes()}
+	game := files{"mod/a.3do": wallOf("skin").bytes(), "mod/a.gaf": skin(green),
+		"art/deep/SKIN.png": file.Bytes(), "b/b.3do": wallOf("skin").bytes()}
 	for _, c := range []struct {
 		model, with string
 		want        int
@@ -246,5 +272,6 @@ func TestS3OHasTheTreeOneAtlasAndTeamColour(t *testing.T) {
 	testkit.WantEqual(t, "the team's texel, and the skin's top left and bottom left",
 		[]color.NRGBA{nearCorner(vertices[0], vertices[2]), nearCorner(vertices[4], vertices[6]), nearCorner(vertices[5], vertices[7])},
 		color.NRGBA{A: 124}, color.NRGBA{R: 255}, color.NRGBA{R: 255, G: 255})
-	testkit.WantEqual(t, "the skin's top left", []media.Vec3{vertices[4].Position, vertices[4].Normal}, media.Vec3{2, 3, 1}, media.Vec3{0, 0, 1})
+	testkit.WantEqual(t, "the skin's top left", []media.Vec3{vertices[4].Position, vertices[4].Normal},
+		media.Vec3{2, 3, 1}, media.Vec3{0, 0, 1})
 }

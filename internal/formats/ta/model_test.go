@@ -104,7 +104,8 @@ func TestWhichFacesShow(t *testing.T) {
 		"from the bottom up":    {0, []face{flat(1, 0, 1, 2), flat(2, 0, 1, 3), flat(3, 0, 2, 3)}, []string{"color_1", "color_3", "color_2"}},
 		"a missing vertex":      {0, []face{flat(1, 0, 1, 4), flat(2, 0, 1, 2)}, []string{"color_2"}},
 	} {
-		testkit.WantEqual(t, name, materials(lone(t, piece{name: "base", selection: c.selection, vertices: wall, faces: c.faces})), c.want...)
+		m := lone(t, piece{name: "base", selection: c.selection, vertices: wall, faces: c.faces})
+		testkit.WantEqual(t, name, materials(m), c.want...)
 	}
 	child := piece{name: "arm", selection: 1, vertices: wall, faces: []face{flat(1, 0, 1, 2)}}
 	testkit.WantEqual(t, "a child's selection", materials(lone(t, piece{name: "base", children: []piece{child}})), "color_1")

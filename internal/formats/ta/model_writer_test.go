@@ -41,7 +41,8 @@ func glbOf(m *media.Model) string {
 
 func randomPiece(random *rand.Rand, depth int) piece {
 	number := func() int { return random.IntN(1<<16) - 1<<15 }
-	p := piece{name: []string{"", "base", "\x81\xE9\"<"}[random.IntN(3)], origin: [3]int{number(), number(), number()}, selection: random.IntN(6)}
+	name := []string{"", "base", "\x81\xE9\"<"}[random.IntN(3)]
+	p := piece{name: name, origin: [3]int{number(), number(), number()}, selection: random.IntN(6)}
 	for range random.IntN(4) {
 		p.vertices = append(p.vertices, [3]int{number(), number(), number()})
 		p.faces = append(p.faces, face{random.Perm(random.IntN(6)), []string{"", "Skin", "skin"}[random.IntN(3)], number(), number()})
@@ -54,8 +55,10 @@ func randomPiece(random *rand.Rand, depth int) piece {
 
 func TestJSONHoldsEveryWord(t *testing.T) {
 	p := piece{name: "b", origin: [3]int{1, 2, 3}, selection: 1 + 64, vertices: wall[:1], faces: []face{{[]int{0, 7}, "T", 0x1FF, 6}}}
-	const want = `{"version":1,"format":"ta-model","pieces":[{"name":"b","origin":[65536,131072,196608],"selection":0,"selection_as_offset":true,"auxiliary":8,` +
-		`"vertices":[[-131072,196608,-65536]],"faces":[{"corners":[0,7],"texture":"T","color":511,"flags":6,"auxiliary":9,"editor":[0,5]}]}]}`
+	const want = `{"version":1,"format":"ta-model","pieces":[{"name":"b","origin":[65536,131072,196608],"selection":0,` +
+		`"selection_as_offset":true,"auxiliary":8,` +
+		`"vertices":[[-131072,196608,-65536]],` +
+		`"faces":[{"corners":[0,7],"texture":"T","color":511,"flags":6,"auxiliary":9,"editor":[0,5]}]}]}`
 	file := patched(patched(patched(p.bytes(), 32, 8), 64+8, 9), 64+24, 5)
 	if got := strings.Join(strings.Fields(jsonOf(file)), ""); got != want {
 		t.Errorf("the JSON is %s", got)
@@ -135,7 +138,8 @@ func TestEditedOBJKeepsTheTreeAndUndoesThePose(t *testing.T) {
 	edited := strings.Replace(objOf(posed), "v 3 20 3\n", "v 3 24 3\n", 1)
 	written := testkit.Must(imported(game.open(t, "a.3do").Source(), "a.obj", edited))
 	m := decode[*media.Model](t, model.Format, testkit.Source("a.3do", written.Data))
-	testkit.WantEqual(t, "corners", shown(m)[0].Positions, media.Vec3{3, 14, 3}, media.Vec3{3, 7, 3}, media.Vec3{7, 7, 3}, media.Vec3{7, 10, 3})
+	testkit.WantEqual(t, "corners", shown(m)[0].Positions,
+		media.Vec3{3, 14, 3}, media.Vec3{3, 7, 3}, media.Vec3{7, 7, 3}, media.Vec3{7, 10, 3})
 	testkit.WantEqual(t, "materials", materials(m), "color_249")
 	testkit.WantNear(t, "the muzzle", muzzle(m, nil, 0), media.Vec3{0, 0, 9}, 0.01)
 }
@@ -153,16 +157,22 @@ func FuzzModelImport(f *testing.F) {
 	f.Add(jsonOf(soldier.bytes()))
 	f.Add(glbOf(painted(4, whole...)))
 	f.Add(wallOBJ + "f 1/1 4/4 3/3\nf 1/1 3/3 2/2\no larm\nusemtl color_3\nf 1 2 3")
+	f.Add("v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nf 1 2 3")
+	stored := soldier.bytes()
 	f.Fuzz(func(t *testing.T, content string) {
-		for _, original := range []*format.Source{nil, testkit.Source("a.3do", soldier.bytes())} {
-			for _, name := range []string{"a.json", "a.obj", "a.glb"} {
-				written, err := imported(original, name, content, "uv=stretch")
-				if err != nil {
-					continue
-				}
-				if _, err := testkit.Decode[*media.Model](t, model.Format, testkit.Source("a.3do", written.Data)); err != nil {
-					t.Errorf("what was written from %s cannot be read: %v", name, err)
-				}
+		name := "a.obj"
+		if strings.HasPrefix(content, gltf.Magic) {
+			name = "a.glb"
+		} else if strings.HasPrefix(content, "{") {
+			name = "a.json"
+		}
+		for uv, original := range map[string]*format.Source{"uv=bake": nil, "uv=stretch": testkit.Source("a.3do", stored)} {
+			written, err := imported(original, name, content, uv, "reduce=nearest", "side=4")
+			if err != nil {
+				continue
+			}
+			if _, err := testkit.Decode[*media.Model](t, model.Format, testkit.Source("a.3do", written.Data)); err != nil {
+				t.Errorf("what was written from %s cannot be read: %v", name, err)
 			}
 		}
 	})

@@ -117,7 +117,8 @@ func (b *builder) animateVisibility(n, piece int, rest cob.Pose, baked []cob.Cli
 	if needed {
 		holder := b.model.Add(b.model.Nodes[n].Name+geom.HolderSuffix, n)
 		nodes := b.model.Nodes
-		nodes[holder].Mesh, nodes[holder].Scale, nodes[n].Mesh = nodes[n].Mesh, scale(rest[piece].Hidden), nil
+		nodes[holder].Mesh, nodes[n].Mesh = nodes[n].Mesh, nil
+		nodes[holder].Scale = scale(rest[piece].Hidden)
 	}
 }
 
@@ -139,14 +140,17 @@ func scale(hidden bool) media.Vec3 {
 }
 
 // keys samples one property of a piece at each tick, but for those within a pause. It returns nil if the clip leaves it at rest.
-func keys[P comparable, V any](clip cob.Clip, rest cob.Pose, piece int, property func(cob.Stance) P, convert func(P) V) (times []time.Duration, values []V) {
+func keys[P comparable, V any](
+	clip cob.Clip, rest cob.Pose, piece int, property func(cob.Stance) P, convert func(P) V,
+) (times []time.Duration, values []V) {
 	if !slices.ContainsFunc(clip.Poses, func(pose cob.Pose) bool { return property(pose[piece]) != property(rest[piece]) }) {
 		return nil, nil
 	}
 	at := func(tick int) P { return property(clip.Poses[tick][piece]) }
 	for tick := range clip.Poses {
 		if now := at(tick); tick == 0 || tick == len(clip.Poses)-1 || now != at(tick-1) || now != at(tick+1) {
-			times, values = append(times, time.Duration(tick)*time.Second/cob.TicksPerSecond), append(values, convert(now))
+			times = append(times, time.Duration(tick)*time.Second/cob.TicksPerSecond)
+			values = append(values, convert(now))
 		}
 	}
 	return times, values

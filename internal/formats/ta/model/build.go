@@ -45,12 +45,17 @@ func decode(src *format.Source) (*media.Model, error) {
 
 // newBuilder returns a builder whose model is still empty.
 func newBuilder(src *format.Source, roots []*Piece) *builder {
-	b := &builder{
-		model: new(media.Model), pieces: flatten(nil, roots, media.NoParent), colors: palette.For(src), library: textures.For(src),
-		team: slices.Index(teamOption.Choices, src.Option(teamOption)), strips: src.Int(subdivideOption),
-		materials: map[look]*media.Material{}, warn: src.Warn, lose: src.Lose,
+	return &builder{
+		model:     new(media.Model),
+		pieces:    flatten(nil, roots, media.NoParent),
+		colors:    palette.For(src),
+		library:   textures.For(src),
+		team:      slices.Index(teamOption.Choices, src.Option(teamOption)),
+		strips:    src.Int(subdivideOption),
+		materials: map[look]*media.Material{},
+		warn:      src.Warn,
+		lose:      src.Lose,
 	}
-	return b
 }
 
 func build(src *format.Source, roots []*Piece) *builder {
@@ -68,13 +73,14 @@ func build(src *format.Source, roots []*Piece) *builder {
 
 func (b *builder) addPieces() {
 	for n, piece := range b.pieces {
-		in := setting{piece.parent == media.NoParent, b.library.Spring, toModel(piece.Origin)[1], b.warn}
+		in := setting{root: piece.parent == media.NoParent, spring: b.library.Spring, height: toModel(piece.Origin)[geom.Y], warn: b.warn}
 		if !in.root {
 			in.height += b.settings[piece.parent].height
 		}
 		b.settings = append(b.settings, in)
 		b.model.Add(piece.Name, piece.parent)
-		b.model.Nodes[n].Translation, b.model.Nodes[n].Mesh = toModel(piece.Origin), b.mesh(piece.Piece, in)
+		b.model.Nodes[n].Translation = toModel(piece.Origin)
+		b.model.Nodes[n].Mesh = b.mesh(piece.Piece, in)
 	}
 	if len(b.missing) > 0 {
 		slices.SortFunc(b.missing, func(x, y string) int { return cmp.Compare(strings.ToLower(x), strings.ToLower(y)) })
@@ -126,7 +132,8 @@ func (b *builder) material(l look, face *Face) *media.Material {
 			b.lose(fmt.Errorf("the texture %s cannot be read: %w", m.Name, err))
 		}
 		if m.Texture == nil {
-			m.Color, b.missing = b.colors[missingColor], append(b.missing, m.Name)
+			m.Color = b.colors[missingColor]
+			b.missing = append(b.missing, m.Name)
 		}
 	}
 	b.materials[l] = m

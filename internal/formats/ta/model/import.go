@@ -17,12 +17,16 @@ import (
 // How far rounding in an editor may move a vertex, a pivot, and the tip of an axis of length 1.
 const vertexSlack, originSlack, axisSlack = 32.0 / one, 1e-3, 1e-3
 
+// storedRoot is the index of the original's root among its pieces.
+const storedRoot = 0
+
 // An importer makes pieces of a model from an editor.
 type importer struct {
 	w *format.Writing
 	// original is as the editor was given it. For a new model it has no pieces.
 	original *builder
 	paints   *painter
+	planned  []reshaping
 }
 
 // encodeModel writes an edited model. All that it leaves as the original has it keeps its stored values.
@@ -63,6 +67,11 @@ func (im *importer) pieces(model *media.Model) (roots []*Piece, err error) {
 		}
 		roots = append(roots, root)
 	}
+	for _, r := range im.planned {
+		if err := r.carryOut(im.paints.oven); err != nil {
+			return nil, fmt.Errorf("piece %q: %w", r.piece.Name, err)
+		}
+	}
 	remaining := map[*Piece]bool{}
 	for _, m := range flatten(nil, roots, media.NoParent) {
 		remaining[m.Piece] = true
@@ -72,11 +81,11 @@ func (im *importer) pieces(model *media.Model) (roots []*Piece, err error) {
 			im.w.Note("piece %q is gone", m.Name)
 		}
 	}
-	if tops[0].stored == 0 {
+	if tops[0].stored == storedRoot {
 		return roots, nil
 	}
 	if len(im.original.pieces) > 0 { // only a root's plate is hidden
-		old := im.original.pieces[0]
+		old := im.original.pieces[storedRoot]
 		old.remove(map[int]bool{int(old.Selection): true})
 	}
 	return roots, AddPlate(roots[0])
@@ -157,13 +166,14 @@ func AddPlate(root *Piece) (err error) {
 			}
 		}
 	}
-	plate := Face{Flags: 1}
+	plate := Face{Flags: coloredFlag}
 	for _, corner := range []media.Vec3{{low[0], 0, high[2]}, {high[0], 0, high[2]}, {high[0], 0, low[2]}, {low[0], 0, low[2]}} {
 		vertex, err := Point{}.plus(geom.Sub(corner, origins[0]))
 		if err != nil {
 			return fmt.Errorf("the ground plate: %w", err)
 		}
-		plate.Corners, root.Vertices = append(plate.Corners, uint16(len(root.Vertices))), append(root.Vertices, vertex)
+		plate.Corners = append(plate.Corners, uint16(len(root.Vertices)))
+		root.Vertices = append(root.Vertices, vertex)
 	}
 	root.Faces, root.Selection = slices.Insert(root.Faces, 0, plate), 0
 	return checkVertices(len(root.Vertices))

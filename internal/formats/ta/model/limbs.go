@@ -5,18 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/trowel/trowel/internal/fault"
-	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/interchange/obj"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/mediaops/remesh"
 	"github.com/trowel/trowel/media"
 )
-
-var poseOption = format.Option{Key: "pose", Help: "when writing, what becomes of a piece that may stand as a clip puts it: it goes back, or stays as an edit",
-	Default: "refuse", Choices: []string{"refuse", "undo", "keep"}, ForWriting: true}
 
 // A limb is what an edited model has for one piece.
 type limb struct {
@@ -34,13 +29,14 @@ func (im *importer) limbs(model *media.Model) ([]*limb, error) {
 	shapes := 0
 	for _, node := range model.Nodes {
 		if node.Skin != nil {
-			return nil, fault.DoesNotFit("%q is a skinned mesh, and the game moves whole pieces; make each moving part an object, with its own origin",
-				node.Name)
+			return nil, fault.DoesNotFit("%q is a skinned mesh, and the game moves whole pieces; "+
+				"make each moving part an object, with its own origin", node.Name)
 		}
 		for i := 0; node.Mesh != nil && i < len(node.Mesh.Primitives); i++ {
-			shapes += 1 + len(node.Mesh.Primitives[i].Indices)/3
+			p := &node.Mesh.Primitives[i]
+			shapes += 1 + len(p.Indices)/geom.Corners(p.Shape)
 			if shapes > im.w.Limits.Members {
-				return nil, fault.OverLimit("the model has more than %d triangles", im.w.Limits.Members)
+				return nil, fault.OverLimit("the model has more than %d triangles, lines and points", im.w.Limits.Members)
 			}
 		}
 	}
@@ -66,8 +62,10 @@ func (im *importer) treeLimbs(edited *media.Model) ([]*limb, error) {
 	limbs := make([]*limb, len(model.Nodes))
 	for n, node := range model.Nodes {
 		l := &limb{name: im.nameOf(&node, n, matches[n]), stored: matches[n], transform: transformOf(&node), faces: remesh.Faces(node.Mesh)}
-		vanished, isExtra := geom.Near(node.Scale, media.Vec3{}, 1e-6), l.stored == remesh.Unmatched && !isParent[n]
-		switch limbs[n] = l; {
+		limbs[n] = l
+		vanished := geom.Near(node.Scale, media.Vec3{}, 1e-6)
+		isExtra := l.stored == remesh.Unmatched && !isParent[n]
+		switch {
 		case isExtra && node.Camera != nil && node.Mesh == nil:
 		case isExtra && remesh.IsHolder(model.Nodes, n):
 			if vanished { // the script hides it
@@ -109,59 +107,11 @@ func (im *importer) nameOf(node *media.Node, n, stored int) string {
 	return node.Name
 }
 
-// unpose puts back the nodes that stand as one of the original's clips puts them.
-func (im *importer) unpose(model *media.Model, matches []int) error {
-	choice := im.w.Option(poseOption)
-	if choice == "keep" {
-		return nil
-	}
-	unscripted := media.Clip{Name: "script=false"}
-	for n, piece := range im.original.pieces {
-		unscripted.Tracks = append(unscripted.Tracks,
-			media.Track{Node: n, Times: []time.Duration{0}, Translations: []media.Vec3{toModel(piece.Origin)}},
-			media.Track{Node: n, Times: []time.Duration{0}, Rotations: []media.Quat{{3: 1}}})
-	}
-	original := &media.Model{Nodes: im.original.model.Nodes, Clips: append([]media.Clip{unscripted}, im.original.model.Clips...)}
-	if name := im.movedByUnknownScript(model, matches); name != "" {
-		return fault.DoesNotFit("%q is not where the model stores it, which may be the resting pose of a script that was not found; "+
-			"add the mod's folder with --with, or --set pose=keep takes it for your edit", name)
-	}
-	for _, pose := range remesh.Poses(model, original, matches, originSlack) {
-		name := model.Nodes[pose.Node].Name
-		if pose.Doubtful && choice == poseOption.Default {
-			return fault.DoesNotFit("%q stands as the clip %q puts it, which may be a pose or your edit; "+
-				"--set pose=undo puts it back, and --set pose=keep leaves it there", name, pose.Clip)
-		}
-		pose.Undo(model)
-		im.w.Note("%q stood as %q puts it, and was put back; --set pose=keep takes that for an edit", name, pose.Clip)
-	}
-	return nil
-}
-
-// movedByUnknownScript returns the name of a piece that has moved, if the edited model shows traces of a script and the original has none.
-func (im *importer) movedByUnknownScript(model *media.Model, matches []int) (name string) {
-	original, scripted := im.original.model, len(model.Clips) > 0
-	for n, stored := range matches {
-		if stored == remesh.Unmatched {
-			scripted = scripted || remesh.IsHolder(model.Nodes, n)
-			continue
-		}
-		now, then := transformOf(&model.Nodes[n]), transformOf(&original.Nodes[stored])
-		if !now.SameAxes(then, axisSlack) || !geom.Near(now[3], then[3], originSlack) {
-			name = model.Nodes[n].Name
-		}
-	}
-	if !scripted || len(original.Clips) > 0 || len(original.Nodes) > len(im.original.pieces) {
-		return ""
-	}
-	return name
-}
-
 // underOneRoot hangs the other tops on the original's root, or else on the one called base, or on the one with most children.
 func (im *importer) underOneRoot(tops []*limb) []*limb {
 	rank := func(l *limb) int {
 		switch {
-		case l.stored == 0:
+		case l.stored == storedRoot:
 			return 1 << 30
 		case strings.EqualFold(l.name, "base"):
 			return 1 << 29
@@ -173,10 +123,11 @@ func (im *importer) underOneRoot(tops []*limb) []*limb {
 	for _, l := range tops {
 		switch {
 		case l == root:
-		case l.stored > 0 && im.original.pieces[l.stored].parent == media.NoParent:
+		case l.stored > storedRoot && im.original.pieces[l.stored].parent == media.NoParent:
 			roots = append(roots, l)
 		default:
-			l.transform, root.children = inside.After(l.transform), append(root.children, l)
+			l.transform = inside.After(l.transform)
+			root.children = append(root.children, l)
 			im.w.Note("objects without a parent became children of %q, as a model has one root", root.name)
 		}
 	}
@@ -215,16 +166,21 @@ func (im *importer) flatLimbs(model *media.Model) (tops []*limb) {
 		}
 		if l == nil {
 			l = &limb{name: node.Name, stored: remesh.Unmatched, transform: geom.Identity}
-			byName[node.Name], added = l, append(added, l)
+			byName[node.Name] = l
+			added = append(added, l)
 		}
 		faces := remesh.Faces(node.Mesh)
 		if l.stored != remesh.Unmatched {
 			remesh.Transform(faces, pose[l.stored].Inverse())
 		}
-		l.faces, last = append(l.faces, faces...), l
+		l.faces = append(l.faces, faces...)
+		last = l
 	}
 	for n, l := range added {
-		l.name = cmp.Or(l.name, [2]string{"base", "piece"}[min(len(tops)+n, 1)])
+		if len(tops) == 0 && n == 0 {
+			l.name = cmp.Or(l.name, "base")
+		}
+		l.name = cmp.Or(l.name, "piece")
 	}
 	return im.underOneRoot(append(tops, added...))
 }

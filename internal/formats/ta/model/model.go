@@ -66,6 +66,11 @@ type Face struct {
 	Editor    [2]uint32 `json:"editor,omitzero"`
 }
 
+// coloredFlag is the bit of a face's Flags that makes its colour count.
+const coloredFlag = 1
+
+func (f *Face) isColored() bool { return f.Flags&coloredFlag != 0 }
+
 func (f *Face) textureName() string {
 	if f.Texture == nil {
 		return ""

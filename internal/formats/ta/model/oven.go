@@ -24,10 +24,16 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-var sideOption = format.Option{Key: "side", Help: "when writing, scale baked pictures down to so many pixels a side; without it, one of over 256 is refused",
-	Min: 1, Max: 2048, ForWriting: true}
+var sideOption = format.Option{Key: "side", Min: 1, Max: 2048, ForWriting: true,
+	Help: "when writing, scale baked pictures down to so many pixels a side; without it, one of over 256 is refused"}
 
-const usualSide = 256
+const (
+	usualSide = 256
+	// digestSize is how many bytes of its hash a picture's name has.
+	digestSize = 6
+)
+
+func mostBakedPixels(limits fault.Limits) int64 { return limits.MemberBytes / 64 }
 
 // An oven bakes pictures for the faces that show none of the game's textures whole.
 type oven struct {
@@ -37,7 +43,8 @@ type oven struct {
 	prefix  string // of the pictures' names, which end in a digest
 
 	pixels   int64 // planned so far
-	blanks   map[recipe]*Face
+	sizes    map[recipe]image.Point
+	blanks   map[recipe]*Face // for what has been baked
 	pictures map[string]image.Image
 }
 
@@ -59,27 +66,34 @@ var notInNames = regexp.MustCompile(`[^a-z0-9_]`)
 
 func newOven(w *format.Writing, colors color.Palette, library *textures.Library) *oven {
 	prefix := fmt.Sprintf("%.18s_", notInNames.ReplaceAllString(strings.ToLower(stemOf(w)), "_"))
-	return &oven{w: w, colors: colors, library: library, prefix: prefix, blanks: map[recipe]*Face{}, pictures: map[string]image.Image{}}
+	return &oven{w: w, colors: colors, library: library, prefix: prefix,
+		sizes: map[recipe]image.Point{}, blanks: map[recipe]*Face{}, pictures: map[string]image.Image{}}
 }
 
 func stemOf(w *format.Writing) string { return strings.TrimSuffix(w.Name, path.Ext(w.Name)) }
 
-// bake sizes all the pictures first, so that too much is refused at once.
-func (o *oven) bake(quads []remesh.Face) (faces []painted, err error) {
-	shown, sizes := make([]remesh.Face, len(quads)), map[recipe]image.Point{}
-	for i, quad := range quads {
-		shown[i] = o.extent(quad)
-		r := recipeOf(shown[i])
-		if _, planned := sizes[r]; !planned && o.blanks[r] == nil {
-			if sizes[r], err = o.plan(shown[i]); err != nil {
-				return nil, err
-			}
+// plan sizes the pictures of quads. A whole model is planned before any of it is baked, so that too much is refused at once.
+func (o *oven) plan(quads []remesh.Face) (err error) {
+	for _, quad := range quads {
+		shown := o.extent(quad)
+		r := recipeOf(shown)
+		if _, planned := o.sizes[r]; planned {
+			continue
+		}
+		if o.sizes[r], err = o.reserve(shown); err != nil {
+			return err
 		}
 	}
-	for i, quad := range quads {
-		r := recipeOf(shown[i])
+	return nil
+}
+
+// bake returns the faces for quads that have been planned.
+func (o *oven) bake(quads []remesh.Face) (faces []painted, err error) {
+	for _, quad := range quads {
+		shown := o.extent(quad)
+		r := recipeOf(shown)
 		if o.blanks[r] == nil {
-			if o.blanks[r], err = o.blank(shown[i].Bake(sizes[r])); err != nil {
+			if o.blanks[r], err = o.blank(shown, o.sizes[r]); err != nil {
 				return nil, fmt.Errorf("%s: %w", materialOf(quad), err)
 			}
 		}
@@ -113,17 +127,18 @@ func (o *oven) extent(quad remesh.Face) remesh.Face {
 	return quad.With(c...)
 }
 
-// plan returns the size of a quad's picture.
-func (o *oven) plan(quad remesh.Face) (image.Point, error) {
+// reserve returns the size of a quad's picture, and counts its pixels.
+func (o *oven) reserve(quad remesh.Face) (image.Point, error) {
 	size, aligned := quad.Detail()
 	side := usualSide
 	if o.w.IsSet(sideOption) {
 		side = o.w.Int(sideOption)
 	}
-	if longer := max(size.X, size.Y); longer > side && !o.w.IsSet(sideOption) {
-		return size, fault.DoesNotFit("%s: a face shows %d x %d pixels of its texture; --set side=%d scales such pictures down, and a larger side keeps more",
-			materialOf(quad), size.X, size.Y, side)
-	} else if longer > side {
+	if max(size.X, size.Y) > side {
+		if !o.w.IsSet(sideOption) {
+			return size, fault.DoesNotFit("%s: a face shows %d x %d pixels of its texture; "+
+				"--set side=%d scales such pictures down, and a larger side keeps more", materialOf(quad), size.X, size.Y, side)
+		}
 		o.w.Lose("baked pictures were scaled down to %d pixels a side", side)
 	}
 	if !aligned { // or texels would shift by up to half their size
@@ -131,31 +146,50 @@ func (o *oven) plan(quad remesh.Face) (image.Point, error) {
 	}
 	size = image.Pt(min(size.X, side), min(size.Y, side))
 	o.pixels += int64(size.X * size.Y)
-	if o.pixels > o.w.Limits.MemberBytes/64 {
-		return size, fault.OverLimit("baking takes more than %d pixels; a small --set side= needs fewer", o.w.Limits.MemberBytes/64)
+	if most := mostBakedPixels(o.w.Limits); o.pixels > most {
+		return size, fault.OverLimit("baking takes more than %d pixels; a small --set side= needs fewer", most)
 	}
 	return size, nil
 }
 
-// blank returns a face without corners that shows a picture, or its colour if it has only one.
-func (o *oven) blank(baked *image.NRGBA) (*Face, error) {
+// blank bakes a quad, and returns a face without corners that shows the picture, or its colour if it has only one.
+func (o *oven) blank(quad remesh.Face, size image.Point) (*Face, error) {
+	baked := quad.Bake(size)
+	if err := o.makeOpaque(baked, quad); err != nil {
+		return nil, err
+	}
 	picture, err := o.fitted(baked)
 	if err != nil {
 		return nil, err
 	}
 	if indexed, ok := picture.(*image.Paletted); ok && slices.Min(indexed.Pix) == slices.Max(indexed.Pix) {
-		return &Face{Color: uint32(indexed.Pix[0]), Flags: 1}, nil
+		return &Face{Color: uint32(indexed.Pix[0]), Flags: coloredFlag}, nil
 	}
 	digest := sha256.Sum256(fmt.Appendf(fit.Pixels(picture).Pix, "%v", picture.Bounds()))
-	name := fmt.Sprintf("%s%x", o.prefix, digest[:6])
+	name := fmt.Sprintf("%s%x", o.prefix, digest[:digestSize])
 	o.pictures[name] = picture
 	return &Face{Texture: &name}, o.w.Context.Err()
 }
 
-// fitted returns a picture in the colours that the game has. Spring has them all.
+// makeOpaque shows each pixel in its own colour, as an editor does when its material is set to opaque.
+func (o *oven) makeOpaque(baked *image.NRGBA, quad remesh.Face) error {
+	if baked.Opaque() {
+		return nil
+	}
+	if !fit.Allowed(o.w) {
+		return fault.DoesNotFit("it is partly transparent, and all faces are opaque in the game; --set reduce=nearest makes it opaque")
+	}
+	o.w.Lose("%s became opaque, as all faces are in the game", materialOf(quad))
+	for pixel := range slices.Chunk(baked.Pix, 4) {
+		pixel[3] = 0xFF
+	}
+	return nil
+}
+
+// fitted returns an opaque picture in the colours that the game has. Spring has them all.
 func (o *oven) fitted(baked *image.NRGBA) (image.Image, error) {
 	if o.library.Spring {
-		return fit.Alpha(o.w, baked, false)
+		return baked, nil
 	}
 	indexed, err := gaf.Fit(o.w, baked, o.colors)
 	if err == nil && !fit.Same(indexed, baked) {
@@ -192,7 +226,7 @@ func (o *oven) keepEarlier(roots []*Piece) {
 	for _, piece := range flatten(nil, roots, media.NoParent) {
 		for _, f := range piece.Faces {
 			name := strings.ToLower(f.textureName())
-			if digest, ours := strings.CutPrefix(name, o.prefix); ours && len(digest) == 12 && o.pictures[name] == nil {
+			if digest, ours := strings.CutPrefix(name, o.prefix); ours && len(digest) == 2*digestSize && o.pictures[name] == nil {
 				if found, _ := o.library.Find(name, 0); found != nil {
 					o.pictures[name] = found.Image
 				}

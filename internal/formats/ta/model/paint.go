@@ -72,7 +72,7 @@ func (p *painter) recognise(f *remesh.Face) error {
 			return err
 		}
 		f.Look = look{color: index}.String()
-		p.blanks[f.Look] = Face{Color: uint32(index), Flags: 1}
+		p.blanks[f.Look] = Face{Color: uint32(index), Flags: coloredFlag}
 		for i, c := range f.Corners {
 			f.Corners[i] = remesh.Corner{Position: c.Position, Color: geom.White}
 		}
@@ -115,7 +115,8 @@ func (p *painter) textureName(m *media.Material) string {
 	}
 	name, known := p.spelled(cmp.Or(m.Texture.Name, m.Name))
 	if found, _ := p.library.Find(name, 0); found == nil && (known || p.w.Option(uvOption) != uvOption.Default) {
-		p.w.Warn("textures that were not found go by their names, and any change to their pictures is left out; add the game's folder with --with")
+		p.w.Warn("textures that were not found go by their names, and any change to their pictures is left out; " +
+			"add the game's folder with --with")
 		return name
 	}
 	return ""
@@ -180,9 +181,9 @@ func turned(f remesh.Face) (remesh.Face, bool) {
 	return f, true
 }
 
-// paint returns the faces that the game draws for edited ones. anyShape allows textures on others than quads, as Spring does.
-func (p *painter) paint(faces []remesh.Face, anyShape bool) (all []painted, err error) {
-	var toBake []remesh.Face
+// paint returns the faces that the game draws for edited ones, and the quads that still have to be baked.
+// anyShape allows textures on others than quads, as Spring does.
+func (p *painter) paint(faces []remesh.Face, anyShape bool) (all []painted, toBake []remesh.Face, err error) {
 	for _, f := range faces {
 		blank, ready := p.blanks[f.Look]
 		upright, whole := turned(f)
@@ -203,19 +204,18 @@ func (p *painter) paint(faces []remesh.Face, anyShape bool) (all []painted, err 
 				all = append(all, painted{blank, quad.Points()})
 			}
 		case choice != "bake":
-			return nil, fault.DoesNotFit("a face must be a quad that shows all of one of the game's textures, unmirrored; " +
+			return nil, nil, fault.DoesNotFit("a face must be a quad that shows all of one of the game's textures, unmirrored; " +
 				"--set uv=bake or --set uv=stretch makes it fit")
 		default:
 			if ready {
 				if f.Material, err = p.withPicture(f.Material, *blank.Texture); err != nil {
-					return nil, err
+					return nil, nil, err
 				}
 			}
 			toBake = append(toBake, quads(f)...)
 		}
 	}
-	baked, err := p.oven.bake(toBake)
-	return append(all, baked...), err
+	return all, toBake, p.oven.plan(toBake)
 }
 
 // withPicture returns a material that stands for one of the game's textures, ready for baking.
@@ -228,8 +228,8 @@ func (p *painter) withPicture(m *media.Material, name string) (*media.Material, 
 	}
 	found, err := p.library.Find(name, 0)
 	if found == nil {
-		return nil, cmp.Or(err, fault.DoesNotFit("a face shows only a part of the texture %s, or shows it mirrored, and that was not found to be baked; "+
-			"add the game's folder with --with, or --set uv=stretch lays it whole over the face", name))
+		return nil, cmp.Or(err, fault.DoesNotFit("a face shows only a part of the texture %s, or shows it mirrored, "+
+			"and that was not found to be baked; add the game's folder with --with, or --set uv=stretch lays it whole over the face", name))
 	}
 	return &media.Material{Name: name, Texture: found}, nil
 }

@@ -29,6 +29,7 @@ type reader struct {
 }
 
 // read returns the pieces at the top of the tree, of which real files have one.
+// What follows the model is not reported, since the editors of Spring mods leave the end of a longer version there.
 func read(src *format.Source) ([]*Piece, error) {
 	limits := src.Limits()
 	r := &reader{
@@ -48,7 +49,8 @@ func (r *reader) siblings(at int64, depth int, from string) (chain []*Piece, err
 	for {
 		switch {
 		case r.met[at]:
-			return nil, fault.Damaged("%s leads to the piece at offset %d, which was met before: pieces form a cycle or are shared", from, at)
+			return nil, fault.Damaged("%s leads to the piece at offset %d, which was met before: pieces form a cycle or are shared",
+				from, at)
 		case depth > deepest(r.limits):
 			return nil, fault.OverLimit("%s: pieces are nested more than %d deep", from, deepest(r.limits))
 		case at+pieceSize > r.Size():
@@ -142,6 +144,7 @@ func (r *reader) face(fields *binio.Reader) (f Face) {
 			r.textures[at] = f.Texture
 		}
 	}
-	f.Editor, f.Flags = [2]uint32{fields.U32("editor word 1"), fields.U32("editor word 2")}, fields.U32("flags")
+	f.Editor = [2]uint32{fields.U32("editor word 1"), fields.U32("editor word 2")}
+	f.Flags = fields.U32("flags")
 	return f
 }

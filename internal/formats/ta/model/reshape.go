@@ -8,13 +8,39 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// reshape gives a piece the faces of a limb in place of those that show. The faces that stay the same keep their words and order.
+// A reshaping is what is to change in the faces of one piece.
+type reshaping struct {
+	piece  *Piece
+	gone   map[int]bool
+	ready  []painted
+	toBake []remesh.Face
+	bare   bool // it is stored without vertices, and may stay so
+}
+
+func (r reshaping) carryOut(o *oven) error {
+	baked, err := o.bake(r.toBake)
+	if err != nil {
+		return err
+	}
+	if err := r.piece.add(append(r.ready, baked...)); err != nil {
+		return err
+	}
+	r.piece.remove(r.gone)
+	if len(r.piece.Vertices) == 0 && !r.bare {
+		r.piece.Vertices = []Point{{}} // the game takes a piece without faces for the point of its first vertex
+	}
+	return nil
+}
+
+// reshape plans to give a piece the faces of a limb in place of those that show.
+// The faces that stay the same keep their stored values and their order.
 func (im *importer) reshape(p *Piece, l *limb, axes geom.Matrix, in setting) error {
 	if l.unseen {
 		return nil
 	}
 	drawn, covered := p.drawn(in)
-	stored, isBare := make([]remesh.Stored, len(drawn)), len(p.Vertices) == 0 && l.stored != remesh.Unmatched
+	stored := make([]remesh.Stored, len(drawn))
+	isBare := len(p.Vertices) == 0 && l.stored != remesh.Unmatched
 	for n, i := range drawn {
 		stored[n] = im.original.asShown(p, &p.Faces[i], axes)
 	}
@@ -31,26 +57,23 @@ func (im *importer) reshape(p *Piece, l *limb, axes geom.Matrix, in setting) err
 	gone, outlines := map[int]bool{}, map[string]bool{}
 	for n, i := range drawn {
 		// A mirror turns a texture over, which no order of the corners can show.
-		if f := &p.Faces[i]; kept[n] && axes.Determinant() < 0 && stored[n].Mapped {
-			gone[i], outlines[p.outline(f)], fresh = true, true, append(fresh, stored[n].Face)
-		} else if !kept[n] {
-			gone[i], outlines[p.outline(f)] = true, true
+		turnedOver := kept[n] && axes.Determinant() < 0 && stored[n].Mapped
+		if turnedOver {
+			fresh = append(fresh, stored[n].Face)
+		}
+		if turnedOver || !kept[n] {
+			gone[i] = true
+			outlines[p.outline(&p.Faces[i])] = true
 		}
 	}
 	for _, i := range covered { // or they would come to light
 		gone[i] = outlines[p.outline(&p.Faces[i])]
 	}
-	painted, err := im.paints.paint(fresh, in.spring || slices.ContainsFunc(p.Faces, Face.isForSpring))
-	if err == nil {
-		err = p.add(painted)
-	}
+	ready, toBake, err := im.paints.paint(fresh, in.spring || slices.ContainsFunc(p.Faces, Face.isForSpring))
 	if err != nil {
 		return err
 	}
-	p.remove(gone)
-	if len(p.Vertices) == 0 && !isBare {
-		p.Vertices = []Point{{}} // the game takes a piece without faces for the point of its first vertex
-	}
+	im.planned = append(im.planned, reshaping{p, gone, ready, toBake, isBare})
 	if len(drawn) > 0 && len(l.faces) == 0 {
 		im.w.Note("piece %q has lost its faces", p.Name)
 	}

@@ -26,7 +26,7 @@ func SurveyOf(src *format.Source) (s Survey, err error) {
 			switch name := face.textureName(); {
 			case len(face.Corners) == 0:
 				s.Cornerless = append(s.Cornerless, piece.Name)
-			case len(face.Corners) < 3 || i == int(piece.Selection) || face.Flags&1 != 0:
+			case len(face.Corners) < 3 || i == int(piece.Selection) || face.isColored():
 			case face.isForSpring():
 				s.NoQuads = append(s.NoQuads, piece.Name)
 			case name != "":

@@ -108,15 +108,26 @@ func definitionsIn(layer format.Place) definitions {
 		for _, file := range files {
 			content, _ := tdf.Read(file.Source()) // its own conversion reports what is wrong with it
 			if s := content.Section("UNITINFO"); s != nil {
-				unit := define(s.Value("UnitName"), file.Name(), s.Value("Name"), s.Value("Objectname"), s.Value("Script"), s.Value("Corpse"))
-				d.units = append(d.units, unit)
+				d.units = append(d.units, definition{
+					id:      copyInLower(s.Value("UnitName")),
+					file:    overlay.Stem(file.Name()),
+					title:   strings.Clone(s.Value("Name")),
+					model:   copyInLower(modelKey(s.Value("Objectname"))),
+					script:  copyInLower(s.Value("Script")),
+					becomes: copyInLower(s.Value("Corpse")),
+				})
 			}
 		}
 		if folder := overlay.Folder(layer, "features"); folder != nil {
 			for _, file := range overlay.Files(folder, ".tdf", folderDepth) {
 				content, _ := tdf.Read(file.Source())
 				for _, s := range content.Sections {
-					d.features = append(d.features, define(s.Name, "", s.Value("description"), s.Value("object"), "", s.Value("featuredead")))
+					d.features = append(d.features, definition{
+						id:      copyInLower(s.Name),
+						title:   strings.Clone(s.Value("description")),
+						model:   copyInLower(modelKey(s.Value("object"))),
+						becomes: copyInLower(s.Value("featuredead")),
+					})
 				}
 			}
 		}
@@ -124,11 +135,8 @@ func definitionsIn(layer format.Place) definitions {
 	})
 }
 
-// define copies the values, which would otherwise keep their whole file in memory.
-func define(id, file, title, model, script, becomes string) definition {
-	lower := func(s string) string { return strings.Clone(strings.ToLower(s)) }
-	return definition{lower(id), overlay.Stem(file), strings.Clone(title), lower(modelKey(model)), lower(script), lower(becomes)}
-}
+// copyInLower returns a copy, as the value itself would keep its whole file in memory.
+func copyInLower(value string) string { return strings.Clone(strings.ToLower(value)) }
 
 func readCatalog(layers []format.Place) catalog {
 	var units, features []definition
@@ -137,12 +145,14 @@ func readCatalog(layers []format.Place) catalog {
 		d := definitionsIn(layer)
 		for _, u := range d.units {
 			if !files[u.file] {
-				files[u.file], units = true, append(units, u)
+				files[u.file] = true
+				units = append(units, u)
 			}
 		}
 		for _, f := range d.features {
 			if _, shadowed := byID[f.id]; !shadowed {
-				byID[f.id], features = f, append(features, f)
+				byID[f.id] = f
+				features = append(features, f)
 			}
 		}
 	}

@@ -21,7 +21,7 @@ func (l look) String() string { return fmt.Sprintf("%q %d", l.texture, l.color) 
 
 // lookOf also reports whether the face shows at all. Spring prefers the texture where the game prefers the colour.
 func lookOf(f *Face, spring bool) (look, bool) {
-	name, colored := f.textureName(), f.Flags&1 != 0
+	name, colored := f.textureName(), f.isColored()
 	if name != "" && (spring || !colored) {
 		return look{texture: strings.ToLower(name)}, true
 	}
@@ -100,7 +100,8 @@ func (p *Piece) drawn(in setting) (drawn, covered []int) {
 		} else if key := p.outline(f); taken[key] {
 			covered = append(covered, i)
 		} else if !in.spring || !p.isPlate(f, in.height) {
-			taken[key], drawn = true, append(drawn, i)
+			taken[key] = true
+			drawn = append(drawn, i)
 		}
 	}
 	slices.Reverse(drawn)
@@ -131,5 +132,7 @@ func (p *Piece) isPlate(f *Face, height float32) bool {
 	}
 	points, _ := p.polygon(f)
 	normal := geom.Normal(points)
-	return normal[1] < -0.99*geom.Length(normal) && geom.Length(geom.Sub(points[0], points[3])) >= large && geom.Length(geom.Sub(points[3], points[2])) >= large
+	facesDown := normal[geom.Y] < -0.99*geom.Length(normal)
+	width, depth := geom.Length(geom.Sub(points[0], points[3])), geom.Length(geom.Sub(points[3], points[2]))
+	return facesDown && width >= large && depth >= large
 }

@@ -15,7 +15,8 @@ import (
 const weapons = "// guns\n[GUN] /* first */\n{\n\tName = Big gun; // loud\n\trange=1;;\n\tRANGE=.4;\n\t[DAMAGE] { default=; }\n}\n"
 
 func TestDefinitionsAsJSONHoweverTheyAreSaved(t *testing.T) {
-	const want = `{"version":1,"sections":[{"name":"GUN","values":{"Name":"Big gun","RANGE":".4"},"overridden":[{"key":"range","value":"1"}],` +
+	const want = `{"version":1,"sections":[{"name":"GUN","values":{"Name":"Big gun","RANGE":".4"},` +
+		`"overridden":[{"key":"range","value":"1"}],` +
 		`"sections":[{"name":"DAMAGE","values":{"default":""}}]}]}`
 	for _, text := range []string{weapons, "\xEF\xBB\xBF" + weapons,
 		strings.ReplaceAll(weapons, "\n", "\r\n") + "\x1A", strings.ReplaceAll(weapons, "\n", "\r")} {
@@ -39,7 +40,8 @@ func TestMistakesAreReadAsTheGameReadsThem(t *testing.T) {
 }
 
 func TestDefinitionsGoBackInTheirCodePage(t *testing.T) {
-	written := testkit.Must(testkit.Encode(tdf.Format, testkit.Source("a.fbi", []byte("[A]\r\n{}")), &media.Text{Content: "[A]\n{name=Café;"}))
+	original := testkit.Source("a.fbi", []byte("[A]\r\n{}"))
+	written := testkit.Must(testkit.Encode(tdf.Format, original, &media.Text{Content: "[A]\n{name=Café;"}))
 	testkit.WantEqual(t, "bytes", written.Data, []byte("[A]\r\n{name=Caf\xE9;")...)
 	wantWarning(t, written.Warnings, "no } closes [A]")
 }

@@ -129,7 +129,8 @@ func appendPieces(file []byte, chain []piece) []byte {
 	verticesAt := at + 52
 	facesAt := verticesAt + 12*len(p.vertices)
 	restAt, rest := facesAt+32*len(p.faces), le(p.name, byte(0))
-	file = le(file, 1, len(p.vertices), len(p.faces), p.selection-1, p.origin[0]<<16, p.origin[1]<<16, p.origin[2]<<16, restAt, 0, verticesAt, facesAt, 0, 0)
+	file = le(file, 1, len(p.vertices), len(p.faces), p.selection-1, p.origin[0]<<16, p.origin[1]<<16, p.origin[2]<<16,
+		restAt, 0, verticesAt, facesAt, 0, 0)
 	for _, v := range p.vertices {
 		file = append(file, le(v[0]<<16, v[1]<<16, v[2]<<16)...)
 	}
@@ -186,7 +187,8 @@ func gafOf(entries ...entry) []byte {
 	file := le(0x10100, len(entries), 0, make([]byte, 4*len(entries)))
 	for n, e := range entries {
 		at := len(file)
-		file = le(patched(file, 12+4*n, at), uint16(len(e.frames)), uint16(1), 0, e.name, make([]byte, 32-len(e.name)), bytes.Repeat(le(0, 3), len(e.frames)))
+		file = le(patched(file, 12+4*n, at), uint16(len(e.frames)), uint16(1), 0, e.name, make([]byte, 32-len(e.name)),
+			bytes.Repeat(le(0, 3), len(e.frames)))
 		for i, f := range e.frames {
 			file = appendFrame(patched(file, at+40+8*i, len(file)), f)
 		}
@@ -196,7 +198,8 @@ func gafOf(entries ...entry) []byte {
 
 func appendFrame(file []byte, f frame) []byte {
 	at := len(file) + 24
-	file = le(file, uint16(f.width), uint16(f.height), uint16(f.x), uint16(f.y), byte(9), f.packed, byte(len(f.subframes)), byte(0), 0, at, 0,
+	file = le(file, uint16(f.width), uint16(f.height), uint16(f.x), uint16(f.y),
+		byte(9), f.packed, byte(len(f.subframes)), byte(0), 0, at, 0,
 		f.pixels, make([]byte, 4*len(f.subframes)))
 	for i, sub := range f.subframes {
 		file = appendFrame(patched(file, at+4*i, len(file)), sub)

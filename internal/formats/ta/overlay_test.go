@@ -62,7 +62,8 @@ func TestTeamPicksAFrameOfTheLogosAlone(t *testing.T) {
 		ten[i] = dot(byte(red + i%2))
 	}
 	m, _ := files{"objects3d/a.3do": wallOf("logo", "fire").bytes(),
-		"textures/LOGOS.GAF": gafOf(entry{"logo", ten}), "textures/x.gaf": gafOf(entry{"fire", ten})}.model(t, "objects3d/a.3do", "team=red")
+		"textures/LOGOS.GAF": gafOf(entry{"logo", ten}), "textures/x.gaf": gafOf(entry{"fire", ten}),
+	}.model(t, "objects3d/a.3do", "team=red")
 	testkit.WantEqual(t, "colours", paint(m), testkit.RGB(0x00FF00), testkit.RGB(0xFF0000))
 }
 
@@ -96,8 +97,11 @@ func TestUnitsAndWrecksAreLabelled(t *testing.T) {
 		return fmt.Appendf(nil, "[UnitInfo]{UnitName=%s; name=%s; Objectname=Tank; %s}", id, name, rest)
 	}
 	game := files{"unitsE/decoy.fbi": fbi("DECOY", "Decoy", ""), "unitsE/tank.FBI": fbi("TANK", "Caf\xE9", "Corpse=Hulk;"),
-		"features/corpses/c.tdf": []byte("[hulk]{object=burnt; featuredead=pile;} [pile]{object=2x2a;} [oak]{object=tree; description=Oak;}")}
-	for name, want := range map[string]string{"tank": "Café", "burnt": "Café (wreck)", "2x2a": "Café (heap)", "tree": "Oak", "rocket": ""} {
+		"features/corpses/c.tdf": []byte("[hulk]{object=burnt; featuredead=pile;} [pile]{object=2x2a;} " +
+			"[oak]{object=tree; description=Oak;}")}
+	for name, want := range map[string]string{
+		"tank": "Café", "burnt": "Café (wreck)", "2x2a": "Café (heap)", "tree": "Oak", "rocket": "",
+	} {
 		game["objects3d/"+name+".3DO"] = soldier.bytes()
 		if got := model.Format.Label(game.open(t, "objects3d/"+name+".3DO").Source()); got != want {
 			t.Errorf("%s is labelled %q, want %q", name, got, want)
@@ -110,7 +114,8 @@ func TestAModPrefersItsOwnFilesToThoseOfItsEquals(t *testing.T) {
 		return files{"objects3d/a.3do": wallOf("skin").bytes(), "textures/t.gaf": skin(index),
 			"units/a.fbi": []byte("[UNITINFO]{UnitName=a; Objectname=a; Name=" + name + ";}")}.packed()
 	}
-	game := files{"a.ufo": mod(red, "Red"), "b.ufo": mod(green, "Green"), "units/decoy.fbi": []byte("[UNITINFO]{UnitName=decoy; Objectname=a;}")}
+	game := files{"a.ufo": mod(red, "Red"), "b.ufo": mod(green, "Green"),
+		"units/decoy.fbi": []byte("[UNITINFO]{UnitName=decoy; Objectname=a;}")}
 	m, _ := game.model(t, "b.ufo/objects3d/a.3do")
 	testkit.WantEqual(t, "among equals", []any{paint(m)[0], m.Nodes[0].Properties["label"]}, any(testkit.RGB(0x00FF00)), "Green")
 	game["patch.gp3"] = mod(blue, "Blue")

@@ -71,7 +71,8 @@ func pack(tiles []*tile, size image.Point) bool {
 		if at.X+room.X > size.X {
 			at = image.Pt(0, bottom)
 		}
-		if bottom = max(bottom, at.Y+room.Y); bottom > size.Y || room.X > size.X {
+		bottom = max(bottom, at.Y+room.Y)
+		if bottom > size.Y || room.X > size.X {
 			return false
 		}
 		t.area = image.Rectangle{at, at.Add(room)}.Inset(border)

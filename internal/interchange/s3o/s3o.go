@@ -31,11 +31,13 @@ func Encode(model *media.Model, atlas *Atlas, textures [2]string) []byte {
 	w.U32(0) // the version
 	w.floats(geom.Length(geom.Sub(high, middle)), high[geom.Y])
 	w.floats(middle[:]...)
-	links := w.Len()
-	w.U32(headerSize, 0, 0, 0)
+	w.U32(headerSize, 0) // the offsets of the root, and of collision data
+	textureOffsets := w.Len()
+	w.U32(0, 0)
 	w.piece(0)
-	w.SetU32(links+8, w.name(textures[0]))
-	w.SetU32(links+12, w.name(textures[1]))
+	for i, texture := range textures {
+		w.SetU32(textureOffsets+4*i, w.name(texture))
+	}
 	return w.Data()
 }
 
@@ -103,7 +105,8 @@ func (w *writer) vertices(mesh *media.Mesh) (count uint32, indices []uint32) {
 			triangle := p.Indices[i : i+3]
 			normal := geom.Normal([]media.Vec3{p.Positions[triangle[0]], p.Positions[triangle[1]], p.Positions[triangle[2]]})
 			for _, index := range triangle {
-				normals[index], indices = geom.Add(normals[index], normal), append(indices, count+index)
+				normals[index] = geom.Add(normals[index], normal)
+				indices = append(indices, count+index)
 			}
 		}
 		for i, position := range p.Positions {

@@ -19,7 +19,8 @@ func TestRotationsAreRightHanded(t *testing.T) {
 	testkit.WantNear(t, "about Y", geom.Rotate(degrees(geom.Y, 90), v), media.Vec3{3, 2, -1}, 1e-4)
 	testkit.WantNear(t, "about Z", geom.Rotate(degrees(geom.Z, 90), v), media.Vec3{-2, 1, 3}, 1e-4)
 	testkit.WantNear(t, "X and then Y", geom.Rotate(geom.Product(degrees(geom.Y, 90), degrees(geom.X, 90)), v), media.Vec3{2, -3, -1}, 1e-4)
-	testkit.WantNear(t, "the short way", geom.Rotate(geom.Slerp(degrees(geom.Z, 170), degrees(geom.Z, -170), 0.5), v), media.Vec3{-1, -2, 3}, 1e-4)
+	halfway := geom.Slerp(degrees(geom.Z, 170), degrees(geom.Z, -170), 0.5)
+	testkit.WantNear(t, "the short way", geom.Rotate(halfway, v), media.Vec3{-1, -2, 3}, 1e-4)
 	m := geom.Compose(media.Vec3{10, 0, 0}, degrees(geom.Z, 90), media.Vec3{5, 1, 1})
 	testkit.WantNear(t, "scaling, turning and moving", m.Apply(v), media.Vec3{8, 5, 3}, 1e-4)
 }

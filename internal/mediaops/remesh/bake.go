@@ -13,7 +13,8 @@ import (
 // at blends a quad's corners, which are its top left, bottom left, bottom right and top right.
 func (f Face) at(across, down float32) (blend Corner) {
 	var levels [4]float32
-	for i, share := range [4]float32{(1 - across) * (1 - down), (1 - across) * down, across * down, across * (1 - down)} {
+	shares := [4]float32{(1 - across) * (1 - down), (1 - across) * down, across * down, across * (1 - down)}
+	for i, share := range shares {
 		c := &f.Corners[i]
 		blend.Position = geom.Add(blend.Position, geom.Scaled(c.Position, share))
 		blend.UV[0], blend.UV[1] = blend.UV[0]+share*c.UV[0], blend.UV[1]+share*c.UV[1]
@@ -43,7 +44,11 @@ func (f Face) Upright() Face {
 
 // Detail returns the size of a picture that has a pixel for each texel of a quad, and whether the two grids coincide.
 func (f Face) Detail() (size image.Point, aligned bool) {
-	const gradient, most, slack = 16, 1 << 24, 0.02
+	const (
+		gradient = 16      // pixels a side for graded colours
+		most     = 1 << 24 // pixels a side, so that wild UVs cannot overflow
+		slack    = 0.02    // texels
+	)
 	size, aligned = image.Pt(1, 1), true
 	if f.Material != nil && f.Material.Texture != nil {
 		texels, p := f.Material.Texture.Image.Bounds().Size(), [4]media.Vec3{}
@@ -69,7 +74,7 @@ func (f Face) Detail() (size image.Point, aligned bool) {
 	return size, aligned
 }
 
-// Bake paints what a quad shows, with its first corner at the top left.
+// Bake paints what a quad shows, with its first corner at the top left. Transparent pixels keep their colour.
 func (f Face) Bake(size image.Point) *image.NRGBA {
 	material := f.Material
 	if material == nil {

@@ -26,10 +26,12 @@ type joiner struct {
 func Join(faces []Face) []Face {
 	j := &joiner{slices.Clone(faces), map[edge]int{}, make([]bool, len(faces))}
 	for i, f := range faces {
-		if j.used[i] = len(f.Corners) != 3; !j.used[i] {
-			for side := range 3 {
-				j.edges[edge{f.Look, f.Corners[side], f.Corners[(side+1)%3]}] = i
-			}
+		if len(f.Corners) != 3 {
+			j.used[i] = true
+			continue
+		}
+		for side := range 3 {
+			j.edges[edge{f.Look, f.Corners[side], f.Corners[(side+1)%3]}] = i
 		}
 	}
 	j.joinWholeTextures()
@@ -69,7 +71,9 @@ func (j *joiner) joinWholeTextures() {
 		for n := 0; n < len(island); n++ {
 			for side := range 3 {
 				if other, found := j.across(island[n], side); found && !seen[other] && uvArea(j.faces[other])*area > 0 {
-					island, area, seen[other] = append(island, other), area+uvArea(j.faces[other]), true
+					island = append(island, other)
+					area += uvArea(j.faces[other])
+					seen[other] = true
 				}
 			}
 		}
@@ -85,8 +89,8 @@ func (j *joiner) joinWholeTextures() {
 	}
 }
 
-// WholeUVs are those of a quad that shows all of a texture, counter-clockwise from its top left.
-var WholeUVs = [4][2]float32{{0, 0}, {0, 1}, {1, 1}, {1, 0}}
+// wholeUVs are those of a quad that shows all of a texture, counter-clockwise from its top left.
+var wholeUVs = [4][2]float32{{0, 0}, {0, 1}, {1, 1}, {1, 0}}
 
 const uvSlack = 0.002
 
@@ -102,7 +106,7 @@ func (j *joiner) stretched(triangles []int) (quad Face, even bool) {
 		corners = append(corners, j.faces[i].Corners...)
 	}
 	quad = j.faces[triangles[0]].With()
-	for _, uv := range WholeUVs {
+	for _, uv := range wholeUVs {
 		at := slices.IndexFunc(corners, func(c Corner) bool { return NearUV(c.UV, uv) })
 		if at < 0 {
 			return quad, false
@@ -173,7 +177,8 @@ func (f Face) isMappedEvenly(kink float32) bool {
 		return true
 	}
 	plane := geom.Matrix{geom.Sub(p[1], p[0]), geom.Sub(p[2], p[0]), geom.Normal(p), p[0]}
-	toPlane, toTexture := plane.Inverse(), geom.Matrix{geom.Sub(uv[1], uv[0]), geom.Sub(uv[2], uv[0]), {}, uv[0]}
+	toPlane := plane.Inverse()
+	toTexture := geom.Matrix{geom.Sub(uv[1], uv[0]), geom.Sub(uv[2], uv[0]), {}, uv[0]}
 	return geom.Near(toTexture.Apply(toPlane.Apply(p[3])), uv[3], kink*geom.Length(geom.Sub(uv[0], uv[2])))
 }
 

@@ -31,13 +31,18 @@ func propertyOf(track *media.Track) property {
 // turnSlack is how far rounding may move the tip of an axis of length 1.
 const turnSlack = 1e-3
 
+// angleBetween is in radians, and close enough for small angles.
+func angleBetween(a, b media.Quat) float32 {
+	between := geom.Product(geom.Inverse(a), b)
+	return 2 * geom.Length(media.Vec3(between[:3]))
+}
+
 func (p property) same(a, b *media.Node, slack float32) bool {
 	switch p {
 	case translation:
 		return geom.Near(a.Translation, b.Translation, slack)
 	case rotation:
-		between := geom.Product(geom.Inverse(a.Rotation), b.Rotation)
-		return 2*geom.Length(media.Vec3(between[:3])) <= turnSlack
+		return angleBetween(a.Rotation, b.Rotation) <= turnSlack
 	}
 	return geom.Near(a.Scale, b.Scale, turnSlack)
 }
@@ -159,13 +164,12 @@ func (f *poseFinder) showsRoughly(node int, track *media.Track, at time.Duration
 	const off = 0.15 // radians, the most that this comes to
 	var posed media.Node
 	geom.Animate(track, at, &posed)
-	between := geom.Product(geom.Inverse(posed.Rotation), f.edited.Nodes[node].Rotation)
-	return 2*geom.Length(media.Vec3(between[:3])) <= off
+	return angleBetween(posed.Rotation, f.edited.Nodes[node].Rotation) <= off
 }
 
 // frames yields the times of a clip that an editor shows at 24, 25, 30 or 60 frames a second, and its end.
 func frames(end time.Duration) iter.Seq[time.Duration] {
-	const common = 600
+	const common = 600 // steps a second, on which the frames of all four rates fall
 	return func(yield func(time.Duration) bool) {
 		for n := time.Duration(0); n*time.Second/common < end; n++ {
 			if (n%(common/24) == 0 || n%(common/25) == 0 || n%(common/60) == 0) && !yield(n*time.Second/common) {

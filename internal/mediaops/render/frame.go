@@ -42,7 +42,9 @@ func Frame(scene []geom.Placed, pitch float64) Sphere {
 	areas, total := map[int]float32{}, float32(0)
 	for _, p := range scene {
 		p, area := facing(p, pitch)
-		shown, areas[p.Node], total = append(shown, p), areas[p.Node]+area, total+area
+		shown = append(shown, p)
+		areas[p.Node] += area
+		total += area
 	}
 	if total == 0 {
 		return Bounds(scene)

@@ -186,7 +186,10 @@ func (r *raster) resolve() *image.NRGBA {
 				return uint8(min(((uint32(a)+uint32(b)+uint32(c)+uint32(d))*255+alpha/2)/alpha, 255))
 			}
 			pixel := img.Pix[y*img.Stride+4*x:][:4]
-			pixel[0], pixel[1], pixel[2], pixel[3] = mean(a.R, b.R, c.R, d.R), mean(a.G, b.G, c.G, d.G), mean(a.B, b.B, c.B, d.B), uint8((alpha+2)/4)
+			pixel[0] = mean(a.R, b.R, c.R, d.R)
+			pixel[1] = mean(a.G, b.G, c.G, d.G)
+			pixel[2] = mean(a.B, b.B, c.B, d.B)
+			pixel[3] = uint8((alpha + 2) / 4)
 		}
 	}
 	return img

@@ -82,7 +82,8 @@ func TestFrameIsOfWhatShows(t *testing.T) {
 	if got := render.Frame([]geom.Placed{body, plate, speck}, 25); got != render.Bounds([]geom.Placed{body}) {
 		t.Errorf("a plate that faces down or a far speck is framed: %v", got)
 	}
-	if below, both := render.Frame([]geom.Placed{body, plate}, -25), render.Frame([]geom.Placed{body, other}, 25); below.Radius < 40 || both.Radius < 40 {
+	below, both := render.Frame([]geom.Placed{body, plate}, -25), render.Frame([]geom.Placed{body, other}, 25)
+	if below.Radius < 40 || both.Radius < 40 {
 		t.Errorf("what shows is cut off: %v and %v", below, both)
 	}
 }
@@ -112,7 +113,8 @@ func FuzzDraw(f *testing.F) {
 		lines := p
 		lines.Shape = media.Lines
 		scene := []geom.Placed{p, lines}
-		if size := render.Draw(scene, render.Bounds(scene), render.View{Size: 16, Yaw: yaw, Shade: true}).Rect.Size(); size != image.Pt(16, 16) {
+		picture := render.Draw(scene, render.Bounds(scene), render.View{Size: 16, Yaw: yaw, Shade: true})
+		if size := picture.Rect.Size(); size != image.Pt(16, 16) {
 			t.Errorf("the picture is %v", size)
 		}
 	})

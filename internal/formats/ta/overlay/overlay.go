@@ -34,6 +34,7 @@ func Ending(file format.Place) string { return strings.ToLower(path.Ext(file.Nam
 // Stem returns a name in lower case, without its ending.
 func Stem(name string) string { return strings.ToLower(strings.TrimSuffix(name, path.Ext(name))) }
 
+// rank returns the index of an archive's ending in archiveEndings, or -1 for anything else.
 func rank(file format.Place) int {
 	if file.IsFolder() {
 		return -1
@@ -66,6 +67,7 @@ func Of(src *format.Source) *Game {
 	})
 }
 
+// holds reports whether an archive lies directly in a folder.
 func holds(folder, file format.Place) bool {
 	found := folder.Entry(file.Name())
 	return found != nil && rank(file) >= 0 && rank(found) >= 0 && found.Source().Size() == file.Source().Size()
@@ -80,11 +82,15 @@ func archivesIn(folder format.Place) []*Tier {
 	return Once(folder, func() (tiers []*Tier) {
 		for r := range archiveEndings {
 			archives := slices.DeleteFunc(folder.Entries(), func(p format.Place) bool { return rank(p) != r })
-			slices.SortFunc(archives, func(a, b format.Place) int { return cmp.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name())) })
+			slices.SortFunc(archives, byName)
 			tiers = append(tiers, &Tier{Layers: archives})
 		}
 		return tiers
 	})
+}
+
+func byName(a, b format.Place) int {
+	return cmp.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name()))
 }
 
 type key[T any] struct{}

@@ -23,7 +23,11 @@ var Briefing = &format.Format{
 		return format.MatchIf(err == nil && !text.IsUnmarkedUTF8(data), format.Likely)
 	},
 	Parts: format.OnePart(func(src *format.Source) (*media.Text, error) { return text.Decode(src, charsetOption) }),
-	Write: format.Writers{Encode: format.EncodeOne(func(w *format.Writing, edit format.Edit) error { return text.Write(w, edit, charsetOption) })},
+	Write: format.Writers{Encode: format.EncodeOne(encodeBriefing)},
+}
+
+func encodeBriefing(w *format.Writing, edit format.Edit) error {
+	return text.Write(w, edit, charsetOption)
 }
 
 // liesAmongBriefings looks for camps/briefs, or a translation's such as camps/briefs-german, as far as the folders can be seen.

@@ -121,7 +121,8 @@ func parse(content string, limits fault.Limits, warn func(string, ...any)) (*Sec
 			} else {
 				warn("line %d: no { follows [%.40s]", line, section.Name)
 			}
-			inside.Sections, open = append(inside.Sections, section), append(open, section)
+			inside.Sections = append(inside.Sections, section)
+			open = append(open, section)
 		default:
 			pair := Pair{Key: p.until("=")}
 			if strings.Contains(pair.Key, "\n") {

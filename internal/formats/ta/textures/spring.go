@@ -48,7 +48,8 @@ func springShelf(folder format.Place) shelf {
 			}
 			isTeam = isTeam || slices.Contains(teamNames(), overlay.Stem(file)) // some lists have the frame's number too
 			return repaint(img, func(c color.NRGBA) color.NRGBA {
-				if c.A = 0xFF; isTeam && c.R == c.B && c.G == 0 { // alpha is how much it reflects
+				c.A = 0xFF                            // alpha is how much it reflects
+				if isTeam && c.R == c.B && c.G == 0 { // shades of magenta stand for the player's colour
 					return shade(teamColors[team], min(int(c.R)*3/2, 255))
 				}
 				return c
@@ -75,7 +76,7 @@ func decodePicture(place format.Place) (image.Image, error) {
 func repaint(img image.Image, paint func(color.NRGBA) color.NRGBA) image.Image {
 	straight := func(c color.Color) color.NRGBA { return color.NRGBAModel.Convert(c).(color.NRGBA) }
 	if indexed, ok := img.(*image.Paletted); ok {
-		colors := slices.Repeat(color.Palette{color.NRGBA{A: 0xFF}}, max(len(indexed.Palette), int(slices.Max(indexed.Pix))+1))
+		colors := make(color.Palette, len(indexed.Palette))
 		for i, c := range indexed.Palette {
 			colors[i] = paint(straight(c))
 		}

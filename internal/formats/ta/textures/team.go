@@ -28,7 +28,9 @@ func (l *Library) TeamMask(name string) *image.Alpha {
 	for i := range mask.Pix {
 		if x, y := i%size.X, i/size.X; differ(at(blue, x, y), at(red, x, y)) {
 			c := at(white, x, y)
-			mask.Pix[i], isTeam = uint8(min(max(int(max(c.R, c.G, c.B))*0xFF/int(teamColors[white].R), 1), 0xFF)), true
+			brightness := int(max(c.R, c.G, c.B)) * 0xFF / int(teamColors[white].R)
+			mask.Pix[i] = uint8(min(max(brightness, 1), 0xFF))
+			isTeam = true
 		}
 	}
 	if !isTeam {

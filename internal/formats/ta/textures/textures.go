@@ -126,7 +126,8 @@ func stockOf(layers []format.Place) *stock {
 			folder = layer
 		}
 		if folder != nil {
-			s.spring, s.pictures = s.spring || s.files == nil, append(s.pictures, springShelf(folder))
+			s.spring = s.spring || s.files == nil
+			s.pictures = append(s.pictures, springShelf(folder))
 		}
 		if folder := overlay.Folder(layer, "textures"); folder != nil {
 			s.files = append(s.files, overlay.Files(folder, ".gaf", 0)...)
@@ -142,7 +143,8 @@ func (s *stock) find(wanted entryKey) entry {
 		for _, place := range s.files {
 			file := overlay.Once(place, func() *gaf.File { return open(place.Source()) })
 			for _, e := range file.Entries {
-				if key := (entryKey{strings.ToLower(e.Name), isTeamFile(place)}); s.entries[key].Entry == nil && e.Frames() > 0 {
+				key := entryKey{strings.ToLower(e.Name), isTeamFile(place)}
+				if s.entries[key].Entry == nil && e.Frames() > 0 {
 					s.entries[key] = entry{e, file, place}
 				}
 			}

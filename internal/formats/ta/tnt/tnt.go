@@ -2,6 +2,7 @@
 package tnt
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 
@@ -24,10 +25,12 @@ var Format = &format.Format{
 	Parts:    format.OnePart(decode),
 }
 
-var viewOption = format.Option{Key: "view", Help: "which of a map's pictures to give", Default: "terrain", Choices: []string{"terrain", "height", "minimap"}}
+var viewOption = format.Option{Key: "view", Help: "which of a map's pictures to give",
+	Default: "terrain", Choices: []string{"terrain", "height", "minimap"}}
 
 const (
 	version     = 0x2000
+	headerSize  = 64
 	cellSide    = 16
 	tileSide    = 32
 	cellSize    = 4
@@ -35,14 +38,16 @@ const (
 )
 
 type header struct {
-	featuresEnd            int64
-	width, height          int // in cells
-	layout, cells, tiles   *binio.Reader
-	features, sea, minimap int64
+	width, height         int // in cells
+	layout, cells, tiles  *binio.Reader
+	features, featuresEnd int64
+	sea                   int64
+	minimap               int64 // its offset, or 0
 }
 
 func probe(src *format.Source) format.Match {
-	if src.Has(0, "\x20\x10\x00\x00") || src.Has(0, "\x00\x40\x00\x00") {
+	const beta, kingdoms = "\x20\x10\x00\x00", "\x00\x40\x00\x00"
+	if src.Has(0, beta) || src.Has(0, kingdoms) {
 		return format.MatchIf(src.HasEnding(".tnt"), format.Guess) // so that the user learns why it is not read
 	}
 	if !src.Has(0, "\x00\x20\x00\x00") {
@@ -66,7 +71,7 @@ func readHeader(src *format.Source) (h header, err error) {
 	}
 	offset := func(name string) int64 {
 		at := int64(r.U32(name))
-		r.Check(at >= 64, "it points into the header")
+		r.Check(at >= headerSize, "it points into the header")
 		return at
 	}
 	h.width, h.height = side("width"), side("height")
@@ -105,8 +110,15 @@ func decode(src *format.Source) (*media.Picture, error) {
 		return nil, err
 	}
 	src.EndsAt(h.end(src))
-	draw := map[string]func(*format.Source) (*image.Paletted, error){"terrain": h.terrain, "height": h.heights, "minimap": h.overview}
-	img, err := draw[src.Option(viewOption)](src)
+	var img *image.Paletted
+	switch src.Option(viewOption) {
+	case "height":
+		img, err = h.heights()
+	case "minimap":
+		img, err = h.overview(src)
+	default:
+		img, err = h.terrain(src)
+	}
 	if img == nil {
 		return nil, err
 	}
@@ -137,7 +149,7 @@ func (h header) terrain(src *format.Source) (*image.Paletted, error) {
 	img := image.NewPaletted(image.Rect(0, 0, h.width*cellSide, h.height*cellSide), palette.For(src))
 	var lost error
 	for i := range len(numbers) / 2 {
-		number := int(numbers[2*i]) | int(numbers[2*i+1])<<8
+		number := int(binary.LittleEndian.Uint16(numbers[2*i:]))
 		if (number+1)*tileSide*tileSide > len(tiles) {
 			if lost == nil {
 				offset := h.layout.Offset() - h.layout.Size() + int64(2*i)
@@ -153,7 +165,7 @@ func (h header) terrain(src *format.Source) (*image.Paletted, error) {
 	return img, lost
 }
 
-func (h header) heights(*format.Source) (*image.Paletted, error) {
+func (h header) heights() (*image.Paletted, error) {
 	cells := h.cells.Bytes("heights and features", h.cells.Size())
 	if err := h.cells.Err(); err != nil {
 		return nil, err

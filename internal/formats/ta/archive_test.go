@@ -57,7 +57,8 @@ func TestArchivesSurvivePackingAndRebuilding(t *testing.T) {
 	noise := make([]byte, 70_000)
 	rand.NewChaCha8([32]byte{}).Read(noise)
 	for _, method := range []string{"stored", "lz77", "zlib"} {
-		all := files{"a/b/Café.txt": []byte("x"), "a/empty": nil, "chunk": make([]byte, 65536), "noise": noise, "text": bytes.Repeat([]byte("tank "), 30_000)}
+		all := files{"a/b/Café.txt": []byte("x"), "a/empty": nil, "chunk": make([]byte, 65536), "noise": noise,
+			"text": bytes.Repeat([]byte("tank "), 30_000)}
 		archive := all.packed("compression=" + method)
 		wantFiles(t, archive, all)
 
@@ -71,7 +72,9 @@ func TestArchivesSurvivePackingAndRebuilding(t *testing.T) {
 }
 
 func TestPackRefusesWhatTheGameCannotFind(t *testing.T) {
-	for want, all := range map[string]files{"letter case": {"d/a": nil, "D/A": nil}, "Windows-1252": {"戦車": nil}, "backslash": {`a\b`: nil}} {
+	for want, all := range map[string]files{
+		"letter case": {"d/a": nil, "D/A": nil}, "Windows-1252": {"戦車": nil}, "backslash": {`a\b`: nil},
+	} {
 		_, err := testkit.Pack(hpi.Format, all.members())
 		testkit.WantError(t, err, fault.ErrDoesNotFit, want)
 	}
@@ -91,7 +94,8 @@ func TestDamagedDirectories(t *testing.T) {
 	huge := patched(oneFile, 62, 1<<31)
 	huge[66] = 2
 	for want, archive := range map[string][]byte{
-		"cycle": patched(oneFile, 32, 20), "entries": patched(oneFile, 39, 1<<30), "name": patched(oneFile, 47, 1<<20), "cannot be packed": huge,
+		"cycle": patched(oneFile, 32, 20), "entries": patched(oneFile, 39, 1<<30), "name": patched(oneFile, 47, 1<<20),
+		"cannot be packed": huge,
 	} {
 		_, err := unpack(archive)
 		testkit.WantError(t, err, fault.ErrDamaged, want)

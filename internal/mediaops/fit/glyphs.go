@@ -35,8 +35,8 @@ func Glyphs(sheet *image.Paletted, regions []media.Region, widest int) (areas []
 		return nil, 0, fault.DoesNotFit("nothing says where the glyphs lie; convert --editable writes a sheet with the JSON that does")
 	}
 	if at := slices.Index(Stray(sheet, regions).Pix, 1); at >= 0 {
-		return nil, 0, fault.DoesNotFit("the pixel at (%d, %d) belongs to no glyph; widen or add its region in the JSON that convert --editable writes",
-			at%sheet.Stride, at/sheet.Stride)
+		return nil, 0, fault.DoesNotFit("the pixel at (%d, %d) belongs to no glyph; "+
+			"widen or add its region in the JSON that convert --editable writes", at%sheet.Stride, at/sheet.Stride)
 	}
 	return areas, height, nil
 }

@@ -21,7 +21,8 @@ func Ink(w *format.Writing, img image.Image, regions []media.Region) (*image.Pal
 	pixels := Pixels(img)
 	background := backgroundOf(pixels, regions)
 	if background == ink {
-		return nil, fault.DoesNotFit("its background is white, and so is the ink; keep the glyphs white, on a transparent or black background")
+		return nil, fault.DoesNotFit("its background is white, and so is the ink; " +
+			"keep the glyphs white, on a transparent or black background")
 	}
 	sheet := image.NewPaletted(pixels.Rect, color.Palette{noInk, ink})
 	unclear, first := 0, image.Point{}

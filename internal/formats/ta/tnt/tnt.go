@@ -62,7 +62,8 @@ func probe(src *format.Source) format.Match {
 func readHeader(src *format.Source) (h header, err error) {
 	r := src.LittleEndian()
 	if v := r.U32("version"); v != version && r.Err() == nil {
-		return h, fault.Unsupported("a map of version %#x; only the released game's %#x is read, not the early one or Kingdoms'", v, version)
+		return h, fault.Unsupported("a map of version %#x; only the released game's %#x is read, not the early one or Kingdoms'",
+			v, version)
 	}
 	side := func(name string) int {
 		n := r.U32(name)

@@ -63,13 +63,9 @@ func (s *Server) finish(ctx context.Context, d *download, err error) {
 }
 
 func (s *Server) prepareDownload(w http.ResponseWriter, r *request) error {
-	var o order
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderBytes)).Decode(&o); err != nil || len(o.Paths) == 0 {
-		return badRequest("the body is a JSON object with a list of paths")
-	}
-	io.Copy(io.Discard, io.LimitReader(r.Body, maxOrderBytes)) // only then does net/http notice that the browser has gone
-	if o.Editable && len(o.To) > 0 {
-		return badRequest("editable picks the targets itself")
+	o, err := readOrder(w, r.Request)
+	if err != nil {
+		return err
 	}
 	chosen, err := s.openAll(r.place, o)
 	if err != nil {
@@ -94,6 +90,24 @@ func (s *Server) prepareDownload(w http.ResponseWriter, r *request) error {
 	return nil
 }
 
+func readOrder(w http.ResponseWriter, r *http.Request) (o order, err error) {
+	// Only once the body is read to its end does net/http notice that the browser has gone.
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxOrderBytes))
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+		return o, fmt.Errorf("%w: a list of files to download has at most %d MiB; choose their folders", trowel.ErrLimit, maxOrderBytes>>20)
+	}
+	if err != nil {
+		return o, err
+	}
+	if json.Unmarshal(body, &o) != nil || len(o.Paths) == 0 {
+		return o, badRequest("the body is a JSON object with a list of paths")
+	}
+	if o.Editable && len(o.To) > 0 {
+		return o, badRequest("editable picks the targets itself")
+	}
+	return o, nil
+}
+
 // openAll opens each path once. A part has no bytes of its own, so among files as they are its whole file stands for it.
 func (s *Server) openAll(p place, o order) (chosen []spot, err error) {
 	seen := make(map[string]bool)
@@ -107,7 +121,8 @@ func (s *Server) openAll(p place, o order) (chosen []spot, err error) {
 			return nil, err
 		}
 		if !seen[at.path] {
-			seen[at.path], chosen = true, append(chosen, at)
+			seen[at.path] = true
+			chosen = append(chosen, at)
 		}
 	}
 	return chosen, nil
@@ -194,7 +209,8 @@ type meter struct {
 
 func (m *meter) Write(p []byte) (int, error) {
 	before := m.done
-	if m.done += int64(len(p)); m.total > 0 && m.done*100/m.total > before*100/m.total {
+	m.done += int64(len(p))
+	if m.total > 0 && m.done*100/m.total > before*100/m.total {
 		m.out.send(object{"stage": "send", "done": float64(m.done) / float64(m.total)})
 	}
 	return len(p), nil

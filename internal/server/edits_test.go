@@ -82,7 +82,8 @@ func TestSavingAFolder(t *testing.T) {
 	if disc == nil || s.inside(disc, "ReadMe") != "one\rtwo\r" || !strings.Contains(log, "gone is removed") {
 		t.Fatalf("the changed files gave %s", log)
 	}
-	if whole, log := s.fetch("save?edits="+edits, ""); unzip(whole, "demo.iso") != string(disc) || unzip(whole, "other/note") != "untouched" {
+	whole, log := s.fetch("save?edits="+edits, "")
+	if unzip(whole, "demo.iso") != string(disc) || unzip(whole, "other/note") != "untouched" {
 		t.Errorf("the whole folder gave %s", log)
 	}
 	served := testkit.Must(os.ReadFile(filepath.Join(s.dir, "demo.iso")))
@@ -98,7 +99,8 @@ func TestSavingADiscFromAnyOfItsFolders(t *testing.T) {
 		edit := s.replacing(path, "x", "raw bytes")
 		edit.Raw = true
 		disc, log := s.fetch("save?edits="+s.uploadSteps(edit), "")
-		if disc == nil || s.inside(disc, "Sounds/coin.aifc") != "raw bytes" || s.inside(disc, "ReadMe") == "" || !strings.Contains(log, `"name":"demo.iso"`) {
+		isWhole := disc != nil && s.inside(disc, "Sounds/coin.aifc") == "raw bytes" && s.inside(disc, "ReadMe") != ""
+		if !isWhole || !strings.Contains(log, `"name":"demo.iso"`) {
 			t.Errorf("%s gave %s", served, log)
 		}
 		if disc, log := s.fetch("save?form=changed&edits="+s.uploadSteps(edit), ""); disc != nil {
@@ -110,10 +112,8 @@ func TestSavingADiscFromAnyOfItsFolders(t *testing.T) {
 func TestAStepThatLostItsFileIsRefusedAlone(t *testing.T) {
 	s := newSite(t, nil)
 	edits := s.uploadSteps(s.replacing("added.txt", "a.txt", "text\n"), step{Action: trowel.ActionRemove, Path: "demo.iso/ReadMe"})
-	var answer struct{ Outcomes []struct{ Error string } }
-	json.Unmarshal(s.get("/api/edits?edits="+edits).Body.Bytes(), &answer)
-	if len(answer.Outcomes) != 2 || !strings.Contains(answer.Outcomes[0].Error, "was not found") || answer.Outcomes[1].Error != "" {
-		t.Errorf("the outcomes are %+v", answer)
+	if got := s.outcomes(edits); len(got) != 2 || !strings.Contains(got[0].Error, "was not found") || got[1].Error != "" {
+		t.Errorf("the outcomes are %+v", got)
 	}
 	if data, log := s.fetch("save?edits="+edits, ""); data != nil || !strings.Contains(log, "undo it first") {
 		t.Errorf("saving gave %s", log)
@@ -169,7 +169,8 @@ func TestOtherSitesCannotPost(t *testing.T) {
 	s := newSite(t, nil)
 	for _, route := range []string{"upload", "save", "download"} {
 		for header, value := range map[string]string{"Origin": "http://other.example", "Sec-Fetch-Site": "cross-site"} {
-			if w := s.post("/api/"+route, strings.NewReader("x"), func(r *http.Request) { r.Header.Set(header, value) }); w.Code != http.StatusForbidden {
+			w := s.post("/api/"+route, strings.NewReader("x"), func(r *http.Request) { r.Header.Set(header, value) })
+			if w.Code != http.StatusForbidden {
 				t.Errorf("%s with %s gave %d", route, header, w.Code)
 			}
 		}
@@ -179,33 +180,31 @@ func TestOtherSitesCannotPost(t *testing.T) {
 func TestReadingsNestAndBearOnSearches(t *testing.T) {
 	s := newSite(t, map[string]string{"a/pack": "\x00\x01\x02\x03gr\xfc\xdfe\n"})
 	description := s.upload("format(\"mine\")\ndef read(f):\n    member(f.at(4, 6), \"note\")\n")
-	query := url.Values{"read": {`{"at": "a/pack/note", "as": "text", "set": ["charset=windows-1252"]}`, `{"at": "a/pack", "using": "` + description + `"}`}}.Encode()
+	query := url.Values{"read": {
+		`{"at": "a/pack/note", "as": "text", "set": ["charset=windows-1252"]}`,
+		`{"at": "a/pack", "using": "` + description + `"}`,
+	}}.Encode()
 	if got := s.list("deep&path=a&" + query); got["a/pack"].Format != "mine" || got["a/pack/note"].Format != "text" {
 		t.Errorf("the listing is %+v", got)
 	}
-	if got := s.get("/api/search?path=a&text=GR%C3%9C&" + query).Body.String(); !strings.Contains(got, `{"path":"a/pack/note","line":1`) {
-		t.Errorf("the search gave %s", got)
+	matches := s.get("/api/search?path=a&text=GR%C3%9C&" + query).Body.String()
+	if !strings.Contains(matches, `{"path":"a/pack/note","line":1`) {
+		t.Errorf("the search gave %s", matches)
 	}
 	if data, log := s.fetch("download?"+query, `{"paths": ["a"]}`); string(data) != "grüße\n" {
 		t.Errorf("the download is %q: %s", data, log)
 	}
 }
 
-// A countingDisc tells how much of the sample disc is read.
-type countingDisc struct{ read atomic.Int64 }
-
-func (d *countingDisc) ReadAt(p []byte, at int64) (int, error) {
-	d.read.Add(int64(len(p)))
-	return bytes.NewReader(sampleDisc()).ReadAt(p, at)
-}
-
 func TestBrowsingDoesNotWriteAnEditedDisc(t *testing.T) {
-	s, disc, size := newSite(t, nil), new(countingDisc), int64(len(sampleDisc()))
+	var read atomic.Int64
+	disc := watchedFile{sampleDisc(), func(_ int64, size int) { read.Add(int64(size)) }}
+	s, size := newSite(t, nil), int64(len(disc.data))
 	s.Handler = New(s.root.Tree().OpenReader("demo.iso", disc, size), Options{})
 	edits := s.uploadSteps(step{Action: trowel.ActionAdd, Files: []namedFile{{"large", s.upload(strings.Repeat("text\n", 20000))}}})
 	for _, route := range []string{"node?", "list?", "node?path=Art"} {
-		if w := s.get("/api/" + route + "&edits=" + edits); w.Code != http.StatusOK || disc.read.Load() > size/2 {
-			t.Errorf("%s gave %d after reading %d bytes", route, w.Code, disc.read.Load())
+		if w := s.get("/api/" + route + "&edits=" + edits); w.Code != http.StatusOK || read.Load() > size/2 {
+			t.Errorf("%s gave %d after reading %d bytes", route, w.Code, read.Load())
 		}
 	}
 	var written entry
@@ -216,7 +215,10 @@ func TestBrowsingDoesNotWriteAnEditedDisc(t *testing.T) {
 }
 
 func TestASignedDiscIsSavedUnsignedOnlyOnRequest(t *testing.T) {
-	members := []format.Member{format.MemberOf("BannerScreen", bytes.Repeat([]byte("banner"), 10000)), format.MemberOf("LaunchMe", bytes.Repeat([]byte("program!"), 5000))}
+	members := []format.Member{
+		format.MemberOf("BannerScreen", bytes.Repeat([]byte("banner"), 10000)),
+		format.MemberOf("LaunchMe", bytes.Repeat([]byte("program!"), 5000)),
+	}
 	for name, content := range signer.SystemFiles() {
 		members = append(members, format.MemberOf(name, content))
 	}

@@ -50,11 +50,11 @@ func TestAListedFindCanBeEdited(t *testing.T) {
 // A watchedFile tells of each read.
 type watchedFile struct {
 	data   []byte
-	onRead func(at int64)
+	onRead func(at int64, size int)
 }
 
 func (f watchedFile) ReadAt(p []byte, at int64) (int, error) {
-	f.onRead(at)
+	f.onRead(at, len(p))
 	return bytes.NewReader(f.data).ReadAt(p, at)
 }
 
@@ -62,7 +62,7 @@ func TestADroppedRequestStopsDigging(t *testing.T) {
 	const size = 12 << 20
 	ctx, drop := context.WithCancel(t.Context())
 	var furthest atomic.Int64
-	file := watchedFile{append(packOfPicture(4), testkit.Noise(1, size)...), func(at int64) {
+	file := watchedFile{append(packOfPicture(4), testkit.Noise(1, size)...), func(at int64, _ int) {
 		if at > size/8 && at < size*3/4 { // identifying reads only the ends
 			if furthest.Store(at); ctx.Err() == nil {
 				drop()

@@ -10,15 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/media"
 )
-
-func parentOf(path string) string { return path[:max(strings.LastIndex(path, "/"), 0)] }
-
-func nameOf(path string) string { return path[strings.LastIndex(path, "/")+1:] }
 
 // commonFolder returns the deepest path that holds all the spots.
 func commonFolder(spots []spot) string {
@@ -102,7 +97,7 @@ func onlyHolds(node *trowel.Node) bool {
 	return node.IsFolder() || node.IsContainer() && info.Kind == media.KindArchive && len(parts) == 0
 }
 
-// unfold puts its members in the place of each container that holds a file with a reading, of which Convert and Grep know nothing.
+// unfold replaces a container by its members if a reading applies below it, since Convert and Grep know nothing of readings.
 func (s *Server) unfold(spots []spot) (unfolded []spot, problems []string) {
 	for _, at := range spots {
 		if !at.readsBelow() || !onlyHolds(at.Node) {
@@ -129,13 +124,13 @@ func (s *Server) convertAll(ctx context.Context, d *download, chosen []spot, dir
 	top := commonFolder(chosen)
 	spots, problems := s.unfold(chosen)
 	d.problems = append(d.problems, problems...)
-	whole := len(spots) == len(chosen) && (len(spots) == 0 || spots[0].path == chosen[0].path)
-	if !whole && len(chosen) == 1 {
+	unfolded := !slices.EqualFunc(spots, chosen, func(a, b spot) bool { return a.path == b.path })
+	if unfolded && len(chosen) == 1 {
 		top = chosen[0].path
 	}
 	groups, assets := groupsOf(spots, top), 0
 	for i, g := range groups {
-		if lone := g.nodes[0]; len(g.nodes) == 1 && onlyHolds(lone) && (len(spots) > 1 || !whole) {
+		if lone := g.nodes[0]; len(g.nodes) == 1 && onlyHolds(lone) && (len(spots) > 1 || unfolded) {
 			g.folder = path.Join(g.folder, trowel.FileName(lone.Name()))
 		}
 		options := trowel.ConvertOptions{To: o.To, Editable: o.Editable}
@@ -148,8 +143,9 @@ func (s *Server) convertAll(ctx context.Context, d *download, chosen []spot, dir
 			return err
 		}
 		outputs := d.account(report)
+		assets += len(report.Assets)
 		// A manifest tells of one run, and a lone file needs none.
-		if assets += len(report.Assets); len(groups) == 1 && (len(outputs) > 1 || len(outputs) == 1 && assets > 1) {
+		if len(groups) == 1 && (len(outputs) > 1 || len(outputs) == 1 && assets > 1) {
 			outputs = append(outputs, "manifest.json")
 		}
 		if err := d.take(os.DirFS(out), outputs, g.folder); err != nil {

@@ -33,7 +33,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
 		switch {
 		case !s.answersTo(r.Host):
-			sendError(w, http.StatusForbidden, fmt.Errorf("this server does not answer to the name %q; use the address that it printed", r.Host))
+			err := fmt.Errorf("this server does not answer to the name %q; use the address that it printed", r.Host)
+			sendError(w, http.StatusForbidden, err)
 		case origin != "" && origin != "http://"+r.Host, isAPI && (site == "cross-site" || site == "same-site"):
 			sendError(w, http.StatusForbidden, errors.New("requests from other sites are refused"))
 		default:

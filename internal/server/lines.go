@@ -37,7 +37,8 @@ func (l *lines) send(value any) {
 func (l *lines) flush() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.waiting = nil; !l.closed {
+	l.waiting = nil
+	if !l.closed {
 		http.NewResponseController(l.w).Flush()
 	}
 }

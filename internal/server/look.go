@@ -11,6 +11,23 @@ import (
 	"github.com/trowel/trowel"
 )
 
+// raw sends a file's bytes, always as a download: an HTML or SVG member must not become a page of this origin.
+func (s *Server) raw(w http.ResponseWriter, r *request) error {
+	at, err := s.open(r.place)
+	if err != nil {
+		return err
+	}
+	if at.IsFolder() {
+		return badRequest("%s is a folder, and has no bytes of its own", at.Path())
+	}
+	if _, err := at.Reader().Read(make([]byte, 1)); err != nil && at.Size() > 0 {
+		return cmp.Or(at.Err(), err)
+	}
+	attach(w, at.Name())
+	http.ServeContent(w, r.Request, "", time.Time{}, at.Reader())
+	return nil
+}
+
 func (s *Server) fields(w http.ResponseWriter, r *request) error {
 	at, err := s.open(r.place)
 	if err != nil {
@@ -77,7 +94,8 @@ func (s *Server) guesses(w http.ResponseWriter, r *request) error {
 		if findings, err = at.Probe(r.Context()); err != nil {
 			return cmp.Or(r.Context().Err(), err)
 		}
-		s.probed.put(r.key(), findings, int64(len(findings.Guesses)*2000+len(findings.Entropy)*8))
+		const guessBytes, floatBytes = 2000, 8
+		s.probed.put(r.key(), findings, int64(len(findings.Guesses)*guessBytes+len(findings.Entropy)*floatBytes))
 	}
 	return sendJSON(w, findings)
 }
@@ -126,5 +144,21 @@ func (s *Server) code(w http.ResponseWriter, r *request) error {
 	if r.query.Has("pseudo") {
 		list = p.Pseudocode
 	}
-	return sendJSON(w, object{"lines": append([]trowel.Line{}, list(block)...)})
+	return sendJSON(w, object{"lines": listOf(list(block))})
+}
+
+func (s *Server) verify(w http.ResponseWriter, r *request) error {
+	at, err := s.open(r.place)
+	if err != nil {
+		return err
+	}
+	verified, err := trowel.Verify(r.Context(), at.Node, trowel.VerifyOptions{})
+	if err != nil {
+		return err
+	}
+	results := listOf(verified.Verifications)
+	for i := range results {
+		results[i].Path = s.belowRoot(results[i].Path)
+	}
+	return sendJSON(w, object{"verifications": results})
 }

@@ -14,98 +14,10 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// decoded is the media at a place.
-type decoded struct {
-	media    media.Media // nil if nothing could be saved
-	err      error
-	warnings []string
-
-	tape *tape // of a sound, or of a movie's sound
-	// A reader stays where it stopped, as the next request tends to go on from there.
-	frameReaders chan media.FrameReader
-}
-
-func (d *decoded) close() {
-	if d.tape != nil {
-		d.tape.close()
-	}
-}
-
-// decodeFirst decodes a file's first part.
-func decodeFirst(at spot) *decoded {
-	d := &decoded{frameReaders: make(chan media.FrameReader, 1)}
-	parts, err := at.Parts()
-	if len(parts) == 0 {
-		d.err = cmp.Or(err, at.Err())
-		return d
-	}
-	d.media, d.err = parts[0].Decode()
-	d.err, d.warnings = cmp.Or(d.err, err, at.Err()), parts[0].Warnings()
-	if sound, ok := d.media.(*media.Sound); ok {
-		d.tape = newTape(sound)
-	} else if movie, ok := d.media.(*media.Movie); ok && movie.Sound != nil {
-		d.tape = newTape(movie.Sound)
-	}
-	return d
-}
-
-func (s *Server) decode(r *request) (*decoded, error) {
-	if err := r.Context().Err(); err != nil {
-		return nil, err
-	}
-	return s.decoded.getOrMake(r.key(), func() (*decoded, int64, error) {
-		at, err := s.open(r.place)
-		if err != nil {
-			return nil, 0, err
-		}
-		d := decodeFirst(at)
-		size := footprint(d.media, at.Size())
-		if d.tape != nil {
-			size += d.tape.footprint()
-		}
-		return d, size, nil
-	})
-}
-
-// decodeAs returns the media at the request's place, which must be an M.
-func decodeAs[M media.Media](s *Server, r *request) (m M, d *decoded, err error) {
-	if d, err = s.decode(r); err != nil {
-		return m, nil, err
-	}
-	m, ok := d.media.(M)
-	if !ok {
-		return m, nil, cmp.Or(d.err, badRequest("%s holds no %s", r.path, m.Kind()))
-	}
-	return m, d, nil
-}
-
-// footprint estimates the memory of decoded media. Where it cannot be seen, the file's size stands in.
-func footprint(m media.Media, fileSize int64) (size int64) {
-	switch m := m.(type) {
-	case *media.Picture:
-		for _, frame := range m.Frames {
-			area := int64(frame.Image.Bounds().Dx()) * int64(frame.Image.Bounds().Dy())
-			if indexed, ok := frame.Image.(*image.Paletted); ok {
-				size += area + int64(len(indexed.Palette))*20
-			} else {
-				size += area * 4
-			}
-		}
-		return size
-	case *media.Movie:
-		return int64(len(m.Times))*200 + int64(m.Width)*int64(m.Height)*16
-	case *media.Sound:
-		return min(fileSize, 8<<20)
-	}
-	return 8 * fileSize
-}
-
 const (
 	maxTextBytes = 8 << 20
 	maxTableRows = 100_000
 )
-
-type object = map[string]any
 
 func (s *Server) media(w http.ResponseWriter, r *request) error {
 	d, err := s.decode(r)
@@ -128,7 +40,7 @@ func (s *Server) media(w http.ResponseWriter, r *request) error {
 	if d.media != nil {
 		answer["kind"] = d.media.Kind()
 	}
-	answer["error"], answer["warnings"] = errorText(d.err), append([]string{}, d.warnings...)
+	answer["error"], answer["warnings"] = errorText(d.err), listOf(d.warnings)
 	return sendJSON(w, answer)
 }
 
@@ -194,7 +106,8 @@ func describeMovie(m *media.Movie) object {
 	for i, t := range m.Times {
 		times[i] = t.Seconds()
 	}
-	answer := object{"width": m.Width, "height": m.Height, "times": times, "seconds": m.Duration().Seconds(), "sound_start": m.SoundStart.Seconds()}
+	answer := object{"width": m.Width, "height": m.Height, "times": times}
+	answer["seconds"], answer["sound_start"] = m.Duration().Seconds(), m.SoundStart.Seconds()
 	if len(m.Times) > 0 && m.End > m.Times[0] {
 		answer["fps"] = float64(len(m.Times)) / (m.End - m.Times[0]).Seconds()
 	}
@@ -215,7 +128,7 @@ func describeTable(t *media.Table) object {
 			}
 		}
 	}
-	return object{"columns": append([]string{}, t.Columns...), "rows": rows, "truncated": len(t.Rows) > maxTableRows}
+	return object{"columns": listOf(t.Columns), "rows": rows, "truncated": len(t.Rows) > maxTableRows}
 }
 
 func (s *Server) model(w http.ResponseWriter, r *request) error {

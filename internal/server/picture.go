@@ -122,7 +122,9 @@ func shrink(img image.Image, area image.Rectangle, step int) *image.NRGBA {
 		for x := range small.Rect.Dx() {
 			var r, g, b, a int
 			for i := range samples * samples {
-				c := at(min(area.Min.X+x*step+i%samples*step/samples, area.Max.X-1), min(area.Min.Y+y*step+i/samples*step/samples, area.Max.Y-1))
+				sampleX := area.Min.X + x*step + (i%samples)*step/samples
+				sampleY := area.Min.Y + y*step + (i/samples)*step/samples
+				c := at(min(sampleX, area.Max.X-1), min(sampleY, area.Max.Y-1))
 				weight := int(c.A)
 				r, g, b, a = r+int(c.R)*weight, g+int(c.G)*weight, b+int(c.B)*weight, a+weight
 			}

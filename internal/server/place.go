@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trowel/trowel"
 )
 
 // A reading says how one file, with all that it holds, is to be read.
@@ -49,15 +51,11 @@ func placeOf(query url.Values) (place, error) {
 	return p, nil
 }
 
-func isWithin(path, folder string) bool {
-	return folder == "" || path == folder || strings.HasPrefix(path, folder+"/")
-}
-
 // key names what the place shows, on which the readings of other paths have no bearing.
 func (p place) key() string {
 	key := p.path + "\x00" + p.edits
 	for _, r := range p.readings {
-		if isWithin(p.path, r.At) {
+		if isWithin(trowel.FoldName(p.path), trowel.FoldName(r.At)) { // a typed address may differ in letter case
 			key += fmt.Sprintf("%q", r)
 		}
 	}
@@ -65,13 +63,23 @@ func (p place) key() string {
 }
 
 func (p place) below(name string) place {
-	p.path = strings.TrimPrefix(p.path+"/"+name, "/")
+	p.path = pathBelow(p.path, name)
 	return p
 }
 
 // readsBelow reports whether anything that the place holds is read in a way of its own.
 func (p place) readsBelow() bool {
 	return slices.ContainsFunc(p.readings, func(r reading) bool { return r.At != p.path && isWithin(r.At, p.path) })
+}
+
+// descriptionsOf returns the ids of the uploads that readings use.
+func descriptionsOf(readings []reading) (ids []string) {
+	for _, r := range readings {
+		if r.Using != "" {
+			ids = append(ids, r.Using)
+		}
+	}
+	return ids
 }
 
 func settingsOf(pairs []string) (map[string]string, error) {

@@ -6,7 +6,6 @@ import (
 	"image"
 	"image/draw"
 	"net/http"
-	"net/url"
 	"sync"
 
 	"github.com/trowel/trowel/media"
@@ -86,13 +85,6 @@ func (s *Server) samples(w http.ResponseWriter, r *request) error {
 	}
 	noteDamage(w, b.damage)
 	return send(w, "application/octet-stream", b.data)
-}
-
-// noteDamage tells of a loss beside an answer that is not JSON.
-func noteDamage(w http.ResponseWriter, err error) {
-	if err != nil {
-		w.Header().Set("Trowel-Error", url.PathEscape(err.Error()))
-	}
 }
 
 const peakColumns = 2048

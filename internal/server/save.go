@@ -18,9 +18,9 @@ func (s *Server) save(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	for d := last; d != nil; d = d.earlier {
-		if d.refusal != nil {
-			return fmt.Errorf("an edit can no longer be made; undo it first: %w", d.refusal)
+	for _, o := range last.outcomes {
+		if o.refusal != nil {
+			return fmt.Errorf("an edit can no longer be made; undo it first: %w", o.refusal)
 		}
 	}
 	set, err := settingsOf(r.query["option"])
@@ -81,12 +81,18 @@ func (d *download) keep(ctx context.Context, kept *trowel.Spool, edits trowel.Ed
 // isLooseFolder reports whether the root is a folder that is saved file by file.
 func (s *Server) isLooseFolder() bool { return s.root.IsFolder() && s.root.Container() == nil }
 
+// isOnDisk reports whether the original has a path outside any container.
+func (s *Server) isOnDisk(path string) bool {
+	node, err := s.root.Open(path)
+	return err == nil && node.Container() == nil
+}
+
 // onlyChanged leaves out the files of a folder that no edit touches, so that one game of many can be saved.
 func (s *Server) onlyChanged(ctx context.Context, d *download, last *draft) (trowel.Edits, error) {
 	touched := make(map[string]bool)
 	for _, change := range last.edits.Changes() {
 		changed := s.belowRoot(change.Path)
-		if old, err := s.root.Open(changed); err == nil && change.Action == trowel.ActionRemove && old.Container() == nil {
+		if change.Action == trowel.ActionRemove && s.isOnDisk(changed) {
 			d.notes = append(d.notes, changed+" is removed, which you have to do in your own copy")
 			continue
 		}
@@ -97,20 +103,20 @@ func (s *Server) onlyChanged(ctx context.Context, d *download, last *draft) (tro
 	if len(touched) == 0 {
 		return last.edits, errors.New("no file has new content; save the whole folder")
 	}
-	var removals []trowel.Edit
-	var prune func(at spot)
-	prune = func(at spot) {
-		children, _ := at.Children() // saving reports the error
-		for _, node := range children {
-			child, owner := at.child(node), node.Owner()
-			switch {
-			case touched[child.path] && node.IsFolder():
-				prune(child)
-			case !touched[child.path] && (owner == nil || !touched[s.belowRoot(owner.Path())]):
-				removals = append(removals, trowel.Edit{Action: trowel.ActionRemove, Path: child.path})
-			}
+	return last.edits.Apply(ctx, s.removalsOfUntouched(spot{Node: last.root}, touched)...)
+}
+
+// removalsOfUntouched spares the pieces of a touched file, such as a cue sheet's tracks.
+func (s *Server) removalsOfUntouched(folder spot, touched map[string]bool) (removals []trowel.Edit) {
+	children, _ := folder.Children() // saving reports the error
+	for _, node := range children {
+		child, owner := folder.child(node), node.Owner()
+		switch {
+		case touched[child.path] && node.IsFolder():
+			removals = append(removals, s.removalsOfUntouched(child, touched)...)
+		case !touched[child.path] && (owner == nil || !touched[s.belowRoot(owner.Path())]):
+			removals = append(removals, trowel.Edit{Action: trowel.ActionRemove, Path: child.path})
 		}
 	}
-	prune(spot{Node: last.root})
-	return last.edits.Apply(ctx, removals...)
+	return removals
 }

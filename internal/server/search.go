@@ -9,6 +9,8 @@ import (
 
 const maxMatches = 1000
 
+var errEnough = errors.New("there are enough matches")
+
 // search sends the places at or below a path whose contents have a text, in any letter case, or some bytes.
 func (s *Server) search(w http.ResponseWriter, r *request) error {
 	at, err := s.open(r.place)
@@ -22,13 +24,13 @@ func (s *Server) search(w http.ResponseWriter, r *request) error {
 	if pattern == "" {
 		return badRequest("search takes text or hex")
 	}
-	out, count, full := newLines(w), 0, errors.New("enough")
+	out, count := newLines(w), 0
 	defer out.close()
 	spots, problems := s.unfold([]spot{at})
 	for _, at := range spots {
 		errs, err := trowel.Grep(r.Context(), at.Node, pattern, options, func(m trowel.Match) error {
 			if count++; count > maxMatches {
-				return full
+				return errEnough
 			}
 			m.Path = s.belowRoot(m.Path)
 			out.send(m)
@@ -37,28 +39,12 @@ func (s *Server) search(w http.ResponseWriter, r *request) error {
 		for _, err := range errs {
 			problems = append(problems, err.Error())
 		}
-		if errors.Is(err, full) || r.Context().Err() != nil {
+		if errors.Is(err, errEnough) || r.Context().Err() != nil {
 			break
 		} else if err != nil {
 			problems = append(problems, err.Error())
 		}
 	}
-	out.send(object{"end": true, "truncated": count > maxMatches, "problems": append([]string{}, problems...)})
+	out.send(object{"end": true, "truncated": count > maxMatches, "problems": listOf(problems)})
 	return nil
-}
-
-func (s *Server) verify(w http.ResponseWriter, r *request) error {
-	at, err := s.open(r.place)
-	if err != nil {
-		return err
-	}
-	verified, err := trowel.Verify(r.Context(), at.Node, trowel.VerifyOptions{})
-	if err != nil {
-		return err
-	}
-	results := append([]trowel.Verification{}, verified.Verifications...)
-	for i := range results {
-		results[i].Path = s.belowRoot(results[i].Path)
-	}
-	return sendJSON(w, object{"verifications": results})
 }

@@ -4,13 +4,9 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"runtime"
-	"strconv"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -40,7 +36,7 @@ type Server struct {
 	workers *semaphore.Weighted
 
 	listed   *cache[*trowel.Node] // the container to release when the listing is forgotten
-	viewed   *cache[*trowel.Node]
+	viewed   *cache[*trowel.Node] // files as a reading has them
 	checked  *cache[entry]
 	thumbs   *cache[thumbnail]
 	decoded  *cache[*decoded]
@@ -107,75 +103,17 @@ func (s *Server) Close() {
 func (s *Server) about(w http.ResponseWriter, _ *http.Request) error {
 	identity := cmp.Or(s.Identity, fmt.Sprint(s.root.Name(), " ", s.root.Size()))
 	return sendJSON(w, object{
-		"name": s.root.Name(), "path": s.root.Path(), "id": digest([]byte(identity)), "folder": s.root.IsFolder(), "loose": s.isLooseFolder(),
-		"version": trowel.Version(), "system": runtime.GOOS + "/" + runtime.GOARCH, "upload_limit": maxUploadedBytes,
-		"formats": s.root.Formats(), "targets": trowel.Targets(), "import_options": trowel.ImportOptions(), "settings": s.Settings,
+		"name":           s.root.Name(),
+		"path":           s.root.Path(),
+		"id":             digest([]byte(identity)),
+		"folder":         s.root.IsFolder(),
+		"loose":          s.isLooseFolder(),
+		"version":        trowel.Version(),
+		"system":         runtime.GOOS + "/" + runtime.GOARCH,
+		"upload_limit":   maxUploadedBytes,
+		"formats":        s.root.Formats(),
+		"targets":        trowel.Targets(),
+		"import_options": trowel.ImportOptions(),
+		"settings":       s.Settings,
 	})
-}
-
-// placed makes a handler of one that takes a place.
-func placed(handle func(http.ResponseWriter, *request) error) http.HandlerFunc {
-	return failing(func(w http.ResponseWriter, r *http.Request) error {
-		query := r.URL.Query()
-		at, err := placeOf(query)
-		if err != nil {
-			return err
-		}
-		return handle(w, &request{Request: r, place: at, query: query})
-	})
-}
-
-// failing answers with a handler's error. A handler returns one only before it has written.
-func failing(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		err := handle(w, r)
-		var missing missingUploads
-		switch {
-		case err == nil || r.Context().Err() != nil:
-		case errors.As(err, &missing):
-			sendStatus(w, http.StatusConflict, object{"error": err.Error(), "missing": missing})
-		case errors.Is(err, fs.ErrNotExist):
-			sendError(w, http.StatusNotFound, err)
-		case errors.Is(err, trowel.ErrOption):
-			sendError(w, http.StatusBadRequest, err)
-		default:
-			sendError(w, http.StatusUnprocessableEntity, err)
-		}
-	}
-}
-
-func sendError(w http.ResponseWriter, status int, err error) {
-	sendStatus(w, status, object{"error": err.Error()})
-}
-
-func sendStatus(w http.ResponseWriter, status int, answer object) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	json.NewEncoder(w).Encode(answer)
-}
-
-func sendJSON(w http.ResponseWriter, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return send(w, "application/json", data)
-}
-
-func send(w http.ResponseWriter, contentType string, data []byte) error {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(data)))
-	w.Write(data) // fails only if the browser has gone
-	return nil
-}
-
-func badRequest(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", trowel.ErrOption, fmt.Sprintf(format, args...))
-}
-
-func errorText(err error) string {
-	if err == nil {
-		return ""
-	}
-	return err.Error()
 }

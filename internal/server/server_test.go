@@ -114,7 +114,8 @@ func TestOnlyItsOwnPageGetsIn(t *testing.T) {
 }
 
 func TestNothingOutsideIsServed(t *testing.T) {
-	s := newSite(t, map[string]string{"inside.txt": "inside", "a.cue": "FILE \"../outside.txt\" BINARY\nTRACK 01 AUDIO\nINDEX 01 00:00:00\n"})
+	const cue = "FILE \"../outside.txt\" BINARY\nTRACK 01 AUDIO\nINDEX 01 00:00:00\n"
+	s := newSite(t, map[string]string{"inside.txt": "inside", "a.cue": cue})
 	outside := testkit.Write(t, filepath.Dir(s.dir), "outside.txt", bytes.Repeat([]byte("private "), 588))
 	for link, to := range map[string]string{"file": outside, "folder": filepath.Dir(s.dir), "fine": "inside.txt"} {
 		if err := os.Symlink(to, filepath.Join(s.dir, link)); err != nil {
@@ -144,7 +145,8 @@ func TestMembersAreNeverPages(t *testing.T) {
 	s := newSite(t, map[string]string{"a.html": "<html><b>hello</b></html>", "b.svg": `<svg xmlns="http://www.w3.org/2000/svg"/>`})
 	for _, target := range []string{"raw?path=a.html", "raw?path=b.svg", "thumbnail?path=a.html", "media?path=b.svg", "node?path=<b>"} {
 		h := s.get("/api/" + target).Header()
-		inert := slices.Contains([]string{"application/octet-stream", "application/json", "text/plain; charset=utf-8"}, h.Get("Content-Type"))
+		inertTypes := []string{"application/octet-stream", "application/json", "text/plain; charset=utf-8"}
+		inert := slices.Contains(inertTypes, h.Get("Content-Type"))
 		if !inert || h.Get("X-Content-Type-Options") != "nosniff" || !strings.Contains(h.Get("Content-Security-Policy"), "sandbox") {
 			t.Errorf("%s: %v", target, h)
 		}
@@ -194,7 +196,8 @@ func TestListingsEnterContainersAndFindDamage(t *testing.T) {
 	if got := s.list("deep&check"); len(got) != 1 || got["cut.png"].Error == "" {
 		t.Errorf("the check: %+v", got)
 	}
-	if w := s.get("/api/thumbnail?path=cut.png"); w.Code != http.StatusNoContent || !strings.Contains(w.Header().Get("Trowel-Error"), "cut.png") {
+	w := s.get("/api/thumbnail?path=cut.png")
+	if w.Code != http.StatusNoContent || !strings.Contains(w.Header().Get("Trowel-Error"), "cut.png") {
 		t.Errorf("the thumbnail: %d %v", w.Code, w.Header())
 	}
 }
@@ -287,7 +290,8 @@ func TestADroppedRequestStopsDecoding(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		reads := 0
 		read := func(dst []int16) (int, error) { reads++; cancel(); return len(dst), nil }
-		if work(ctx, &media.Sound{Channels: 1, Length: 100 * blockFrames, Open: func() media.SampleReader { return readerFunc(read) }}); reads != 1 {
+		work(ctx, &media.Sound{Channels: 1, Length: 100 * blockFrames, Open: func() media.SampleReader { return readerFunc(read) }})
+		if reads != 1 {
 			t.Errorf("%s read %d times", name, reads)
 		}
 	}
@@ -319,7 +323,8 @@ func TestDownloads(t *testing.T) {
 		t.Error("files of one name are mixed up")
 	}
 	data, log := download(`{"paths": ["demo.iso/Sounds"]}`)
-	if !strings.HasPrefix(unzip(data, "coin.aifc.wav"), "RIFF") || !strings.Contains(log, `"convert"`) || !strings.Contains(log, `{"done":1,"stage":"send"}`) {
+	toldProgress := strings.Contains(log, `"convert"`) && strings.Contains(log, `{"done":1,"stage":"send"}`)
+	if !strings.HasPrefix(unzip(data, "coin.aifc.wav"), "RIFF") || !toldProgress {
 		t.Errorf("a folder gave %s", log)
 	}
 	if data, log := download(`{"paths": ["a"], "to": ["wav"]}`); data != nil || !strings.Contains(log, "nothing here gives") {

@@ -57,7 +57,7 @@ func (s *Server) descend(root *trowel.Node, p place) (spot, error) {
 // read applies the readings of a spot's own path. With an error, the spot stays as it was.
 // It keeps the node, as a container would be listed again for each of its thumbnails.
 func (s *Server) read(at spot) (spot, error) {
-	// A typed address may differ in letter case, and any other names the one file that it means.
+	// A typed address may differ in letter case. On disk that could be another file, so there it has to be exact.
 	own := func(r reading) bool {
 		return r.At == at.path || at.Container() != nil && strings.EqualFold(r.At, at.path)
 	}
@@ -77,7 +77,7 @@ func (s *Server) read(at spot) (spot, error) {
 				node, err = s.readAs(node, r)
 			}
 		}
-		return node, 128 << 10, err
+		return node, viewBytes, err
 	})
 	if err == nil {
 		at.Node, at.holder = node, node
@@ -100,8 +100,11 @@ func (s *Server) readAs(node *trowel.Node, r reading) (*trowel.Node, error) {
 	return node.Using(description).As("", set)
 }
 
-// nodeBytes is about what the tree takes for each listed member.
-const nodeBytes = 800
+// The tree takes about so much for each listed member, and for each file that is read another way.
+const (
+	nodeBytes = 800
+	viewBytes = 128 << 10
+)
 
 // keepListed counts a listing against the budget, so that a folder of many games is not held whole.
 func (s *Server) keepListed(at spot) {

@@ -21,8 +21,7 @@ func (s *Server) strings(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	r.edits = "after " + d.key
-	top, err := s.descend(d.root, r.place)
+	top, err := s.descend(d.root, d.place(r.path, r.readings))
 	if err != nil {
 		return err
 	}
@@ -35,7 +34,8 @@ func (s *Server) strings(w http.ResponseWriter, r *request) error {
 		}
 		if at.HasCode() || !at.IsContainer() && (at.Format() == "unknown" || at.path == top.path) {
 			line := stringsOf(r, at)
-			if count += len(line.Strings); len(line.Strings)+len(line.Warnings) > 0 {
+			count += len(line.Strings)
+			if len(line.Strings)+len(line.Warnings) > 0 {
 				out.send(line)
 			}
 			return
@@ -60,13 +60,12 @@ type fileStrings struct {
 }
 
 func stringsOf(r *request, at spot) fileStrings {
-	line := fileStrings{Path: at.path, Strings: []trowel.String{}, Warnings: []string{}}
-	found, err := trowel.FindStrings(r.Context(), at.Node, trowel.StringsOptions{Earlier: trowel.Catalogue{Charset: r.query.Get("charset")}})
+	options := trowel.StringsOptions{Earlier: trowel.Catalogue{Charset: r.query.Get("charset")}}
+	found, err := trowel.FindStrings(r.Context(), at.Node, options)
 	if err != nil {
-		line.Warnings = append(line.Warnings, err.Error())
-		return line
+		return fileStrings{Path: at.path, Strings: []trowel.String{}, Warnings: []string{err.Error()}}
 	}
-	line.Strings, line.Warnings = append(line.Strings, found.Strings...), append(line.Warnings, found.Warnings...)
+	line := fileStrings{Path: at.path, Strings: listOf(found.Strings), Warnings: listOf(found.Warnings)}
 	for _, err := range found.Errs {
 		line.Warnings = append(line.Warnings, err.Error())
 	}

@@ -17,7 +17,7 @@ const (
 	blockFrames = 1 << 15
 	// maxTaped is 50 minutes of CD sound. A longer sound is decoded afresh for each step back.
 	maxTaped = 512 << 20
-	// diskBytes of a tape count as one byte of memory, so that one budget bounds both.
+	// So many bytes of a tape on disk count as one byte of memory, so that one budget bounds both.
 	diskBytes = 16
 )
 
@@ -120,7 +120,8 @@ func readFull(reader media.SampleReader, dst []int16) (first error) {
 		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
-		if first, dst = cmp.Or(first, err), dst[n:]; n == 0 {
+		first, dst = cmp.Or(first, err), dst[n:]
+		if n == 0 {
 			break
 		}
 	}

@@ -41,12 +41,14 @@ func (s *Server) thumbnail(w http.ResponseWriter, r *request) error {
 		if err != nil {
 			return err
 		}
-		if t = makeThumbnail(r.Context(), at); r.Context().Err() != nil {
-			return r.Context().Err()
+		t = makeThumbnail(r.Context(), at)
+		if err := r.Context().Err(); err != nil {
+			return err
 		}
 		s.thumbs.put(r.key(), t, int64(cap(t.data)))
 	}
-	if noteDamage(w, t.damage); t.data == nil {
+	noteDamage(w, t.damage)
+	if t.data == nil {
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
@@ -113,7 +115,8 @@ const waveBars = 36
 // drawWave draws bars in a colour that suits both themes, at full height for the loudest.
 func drawWave(peaks [][]peak) image.Image {
 	const pitch, middle = 8, 72
-	img := image.NewPaletted(image.Rect(0, 0, waveBars*pitch, 2*middle), color.Palette{color.NRGBA{}, color.NRGBA{0x3A, 0xA8, 0x98, 0xFF}})
+	teal := color.NRGBA{0x3A, 0xA8, 0x98, 0xFF}
+	img := image.NewPaletted(image.Rect(0, 0, waveBars*pitch, 2*middle), color.Palette{color.NRGBA{}, teal})
 	var levels [waveBars]int
 	loudest := 1
 	for _, channel := range peaks {
@@ -124,7 +127,8 @@ func drawWave(peaks [][]peak) image.Image {
 	}
 	for bar, level := range levels {
 		half := max(level*middle/loudest, 2)
-		draw.Draw(img, image.Rect(bar*pitch+2, middle-half, (bar+1)*pitch-2, middle+half), image.NewUniform(img.Palette[1]), image.Point{}, draw.Src)
+		area := image.Rect(bar*pitch+2, middle-half, (bar+1)*pitch-2, middle+half)
+		draw.Draw(img, area, image.NewUniform(teal), image.Point{}, draw.Src)
 	}
 	return img
 }

@@ -18,6 +18,8 @@ const (
 	maxUploadedBytes = 1 << 30
 	// maxWholeBytes bounds an upload that is read into memory: a description or a list of steps.
 	maxWholeBytes = 32 << 20
+	// smallUpload is the most that an upload keeps in memory. A larger one takes an open file, so there cannot be very many.
+	smallUpload = 1 << 20
 )
 
 // An upload is data from the page, named by its hash. So the same id holds after a restart.
@@ -52,6 +54,9 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 	if err == nil && size > maxUploadedBytes {
 		err = tooLarge
 	}
+	if err == nil && size > smallUpload {
+		err = u.spool.Expect(trowel.SpoolMemory + 1) // which moves it to a file
+	}
 	if err != nil {
 		u.spool.Close()
 		return err
@@ -72,7 +77,8 @@ func (s *Server) uploaded(ids ...string) (uploads []*upload, err error) {
 	var missing missingUploads
 	for _, id := range ids {
 		u, found := s.uploads.get(id)
-		if uploads = append(uploads, u); !found {
+		uploads = append(uploads, u)
+		if !found {
 			missing = append(missing, id)
 		}
 	}
@@ -94,6 +100,9 @@ func (s *Server) wholeUpload(id string) ([]byte, error) {
 	return io.ReadAll(uploads[0].reader())
 }
 
+// descriptionBytes is about what a description takes for each byte of its text.
+const descriptionBytes = 20
+
 func (s *Server) descriptionOf(id string) (*trowel.Description, error) {
 	return s.described.getOrMake(id, func() (*trowel.Description, int64, error) {
 		text, err := s.wholeUpload(id)
@@ -101,19 +110,13 @@ func (s *Server) descriptionOf(id string) (*trowel.Description, error) {
 			return nil, 0, err
 		}
 		description, err := trowel.ParseDescription("description", text)
-		return description, 20 * int64(len(text)), err
+		return description, descriptionBytes * int64(len(text)), err
 	})
 }
 
 // haveDescriptions asks for those that are missing, while the answer can still be a refusal.
 func (s *Server) haveDescriptions(readings []reading) error {
-	var ids []string
-	for _, r := range readings {
-		if r.Using != "" {
-			ids = append(ids, r.Using)
-		}
-	}
-	_, err := s.uploaded(ids...)
+	_, err := s.uploaded(descriptionsOf(readings)...)
 	return err
 }
 

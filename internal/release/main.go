@@ -86,8 +86,16 @@ func build(stage, platform string) (name string, archive []byte, err error) {
 }
 
 func compile(system, arch, program, binary string, flags ...string) error {
-	args := append([]string{"build", "-buildvcs=true", "-ldflags=-s -w", "-o", binary}, flags...)
+	args := append([]string{"build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", binary}, flags...)
 	cmd := exec.Command("go", append(args, program)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0"), os.Stderr
 	return cmd.Run()
+}
+
+func copyInto(folder, file string) error {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, filepath.Base(file)), data, 0o666)
 }

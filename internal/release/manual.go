@@ -16,8 +16,7 @@ func writeManual(stage string) error {
 	root := cli.Commands()
 	root.DisableAutoGenTag = true
 	for _, name := range []string{"README.md", "LICENSE"} {
-		text, err := os.ReadFile(name)
-		if err = errors.Join(err, os.WriteFile(in(name), text, 0o666)); err != nil {
+		if err := copyInto(stage, name); err != nil {
 			return err
 		}
 	}

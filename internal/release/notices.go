@@ -26,17 +26,39 @@ func writeNotices(file string) error {
 		return err
 	}
 	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(out)))) {
-		module, folder, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			if licenceName.MatchString(entry.Name()) && !entry.IsDir() {
-				text, err := os.ReadFile(filepath.Join(folder, entry.Name()))
-				if err != nil {
-					return err
-				}
-				notices = fmt.Appendf(notices, "==== %s\n\n%s\n", module, text)
-			}
+		module, folder, isForeign := strings.Cut(strings.TrimSpace(line), "\t")
+		if !isForeign {
+			continue
+		}
+		texts, err := licencesIn(folder)
+		if err != nil {
+			return fmt.Errorf("the licence of %s: %w", module, err)
+		}
+		for _, text := range texts {
+			notices = fmt.Appendf(notices, "==== %s\n\n%s\n", module, text)
 		}
 	}
 	return os.WriteFile(file, notices, 0o666)
+}
+
+// licencesIn fails if there is none, since a release must not go out without one.
+func licencesIn(folder string) (texts [][]byte, err error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if !licenceName.MatchString(entry.Name()) || entry.IsDir() {
+			continue
+		}
+		text, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	if len(texts) == 0 {
+		return nil, fmt.Errorf("%s has no file that is named like one", folder)
+	}
+	return texts, nil
 }

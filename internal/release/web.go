@@ -9,11 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // maxWebBytes bounds the static page, compressed.
-const maxWebBytes = 8 << 20
+const maxWebBytes = 8_000_000
 
 // engineName is the gzipped WebAssembly. The page unpacks it itself, as many hosts would send it uncompressed, or
 // refuse a file of its size. It does not end in .gz, which some hosts take as a call to unpack it on the way.
@@ -21,8 +22,7 @@ const engineName = "engine.bin"
 
 // releaseWeb writes the viewer as a folder for any static host. It runs in the root of the checkout.
 func releaseWeb(folder string) error {
-	_, absent := os.Stat(folder)
-	if _, err := os.Stat(filepath.Join(folder, engineName)); absent == nil && err != nil {
+	if exists(folder) && !exists(filepath.Join(folder, engineName)) {
 		return fmt.Errorf("%s is in the way, and is no static page; name another folder with -o", folder)
 	}
 	stage, err := os.MkdirTemp("", "trowel-release")
@@ -43,8 +43,13 @@ func releaseWeb(folder string) error {
 	if err := errors.Join(os.RemoveAll(folder), os.CopyFS(folder, os.DirFS(stage))); err != nil {
 		return err
 	}
-	fmt.Printf("%s (%.1f MB compressed)\n", folder, float64(len(packed))/1e6)
+	fmt.Printf("%s (%.2f MB compressed)\n", folder, float64(len(packed))/1e6)
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // writePage lays the files that only the static page has over those that the server has too.
@@ -59,9 +64,8 @@ func writePage(stage string) error {
 		return fmt.Errorf("web/bundle/_static: %w", fs.ErrNotExist)
 	}
 	glue := filepath.Join(strings.TrimSpace(string(goRoot)), "lib", "wasm", "wasm_exec.js") // it must match the compiler
-	for _, file := range append(append(both, own...), glue, "LICENSE") {
-		data, err := os.ReadFile(file)
-		if err = errors.Join(err, os.WriteFile(filepath.Join(stage, filepath.Base(file)), data, 0o666)); err != nil {
+	for _, file := range slices.Concat(both, own, []string{glue, "LICENSE"}) {
+		if err := copyInto(stage, file); err != nil {
 			return err
 		}
 	}

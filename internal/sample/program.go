@@ -45,8 +45,9 @@ func writeProgram(out io.Writer) error {
 		w.U32(callFrom(w.Len(), function))
 	}
 	w.U32(popPC)
-	const addressingMode = 32
-	for i, word := range []uint32{noOperation, noOperation, noOperation, callFrom(12, main), exit, uint32(w.Len()), 12: addressingMode} {
+	const entryOffset, modeWord, addressingMode = 12, 12, 32
+	header := []uint32{noOperation, noOperation, noOperation, callFrom(entryOffset, main), exit, uint32(w.Len()), modeWord: addressingMode}
+	for i, word := range header {
 		w.SetU32(4*i, word)
 	}
 	_, err := out.Write(w.Data())

@@ -26,7 +26,7 @@ func files() []file {
 	list := []file{
 		{"BannerScreen", func(w io.Writer) error { return screen.WriteBanner(w, title(dusk, "TROWEL", "SAMPLE DISC")) }},
 		{"LaunchMe", writeProgram},
-		{"ReadMe", func(w io.Writer) error { _, err := io.WriteString(w, readMe); return err }},
+		{"ReadMe", plain([]byte(readMe))},
 		{"Screens/title.imag", func(w io.Writer) error { return screen.WriteIMAG(w, title(night, "THE DIG", "PRESS START")) }},
 		{"Screens/dawn.imag", func(w io.Writer) error { return screen.WriteIMAG(w, desert(dawn, 0)) }},
 		{"Screens/dusk.imag", func(w io.Writer) error { return screen.WriteIMAG(w, desert(dusk, 0)) }},
@@ -45,15 +45,29 @@ func files() []file {
 	return list
 }
 
-// Write writes the disc as an .iso image.
-func Write(out io.Writer) error {
-	var members []format.Member
-	for _, f := range files() {
+func plain(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+func membersOf(files []file) (members []format.Member, err error) {
+	for _, f := range files {
 		var data bytes.Buffer
 		if err := f.write(&data); err != nil {
-			return fmt.Errorf("%s: %w", f.path, err)
+			return nil, fmt.Errorf("%s: %w", f.path, err)
 		}
 		members = append(members, format.MemberOf(f.path, data.Bytes()))
+	}
+	return members, nil
+}
+
+// Write writes the disc as an .iso image.
+func Write(out io.Writer) error {
+	members, err := membersOf(files())
+	if err != nil {
+		return err
 	}
 	return opera.Write(out, members)
 }

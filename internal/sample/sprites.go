@@ -12,7 +12,8 @@ import (
 func animate(frames int, draw func(phase float64) *image.NRGBA) *media.Picture {
 	picture := new(media.Picture)
 	for n := range frames {
-		picture.Frames = append(picture.Frames, media.Frame{Image: draw(2 * math.Pi * float64(n) / float64(frames)), Duration: time.Second / 15})
+		phase := 2 * math.Pi * float64(n) / float64(frames)
+		picture.Frames = append(picture.Frames, media.Frame{Image: draw(phase), Duration: time.Second / 15})
 	}
 	return picture
 }

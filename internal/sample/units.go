@@ -1,15 +1,20 @@
 package sample
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/standard/pcx"
 	"github.com/trowel/trowel/internal/formats/ta/cob"
 	"github.com/trowel/trowel/internal/formats/ta/model"
+	"github.com/trowel/trowel/media"
 )
 
 type machine struct {
 	id, name string
+	portrait string // the texture that stands for it in a build menu
 	root     *model.Piece
 	script   script
 }
@@ -19,6 +24,19 @@ func (u machine) writeModel(w *format.Writing) error {
 		return err
 	}
 	return model.Write(w, []*model.Piece{u.root})
+}
+
+// writePortrait writes the unit's picture as the game wants it: a PCX of 96 by 96 pixels.
+func (u machine) writePortrait(w *format.Writing) error {
+	const half = 48
+	t := textures[slices.IndexFunc(textures, func(t texture) bool { return t.name == u.portrait })]
+	img := paint(2*half, 2*half, func(x, y float64) (tone, bool) { return t.shade(x/half-1, y/half-1), true })
+	return pcx.Format.Write.Encode(w, []format.Edit{format.EditOf(format.WholeFile, media.Still(img))})
+}
+
+func (u machine) definition() []byte {
+	const text = "[UNITINFO]\r\n{\r\n\tUnitName=%s;\r\n\tObjectname=%[1]s;\r\n\tName=%s;\r\n}\r\n"
+	return fmt.Appendf(nil, text, strings.ToUpper(u.id), u.name)
 }
 
 // A spot is in whole units of a model that faces -Z, and has its left side at +X.
@@ -38,7 +56,8 @@ func box(name string, origin, low, high spot, front, rest string, children ...*m
 	}
 	texture := &front
 	for _, corners := range [][]uint16{{2, 3, 1, 0}, {7, 6, 4, 5}, {3, 7, 5, 1}, {6, 2, 0, 4}, {6, 7, 3, 2}, {0, 1, 5, 4}} {
-		piece.Faces, texture = append(piece.Faces, model.Face{Corners: corners, Texture: texture}), &rest
+		piece.Faces = append(piece.Faces, model.Face{Corners: corners, Texture: texture})
+		texture = &rest
 	}
 	return piece
 }
@@ -46,7 +65,8 @@ func box(name string, origin, low, high spot, front, rest string, children ...*m
 // tapered narrows the top or the bottom of a box to a quarter.
 func tapered(piece *model.Piece, top bool) *model.Piece {
 	for corner := range piece.Vertices {
-		if v := &piece.Vertices[corner]; corner&2 != 0 == top {
+		if isAtTop := corner&2 != 0; isAtTop == top {
+			v := &piece.Vertices[corner]
 			v[0], v[2] = v[0]/4, v[2]/4
 		}
 	}
@@ -94,7 +114,8 @@ func digger() machine {
 	blade := tapered(box("trowel", spot{0, -10, 0}, spot{-3, -9, -1}, spot{3, 0, 1}, "steel", "steel"), false)
 	head := box("head", spot{0, 14, 0}, spot{-5, 0, -4}, spot{5, 8, 4}, "face", "steel",
 		tapered(box("hat", spot{0, 8, 0}, spot{-7, 0, -6}, spot{7, 4, 6}, "team", "team"), true))
-	body := box("body", spot{0, 13, 0}, spot{-7, 0, -4}, spot{7, 14, 4}, "badge", "brass", head, arm("l", 9), arm("r", -9, blade), leg("l", 4), leg("r", -4))
+	body := box("body", spot{0, 13, 0}, spot{-7, 0, -4}, spot{7, 14, 4}, "badge", "brass",
+		head, arm("l", 9), arm("r", -9, blade), leg("l", 4), leg("r", -4))
 
 	s := script{new(cob.Program)}
 	s.Begin("Create")
@@ -115,7 +136,7 @@ func digger() machine {
 		s.Emit("wait-for-turn", s.piece("rarm"), aboutX)
 	}
 	s.Emit("return", 0)
-	return machine{"digger", "Digger", &model.Piece{Name: "base", Children: []*model.Piece{body}}, s}
+	return machine{"digger", "Digger", "face", &model.Piece{Name: "base", Children: []*model.Piece{body}}, s}
 }
 
 // beacon is a tower whose lamp turns.
@@ -126,5 +147,6 @@ func beacon() machine {
 	s.Begin("Create")
 	s.Emit("spin", s.piece("lamp"), aboutY, 0, angle(120))
 	s.Emit("return", 0)
-	return machine{"beacon", "Beacon", tapered(box("base", spot{}, spot{-12, 0, -12}, spot{12, 30, 12}, "stone", "stone", lamp), true), s}
+	base := tapered(box("base", spot{}, spot{-12, 0, -12}, spot{12, 30, 12}, "stone", "stone", lamp), true)
+	return machine{"beacon", "Beacon", "lamp", base, s}
 }

@@ -89,8 +89,10 @@ func PictureDigest(frames ...image.Image) map[string]any {
 
 // SoundDigest returns the corpus's keys for a WAV file of 16 bits whose data chunk follows its fmt chunk.
 func SoundDigest(wav []byte) map[string]any {
-	channels, size := int(binary.LittleEndian.Uint16(wav[22:])), int(binary.LittleEndian.Uint32(wav[40:]))
-	return map[string]any{"rate": binary.LittleEndian.Uint32(wav[24:]), "channels": channels, "samples": size / 2 / channels, "pcm": Sum(wav[44 : 44+size])}
+	channels := int(binary.LittleEndian.Uint16(wav[22:]))
+	rate := binary.LittleEndian.Uint32(wav[24:])
+	size := int(binary.LittleEndian.Uint32(wav[40:]))
+	return map[string]any{"rate": rate, "channels": channels, "samples": size / 2 / channels, "pcm": Sum(wav[44 : 44+size])}
 }
 
 // ArchiveDigest returns the corpus's keys for members.

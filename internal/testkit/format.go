@@ -12,12 +12,16 @@ import (
 
 // Source returns data as a lone file, with settings given as KEY=VALUE.
 func Source(name string, data []byte, settings ...string) *format.Source {
-	env := format.Env{Settings: format.Settings{}}
-	for _, setting := range settings {
-		key, value, _ := strings.Cut(setting, "=")
-		env.Settings[key] = value
+	return format.FromBytes(name, data, format.Env{Settings: settingsOf(settings)})
+}
+
+func settingsOf(pairs []string) format.Settings {
+	settings := format.Settings{}
+	for _, pair := range pairs {
+		key, value, _ := strings.Cut(pair, "=")
+		settings[key] = value
 	}
-	return format.FromBytes(name, data, env)
+	return settings
 }
 
 // Decode returns the first part of a file, and what listing and decoding it lost.

@@ -23,7 +23,7 @@ import (
 
 var realSeeds = flag.Bool("corpus", false, "seed each format's fuzz target with the starts of its corpus files too")
 
-// Fuzz has a format Exercised with any input.
+// Fuzz is the usual target of a format: it calls Exercise with each input.
 func Fuzz(f *testing.F, of *format.Format, seeds ...[]byte) {
 	FuzzEach(f, []*format.Format{of}, seeds...)
 }
@@ -43,7 +43,8 @@ func FuzzEach(f *testing.F, formats []*format.Format, seeds ...[]byte) {
 // FuzzBeside is Fuzz for a file in a folder.
 func FuzzBeside(f *testing.F, of *format.Format, folder format.Place, seeds ...[]byte) {
 	env := format.Env{Around: func() []format.Place { return []format.Place{folder} }}
-	fuzz(f, append(seeds, corpusSeeds(f, of.ID)...), func(t *testing.T, data []byte) { Exercise(t, of, format.FromBytes("fuzz", data, env)) })
+	seeds = append(seeds, corpusSeeds(f, of.ID)...)
+	fuzz(f, seeds, func(t *testing.T, data []byte) { Exercise(t, of, format.FromBytes("fuzz", data, env)) })
 }
 
 // FuzzReader is Fuzz for a function that reads a whole file.
@@ -64,6 +65,7 @@ func fuzz(f *testing.F, seeds [][]byte, target func(*testing.T, []byte)) {
 	f.Fuzz(target)
 }
 
+// check fails if using an input of some size gives an error of no kind, or allocates out of proportion.
 func check(t testing.TB, size int64, use func() []error) {
 	before := Allocated()
 	for _, err := range use() {

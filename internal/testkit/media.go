@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"encoding/binary"
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -62,12 +63,13 @@ func SavedPictures(t testing.TB, frames []*image.NRGBA, ways ...string) map[stri
 		raw = append(raw, frame.Pix...)
 	}
 	size := frames[0].Rect.Size()
-	return saved(t, raw, "-f rawvideo -pix_fmt rgba -r 10 -s "+strconv.Itoa(size.X)+"x"+strconv.Itoa(size.Y), ways)
+	return saved(t, raw, fmt.Sprintf("-f rawvideo -pix_fmt rgba -r 10 -s %dx%d", size.X, size.Y), ways)
 }
 
 // SavedSounds is SavedPictures for samples.
 func SavedSounds(t testing.TB, rate, channels int, samples []int16, ways ...string) map[string][]byte {
-	return saved(t, Must(binary.Append(nil, binary.LittleEndian, samples)), "-f s16le -ar "+strconv.Itoa(rate)+" -ac "+strconv.Itoa(channels), ways)
+	raw := Must(binary.Append(nil, binary.LittleEndian, samples))
+	return saved(t, raw, fmt.Sprintf("-f s16le -ar %d -ac %d", rate, channels), ways)
 }
 
 func saved(t testing.TB, raw []byte, layout string, ways []string) map[string][]byte {

@@ -18,11 +18,7 @@ type Written struct {
 
 // Writing runs write with settings given as KEY=VALUE. original may be nil.
 func Writing(f *format.Format, original *format.Source, write func(*format.Writing) error, settings ...string) (Written, error) {
-	w := format.NewWriting(context.Background(), f, nil, format.Settings{})
-	for _, setting := range settings {
-		key, value, _ := strings.Cut(setting, "=")
-		w.Settings[key] = value
-	}
+	w := format.NewWriting(context.Background(), f, nil, settingsOf(settings))
 	if original != nil {
 		w.Name = original.Name()
 	}
@@ -46,7 +42,8 @@ func EncodeEdits(f *format.Format, original *format.Source, edits []format.Edit,
 
 // FileEdit returns an edit of files that the format reads by itself.
 func FileEdit(part int, files ...*format.Source) format.Edit {
-	edit := format.Edit{Part: part, Import: func() (media.Media, error) { return nil, fault.Unsupported("it is no picture, sound or text") }}
+	edit := format.Edit{Part: part}
+	edit.Import = func() (media.Media, error) { return nil, fault.Unsupported("it is no picture, sound or text") }
 	edit.Name, _, _ = strings.Cut(files[0].Name(), ".")
 	for _, file := range files {
 		edit.Files = append(edit.Files, format.EditedFile{Source: file, Changed: true})

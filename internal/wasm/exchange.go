@@ -53,8 +53,10 @@ func (x *exchange) serve(handler http.Handler, message js.Value) {
 		request.ContentLength = int64(body.Get("size").Float())
 		request.Body = io.NopCloser(io.NewSectionReader(&blob{body}, 0, request.ContentLength))
 	}
-	for headers, i := message.Get("headers"), 0; i < headers.Length(); i++ {
-		request.Header.Add(headers.Index(i).Index(0).String(), headers.Index(i).Index(1).String())
+	headers := message.Get("headers")
+	for i := range headers.Length() {
+		pair := headers.Index(i)
+		request.Header.Add(pair.Index(0).String(), pair.Index(1).String())
 	}
 	handler.ServeHTTP(x, request)
 	whole = x.FlushError() == nil

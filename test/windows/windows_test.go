@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,11 +49,13 @@ func (m machine) open(t *testing.T, path string) *trowel.Node {
 func (m machine) convertEditRebuild(t *testing.T) {
 	m.exits(t, 0, "convert", game, "-o", `G:\作業\work`, "--editable")
 	native := t.TempDir()
-	report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{m.open(t, "ゲーム [日本]/demo.iso")}, native, trowel.ConvertOptions{Editable: true}))
+	disc := m.open(t, "ゲーム [日本]/demo.iso")
+	report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{disc}, native, trowel.ConvertOptions{Editable: true}))
 	compared := 0
 	for _, asset := range report.Assets {
 		for _, name := range asset.Outputs {
-			if compared++; !bytes.Equal(m.read("作業/work/"+name), testkit.Must(os.ReadFile(filepath.Join(native, name)))) {
+			compared++
+			if !bytes.Equal(m.read("作業/work/"+name), testkit.Must(os.ReadFile(filepath.Join(native, name)))) {
 				t.Errorf("%s differs between the systems", name)
 			}
 		}
@@ -76,7 +77,12 @@ func (m machine) convertEditRebuild(t *testing.T) {
 }
 
 func (m machine) names(t *testing.T) {
-	files := fstest.MapFS{"CON": {Data: []byte("1")}, "aux.txt": {Data: []byte("2")}, "nul/a:b?.": {Data: []byte("3")}, "セーブ.txt": {Data: []byte("4")}}
+	files := fstest.MapFS{
+		"CON":       {Data: []byte("1")},
+		"aux.txt":   {Data: []byte("2")},
+		"nul/a:b?.": {Data: []byte("3")},
+		"セーブ.txt":   {Data: []byte("4")},
+	}
 	testkit.Write(t, m.drive, "names.zip", zipOf(files))
 	m.exits(t, 0, "extract", `.\names.zip`, "-o", "names")
 	for name, want := range map[string]string{"%43ON": "1", "%61ux.txt": "2", "%6Eul/a%3Ab%3F%2E": "3", "セーブ.txt": "4"} {
@@ -101,7 +107,8 @@ func (m machine) wildcards(t *testing.T) {
 	contains(t, m.exits(t, 1, "cat", "*.none"), "*.none")
 	contains(t, m.exits(t, 2, "probe", `w [1]\*`), "one argument too many")
 	contains(t, m.exits(t, 0, "grep", "-F", "*", `w*\*.txt`), "a.TXT")
-	if listed := m.exits(t, 0, "ls", "-r", `ゲ*\*.ISO`, "--include", `Art\*.anim`); !strings.Contains(listed, "coin.anim") || strings.Contains(listed, ".cel") {
+	listed := m.exits(t, 0, "ls", "-r", `ゲ*\*.ISO`, "--include", `Art\*.anim`)
+	if !strings.Contains(listed, "coin.anim") || strings.Contains(listed, ".cel") {
 		t.Errorf("the filter lists:\n%s", listed)
 	}
 }
@@ -138,7 +145,7 @@ func (m machine) get(t *testing.T, route string, args ...string) string {
 }
 
 func (m machine) viewer(t *testing.T) {
-	contains(t, m.get(t, "thumbnail?path="+url.QueryEscape("Art/coin.anim"), "serve", game, "--no-open", "--listen", "127.0.0.1:0"), "\x89PNG")
+	contains(t, m.get(t, "thumbnail?path=Art/coin.anim", "serve", game, "--no-open", "--listen", "127.0.0.1:0"), "\x89PNG")
 	contains(t, m.get(t, "about"), `"name":"sample.iso"`, "windows/amd64")
 	contains(t, m.get(t, "about", game), `"name":"demo.iso"`)
 

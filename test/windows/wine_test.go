@@ -47,7 +47,8 @@ func newMachine(t *testing.T) machine {
 	testkit.Must(0, exec.Command("wine", "wineboot", "--init").Run())
 	library := filepath.Join(m.prefix, "drive_c/windows/system32/bcryptprimitives.dll")
 	if _, err := os.Stat(library); err != nil {
-		testkit.Run(t, "ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, testkit.Write(t, dir, "random.def", []byte(randomLibrary)))
+		definition := testkit.Write(t, dir, "random.def", []byte(randomLibrary))
+		testkit.Run(t, "ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, definition)
 	}
 	testkit.Must(0, os.Mkdir(m.drive, 0o777))
 	testkit.Must(0, os.Symlink(m.drive, filepath.Join(m.prefix, "dosdevices", "g:")))

@@ -22,13 +22,15 @@ func (b tab) audit(screen string) {
 	for _, found := range eval[[]string](b, `{
 		const found = [], usual = document.documentElement.dataset.theme;
 		// Only colours differ, so the second theme takes only their rules.
-		for (const [theme, rules] of [["light", {}], ["dark", { runOnly: ["cat.color"], rules: { "color-contrast-enhanced": { enabled: false } } }]]) {
+		const ofColours = { runOnly: ["cat.color"], rules: { "color-contrast-enhanced": { enabled: false } } };
+		for (const [theme, rules] of [["light", {}], ["dark", ofColours]]) {
 			document.documentElement.dataset.theme = theme;
 			for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish();
 			const { violations } = await axe.run({ ...rules, resultTypes: ["violations"], preload: false });
 			for (const { id, impact, nodes } of violations) {
 				if (!["serious", "critical"].includes(impact)) continue;
-				found.push(theme + " theme, " + id + ", " + nodes.length + " times, as in " + nodes[0].html.slice(0, 150) + "\n" + nodes[0].failureSummary);
+				const example = nodes[0].html.slice(0, 150) + "\n" + nodes[0].failureSummary;
+				found.push(theme + " theme, " + id + ", " + nodes.length + " times, as in " + example);
 			}
 		}
 		document.documentElement.dataset.theme = usual;

@@ -42,18 +42,30 @@ func longMovie(stream []byte, seconds float64, times int) (long []byte) {
 	return long
 }
 
+// smallAssets returns some pictures and a sound of the extracted sample disc.
+func smallAssets(sample string) (files []string) {
+	for _, glob := range []string{"Art/*", "Screens/d*", "Sounds/coin*"} {
+		files = append(files, must(filepath.Glob(filepath.Join(sample, glob)))...)
+	}
+	return files
+}
+
+const firstScreenShows = `all(".thumb").length >= 12 &&
+	all(".thumb").every((thumb) => thumb.getBoundingClientRect().top > innerHeight || thumb.querySelector("img")?.complete)`
+
 // benchDisc writes a disc of the sample's pictures and sounds, a hundred to a folder, and a long movie.
 func benchDisc(b *testing.B) string {
 	dir := b.TempDir()
 	sample, files, disc := filepath.Join(dir, "sample"), filepath.Join(dir, "files"), filepath.Join(dir, "disc.iso")
 	run(binary, "extract", "--quiet", filepath.Join(game, "demo.iso"), "-o", sample)
-	assets := slices.Concat(must(filepath.Glob(sample+"/Art/*")), must(filepath.Glob(sample+"/Screens/d*")), must(filepath.Glob(sample+"/Sounds/coin*")))
+	assets := smallAssets(sample)
 	for n := range benchFiles - 1 {
 		folder, asset := filepath.Join(files, fmt.Sprintf("%02d", n/100)), assets[n%len(assets)]
 		check(os.MkdirAll(folder, 0o777))
 		check(os.Link(asset, filepath.Join(folder, fmt.Sprint(n, "-", filepath.Base(asset)))))
 	}
-	check(os.WriteFile(filepath.Join(files, "long.stream"), longMovie(must(os.ReadFile(sample+"/Movies/journey.stream")), 4, movieMinutes*15), 0o666))
+	movie := longMovie(must(os.ReadFile(sample+"/Movies/journey.stream")), 4, movieMinutes*15)
+	check(os.WriteFile(filepath.Join(files, "long.stream"), movie, 0o666))
 	run(binary, "pack", "--quiet", files, "--to", "opera", "-o", disc)
 	return disc
 }
@@ -85,7 +97,7 @@ func BenchmarkViewer(b *testing.B) {
 		server, at := serve(disc)
 		b.Cleanup(func() { stop(server) }) // after a failure
 		page.do(chromedp.Navigate(at))
-		page.see(`all(".thumb").length >= 12 && all(".thumb").every((thumb) => thumb.getBoundingClientRect().top > innerHeight || thumb.querySelector("img")?.complete)`, true)
+		page.see(firstScreenShows, true)
 		b.ReportMetric(float64(time.Since(start).Milliseconds()), "first-screen-ms")
 		b.ReportMetric(cpuOf("self")-cpu, "first-screen-cpu-ms")
 		b.ReportMetric(cpuOf(strconv.Itoa(server.Process.Pid)), "first-screen-server-cpu-ms")
@@ -107,7 +119,8 @@ func BenchmarkViewer(b *testing.B) {
 				const start = performance.now(), since = async (get) => (await until(get, "true", 30000), performance.now() - start);
 				heard.length = 0;
 				set("Position", %v);
-				return Promise.all([since(async () => Math.abs($("canvas").dataset.frame - %[1]v * 12) < 24), since(async () => heard.length > 0)]);
+				const shown = since(async () => Math.abs($("canvas").dataset.frame - %[1]v * 12) < 24);
+				return Promise.all([shown, since(async () => heard.length > 0)]);
 			}`, minute*60+2.5)
 			pictures, sounds = append(pictures, times[0]), append(sounds, times[1])
 		}

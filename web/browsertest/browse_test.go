@@ -161,7 +161,8 @@ func TestTemporaryFilesStayOutOfWhatIsServed(t *testing.T) {
 	server, at := serve(served)
 	t.Cleanup(func() { stop(server) })
 	b := openAt(t, at, "")
-	b.see(`(await fetch("/api/download", { method: "POST", body: '{"paths": ["demo.iso/ReadMe"], "to": ["wav"]}' })).text().then((log) => log.includes("nothing here gives"))`, true)
+	const download = `fetch("/api/download", { method: "POST", body: '{"paths": ["demo.iso/ReadMe"], "to": ["wav"]}' })`
+	b.see(`(await (await `+download+`).text()).includes("nothing here gives")`, true)
 	if after := must(os.Stat(served)).ModTime(); !after.Equal(before) {
 		t.Errorf("the served folder changed at %v", after)
 	}

@@ -27,7 +27,9 @@ func TestOffsetsAreReadAsTheyArePrinted(t *testing.T) {
 		b.press(typed + kb.Enter)
 	}
 	const row = ".hex-row:has(.cursor) .address"
-	for _, c := range [][2]string{{"001000", "001000"}, {"8192", "002000"}, {"a00", "000A00"}, {"100,000", "0186A0"}, {"0x3000", "003000"}} {
+	for _, c := range [][2]string{
+		{"001000", "001000"}, {"8192", "002000"}, {"a00", "000A00"}, {"100,000", "0186A0"}, {"0x3000", "003000"},
+	} {
 		enter(c[0])
 		b.text(row, c[1])
 	}
@@ -52,7 +54,9 @@ func TestFieldNamesKeepTheirEnds(t *testing.T) {
 	b := open(t, "demo.iso", "view=hex")
 	b.resize(960, 700)
 	b.see(`all(".field > :last-child").length > 5 && all(".field > :last-child").every((end) =>
-		end.scrollWidth <= end.clientWidth + 1 && end.getBoundingClientRect().right <= end.parentElement.getBoundingClientRect().right + 1)`, true)
-	b.see(`$(".hex").scrollWidth <= $(".hex").clientWidth && box(".letters")[0] + box(".letters")[2] < box(".hex")[0] + box(".hex")[2]`, true)
+		end.scrollWidth <= end.clientWidth + 1 &&
+		end.getBoundingClientRect().right <= end.parentElement.getBoundingClientRect().right + 1)`, true)
+	b.see(`$(".hex").scrollWidth <= $(".hex").clientWidth &&
+		box(".letters")[0] + box(".letters")[2] < box(".hex")[0] + box(".hex")[2]`, true)
 	b.look("fields")
 }

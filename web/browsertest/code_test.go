@@ -1,9 +1,7 @@
 package browsertest
 
 import (
-	bin "encoding/binary"
 	"path/filepath"
-	"slices"
 	"testing"
 )
 
@@ -24,8 +22,7 @@ func openTangle(t *testing.T) tab {
 	code = append(code, 0xE2522001, branch(unequal, 3+2*calls, 2))
 	work()
 	code = append(code, 0xE1A0F00E)
-	header := slices.Concat([]uint32{0xE1A00000, 0xE1A00000, 0xE1A00000, 0xEB00003B, 0xEF000011, 0x100 + 4*uint32(len(code))}, make([]uint32, 58))
-	write("tangle/program", words(bin.BigEndian, slices.Concat(header, code)...))
+	write("tangle/program", programOf(code...))
 	server, at := serve(filepath.Join(game, "tangle"))
 	t.Cleanup(func() { stop(server) })
 	return openAt(t, at, "program", "address=100")

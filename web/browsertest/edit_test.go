@@ -98,7 +98,8 @@ func TestAWholeTranslation(t *testing.T) {
 			b.look("text")
 			b.click("[value=apply]")
 			b.has(".refusal", "the option “Charset”")
-			b.see(`(Object.assign($(".refusal select"), { value: "windows-1252" }).dispatchEvent(new Event("change")), $(".refusal [value=retry]").disabled)`, false)
+			b.see(`(Object.assign($(".refusal select"), { value: "windows-1252" }).dispatchEvent(new Event("change")),
+				$(".refusal [value=retry]").disabled)`, false)
 			b.look("refusal")
 			b.click(".refusal [value=retry]")
 			b.text(".after .differs", "Alles hier ist gezeichnet.|Grüße!")
@@ -111,7 +112,8 @@ func TestAWholeTranslation(t *testing.T) {
 			b.look("drag")
 			b.drop("canvas", "titel.png", title)
 			const red = "(r, g, b) => r === 255 && g + b === 0"
-			b.see(`[count(".before canvas") > 0, count(".before canvas", `+red+`) > 500, count(".after canvas", `+red+`) > 500]`, "true,false,true")
+			b.see(`[count(".before canvas") > 0, ...[".before canvas", ".after canvas"].map((side) => count(side, `+red+`) > 500)]`,
+				"true,false,true")
 			b.look("compare")
 
 			b.do(chromedp.Reload())

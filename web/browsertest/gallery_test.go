@@ -22,7 +22,8 @@ func TestCountsAgreeWithConvert(t *testing.T) {
 	b.text(".census [value=ta-gaf] small", "2 + 8 parts")
 
 	b = openAlone(t, cutDisc(t), "")
-	b.see(`[$(".gallery[data-done]") !== null, all(".chip[value=failed]").length, all(".chip[value=unknown], .census [value=unknown]").length]`, "true,1,0")
+	b.see(`$(".gallery[data-done]") !== null`, true)
+	b.see(`[all(".chip[value=failed]").length, all(".chip[value=unknown], .census [value=unknown]").length]`, "1,0")
 }
 
 func TestTicksAndFiltersMakeTheDownload(t *testing.T) {

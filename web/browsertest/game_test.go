@@ -30,7 +30,8 @@ func writeGame() {
 	check(os.MkdirAll(game, 0o777))
 	run(binary, "sample", "-o", filepath.Join(game, "demo.iso"))
 
-	halves := image.NewPaletted(image.Rect(0, 0, 8, 8), color.Palette{color.NRGBA{}, color.NRGBA{200, 0, 0, 255}, color.NRGBA{0, 0, 200, 255}})
+	palette := color.Palette{color.NRGBA{}, color.NRGBA{200, 0, 0, 255}, color.NRGBA{0, 0, 200, 255}}
+	halves := image.NewPaletted(image.Rect(0, 0, 8, 8), palette)
 	for i := 8; i < len(halves.Pix); i++ { // the top row is transparent
 		halves.Pix[i] = byte(1 + i%8/4)
 	}
@@ -45,10 +46,10 @@ func writeGame() {
 	write("own/"+markup+".txt", []byte("first\r\n"+markup+"\r\n"))
 	write("own/bank/1.wav", ramp())
 	write("own/bank/2.wav", ramp())
-	write("own/program", words(bin.BigEndian, slices.Concat(
-		[]uint32{0xE1A00000, 0xE1A00000, 0xE1A00000, 0xEB00003B, 0xEF000011, 0x11C}, make([]uint32, 58),
-		[]uint32{0xE92D4000, 0xE3A00005, 0xEB000000, 0xE8BD8000}, // calls the function below with 5
-		[]uint32{0xE280002A, 0xE1A0F00E, 0})...))                 // returns 42 more
+	write("own/program", programOf(
+		0xE92D4000, 0xE3A00005, 0xEB000000, 0xE8BD8000, // calls the function below with 5
+		0xE280002A, 0xE1A0F00E, 0, // returns 42 more
+	))
 
 	var sheet []byte
 	for i := range sheetWide * 120 {
@@ -79,6 +80,12 @@ func pngOf(img image.Image) []byte {
 }
 
 func words(order bin.ByteOrder, values ...uint32) []byte { return must(bin.Append(nil, order, values)) }
+
+// programOf returns a 3DO program that is entered at the start of some ARM code.
+func programOf(code ...uint32) []byte {
+	header := [64]uint32{0xE1A00000, 0xE1A00000, 0xE1A00000, 0xEB00003B, 0xEF000011, 0x100 + 4*uint32(len(code))}
+	return words(bin.BigEndian, slices.Concat(header[:], code)...)
+}
 
 // ramp is a WAV file in which each sample is 30 times its position.
 func ramp() []byte {
@@ -130,7 +137,8 @@ func archive() []byte {
 	for i := range members {
 		text := bytes.Repeat(fmt.Appendf(nil, "member %d\n", i), 20+random.IntN(50))
 		name := append(fmt.Appendf(nil, "NOTE%02d.TXT", i), make([]byte, 6)...)
-		table, data = slices.Concat(table, name, words(bin.LittleEndian, uint32(4+24*members+len(data)), uint32(len(text)))), append(data, text...)
+		table = slices.Concat(table, name, words(bin.LittleEndian, uint32(4+24*members+len(data)), uint32(len(text))))
+		data = append(data, text...)
 	}
 	return append(table, data...)
 }

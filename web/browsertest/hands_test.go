@@ -53,7 +53,9 @@ func (b tab) dragOver(selector, name string, data []byte, drop bool) {
 	eval[any](b, `{
 		const dataTransfer = new DataTransfer();
 		dataTransfer.items.add(new File([Uint8Array.from(atob(%q), (letter) => letter.charCodeAt(0))], %q));
-		for (const type of %t ? ["dragover", "drop"] : ["dragover"]) $(%q).dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+		for (const type of %t ? ["dragover", "drop"] : ["dragover"]) {
+			$(%q).dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+		}
 	}`, base64.StdEncoding.EncodeToString(data), name, drop, selector)
 }
 
@@ -87,7 +89,8 @@ func (b tab) look(name string) {
 	b.Helper()
 	b.see(`all("header > *, .toolbar > *, .tools > *, .bar > *, .menu, dialog[open], .notice").filter((element) => {
 		const { left, right, top, bottom } = element.getBoundingClientRect();
-		const edge = element.matches(".menu") ? innerWidth : (element.closest(".bar, .toolbar")?.getBoundingClientRect().right ?? innerWidth);
+		const holder = element.matches(".menu") ? null : element.closest(".bar, .toolbar");
+		const edge = holder?.getBoundingClientRect().right ?? innerWidth;
 		return left < 0 || top < 0 || right > edge + 1 || bottom > innerHeight + 1;
 	}).map((element) => element.className)`, "")
 	if dir := os.Getenv("SCREENSHOTS"); dir != "" {

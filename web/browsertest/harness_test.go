@@ -48,7 +48,8 @@ func TestMain(m *testing.M) {
 	defer stop(server)
 	address = at
 
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1360, 860), chromedp.WSURLReadTimeout(patience),
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.WindowSize(1360, 860), chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("use-angle", "swiftshader"), chromedp.Flag("enable-unsafe-swiftshader", true),
 		chromedp.Flag("disable-accelerated-2d-canvas", true), chromedp.Flag("disable-gpu-compositing", true),
@@ -175,7 +176,8 @@ const patience = time.Minute
 // see waits until an expression, as text, is what is wanted.
 func (b tab) see(expression string, want any) {
 	b.Helper()
-	if got := eval[string](b, "until(async () => %s, %q, %d)", expression, fmt.Sprint(want), patience.Milliseconds()); got != fmt.Sprint(want) {
+	got := eval[string](b, "until(async () => %s, %q, %d)", expression, fmt.Sprint(want), patience.Milliseconds())
+	if got != fmt.Sprint(want) {
 		b.Fatalf("%s\n is %s\nnot %v", expression, got, want)
 	}
 }

@@ -1,5 +1,6 @@
 // What the tests' expressions may call. It is loaded into each page before the viewer.
-/* global addEventListener, console, location, document, Event, MutationObserver, OffscreenCanvas, AudioBufferSourceNode, requestAnimationFrame, setTimeout */
+/* global addEventListener, console, location, document, Event, MutationObserver */
+/* global OffscreenCanvas, AudioBufferSourceNode, requestAnimationFrame, setTimeout */
 
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];

@@ -44,7 +44,8 @@ func TestALargeMapLoadsOnlyWhatItShows(t *testing.T) {
 	b.see(isSharp, blue+" "+red)
 	b.drag("canvas", "left", 400, 0)
 	b.see(`[colour("canvas", -400), colour("canvas", -399)].sort().join(" ")`, blue+" "+red)
-	if tiles := eval[int](b, `performance.getEntriesByType("resource").filter(({ name }) => name.includes("level=0")).length`); tiles == 0 || tiles > 12 {
+	tiles := eval[int](b, `performance.getEntriesByType("resource").filter(({ name }) => name.includes("level=0")).length`)
+	if tiles == 0 || tiles > 12 {
 		t.Errorf("%d of 72 full-size tiles were loaded", tiles)
 	}
 }
@@ -88,7 +89,8 @@ func TestSound(t *testing.T) {
 	b.text(".loop", "Loop 400–1,000")
 	b.see(`[colour(".waveform canvas", -300, -70), colour(".waveform canvas", 300, -70)].map((c) => c.endsWith(",255"))`, "false,true")
 	b.click("[aria-label=Play]")
-	b.see(fmt.Sprintf("heard.slice(%d, %d)", rampEnd-2, rampEnd+2), fmt.Sprintf("%d,%d,%d,%d", 30*(rampEnd-2), 30*(rampEnd-1), 30*rampLoop, 30*(rampLoop+1)))
+	aroundTheJoin := fmt.Sprintf("%d,%d,%d,%d", 30*(rampEnd-2), 30*(rampEnd-1), 30*rampLoop, 30*(rampLoop+1))
+	b.see(fmt.Sprintf("heard.slice(%d, %d)", rampEnd-2, rampEnd+2), aroundTheJoin)
 	b.click("[aria-label=Pause]")
 	b.click("[aria-label=Loop]")
 	b.click(".waveform")
@@ -135,7 +137,11 @@ func TestMovie(t *testing.T) {
 // changes does something, and waits for the canvas to differ.
 func (b tab) changes(action func()) {
 	b.Helper()
-	before := eval[uint32](b, `{ await new Promise(requestAnimationFrame); await new Promise(requestAnimationFrame); return checksum("canvas") }`)
+	before := eval[uint32](b, `{
+		await new Promise(requestAnimationFrame);
+		await new Promise(requestAnimationFrame);
+		return checksum("canvas");
+	}`)
 	action()
 	b.see(fmt.Sprintf(`checksum("canvas") !== %d`, before), true)
 }

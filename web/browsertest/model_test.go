@@ -20,7 +20,8 @@ func puppet() []byte {
 		0, 0, 0, 0, 50, 0, // places
 	}))
 	accessor := func(offset, count int, kind string, component int, more string) string {
-		return fmt.Sprintf(`{"bufferView": 0, "byteOffset": %d, "count": %d, "type": %q, "componentType": %d%s}`, offset, count, kind, component, more)
+		const form = `{"bufferView": 0, "byteOffset": %d, "count": %d, "type": %q, "componentType": %d%s}`
+		return fmt.Sprintf(form, offset, count, kind, component, more)
 	}
 	const float, small, bounds = 5126, 5121, `, "min": [-1, 0, 0], "max": [1, 1, 0]`
 	const paint = `{"pbrMetallicRoughness": {"baseColorFactor": [%s, 1]}, "doubleSided": true, "extensions": {"KHR_materials_unlit": {}}}`
@@ -28,7 +29,8 @@ func puppet() []byte {
 		"nodes": [{"name": "body", "mesh": 0, "skin": 0}, {"name": "group"}], "skins": [{"joints": [1]}],
 		"meshes": [{"primitives": [{"attributes": {"POSITION": 0, "WEIGHTS_0": 2, "JOINTS_0": 3}, "material": 0},
 			{"attributes": {"POSITION": 1, "WEIGHTS_0": 2, "JOINTS_0": 3}, "material": 1, "mode": 1, "indices": 6}]}],
-		"animations": [{"channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}], "samplers": [{"input": 4, "output": 5}]}],
+		"animations": [{"channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}],
+			"samplers": [{"input": 4, "output": 5}]}],
 		"materials": [`+paint+`, `+paint+`], "accessors": [%s, %s, %s, %s, %s, %s, %s],
 		"bufferViews": [{"buffer": 0, "byteLength": %d}], "buffers": [{"byteLength": %[10]d}]}`, "1, 0, 0", "0, 0, 1",
 		accessor(0, 3, "VEC3", float, bounds), accessor(36, 3, "VEC3", float, bounds), accessor(72, 3, "VEC4", float, ""),
@@ -39,7 +41,9 @@ func puppet() []byte {
 	}
 	data = append(data, 0, 1, 0, 0)
 	size := func(n int) []byte { return words(bin.LittleEndian, uint32(n)) }
-	return slices.Concat([]byte("glTF"), size(2), size(28+len(text)+len(data)), size(len(text)), []byte("JSON"+text), size(len(data)), []byte("BIN\x00"), data)
+	return slices.Concat([]byte("glTF"), size(2), size(28+len(text)+len(data)),
+		size(len(text)), []byte("JSON"+text),
+		size(len(data)), []byte("BIN\x00"), data)
 }
 
 func TestLinesFollowTheirJointAndHideWithIt(t *testing.T) {

@@ -70,7 +70,8 @@ func TestAGuessBecomesADescription(t *testing.T) {
 	b.click(pending)
 	b.click(".edits [value=save]")
 	want := filepath.Join(t.TempDir(), "pack.dat")
-	run(binary, "replace", "--quiet", "--using", scratch(t, "notes.star", []byte(strings.Replace(two, `notes")`, `notes", names="*.dat")`, 1))),
+	named := strings.Replace(two, `notes")`, `notes", names="*.dat")`, 1)
+	run(binary, "replace", "--quiet", "--using", scratch(t, "notes.star", []byte(named)),
 		filepath.Join(game, "own/pack.dat/NOTE01.TXT"), scratch(t, "new.txt", []byte("changed\n")), "-o", want)
 	if !bytes.Equal(saved(t, filepath.Join(dir, "pack.dat")), must(os.ReadFile(want))) {
 		t.Error("the archive differs from the command's")

@@ -1,5 +1,6 @@
 // Drives the static page from inside, after helpers.js, and posts how that went.
-/* global $, all, count, set, text, until, addEventListener, fetch, history, DataTransfer, Event, File, HTMLAnchorElement, PopStateEvent, dispatchEvent */
+/* global $, all, count, set, text, until */
+/* global addEventListener, fetch, history, DataTransfer, Event, File, HTMLAnchorElement, PopStateEvent, dispatchEvent */
 
 const errors = [];
 addEventListener("error", (event) => errors.push(event.message));

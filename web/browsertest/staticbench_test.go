@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -35,7 +34,7 @@ func largeCHD(b *testing.B, chd, codec string) {
 	run(binary, "extract", "--quiet", filepath.Join(game, "demo.iso"), "-o", in("sample"))
 	check(os.MkdirAll(in("files/Art"), 0o777))
 	check(os.MkdirAll(in("files/Data"), 0o777))
-	assets := slices.Concat(must(filepath.Glob(in("sample/Art/*"))), must(filepath.Glob(in("sample/Screens/d*"))), must(filepath.Glob(in("sample/Sounds/coin*"))))
+	assets := smallAssets(in("sample"))
 	for n := range 1000 {
 		asset := assets[n%len(assets)]
 		check(os.Link(asset, in(fmt.Sprintf("files/Art/%03d-%s", n, filepath.Base(asset)))))
@@ -48,7 +47,8 @@ func largeCHD(b *testing.B, chd, codec string) {
 		check(os.WriteFile(in(fmt.Sprintf("files/Data/%03d", n)), noise, 0o666))
 	}
 	footage := fmt.Sprintf("testsrc2=320x240:%d,noise=alls=20:allf=t", movieFPS)
-	run("ffmpeg", "-v", "error", "-f", "lavfi", "-i", footage, "-f", "lavfi", "-i", "sine=r=22050", "-t", "0.2", "-c:v", "ffv1", "-c:a", "flac", in("movie.mkv"))
+	run("ffmpeg", "-v", "error", "-f", "lavfi", "-i", footage, "-f", "lavfi", "-i", "sine=r=22050",
+		"-t", "0.2", "-c:v", "ffv1", "-c:a", "flac", in("movie.mkv"))
 	run(binary, "encode", "--quiet", in("movie.mkv"), "--to", "datastream", "-o", in("movie.stream"))
 	check(os.WriteFile(in("files/movie.stream"), longMovie(must(os.ReadFile(in("movie.stream"))), 0.2, movieSeconds*5), 0o666))
 	run(binary, "pack", "--quiet", in("files"), "--to", "opera", "-o", in("disc.iso"))
@@ -105,7 +105,7 @@ func measureStaticPage(b *testing.B, chd string) {
 		})
 		timed("first-screen", func() {
 			check(page.dropOnPage(chd))
-			page.see(`all(".thumb").length >= 12 && all(".thumb").every((thumb) => thumb.getBoundingClientRect().top > innerHeight || thumb.querySelector("img")?.complete)`, true)
+			page.see(firstScreenShows, true)
 		})
 		b.ReportMetric(tabMegabytes("self"), "first-screen-MB")
 		timed("all-checked", func() { eval[any](page, `until(async () => $(".gallery[data-done]") !== null, "true", 600000)`) })

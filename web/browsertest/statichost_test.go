@@ -85,7 +85,8 @@ func (b tab) dropOnPage(paths ...string) error {
 	const copying = 1
 	data := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: copying}
 	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		if _, err := chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 100, Y: 100, Data: data}); err != nil {
+		event := input.DispatchDragEventParams{Type: step, X: 100, Y: 100, Data: data}
+		if _, err := chromedp.Call(b.ctx, input.DispatchDragEvent, event); err != nil {
 			return err
 		}
 	}

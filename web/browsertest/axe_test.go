@@ -3,8 +3,10 @@ package browsertest
 import (
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 
+	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -79,4 +81,18 @@ func TestAccessibility(t *testing.T) {
 
 	start := openStart(t)
 	start.audit("the static page's first screen")
+}
+
+func TestANameIsOneWordToAScreenReader(t *testing.T) {
+	b := open(t, "demo.iso/Art/amphora.cel")
+	b.text(".tree [aria-selected=true] .clipped > span", "amphor|a.cel")
+	var links []string
+	for _, node := range must(chromedp.Call(b.ctx, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})).Nodes {
+		if node.Role != nil && node.Name != nil && string(node.Role.Value) == `"link"` {
+			links = append(links, string(node.Name.Value))
+		}
+	}
+	if !slices.Contains(links, `"sapphire.cel"`) {
+		t.Errorf("the links are called %s", links)
+	}
 }

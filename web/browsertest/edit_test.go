@@ -195,6 +195,7 @@ func TestAddingRemovingAndUndoing(t *testing.T) {
 	b.text(".edit > a small", "Edited in the page|Added|Removed")
 	b.click(`[aria-label="Undo extra.txt"]`)
 	b.text(".tile .name", "theme.aifc")
+	b.text(".edits .notice span", "Undid adding extra.txt")
 	b.look("undone")
 	b.click(".edits .notice button")
 	b.text(".edit > a small", "Edited in the page|Added|Removed")
@@ -210,4 +211,11 @@ func TestAddingRemovingAndUndoing(t *testing.T) {
 	b.text(".crumbs a:last-child, [role=tab][aria-selected=true]", "ruby.cel|Compare")
 	b.click("[value=undo]")
 	b.text("[role=tab]", "Preview|Hex")
+}
+
+func TestAPictureOfAnotherSizeIsRemarkedOn(t *testing.T) {
+	b := openAlone(t, demoDisc(), "Art/ruby.cel")
+	b.drop("canvas", "wide.png", pngOf(image.NewGray(image.Rect(0, 0, 100, 30))))
+	b.text(".compare .warning", "Resized It is now 100 × 30 pixels, and was 56 × 56")
+	b.look("resized")
 }

@@ -3,6 +3,7 @@ package browsertest
 import (
 	"encoding/json"
 	"fmt"
+	"image"
 	"os"
 	"path/filepath"
 	"strings"
@@ -127,4 +128,11 @@ func TestNoTabIsCut(t *testing.T) {
 		b.resize(width, 700)
 		b.see(fmt.Sprintf(`[innerWidth === %d, all(".tabs button").length, all(".tabs button").some(%s)]`, width, isCut), "true,5,false")
 	}
+}
+
+func TestLabelsAreSpelledAsTheProse(t *testing.T) {
+	b := open(t, "demo.iso/Mods/dig.ufo/unitpics/digger.pcx")
+	b.drop("canvas", "new.png", pngOf(image.NewGray(image.Rect(0, 0, 96, 96))))
+	b.click("[value=options]")
+	b.has(".rewriting .option > span", "Colours")
 }

@@ -1,15 +1,16 @@
 import { render, type JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { Notice, RefusalDialog } from "./edit/Feedback";
-import { apiURL, getJSON, messageOf, offline } from "./lib/api";
+import { apiURL, getJSON, messageOf, nearestReading, offline } from "./lib/api";
 import { useLoad } from "./lib/hooks";
-import { isWithin, linkTo, route, routeTo } from "./lib/route";
+import { linkTo, route, routeTo } from "./lib/route";
 import type { NodeInfo } from "./lib/types";
 import { nameOf } from "./lib/words";
 import { keepingProblem, remember } from "./lib/workplace";
 import { Damage, Empty, Spinner } from "./shell/controls";
-import { closeDrawer, drawer, Header, isShown } from "./shell/Header";
+import { Header } from "./shell/Header";
 import { Downloads } from "./shell/jobs";
+import { closeDrawer, drawer, isShown } from "./shell/layout";
 import { Main, viewOf } from "./shell/Main";
 import { Panel } from "./shell/Panel";
 import { Tree } from "./shell/Tree";
@@ -20,8 +21,10 @@ import "./style/views.css";
 import "./style/look.css";
 import "./style/edit.css";
 
+const noAnswer = "Trowel does not answer. The page goes on as soon as it runs again, and your work is kept.";
+
 function Failure({ message }: { message: string }): JSX.Element {
-  const [nearest] = route.value.readings.filter(({ at }) => isWithin(route.value.path, at)).sort((a, b) => b.at.length - a.at.length);
+  const nearest = nearestReading(route.value);
   return (
     <Empty icon="failed" title="This cannot be opened">
       {message}
@@ -50,7 +53,7 @@ function App(): JSX.Element {
   return (
     <>
       <Header inGallery={node !== undefined && viewOf(node, shown.current) === "gallery"} />
-      <Damage error={offline.value ? "Trowel does not answer. The page goes on as soon as it runs again, and your work is kept." : keepingProblem.value} />
+      <Damage error={offline.value ? noAnswer : keepingProblem.value} />
       <div class="columns">
         {isShown("tree") && <aside class="left" aria-label="Tree"><Tree onChoose={closeDrawer} /></aside>}
         <main aria-busy={stale}>

@@ -1,40 +1,67 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { apiURL, formatOf, getJSON, type Place } from "../lib/api";
 import { Aside, useLoad } from "../lib/hooks";
-import { go, parentOf, placeOf, type Route } from "../lib/route";
-import type { Media, NodeInfo, Step } from "../lib/types";
-import { byteSize } from "../lib/words";
+import { parentOf } from "../lib/paths";
+import { go, placeOf, type Route } from "../lib/route";
+import type { Change, Media, NodeInfo, Outcome, Step } from "../lib/types";
+import { byteSize, joined } from "../lib/words";
 import { steps } from "../lib/workplace";
 import { Empty, Spinner } from "../shell/controls";
-import { Rows } from "../shell/Rows";
 import { Preview } from "../views/Preview";
+import { linesOf, NumberedLines } from "../views/Text";
 import { attempt, undo } from "./actions";
 import { Report } from "./Report";
 import { outcomes } from "./steps";
 import { isTypable } from "./TextEditor";
 import { WritingOption } from "./WaysOut";
 
-function useLines(place: Place): string[] | undefined {
-  const url = apiURL("media", place);
-  const { value, error } = useLoad(url, (signal) => getJSON<Media>(url, signal));
-  return useMemo(() => (value?.kind === "text" ? (value.source ?? value.text).replace(/\n$/, "").split("\n") : (value ?? error) ? [] : undefined), [value, error]);
+/** Returns the media at a place, which is of the kind "other" if there is none. */
+function useMedia(place: Place, wanted = true): Media | undefined {
+  const url = wanted ? apiURL("media", place) : "";
+  const { value, error } = useLoad(url, async (signal) => (url ? getJSON<Media>(url, signal) : undefined));
+  return error ? { kind: "other", error, warnings: [] } : value;
 }
 
-/** Marks the lines that the other side lacks. */
+function useLines(place: Place): string[] | undefined {
+  const media = useMedia(place);
+  return useMemo(() => media && (media.kind === "text" ? linesOf(media.source ?? media.text) : []), [media]);
+}
+
+/** Tells for each line whether the other side lacks it, or has it less often. */
+function missingFrom(other: string[], lines: string[]): boolean[] {
+  const unmatched = new Map<string, number>();
+  for (const line of other) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);
+  return lines.map((line) => {
+    const left = unmatched.get(line) ?? 0;
+    unmatched.set(line, left - 1);
+    return left <= 0;
+  });
+}
+
 function Lines({ lines, other }: { lines?: string[]; other?: string[] }): JSX.Element {
-  const differs = useMemo(() => {
-    const left = new Map<string, number>();
-    for (const line of other ?? []) left.set(line, (left.get(line) ?? 0) + 1);
-    return (lines ?? []).map((line) => (left.set(line, (left.get(line) ?? 0) - 1).get(line) ?? 0) < 0);
-  }, [lines, other]);
-  const box = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => box.current?.querySelector(".differs")?.scrollIntoView({ block: "center" }), [differs]);
+  const differs = useMemo(() => missingFrom(other ?? [], lines ?? []), [lines, other]);
   if (!lines || !other) return <Spinner />;
-  const draw = (first: number, end: number): JSX.Element[] =>
-    lines.slice(first, end).map((line, i) => <div class={differs[first + i] ? "line differs" : "line"} data-number={first + i + 1}>{line}</div>);
-  if (lines.length <= 5000) return <div ref={box} class="rows text wraps" tabIndex={0}>{draw(0, lines.length)}</div>;
-  return <Rows class="text" tabIndex={0} count={lines.length} height={20} reveal={differs.indexOf(true)}>{draw}</Rows>;
+  return <NumberedLines lines={lines} reveal={differs.indexOf(true)} markOf={(i) => (differs[i] ? { class: "line differs" } : {})} />;
+}
+
+function pixelsOf(media?: Media): string | undefined {
+  const size = media?.kind === "image" ? media.bounds : media?.kind === "movie" ? media : undefined;
+  return size && `${size.width} × ${size.height}`;
+}
+
+/** Remarks on a picture or a movie of another size, which the two sides hide, as each is zoomed to fit. */
+function useResizing(node: NodeInfo, original: Place, edited: Place): string | undefined {
+  const hasPixels = ["image", "movie"].includes(node.media[0]?.kind ?? "");
+  const before = pixelsOf(useMedia(original, hasPixels));
+  const after = pixelsOf(useMedia(edited, hasPixels));
+  return before && after && before !== after ? `It is now ${after} pixels, and was ${before}` : undefined;
+}
+
+function verdictOf(outcome: Outcome | undefined, change: Change | undefined): string {
+  if (!outcome || outcome.error) return "";
+  if (!change) return "It comes out as it was";
+  return outcome.changes.some(({ losses }) => losses.length > 0) ? "Some of it was lost" : "Nothing was lost";
 }
 
 interface PairProps {
@@ -87,15 +114,15 @@ export function Compare({ node, route, step }: { node: NodeInfo; route: Route; s
   const asIs = node.media.length === 0 && format?.copied ? node.kind : undefined;
   const side = (place: Place): JSX.Element =>
     node.media.length > 0 || asIs ? <Preview place={place} asIs={asIs} bare /> : <Empty icon="other" title="It has nothing to show" />;
-  const lost = outcome?.changes.some(({ losses }) => losses.length > 0);
-  const verdict = !outcome || outcome.error ? "" : !change ? "It comes out as it was" : lost ? "Some of it was lost" : "Nothing was lost";
+  const resizing = useResizing(node, original, edited);
+  const origin = !step.typed && `from ${step.files?.map(({ name }) => name).join(", ")}`;
   return (
     <div class="view compare">
       {node.media[0]?.kind === "text" ? <TextPair sizes={sizes} original={original} edited={edited} /> : <Pair sizes={sizes} before={side(original)} after={side(edited)} />}
-      <Report outcome={outcome} />
+      <Report outcome={outcome} resizing={resizing} />
       {tuning && <Rewriting step={step} format={node.format} />}
       <div class="bar">
-        <span class="status grow">{[verdict, !step.typed && `from ${step.files?.map(({ name }) => name).join(", ")}`].filter(Boolean).join(" · ")}</span>
+        <span class="status grow">{joined(" · ", verdictOf(outcome, change), origin)}</span>
         {isTypable(node) && <button class="button" value="again" onClick={() => go({ ...route, view: "edit" })}>Edit again</button>}
         {tunable && <button class="button" value="options" aria-expanded={tuning} onClick={() => setTuning(!tuning)}>Options</button>}
         <button class="button" value="undo" onClick={() => void undo(step)}>Undo</button>

@@ -1,15 +1,13 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { apiURL, getJSON, learnFormat, readAs, readingOf, saveFrom, type Place } from "../lib/api";
+import { apiURL, getJSON, learnFormat, readAs, readingOf, saveFrom, wholeGame, type Place } from "../lib/api";
 import { useLoad } from "../lib/hooks";
-import { useListing } from "../lib/listing";
-import { go, linkTo, routeTo, type Route } from "../lib/route";
+import { go, routeTo, type Route } from "../lib/route";
 import type { Findings, Format, Guess, NodeInfo } from "../lib/types";
-import { byteSize, counted, nameOf } from "../lib/words";
-import { describe, descriptions, jot, jotting, offer, type Description } from "../lib/workplace";
-import { Damage, Empty, Name, Select, Spinner } from "../shell/controls";
-import { Icon, iconOf } from "../shell/Icon";
-import { Rows } from "../shell/Rows";
+import { counted } from "../lib/words";
+import { describe, descriptions, hold, jot, jotting, type Description } from "../lib/workplace";
+import { Damage, Empty, Select, Spinner } from "../shell/controls";
+import { Members } from "../views/Members";
 import { Preview } from "../views/Preview";
 import { tell } from "./actions";
 import { CodeArea } from "./CodeArea";
@@ -30,7 +28,8 @@ function tunedDescription({ description = "", set = {} }: Guess, settings: strin
     const [, key = "", value = ""] = /^(?:[\w-]+\.)?([\w-]+)=(.*)$/.exec(setting) ?? [];
     if (Object.entries(set).some(([name, usual]) => name.split(".").at(-1) === key && usual === value)) continue;
     const spelled = /^\d+$/.test(value) ? value : JSON.stringify(value);
-    const argument = new RegExp(key === "offset" ? "(?<=\\(f\\.at\\()\\d+(?=\\))" : `(?<=\\b${key}=)(\\d+|"[^"]*")`);
+    // The offset is N in `(f.at(N)`, and any other setting is a named argument.
+    const argument = key === "offset" ? /(?<=\(f\.at\()\d+(?=\))/ : new RegExp(`(?<=\\b${key}=)(\\d+|"[^"]*")`);
     text = argument.test(text) ? text.replace(argument, () => spelled) : `${text}    # Tuned, and yet to be put in: ${key}=${spelled}\n`;
   }
   return text;
@@ -50,27 +49,12 @@ interface Trial {
 
 async function tryOut(route: Route, text: string, signal: AbortSignal): Promise<Trial> {
   await new Promise((resolve) => setTimeout(resolve, 250)); // for the next key
-  const id = await offer(new Blob([text]), signal);
-  const { format, error } = await getJSON<{ format?: Format; error: string }>(apiURL("description", { path: "", readings: [], edits: "" }, { id }), signal);
+  const id = await hold(new Blob([text]), signal);
+  const { format, error } = await getJSON<{ format?: Format; error: string }>(apiURL("description", wholeGame(), { id }), signal);
   if (!format) throw new Error(error);
   learnFormat(format);
   const place = readAs(route, { using: id });
   return { description: { id, text, format }, place, node: await getJSON<NodeInfo>(apiURL("node", place), signal) };
-}
-
-function Members({ place, onOpen }: { place: Place; onOpen: () => void }): JSX.Element {
-  const { entries } = useListing(place);
-  return (
-    <Rows class="members" count={entries.length} height={28}>
-      {(first, end) => entries.slice(first, end).map((entry) => (
-        <a class="row" {...linkTo(routeTo(entry.path), onOpen)}>
-          <Icon name={iconOf(entry)} />
-          <Name class="grow" text={nameOf(entry.path)} />
-          <small>{entry.part ? entry.kind : `${entry.format} · ${byteSize(entry.size)}`}</small>
-        </a>
-      ))}
-    </Rows>
-  );
 }
 
 function Result({ trial: { node, place }, onOpen }: { trial: Trial; onOpen: () => void }): JSX.Element {

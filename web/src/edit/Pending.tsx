@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useKeys } from "../lib/hooks";
 import { plain } from "../lib/messages";
-import { linkTo, parentOf, placeOf, routeTo } from "../lib/route";
+import { parentOf } from "../lib/paths";
+import { linkTo, placeOf, routeTo } from "../lib/route";
 import type { GameString, Outcome, Step } from "../lib/types";
 import { counted, grouped, nameOf } from "../lib/words";
 import { jottingsOf, steps } from "../lib/workplace";
@@ -29,18 +30,26 @@ const mostStrings = 50;
 
 async function undoString(step: Step, string: GameString): Promise<void> {
   const refusal = await translate(step.path, string, "");
-  tell(plain(refusal) || "Undid the translation", refusal ? undefined : ["Redo", () => translate(step.path, string, string.translation).then(() => tell("The translation is back"))]);
+  if (refusal) return tell(plain(refusal));
+  const redo = async (): Promise<void> => {
+    const refused = await translate(step.path, string, string.translation);
+    tell(plain(refused) || "The translation is back");
+  };
+  tell("Undid the translation", ["Redo", redo]);
 }
+
+const icons = { replace: "text", add: "text", remove: "minus", translate: "code" } as const;
 
 function Edit({ step, outcome, onLeave }: { step: Step; outcome?: Outcome; onLeave: () => void }): JSX.Element {
   const path = subjectOf(step);
   const target = step.action === "remove" ? routeTo(parentOf(path)) : routeTo(path, { view: step.action === "translate" ? "strings" : "compare" });
-  const pictured = step.action !== "remove" && step.action !== "translate" && !step.typed && outcome && !outcome.error && !isOverridden(step, steps.value);
+  const isInGame = outcome && !outcome.error && !isOverridden(step, steps.value);
+  const pictured = isInGame && step.files && !step.typed;
   const strings = step.strings ?? [];
   return (
     <li class="edit" data-action={step.action}>
       <span class="thumb">
-        {pictured ? <Thumbnail place={placeOf(path)} icon="other" width={44} height={44} /> : <Icon name={step.action === "remove" ? "minus" : step.action === "translate" ? "code" : "text"} />}
+        {pictured ? <Thumbnail place={placeOf(path)} icon="other" width={44} height={44} /> : <Icon name={icons[step.action]} />}
       </span>
       <a {...linkTo(target, onLeave)}>
         <Name text={path || nameOf(path)} />
@@ -75,7 +84,9 @@ export function Pending(): JSX.Element {
   const refused = outcomes.value.some((outcome) => outcome.error);
   const close = (): void => setOpen(false);
   useKeys({ e: () => setOpen(true) });
-  useLayoutEffect(() => void (notice.peek()?.busy || (notice.value = undefined)), [open]);
+  useLayoutEffect(() => {
+    if (!notice.peek()?.busy) notice.value = undefined;
+  }, [open]);
   return (
     <>
       {count > 0 && (

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { about, apiURL, messageOf } from "../lib/api";
+import { about, apiURL, messageOf, wholeGame } from "../lib/api";
 import { plain } from "../lib/messages";
 import { edits } from "../lib/workplace";
 import { Icon } from "../shell/Icon";
@@ -34,8 +34,10 @@ export function Save({ disabled }: { disabled: boolean }): JSX.Element {
     setProgress({});
     if (!order) return;
     const controller = new AbortController();
-    const update = (change: Progress): void => void (controller.signal.aborted || setProgress((old) => ({ ...old, ...change })));
-    const url = apiURL("save", { path: "", readings: [], edits: edits.value }, { form: order.form, option: order.option, ...(order.unsigned && { unsigned: "" }) });
+    const update = (change: Progress): void => {
+      if (!controller.signal.aborted) setProgress((old) => ({ ...old, ...change }));
+    };
+    const url = apiURL("save", wholeGame(edits.value), { form: order.form, option: order.option, ...(order.unsigned && { unsigned: "" }) });
     fetchDownload(url, { signal: controller.signal }, (line) => update(line.url ? { name: line.name } : { done: line.done })).then(
       ({ error, notes = [], problems = [] }) => update({ ended: true, error: error || problems[0], notes }),
       (error: unknown) => update({ ended: true, error: messageOf(error) }),

@@ -27,7 +27,10 @@ async function findStrings(url: string, signal: AbortSignal): Promise<{ items: I
   const [items, warnings]: [Item[], string[]] = [[], []];
   for await (const lines of readLines<Line>(await request(url, { signal }))) {
     for (const line of lines) {
-      if ("end" in line) return { items, warnings: line.truncated ? ["There are more strings; open a folder or a file for the rest", ...warnings] : warnings };
+      if ("end" in line) {
+        if (line.truncated) warnings.unshift("There are more strings; open a folder or a file for the rest");
+        return { items, warnings };
+      }
       for (const string of line.strings) items.push({ key: keyOf(line.path, string), file: line.path, string });
       warnings.push(...line.warnings.map((warning) => `${nameOf(line.path)}: ${warning}`));
     }
@@ -80,6 +83,34 @@ function Charset(): JSX.Element | null {
   return <Select label="Character set" value={charset()} choices={[...new Set(choices)].map((name) => [name, `Charset: ${name}`])} onChange={(name) => jot("charset", name)} />;
 }
 
+interface Committing {
+  /** Writes what is typed for a string into the game. */
+  commit: (item: Item) => Promise<void>;
+  /** The refusals of what is still typed, the latest last. */
+  standing: [key: string, refusal: string][];
+}
+
+function useCommitting(items?: Item[]): Committing {
+  const [refusals, setRefusals] = useState<ReadonlyMap<string, string>>(new Map());
+  const tried = useRef(new Map<string, string>());
+  const commit = async ({ key, file, string }: Item): Promise<void> => {
+    const typed = jotting(key);
+    if (typed === undefined || tried.current.get(key) === charset() + typed) return;
+    tried.current.set(key, charset() + typed);
+    const refusal = await translate(file, string, unspelled(typed, string.text));
+    if (!refusal) tried.current.delete(key);
+    if (!refusal && jotting(key) === typed) jot(key);
+    setRefusals((old) => {
+      const now = new Map(old);
+      now.delete(key); // so that the latest comes last
+      return refusal ? now.set(key, refusal) : now;
+    });
+  };
+  // What was typed and never got in, perhaps for want of this character set, gets another try.
+  useLayoutEffect(() => items?.forEach((item) => void commit(item)), [items]);
+  return { commit, standing: [...refusals].filter(([key]) => jotting(key) !== undefined) };
+}
+
 /** The strings of the programs and unknown files at or below a path, each with a field for its translation. */
 export function Strings({ route }: { route: Route }): JSX.Element {
   const parameters: Record<string, string> = charset() === "ascii" ? {} : { charset: charset() };
@@ -98,27 +129,15 @@ export function Strings({ route }: { route: Route }): JSX.Element {
     return found?.items.filter((item) => fits(item) && (!show || translations.has(item.key) === (show === "done"))) ?? [];
   }, [found, filter, show]);
 
-  const [refusals, setRefusals] = useState<ReadonlyMap<string, string>>(new Map());
-  const tried = useRef(new Map<string, string>());
-  const commit = async ({ key, file, string }: Item): Promise<void> => {
-    const typed = jotting(key);
-    if (typed === undefined || tried.current.get(key) === charset() + typed) return;
-    tried.current.set(key, charset() + typed);
-    const refusal = await translate(file, string, unspelled(typed, string.text));
-    if (!refusal) tried.current.delete(key);
-    if (!refusal && jotting(key) === typed) jot(key);
-    setRefusals((old) => new Map([...[...old].filter(([other]) => other !== key), ...(refusal ? [[key, refusal] as const] : [])]));
-  };
-  // What was typed and never got in, perhaps for want of this character set, gets another try.
-  useLayoutEffect(() => found?.items.forEach((item) => void commit(item)), [found]);
-  const standing = [...refusals].filter(([key]) => jotting(key) !== undefined);
+  const { commit, standing } = useCommitting(found?.items);
 
   const box = useRef<HTMLDivElement>(null);
   const stacked = useSize(box).width < 560;
   const [cursor, setCursor] = useState({ index: -1 });
   useLayoutEffect(() => {
-    const focus = (): void => [...(box.current?.querySelectorAll("input") ?? [])].find((input) => input.dataset.key === shown[cursor.index]?.key)?.focus();
-    if (shown[cursor.index]) focus();
+    const item = shown[cursor.index];
+    const inputs = [...(box.current?.querySelectorAll("input") ?? [])];
+    if (item) inputs.find((input) => input.dataset.key === item.key)?.focus();
   }, [cursor]);
   const draw = (item: Item, index: number): JSX.Element => (
     <Row key={item.key} item={item} translation={translations.get(item.key) ?? ""} refused={standing.some(([key]) => key === item.key)}

@@ -4,8 +4,8 @@ import { apiURL, getJSON, messageOf, readingOf, readLines, request } from "../li
 import { isWithin, parentOf } from "../lib/paths";
 import { go, placeOf, route, routeTo } from "../lib/route";
 import type { Entry, NodeInfo, Step, StepFile } from "../lib/types";
-import { counted, nameOf } from "../lib/words";
-import { offer, remember, steps } from "../lib/workplace";
+import { counted, joined, nameOf } from "../lib/words";
+import { hold, remember, steps } from "../lib/workplace";
 import { checkRoom, readingsFor, revise, subjectOf } from "./steps";
 
 export interface Notice {
@@ -16,9 +16,14 @@ export interface Notice {
 
 export const notice = signal<Notice | undefined>(undefined);
 
+/** Takes a notice away, unless another has taken its place. */
+function withdraw(told: Notice): void {
+  if (notice.value === told) notice.value = undefined;
+}
+
 export function tell(text: string, action?: Notice["action"]): void {
   const told = (notice.value = { text, action });
-  setTimeout(() => notice.value === told && (notice.value = undefined), 8000);
+  setTimeout(() => withdraw(told), 8000);
 }
 
 export interface Refusal {
@@ -34,17 +39,19 @@ export interface Refusal {
 
 export const refusal = signal<Refusal | undefined>(undefined);
 
+/** Shows that work is under way, with a way to cancel it. Returns nothing if it was cancelled or has failed. */
 async function busyWith<T>(text: string, work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {
   const controller = new AbortController();
   const told = (notice.value = { text, busy: true, action: ["Cancel", () => controller.abort()] });
   try {
     const result = await work(controller.signal);
-    return controller.signal.aborted && result !== "" ? undefined : result;
+    const isMade = result === ""; // an edit that Cancel came too late for
+    return controller.signal.aborted && !isMade ? undefined : result;
   } catch (error) {
     if (!controller.signal.aborted) refusal.value = { title: "This cannot be done", message: messageOf(error), set: [] };
     return undefined;
   } finally {
-    if (notice.value === told) notice.value = undefined;
+    withdraw(told);
   }
 }
 
@@ -56,7 +63,8 @@ async function readAsWritten({ path, set = [] }: Step): Promise<void> {
   const node = charset && (await nodeAt(path));
   if (!node || node.kind !== "text") return;
   const reading = readingOf(placeOf(path));
-  remember(path, { ...reading, set: [...(reading?.set ?? []).filter((setting) => !/^([\w-]+\.)?charset=/.test(setting)), `${node.format}.${charset}`] });
+  const others = (reading?.set ?? []).filter((setting) => !/^([\w-]+\.)?charset=/.test(setting));
+  remember(path, { ...reading, set: [...others, `${node.format}.${charset}`] });
 }
 
 /** Makes new steps. One that replaces a file takes the place of an earlier one, so each is encoded like the original. */
@@ -64,8 +72,9 @@ export async function attempt(made: Step[], done: () => unknown = () => undefine
   const [first] = made;
   if (!first) return;
   const name = made.length > 1 ? counted(made.length, "file") : nameOf(subjectOf(first));
-  const yields = (old: Step): boolean => old.action === "replace" && made.some((step) => step.action === "replace" && step.path === old.path);
-  const message = await busyWith(`Writing ${name}…`, (signal) => revise((list) => [...list.filter((old) => !yields(old)), ...made], signal));
+  const replaced = new Set(made.filter(({ action }) => action === "replace").map(({ path }) => path));
+  const stays = (old: Step): boolean => old.action !== "replace" || !replaced.has(old.path);
+  const message = await busyWith(`Writing ${name}…`, (signal) => revise((list) => [...list.filter(stays), ...made], signal));
   if (message === "") {
     for (const step of made) await readAsWritten(step);
     done();
@@ -81,7 +90,7 @@ async function send(files: File[]): Promise<Map<File, StepFile> | undefined> {
   return busyWith(`Reading ${files.length === 1 ? files[0]?.name : counted(files.length, "file")}…`, async (signal) => {
     checkRoom(files);
     const sent = new Map<File, StepFile>();
-    for (const file of files) sent.set(file, { name: file.name, size: file.size, id: await offer(file, signal) });
+    for (const file of files) sent.set(file, { name: file.name, size: file.size, id: await hold(file, signal) });
     return sent;
   });
 }
@@ -100,7 +109,8 @@ const outputEnding = /(\.sheet)?\.(png|gif|wav|flac|txt|bos|json|glb|tmj|mp4|avi
 
 export async function replace(path: string, files: File[]): Promise<void> {
   const parts = (await nodeAt(path))?.media.map((part) => nameOf(part.path).toLowerCase()) ?? [];
-  if (parts.length > 1 && files.every(({ name }) => parts.includes(name.toLowerCase().replace(outputEnding, "")))) return add(path, files, true);
+  const isNamedLikePart = ({ name }: File): boolean => parts.includes(name.toLowerCase().replace(outputEnding, ""));
+  if (parts.length > 1 && files.every(isNamedLikePart)) return add(path, files, true);
   const sent = await send(files);
   if (sent) await attempt([replacing(path, [...sent.values()])], () => showResult(path));
 }
@@ -116,15 +126,21 @@ export async function retype(path: string, file: File, done: () => void): Promis
   });
 }
 
-async function entriesIn(folder: string): Promise<Entry[]> {
+/** With only a part of the list, a file that is meant to replace another would be added beside it. */
+async function entriesIn(folder: string, signal: AbortSignal): Promise<Entry[]> {
   const entries: Entry[] = [];
-  for await (const lines of readLines<Entry>(await request(apiURL("list", placeOf(folder))))) entries.push(...lines.filter((line) => line.path));
-  return entries;
+  for await (const lines of readLines<Entry | { end: true }>(await request(apiURL("list", placeOf(folder)), { signal }))) {
+    for (const line of lines) {
+      if ("end" in line) return entries;
+      entries.push(line);
+    }
+  }
+  throw new Error("The folder's list broke off. Drop the files again.");
 }
 
 /** Adds files to a folder. With `byName`, one that is named like a file there, or like its download, replaces that. */
 export async function add(folder: string, files: File[], byName = false): Promise<void> {
-  const entries = byName ? await busyWith("Reading the folder…", () => entriesIn(folder)) : [];
+  const entries = byName ? await busyWith("Reading the folder…", (signal) => entriesIn(folder, signal)) : [];
   const sent = entries && (await send(files));
   if (!sent) return;
   const there = new Map(entries.filter((entry) => entry.kind !== "folder").map((entry) => [nameOf(entry.path).toLowerCase(), entry.path]));
@@ -139,7 +155,7 @@ export async function add(folder: string, files: File[], byName = false): Promis
   const made = [...[...replaced].map(([path, group]) => replacing(path, group)), ...added];
   await attempt(made, () => {
     if (replaced.size === 1 && added.length === 0) return showResult(made[0]?.path ?? "");
-    tell([added.length > 0 && `Added ${counted(added.length, "file")}`, replaced.size > 0 && `Replaced ${counted(replaced.size, "file")}`].filter(Boolean).join(". "));
+    tell(joined(". ", added.length > 0 && `Added ${counted(added.length, "file")}`, replaced.size > 0 && `Replaced ${counted(replaced.size, "file")}`));
   });
 }
 
@@ -158,12 +174,17 @@ export async function remove(paths: string[], done?: () => void): Promise<void> 
 
 const same = (a: Step, b: Step): boolean => JSON.stringify(a) === JSON.stringify(b);
 
+const doing = { replace: "the edit of", add: "adding", remove: "removing", translate: "the translation of" };
+
 export async function undo(step: Step): Promise<void> {
   const at = steps.value.indexOf(step);
   if (step.action === "add") leave(subjectOf(step));
   const message = await revise((list) => list.filter((other) => !same(other, step)));
-  const redo = async (): Promise<void> => tell((await revise((list) => list.toSpliced(at, 0, step))) ? "It can no longer be made" : "The edit is back");
-  tell(message || `Undid the edit of ${nameOf(subjectOf(step))}`, message ? undefined : ["Redo", redo]);
+  const redo = async (): Promise<void> => {
+    const refused = await revise((list) => list.toSpliced(at, 0, step));
+    tell(refused ? "It can no longer be made" : "The edit is back");
+  };
+  tell(message || `Undid ${doing[step.action]} ${nameOf(subjectOf(step))}`, message ? undefined : ["Redo", redo]);
 }
 
 /** Asks for files from the user's disk. */

@@ -1,14 +1,16 @@
 // The list of pending edits: trying a new one, undoing one, and what they do to each path.
 import { computed, effect, signal } from "@preact/signals";
-import { about, apiURL, getJSON, messageOf } from "../lib/api";
+import { about, apiURL, getJSON, messageOf, wholeGame } from "../lib/api";
 import { keepFile } from "../lib/files";
 import { isWithin, parentOf, pathBelow } from "../lib/paths";
 import type { Outcome, Reading, Step, StepFile } from "../lib/types";
 import { byteSize } from "../lib/words";
-import { edits, keepingProblem, offer, offered, readings, setSteps, steps } from "../lib/workplace";
+import { edits, held, hold, keepingProblem, readings, setSteps, steps } from "../lib/workplace";
 
 async function outcomesOf(id: string, signal?: AbortSignal): Promise<Outcome[]> {
-  return id ? (await getJSON<{ outcomes: Outcome[] }>(apiURL("edits", { path: "", readings: [], edits: id }), signal)).outcomes : [];
+  if (!id) return [];
+  const answer = await getJSON<{ outcomes: Outcome[] }>(apiURL("edits", wholeGame(id)), signal);
+  return answer.outcomes;
 }
 
 const known = signal<{ id: string; outcomes: Outcome[] }>({ id: "", outcomes: [] });
@@ -20,7 +22,9 @@ effect(() => {
   const id = edits.value;
   if (known.peek().id === id) return;
   const controller = new AbortController();
-  const tell = (list: Outcome[]): void => void (controller.signal.aborted || (known.value = { id, outcomes: list }));
+  const tell = (list: Outcome[]): void => {
+    if (!controller.signal.aborted) known.value = { id, outcomes: list };
+  };
   outcomesOf(id, controller.signal).then(tell, (error: unknown) => tell(steps.peek().map(() => ({ changes: [], error: messageOf(error) }))));
   return () => controller.abort();
 });
@@ -36,13 +40,14 @@ const filesOf = (list: Step[]): StepFile[] => list.flatMap((step) => step.files 
 export function checkRoom(files: { size: number }[]): void {
   const size = [...filesOf(steps.value), ...files].reduce((sum, file) => sum + file.size, 0);
   if (size > about.upload_limit * 0.95) {
-    throw new Error(`The files of all edits would take ${byteSize(size)}, and the limit is about ${byteSize(about.upload_limit)}. Save the game, and go on from the result.`);
+    const cause = `The files of all edits would take ${byteSize(size)}, and the limit is about ${byteSize(about.upload_limit)}.`;
+    throw new Error(`${cause} Save the game, and go on from the result.`);
   }
 }
 
 async function keepFiles(list: Step[]): Promise<void> {
   for (const { id } of filesOf(list)) {
-    const data = offered(id);
+    const data = held(id);
     if (data) await keepFile(id, data);
   }
 }
@@ -57,8 +62,9 @@ export function revise(change: (list: Step[]) => Step[], signal?: AbortSignal): 
   const attempt = async (): Promise<string> => {
     const before = steps.peek();
     const list = change(before);
-    const isNew = (step?: Step): boolean => step !== undefined && !before.includes(step);
-    const id = list.length > 0 ? await offer(new Blob([JSON.stringify(list)]), signal) : "";
+    const old = new Set(before);
+    const isNew = (step?: Step): boolean => step !== undefined && !old.has(step);
+    const id = list.length > 0 ? await hold(new Blob([JSON.stringify(list)]), signal) : "";
     // An undo must work even where the other steps cannot be tried.
     if (list.some(isNew)) {
       const results = await outcomesOf(id, signal);

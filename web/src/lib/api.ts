@@ -25,6 +25,17 @@ export function readingOf({ path, readings }: Place): Reading | undefined {
   return readings.find((reading) => reading.at === path);
 }
 
+/** Returns the reading of the place's own file, or else that of the nearest one above it. */
+export function nearestReading({ path, readings }: Place): Reading | undefined {
+  const above = readings.filter(({ at }) => isWithin(path, at));
+  return above.sort((a, b) => b.at.length - a.at.length)[0];
+}
+
+/** The place for a route that is about no file. */
+export function wholeGame(edits = ""): Place {
+  return { path: "", readings: [], edits };
+}
+
 type Parameters = Record<string, string | number | string[]>;
 
 /** These routes go through all that a place holds. */
@@ -38,7 +49,9 @@ export function apiURL(route: string, { path, readings, edits }: Place, paramete
     if (below || isWithin(path.toLowerCase(), reading.at.toLowerCase())) query.append("read", JSON.stringify(reading));
   }
   if (edits) query.set("edits", edits);
-  for (const [key, values] of Object.entries(parameters)) for (const value of [values].flat()) query.append(key, String(value));
+  for (const [key, values] of Object.entries(parameters)) {
+    for (const value of [values].flat()) query.append(key, String(value));
+  }
   return `api/${route}?${query.toString()}`;
 }
 

@@ -42,7 +42,8 @@ export class Listing {
 
   retry(): void {
     this.loading?.abort();
-    [this.done, this.checked, this.error] = [false, false, ""];
+    this.done = this.checked = this.truncated = false;
+    this.error = "";
     this.load();
     this.announce(0);
   }
@@ -96,7 +97,7 @@ export class Listing {
     const hadScreenful = this.entries.length > 100;
     for (const line of lines) {
       if ("end" in line) {
-        this.truncated = line.truncated;
+        this.truncated ||= line.truncated; // a check leaves out the finds, and so may not reach the limit
         continue;
       }
       const position = this.positions.get(line.path) ?? this.entries.length;

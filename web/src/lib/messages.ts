@@ -2,7 +2,8 @@
 
 /** Turns a key into the label of its control. */
 export function sentence(key: string): string {
-  return key.replaceAll(/[_-]/g, " ").replaceAll(/\b(fps|id|os|bss|r[ow])\b|^./g, (start) => start.toUpperCase());
+  const words = key.replaceAll(/[_-]/g, " ").replaceAll(/\bcolor/g, "colour"); // keys are spelled as in code, and prose is British
+  return words.replaceAll(/\b(fps|id|os|bss|r[ow])\b|^./g, (start) => start.toUpperCase());
 }
 
 /** A way out that a refusal names. Without a value, the user has to choose one. */
@@ -11,6 +12,7 @@ export interface Offer {
   value?: string;
 }
 
+/** Matches KEY=VALUE after --set, and any more of them that "and" or "or" joins to it. */
 const setting = /(?:--set |(?<=--set [^;]*(?:and|or) ))([a-z][\w.-]*)=([\w-]*(?:\.\w+)*)/g;
 const isPlaceholder = (value: string): boolean => /^[A-Z]*$/.test(value);
 
@@ -41,16 +43,23 @@ export function setServed(path: string, name: string): void {
   hostPaths = new RegExp(`(?<=^|[\\s"(])(?:${starts.join("|")})`, "g");
 }
 
+function settingInWords(_: string, key: string, value: string): string {
+  return isPlaceholder(value) ? `the option “${sentence(key)}”` : `“${sentence(key)}: ${value}”`;
+}
+
+/** Names the page's controls in the place of flags, and paths from what is served. */
 export function plain(message: string): string {
   let text = hostPaths ? message.replaceAll(hostPaths, "") : message;
-  text = text.replaceAll(setting, (_, key: string, value: string) => (isPlaceholder(value) ? `the option “${sentence(key)}”` : `“${sentence(key)}: ${value}”`));
+  text = text.replaceAll(setting, settingInWords);
   for (const [flag, control] of controls) text = text.replaceAll(flag, control);
   return text;
 }
 
 /** Makes a sentence of a refusal whose file is named beside it. */
 export function reasonOf(message: string): string {
-  const reason = message.includes("\n") ? plain(message) : plain(message).replace(/^.*?: (?:does not fit|unsupported): (.)/, (_, first: string) => first.toUpperCase());
+  const fileAndKind = /^.*?: (?:does not fit|unsupported): (.)/;
+  let reason = plain(message);
+  if (!message.includes("\n")) reason = reason.replace(fileAndKind, (_, first: string) => first.toUpperCase());
   return /[.?]$/.test(reason) ? reason : `${reason}.`;
 }
 

@@ -1,9 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
-import type { Place } from "./api";
-import { isWithin } from "./paths";
+import { nearestReading, type Place } from "./api";
 import { edits, readings, remember } from "./workplace";
-
-export { isWithin, parentOf } from "./paths";
 
 const viewKeys = ["view", "part", "search", "kind", "format", "scope", "sort", "offset", "line", "guess", "address", "code"] as const;
 
@@ -46,7 +43,7 @@ export function href(to: Address): string {
 /** Adds the nearest reading, so that the address means the same in another browser. */
 function bookmarkOf(to: Route): string {
   const query = queryOf(to);
-  const [nearest] = to.readings.filter(({ at }) => isWithin(to.path, at)).sort((a, b) => b.at.length - a.at.length);
+  const nearest = nearestReading(to);
   if (nearest && !nearest.using) {
     if (nearest.at !== to.path) query.set("at", nearest.at);
     if (nearest.as) query.set("as", nearest.as);

@@ -1,8 +1,6 @@
 import { about } from "./api";
 import type { Entry, Kind } from "./types";
 
-export { sentence } from "./messages";
-
 export const kindNames: Record<Kind | "code" | "unknown", string> = {
   image: "Pictures",
   movie: "Movies",
@@ -30,9 +28,10 @@ export function counted(n: number, noun: string): string {
 }
 
 export function byteSize(size: number): string {
-  const power = Math.min(Math.floor(Math.log10(Math.max(size, 1)) / 3), 4);
-  const scaled = size / 1000 ** power;
-  return `${scaled.toFixed(power > 0 && scaled < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  let [scaled, power] = [size, 0];
+  for (; Math.round(scaled) >= 1000 && power < units.length - 1; power++) scaled /= 1000;
+  return `${scaled.toFixed(power > 0 && scaled < 9.95 ? 1 : 0)} ${units[power]}`;
 }
 
 export function clockTime(seconds: number, decimals = 2): string {
@@ -56,4 +55,9 @@ export function caption(entry: Entry): string {
   if (typeof seconds === "number" && entry.kind !== "image") return seconds < 10 ? `${seconds.toFixed(1)} s` : clockTime(seconds, 0);
   if (typeof width === "number" && typeof height === "number") return `${width}×${height}`;
   return entry.part || entry.kind === "folder" ? "" : byteSize(entry.size);
+}
+
+/** Joins the phrases that apply. */
+export function joined(separator: string, ...phrases: (string | false | undefined)[]): string {
+  return phrases.filter(Boolean).join(separator);
 }

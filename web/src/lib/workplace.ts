@@ -103,13 +103,14 @@ export function jot(name: string, text?: string): void {
 /** All that this page has uploaded, for what is only being tried. */
 const uploaded = new Map<string, Blob>();
 
-export async function offer(data: Blob, signal?: AbortSignal): Promise<string> {
+/** Uploads data, and holds on to it in case the Go side asks again. */
+export async function hold(data: Blob, signal?: AbortSignal): Promise<string> {
   const id = await upload(data, signal);
   uploaded.set(id, data);
   return id;
 }
 
-export function offered(id: string): Blob | undefined {
+export function held(id: string): Blob | undefined {
   return uploaded.get(id);
 }
 

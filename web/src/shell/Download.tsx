@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { about, apiURL, formatOf, saveFrom, type Place } from "../lib/api";
 import { listingOf } from "../lib/listing";
-import { parentOf, placeOf } from "../lib/route";
+import { parentOf } from "../lib/paths";
+import { placeOf } from "../lib/route";
 import type { Entry, Target } from "../lib/types";
 import { counted, nameOf } from "../lib/words";
 import { startDownload } from "./jobs";

@@ -3,9 +3,11 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 import { dropsOn, takesFiles } from "../edit/drop";
 import { marks } from "../edit/steps";
 import { formatOf } from "../lib/api";
-import { clamp, useKeys, useSize } from "../lib/hooks";
+import { useKeys, useSize } from "../lib/hooks";
 import { useListing, type Listing } from "../lib/listing";
-import { adjust, go, href, linkTo, parentOf, placeOf, routeTo, type Route } from "../lib/route";
+import { clamp } from "../lib/numbers";
+import { parentOf } from "../lib/paths";
+import { adjust, go, href, linkTo, placeOf, routeTo, type Route } from "../lib/route";
 import type { Entry } from "../lib/types";
 import { caption, counted, grouped, nameOf } from "../lib/words";
 import { Damage, Empty, Name, Segments, Spinner } from "./controls";
@@ -17,7 +19,12 @@ import { lastGallery, lastOpened, selectIn, selectionIn, usePanelSection, type S
 import { Thumbnail } from "./Thumbnail";
 
 // These match gallery.css.
-const [gap, margins, captionHeight] = [14, 34, 44];
+const gap = 14;
+const margins = 34;
+const captionHeight = 44;
+
+const narrowestTile = 152;
+const thumbnailHeight = (width: number): number => Math.round(width * 0.75);
 
 interface TileProps {
   entry: Entry;
@@ -29,13 +36,19 @@ interface TileProps {
   onSelect: (range: boolean) => void;
 }
 
+function badgeOf({ kind, facts, parts = 0, found }: Entry): string {
+  const frames = kind === "image" ? Number(facts?.frames ?? 1) : 1;
+  if (parts > 1) return counted(parts, "part");
+  if (frames > 1) return counted(frames, "frame");
+  return found ? "Found" : "";
+}
+
 function Tile({ entry, route, listing, width, cursor, selected, onSelect }: TileProps): JSX.Element {
   const link = linkTo(routeTo(entry.path));
-  const frames = entry.kind === "image" ? Number(entry.facts?.frames ?? 1) : 1;
-  const badge = (entry.parts ?? 0) > 1 ? counted(entry.parts ?? 0, "part") : frames > 1 ? counted(frames, "frame") : entry.found ? "Found" : "";
+  const badge = badgeOf(entry);
   const folder = parentOf(entry.path).slice(route.path.length).replace(/^\//, "");
   const mark = marks.value.get(entry.path);
-  const height = Math.round(width * 0.75);
+  const height = thumbnailHeight(width);
   return (
     <div class="tile" role="gridcell" {...dropsOn(entry.path, takesFiles(entry))} data-cursor={cursor || undefined} aria-selected={selected}>
       <a href={link.href} tabIndex={-1} title={entry.error ?? entry.path}
@@ -98,14 +111,17 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
 
   const box = useRef<HTMLDivElement>(null);
   const room = useSize(box).width - margins + gap;
-  const columns = Math.max(Math.floor(room / (152 + gap)), 2);
+  const columns = Math.max(Math.floor(room / (narrowestTile + gap)), 2);
   const width = room / columns - gap;
 
   const [cursorPath, setCursorPath] = useState(lastOpened.peek());
   const selection = selectionIn(route.path);
   const setSelection = (chosen: Selection): void => selectIn(route.path, chosen);
   const cursor = useMemo(() => shown.findIndex((entry) => entry.path === cursorPath), [shown, cursorPath]);
-  const move = (by: number) => (): void => setCursorPath(shown[cursor < 0 ? 0 : clamp(cursor + by, 0, shown.length - 1)]?.path ?? "");
+  const move = (by: number) => (): void => {
+    const to = cursor < 0 ? 0 : clamp(cursor + by, 0, shown.length - 1);
+    setCursorPath(shown[to]?.path ?? "");
+  };
   const select = (index: number, range: boolean): void => {
     const from = range && cursor >= 0 ? cursor : index;
     const chosen = new Map(selection);
@@ -143,7 +159,7 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
       <Damage error={listing.error}><button class="link" onClick={() => listing.retry()}>Try again</button></Damage>
       {shown.length > 0 && width > 0 ? (
         <Rows role="grid" innerRole="row" aria-label="Gallery" aria-multiselectable tabIndex={0} count={Math.ceil(shown.length / columns)}
-          height={Math.round(width * 0.75) + captionHeight + gap} reveal={Math.floor(cursor / columns)} memory={href(route)}>
+          height={thumbnailHeight(width) + captionHeight + gap} reveal={Math.floor(cursor / columns)} memory={href(route)}>
           {(first, end) => shown.slice(first * columns, end * columns).map((entry, i) => draw(entry, first * columns + i))}
         </Rows>
       ) : found?.matches.length ? null : listing.done ? (

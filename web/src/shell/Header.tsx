@@ -1,54 +1,14 @@
-import { effect, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { Pending } from "../edit/Pending";
-import { preference, useKeys } from "../lib/hooks";
+import { useKeys } from "../lib/hooks";
 import { host } from "../lib/host";
 import { adjust, go, linkTo, route, routeTo } from "../lib/route";
 import { nameOf } from "../lib/words";
 import { IconButton } from "./controls";
 import { Icon } from "./Icon";
+import { isShown, switchTheme, theme, toggle } from "./layout";
 import { lastGallery } from "./state";
-
-function mediaQuery(query: string): { readonly value: boolean } {
-  const list = matchMedia(query);
-  const matches = signal(list.matches);
-  list.addEventListener("change", () => (matches.value = list.matches));
-  return matches;
-}
-
-const systemIsDark = mediaQuery("(prefers-color-scheme: dark)");
-const chosenTheme = preference("theme", "");
-export const theme = signal("");
-effect(() => void (theme.value = document.documentElement.dataset.theme = chosenTheme.value || (systemIsDark.value ? "dark" : "light")));
-
-// In a narrow window the two sides are drawers, of which at most one is out.
-type Side = "tree" | "panel";
-const narrow = mediaQuery("(max-width: 900px)");
-const docked = { tree: preference("tree", "shown"), panel: preference("panel", "shown") };
-export const drawer = signal<Side | undefined>(undefined);
-
-export function closeDrawer(): void {
-  drawer.value = undefined;
-}
-
-// It comes before every other use of the key, and works from a control in the drawer too.
-addEventListener("keydown", (event) => {
-  if (event.key !== "Escape" || !drawer.value || document.querySelector("dialog[open], .menu")) return;
-  event.preventDefault();
-  event.stopPropagation();
-  closeDrawer();
-}, true);
-effect(() => void (narrow.value || closeDrawer()));
-
-export function isShown(side: Side): boolean {
-  return narrow.value ? drawer.value === side : docked[side].value === "shown";
-}
-
-function toggle(side: Side): void {
-  if (narrow.value) drawer.value = isShown(side) ? undefined : side;
-  else docked[side].value = isShown(side) ? "hidden" : "shown";
-}
 
 const shortcuts = [
   ["/", "Search names and contents"],
@@ -95,7 +55,6 @@ export function Header({ inGallery }: { inGallery: boolean }): JSX.Element {
     if (event.key === "Escape") adjust({ search: "" });
     if (["Escape", "Enter", "ArrowDown"].includes(event.key)) search.current?.blur();
   };
-  const other = theme.value === "dark" ? "light" : "dark";
   return (
     <header>
       <a class="brand" {...linkTo(routeTo(""))}>
@@ -113,7 +72,7 @@ export function Header({ inGallery }: { inGallery: boolean }): JSX.Element {
       <Pending />
       {host.close && <IconButton icon="folder" label="Open another game" onClick={() => host.close?.()} />}
       <IconButton icon="keys" label="Keyboard" onClick={() => help.current?.showModal()} />
-      <IconButton icon={other === "dark" ? "moon" : "sun"} label="Switch theme" onClick={() => (chosenTheme.value = other)} />
+      <IconButton icon={theme.value === "dark" ? "sun" : "moon"} label="Switch theme" onClick={switchTheme} />
       <IconButton icon="panel" label="Side panel" pressed={isShown("panel")} onClick={() => toggle("panel")} />
       <dialog ref={help} onClick={() => help.current?.close()} onKeyDown={(event) => event.stopPropagation()}>
         <h2>Keyboard</h2>

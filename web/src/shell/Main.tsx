@@ -10,7 +10,8 @@ import { isTypable, TextEditor } from "../edit/TextEditor";
 import { formatOf, readingOf } from "../lib/api";
 import { useKeys } from "../lib/hooks";
 import { useListing } from "../lib/listing";
-import { adjust, go, parentOf, placeOf, routeTo, type Route } from "../lib/route";
+import { parentOf } from "../lib/paths";
+import { adjust, go, placeOf, routeTo, type Route } from "../lib/route";
 import type { NodeInfo } from "../lib/types";
 import { grouped, nameOf } from "../lib/words";
 import { Bytes } from "../views/Bytes";
@@ -103,10 +104,10 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
     document.title = `${nameOf(node.path)} · Trowel`;
     if (view !== "gallery") lastOpened.value = node.path;
   }, [node.path, view]);
-  const asset = choosesPart && part ? part.path : node.path;
+  const asset = choosesPart && part && part.path !== node.path ? part : node;
   const replaced = stepAt(node.path, "replace");
   return (
-    <div class="view page" {...dropsOn(asset, takesFiles(node))}>
+    <div class="view page" {...dropsOn(asset.path, takesFiles(node))}>
       <div class="toolbar">
         <div class="tabs" role="tablist">
           {viewsOf(node, route).map((name) => (
@@ -122,9 +123,9 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
           )}
           <span class="grow" />
           {node.path !== "" && <Stepper route={route} view={view} />}
-          <ChangeMenu node={node} route={route} asset={asset} inGallery={view === "gallery"} />
+          <ChangeMenu node={node} route={route} asset={asset.path} inGallery={view === "gallery"} />
           {view === "gallery" ? <GalleryDownload node={node} route={route} /> : (
-            <DownloadMenu title="Download" place={route} entries={[choosesPart && part && part.path !== node.path ? part : node]} inside={choosesPart ? [] : node.media} />
+            <DownloadMenu title="Download" place={route} entries={[asset]} inside={choosesPart ? [] : node.media} />
           )}
         </div>
       </div>

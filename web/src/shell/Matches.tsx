@@ -48,7 +48,9 @@ export function useMatches(route: Route): Found | undefined {
   useLayoutEffect(() => {
     if (!url || searched.get(url)) return;
     const controller = new AbortController();
-    const show = (found: Found): void => void (controller.signal.aborted || setState({ url, found }));
+    const show = (found: Found): void => {
+      if (!controller.signal.aborted) setState({ url, found });
+    };
     const fail = (error: unknown): void => show({ matches: [], end: { end: true, truncated: false, problems: [messageOf(error)] } });
     const pause = setTimeout(() => void search(url, controller.signal, show).catch(fail), 350);
     return () => {

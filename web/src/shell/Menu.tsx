@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { clamp } from "../lib/hooks";
+import { clamp } from "../lib/numbers";
 import { Icon, type IconName } from "./Icon";
 
 interface ItemProps {

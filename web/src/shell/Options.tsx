@@ -1,9 +1,8 @@
 import type { JSX } from "preact";
 import { about } from "../lib/api";
-import { clamp } from "../lib/hooks";
-import { plain } from "../lib/messages";
+import { plain, sentence } from "../lib/messages";
+import { clamp } from "../lib/numbers";
 import type { Format, Option } from "../lib/types";
-import { sentence } from "../lib/words";
 import { Select, Slider } from "./controls";
 
 interface ControlProps {
@@ -60,7 +59,10 @@ export function Options({ format, settings, fileSize, onChange }: Props): JSX.El
     const isOwn = (setting: string): boolean => names.includes(setting.slice(0, setting.indexOf("=")));
     const usual = names.map((name) => about.settings?.[name]).find((value) => value !== undefined) ?? option.default;
     const value = settings.find(isOwn)?.replace(/^[^=]*=/, "") ?? usual;
-    const change = (to: string): void => onChange([...settings.filter((setting) => !isOwn(setting)), ...(to === usual || to === "" ? [] : [`${names[0]}=${to}`])]);
+    const change = (to: string): void => {
+      const others = settings.filter((setting) => !isOwn(setting));
+      onChange(to === usual || to === "" ? others : [...others, `${names[0]}=${to}`]);
+    };
     return (
       <div key={option.key} class="option" title={plain(option.help)}>
         <span>{sentence(option.key)}</span>

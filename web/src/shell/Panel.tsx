@@ -1,14 +1,16 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { about, formatOf, readingOf } from "../lib/api";
-import { isWithin, parentOf, placeOf, route } from "../lib/route";
+import { sentence } from "../lib/messages";
+import { isWithin, parentOf } from "../lib/paths";
+import { placeOf, route } from "../lib/route";
 import type { NodeInfo } from "../lib/types";
-import { byteSize, factText, grouped, nameOf, sentence } from "../lib/words";
+import { byteSize, factText, grouped, nameOf } from "../lib/words";
 import { remember } from "../lib/workplace";
 import { Icon, iconOf } from "./Icon";
 import { OpenAs } from "./OpenAs";
 import { Options, readingOptions } from "./Options";
-import { findings, panelSection } from "./state";
+import { fromDecoding, panelSection } from "./state";
 
 const evidenceHelp: Record<string, string> = {
   verified: "Checked on real files against another program",
@@ -24,7 +26,7 @@ interface Summary {
 }
 
 function summarize(node: NodeInfo): Summary {
-  const found = findings.value;
+  const found = fromDecoding.value;
   const facts = { ...node.facts, ...found?.facts };
   const first = ["width", "height", "frames", "seconds", "rate", "channels"].filter((key) => key in facts);
   return {

@@ -21,7 +21,7 @@ async function load(url: string, signal: AbortSignal): Promise<Preview> {
   if (data.type.startsWith("text/")) {
     preview.text = await data.text();
   } else if (data.size > 0) {
-    const header = new DataView(await data.slice(16, 24).arrayBuffer());
+    const header = new DataView(await data.slice(16, 24).arrayBuffer()); // where a PNG has its size
     preview.image = { url: URL.createObjectURL(data), width: header.getUint32(0), height: header.getUint32(4) };
   }
   previews.set(url, preview, data.size + 2000);

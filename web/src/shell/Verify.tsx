@@ -2,11 +2,11 @@ import type { JSX } from "preact";
 import { marks } from "../edit/steps";
 import { apiURL, getJSON } from "../lib/api";
 import { useLoad } from "../lib/hooks";
-import { plain } from "../lib/messages";
-import { pathBelow } from "../lib/paths";
+import { plain, sentence } from "../lib/messages";
+import { parentOf, pathBelow } from "../lib/paths";
 import { Recent } from "../lib/recent";
 import { linkTo, routeTo, type Route } from "../lib/route";
-import { grouped, nameOf, sentence } from "../lib/words";
+import { grouped, nameOf } from "../lib/words";
 import { Empty, Spinner } from "./controls";
 import { Icon, type IconName } from "./Icon";
 
@@ -52,9 +52,15 @@ function Result({ path, verdict, findings }: Verification): JSX.Element {
   );
 }
 
+/** Tells whether a file, or one that holds it, was added or replaced. */
+function isNewContent(path: string): boolean {
+  const mark = marks.value.get(path);
+  return mark === "added" || mark === "edited" || (path.includes("/") && isNewContent(parentOf(path)));
+}
+
 /** What `trowel verify` finds. A disc is checked as it was dumped, since its edits get their checksums only when they are saved. */
 export function Verify({ route }: { route: Route }): JSX.Element {
-  const isNew = route.path.split("/").some((_, i, names) => ["added", "edited"].includes(marks.value.get(names.slice(0, i + 1).join("/")) ?? ""));
+  const isNew = isNewContent(route.path);
   const url = apiURL("verify", isNew ? route : { ...route, edits: "" });
   const { value, error } = useLoad(url, (signal) => verify(url, signal));
   if (error) return <Empty icon="failed" title="This cannot be checked">{error}</Empty>;

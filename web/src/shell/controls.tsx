@@ -112,9 +112,9 @@ export function Name({ text, class: kind = "" }: { text: string; class?: string 
   const slash = letters.lastIndexOf("/");
   const cut = slash > 0 && letters.length - slash < 16 ? slash : Math.max(letters.length - 8, Math.ceil(letters.length / 2));
   return (
-    <span class={`clipped ${kind}`}>
-      <span>{letters.slice(0, cut).join("")}</span>
-      <span>{letters.slice(cut).join("")}</span>
+    <span class={`clipped ${kind}`} data-whole={text}>
+      <span aria-hidden="true">{letters.slice(0, cut).join("")}</span>
+      <span aria-hidden="true">{letters.slice(cut).join("")}</span>
     </span>
   );
 }

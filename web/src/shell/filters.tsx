@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import { formatOf } from "../lib/api";
+import { sentence } from "../lib/messages";
 import { adjust, type Route } from "../lib/route";
 import type { Entry } from "../lib/types";
-import { counted, grouped, kindNames, sentence } from "../lib/words";
+import { counted, grouped, joined, kindNames } from "../lib/words";
 import { Select } from "./controls";
 import { Icon, type IconName } from "./Icon";
 
@@ -20,8 +21,26 @@ export interface Sifted {
 const nothing = (): Tally => ({ files: 0, folders: 0, parts: 0, found: 0 });
 
 export function tallyText({ files, folders, parts, found }: Tally = nothing(), inFull = false): string {
-  const own = (files + folders > 0 || parts + found === 0) && (inFull ? counted(files, "file") : grouped(files + folders));
-  return [own, inFull && folders > 0 && counted(folders, "folder"), parts > 0 && counted(parts, "part"), found > 0 && `${grouped(found)} found`].filter(Boolean).join(" + ");
+  const showsFiles = files + folders > 0 || parts + found === 0;
+  return joined(
+    " + ",
+    showsFiles && (inFull ? counted(files, "file") : grouped(files + folders)),
+    inFull && folders > 0 && counted(folders, "folder"),
+    parts > 0 && counted(parts, "part"),
+    found > 0 && `${grouped(found)} found`,
+  );
+}
+
+function countsAs(entry: Entry): keyof Tally {
+  if (entry.part || entry.covered) return "parts";
+  if (entry.found) return "found";
+  return entry.kind === "folder" ? "folders" : "files";
+}
+
+function count(tallies: Map<string, Tally>, key: string, entry: Entry): void {
+  const tally = tallies.get(key) ?? nothing();
+  tally[countsAs(entry)]++;
+  tallies.set(key, tally);
 }
 
 const byName = new Intl.Collator("en", { numeric: true });
@@ -29,7 +48,7 @@ const kindOrder = [...Object.keys(kindNames), "failed"];
 const pictorial = new Set(["image", "movie", "model", "sound"]);
 
 /** Names the filter that an entry falls under. */
-function sortOf(entry: Entry): string {
+function categoryOf(entry: Entry): string {
   if (entry.error && !entry.found) return "failed"; // nobody promised that a find is whole
   if (entry.code) return "code";
   return entry.format === "unknown" && !entry.piece ? "unknown" : entry.kind;
@@ -38,34 +57,32 @@ function sortOf(entry: Entry): string {
 /** Puts first what there is most to see of. Parts follow whole files, as one file may have thousands. */
 function rankOf(entry: Entry): number {
   if (pictorial.has(entry.kind)) return entry.part ? 2 : 1;
-  return { folder: 0, other: 4, unknown: 5 }[sortOf(entry)] ?? 3;
+  return { folder: 0, other: 4, unknown: 5 }[categoryOf(entry)] ?? 3;
 }
 
 const orders: Record<string, ((a: Entry, b: Entry) => number) | undefined> = {
   "": (a, b) => rankOf(a) - rankOf(b),
   name: (a, b) => byName.compare(a.path, b.path),
   size: (a, b) => b.size - a.size,
-  kind: (a, b) => kindOrder.indexOf(sortOf(a)) - kindOrder.indexOf(sortOf(b)),
+  kind: (a, b) => kindOrder.indexOf(categoryOf(a)) - kindOrder.indexOf(categoryOf(b)),
 };
 
 export function sift(entries: Entry[], { path, search, kind, format, sort, scope }: Route): Sifted {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const sifted: Sifted = { shown: [], total: nothing(), kinds: new Map(), formats: new Map() };
-  const tallyOf = (counts: Map<string, Tally>, key: string): Tally => counts.get(key) ?? counts.set(key, nothing()).get(key) ?? nothing();
   for (const entry of entries) {
     if (entry.kind === "folder" && scope !== "here") continue;
     const name = words.length > 0 ? `${entry.path.slice(path.length)} ${entry.label ?? ""}`.toLowerCase() : "";
     if (!words.every((word) => name.includes(word))) continue;
-    const kinds = ["", sortOf(entry)];
+    const kinds = ["", categoryOf(entry)];
     // That no format fits a file which failed, or a piece of another, says nothing.
     const ownFormat = entry.format === "unknown" && !kinds.includes("unknown") ? "" : entry.format;
     const [ofKind, ofFormat] = [kinds.includes(kind), !format || ownFormat === format];
-    const what = entry.part || entry.covered ? "parts" : entry.found ? "found" : entry.kind === "folder" ? "folders" : "files";
-    if (ofFormat) for (const key of kinds) tallyOf(sifted.kinds, key)[what]++;
-    if (ofKind && ownFormat) tallyOf(sifted.formats, ownFormat)[what]++;
+    if (ofFormat) for (const key of kinds) count(sifted.kinds, key, entry);
+    if (ofKind && ownFormat) count(sifted.formats, ownFormat, entry);
     if (!ofKind || !ofFormat) continue;
     sifted.shown.push(entry);
-    sifted.total[what]++;
+    sifted.total[countsAs(entry)]++;
   }
   const order = orders[sort];
   if (order) sifted.shown.sort(order);

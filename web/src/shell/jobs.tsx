@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { messageOf, readLines, request, saveFrom } from "../lib/api";
 import { plain } from "../lib/messages";
-import { counted, grouped, nameOf } from "../lib/words";
+import { counted, grouped, joined, nameOf } from "../lib/words";
 import { IconButton } from "./controls";
 
 interface Job {
@@ -62,8 +62,13 @@ export async function startDownload(name: string, url: string, order: object): P
     });
     const [failed, notes] = [last.problems ?? [], (last.notes ?? []).map(plain)];
     const problems = [last.error ?? "", ...failed].filter(Boolean).map(plain);
-    const counts = [`Saved ${counted(last.files ?? 0, "file")}`, failed.length > 0 && `${grouped(failed.length)} failed`, notes.length > 0 && `${grouped(notes.length)} left out`];
-    update({ ended: true, done: 1, problems, notes, status: last.error ? "Failed" : counts.filter(Boolean).join(" · ") });
+    const counts = joined(
+      " · ",
+      `Saved ${counted(last.files ?? 0, "file")}`,
+      failed.length > 0 && `${grouped(failed.length)} failed`,
+      notes.length > 0 && `${grouped(notes.length)} left out`,
+    );
+    update({ ended: true, done: 1, problems, notes, status: last.error ? "Failed" : counts });
     if (problems.length + notes.length === 0) setTimeout(() => dismiss(started), 4000);
   } catch (error) {
     update({ ended: true, status: "Failed", problems: [messageOf(error)] });

@@ -13,7 +13,7 @@ export const lastGallery = signal<{ route: Route; entries: Entry[] } | undefined
 export const lastOpened = signal("");
 
 /** What only decoding tells of the open asset. */
-export const findings = signal<{ facts: Facts; warnings: string[]; error: string } | undefined>(undefined);
+export const fromDecoding = signal<{ facts: Facts; warnings: string[]; error: string } | undefined>(undefined);
 
 /** A view's own section of the side panel. */
 export const panelSection = signal<ComponentChildren>(null);

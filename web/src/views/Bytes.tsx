@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { apiURL, getJSON } from "../lib/api";
-import { dispatchKey, indexAt, useLoad } from "../lib/hooks";
+import { dispatchKey, useLoad } from "../lib/hooks";
+import { indexAt } from "../lib/numbers";
 import { adjust, type Route } from "../lib/route";
 import type { Field, NodeInfo } from "../lib/types";
 import { counted, hex } from "../lib/words";
@@ -50,8 +51,13 @@ function tooltipOf({ name, value, size, offset }: Field): string {
   return `${name}${value === undefined ? "" : `: ${value}`}${inHex}\n${counted(size, "byte")} at 0x${hex(offset)}`;
 }
 
+/** A short tree starts wholly open, and a long one with only its first group. */
+function openAtFirst(items: Item[]): Item[] {
+  return items.length < 200 ? items : items.filter((item) => item.children).slice(0, 1);
+}
+
 function Fields({ items, chosen, onChoose }: { items: Item[]; chosen?: Item; onChoose: (item: Item) => void }): JSX.Element {
-  const [opened, setOpened] = useState<ReadonlySet<Item>>(() => new Set(items.length < 200 ? items : items.filter((item) => item.children).slice(0, 1)));
+  const [opened, setOpened] = useState<ReadonlySet<Item>>(() => new Set(openAtFirst(items)));
   useLayoutEffect(() => {
     const all = new Set(opened);
     for (let above = chosen?.parent; above; above = above.parent) all.add(above);

@@ -1,15 +1,23 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { apiURL, getJSON } from "../lib/api";
-import { indexAt, useKeys, useLoad } from "../lib/hooks";
+import { useKeys, useLoad } from "../lib/hooks";
+import { indexAt } from "../lib/numbers";
 import { adjust, go, linkTo, type Route } from "../lib/route";
 import type { Block, CodeLine } from "../lib/types";
 import { counted, hex } from "../lib/words";
 import { Damage, Empty, Segments, Spinner } from "../shell/controls";
 import { Rows } from "../shell/Rows";
 
-const tokens = /("(?:[^"\\]|\\.)*")|(\/\/.*|\/\*.*?\*\/|(?<=^|\s)[@;#] .*)|\b(if|else|while|do|for|switch|case|default|break|continue|return|goto)\b|(?<![\w.])(-?0x[\da-f]+|-?\d+)\b/gi;
-const tokenClasses = ["string", "comment", "keyword", "number"];
+/** The patterns that colour a listing, by their classes. */
+const tokenPatterns = {
+  string: /"(?:[^"\\]|\\.)*"/,
+  comment: /\/\/.*|\/\*.*?\*\/|(?<=^|\s)[@;#] .*/,
+  keyword: /\b(?:if|else|while|do|for|switch|case|default|break|continue|return|goto)\b/,
+  number: /(?<![\w.])(?:-?0x[\da-f]+|-?\d+)\b/,
+};
+const tokenClasses = Object.keys(tokenPatterns);
+const tokens = new RegExp(Object.values(tokenPatterns).map(({ source }) => `(${source})`).join("|"), "gi");
 
 /** Where the listing stands. Lines may share an address, so `line` can say which is meant. It is -1 if it does not. */
 interface Spot {
@@ -32,7 +40,10 @@ function lineAt(lines: CodeLine[], { address, line }: Spot, pseudo: boolean): nu
 /** Colours a line and makes its links. Both are worked out for each character, as a link may lie inside a comment. */
 function decorate({ text, links = [] }: CodeLine, link: (address: number, name: string) => JSX.Element): ComponentChildren {
   const marks = Array<string | number>(text.length).fill("");
-  for (const match of text.matchAll(tokens)) marks.fill(tokenClasses[match.slice(1).findIndex(Boolean)] ?? "", match.index, match.index + match[0].length);
+  for (const match of text.matchAll(tokens)) {
+    const kind = tokenClasses[match.slice(1).findIndex(Boolean)] ?? "";
+    marks.fill(kind, match.index, match.index + match[0].length);
+  }
   for (const { start, end, address } of links) marks.fill(address, start, end);
   const starts = [...marks.keys()].filter((at) => marks[at] !== marks[at - 1]);
   return starts.map((start, i) => {

@@ -2,17 +2,15 @@ import type { JSX } from "preact";
 import { startDescription } from "../edit/Describe";
 import { apiURL, formatOf, getJSON, readAs, readingOf, type Place } from "../lib/api";
 import { useKeys, useLoad } from "../lib/hooks";
-import { useListing } from "../lib/listing";
 import { adjust, linkTo, placeOf, routeTo, type Route } from "../lib/route";
 import type { Findings, Guess, NodeInfo } from "../lib/types";
-import { byteSize, nameOf } from "../lib/words";
 import { jot, jotting, remember } from "../lib/workplace";
 import { Empty, Spinner } from "../shell/controls";
 import { DownloadMenu } from "../shell/Download";
-import { Icon, iconOf, type IconName } from "../shell/Icon";
+import { Icon, type IconName } from "../shell/Icon";
 import { Options } from "../shell/Options";
-import { Rows } from "../shell/Rows";
 import { Thumbnail } from "../shell/Thumbnail";
+import { Members } from "./Members";
 import { Preview } from "./Preview";
 
 const icons: Record<string, IconName | undefined> = { table: "archive", embedded: "archive", cels: "archive", pixels: "image", palette: "image", sound: "sound" };
@@ -42,23 +40,6 @@ function Entropy({ findings: { entropy, verdict, sampled } }: { findings: Findin
   );
 }
 
-function Members({ place }: { place: Place }): JSX.Element {
-  const { entries, error } = useListing(place);
-  return error ? <Empty icon="failed" title="It cannot be read this way">{error}</Empty> : (
-    <Rows class="members" count={entries.length} height={28}>
-      {(first, end) =>
-        entries.slice(first, end).map((entry) => (
-          <a class="row" {...linkTo(routeTo(entry.path), accept(place))}>
-            <Icon name={iconOf(entry)} />
-            <span class="grow">{nameOf(entry.path)}</span>
-            <small>{entry.format} · {byteSize(entry.size)}</small>
-          </a>
-        ))
-      }
-    </Rows>
-  );
-}
-
 function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
   const place = placeOfGuess(node.path, guess);
   const tune = (set: string[]): void => jot(tuningOf(node.path, guess), JSON.stringify(set));
@@ -81,7 +62,7 @@ function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
       {format?.decodes && (
         <div class="knobs"><Options format={format} settings={readingOf(place)?.set ?? []} fileSize={node.size} onChange={tune} /></div>
       )}
-      {format?.decodes ? <Preview place={place} bare /> : <Members place={place} />}
+      {format?.decodes ? <Preview place={place} bare /> : <Members place={place} onOpen={accept(place)} />}
     </div>
   );
 }

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { messageOf } from "../lib/api";
-import { clamp, useKeys, useLoad, useSize } from "../lib/hooks";
+import { useKeys, useLoad, useSize } from "../lib/hooks";
+import { clamp } from "../lib/numbers";
 import { Recent } from "../lib/recent";
 import { grouped, hex } from "../lib/words";
 import { Damage } from "../shell/controls";
@@ -12,7 +13,9 @@ const [rowHeight, blockSize] = [20, 1 << 14];
 /** Returns the byte at an offset once it has come, for offsets from first to end. */
 function useBytes(url: string, first: number, end: number, size: number): { byteAt: (offset: number) => number | undefined; error?: string } {
   const blocks = useMemo(() => new Recent<number, Uint8Array>(256), [url]);
-  const needed = [...new Set([first, end - 1, first - blockSize / 4, end + blockSize / 4].map((at) => Math.floor(clamp(at, 0, size - 1) / blockSize)))];
+  const blockOf = (offset: number): number => Math.floor(clamp(offset, 0, size - 1) / blockSize);
+  const margin = blockSize / 4; // so that scrolling seldom waits
+  const needed = [...new Set([first, end - 1, first - margin, end + margin].map(blockOf))];
   const { error } = useLoad(`${url} ${needed.join()}`, async (signal) => {
     for (const n of needed) {
       if (size === 0 || blocks.get(n)) continue;

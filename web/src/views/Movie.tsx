@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Place } from "../lib/api";
-import { clamp, indexAt, useKeys } from "../lib/hooks";
+import { useKeys } from "../lib/hooks";
+import { clamp, indexAt } from "../lib/numbers";
 import type { Movie } from "../lib/types";
 import { clockTime, grouped } from "../lib/words";
 import { Damage, IconButton, PlayButton, Slider } from "../shell/controls";

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Place } from "../lib/api";
-import { indexAt, preference, useAnimation, useKeys, useLoad, useSize } from "../lib/hooks";
+import { preference, useAnimation, useKeys, useLoad, useSize } from "../lib/hooks";
+import { indexAt } from "../lib/numbers";
 import type { Picture } from "../lib/types";
 import { Damage, IconButton, PlayButton } from "../shell/controls";
-import { theme } from "../shell/Header";
+import { theme } from "../shell/layout";
 import { usePanelSection } from "../shell/state";
 import { useCamera } from "./camera";
 import { loadWhole } from "./fetching";

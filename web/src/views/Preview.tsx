@@ -5,13 +5,14 @@ import { useLoad } from "../lib/hooks";
 import { host } from "../lib/host";
 import type { Kind, Media } from "../lib/types";
 import { Damage, Empty, Spinner } from "../shell/controls";
-import { findings } from "../shell/state";
+import { fromDecoding } from "../shell/state";
 import { factsOf } from "./facts";
 import { ModelView } from "./Model";
 import { MovieView } from "./Movie";
 import { PictureView } from "./Picture";
 import { SoundView } from "./Sound";
-import { TableView, TextView } from "./Text";
+import { TableView } from "./Table";
+import { TextView } from "./Text";
 
 /** Leaves a file of today that Trowel does not decode to the browser. */
 function AsIs({ place, kind }: { place: Place; kind: Kind }): JSX.Element {
@@ -34,8 +35,8 @@ function Decoded({ place: wanted, bare }: { place: Place; bare?: boolean }): JSX
   const [playing, setPlaying] = useState<{ url?: string; error?: string }>({});
   const damage = value?.media.error || (playing.url === url ? playing.error : "") || "";
   useLayoutEffect(() => {
-    findings.value = value && { facts: factsOf(value.media), warnings: value.media.warnings, error: damage };
-    return () => (findings.value = undefined);
+    fromDecoding.value = value && { facts: factsOf(value.media), warnings: value.media.warnings, error: damage };
+    return () => (fromDecoding.value = undefined);
   }, [value, damage]);
   if (!value) return error ? <Empty icon="failed" title="This cannot be shown">{error}</Empty> : <Spinner />;
 

@@ -1,9 +1,11 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { readingOf, type Place } from "../lib/api";
-import { clamp, useKeys } from "../lib/hooks";
+import { useKeys } from "../lib/hooks";
 import { useListing } from "../lib/listing";
-import { go, linkTo, parentOf, placeOf, routeTo } from "../lib/route";
+import { clamp } from "../lib/numbers";
+import { parentOf } from "../lib/paths";
+import { go, linkTo, placeOf, routeTo } from "../lib/route";
 import type { Sound } from "../lib/types";
 import { caption, clockTime, counted, grouped, nameOf } from "../lib/words";
 import { IconButton, PlayButton, Select, Spinner } from "../shell/controls";
@@ -70,12 +72,13 @@ export function SoundView({ place, sound, bare, onDamage }: Props): JSX.Element 
     const { left, width } = event.currentTarget.getBoundingClientRect();
     if (event.buttons === 1) seek(clamp((event.clientX - left) / width, 0, 1) * seconds);
   };
+  const decimals = seconds < 0.2 ? 3 : seconds < 4.5 ? 2 : 0;
   const percent = (frames: number): string => `${(frames / Math.max(sound.length, 1)) * 100}%`;
   return (
     <>
       <div class="stage sound">
         <div class="waveform" style={{ "--played": percent(time * sound.rate) }} onPointerDown={scrub} onPointerMove={scrub}>
-          {ticksOf(seconds).map((tick) => <span class="time" style={{ left: percent(tick * sound.rate) }}>{clockTime(tick, seconds < 0.2 ? 3 : seconds < 4.5 ? 2 : 0)}</span>)}
+          {ticksOf(seconds).map((tick) => <span class="time" style={{ left: percent(tick * sound.rate) }}>{clockTime(tick, decimals)}</span>)}
           {sound.loops.map(({ start, end, ping_pong }, i) => (
             <div class="loop" data-active={(looping && i === chosen) || undefined} style={{ left: percent(start), width: percent(end - start) }}>
               <span>{ping_pong ? "Back and forth" : "Loop"} {grouped(start)}–{grouped(end)}</span>

@@ -1,6 +1,7 @@
 import type { HTMLAttributes } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { clamp, type Size } from "../lib/hooks";
+import { type Size } from "../lib/hooks";
+import { clamp } from "../lib/numbers";
 import type { Area } from "../lib/types";
 import type { Camera } from "./tiles";
 

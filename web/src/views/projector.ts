@@ -1,5 +1,6 @@
 import { apiURL, messageOf, type Place } from "../lib/api";
-import { indexAt } from "../lib/hooks";
+import { plain } from "../lib/messages";
+import { indexAt } from "../lib/numbers";
 import type { Movie } from "../lib/types";
 import { loadWhole, retryPause } from "./fetching";
 
@@ -88,7 +89,7 @@ export class Projector {
   private async fetch(frame: number): Promise<ImageData> {
     const { data } = await loadWhole(apiURL("frames", this.place, { frame, count: 1 }), { signal: this.controller.signal });
     const length = new DataView(data).getUint32(0, true);
-    if (length > 0) this.screen.onDamage(new TextDecoder().decode(new Uint8Array(data, 4, length)));
+    if (length > 0) this.screen.onDamage(plain(new TextDecoder().decode(new Uint8Array(data, 4, length))));
     return new ImageData(new Uint8ClampedArray(data, 4 + length), this.movie.width, this.movie.height);
   }
 }

@@ -1,5 +1,6 @@
 import { apiURL, messageOf, type Place } from "../lib/api";
-import { clamp, type Size } from "../lib/hooks";
+import { type Size } from "../lib/hooks";
+import { clamp } from "../lib/numbers";
 import { Recent } from "../lib/recent";
 import type { Frame, Picture } from "../lib/types";
 import { loadWhole, retryPause } from "./fetching";

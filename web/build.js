@@ -12,7 +12,13 @@ const common = {
 };
 
 await rm("bundle", { recursive: true, force: true });
-await build({ ...common, entryPoints: ["src/main.tsx", "src/index.html", "src/icon.svg"], outdir: "bundle", chunkNames: "[name]", splitting: true });
+await build({
+  ...common,
+  entryPoints: ["src/main.tsx", "src/index.html", "src/icon.svg"],
+  outdir: "bundle",
+  chunkNames: "[name]",
+  splitting: true,
+});
 // Only the static page has these. Go embeds no folder whose name starts with an underscore.
 await build({ ...common, entryPoints: ["src/static/start.ts", "src/static/index.html"], outdir: "bundle/_static" });
 await build({ ...common, entryPoints: ["src/static/worker.ts"], outdir: "bundle/_static", format: "iife" });

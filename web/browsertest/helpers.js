@@ -25,7 +25,10 @@ Object.assign(globalThis, {
   all,
   /** The first channel of all sound that has been handed to the speakers. */
   heard: [],
-  text: (selector) => all(selector).map((element) => element.textContent.trim()).join("|"),
+  text: (selector) =>
+    all(selector)
+      .map((element) => element.textContent.trim())
+      .join("|"),
   box,
   /** Tells whether an element has come to rest, with nothing over it. */
   async reachable(selector) {
@@ -37,7 +40,12 @@ Object.assign(globalThis, {
   /** Returns a set that gathers each value that an expression takes, however briefly. */
   watch(get) {
     const seen = new Set();
-    new MutationObserver(() => seen.add(String(get()))).observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+    new MutationObserver(() => seen.add(String(get()))).observe(document.body, {
+      subtree: true,
+      childList: true,
+      characterData: true,
+      attributes: true,
+    });
     return seen;
   },
   set(label, value) {
@@ -61,7 +69,7 @@ Object.assign(globalThis, {
     return found;
   },
   async until(get, wanted, patience) {
-    for (const start = Date.now(); ; ) {
+    for (const start = Date.now(); ;) {
       const got = await get().then(String, String);
       const waited = Date.now() - start;
       if (got === wanted || waited > patience) return got;

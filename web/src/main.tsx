@@ -55,17 +55,27 @@ function App(): JSX.Element {
       <Header inGallery={node !== undefined && viewOf(node, shown.current) === "gallery"} />
       <Damage error={offline.value ? noAnswer : keepingProblem.value} />
       <div class="columns">
-        {isShown("tree") && <aside class="left" aria-label="Tree"><Tree onChoose={closeDrawer} /></aside>}
+        {isShown("tree") && (
+          <aside class="left" aria-label="Tree">
+            <Tree onChoose={closeDrawer} />
+          </aside>
+        )}
         <main aria-busy={stale}>
           {failure ? <Failure message={failure} /> : node && <Main node={node} route={shown.current} />}
           {stale && <Spinner />}
         </main>
-        {isShown("panel") && <aside class="panel" aria-label="Details">{node && !crash && <Panel node={node} />}</aside>}
+        {isShown("panel") && (
+          <aside class="panel" aria-label="Details">
+            {node && !crash && <Panel node={node} />}
+          </aside>
+        )}
         {drawer.value && <div class="backdrop shade" onClick={closeDrawer} />}
       </div>
       <Notice />
       <RefusalDialog />
-      <div class="downloads" aria-live="polite"><Downloads /></div>
+      <div class="downloads" aria-live="polite">
+        <Downloads />
+      </div>
     </>
   );
 }

@@ -22,13 +22,31 @@ interface Props {
 export function ChangeMenu({ node, route, asset, inGallery }: Props): JSX.Element {
   const items = (): JSX.Element => {
     const ticked = inGallery ? outermost([...selectionIn(node.path).values()].filter((entry) => !entry.part)) : [];
-    const takes = formatOf(node.format)?.edits ? "By a file from your editor, which is encoded like this one" : "By another file of this format";
+    const takes = formatOf(node.format)?.edits
+      ? "By a file from your editor, which is encoded like this one"
+      : "By another file of this format";
     return (
       <>
         {isTypable(node) && <MenuItem id="type" name="Edit text" help="Here in the page" onClick={() => go({ ...route, view: "edit" })} />}
-        {takesFiles(node) && <MenuItem id="add" name="Add files…" help={`To ${nameOf(node.path)}, as they are`} onClick={() => pickFiles((files) => add(node.path, files))} />}
-        {node.kind !== "folder" && <MenuItem id="replace" name="Replace…" help={takes} onClick={() => pickFiles((files) => replace(asset, files))} />}
-        {ticked.length > 0 && <MenuItem id="remove" name="Remove" help={`The ${counted(ticked.length, "ticked file")}`} onClick={() => remove(ticked, () => selectIn(node.path))} />}
+        {takesFiles(node) && (
+          <MenuItem
+            id="add"
+            name="Add files…"
+            help={`To ${nameOf(node.path)}, as they are`}
+            onClick={() => pickFiles((files) => add(node.path, files))}
+          />
+        )}
+        {node.kind !== "folder" && (
+          <MenuItem id="replace" name="Replace…" help={takes} onClick={() => pickFiles((files) => replace(asset, files))} />
+        )}
+        {ticked.length > 0 && (
+          <MenuItem
+            id="remove"
+            name="Remove"
+            help={`The ${counted(ticked.length, "ticked file")}`}
+            onClick={() => remove(ticked, () => selectIn(node.path))}
+          />
+        )}
         {ticked.length === 0 && node.path !== "" && !node.part && (
           <MenuItem id="remove" name="Remove" help={`Leave ${nameOf(node.path)} out of the game`} onClick={() => remove([node.path])} />
         )}
@@ -36,5 +54,9 @@ export function ChangeMenu({ node, route, asset, inGallery }: Props): JSX.Elemen
       </>
     );
   };
-  return <Menu title="Change" icon="edit">{items}</Menu>;
+  return (
+    <Menu title="Change" icon="edit">
+      {items}
+    </Menu>
+  );
 }

@@ -26,9 +26,22 @@ export function CodeArea({ label, text, wraps, onInput, onApply }: Props): JSX.E
   };
   return (
     <div class="code-area">
-      {!wraps && <pre ref={numbers} aria-hidden="true">{gutter}</pre>}
-      <textarea ref={area} aria-label={label} value={text} wrap={wraps ? "soft" : "off"} spellcheck={false} autocapitalize="off" onKeyDown={onKeyDown}
-        onInput={(event) => onInput(event.currentTarget.value)} onScroll={(event) => numbers.current?.scrollTo(0, event.currentTarget.scrollTop)} />
+      {!wraps && (
+        <pre ref={numbers} aria-hidden="true">
+          {gutter}
+        </pre>
+      )}
+      <textarea
+        ref={area}
+        aria-label={label}
+        value={text}
+        wrap={wraps ? "soft" : "off"}
+        spellcheck={false}
+        autocapitalize="off"
+        onKeyDown={onKeyDown}
+        onInput={(event) => onInput(event.currentTarget.value)}
+        onScroll={(event) => numbers.current?.scrollTo(0, event.currentTarget.scrollTop)}
+      />
     </div>
   );
 }

@@ -73,7 +73,9 @@ interface PairProps {
 function Pair({ sizes, before, after }: PairProps): JSX.Element {
   const side = (name: string, title: string, size: number | undefined, content: JSX.Element): JSX.Element => (
     <section class={`view ${name}`} aria-label={title}>
-      <h3>{title} {size !== undefined && <small>{byteSize(size)}</small>}</h3>
+      <h3>
+        {title} {size !== undefined && <small>{byteSize(size)}</small>}
+      </h3>
       {content}
     </section>
   );
@@ -95,8 +97,17 @@ function Rewriting({ step, format }: { step: Step; format: string }): JSX.Elemen
   const options = formatOf(format)?.options?.filter((option) => option.for_writing) ?? [];
   return (
     <div class="rewriting">
-      {options.map((option) => <WritingOption option={option} set={set} onChange={setSet} />)}
-      <button class="button primary" value="rewrite" disabled={set.join() === (step.set ?? []).join()} onClick={() => void attempt([{ ...step, set }])}>Encode again</button>
+      {options.map((option) => (
+        <WritingOption option={option} set={set} onChange={setSet} />
+      ))}
+      <button
+        class="button primary"
+        value="rewrite"
+        disabled={set.join() === (step.set ?? []).join()}
+        onClick={() => void attempt([{ ...step, set }])}
+      >
+        Encode again
+      </button>
     </div>
   );
 }
@@ -118,14 +129,28 @@ export function Compare({ node, route, step }: { node: NodeInfo; route: Route; s
   const origin = !step.typed && `from ${step.files?.map(({ name }) => name).join(", ")}`;
   return (
     <div class="view compare">
-      {node.media[0]?.kind === "text" ? <TextPair sizes={sizes} original={original} edited={edited} /> : <Pair sizes={sizes} before={side(original)} after={side(edited)} />}
+      {node.media[0]?.kind === "text" ? (
+        <TextPair sizes={sizes} original={original} edited={edited} />
+      ) : (
+        <Pair sizes={sizes} before={side(original)} after={side(edited)} />
+      )}
       <Report outcome={outcome} resizing={resizing} />
       {tuning && <Rewriting step={step} format={node.format} />}
       <div class="bar">
         <span class="status grow">{joined(" · ", verdictOf(outcome, change), origin)}</span>
-        {isTypable(node) && <button class="button" value="again" onClick={() => go({ ...route, view: "edit" })}>Edit again</button>}
-        {tunable && <button class="button" value="options" aria-expanded={tuning} onClick={() => setTuning(!tuning)}>Options</button>}
-        <button class="button" value="undo" onClick={() => void undo(step)}>Undo</button>
+        {isTypable(node) && (
+          <button class="button" value="again" onClick={() => go({ ...route, view: "edit" })}>
+            Edit again
+          </button>
+        )}
+        {tunable && (
+          <button class="button" value="options" aria-expanded={tuning} onClick={() => setTuning(!tuning)}>
+            Options
+          </button>
+        )}
+        <button class="button" value="undo" onClick={() => void undo(step)}>
+          Undo
+        </button>
       </div>
     </div>
   );

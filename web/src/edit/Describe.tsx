@@ -101,10 +101,25 @@ function Editor({ route, start, starts }: { route: Route; start: string; starts:
       </div>
       <Damage error={error ?? (trial?.node.media.length === 1 ? "" : trial?.node.error)} />
       <div class="bar">
-        <Select label="Start from" value="" choices={[["", "Start from…"], ...starts.map(([title], i) => [String(i), title] as const)]} onChange={restart} />
+        <Select
+          label="Start from"
+          value=""
+          choices={[["", "Start from…"], ...starts.map(([title], i) => [String(i), title] as const)]}
+          onChange={restart}
+        />
         <span class="grow" />
-        <button class="button" value="star" disabled={!ready} title="For --using on the command line" onClick={() => ready && download(ready)}>Save as file</button>
-        <button class="button primary" value="keep" disabled={!ready || inUse} onClick={() => keep()}>{inUse ? "In use" : "Open this way"}</button>
+        <button
+          class="button"
+          value="star"
+          disabled={!ready}
+          title="For --using on the command line"
+          onClick={() => ready && download(ready)}
+        >
+          Save as file
+        </button>
+        <button class="button primary" value="keep" disabled={!ready || inUse} onClick={() => keep()}>
+          {inUse ? "In use" : "Open this way"}
+        </button>
       </div>
     </div>
   );
@@ -115,7 +130,9 @@ export function Describe({ route }: { route: Route }): JSX.Element {
   const url = apiURL("guesses", readAs(route));
   const { value, error } = useLoad(url, (signal) => getJSON<Findings>(url, signal));
   const kept = descriptions.value.find(({ id }) => id === readingOf(route)?.using);
-  const guessed = (value?.guesses ?? []).flatMap(({ title, description }, i): [string, string][] => (description ? [[`Guess ${i + 1}: ${title}`, description]] : []));
+  const guessed = (value?.guesses ?? []).flatMap(({ title, description }, i): [string, string][] =>
+    description ? [[`Guess ${i + 1}: ${title}`, description]] : [],
+  );
   if (!kept && !value && !error && jotting(draftOf(route.path)) === undefined) return <Spinner />;
   return <Editor route={route} start={kept?.text ?? guessed[0]?.[1] ?? blank} starts={[...guessed, ["A blank description", blank]]} />;
 }

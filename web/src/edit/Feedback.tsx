@@ -12,7 +12,11 @@ export function Notice(): JSX.Element {
       {text && (
         <div class="notice" data-busy={busy || undefined}>
           <span>{text}</span>
-          {action && <button class="link" onClick={action[1]}>{action[0]}</button>}
+          {action && (
+            <button class="link" onClick={action[1]}>
+              {action[0]}
+            </button>
+          )}
         </div>
       )}
     </div>
@@ -30,8 +34,14 @@ function Refused({ title, message, format, set, several, retry }: Refusal): JSX.
       <p class="message">{several ? plain(message) : reasonOf(message)}</p>
       <div class="actions">
         {retry && <WaysOut message={message} format={format} set={set} onChoose={(to) => again({ set: to })} />}
-        {retry && message.includes("--raw") && <button class="button" value="raw" onClick={() => again({ raw: true })}>Put in as it is</button>}
-        <button class="button" value="cancel" onClick={close}>Cancel</button>
+        {retry && message.includes("--raw") && (
+          <button class="button" value="raw" onClick={() => again({ raw: true })}>
+            Put in as it is
+          </button>
+        )}
+        <button class="button" value="cancel" onClick={close}>
+          Cancel
+        </button>
       </div>
     </Dialog>
   );

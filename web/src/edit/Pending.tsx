@@ -42,7 +42,8 @@ const icons = { replace: "text", add: "text", remove: "minus", translate: "code"
 
 function Edit({ step, outcome, onLeave }: { step: Step; outcome?: Outcome; onLeave: () => void }): JSX.Element {
   const path = subjectOf(step);
-  const target = step.action === "remove" ? routeTo(parentOf(path)) : routeTo(path, { view: step.action === "translate" ? "strings" : "compare" });
+  const target =
+    step.action === "remove" ? routeTo(parentOf(path)) : routeTo(path, { view: step.action === "translate" ? "strings" : "compare" });
   const isInGame = outcome && !outcome.error && !isOverridden(step, steps.value);
   const pictured = isInGame && step.files && !step.typed;
   const strings = step.strings ?? [];
@@ -59,11 +60,17 @@ function Edit({ step, outcome, onLeave }: { step: Step; outcome?: Outcome; onLea
       <Report outcome={outcome} brief />
       {strings.slice(0, mostStrings).map((string) => (
         <div class="translated">
-          <code><del>{spelled(string.text)}</del> <ins>{spelled(string.translation, string.text)}</ins></code>
+          <code>
+            <del>{spelled(string.text)}</del> <ins>{spelled(string.translation, string.text)}</ins>
+          </code>
           <IconButton icon="undo" label={`Undo ${spelled(string.text)}`} onClick={() => void undoString(step, string)} />
         </div>
       ))}
-      {strings.length > mostStrings && <a class="translated link" {...linkTo(target, onLeave)}>and {grouped(strings.length - mostStrings)} more</a>}
+      {strings.length > mostStrings && (
+        <a class="translated link" {...linkTo(target, onLeave)}>
+          and {grouped(strings.length - mostStrings)} more
+        </a>
+      )}
     </li>
   );
 }
@@ -71,9 +78,19 @@ function Edit({ step, outcome, onLeave }: { step: Step; outcome?: Outcome; onLea
 /** Names the files with typing that is in no edit, and that saving would therefore lack. */
 function Unapplied({ onLeave }: { onLeave: () => void }): JSX.Element | null {
   const withStrings = new Set(jottingsOf("string").map((name) => (JSON.parse(name) as string[])[0] ?? ""));
-  const routes = [...jottingsOf("text").map((path) => routeTo(path, { view: "edit" })), ...[...withStrings].map((path) => routeTo(path, { view: "strings" }))];
+  const routes = [
+    ...jottingsOf("text").map((path) => routeTo(path, { view: "edit" })),
+    ...[...withStrings].map((path) => routeTo(path, { view: "strings" })),
+  ];
   return routes.length === 0 ? null : (
-    <p class="unapplied">Typed, but not in the game yet:{routes.slice(0, 20).map((to) => <a class="link" {...linkTo(to, onLeave)}>{nameOf(to.path)}</a>)}</p>
+    <p class="unapplied">
+      Typed, but not in the game yet:
+      {routes.slice(0, 20).map((to) => (
+        <a class="link" {...linkTo(to, onLeave)}>
+          {nameOf(to.path)}
+        </a>
+      ))}
+    </p>
   );
 }
 
@@ -90,15 +107,32 @@ export function Pending(): JSX.Element {
   return (
     <>
       {count > 0 && (
-        <button class="button pending" data-refused={refused || undefined} title="Review and save (E)" aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        <button
+          class="button pending"
+          data-refused={refused || undefined}
+          title="Review and save (E)"
+          aria-haspopup="dialog"
+          onClick={() => setOpen(true)}
+        >
           <Icon name={refused ? "failed" : "edit"} />
-          <span>{counted(count, "edit")}<span class="wordy"> · Save</span></span>
+          <span>
+            {counted(count, "edit")}
+            <span class="wordy"> · Save</span>
+          </span>
         </button>
       )}
       {open && (
         <Dialog class="edits" title={count > 0 ? counted(count, "pending edit") : "Pending edits"} onClose={close}>
-          {count === 0 ? <Empty icon="edit" title="Nothing is edited">Drop a file on an asset, or use “Change” on its page.</Empty> : (
-            <ul>{steps.value.map((step, i) => <Edit step={step} outcome={outcomes.value[i]} onLeave={close} />)}</ul>
+          {count === 0 ? (
+            <Empty icon="edit" title="Nothing is edited">
+              Drop a file on an asset, or use “Change” on its page.
+            </Empty>
+          ) : (
+            <ul>
+              {steps.value.map((step, i) => (
+                <Edit step={step} outcome={outcomes.value[i]} onLeave={close} />
+              ))}
+            </ul>
           )}
           <Unapplied onLeave={close} />
           <Notice />

@@ -21,6 +21,12 @@ export function Report({ outcome, brief, resizing }: Props): JSX.Element | null 
     ...changes.flatMap((change) => (brief ? [] : change.notes.map((text) => ["", "Note", text]))),
   ];
   return lines.length === 0 ? null : (
-    <ul class="notes outcome">{lines.slice(0, 200).map(([tone, title, text = ""]) => <li class={tone}><b>{title}</b> {plain(text)}</li>)}</ul>
+    <ul class="notes outcome">
+      {lines.slice(0, 200).map(([tone, title, text = ""]) => (
+        <li class={tone}>
+          <b>{title}</b> {plain(text)}
+        </li>
+      ))}
+    </ul>
   );
 }

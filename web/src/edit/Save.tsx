@@ -22,7 +22,12 @@ interface Progress {
   notes?: string[];
 }
 
-const whole: [Order["form"], string][] = about.loose ? [["", "Save whole folder"], ["changed", "Save changed files"]] : [["", "Save game"]];
+const whole: [Order["form"], string][] = about.loose
+  ? [
+      ["", "Save whole folder"],
+      ["changed", "Save changed files"],
+    ]
+  : [["", "Save game"]];
 const forms: typeof whole = [["patch", "Save patch"], ...whole];
 
 /** Saves the game or a patch as a download, and tells how it went. */
@@ -49,8 +54,12 @@ export function Save({ disabled }: { disabled: boolean }): JSX.Element {
   if (order && !ended) {
     return (
       <div class="saving actions">
-        <span class="status grow" role="status">{name ? `Saving ${name}…` : order.form === "patch" ? "Making the patch…" : "Rebuilding the game…"}</span>
-        <button class="button" onClick={() => setOrder(undefined)}>Cancel</button>
+        <span class="status grow" role="status">
+          {name ? `Saving ${name}…` : order.form === "patch" ? "Making the patch…" : "Rebuilding the game…"}
+        </span>
+        <button class="button" onClick={() => setOrder(undefined)}>
+          Cancel
+        </button>
         {done === undefined ? <progress aria-label="Progress" /> : <progress aria-label="Progress" value={done} />}
       </div>
     );
@@ -62,19 +71,36 @@ export function Save({ disabled }: { disabled: boolean }): JSX.Element {
           <p class="message">{plain(error)}</p>
           <div class="actions">
             <WaysOut message={error} set={order.option} onChoose={(option) => setOrder({ ...order, option })} />
-            {error.includes("--unsigned") && <button class="button primary" value="unsigned" onClick={() => setOrder({ ...order, unsigned: true })}>Save unsigned</button>}
+            {error.includes("--unsigned") && (
+              <button class="button primary" value="unsigned" onClick={() => setOrder({ ...order, unsigned: true })}>
+                Save unsigned
+              </button>
+            )}
           </div>
         </div>
       )}
       {order && !error && (
         <div class="saved" role="status">
-          <strong><Icon name="check" /> Saved {name}</strong>
-          {notes.length > 0 && <ul class="notes">{notes.slice(0, 200).map((note) => <li>{plain(note)}</li>)}</ul>}
+          <strong>
+            <Icon name="check" /> Saved {name}
+          </strong>
+          {notes.length > 0 && (
+            <ul class="notes">
+              {notes.slice(0, 200).map((note) => (
+                <li>{plain(note)}</li>
+              ))}
+            </ul>
+          )}
         </div>
       )}
       <div class="actions">
         {forms.map(([form, title], i) => (
-          <button class={i === forms.length - 1 && !error ? "button primary" : "button"} value={`save ${form}`.trim()} disabled={disabled} onClick={() => setOrder({ form, option: [] })}>
+          <button
+            class={i === forms.length - 1 && !error ? "button primary" : "button"}
+            value={`save ${form}`.trim()}
+            disabled={disabled}
+            onClick={() => setOrder({ form, option: [] })}
+          >
             {title}
           </button>
         ))}

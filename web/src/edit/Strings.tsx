@@ -62,16 +62,34 @@ function Row({ item: { key, file, string }, translation, refused, onCommit, onMo
   return (
     <div class="string-row" data-state={state}>
       <div class="source">
-        <code title={string.text}>{spelled(string.text)}{endingOf(string.text) && <i title="The line end is kept">↵</i>}</code>
+        <code title={string.text}>
+          {spelled(string.text)}
+          {endingOf(string.text) && <i title="The line end is kept">↵</i>}
+        </code>
         <small>
-          <a tabIndex={-1} {...linkTo(routeTo(file))}>{nameOf(file)}</a>
-          {[`0x${hex(string.offset)}`, ...(string.used_by ?? []), string.signed && "signed"].filter(Boolean).map((detail) => ` · ${detail}`)}
+          <a tabIndex={-1} {...linkTo(routeTo(file))}>
+            {nameOf(file)}
+          </a>
+          {[`0x${hex(string.offset)}`, ...(string.used_by ?? []), string.signed && "signed"]
+            .filter(Boolean)
+            .map((detail) => ` · ${detail}`)}
         </small>
       </div>
       <label>
-        <input data-key={key} aria-label={`Translation of ${spelled(string.text)}`} aria-invalid={state === "refused"} value={typed} autocomplete="off" autocapitalize="off"
-          onInput={({ currentTarget: { value } }) => jot(key, value === applied ? undefined : value)} onBlur={onCommit} onKeyDown={onKeyDown} />
-        <small title="Bytes taken, of those that there is room for">{size}/{room}</small>
+        <input
+          data-key={key}
+          aria-label={`Translation of ${spelled(string.text)}`}
+          aria-invalid={state === "refused"}
+          value={typed}
+          autocomplete="off"
+          autocapitalize="off"
+          onInput={({ currentTarget: { value } }) => jot(key, value === applied ? undefined : value)}
+          onBlur={onCommit}
+          onKeyDown={onKeyDown}
+        />
+        <small title="Bytes taken, of those that there is room for">
+          {size}/{room}
+        </small>
       </label>
     </div>
   );
@@ -80,7 +98,14 @@ function Row({ item: { key, file, string }, translation, refused, onCommit, onMo
 function Charset(): JSX.Element | null {
   const choices = ["ascii", ...(optionOf("charset", "text")?.choices ?? [])].filter(Boolean);
   if (about.settings?.charset) return null;
-  return <Select label="Character set" value={charset()} choices={[...new Set(choices)].map((name) => [name, `Charset: ${name}`])} onChange={(name) => jot("charset", name)} />;
+  return (
+    <Select
+      label="Character set"
+      value={charset()}
+      choices={[...new Set(choices)].map((name) => [name, `Charset: ${name}`])}
+      onChange={(name) => jot("charset", name)}
+    />
+  );
 }
 
 interface Committing {
@@ -114,18 +139,24 @@ function useCommitting(items?: Item[]): Committing {
 /** The strings of the programs and unknown files at or below a path, each with a field for its translation. */
 export function Strings({ route }: { route: Route }): JSX.Element {
   const parameters: Record<string, string> = charset() === "ascii" ? {} : { charset: charset() };
-  const basis = JSON.stringify([apiURL("strings", { ...route, edits: "" }, parameters), steps.value.filter((step) => step.action !== "translate")]);
+  const basis = JSON.stringify([
+    apiURL("strings", { ...route, edits: "" }, parameters),
+    steps.value.filter((step) => step.action !== "translate"),
+  ]);
   const { value: found, error, stale } = useLoad(basis, (signal) => findStrings(apiURL("strings", route, parameters), signal));
   const translations = useMemo(() => {
     const standing = steps.value.filter((step) => step.strings && !isOverridden(step, steps.value));
-    return new Map(standing.flatMap((step) => step.strings?.map((string) => [keyOf(step.path, string), string.translation] as const) ?? []));
+    return new Map(
+      standing.flatMap((step) => step.strings?.map((string) => [keyOf(step.path, string), string.translation] as const) ?? []),
+    );
   }, [steps.value]);
 
   const [filter, setFilter] = useState("");
   const [show, setShow] = useState<"" | "open" | "done">("");
   // It is not sifted again with each translation, or the row would go from under the user's hands.
   const shown = useMemo(() => {
-    const fits = ({ key, string }: Item): boolean => `${string.text} ${translations.get(key) ?? ""}`.toLowerCase().includes(filter.toLowerCase());
+    const fits = ({ key, string }: Item): boolean =>
+      `${string.text} ${translations.get(key) ?? ""}`.toLowerCase().includes(filter.toLowerCase());
     return found?.items.filter((item) => fits(item) && (!show || translations.has(item.key) === (show === "done"))) ?? [];
   }, [found, filter, show]);
 
@@ -140,8 +171,14 @@ export function Strings({ route }: { route: Route }): JSX.Element {
     if (item) inputs.find((input) => input.dataset.key === item.key)?.focus();
   }, [cursor]);
   const draw = (item: Item, index: number): JSX.Element => (
-    <Row key={item.key} item={item} translation={translations.get(item.key) ?? ""} refused={standing.some(([key]) => key === item.key)}
-      onCommit={() => void commit(item)} onMove={(by) => setCursor({ index: index + by })} />
+    <Row
+      key={item.key}
+      item={item}
+      translation={translations.get(item.key) ?? ""}
+      refused={standing.some(([key]) => key === item.key)}
+      onCommit={() => void commit(item)}
+      onMove={(by) => setCursor({ index: index + by })}
+    />
   );
   const [refusedKey = "", refusal] = standing.at(-1) ?? [];
   const needsCharset = refusal?.includes("charset=");
@@ -152,19 +189,40 @@ export function Strings({ route }: { route: Route }): JSX.Element {
     <div class="view strings" ref={box} data-stacked={stacked || undefined} aria-busy={stale}>
       <div class="sieve">
         <input aria-label="Filter strings" placeholder="Filter" value={filter} onInput={(event) => setFilter(event.currentTarget.value)} />
-        <Segments label="Show" value={show} choices={[["", "All"], ["open", "To do"], ["done", "Done"]]} onChange={setShow} />
+        <Segments
+          label="Show"
+          value={show}
+          choices={[
+            ["", "All"],
+            ["open", "To do"],
+            ["done", "Done"],
+          ]}
+          onChange={setShow}
+        />
       </div>
-      {found && found.warnings.length > 0 && <ul class="notes warning outcome">{found.warnings.slice(0, 200).map((warning) => <li>{warning}</li>)}</ul>}
+      {found && found.warnings.length > 0 && (
+        <ul class="notes warning outcome">
+          {found.warnings.slice(0, 200).map((warning) => (
+            <li>{warning}</li>
+          ))}
+        </ul>
+      )}
       {shown.length > 0 ? (
-        <Rows count={shown.length} height={stacked ? 88 : 54} reveal={cursor.index}>{(first, end) => shown.slice(first, end).map((item, i) => draw(item, first + i))}</Rows>
+        <Rows count={shown.length} height={stacked ? 88 : 54} reveal={cursor.index}>
+          {(first, end) => shown.slice(first, end).map((item, i) => draw(item, first + i))}
+        </Rows>
       ) : error ? (
-        <Empty icon="failed" title="The strings cannot be found">{error}</Empty>
+        <Empty icon="failed" title="The strings cannot be found">
+          {error}
+        </Empty>
       ) : found ? (
         <Empty icon="text" title={found.items.length > 0 ? "Nothing matches" : "No strings were found"}>
           {found.items.length === 0 && "They are looked for in programs and unknown files. A text file is edited on its own page."}
         </Empty>
       ) : (
-        <div class="grow"><Spinner /></div>
+        <div class="grow">
+          <Spinner />
+        </div>
       )}
       <Damage error={refusal && `“${jotting(refusedKey) ?? ""}”: ${reasonOf(refusal)}`}>{needsCharset && <Charset />}</Damage>
       <div class="bar">

@@ -33,7 +33,14 @@ async function startOf(route: Route, signal: AbortSignal): Promise<Start> {
 
 export function TextEditor({ route }: { route: Route }): JSX.Element {
   const { value: start, error } = useLoad(apiURL("media", route), (signal) => startOf(route, signal));
-  if (!start) return error ? <Empty icon="failed" title="This cannot be edited here">{error}</Empty> : <Spinner />;
+  if (!start)
+    return error ? (
+      <Empty icon="failed" title="This cannot be edited here">
+        {error}
+      </Empty>
+    ) : (
+      <Spinner />
+    );
   const draft = `text ${route.path}`;
   const text = jotting(draft) ?? start.text;
   const changed = text !== start.text;
@@ -45,11 +52,25 @@ export function TextEditor({ route }: { route: Route }): JSX.Element {
   return (
     <div class="view">
       <Damage error={start.damage} />
-      <CodeArea label="Text" text={text} wraps={!start.isScript} onInput={(to) => jot(draft, to === start.text ? undefined : to)} onApply={apply} />
+      <CodeArea
+        label="Text"
+        text={text}
+        wraps={!start.isScript}
+        onInput={(to) => jot(draft, to === start.text ? undefined : to)}
+        onApply={apply}
+      />
       <div class="bar">
-        <span class="status grow">{changed ? "Not in the game yet" : start.isScript ? "It is compiled when you apply it" : "Type to change it"}</span>
-        {changed && <button class="button" value="discard" onClick={() => jot(draft)}>Discard</button>}
-        <button class="button primary" value="apply" title="Ctrl+Enter" disabled={!changed} onClick={apply}>Apply</button>
+        <span class="status grow">
+          {changed ? "Not in the game yet" : start.isScript ? "It is compiled when you apply it" : "Type to change it"}
+        </span>
+        {changed && (
+          <button class="button" value="discard" onClick={() => jot(draft)}>
+            Discard
+          </button>
+        )}
+        <button class="button primary" value="apply" title="Ctrl+Enter" disabled={!changed} onClick={apply}>
+          Apply
+        </button>
       </div>
     </div>
   );

@@ -29,7 +29,12 @@ export function WritingOption({ option, set, required, onChange }: OptionProps):
   return (
     <div class="option">
       <span>{sentence(option.key)}</span>
-      <Control option={option} value={value} unset={required ? "Choose…" : undefined} onChange={(to) => onChange(withSetting(set, option.key, to === usual ? "" : to))} />
+      <Control
+        option={option}
+        value={value}
+        unset={required ? "Choose…" : undefined}
+        onChange={(to) => onChange(withSetting(set, option.key, to === usual ? "" : to))}
+      />
       <small>{plain(option.help)}</small>
     </div>
   );
@@ -50,13 +55,31 @@ export function WaysOut({ message, format, set, onChoose }: Props): JSX.Element 
   const open = offers.flatMap(({ key, value }) => (value === undefined ? (optionOf(key, format) ?? []) : []));
   return (
     <>
-      {open.length > 0 && <div class="ways">{open.map((option) => <WritingOption option={option} set={chosen} required onChange={setChosen} />)}</div>}
-      {open.length > 0 && <button class="button primary" value="retry" disabled={chosen.join() === set.join()} onClick={() => onChoose(chosen)}>Try again</button>}
-      {offers.map(({ key, value }) => value !== undefined && (
-        <button class="button primary" value={`${key}=${value}`} title={optionOf(key, format)?.help} onClick={() => onChoose(withSetting(chosen, key, value))}>
-          {sentence(key)}: {value}
+      {open.length > 0 && (
+        <div class="ways">
+          {open.map((option) => (
+            <WritingOption option={option} set={chosen} required onChange={setChosen} />
+          ))}
+        </div>
+      )}
+      {open.length > 0 && (
+        <button class="button primary" value="retry" disabled={chosen.join() === set.join()} onClick={() => onChoose(chosen)}>
+          Try again
         </button>
-      ))}
+      )}
+      {offers.map(
+        ({ key, value }) =>
+          value !== undefined && (
+            <button
+              class="button primary"
+              value={`${key}=${value}`}
+              title={optionOf(key, format)?.help}
+              onClick={() => onChoose(withSetting(chosen, key, value))}
+            >
+              {sentence(key)}: {value}
+            </button>
+          ),
+      )}
     </>
   );
 }

@@ -79,7 +79,11 @@ export async function attempt(made: Step[], done: () => unknown = () => undefine
     for (const step of made) await readAsWritten(step);
     done();
   } else if (message) {
-    const retry: Refusal["retry"] = (change) => attempt(made.map((step) => ({ ...step, ...change })), done);
+    const retry: Refusal["retry"] = (change) =>
+      attempt(
+        made.map((step) => ({ ...step, ...change })),
+        done,
+      );
     const verb = { replace: "changed like this", add: "added", remove: "removed", translate: "translated" }[first.action];
     const format = (await nodeAt(first.path))?.format;
     refusal.value = { title: `${name} cannot be ${verb}`, message, format, set: first.set ?? [], several: made.length > 1, retry };
@@ -155,7 +159,13 @@ export async function add(folder: string, files: File[], byName = false): Promis
   const made = [...[...replaced].map(([path, group]) => replacing(path, group)), ...added];
   await attempt(made, () => {
     if (replaced.size === 1 && added.length === 0) return showResult(made[0]?.path ?? "");
-    tell(joined(". ", added.length > 0 && `Added ${counted(added.length, "file")}`, replaced.size > 0 && `Replaced ${counted(replaced.size, "file")}`));
+    tell(
+      joined(
+        ". ",
+        added.length > 0 && `Added ${counted(added.length, "file")}`,
+        replaced.size > 0 && `Replaced ${counted(replaced.size, "file")}`,
+      ),
+    );
   });
 }
 
@@ -166,10 +176,13 @@ function leave(path: string): void {
 
 export async function remove(paths: string[], done?: () => void): Promise<void> {
   paths.forEach(leave);
-  await attempt(paths.map((path) => ({ action: "remove", path, read: readingsFor(path) })), () => {
-    done?.();
-    tell(`Removed ${paths.length === 1 ? nameOf(paths[0] ?? "") : counted(paths.length, "file")}`);
-  });
+  await attempt(
+    paths.map((path) => ({ action: "remove", path, read: readingsFor(path) })),
+    () => {
+      done?.();
+      tell(`Removed ${paths.length === 1 ? nameOf(paths[0] ?? "") : counted(paths.length, "file")}`);
+    },
+  );
 }
 
 const same = (a: Step, b: Step): boolean => JSON.stringify(a) === JSON.stringify(b);

@@ -46,7 +46,8 @@ addEventListener("drop", (event) => {
   const { drop, path = "" } = targetOf(event)?.dataset ?? {};
   const files = [...event.dataTransfer.files];
   if (!drop || files.length === 0) return;
-  if ([...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory)) return tell("Drop the files that the folder holds, and not the folder");
+  if ([...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory))
+    return tell("Drop the files that the folder holds, and not the folder");
   const isSameArchive = files.length === 1 && path.includes(".") && files[0]?.name.toLowerCase() === nameOf(path).toLowerCase();
   void (drop === "into" && !isSameArchive ? add(path, files, true) : replace(path, files));
 });

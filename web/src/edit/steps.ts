@@ -25,7 +25,9 @@ effect(() => {
   const tell = (list: Outcome[]): void => {
     if (!controller.signal.aborted) known.value = { id, outcomes: list };
   };
-  outcomesOf(id, controller.signal).then(tell, (error: unknown) => tell(steps.peek().map(() => ({ changes: [], error: messageOf(error) }))));
+  outcomesOf(id, controller.signal).then(tell, (error: unknown) =>
+    tell(steps.peek().map(() => ({ changes: [], error: messageOf(error) }))),
+  );
   return () => controller.abort();
 });
 
@@ -72,7 +74,10 @@ export function revise(change: (list: Step[]) => Step[], signal?: AbortSignal): 
       if (refusal) return refusal.error;
       known.value = { id, outcomes: results };
     }
-    const kept = await keepFiles(list.filter(isNew)).then(() => true, () => false);
+    const kept = await keepFiles(list.filter(isNew)).then(
+      () => true,
+      () => false,
+    );
     if (steps.peek() !== before) return attempt(); // another tab came between
     setSteps(list, id);
     if (!kept) keepingProblem.value = "The browser has no room to keep the file, so a reload may lose this edit. Save your edits now.";

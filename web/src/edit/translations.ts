@@ -20,7 +20,13 @@ export function translate(file: string, string: GameString, translation: string)
     if (translation && translation !== text) strings.push({ path, offset, text, translation });
     // Those that stay may need the set that they were written in.
     const written = !translation || charset() === "ascii" ? (old?.charset ?? charset()) : charset();
-    const step: Step = { action: "translate", path: file, read: readingsFor(file), charset: written, strings: strings.sort((a, b) => a.offset - b.offset) };
+    const step: Step = {
+      action: "translate",
+      path: file,
+      read: readingsFor(file),
+      charset: written,
+      strings: strings.sort((a, b) => a.offset - b.offset),
+    };
     return [...list.filter((other) => other !== old), ...(strings.length > 0 ? [step] : [])];
   });
 }

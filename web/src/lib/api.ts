@@ -66,7 +66,10 @@ export function reconnected(): Promise<void> {
   const wait = async (): Promise<void> => {
     for (let pause = 100; ; pause = Math.min(pause * 2, 2000)) {
       await new Promise((resolve) => setTimeout(resolve, pause));
-      const now = await host.fetch("api/about").then((response) => response.json() as Promise<About>).catch(() => undefined);
+      const now = await host
+        .fetch("api/about")
+        .then((response) => response.json() as Promise<About>)
+        .catch(() => undefined);
       offline.value = !now;
       if (now && servedID && now.id !== servedID) location.replace(location.pathname);
       else if (now) break;
@@ -100,13 +103,17 @@ function handOver(id: string): Promise<unknown> {
     if (!data) throw new Error("The browser no longer has a file of the edits. Undo that edit, and make it again.");
     return upload(data);
   };
-  if (!handingOver.has(id)) handingOver.set(id, send().finally(() => handingOver.delete(id)));
+  if (!handingOver.has(id))
+    handingOver.set(
+      id,
+      send().finally(() => handingOver.delete(id)),
+    );
   return handingOver.get(id) ?? send();
 }
 
 /** Like fetch, but it outlasts a restart of the Go side, and a refusal becomes an error in the server's words. */
 export async function request(url: string, init: RequestInit = {}): Promise<Response> {
-  for (let broken = 0, asked = 0; ; ) {
+  for (let broken = 0, asked = 0; ;) {
     const response = await host.fetch(url, init).catch(() => undefined);
     init.signal?.throwIfAborted();
     if (response?.ok) return response;

@@ -101,4 +101,3 @@ export function preference(name: string, usual: string): Signal<string> {
   effect(() => (value.value === usual ? localStorage.removeItem(name) : localStorage.setItem(name, value.value)));
   return value;
 }
-

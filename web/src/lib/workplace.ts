@@ -91,7 +91,9 @@ export function jotting(name: string): string | undefined {
 
 /** Returns the rest of the name of each jotting of a kind. */
 export function jottingsOf(kind: string): string[] {
-  return Object.keys(state.value.jottings).filter((name) => name.startsWith(`${kind} `)).map((name) => name.slice(kind.length + 1));
+  return Object.keys(state.value.jottings)
+    .filter((name) => name.startsWith(`${kind} `))
+    .map((name) => name.slice(kind.length + 1));
 }
 
 /** Keeps a jotting, or with no text drops it. Its name starts with its kind, as in "text ReadMe". */

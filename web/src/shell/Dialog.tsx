@@ -19,7 +19,14 @@ export function Dialog({ title, class: name, onClose, children }: Props): JSX.El
     return () => shown?.close(); // which gives the focus back
   }, []);
   return (
-    <dialog ref={dialog} class={`sheet ${name}`} aria-label={title} tabIndex={-1} onCancel={onClose} onMouseDown={(event) => event.target === dialog.current && onClose()}>
+    <dialog
+      ref={dialog}
+      class={`sheet ${name}`}
+      aria-label={title}
+      tabIndex={-1}
+      onCancel={onClose}
+      onMouseDown={(event) => event.target === dialog.current && onClose()}
+    >
       <div class="title">
         <h2>{title}</h2>
         <IconButton icon="close" label="Close" onClick={onClose} />

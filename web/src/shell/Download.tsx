@@ -56,20 +56,39 @@ function Items({ place, entries, inside = [] }: Omit<Props, "title">): JSX.Eleme
   const saveWhole = (entry: Entry): void => saveFrom(apiURL("raw", placeOf(entry.part ? parentOf(entry.path) : entry.path, place)));
   return (
     <>
-      {many && targets.length > 0 && <MenuItem id="usual" name="Converted" help="Each asset in its usual format, as a zip" onClick={start({})} />}
-      {editable && <MenuItem id="editable" name="For editing" help="In the form that can be dropped back in" onClick={start({ editable: true })} />}
+      {many && targets.length > 0 && (
+        <MenuItem id="usual" name="Converted" help="Each asset in its usual format, as a zip" onClick={start({})} />
+      )}
+      {editable && (
+        <MenuItem id="editable" name="For editing" help="In the form that can be dropped back in" onClick={start({ editable: true })} />
+      )}
       {many && <MenuItem id="raw" name="Files" help="The files as they are, as a zip" onClick={start({ raw: true })} />}
       {lone && lone.kind !== "folder" && (
-        <MenuItem id="original" name="As it is" help={lone.part ? "The whole file, not converted" : "The file, not converted"} onClick={() => saveWhole(lone)} />
+        <MenuItem
+          id="original"
+          name="As it is"
+          help={lone.part ? "The whole file, not converted" : "The file, not converted"}
+          onClick={() => saveWhole(lone)}
+        />
       )}
       {targets.length > 0 && <hr />}
       {targets.map(({ id, title, missing }) => (
-        <MenuItem id={id} name={id.toUpperCase()} help={title.replace(`${id.toUpperCase()}, `, "")} missing={missing} onClick={start({ to: [id] })} />
+        <MenuItem
+          id={id}
+          name={id.toUpperCase()}
+          help={title.replace(`${id.toUpperCase()}, `, "")}
+          missing={missing}
+          onClick={start({ to: [id] })}
+        />
       ))}
     </>
   );
 }
 
 export function DownloadMenu({ title, count, ...what }: Props): JSX.Element {
-  return <Menu title={title} count={count} icon="download" primary>{() => <Items {...what} />}</Menu>;
+  return (
+    <Menu title={title} count={count} icon="download" primary>
+      {() => <Items {...what} />}
+    </Menu>
+  );
 }

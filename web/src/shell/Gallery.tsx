@@ -50,22 +50,42 @@ function Tile({ entry, route, listing, width, cursor, selected, onSelect }: Tile
   const mark = marks.value.get(entry.path);
   const height = thumbnailHeight(width);
   return (
-    <div class="tile" role="gridcell" {...dropsOn(entry.path, takesFiles(entry))} data-cursor={cursor || undefined} aria-selected={selected}>
-      <a href={link.href} tabIndex={-1} title={entry.error ?? entry.path}
+    <div
+      class="tile"
+      role="gridcell"
+      {...dropsOn(entry.path, takesFiles(entry))}
+      data-cursor={cursor || undefined}
+      aria-selected={selected}
+    >
+      <a
+        href={link.href}
+        tabIndex={-1}
+        title={entry.error ?? entry.path}
         onClick={(event) => {
           if (!event.shiftKey) return link.onClick(event);
           event.preventDefault();
           onSelect(true);
-        }}>
+        }}
+      >
         <div class="thumb" data-kind={entry.kind} style={{ height: `${height}px` }}>
           {formatOf(entry.format)?.decodes ? (
-            <Thumbnail place={placeOf(entry.path, route)} icon={iconOf(entry)} width={width} height={height} onDamage={(error) => listing.fail(entry, error)} />
+            <Thumbnail
+              place={placeOf(entry.path, route)}
+              icon={iconOf(entry)}
+              width={width}
+              height={height}
+              onDamage={(error) => listing.fail(entry, error)}
+            />
           ) : (
             <Icon name={iconOf(entry)} />
           )}
           {entry.error ? <span class="badge failed">Failed</span> : badge && <span class="badge">{badge}</span>}
           {mark && <span class="badge edited">{mark === "added" ? "Added" : "Edited"}</span>}
-          {entry.kind === "movie" && !entry.error && <span class="badge corner"><Icon name="play" /></span>}
+          {entry.kind === "movie" && !entry.error && (
+            <span class="badge corner">
+              <Icon name="play" />
+            </span>
+          )}
         </div>
         <Name class="name" text={nameOf(entry.path)} />
         <div class="detail">
@@ -148,18 +168,44 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
   });
 
   const draw = (entry: Entry, index: number): JSX.Element => (
-    <Tile key={entry.path} entry={entry} route={route} listing={listing} width={width} cursor={index === cursor}
-      selected={selection.has(entry.path)} onSelect={(range) => select(index, range)} />
+    <Tile
+      key={entry.path}
+      entry={entry}
+      route={route}
+      listing={listing}
+      width={width}
+      cursor={index === cursor}
+      selected={selection.has(entry.path)}
+      onSelect={(range) => select(index, range)}
+    />
   );
   const found = useMatches(route);
   const progress = progressOf(listing);
   return (
-    <div class="view gallery" ref={box} data-done={listing.checked || undefined} style={{ "--columns": String(columns), "--tile": `${width}px` }}>
+    <div
+      class="view gallery"
+      ref={box}
+      data-done={listing.checked || undefined}
+      style={{ "--columns": String(columns), "--tile": `${width}px` }}
+    >
       <Chips sifted={sifted} route={route} />
-      <Damage error={listing.error}><button class="link" onClick={() => listing.retry()}>Try again</button></Damage>
+      <Damage error={listing.error}>
+        <button class="link" onClick={() => listing.retry()}>
+          Try again
+        </button>
+      </Damage>
       {shown.length > 0 && width > 0 ? (
-        <Rows role="grid" innerRole="row" aria-label="Gallery" aria-multiselectable tabIndex={0} count={Math.ceil(shown.length / columns)}
-          height={thumbnailHeight(width) + captionHeight + gap} reveal={Math.floor(cursor / columns)} memory={href(route)}>
+        <Rows
+          role="grid"
+          innerRole="row"
+          aria-label="Gallery"
+          aria-multiselectable
+          tabIndex={0}
+          count={Math.ceil(shown.length / columns)}
+          height={thumbnailHeight(width) + captionHeight + gap}
+          reveal={Math.floor(cursor / columns)}
+          memory={href(route)}
+        >
           {(first, end) => shown.slice(first * columns, end * columns).map((entry, i) => draw(entry, first * columns + i))}
         </Rows>
       ) : found?.matches.length ? null : listing.done ? (
@@ -169,14 +215,30 @@ export function Gallery({ route }: { route: Route }): JSX.Element {
       )}
       {found && <Matches found={found} route={route} />}
       <div class="bar">
-        <Segments label="Scope" value={route.scope} choices={[["", "Everything below"], ["here", "This folder"]]} onChange={(scope) => adjust({ scope })} />
+        <Segments
+          label="Scope"
+          value={route.scope}
+          choices={[
+            ["", "Everything below"],
+            ["here", "This folder"],
+          ]}
+          onChange={(scope) => adjust({ scope })}
+        />
         <span class="status grow">
           {selection.size > 0 ? `${grouped(selection.size)} selected` : tallyText(sifted.total, true)}
           {progress && ` · ${progress}`}
         </span>
         <Menus sifted={sifted} route={route} />
-        {selection.size > 0 && <button class="button" onClick={() => setSelection(new Map())}>Clear</button>}
-        {shown.some((entry) => !selection.has(entry.path)) && <button class="button" onClick={selectAll}>Select all</button>}
+        {selection.size > 0 && (
+          <button class="button" onClick={() => setSelection(new Map())}>
+            Clear
+          </button>
+        )}
+        {shown.some((entry) => !selection.has(entry.path)) && (
+          <button class="button" onClick={selectAll}>
+            Select all
+          </button>
+        )}
       </div>
     </div>
   );

@@ -65,8 +65,15 @@ export function Header({ inGallery }: { inGallery: boolean }): JSX.Element {
       <Crumbs />
       <label class="search">
         <Icon name="search" />
-        <input ref={search} aria-label="Search" placeholder={`Search ${nameOf(scope)}`} spellcheck={false} value={route.value.search}
-          onInput={(event) => onInput(event.currentTarget.value)} onKeyDown={onKeyDown} />
+        <input
+          ref={search}
+          aria-label="Search"
+          placeholder={`Search ${nameOf(scope)}`}
+          spellcheck={false}
+          value={route.value.search}
+          onInput={(event) => onInput(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
         <kbd>/</kbd>
       </label>
       <Pending />
@@ -76,7 +83,18 @@ export function Header({ inGallery }: { inGallery: boolean }): JSX.Element {
       <IconButton icon="panel" label="Side panel" pressed={isShown("panel")} onClick={() => toggle("panel")} />
       <dialog ref={help} onClick={() => help.current?.close()} onKeyDown={(event) => event.stopPropagation()}>
         <h2>Keyboard</h2>
-        <dl>{shortcuts.map(([keys = "", action]) => <><dt>{keys.split(" ").map((key) => <kbd>{key}</kbd>)}</dt><dd>{action}</dd></>)}</dl>
+        <dl>
+          {shortcuts.map(([keys = "", action]) => (
+            <>
+              <dt>
+                {keys.split(" ").map((key) => (
+                  <kbd>{key}</kbd>
+                ))}
+              </dt>
+              <dd>{action}</dd>
+            </>
+          ))}
+        </dl>
       </dialog>
     </header>
   );

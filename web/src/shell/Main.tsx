@@ -25,8 +25,16 @@ import { lastGallery, lastOpened, selectionIn } from "./state";
 import { Verify } from "./Verify";
 
 const titles = {
-  gallery: "Gallery", preview: "Preview", edit: "Edit", compare: "Compare", code: "Code", guesses: "Guesses",
-  describe: "Description", strings: "Strings", verify: "Verify", hex: "Hex",
+  gallery: "Gallery",
+  preview: "Preview",
+  edit: "Edit",
+  compare: "Compare",
+  code: "Code",
+  guesses: "Guesses",
+  describe: "Description",
+  strings: "Strings",
+  verify: "Verify",
+  hex: "Hex",
 };
 type View = keyof typeof titles;
 
@@ -81,7 +89,9 @@ function Stepper({ route, view }: { route: Route; view: View }): JSX.Element | n
   return at < 0 || entries.length < 2 ? null : (
     <div class="stepper">
       <IconButton icon="left" label="Previous" disabled={at === 0} onClick={step(-1)} />
-      <span class="status">{grouped(at + 1)} of {grouped(entries.length)}</span>
+      <span class="status">
+        {grouped(at + 1)} of {grouped(entries.length)}
+      </span>
       <IconButton icon="right" label="Next" disabled={at === entries.length - 1} onClick={step(1)} />
     </div>
   );
@@ -91,7 +101,8 @@ function Stepper({ route, view }: { route: Route; view: View }): JSX.Element | n
 function GalleryDownload({ node, route }: { node: NodeInfo; route: Route }): JSX.Element | null {
   const ticked = [...selectionIn(route.path).values()];
   if (ticked.length > 0) return <DownloadMenu title="Download selection" count={grouped(ticked.length)} place={route} entries={ticked} />;
-  if (!route.search && !route.kind && !route.format) return <DownloadMenu title="Download" place={route} entries={[node]} inside={node.media} />;
+  if (!route.search && !route.kind && !route.format)
+    return <DownloadMenu title="Download" place={route} entries={[node]} inside={node.media} />;
   const shown = lastGallery.value?.entries ?? [];
   return shown.length === 0 ? null : <DownloadMenu title="Download shown" count={grouped(shown.length)} place={route} entries={shown} />;
 }
@@ -118,20 +129,28 @@ export function Main({ node, route }: { node: NodeInfo; route: Route }): JSX.Ele
         </div>
         <div class="tools">
           {choosesPart && (
-            <Select label={part?.kind === "movie" ? "Channel" : "Part"} value={nameOf(part?.path ?? "")} onChange={(name) => adjust({ part: name })}
-              choices={node.media.map((entry) => [nameOf(entry.path), entry.label ?? nameOf(entry.path)])} />
+            <Select
+              label={part?.kind === "movie" ? "Channel" : "Part"}
+              value={nameOf(part?.path ?? "")}
+              onChange={(name) => adjust({ part: name })}
+              choices={node.media.map((entry) => [nameOf(entry.path), entry.label ?? nameOf(entry.path)])}
+            />
           )}
           <span class="grow" />
           {node.path !== "" && <Stepper route={route} view={view} />}
           <ChangeMenu node={node} route={route} asset={asset.path} inGallery={view === "gallery"} />
-          {view === "gallery" ? <GalleryDownload node={node} route={route} /> : (
+          {view === "gallery" ? (
+            <GalleryDownload node={node} route={route} />
+          ) : (
             <DownloadMenu title="Download" place={route} entries={[asset]} inside={choosesPart ? [] : node.media} />
           )}
         </div>
       </div>
       {!["preview", "describe"].includes(view) && <Damage error={node.error} />}
       {view === "gallery" && <Gallery key={node.path} route={route} />}
-      {view === "preview" && <Preview key={part?.path ?? node.path} place={placeOf(part?.path ?? node.path, route)} asIs={part ? undefined : node.kind} />}
+      {view === "preview" && (
+        <Preview key={part?.path ?? node.path} place={placeOf(part?.path ?? node.path, route)} asIs={part ? undefined : node.kind} />
+      )}
       {view === "code" && <Code key={node.path} route={route} />}
       {view === "guesses" && <Guesses key={node.path} node={node} route={route} />}
       {view === "hex" && <Bytes key={node.path} node={node} route={route} />}

@@ -64,7 +64,14 @@ export function useMatches(route: Route): Found | undefined {
 function Excerpt({ text, sought }: { text: string; sought: string }): JSX.Element {
   const at = text.toLowerCase().indexOf(sought.toLowerCase());
   if (at < 0) return <code>{text}</code>;
-  return <code>{at > 24 && "…"}{text.slice(Math.max(at - 24, 0), at)}<mark>{text.slice(at, at + sought.length)}</mark>{text.slice(at + sought.length)}</code>;
+  return (
+    <code>
+      {at > 24 && "…"}
+      {text.slice(Math.max(at - 24, 0), at)}
+      <mark>{text.slice(at, at + sought.length)}</mark>
+      {text.slice(at + sought.length)}
+    </code>
+  );
 }
 
 export function Matches({ found: { matches, end }, route }: { found: Found; route: Route }): JSX.Element {
@@ -78,9 +85,19 @@ export function Matches({ found: { matches, end }, route }: { found: Found; rout
   );
   return (
     <section class="matches" aria-label="In contents" aria-busy={!end} style={{ "--count": String(matches.length) }}>
-      <h3>In contents <small>{count}</small></h3>
-      {end?.problems[0] && <small title={end.problems.slice(0, 20).join("\n")}>{counted(end.problems.length, "file")} could not be searched whole: {end.problems[0]}</small>}
-      {matches.length > 0 && <Rows count={matches.length} height={28}>{(first, last) => matches.slice(first, last).map(draw)}</Rows>}
+      <h3>
+        In contents <small>{count}</small>
+      </h3>
+      {end?.problems[0] && (
+        <small title={end.problems.slice(0, 20).join("\n")}>
+          {counted(end.problems.length, "file")} could not be searched whole: {end.problems[0]}
+        </small>
+      )}
+      {matches.length > 0 && (
+        <Rows count={matches.length} height={28}>
+          {(first, last) => matches.slice(first, last).map(draw)}
+        </Rows>
+      )}
     </section>
   );
 }

@@ -67,13 +67,25 @@ export function Menu({ title, icon, count, primary, children }: Props): JSX.Elem
   };
   return (
     <div class="menu-anchor">
-      <button ref={button} class={primary ? "button primary" : "button"} aria-label={title} aria-description={count} data-count={count}
-        aria-haspopup="menu" aria-expanded={open} onClick={() => setOpen(!open)}>
+      <button
+        ref={button}
+        class={primary ? "button primary" : "button"}
+        aria-label={title}
+        aria-description={count}
+        data-count={count}
+        aria-haspopup="menu"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
         <Icon name={icon} />
         <span>{title}</span>
       </button>
       {open && <div class="backdrop" onClick={() => setOpen(false)} />}
-      {open && <div ref={menu} class="menu" role="menu" aria-label={title} tabIndex={-1} onClick={() => setOpen(false)} onKeyDown={onKeyDown}>{children()}</div>}
+      {open && (
+        <div ref={menu} class="menu" role="menu" aria-label={title} tabIndex={-1} onClick={() => setOpen(false)} onKeyDown={onKeyDown}>
+          {children()}
+        </div>
+      )}
     </div>
   );
 }

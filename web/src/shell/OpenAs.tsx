@@ -9,7 +9,13 @@ const readable = about.formats.filter((format) => format.decodes || format.membe
 const described = "description ";
 
 function Group({ title, formats }: { title: string; formats: Format[] }): JSX.Element | null {
-  return formats.length === 0 ? null : <optgroup label={title}>{formats.map((format) => <option value={format.id}>{format.title}</option>)}</optgroup>;
+  return formats.length === 0 ? null : (
+    <optgroup label={title}>
+      {formats.map((format) => (
+        <option value={format.id}>{format.title}</option>
+      ))}
+    </optgroup>
+  );
 }
 
 /** Offers the formats by what they hold, after the user's own and those that came close. */
@@ -26,12 +32,25 @@ export function OpenAs({ node }: { node: NodeInfo }): JSX.Element {
   };
   return (
     <section>
-      <h3>Open as {(reading?.as ?? reading?.using) && <button class="link" onClick={() => choose("")}>Reset</button>}</h3>
-      <select aria-label="Open as" value={reading?.using ? described + reading.using : (reading?.as ?? "")} onChange={(event) => choose(event.currentTarget.value)}>
+      <h3>
+        Open as{" "}
+        {(reading?.as ?? reading?.using) && (
+          <button class="link" onClick={() => choose("")}>
+            Reset
+          </button>
+        )}
+      </h3>
+      <select
+        aria-label="Open as"
+        value={reading?.using ? described + reading.using : (reading?.as ?? "")}
+        onChange={(event) => choose(event.currentTarget.value)}
+      >
         <option value="">The detected format</option>
         <Group title="Your descriptions" formats={own} />
         <Group title="Came close" formats={readable.filter(isClose)} />
-        {Object.entries(kindNames).map(([kind, title]) => <Group title={title} formats={readable.filter((format) => format.kind === kind && !isClose(format))} />)}
+        {Object.entries(kindNames).map(([kind, title]) => (
+          <Group title={title} formats={readable.filter((format) => format.kind === kind && !isClose(format))} />
+        ))}
       </select>
     </section>
   );

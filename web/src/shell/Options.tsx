@@ -17,13 +17,30 @@ interface ControlProps {
 
 export function Control({ option: { key, choices, min = 0, max }, value, most, unset = "automatic", onChange }: ControlProps): JSX.Element {
   if (choices?.join() === "false,true") {
-    return <input type="checkbox" class="switch" aria-label={key} checked={value === "true"} onChange={(event) => onChange(String(event.currentTarget.checked))} />;
+    return (
+      <input
+        type="checkbox"
+        class="switch"
+        aria-label={key}
+        checked={value === "true"}
+        onChange={(event) => onChange(String(event.currentTarget.checked))}
+      />
+    );
   }
   if (choices) {
     const all = choices.includes(value) ? choices : [value, ...choices];
     return <Select label={key} value={value} choices={all.map((choice) => [choice, choice || unset])} onChange={onChange} />;
   }
-  if (!max) return <input aria-label={key} value={value} spellcheck={false} placeholder={unset} onChange={(event) => onChange(event.currentTarget.value.trim())} />;
+  if (!max)
+    return (
+      <input
+        aria-label={key}
+        value={value}
+        spellcheck={false}
+        placeholder={unset}
+        onChange={(event) => onChange(event.currentTarget.value.trim())}
+      />
+    );
 
   // A wide range slides by ratio, so that small values are within reach too.
   const top = Math.max(Math.min(max, most ?? max), min);
@@ -31,11 +48,24 @@ export function Control({ option: { key, choices, min = 0, max }, value, most, u
   const set = (n: number): void => onChange(String(clamp(Math.round(n), min, max)));
   return (
     <>
-      <input type="number" aria-label={key} min={min} max={max} value={value} placeholder="auto"
-        onChange={({ currentTarget }) => (currentTarget.value === "" ? onChange("") : set(currentTarget.valueAsNumber))} />
+      <input
+        type="number"
+        aria-label={key}
+        min={min}
+        max={max}
+        value={value}
+        placeholder="auto"
+        onChange={({ currentTarget }) => (currentTarget.value === "" ? onChange("") : set(currentTarget.valueAsNumber))}
+      />
       {value !== "" && (
-        <Slider label={`${key} slider`} min={toSlider(min)} max={toSlider(top)} step={toSlider === Number ? 1 : "any"}
-          value={toSlider(Number(value))} onInput={(n) => set(fromSlider(n))} />
+        <Slider
+          label={`${key} slider`}
+          min={toSlider(min)}
+          max={toSlider(top)}
+          step={toSlider === Number ? 1 : "any"}
+          value={toSlider(Number(value))}
+          onInput={(n) => set(fromSlider(n))}
+        />
       )}
     </>
   );
@@ -66,7 +96,12 @@ export function Options({ format, settings, fileSize, onChange }: Props): JSX.El
     return (
       <div key={option.key} class="option" title={plain(option.help)}>
         <span>{sentence(option.key)}</span>
-        <Control option={option} value={value} most={/offset/.test(option.key + option.help) ? fileSize - 1 : undefined} onChange={change} />
+        <Control
+          option={option}
+          value={value}
+          most={/offset/.test(option.key + option.help) ? fileSize - 1 : undefined}
+          onChange={change}
+        />
         <small>{plain(option.help)}</small>
       </div>
     );

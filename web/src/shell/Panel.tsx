@@ -30,7 +30,9 @@ function summarize(node: NodeInfo): Summary {
   const facts = { ...node.facts, ...found?.facts };
   const first = ["width", "height", "frames", "seconds", "rate", "channels"].filter((key) => key in facts);
   return {
-    facts: [...new Set([...first, ...Object.keys(facts)])].map((key): [string, string] => [key, factText(facts[key])]).filter(([, text]) => text !== ""),
+    facts: [...new Set([...first, ...Object.keys(facts)])]
+      .map((key): [string, string] => [key, factText(facts[key])])
+      .filter(([, text]) => text !== ""),
     warnings: [...new Set([...(node.warnings ?? []), ...(found?.warnings ?? [])])],
     errors: [...new Set([node.error ?? "", found?.error ?? ""])].filter(Boolean),
   };
@@ -80,7 +82,11 @@ function Notes({ title, notes, tone }: { title: string; notes: string[]; tone: s
   return notes.length === 0 ? null : (
     <section>
       <h3>{title}</h3>
-      <ul class={`notes ${tone}`}>{notes.slice(0, 200).map((note) => <li>{note}</li>)}</ul>
+      <ul class={`notes ${tone}`}>
+        {notes.slice(0, 200).map((note) => (
+          <li>{note}</li>
+        ))}
+      </ul>
     </section>
   );
 }
@@ -98,11 +104,13 @@ export function Panel({ node }: { node: NodeInfo }): JSX.Element {
         <Icon name={iconOf({ ...node, error: undefined })} />
         <h2>{nameOf(node.path)}</h2>
         {node.label && <p>{node.label}</p>}
-        <p>{format?.title ?? (plainTitles[node.format] ?? "Unknown format")}</p>
+        <p>{format?.title ?? plainTitles[node.format] ?? "Unknown format"}</p>
         {format && (
           <div class="tags">
             <code class="tag">{format.id}</code>
-            <span class={`tag ${format.evidence}`} title={evidenceHelp[format.evidence]}>{sentence(format.evidence)}</span>
+            <span class={`tag ${format.evidence}`} title={evidenceHelp[format.evidence]}>
+              {sentence(format.evidence)}
+            </span>
           </div>
         )}
       </section>
@@ -112,15 +120,37 @@ export function Panel({ node }: { node: NodeInfo }): JSX.Element {
         <section>
           <h3>Facts</h3>
           <dl class="facts">
-            {!node.part && <><dt>Size</dt><dd title={`${grouped(node.size)} bytes`}>{byteSize(node.size)}</dd></>}
-            {summary.facts.map(([key, value]) => <><dt>{sentence(key)}</dt><dd>{value}</dd></>)}
-            {node.modified && <><dt>Modified</dt><dd>{node.modified.slice(0, 10)}</dd></>}
+            {!node.part && (
+              <>
+                <dt>Size</dt>
+                <dd title={`${grouped(node.size)} bytes`}>{byteSize(node.size)}</dd>
+              </>
+            )}
+            {summary.facts.map(([key, value]) => (
+              <>
+                <dt>{sentence(key)}</dt>
+                <dd>{value}</dd>
+              </>
+            ))}
+            {node.modified && (
+              <>
+                <dt>Modified</dt>
+                <dd>{node.modified.slice(0, 10)}</dd>
+              </>
+            )}
           </dl>
         </section>
       )}
       {format && readingOptions(format).length > 0 && (
         <section>
-          <h3>Options {set.length > 0 && !reading?.as && <button class="link" onClick={() => change([])}>Reset</button>}</h3>
+          <h3>
+            Options{" "}
+            {set.length > 0 && !reading?.as && (
+              <button class="link" onClick={() => change([])}>
+                Reset
+              </button>
+            )}
+          </h3>
           <Options format={format} settings={set} fileSize={node.size} onChange={change} />
         </section>
       )}

@@ -54,7 +54,11 @@ export function Rows({ count, height, children, header, innerRole, reveal = -1, 
       }}
     >
       {header}
-      <div class="rows-all" role={innerRole} style={{ height: `${count * height}px`, paddingTop: `${first * height}px`, "--row": `${height}px` }}>
+      <div
+        class="rows-all"
+        role={innerRole}
+        style={{ height: `${count * height}px`, paddingTop: `${first * height}px`, "--row": `${height}px` }}
+      >
         {children(first, end)}
       </div>
     </div>

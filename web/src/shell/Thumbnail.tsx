@@ -57,5 +57,13 @@ export function Thumbnail({ place, icon, width, height, onDamage }: Props): JSX.
   const whole = Math.min(Math.floor(fit * 0.9), 6);
   const scale = whole === 0 ? fit * 0.94 : whole === 1 && fit > 1.65 ? 1.5 : whole;
   const style = { width: `${Math.max(image.width * scale, 1)}px`, height: `${Math.max(image.height * scale, 1)}px` };
-  return <img class={Number.isInteger(scale * devicePixelRatio) || scale > 2 ? "crisp" : ""} src={image.url} style={style} alt="" draggable={false} />;
+  return (
+    <img
+      class={Number.isInteger(scale * devicePixelRatio) || scale > 2 ? "crisp" : ""}
+      src={image.url}
+      style={style}
+      alt=""
+      draggable={false}
+    />
+  );
 }

@@ -92,16 +92,30 @@ export function Tree({ onChoose }: { onChoose: () => void }): JSX.Element {
     const mark = marks.value.get(entry.path);
     const link = linkTo(routeTo(entry.path));
     return (
-      <div key={entry.path} class="row" role="treeitem" aria-level={depth + 1} aria-selected={entry.path === current}
-        aria-expanded={branches ? open : undefined} style={{ "--depth": String(depth) }} {...dropsOn(entry.path, takesFiles(entry))}>
-        <span class="twisty" onClick={() => setOpen(entry.path, !open)}>{branches && <Icon name="right" />}</span>
-        <a href={link.href} tabIndex={-1} title={entry.label ?? nameOf(entry.path)}
+      <div
+        key={entry.path}
+        class="row"
+        role="treeitem"
+        aria-level={depth + 1}
+        aria-selected={entry.path === current}
+        aria-expanded={branches ? open : undefined}
+        style={{ "--depth": String(depth) }}
+        {...dropsOn(entry.path, takesFiles(entry))}
+      >
+        <span class="twisty" onClick={() => setOpen(entry.path, !open)}>
+          {branches && <Icon name="right" />}
+        </span>
+        <a
+          href={link.href}
+          tabIndex={-1}
+          title={entry.label ?? nameOf(entry.path)}
           onClick={(event) => {
             link.onClick(event);
             if (branches) setOpen(entry.path, true);
             event.currentTarget.closest<HTMLElement>("[role=tree]")?.focus();
             onChoose();
-          }}>
+          }}
+        >
           <Icon name={iconOf(entry)} />
           <Name text={nameOf(entry.path)} />
           {entry.label && <small>{entry.label}</small>}

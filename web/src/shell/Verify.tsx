@@ -19,7 +19,12 @@ interface Verification {
 }
 
 const icons: Record<Verdict, IconName> = { good: "check", wrong: "failed", warning: "failed", unchecked: "minus" };
-const verdicts: Record<Verdict, string> = { good: "shows no fault", wrong: "is faulty", warning: "has warnings", unchecked: "cannot be checked in full" };
+const verdicts: Record<Verdict, string> = {
+  good: "shows no fault",
+  wrong: "is faulty",
+  warning: "has warnings",
+  unchecked: "cannot be checked in full",
+};
 const mostFiles = 30;
 
 /** Checking reads the whole disc, which is worth doing only once. */
@@ -34,15 +39,23 @@ async function verify(url: string, signal: AbortSignal): Promise<Verification[]>
 function Result({ path, verdict, findings }: Verification): JSX.Element {
   return (
     <section>
-      <h2 class={verdict}><Icon name={icons[verdict]} /> {nameOf(path)} {verdicts[verdict]}</h2>
+      <h2 class={verdict}>
+        <Icon name={icons[verdict]} /> {nameOf(path)} {verdicts[verdict]}
+      </h2>
       <ul>
         {findings.map(({ verdict, check, text, files }) => (
           <li class={verdict}>
-            <span role="img" aria-label={verdict}><Icon name={icons[verdict]} /></span>
+            <span role="img" aria-label={verdict}>
+              <Icon name={icons[verdict]} />
+            </span>
             <b>{sentence(check)}</b>
             <p>
               {plain(text)}
-              {files.slice(0, mostFiles).map((file) => <a class="link" {...linkTo(routeTo(pathBelow(path, file)))}>{file}</a>)}
+              {files.slice(0, mostFiles).map((file) => (
+                <a class="link" {...linkTo(routeTo(pathBelow(path, file)))}>
+                  {file}
+                </a>
+              ))}
               {files.length > mostFiles && <small>and {grouped(files.length - mostFiles)} more</small>}
             </p>
           </li>
@@ -63,11 +76,24 @@ export function Verify({ route }: { route: Route }): JSX.Element {
   const isNew = isNewContent(route.path);
   const url = apiURL("verify", isNew ? route : { ...route, edits: "" });
   const { value, error } = useLoad(url, (signal) => verify(url, signal));
-  if (error) return <Empty icon="failed" title="This cannot be checked">{error}</Empty>;
-  if (!value) return <div class="view"><Spinner /><p class="waiting">Reading all of it…</p></div>;
+  if (error)
+    return (
+      <Empty icon="failed" title="This cannot be checked">
+        {error}
+      </Empty>
+    );
+  if (!value)
+    return (
+      <div class="view">
+        <Spinner />
+        <p class="waiting">Reading all of it…</p>
+      </div>
+    );
   return (
     <div class="rows verify" tabIndex={0}>
-      {value.map((result) => <Result {...result} />)}
+      {value.map((result) => (
+        <Result {...result} />
+      ))}
       {!isNew && marks.value.has(route.path) && <small>This is the original, without your pending edits.</small>}
     </div>
   );

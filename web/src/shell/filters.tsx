@@ -102,7 +102,13 @@ export function Chips({ sifted, route }: Props): JSX.Element {
       {chips.map(([kind, title]) => {
         const tally = sifted.kinds.get(kind);
         return !tally && kind !== route.kind && kind !== "" ? null : (
-          <button key={kind} class="chip" value={kind} aria-pressed={kind === route.kind} onClick={() => adjust({ kind: kind === route.kind ? "" : kind })}>
+          <button
+            key={kind}
+            class="chip"
+            value={kind}
+            aria-pressed={kind === route.kind}
+            onClick={() => adjust({ kind: kind === route.kind ? "" : kind })}
+          >
             {kind && <Icon name={kind as IconName} />}
             {title} <small>{tallyText(tally)}</small>
           </button>
@@ -118,8 +124,18 @@ export function Menus({ sifted, route }: Props): JSX.Element {
   return (
     <div class="menus" data-filtering={route.format !== "" || undefined}>
       <Select label="Format" value={route.format} choices={[["", "Any format"], ...formats]} onChange={(format) => adjust({ format })} />
-      <Select label="Order" value={route.sort} onChange={(sort) => adjust({ sort })}
-        choices={[["", "Media first"], ["stored", "As stored"], ["name", "By name"], ["kind", "By kind"], ["size", "By size"]]} />
+      <Select
+        label="Order"
+        value={route.sort}
+        onChange={(sort) => adjust({ sort })}
+        choices={[
+          ["", "Media first"],
+          ["stored", "As stored"],
+          ["name", "By name"],
+          ["kind", "By kind"],
+          ["size", "By size"],
+        ]}
+      />
     </div>
   );
 }
@@ -133,7 +149,14 @@ export function Census({ sifted, route }: Props): JSX.Element | null {
       {formats.map(([id, tally]) => {
         const title = formatOf(id)?.title ?? sentence(id);
         return (
-          <button key={id} class="row" value={id} title={title} aria-current={id === route.format} onClick={() => adjust({ format: id === route.format ? "" : id })}>
+          <button
+            key={id}
+            class="row"
+            value={id}
+            title={title}
+            aria-current={id === route.format}
+            onClick={() => adjust({ format: id === route.format ? "" : id })}
+          >
             <span class="grow">{title}</span>
             <small>{tallyText(tally)}</small>
           </button>

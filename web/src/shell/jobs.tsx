@@ -88,8 +88,12 @@ export function Downloads(): JSX.Element {
           <progress value={job.done} aria-label="Progress" />
           {job.problems.length + job.notes.length > 0 && (
             <ul class="problems" tabIndex={0}>
-              {job.problems.slice(0, mostShown).map((problem) => <li>{problem}</li>)}
-              {job.notes.slice(0, mostShown).map((note) => <li class="note">{note}</li>)}
+              {job.problems.slice(0, mostShown).map((problem) => (
+                <li>{problem}</li>
+              ))}
+              {job.notes.slice(0, mostShown).map((note) => (
+                <li class="note">{note}</li>
+              ))}
             </ul>
           )}
         </div>

@@ -32,12 +32,16 @@ export function closeDrawer(): void {
 }
 
 // It comes before every other use of the key, and works from a control in the drawer too.
-addEventListener("keydown", (event) => {
-  if (event.key !== "Escape" || !drawer.value || document.querySelector("dialog[open], .menu")) return;
-  event.preventDefault();
-  event.stopPropagation();
-  closeDrawer();
-}, true);
+addEventListener(
+  "keydown",
+  (event) => {
+    if (event.key !== "Escape" || !drawer.value || document.querySelector("dialog[open], .menu")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    closeDrawer();
+  },
+  true,
+);
 effect(() => {
   if (!narrow.value) closeDrawer();
 });
@@ -50,4 +54,3 @@ export function toggle(side: Side): void {
   if (narrow.value) drawer.value = isShown(side) ? undefined : side;
   else docked[side].value = isShown(side) ? "hidden" : "shown";
 }
-

@@ -86,7 +86,14 @@ export class Engine {
       exchange.fail(signal.reason as Error);
       if (this.exchanges.delete(id)) this.post({ type: "cancel", id });
     });
-    this.post({ type: "request", id, method, url, headers: [...new Headers(headers)], body: body ? new Blob([body as BlobPart]) : undefined });
+    this.post({
+      type: "request",
+      id,
+      method,
+      url,
+      headers: [...new Headers(headers)],
+      body: body ? new Blob([body as BlobPart]) : undefined,
+    });
     return exchange.response.promise;
   }
 

@@ -68,7 +68,8 @@ export class Pages {
 async function openSwapFile(): Promise<SwapFile> {
   const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle("trowel-temporary", { create: true });
   // The browser refuses to remove a file that another tab has open, so this clears only what closed tabs left.
-  for await (const name of (folder as unknown as { keys(): AsyncIterable<string> }).keys()) await folder.removeEntry(name).catch(() => undefined);
+  for await (const name of (folder as unknown as { keys(): AsyncIterable<string> }).keys())
+    await folder.removeEntry(name).catch(() => undefined);
   const file = await folder.getFileHandle(crypto.randomUUID(), { create: true });
   return (file as unknown as { createSyncAccessHandle(): Promise<SwapFile> }).createSyncAccessHandle();
 }

@@ -19,7 +19,7 @@ class Entry {
 
 /** Calls visit for each part of a range that lies in one page. */
 function eachPiece(start: number, data: Uint8Array, visit: (index: number, at: number, piece: Uint8Array) => void): void {
-  for (let done = 0; done < data.length; ) {
+  for (let done = 0; done < data.length;) {
     const at = (start + done) % pageSize;
     const piece = data.subarray(done, done + pageSize - at);
     visit(Math.floor((start + done) / pageSize), at, piece);
@@ -174,7 +174,14 @@ function childrenOf(entry: Entry): Map<string, Entry> {
 
 function factsOf({ number, size, modified, children }: Entry): object {
   const unused = { dev: 0, nlink: 1, uid: 0, gid: 0, rdev: 0, blksize: pageSize, blocks: 0, atimeMs: 0, ctimeMs: 0 };
-  return { ...unused, ino: number, mode: children ? 0o40700 : 0o100600, size, mtimeMs: modified, isDirectory: () => children !== undefined };
+  return {
+    ...unused,
+    ino: number,
+    mode: children ? 0o40700 : 0o100600,
+    size,
+    mtimeMs: modified,
+    isDirectory: () => children !== undefined,
+  };
 }
 
 /** The Go side prints only when it has gone wrong. */
@@ -187,17 +194,19 @@ type Method = (...args: unknown[]) => unknown;
 
 /** Returns the `fs` that Go's runtime calls, each of whose functions takes a callback last. */
 export function nodeFS(files: TemporaryFiles): object {
-  const withCallback = (method: Method | undefined) => (...args: unknown[]): void => {
-    const callback = args.pop() as Method;
-    try {
-      if (!method) throw systemError("ENOSYS");
-      const result = method.apply(files, args);
-      queueMicrotask(() => callback(null, result));
-    } catch (error) {
-      const failure = error instanceof DOMException ? systemError(error.name === "QuotaExceededError" ? "ENOSPC" : "EIO") : error;
-      queueMicrotask(() => callback(failure));
-    }
-  };
+  const withCallback =
+    (method: Method | undefined) =>
+    (...args: unknown[]): void => {
+      const callback = args.pop() as Method;
+      try {
+        if (!method) throw systemError("ENOSYS");
+        const result = method.apply(files, args);
+        queueMicrotask(() => callback(null, result));
+      } catch (error) {
+        const failure = error instanceof DOMException ? systemError(error.name === "QuotaExceededError" ? "ENOSPC" : "EIO") : error;
+        queueMicrotask(() => callback(failure));
+      }
+    };
   const direct: Record<string, unknown> = { constants, writeSync: print };
   return new Proxy(direct, { get: (_, name: string) => (direct[name] ??= withCallback(Reflect.get(files, name) as Method | undefined)) });
 }

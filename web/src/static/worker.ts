@@ -34,5 +34,8 @@ async function run(): Promise<never> {
 }
 
 run().catch((error: unknown) => {
-  postMessage({ type: "failed", error: `Trowel has stopped: ${error instanceof Error ? error.message : String(error)}.` } satisfies FromEngine);
+  postMessage({
+    type: "failed",
+    error: `Trowel has stopped: ${error instanceof Error ? error.message : String(error)}.`,
+  } satisfies FromEngine);
 });

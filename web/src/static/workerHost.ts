@@ -7,7 +7,8 @@ const savingTime = 60_000;
 
 /** Reads the name that Go's mime package writes: quoted, bare, or percent-encoded. */
 function attachedName(response: Response): string {
-  const [, encoded, quoted, bare] = /filename(?:\*=utf-8''(.*)|="(.*)"|=(.*))/.exec(response.headers.get("Content-Disposition") ?? "") ?? [];
+  const [, encoded, quoted, bare] =
+    /filename(?:\*=utf-8''(.*)|="(.*)"|=(.*))/.exec(response.headers.get("Content-Disposition") ?? "") ?? [];
   return encoded ? decodeURIComponent(encoded) : (quoted ?? bare ?? "");
 }
 

@@ -63,7 +63,8 @@ function Fields({ items, chosen, onChoose }: { items: Item[]; chosen?: Item; onC
     for (let above = chosen?.parent; above; above = above.parent) all.add(above);
     if (all.size > opened.size) setOpened(all);
   }, [chosen]);
-  const setOpen = (item: Item, open: boolean): void => setOpened(new Set(open ? [...opened, item] : [...opened].filter((other) => other !== item)));
+  const setOpen = (item: Item, open: boolean): void =>
+    setOpened(new Set(open ? [...opened, item] : [...opened].filter((other) => other !== item)));
   const rows = useMemo(() => {
     const shows = ({ parent }: Item): boolean => !parent || (opened.has(parent) && shows(parent));
     return items.filter(shows);
@@ -74,17 +75,40 @@ function Fields({ items, chosen, onChoose }: { items: Item[]; chosen?: Item; onC
     if (next) onChoose(next);
   };
   const onKeyDown = (event: KeyboardEvent): void =>
-    dispatchKey(event, { ArrowDown: move(1), ArrowUp: move(-1), ArrowRight: () => chosen && setOpen(chosen, true), ArrowLeft: () => chosen && setOpen(chosen, false) });
+    dispatchKey(event, {
+      ArrowDown: move(1),
+      ArrowUp: move(-1),
+      ArrowRight: () => chosen && setOpen(chosen, true),
+      ArrowLeft: () => chosen && setOpen(chosen, false),
+    });
   const draw = (item: Item): JSX.Element => (
-    <div class={item.gap ? "row gap" : "row"} role="treeitem" aria-selected={item === chosen} aria-expanded={item.children && opened.has(item)}
-      style={{ "--depth": String(item.depth) }} title={tooltipOf(item)} onClick={() => onChoose(item)}>
-      <span class="twisty" onClick={() => setOpen(item, !opened.has(item))}>{item.children && <Icon name="right" />}</span>
+    <div
+      class={item.gap ? "row gap" : "row"}
+      role="treeitem"
+      aria-selected={item === chosen}
+      aria-expanded={item.children && opened.has(item)}
+      style={{ "--depth": String(item.depth) }}
+      title={tooltipOf(item)}
+      onClick={() => onChoose(item)}
+    >
+      <span class="twisty" onClick={() => setOpen(item, !opened.has(item))}>
+        {item.children && <Icon name="right" />}
+      </span>
       <Name class="field" text={item.name} />
       {item.value === undefined ? <small>{counted(item.size, "byte")}</small> : <code>{item.value}</code>}
     </div>
   );
   return (
-    <Rows class="tree fields" role="tree" aria-label="Fields" tabIndex={0} count={rows.length} height={24} reveal={at} onKeyDown={onKeyDown}>
+    <Rows
+      class="tree fields"
+      role="tree"
+      aria-label="Fields"
+      tabIndex={0}
+      count={rows.length}
+      height={24}
+      reveal={at}
+      onKeyDown={onKeyDown}
+    >
       {(first, end) => rows.slice(first, end).map(draw)}
     </Rows>
   );
@@ -129,11 +153,30 @@ export function Bytes({ node, route }: { node: NodeInfo; route: Route }): JSX.El
       <Damage error={node.error ? "" : (error ?? value?.error)} />
       <div class="split">
         {items.some((item) => !item.gap) && (
-          <div class="list"><Fields key={url} items={items} chosen={chosen} onChoose={(item) => goTo(item.space, item.offset, item)} /></div>
+          <div class="list">
+            <Fields key={url} items={items} chosen={chosen} onChoose={(item) => goTo(item.space, item.offset, item)} />
+          </div>
         )}
-        <Hex key={space} url={bytesURL} size={size} cursor={cursor} visit={visit} onCursor={(offset) => goTo(space, offset)} marked={chosen} tintAt={tintAt}>
+        <Hex
+          key={space}
+          url={bytesURL}
+          size={size}
+          cursor={cursor}
+          visit={visit}
+          onCursor={(offset) => goTo(space, offset)}
+          marked={chosen}
+          tintAt={tintAt}
+        >
           {detached.length > 0 && (
-            <Segments label="Bytes" value={String(space)} choices={[["0", "File"], [String(space || 1), "Decoded"]]} onChange={(to) => adjust({ offset: `${to}:` })} />
+            <Segments
+              label="Bytes"
+              value={String(space)}
+              choices={[
+                ["0", "File"],
+                [String(space || 1), "Decoded"],
+              ]}
+              onChange={(to) => adjust({ offset: `${to}:` })}
+            />
           )}
         </Hex>
       </div>

@@ -17,7 +17,12 @@ const tokenPatterns = {
   number: /(?<![\w.])(?:-?0x[\da-f]+|-?\d+)\b/,
 };
 const tokenClasses = Object.keys(tokenPatterns);
-const tokens = new RegExp(Object.values(tokenPatterns).map(({ source }) => `(${source})`).join("|"), "gi");
+const tokens = new RegExp(
+  Object.values(tokenPatterns)
+    .map(({ source }) => `(${source})`)
+    .join("|"),
+  "gi",
+);
 
 /** Where the listing stands. Lines may share an address, so `line` can say which is meant. It is -1 if it does not. */
 interface Spot {
@@ -81,7 +86,14 @@ function Lines({ block, spot, route, visit, onLeave }: LinesProps): JSX.Element 
   const lines = value?.lines ?? [];
   const labels = useMemo(() => new Map(lines.map(({ text }, line) => [/^\s*(\w+):/.exec(text)?.[1], line])), [value]);
   const current = useMemo(() => (stale ? -1 : lineAt(lines, spot, pseudo)), [value, stale, spot.address, spot.line]);
-  if (!value) return error ? <Empty icon="failed" title="This cannot be listed">{error}</Empty> : <Spinner />;
+  if (!value)
+    return error ? (
+      <Empty icon="failed" title="This cannot be listed">
+        {error}
+      </Empty>
+    ) : (
+      <Spinner />
+    );
   const draw = (line: CodeLine, number: number): JSX.Element => {
     const link = (address: number, name: string): JSX.Element => {
       const target = { address, line: pseudo ? (labels.get(name) ?? -1) : -1 };
@@ -130,19 +142,41 @@ export function Code({ route }: { route: Route }): JSX.Element {
     go({ ...route, address: hex(next.address) });
   };
   useKeys({ ",": step(-1), ".": step(1) });
-  if (!value) return error ? <Empty icon="failed" title="The program cannot be listed">{error}</Empty> : <Spinner />;
-  if (!block) return <Empty icon="other" title="The program holds no code">{value.error}</Empty>;
+  if (!value)
+    return error ? (
+      <Empty icon="failed" title="The program cannot be listed">
+        {error}
+      </Empty>
+    ) : (
+      <Spinner />
+    );
+  if (!block)
+    return (
+      <Empty icon="other" title="The program holds no code">
+        {value.error}
+      </Empty>
+    );
   return (
     <>
       <Damage error={value.error} />
       <div class="split">
         <div class="list functions">
-          <input aria-label="Find a function" placeholder="Find a function"
-            spellcheck={false} value={filter} onInput={(event) => setFilter(event.currentTarget.value)} />
+          <input
+            aria-label="Find a function"
+            placeholder="Find a function"
+            spellcheck={false}
+            value={filter}
+            onInput={(event) => setFilter(event.currentTarget.value)}
+          />
           <Rows count={listed.length} height={24} reveal={at}>
             {(from, end) =>
               listed.slice(from, end).map((other) => (
-                <a class="row" title={other.name} aria-current={other === block} {...linkTo({ ...route, address: hex(other.address) }, () => leave())}>
+                <a
+                  class="row"
+                  title={other.name}
+                  aria-current={other === block}
+                  {...linkTo({ ...route, address: hex(other.address) }, () => leave())}
+                >
                   <span class="grow">{other.name}</span>
                   {other.kind !== "function" && <small>{other.kind}</small>}
                 </a>
@@ -153,8 +187,18 @@ export function Code({ route }: { route: Route }): JSX.Element {
         <div class="view" ref={view}>
           <Lines block={block} spot={spot} route={route} visit={visit} onLeave={leave} />
           <div class="bar">
-            <Segments label="Listing" value={route.code} choices={[["", "Assembly"], ["pseudo", "Pseudocode"]]} onChange={switchTo} />
-            <span class="status grow">{block.name} · {counted(block.size, "byte")}</span>
+            <Segments
+              label="Listing"
+              value={route.code}
+              choices={[
+                ["", "Assembly"],
+                ["pseudo", "Pseudocode"],
+              ]}
+              onChange={switchTo}
+            />
+            <span class="status grow">
+              {block.name} · {counted(block.size, "byte")}
+            </span>
             <span class="status">{counted(blocks.filter(({ kind }) => kind === "function").length, "function")}</span>
           </div>
         </div>

@@ -13,7 +13,14 @@ import { Thumbnail } from "../shell/Thumbnail";
 import { Members } from "./Members";
 import { Preview } from "./Preview";
 
-const icons: Record<string, IconName | undefined> = { table: "archive", embedded: "archive", cels: "archive", pixels: "image", palette: "image", sound: "sound" };
+const icons: Record<string, IconName | undefined> = {
+  table: "archive",
+  embedded: "archive",
+  cels: "archive",
+  pixels: "image",
+  palette: "image",
+  sound: "sound",
+};
 
 const settingsOf = (guess: Guess): string[] => Object.entries(guess.set ?? {}).map((pair) => pair.join("="));
 
@@ -31,11 +38,15 @@ function Entropy({ findings: { entropy, verdict, sampled } }: { findings: Findin
   const outline = entropy.map((bits, i) => `L${i} ${8 - bits}H${i + 1}`).join("");
   return (
     <section class="entropy">
-      <h3>Entropy <small>0 to 8 bits a byte</small></h3>
+      <h3>
+        Entropy <small>0 to 8 bits a byte</small>
+      </h3>
       <svg viewBox={`0 0 ${Math.max(entropy.length, 1)} 8`} preserveAspectRatio="none" role="img" aria-label="Entropy along the file">
         <path d={`M0 8${outline}V8z`} />
       </svg>
-      {[verdict, ...(sampled ?? [])].map((note) => <small>{note}</small>)}
+      {[verdict, ...(sampled ?? [])].map((note) => (
+        <small>{note}</small>
+      ))}
     </section>
   );
 }
@@ -47,20 +58,34 @@ function Trial({ node, guess }: { node: NodeInfo; guess: Guess }): JSX.Element {
   return (
     <div class="view trial">
       <div class="evidence">
-        <ul class="notes grow">{guess.evidence.map((line) => <li>{line}</li>)}</ul>
+        <ul class="notes grow">
+          {guess.evidence.map((line) => (
+            <li>{line}</li>
+          ))}
+        </ul>
         <div class="uses">
-          <a class="button" {...linkTo(routeTo(node.path), accept(place))}>Open this way</a>
+          <a class="button" {...linkTo(routeTo(node.path), accept(place))}>
+            Open this way
+          </a>
           {guess.description && (
-            <button class="button" value="describe" onClick={() => startDescription(node.path, guess, readingOf(place)?.set ?? [])}>Edit as description</button>
+            <button class="button" value="describe" onClick={() => startDescription(node.path, guess, readingOf(place)?.set ?? [])}>
+              Edit as description
+            </button>
           )}
           {format && (
-            <DownloadMenu title="Download guess" place={place} entries={[{ ...node, format: format.id, kind: format.kind, container: format.members }]} />
+            <DownloadMenu
+              title="Download guess"
+              place={place}
+              entries={[{ ...node, format: format.id, kind: format.kind, container: format.members }]}
+            />
           )}
         </div>
       </div>
       {guess.layout && <pre class="layout">{guess.layout}</pre>}
       {format?.decodes && (
-        <div class="knobs"><Options format={format} settings={readingOf(place)?.set ?? []} fileSize={node.size} onChange={tune} /></div>
+        <div class="knobs">
+          <Options format={format} settings={readingOf(place)?.set ?? []} fileSize={node.size} onChange={tune} />
+        </div>
       )}
       {format?.decodes ? <Preview place={place} bare /> : <Members place={place} onOpen={accept(place)} />}
     </div>
@@ -73,17 +98,30 @@ export function Guesses({ node, route }: { node: NodeInfo; route: Route }): JSX.
   const at = Number(route.guess || 1) - 1;
   const choose = (index: number): void => findings?.guesses[index] && adjust({ guess: String(index + 1) });
   useKeys({ ArrowDown: () => choose(at + 1), ArrowUp: () => choose(at - 1) });
-  if (!findings) return error ? <Empty icon="failed" title="The file cannot be probed">{error}</Empty> : <Spinner />;
+  if (!findings)
+    return error ? (
+      <Empty icon="failed" title="The file cannot be probed">
+        {error}
+      </Empty>
+    ) : (
+      <Spinner />
+    );
   const chosen = findings.guesses[at];
   const draw = (guess: Guess, index: number): JSX.Element => {
     const icon = icons[guess.kind] ?? "other";
     return (
       <button class="guess" value={guess.kind} aria-current={index === at} onClick={() => choose(index)}>
         <span class="thumb">
-          {formatOf(guess.format)?.decodes ? <Thumbnail place={placeOfGuess(node.path, guess)} icon={icon} width={56} height={56} /> : <Icon name={icon} />}
+          {formatOf(guess.format)?.decodes ? (
+            <Thumbnail place={placeOfGuess(node.path, guess)} icon={icon} width={56} height={56} />
+          ) : (
+            <Icon name={icon} />
+          )}
         </span>
         <span class="grow">
-          <small>Guess {index + 1} · {Math.round(guess.confidence * 100)}%</small>
+          <small>
+            Guess {index + 1} · {Math.round(guess.confidence * 100)}%
+          </small>
           <b>{guess.title}</b>
           <progress value={guess.confidence} aria-label="Confidence" />
         </span>
@@ -96,7 +134,9 @@ export function Guesses({ node, route }: { node: NodeInfo; route: Route }): JSX.
         <div class="rows guesses">{findings.guesses.map(draw)}</div>
         <Entropy findings={findings} />
       </div>
-      {chosen ? <Trial key={at} node={node} guess={chosen} /> : (
+      {chosen ? (
+        <Trial key={at} node={node} guess={chosen} />
+      ) : (
         <Empty icon="unknown" title="Nothing found">
           No table, pixels or sound stand out in this file. “Open as”, in the side panel, can still read it as raw pixels or sound.
           <a {...linkTo({ ...route, view: "hex" })}>Look at its bytes</a>

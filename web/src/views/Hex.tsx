@@ -11,7 +11,12 @@ import { loadWhole } from "./fetching";
 const [rowHeight, blockSize] = [20, 1 << 14];
 
 /** Returns the byte at an offset once it has come, for offsets from first to end. */
-function useBytes(url: string, first: number, end: number, size: number): { byteAt: (offset: number) => number | undefined; error?: string } {
+function useBytes(
+  url: string,
+  first: number,
+  end: number,
+  size: number,
+): { byteAt: (offset: number) => number | undefined; error?: string } {
   const blocks = useMemo(() => new Recent<number, Uint8Array>(256), [url]);
   const blockOf = (offset: number): number => Math.floor(clamp(offset, 0, size - 1) / blockSize);
   const margin = blockSize / 4; // so that scrolling seldom waits
@@ -52,9 +57,15 @@ function Numbers({ bytes }: { bytes: (number | undefined)[] }): JSX.Element {
   };
   return (
     <output class="status numbers grow">
-      <span><b>u8</b> {read(1, false)}</span>
-      <span><b>BE</b> {read(2, false)} · {read(4, false)}</span>
-      <span><b>LE</b> {read(2, true)} · {read(4, true)}</span>
+      <span>
+        <b>u8</b> {read(1, false)}
+      </span>
+      <span>
+        <b>BE</b> {read(2, false)} · {read(4, false)}
+      </span>
+      <span>
+        <b>LE</b> {read(2, true)} · {read(4, true)}
+      </span>
     </output>
   );
 }
@@ -106,8 +117,14 @@ export function Hex({ url, size, cursor, visit, onCursor, marked, tintAt, childr
 
   const move = (by: number) => (): void => onCursor(clamp((cursor < 0 ? top * across : cursor) + by, 0, size - 1));
   useKeys({
-    ArrowLeft: move(-1), ArrowRight: move(1), ArrowUp: move(-across), ArrowDown: move(across),
-    PageUp: move(-across * visible), PageDown: move(across * visible), Home: move(-Infinity), End: move(Infinity),
+    ArrowLeft: move(-1),
+    ArrowRight: move(1),
+    ArrowUp: move(-across),
+    ArrowDown: move(across),
+    PageUp: move(-across * visible),
+    PageDown: move(across * visible),
+    Home: move(-Infinity),
+    End: move(Infinity),
   });
   const [typed, setTyped] = useState("");
   const settled = cursor < 0 ? "" : `0x${hex(cursor)}`;
@@ -121,7 +138,11 @@ export function Hex({ url, size, cursor, visit, onCursor, marked, tintAt, childr
     const tint = tintAt?.(offset) ?? -1;
     const inMark = marked && offset >= marked.offset && offset < marked.offset + marked.size;
     const classes = [byte === 0 && "zero", tint >= 0 && `tint${tint % 4}`, inMark && "marked", offset === cursor && "cursor"];
-    return <i class={classes.filter(Boolean).join(" ")} onClick={() => onCursor(offset)}>{text(byte)}</i>;
+    return (
+      <i class={classes.filter(Boolean).join(" ")} onClick={() => onCursor(offset)}>
+        {text(byte)}
+      </i>
+    );
   };
   const draw = (row: number): JSX.Element => {
     const offsets = Array.from({ length: across }, (_, i) => row * across + i);
@@ -131,7 +152,9 @@ export function Hex({ url, size, cursor, visit, onCursor, marked, tintAt, childr
         <span class="between">{"  "}</span>
         <span class="bytes">{offsets.map((offset, i) => [i > 0 && " ", cell(offset, (byte) => hex(byte, 2))])}</span>
         <span class="between">{"  "}</span>
-        <span class="letters">{offsets.map((offset) => cell(offset, (byte) => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : "·")))}</span>
+        <span class="letters">
+          {offsets.map((offset) => cell(offset, (byte) => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : "·")))}
+        </span>
       </div>
     );
   };
@@ -145,24 +168,38 @@ export function Hex({ url, size, cursor, visit, onCursor, marked, tintAt, childr
     <div class="view">
       <Damage error={error} />
       <div class="hex" ref={box} onWheel={(event) => scrollBy(event.deltaY / (event.deltaMode === 0 ? rowHeight : 1))}>
-        <div class="grow" onPointerDown={press}
+        <div
+          class="grow"
+          onPointerDown={press}
           onPointerMove={(event) => {
             if (event.pointerType === "touch") scrollBy((touched.current - event.clientY) / rowHeight);
             touched.current = event.clientY;
-          }}>
+          }}
+        >
           {Array.from({ length: Math.min(visible, rows) }, (_, i) => draw(top + i))}
         </div>
         {last > 0 && <ScrollBar fraction={top / last} share={visible / rows} onScroll={(fraction) => setScrolled(fraction * last)} />}
       </div>
       <div class="bar">
         {children}
-        <input class="offset" aria-label="Offset" placeholder="Go to offset" spellcheck={false} value={typed}
+        <input
+          class="offset"
+          aria-label="Offset"
+          placeholder="Go to offset"
+          spellcheck={false}
+          value={typed}
           title="As the address column prints it, hexadecimal after 0x, or decimal"
-          aria-invalid={typed !== "" && !(target < size)} onInput={(event) => setTyped(event.currentTarget.value)}
-          onKeyDown={(event) => event.key === "Enter" && target < size && onCursor(target)} />
-        {typed !== settled && target >= 0 ? <span class="status">{reading}</span>
-          : cursor >= 0 ? <Numbers bytes={[0, 1, 2, 3].map((i) => byteAt(cursor + i))} />
-          : <span class="status">{grouped(size)} bytes</span>}
+          aria-invalid={typed !== "" && !(target < size)}
+          onInput={(event) => setTyped(event.currentTarget.value)}
+          onKeyDown={(event) => event.key === "Enter" && target < size && onCursor(target)}
+        />
+        {typed !== settled && target >= 0 ? (
+          <span class="status">{reading}</span>
+        ) : cursor >= 0 ? (
+          <Numbers bytes={[0, 1, 2, 3].map((i) => byteAt(cursor + i))} />
+        ) : (
+          <span class="status">{grouped(size)} bytes</span>
+        )}
       </div>
     </div>
   );

@@ -12,12 +12,16 @@ function Pieces({ pieces, onChange }: { pieces: Piece[]; onChange: (changed: Pie
   const [, redraw] = useState(0);
   const toggle = (name: string, members: Piece[], depth = 0): JSX.Element => (
     <label class="row" style={{ "--depth": String(Math.min(depth, 10)) }}>
-      <input type="checkbox" name={name} checked={members.some((piece) => piece.object.visible)}
+      <input
+        type="checkbox"
+        name={name}
+        checked={members.some((piece) => piece.object.visible)}
         onChange={(event) => {
           for (const piece of members) piece.object.visible = event.currentTarget.checked;
           redraw((n) => n + 1);
           onChange(members);
-        }} />
+        }}
+      />
       <span>{name || "unnamed"}</span>
     </label>
   );
@@ -27,11 +31,18 @@ function Pieces({ pieces, onChange }: { pieces: Piece[]; onChange: (changed: Pie
       {layers.length > 0 && (
         <section class="pieces">
           <h3>Layers</h3>
-          {layers.map((layer) => toggle(layer, pieces.filter((piece) => piece.layer === layer)))}
+          {layers.map((layer) =>
+            toggle(
+              layer,
+              pieces.filter((piece) => piece.layer === layer),
+            ),
+          )}
         </section>
       )}
       <section class="pieces">
-        <h3>Pieces <small>{pieces.length}</small></h3>
+        <h3>
+          Pieces <small>{pieces.length}</small>
+        </h3>
         <Rows count={pieces.length} height={24} style={{ height: `${Math.min(pieces.length, 12) * 24}px` }}>
           {(first, end) => pieces.slice(first, end).map((piece) => toggle(piece.name, [piece], piece.depth))}
         </Rows>
@@ -40,7 +51,11 @@ function Pieces({ pieces, onChange }: { pieces: Piece[]; onChange: (changed: Pie
   );
 }
 
-const looks: [Look, string][] = [["textured", "Textured"], ["shaded", "Shaded"], ["wireframe", "Wireframe"]];
+const looks: [Look, string][] = [
+  ["textured", "Textured"],
+  ["shaded", "Shaded"],
+  ["wireframe", "Wireframe"],
+];
 
 function numbered(none: string, names: string[]): [string, string][] {
   return [none, ...names].map((name, i) => [String(i - 1), name || `No. ${i}`]);
@@ -113,12 +128,23 @@ export function ModelView({ url }: { url: string }): JSX.Element {
     <>
       <div class="stage studio">
         <canvas class="model" ref={canvas} />
-        {error ? <Empty icon="failed" title="The model cannot be shown">{error}</Empty> : !outline && <Spinner />}
+        {error ? (
+          <Empty icon="failed" title="The model cannot be shown">
+            {error}
+          </Empty>
+        ) : (
+          !outline && <Spinner />
+        )}
         <div class="overlay">
           <Segments label="Look" value={look} choices={looks} onChange={setLook} />
           <span class="grow" />
           {outline && outline.cameras.length > 0 && (
-            <Select label="Camera" value={String(camera)} choices={numbered("Free camera", outline.cameras)} onChange={(index) => setCamera(Number(index))} />
+            <Select
+              label="Camera"
+              value={String(camera)}
+              choices={numbered("Free camera", outline.cameras)}
+              onChange={(index) => setCamera(Number(index))}
+            />
           )}
           <IconButton icon="fit" label="Reset the view" onClick={reset} />
         </div>
@@ -127,9 +153,19 @@ export function ModelView({ url }: { url: string }): JSX.Element {
         {outline && outline.clips.length > 0 ? (
           <>
             <PlayButton playing={playing} onClick={toggle} />
-            <Select label="Clip" value={String(clip)} choices={numbered("At rest", outline.clips.map(({ name }) => name))} onChange={choose} />
+            <Select
+              label="Clip"
+              value={String(clip)}
+              choices={numbered(
+                "At rest",
+                outline.clips.map(({ name }) => name),
+              )}
+              onChange={choose}
+            />
             <Slider label="Position" value={time} max={seconds} onInput={scrub} />
-            <output class="status clock">{time.toFixed(2)} / {seconds.toFixed(2)} s</output>
+            <output class="status clock">
+              {time.toFixed(2)} / {seconds.toFixed(2)} s
+            </output>
           </>
         ) : (
           <span class="status">Drag to orbit · right-drag to pan · scroll to zoom</span>

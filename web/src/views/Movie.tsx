@@ -11,10 +11,23 @@ import { Projector } from "./projector";
 import { usePlayer, usePlayKey, Volume } from "./transport";
 import { usePeaks, Wave } from "./Wave";
 
-export function MovieView({ place, movie, bare, onDamage }: { place: Place; movie: Movie; bare?: boolean; onDamage: (error: string) => void }): JSX.Element {
+export function MovieView({
+  place,
+  movie,
+  bare,
+  onDamage,
+}: {
+  place: Place;
+  movie: Movie;
+  bare?: boolean;
+  onDamage: (error: string) => void;
+}): JSX.Element {
   const { times, seconds, sound, sound_start: soundStart } = movie;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const { player, time, seek } = usePlayer(() => new Player({ place, seconds, sound, soundStart, onDamage }), { start: !bare, keepsTime: true });
+  const { player, time, seek } = usePlayer(() => new Player({ place, seconds, sound, soundStart, onDamage }), {
+    start: !bare,
+    keepsTime: true,
+  });
   const [painted, setPainted] = useState(-1);
   const paint = (image: ImageData, frame: number): void => {
     canvas.current?.getContext("2d")?.putImageData(image, 0, 0);
@@ -48,10 +61,14 @@ export function MovieView({ place, movie, bare, onDamage }: { place: Place; movi
         <PlayButton playing={playing} onClick={() => player.toggle()} />
         <IconButton icon="back" label="Previous frame" onClick={step(-1)} />
         <IconButton icon="forward" label="Next frame" onClick={step(1)} />
-        <output class="status clock">{clockTime(time)} / {clockTime(seconds)}</output>
+        <output class="status clock">
+          {clockTime(time)} / {clockTime(seconds)}
+        </output>
         <div class="timeline">
           {sound && firstChannel && (
-            <div style={{ left: `${(soundStart / seconds) * 100}%`, width: `${(sound.length / sound.rate / seconds) * 100}%` }}><Wave peaks={firstChannel} /></div>
+            <div style={{ left: `${(soundStart / seconds) * 100}%`, width: `${(sound.length / sound.rate / seconds) * 100}%` }}>
+              <Wave peaks={firstChannel} />
+            </div>
           )}
           <Slider label="Position" value={time} max={seconds} onInput={seek} />
         </div>

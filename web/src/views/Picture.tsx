@@ -33,8 +33,14 @@ function Backgrounds(): JSX.Element {
   return (
     <div class="backgrounds" role="group" aria-label="Background">
       {Object.entries(backgrounds).map(([value, title]) => (
-        <button class={value === "chequer" ? "chequer" : ""} style={value === "chequer" ? {} : { background: value }} title={title}
-          aria-label={title} aria-pressed={background.value === value} onClick={() => (background.value = value)} />
+        <button
+          class={value === "chequer" ? "chequer" : ""}
+          style={value === "chequer" ? {} : { background: value }}
+          title={title}
+          aria-label={title}
+          aria-pressed={background.value === value}
+          onClick={() => (background.value = value)}
+        />
       ))}
       <label class="rainbow" title="Another colour" data-chosen={!(background.value in backgrounds) || undefined}>
         <input type="color" aria-label="Another colour" onInput={(event) => (background.value = event.currentTarget.value)} />
@@ -47,11 +53,17 @@ function Palette({ colors, marked }: { colors: string; marked?: number }): JSX.E
   const all = colors.match(/.{8}/g) ?? [];
   return (
     <section>
-      <h3>Palette <small>{all.length} colours</small></h3>
+      <h3>
+        Palette <small>{all.length} colours</small>
+      </h3>
       <div class="palette">
         {all.map((color, i) => (
-          <i class={color.endsWith("00") ? "chequer" : ""} data-marked={i === marked || undefined} title={`${i}: #${color}`}
-            style={color.endsWith("00") ? {} : { background: `#${color}` }} />
+          <i
+            class={color.endsWith("00") ? "chequer" : ""}
+            data-marked={i === marked || undefined}
+            title={`${i}: #${color}`}
+            style={color.endsWith("00") ? {} : { background: `#${color}` }}
+          />
         ))}
       </div>
     </section>
@@ -81,14 +93,20 @@ function Strip({ place, picture, reel: { current, playing, show } }: { place: Pl
   useLayoutEffect(() => {
     const strip = box.current;
     if (!strip || (playing && strip.matches(":hover"))) return; // or the frame would slide away under the pointer
-    if (current * pitch < strip.scrollLeft || (current + 1) * pitch > strip.scrollLeft + strip.clientWidth) strip.scrollLeft = current * pitch;
+    if (current * pitch < strip.scrollLeft || (current + 1) * pitch > strip.scrollLeft + strip.clientWidth)
+      strip.scrollLeft = current * pitch;
   }, [current]);
   const first = Math.max(Math.floor(left / pitch) - 2, 0);
   return (
     <div class="strip" ref={box} onScroll={(event) => setLeft(event.currentTarget.scrollLeft)}>
       <div style={{ width: `${picture.frames.length * pitch}px`, paddingLeft: `${first * pitch}px` }}>
         {picture.frames.slice(first, first + Math.ceil(width / pitch) + 4).map((frame, i) => (
-          <button key={first + i} aria-label={`Frame ${first + i + 1}`} aria-pressed={first + i === current} onClick={() => show(first + i)}>
+          <button
+            key={first + i}
+            aria-label={`Frame ${first + i + 1}`}
+            aria-pressed={first + i === current}
+            onClick={() => show(first + i)}
+          >
             <Still url={overviewURL(place, frame, first + i)} />
           </button>
         ))}
@@ -164,14 +182,24 @@ export function PictureView({ place, picture }: { place: Place; picture: Picture
   const [back, forward] = [(): void => reel.show(reel.current - 1), (): void => reel.show(reel.current + 1)];
   usePlayKey(reel.toggle);
   useKeys({
-    ",": back, ".": forward, Home: () => reel.show(0),
-    "+": () => step(1), "=": () => step(1), "-": () => step(-1), "0": fit, "1": actualSize,
+    ",": back,
+    ".": forward,
+    Home: () => reel.show(0),
+    "+": () => step(1),
+    "=": () => step(1),
+    "-": () => step(-1),
+    "0": fit,
+    "1": actualSize,
   });
   return (
     <>
       <Damage error={tiles.trouble} />
-      <div class="stage" ref={stage} onPointerLeave={() => setPointer(undefined)}
-        onPointerMove={(event) => setPointer({ x: event.offsetX * devicePixelRatio, y: event.offsetY * devicePixelRatio })}>
+      <div
+        class="stage"
+        ref={stage}
+        onPointerLeave={() => setPointer(undefined)}
+        onPointerMove={(event) => setPointer({ x: event.offsetX * devicePixelRatio, y: event.offsetY * devicePixelRatio })}
+      >
         <canvas class="picture" ref={canvas} {...handlers} />
         {pixel && <Readout pixel={pixel} />}
       </div>
@@ -182,14 +210,18 @@ export function PictureView({ place, picture }: { place: Place; picture: Picture
           <>
             <IconButton icon="back" label="Previous frame" onClick={back} />
             <IconButton icon="forward" label="Next frame" onClick={forward} />
-            <output class="status frame">{reel.current + 1} / {frames.length} · {Math.round((frame?.seconds ?? 0) * 1000)} ms</output>
+            <output class="status frame">
+              {reel.current + 1} / {frames.length} · {Math.round((frame?.seconds ?? 0) * 1000)} ms
+            </output>
           </>
         )}
         <span class="grow" />
         <Backgrounds />
         <div class="zooms">
           <IconButton icon="minus" label="Zoom out" onClick={() => step(-1)} />
-          <button class="zoom status" title="Actual size" onClick={actualSize}>{Math.round(camera.scale * 100)}%</button>
+          <button class="zoom status" title="Actual size" onClick={actualSize}>
+            {Math.round(camera.scale * 100)}%
+          </button>
           <IconButton icon="plus" label="Zoom in" onClick={() => step(1)} />
           <IconButton icon="fit" label="Fit" onClick={fit} />
         </div>

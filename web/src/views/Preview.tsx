@@ -21,7 +21,12 @@ function AsIs({ place, kind }: { place: Place; kind: Kind }): JSX.Element {
   const { value: src, error } = useLoad(url, (signal) => host.source(url, signal));
   const source = { src, onError: () => setRefused(true) };
   if (kind === "model") return <ModelView url={url} />;
-  if (refused || error) return <Empty icon={kind} title="This browser cannot show the file">Download it, and open it in another program.</Empty>;
+  if (refused || error)
+    return (
+      <Empty icon={kind} title="This browser cannot show the file">
+        Download it, and open it in another program.
+      </Empty>
+    );
   return (
     <div class="stage as-is">
       {kind === "image" ? <img {...source} alt="" /> : kind === "sound" ? <audio {...source} controls /> : <video {...source} controls />}
@@ -38,10 +43,22 @@ function Decoded({ place: wanted, bare }: { place: Place; bare?: boolean }): JSX
     fromDecoding.value = value && { facts: factsOf(value.media), warnings: value.media.warnings, error: damage };
     return () => (fromDecoding.value = undefined);
   }, [value, damage]);
-  if (!value) return error ? <Empty icon="failed" title="This cannot be shown">{error}</Empty> : <Spinner />;
+  if (!value)
+    return error ? (
+      <Empty icon="failed" title="This cannot be shown">
+        {error}
+      </Empty>
+    ) : (
+      <Spinner />
+    );
 
   const { place, media } = value;
-  if (media.kind === "other") return <Empty icon={damage ? "failed" : "other"} title="There is nothing to show">{damage}</Empty>;
+  if (media.kind === "other")
+    return (
+      <Empty icon={damage ? "failed" : "other"} title="There is nothing to show">
+        {damage}
+      </Empty>
+    );
   const onDamage = (problem: string): void => setPlaying((old) => (old.url === value.url ? old : { url: value.url, error: problem }));
   return (
     <>

@@ -32,13 +32,20 @@ function Bank({ place }: { place: Place }): JSX.Element | null {
   useKeys({ ArrowUp: step(-1), ArrowDown: step(1) });
   return sounds.length < 2 ? null : (
     <div class="bank">
-      <h3>{nameOf(parentOf(place.path))} <small>{counted(sounds.length, "sound")} <kbd>↑</kbd> <kbd>↓</kbd></small></h3>
+      <h3>
+        {nameOf(parentOf(place.path))}{" "}
+        <small>
+          {counted(sounds.length, "sound")} <kbd>↑</kbd> <kbd>↓</kbd>
+        </small>
+      </h3>
       <Rows count={sounds.length} height={32} reveal={at}>
         {(first, end) =>
           sounds.slice(first, end).map((entry) => (
             <a key={entry.path} class="row" aria-current={entry.path === place.path} {...linkTo(routeTo(entry.path))}>
               <Icon name={entry.error ? "failed" : "sound"} />
-              <span class="grow">{nameOf(entry.path)} <small>{entry.label}</small></span>
+              <span class="grow">
+                {nameOf(entry.path)} <small>{entry.label}</small>
+              </span>
               <small>{caption(entry)}</small>
             </a>
           ))
@@ -78,14 +85,26 @@ export function SoundView({ place, sound, bare, onDamage }: Props): JSX.Element 
     <>
       <div class="stage sound">
         <div class="waveform" style={{ "--played": percent(time * sound.rate) }} onPointerDown={scrub} onPointerMove={scrub}>
-          {ticksOf(seconds).map((tick) => <span class="time" style={{ left: percent(tick * sound.rate) }}>{clockTime(tick, decimals)}</span>)}
+          {ticksOf(seconds).map((tick) => (
+            <span class="time" style={{ left: percent(tick * sound.rate) }}>
+              {clockTime(tick, decimals)}
+            </span>
+          ))}
           {sound.loops.map(({ start, end, ping_pong }, i) => (
-            <div class="loop" data-active={(looping && i === chosen) || undefined} style={{ left: percent(start), width: percent(end - start) }}>
-              <span>{ping_pong ? "Back and forth" : "Loop"} {grouped(start)}–{grouped(end)}</span>
+            <div
+              class="loop"
+              data-active={(looping && i === chosen) || undefined}
+              style={{ left: percent(start), width: percent(end - start) }}
+            >
+              <span>
+                {ping_pong ? "Back and forth" : "Loop"} {grouped(start)}–{grouped(end)}
+              </span>
             </div>
           ))}
           {peaks ? <Wave peaks={peaks} /> : <Spinner />}
-          {sound.markers.slice(0, 200).map(({ name, position }) => <div class="marker" title={`${name} at ${grouped(position)}`} style={{ left: percent(position) }} />)}
+          {sound.markers.slice(0, 200).map(({ name, position }) => (
+            <div class="marker" title={`${name} at ${grouped(position)}`} style={{ left: percent(position) }} />
+          ))}
           <div class="playhead" />
         </div>
         {!bare && <Bank place={place} />}
@@ -94,8 +113,17 @@ export function SoundView({ place, sound, bare, onDamage }: Props): JSX.Element 
         <PlayButton playing={player.playing.value} onClick={() => player.toggle()} />
         <IconButton icon="back" label="To the start" onClick={() => seek(0)} />
         <IconButton icon="loop" label="Loop" pressed={looping} onClick={() => setLooping(!looping)} />
-        {sound.loops.length > 1 && <Select label="Which loop" value={String(chosen)} choices={sound.loops.map((_, i) => [String(i), `Loop ${i + 1}`])} onChange={(i) => setChosen(Number(i))} />}
-        <output class="status clock grow">{clockTime(time)} / {clockTime(seconds)}</output>
+        {sound.loops.length > 1 && (
+          <Select
+            label="Which loop"
+            value={String(chosen)}
+            choices={sound.loops.map((_, i) => [String(i), `Loop ${i + 1}`])}
+            onChange={(i) => setChosen(Number(i))}
+          />
+        )}
+        <output class="status clock grow">
+          {clockTime(time)} / {clockTime(seconds)}
+        </output>
         <Volume player={player} />
       </div>
     </>

@@ -20,13 +20,24 @@ function widthOf({ columns, rows }: Table, column: number): number {
 }
 
 function drawRow(cells: string[]): JSX.Element {
-  return <div class="cells" role="row">{cells.map((cell) => <span role="cell" title={cell}>{cell}</span>)}</div>;
+  return (
+    <div class="cells" role="row">
+      {cells.map((cell) => (
+        <span role="cell" title={cell}>
+          {cell}
+        </span>
+      ))}
+    </div>
+  );
 }
 
 export function TableView({ table }: { table: Table }): JSX.Element {
   const [order, setOrder] = useState({ column: -1, direction: 1 });
   const { column, direction } = order;
-  const rows = useMemo(() => (column < 0 ? table.rows : table.rows.toSorted((a, b) => direction * compareCells(a[column], b[column]))), [table, order]);
+  const rows = useMemo(
+    () => (column < 0 ? table.rows : table.rows.toSorted((a, b) => direction * compareCells(a[column], b[column]))),
+    [table, order],
+  );
   const widths = useMemo(() => table.columns.map((_, i) => `${widthOf(table, i)}ch`), [table]);
   const header = (
     <div class="cells head" role="row">
@@ -41,10 +52,24 @@ export function TableView({ table }: { table: Table }): JSX.Element {
   );
   return (
     <>
-      <Rows class="table" role="table" tabIndex={0} style={{ "--widths": widths.join(" ") }} count={rows.length} height={28} reveal={Number(route.value.line) - 1} header={header}>
+      <Rows
+        class="table"
+        role="table"
+        tabIndex={0}
+        style={{ "--widths": widths.join(" ") }}
+        count={rows.length}
+        height={28}
+        reveal={Number(route.value.line) - 1}
+        header={header}
+      >
         {(first, end) => rows.slice(first, end).map(drawRow)}
       </Rows>
-      <div class="bar"><span class="status">{counted(rows.length, "row")}{table.truncated && cut}</span></div>
+      <div class="bar">
+        <span class="status">
+          {counted(rows.length, "row")}
+          {table.truncated && cut}
+        </span>
+      </div>
     </>
   );
 }

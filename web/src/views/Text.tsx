@@ -23,9 +23,22 @@ export function NumberedLines({ lines, reveal, markOf }: LinesProps): JSX.Elemen
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => void box.current?.children[reveal]?.scrollIntoView({ block: "center" }), [reveal]);
   const draw = (first: number, end: number): JSX.Element[] =>
-    lines.slice(first, end).map((line, i) => <div class="line" data-number={first + i + 1} {...markOf(first + i)}>{line}</div>);
-  if (lines.length <= wholeLines) return <div ref={box} class="rows text wraps" tabIndex={0}>{draw(0, lines.length)}</div>;
-  return <Rows class="text" tabIndex={0} count={lines.length} height={20} reveal={reveal}>{draw}</Rows>;
+    lines.slice(first, end).map((line, i) => (
+      <div class="line" data-number={first + i + 1} {...markOf(first + i)}>
+        {line}
+      </div>
+    ));
+  if (lines.length <= wholeLines)
+    return (
+      <div ref={box} class="rows text wraps" tabIndex={0}>
+        {draw(0, lines.length)}
+      </div>
+    );
+  return (
+    <Rows class="text" tabIndex={0} count={lines.length} height={20} reveal={reveal}>
+      {draw}
+    </Rows>
+  );
 }
 
 /** A text with a source is the listing of a program, which shows as that source first. */
@@ -38,10 +51,22 @@ export function TextView({ text, source, truncated }: { text: string; source?: s
     <>
       <NumberedLines lines={lines} reveal={sought} markOf={(index) => ({ "aria-current": index === sought })} />
       <div class="bar">
-        {source && <Segments label="Form" value={form} choices={[["source", "Source"], ["listing", "Listing"]]} onChange={setForm} />}
-        <span class="status">{counted(lines.length, "line")}{truncated && cut}</span>
+        {source && (
+          <Segments
+            label="Form"
+            value={form}
+            choices={[
+              ["source", "Source"],
+              ["listing", "Listing"],
+            ]}
+            onChange={setForm}
+          />
+        )}
+        <span class="status">
+          {counted(lines.length, "line")}
+          {truncated && cut}
+        </span>
       </div>
     </>
   );
 }
-

@@ -22,7 +22,10 @@ export function Wave({ peaks }: { peaks: Peaks }): JSX.Element {
   useLayoutEffect(() => {
     const context = canvas.current?.getContext("2d");
     if (!context) return;
-    const { width, height } = Object.assign(context.canvas, { width: room.width * devicePixelRatio, height: room.height * devicePixelRatio });
+    const { width, height } = Object.assign(context.canvas, {
+      width: room.width * devicePixelRatio,
+      height: room.height * devicePixelRatio,
+    });
     context.fillStyle = getComputedStyle(context.canvas).color;
     const lane = height / peaks.length;
     for (const [channel, columns] of peaks.entries()) {

@@ -47,7 +47,8 @@ const steps = [1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 6, 8, 12
 export function useCamera(bounds: Area, canvas: Size): Steering {
   const [steered, setSteered] = useState<{ camera: Camera; over: Area }>();
   const home = fitted(bounds, canvas);
-  const cameraOf = (state: typeof steered): Camera => (state && isAlike(state.over, bounds) ? keptInSight(state.camera, bounds, canvas) : home);
+  const cameraOf = (state: typeof steered): Camera =>
+    state && isAlike(state.over, bounds) ? keptInSight(state.camera, bounds, canvas) : home;
   const camera = cameraOf(steered);
   const pointers = useRef(new Map<number, { x: number; y: number }>()).current;
 
@@ -57,7 +58,10 @@ export function useCamera(bounds: Area, canvas: Size): Steering {
       const scale = clamp(from.scale * by, Math.min(home.scale, 1) / 2, 64);
       return { scale, x: x - ((x - from.x) * scale) / from.scale, y: y - ((y - from.y) * scale) / from.scale };
     });
-  const pointOf = (event: MouseEvent): { x: number; y: number } => ({ x: event.offsetX * devicePixelRatio, y: event.offsetY * devicePixelRatio });
+  const pointOf = (event: MouseEvent): { x: number; y: number } => ({
+    x: event.offsetX * devicePixelRatio,
+    y: event.offsetY * devicePixelRatio,
+  });
   const fit = (): void => setSteered(undefined);
   return {
     camera,
@@ -84,7 +88,8 @@ export function useCamera(bounds: Area, canvas: Size): Steering {
         if (!from) return;
         pointers.set(event.pointerId, to);
         const other = [...pointers.values()].find((point) => point !== to);
-        if (other) zoom(Math.hypot(to.x - other.x, to.y - other.y) / (Math.hypot(from.x - other.x, from.y - other.y) || 1), other.x, other.y);
+        if (other)
+          zoom(Math.hypot(to.x - other.x, to.y - other.y) / (Math.hypot(from.x - other.x, from.y - other.y) || 1), other.x, other.y);
         else steer((c) => ({ ...c, x: c.x + to.x - from.x, y: c.y + to.y - from.y }));
       },
     },

@@ -150,7 +150,11 @@ export class Player {
   }
 
   private async fill(sound: Sound, run: Run, count: number): Promise<AudioBuffer> {
-    const buffer = new AudioBuffer({ length: count * this.stretch, numberOfChannels: sound.channels, sampleRate: this.rate * this.stretch });
+    const buffer = new AudioBuffer({
+      length: count * this.stretch,
+      numberOfChannels: sound.channels,
+      sampleRate: this.rate * this.stretch,
+    });
     const channels = Array.from({ length: sound.channels }, (_, channel) => buffer.getChannelData(channel));
     const delay = Math.round((this.programme.soundStart ?? 0) * this.rate);
     let held: { number: number; samples: Int16Array } | undefined;

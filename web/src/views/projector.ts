@@ -68,7 +68,7 @@ export class Projector {
   private async fetchAll(): Promise<void> {
     const { signal } = this.controller;
     this.fetching = true;
-    for (let frame; !signal.aborted && (frame = this.choose()) !== undefined; ) {
+    for (let frame; !signal.aborted && (frame = this.choose()) !== undefined;) {
       this.next = frame + 1;
       try {
         const asked = performance.now();

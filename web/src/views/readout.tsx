@@ -35,7 +35,9 @@ export function usePixel(place: Place, { bounds, frames, regions }: Picture, cur
 export function Readout({ pixel: { x, y, color, index, region } }: { pixel: Pixel }): JSX.Element {
   return (
     <output class="readout">
-      <span>{x}, {y}</span>
+      <span>
+        {x}, {y}
+      </span>
       <i style={{ background: `#${color}` }} />
       <span>#{color.replace(/ff$/, "")}</span>
       {index !== undefined && <span>index {index}</span>}

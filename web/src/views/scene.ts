@@ -1,8 +1,26 @@
 // All that needs three.js, which the page loads only once it shows a model.
 import {
-  AnimationMixer, Box3, Color, DirectionalLight, DoubleSide, GridHelper, Group, HemisphereLight, LoopOnce, Mesh, MeshBasicMaterial,
-  MeshLambertMaterial, PerspectiveCamera, Scene, Sphere, Vector3, WebGLRenderer,
-  type AnimationAction, type BufferGeometry, type Material, type Object3D,
+  AnimationMixer,
+  Box3,
+  Color,
+  DirectionalLight,
+  DoubleSide,
+  GridHelper,
+  Group,
+  HemisphereLight,
+  LoopOnce,
+  Mesh,
+  MeshBasicMaterial,
+  MeshLambertMaterial,
+  PerspectiveCamera,
+  Scene,
+  Sphere,
+  Vector3,
+  WebGLRenderer,
+  type AnimationAction,
+  type BufferGeometry,
+  type Material,
+  type Object3D,
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { GLTFLoader, type GLTF } from "three/addons/loaders/GLTFLoader.js";
@@ -99,7 +117,11 @@ export class ModelScene {
       this.resting = visibleBounds(this.model);
       this.reset();
     }
-    return { pieces, cameras: gltf.cameras.map(nameOf), clips: gltf.animations.map((clip) => ({ name: clip.name, seconds: clip.duration })) };
+    return {
+      pieces,
+      cameras: gltf.cameras.map(nameOf),
+      clips: gltf.animations.map((clip) => ({ name: clip.name, seconds: clip.duration })),
+    };
   }
 
   /** Keeps the model fitted to its canvas, until the user steers. */

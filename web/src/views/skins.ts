@@ -1,5 +1,15 @@
 // What three.js leaves undone of a skin: moving its lines and points, and hiding the shapes of a hidden joint.
-import { Line, Matrix4, Mesh, Points, Vector3, type BufferAttribute, type InterleavedBufferAttribute, type Object3D, type Skeleton } from "three";
+import {
+  Line,
+  Matrix4,
+  Mesh,
+  Points,
+  Vector3,
+  type BufferAttribute,
+  type InterleavedBufferAttribute,
+  type Object3D,
+  type Skeleton,
+} from "three";
 import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 
 type Shapes = Mesh | Line | Points;
@@ -55,14 +65,20 @@ export class Skinned {
   private move(): void {
     const { bones, boneInverses } = this.skeleton;
     const toOwn = this.shapes.matrixWorld.clone().invert();
-    const moves = bones.map((bone, i) => toOwn.clone().multiply(bone.matrixWorld).multiply(boneInverses[i] ?? new Matrix4()));
+    const moves = bones.map((bone, i) =>
+      toOwn
+        .clone()
+        .multiply(bone.matrixWorld)
+        .multiply(boneInverses[i] ?? new Matrix4()),
+    );
     const positions = this.shapes.geometry.getAttribute("position");
     const [sum, part] = [new Vector3(), new Vector3()];
     for (let vertex = 0; vertex < positions.count; vertex++) {
       sum.set(0, 0, 0);
       for (const i of [0, 1, 2, 3]) {
         const move = moves[this.joints.getComponent(vertex, i)];
-        if (move) sum.addScaledVector(part.fromBufferAttribute(this.resting, vertex).applyMatrix4(move), this.weights.getComponent(vertex, i));
+        if (move)
+          sum.addScaledVector(part.fromBufferAttribute(this.resting, vertex).applyMatrix4(move), this.weights.getComponent(vertex, i));
       }
       positions.setXYZ(vertex, sum.x, sum.y, sum.z);
     }

@@ -88,7 +88,12 @@ export class Tiles {
         const [width, height] = [Math.min(span, frame.width - x), Math.min(span, frame.height - y)];
         // Edges are rounded, so that neighbours meet without a seam.
         const [x0, y0] = [Math.round(left + x * camera.scale), Math.round(upper + y * camera.scale)];
-        const target = [x0, y0, Math.round(left + (x + width) * camera.scale) - x0, Math.round(upper + (y + height) * camera.scale) - y0] as const;
+        const target = [
+          x0,
+          y0,
+          Math.round(left + (x + width) * camera.scale) - x0,
+          Math.round(upper + (y + height) * camera.scale) - y0,
+        ] as const;
         if (bitmap) context.drawImage(bitmap, 0, 0, width / 2 ** level, height / 2 ** level, ...target);
         else context.drawImage(overview, x / 2 ** top, y / 2 ** top, width / 2 ** top, height / 2 ** top, ...target);
       }

@@ -16,7 +16,10 @@ interface Manner {
 }
 
 /** Owns a player, starts it if wanted and allowed, and follows its time. */
-export function usePlayer(make: () => Player, { start, keepsTime }: Manner): { player: Player; time: number; seek: (seconds: number) => void } {
+export function usePlayer(
+  make: () => Player,
+  { start, keepsTime }: Manner,
+): { player: Player; time: number; seek: (seconds: number) => void } {
   const [player] = useState(make);
   const [, redraw] = useState(0);
   const seek = (seconds: number): void => {

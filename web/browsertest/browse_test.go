@@ -59,6 +59,11 @@ func TestGalleryFiltersAndSearches(t *testing.T) {
 	b.text(title, "coin.aifc")
 	b.press(kb.Escape)
 	b.text("[data-cursor] .name", "coin.aifc")
+
+	b.goTo("path=own")
+	b.see(`$("[aria-label=Search]").placeholder`, "Search own")
+	b.goTo("path=demo.iso/ReadMe")
+	b.see(`$("[aria-label=Search]").placeholder`, "Search game")
 }
 
 func TestTreeThemesAndNarrowLayout(t *testing.T) {
@@ -84,7 +89,7 @@ func TestTreeThemesAndNarrowLayout(t *testing.T) {
 
 func TestPanel(t *testing.T) {
 	b := open(t, "demo.iso/Art/coin.anim")
-	b.text(".tag", "anim|Verified")
+	b.text(".tag", "anim|Format verified")
 	b.see(`text(".facts").includes("Width64Height64Frames16")`, true)
 
 	b.set("Open as", "pcm")

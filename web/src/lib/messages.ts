@@ -3,7 +3,7 @@
 /** Turns a key into the label of its control. */
 export function sentence(key: string): string {
   const words = key.replaceAll(/[_-]/g, " ").replaceAll(/\bcolor/g, "colour"); // keys are spelled as in code, and prose is British
-  return words.replaceAll(/\b(fps|id|os|bss|r[ow])\b|^./g, (start) => start.toUpperCase());
+  return words.replaceAll(/\b(fps|id|os|bss|r[ow])\b|\blod(?=s?\b)|^./g, (start) => start.toUpperCase());
 }
 
 /** A way out that a refusal names. Without a value, the user has to choose one. */

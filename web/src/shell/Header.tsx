@@ -3,6 +3,7 @@ import { useRef } from "preact/hooks";
 import { Pending } from "../edit/Pending";
 import { useKeys } from "../lib/hooks";
 import { host } from "../lib/host";
+import { isWithin } from "../lib/paths";
 import { adjust, go, linkTo, route, routeTo } from "../lib/route";
 import { nameOf } from "../lib/words";
 import { IconButton } from "./controls";
@@ -41,12 +42,18 @@ function Crumbs(): JSX.Element {
   );
 }
 
+/** Returns the path of the gallery that led to a file, or else that of the whole game. */
+function galleryAround(path: string): string {
+  const last = lastGallery.value?.route.path ?? "";
+  return isWithin(path, last) ? last : "";
+}
+
 export function Header({ inGallery }: { inGallery: boolean }): JSX.Element {
   const search = useRef<HTMLInputElement>(null);
   const help = useRef<HTMLDialogElement>(null);
   useKeys({ "/": () => search.current?.select(), "?": () => help.current?.showModal() });
   useKeys({ t: () => toggle("tree"), i: () => toggle("panel") }, true);
-  const scope = inGallery ? route.value.path : (lastGallery.value?.route.path ?? "");
+  const scope = inGallery ? route.value.path : galleryAround(route.value.path);
   const onInput = (text: string): void => {
     if (inGallery || route.value.search) adjust({ search: text });
     else go(routeTo(scope, { view: "gallery", search: text }));

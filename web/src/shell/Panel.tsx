@@ -13,8 +13,8 @@ import { Options, readingOptions } from "./Options";
 import { fromDecoding, panelSection } from "./state";
 
 const evidenceHelp: Record<string, string> = {
-  verified: "Checked on real files against another program",
-  documented: "Written from a description only",
+  verified: "Trowel's reading of this format was checked on real files against another program",
+  documented: "Trowel's reading of this format was written from a description only",
 };
 
 const plainTitles: Record<string, string | undefined> = { folder: "Folder", empty: "Empty file", section: "A plain piece of its file" };
@@ -109,7 +109,7 @@ export function Panel({ node }: { node: NodeInfo }): JSX.Element {
           <div class="tags">
             <code class="tag">{format.id}</code>
             <span class={`tag ${format.evidence}`} title={evidenceHelp[format.evidence]}>
-              {sentence(format.evidence)}
+              Format {format.evidence}
             </span>
           </div>
         )}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,8 +66,6 @@ func (a *app) batchFlags(cmd *cobra.Command) {
 
 // batch runs a job under a progress bar, and reports on it.
 func (a *app) batch(targets []string, job func(trowel.BatchOptions) (*trowel.Report, error)) error {
-	// As in Main, but larger: a batch keeps little and allocates much, and this saves a mod's conversion a sixth of its time.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
 	a.resumes = true
 	progress, finish := a.progressBar()
 	counted := &summary{counts: make(map[trowel.Status]map[string]int)}

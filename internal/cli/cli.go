@@ -64,9 +64,6 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	// This is never touched, and halves how often the collector runs on a small heap.
-	// More would cost more in page faults than it saves.
-	defer runtime.KeepAlive(make([]byte, 4<<20))
 	a := &app{stdout: os.Stdout, stderr: os.Stderr, met: make(map[string]bool), formats: trowel.Formats}
 	root := checkBuiltIns(a.root())
 	if runtime.GOOS == "windows" {
@@ -141,6 +138,7 @@ A PATH runs through discs and archives as through folders: game.chd/Art/title.ce
 func (a *app) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		a.started = true
+		collectingFor(cmd.Name()).apply()
 		return work(cmd.Context(), args)
 	}
 }

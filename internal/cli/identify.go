@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -23,7 +22,6 @@ func (a *app) identifyCommand() *cobra.Command {
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {
 			defer a.buffered()()
-			debug.SetGCPercent(200) // little but the names stays in memory, and all else is garbage at once
 			return inOrder(ctx, a.workers, nodes, identify, a.printIdentity)
 		}),
 	}

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -79,7 +78,6 @@ func (a *app) serve(ctx context.Context, paths []string, address string, browse 
 	if bound.IP.IsUnspecified() {
 		url = "http://localhost:" + strconv.Itoa(bound.Port) + "/"
 	}
-	debug.SetGCPercent(40) // or full caches would take twice their budget
 	handler := server.New(root, options)
 	defer handler.Close()
 	viewer := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute,

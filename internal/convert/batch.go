@@ -14,7 +14,6 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/hostfs"
 	"github.com/trowel/trowel/internal/hostfs/names"
-	"github.com/trowel/trowel/internal/hostfs/spool"
 	"github.com/trowel/trowel/internal/tree"
 )
 
@@ -44,7 +43,7 @@ type batch struct {
 	ledger    ledger
 	// visit does the work on one file or folder, and returns the members to go on with.
 	visit    func(*item) []*tree.Node
-	extracts bool          // so it reads all of every file, whatever its format
+	extracts bool          // so its outputs are the members themselves
 	manifest *manifestFile // nil for a run that keeps none
 	queues   sync.Map      // with Dedupe: by content, the latest *turn
 
@@ -179,9 +178,6 @@ func (b *batch) step(it *item) []tree.Task {
 	defer b.ledger.settle(it)
 	var members []*tree.Node
 	if !b.Filter.Excludes(it.filtered()) && !b.isOutputFolder(it.node) {
-		if b.extracts && it.node.Size() <= spool.MemoryLimit && !it.node.IsFolder() && b.Filter.Includes(it.filtered()) {
-			it.node.Load() // so that identifying it unpacks nothing twice
-		}
 		it.asset = newAsset(it)
 		if b.manifest != nil { // which alone shows labels, and a label may take reading many other files
 			it.asset.Label = it.node.Label()

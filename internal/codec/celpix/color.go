@@ -11,6 +11,8 @@ import (
 // A PLUT is a cel's palette: bit 15 is the P-mode, and the rest a 15-bit colour.
 type PLUT [32]uint16
 
+const colorBits = 0x7FFF
+
 // Greys returns a stand-in for a palette that the game supplies: a ramp over the indices of this depth.
 func Greys(depth int) *PLUT {
 	var plut PLUT
@@ -37,7 +39,7 @@ func (l Layout) Color(p Pixel, plut *PLUT) color.NRGBA {
 		three, two := [...]uint16{0, 4, 9, 13, 18, 22, 27, 31}, [...]uint16{0, 10, 21, 31}
 		value = three[value>>5]<<10 | three[value>>2&7]<<5 | two[value&3]
 	}
-	if value&0x7FFF == 0 && l.Flags&OpaqueBlack == 0 {
+	if value&colorBits == 0 && l.Flags&OpaqueBlack == 0 {
 		return color.NRGBA{}
 	}
 	if l.Coded && l.Depth >= 8 {
@@ -46,6 +48,7 @@ func (l Layout) Color(p Pixel, plut *PLUT) color.NRGBA {
 	return rgb555.Color(value)
 }
 
+// shade scales a palette's entry by the multipliers that the pixel carries, if PIXC says so. The console calls them the AMV.
 func (l Layout) shade(entry, pixel uint16) uint16 {
 	pMode, amv := entry>>15, [3]uint16{pixel >> 5, pixel >> 5, pixel >> 5}
 	if l.Depth == 16 {
@@ -70,7 +73,7 @@ func usesAMV(pixc uint16) bool { return pixc>>13 == 1 }
 
 // indices returns how many values of a pixel's low bits can differ in colour.
 func (l Layout) indices() int {
-	shaded := l.Depth >= 8 && (usesAMV(uint16(l.PIXC)) || usesAMV(uint16(l.PIXC>>16)))
+	shaded := l.Depth >= 8 && Shades(l.PIXC)
 	if l.Coded && !shaded {
 		return min(1<<l.Depth, len(PLUT{}))
 	}
@@ -86,18 +89,25 @@ func (l Layout) Decode(data []byte, plut *PLUT) image.Image {
 		}
 	}
 	img := image.NewNRGBA(image.Rect(0, 0, l.Width, l.Height))
-	direct, opaqueBlack := !l.Coded && l.Depth == 16, l.Flags&OpaqueBlack != 0
 	l.Rows(data, func(y int, row []Pixel) {
-		out := img.Pix[y*img.Stride:]
+		if !l.Coded && l.Depth == 16 {
+			putDirect(img.Pix[y*img.Stride:], row, l.Flags&OpaqueBlack != 0)
+			return
+		}
 		for x, p := range row {
-			if !direct {
-				img.SetNRGBA(x, y, l.Color(p, plut))
-			} else if p != Clear && (opaqueBlack || p&0x7FFF != 0) {
-				rgb555.Put(out[4*x:], uint16(p))
-			}
+			img.SetNRGBA(x, y, l.Color(p, plut))
 		}
 	})
 	return img
+}
+
+// putDirect is a quicker Color for a row of pixels that are their own colours. It passes over those that do not show.
+func putDirect(out []byte, row []Pixel, opaqueBlack bool) {
+	for x, p := range row {
+		if p != Clear && (p&colorBits != 0 || opaqueBlack) {
+			rgb555.Put(out[4*x:4*x+4:4*x+4], uint16(p))
+		}
+	}
 }
 
 // decodeIndexed returns nil if the palette has no room for the clear pixels.

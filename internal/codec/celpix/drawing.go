@@ -20,7 +20,7 @@ func (l Layout) LongestRow(data []byte) (width, size int) {
 	size = l.Preamble
 	for y := 0; y < l.Height && size < len(data); y++ {
 		bits := binio.NewBits(data[size:])
-		rowSize := min(4*(int(bits.Read(l.lengthBits())&0x3FF)+2), len(data)-size)
+		rowSize := min(l.readRowSize(&bits), len(data)-size)
 		pixels := 0
 		for bits.Pos()+2 < 8*rowSize {
 			packet := bits.Read(8)

@@ -15,11 +15,20 @@ func Color(pixel uint16) color.NRGBA {
 	return color.NRGBA{Widen(pixel >> 10), Widen(pixel >> 5), Widen(pixel), 0xFF}
 }
 
+// shares holds what each value of a pixel's high byte, and of its low byte, gives to its four bytes in an image.NRGBA.
+// Widening only copies bits, so the two shares simply combine.
+var shares = func() (table [2][256]uint32) {
+	for b := range uint16(256) {
+		for half, c := range [...]color.NRGBA{Color(b << 8), Color(b)} {
+			table[half][b] = binary.LittleEndian.Uint32([]byte{c.R, c.G, c.B, c.A})
+		}
+	}
+	return table
+}()
+
 // Put stores a pixel's colour as the four bytes of an image.NRGBA.
 func Put(dst []byte, pixel uint16) {
-	p := uint32(pixel)
-	rgb := p>>7&0xF8 | p<<6&0xF800 | p<<19&0xF80000
-	binary.LittleEndian.PutUint32(dst, rgb|rgb>>5&0x070707|0xFF000000)
+	binary.LittleEndian.PutUint32(dst, shares[0][pixel>>8]|shares[1][byte(pixel)])
 }
 
 // Narrow returns the 15-bit form of a colour. It undoes Color exactly.
@@ -56,10 +65,13 @@ func (o Order) Decode(data []byte, width, height int) *image.NRGBA {
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for y := range height {
 		at, step := o.Row(width, y)
-		row := img.Pix[y*img.Stride:][:4*width]
-		for x := 0; x < len(row) && at+2 <= len(data); x, at = x+4, at+step {
-			Put(row[x:], binary.BigEndian.Uint16(data[at:]))
-		}
+		decodeRow(img.Pix[y*img.Stride:][:4*width], data, at, step)
 	}
 	return img
+}
+
+func decodeRow(row, data []byte, at, step int) {
+	for x := 0; x+4 <= len(row) && at+2 <= len(data); x, at = x+4, at+step {
+		Put(row[x:x+4:x+4], binary.BigEndian.Uint16(data[at:at+2:at+2]))
+	}
 }

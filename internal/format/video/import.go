@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
+	"math"
 	"strings"
 	"time"
 
@@ -34,6 +35,9 @@ var ImportOptions = []format.Option{sizeOption, fpsOption, qualityOption, encode
 
 // screen is the console's largest, which is PAL's wide one.
 var screen = image.Pt(384, 288)
+
+// mostFrames is over four hours at the highest rate. An animation can ask for years in a few bytes.
+const mostFrames = 1_000_000
 
 // Imported is a user's file as a movie whose Stored frames are Cinepak, as a sound, or both.
 type Imported struct {
@@ -148,7 +152,11 @@ func (in *Imported) fromMovie(movie *media.Movie) error {
 		return nil
 	}
 	if fps > 0 {
-		times = evenTimes(int((movie.End*time.Duration(fps)+time.Second/2)/time.Second), time.Second/time.Duration(fps))
+		count := math.Round(movie.End.Seconds() * float64(fps))
+		if count > mostFrames {
+			return fault.DoesNotFit("at %d a second it has %.0f frames, and the limit is %d", fps, count, mostFrames)
+		}
+		times = evenTimes(int(count), time.Second/time.Duration(fps))
 	}
 	frames, canvas := movie.Open(), image.NewRGBA(image.Rectangle{Max: frame})
 	next := func(n int) (*image.NRGBA, error) {

@@ -1,7 +1,7 @@
 // Package flac reads FLAC (RFC 9639): whole files, and the bare frames that a CHD holds.
 //
-// It is our own because the Go library for FLAC needs modules that this project cannot take as dependencies.
-// Ours also asks the limits before it allocates.
+// It is our own because the usual library, mewkiz/flac, needs modules that this project cannot take as dependencies,
+// and panicked on malformed frames. Ours also asks the limits before it allocates.
 package flac
 
 import (
@@ -17,47 +17,95 @@ import (
 
 // Read decodes a whole file.
 func Read(data []byte, limits fault.Limits) (*media.Sound, error) {
-	shape, promised, data, err := readMetadata(afterTag(data))
+	shape, promised, frames, err := readMetadata(afterTag(data))
 	if err != nil {
 		return nil, err
 	}
-	decoder := Decoder{Shape: shape}
-	var samples []int16
-	var done int64
-	var deep []byte
-	var width int // of a deep sample
-	if shape.Bits > 16 {
-		width = (shape.Bits + 7) / 8
+	s := stream{Shape: shape, promised: promised, frames: frames}
+	if err := s.checkLength(int64(len(data)), limits); err != nil {
+		return nil, err
 	}
-	for len(data) > 0 && id3.Size(data) == 0 && (promised == 0 || done < promised) {
-		var channels [][]int64
-		if channels, data, err = decoder.Next(data); err != nil {
-			return nil, fault.Damaged("after %d frames: %w", done, err)
-		}
-		done += int64(len(channels[0]))
-		if err := limits.CheckMemory("the sound", done*int64((2+width)*shape.Channels)); err != nil {
-			return nil, err
-		}
+	var samples []int16
+	var deep []byte
+	width := s.deepBytes()
+	err = s.decode(func(channels [][]int64) error {
 		for i := range channels[0] {
 			for _, channel := range channels {
-				samples = append(samples, int16(min((channel[i]<<(32-shape.Bits)+0x8000)>>16, math.MaxInt16)))
+				full := channel[i] << (32 - s.Bits)
+				samples = append(samples, int16(min((full+0x8000)>>16, math.MaxInt16)))
 				for b := 4 - width; b < 4; b++ {
-					deep = append(deep, byte(channel[i]<<(32-shape.Bits)>>(8*b)))
+					deep = append(deep, byte(full>>(8*b)))
 				}
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	switch data = afterTag(data); {
-	case done < promised:
-		return nil, fault.Damaged("only %d of %d frames are there", done, promised)
-	case startsFrame(data) || bytes.HasPrefix(data, []byte(magic)):
-		return nil, fault.Damaged("more sound follows its end, after %d frames", done)
-	}
-	sound := media.NewSound(shape.Rate, shape.Channels, samples)
+	sound := media.NewSound(s.Rate, s.Channels, samples)
 	if width > 0 {
 		sound.Deep = &media.DeepSamples{Bits: 8 * width, Open: func() io.Reader { return bytes.NewReader(deep) }}
 	}
 	return sound, nil
+}
+
+// A stream is what follows a file's metadata.
+type stream struct {
+	Shape
+	promised int64 // samples of each channel, or 0 if the file does not say
+	frames   []byte
+}
+
+// deepBytes returns the size of a sample that is kept at its own depth, or 0 if 16 bits hold it.
+func (s stream) deepBytes() int {
+	if s.Bits <= 16 {
+		return 0
+	}
+	return (s.Bits + 7) / 8
+}
+
+// checkLength refuses a sound before any of it is kept, since a few bytes can stand for a second of silence.
+func (s stream) checkLength(fileSize int64, limits fault.Limits) error {
+	check := func(length int64) error {
+		samples := length * int64(s.Channels)
+		if 2*samples > limits.Playable(fileSize) {
+			return fault.OverLimit("a sound of %d seconds or longer is more than a file of %d bytes may play", length/int64(s.Rate), fileSize)
+		}
+		return limits.CheckMemory("the sound", samples*int64(2+s.deepBytes()))
+	}
+	if s.promised > 0 {
+		return check(s.promised)
+	}
+	var length int64
+	return s.decode(func(channels [][]int64) error {
+		length += int64(len(channels[0]))
+		return check(length)
+	})
+}
+
+// decode passes the channels of each frame to visit.
+func (s stream) decode(visit func(channels [][]int64) error) error {
+	decoder, rest := Decoder{Shape: s.Shape}, s.frames
+	var done int64
+	for len(rest) > 0 && id3.Size(rest) == 0 && (s.promised == 0 || done < s.promised) {
+		channels, after, err := decoder.Next(rest)
+		if err != nil {
+			return fault.Damaged("after %d frames: %w", done, err)
+		}
+		if err := visit(channels); err != nil {
+			return err
+		}
+		done += int64(len(channels[0]))
+		rest = after
+	}
+	switch rest = afterTag(rest); {
+	case done < s.promised:
+		return fault.Damaged("only %d of %d frames are there", done, s.promised)
+	case startsFrame(rest) || bytes.HasPrefix(rest, []byte(magic)):
+		return fault.Damaged("more sound follows its end, after %d frames", done)
+	}
+	return nil
 }
 
 func afterTag(data []byte) []byte { return data[min(id3.Size(data), len(data)):] }

@@ -45,7 +45,8 @@ func TestAgreesWithTheReferenceEncoder(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	pick := func(values ...int) int { return values[r.IntN(len(values))] }
 	for range 60 {
-		shape := Shape{Rate: pick(8000, 11025, 37000, 44100, 96000, 100010, 700001), Channels: pick(1, 2, 2, 2, 3, 8), Bits: pick(8, 16, 24, 32)}
+		rate := pick(8000, 11025, 37000, 44100, 96000, 100010, 700001)
+		shape := Shape{Rate: rate, Channels: pick(1, 2, 2, 2, 3, 8), Bits: pick(8, 16, 24, 32)}
 		var want []int64
 		var raw []byte
 		for _, sample := range varied(shape.Channels) {

@@ -14,8 +14,6 @@ import (
 type Shape struct{ Rate, Channels, Bits int }
 
 // A Decoder decodes frames, and refuses those of another shape than its own.
-// It is our own, like the other codecs, as no library would do: the imports of the usual one,
-// mewkiz/flac, cannot be fetched, and it panicked on malformed frames.
 type Decoder struct {
 	Shape
 	channels [8][]int64 // the difference of two 32-bit channels takes 33 bits
@@ -74,8 +72,11 @@ func (d *Decoder) readFrame(r *binio.Bits) ([][]int64, error) {
 }
 
 func (d *Decoder) readHeader(r *binio.Bits) (length, layout int, err error) {
-	r.Goto(16)
-	lengthCode, rateCode, layout, bitsCode := int(r.Read(4)), r.Read(4), int(r.Read(4)), r.Read(3)
+	r.Read(16) // what startsFrame has seen
+	lengthCode := int(r.Read(4))
+	rateCode := r.Read(4)
+	layout = int(r.Read(4))
+	bitsCode := r.Read(3)
 	reserved := r.Read(1)
 	numberSize := max(1, bits.LeadingZeros8(^uint8(r.Peek(8)))) // the frame's number is coded like UTF-8
 	r.Goto(r.Pos() + 8*numberSize)
@@ -92,7 +93,8 @@ func (d *Decoder) readHeader(r *binio.Bits) (length, layout int, err error) {
 		shape.Channels = 2
 	}
 	if shape != d.Shape {
-		return 0, 0, fmt.Errorf("a FLAC frame has %d channels of %d bits at %d Hz, unlike its stream", shape.Channels, shape.Bits, shape.Rate)
+		return 0, 0, fmt.Errorf("a FLAC frame has %d channels of %d bits at %d Hz, unlike its stream",
+			shape.Channels, shape.Bits, shape.Rate)
 	}
 	r.Read(8) // a CRC of the header, which the frame's CRC covers too
 	return length, layout, nil

@@ -26,7 +26,7 @@ func (i Info) Frames() int64 { return i.DataSize / int64(i.Channels*i.Bits/8) }
 
 // ReadInfo reads the chunks of a file with integer samples of 8 to 32 bits, or floating-point ones.
 func ReadInfo(r *binio.Reader) (info Info, err error) {
-	const unknownSize, headerSizes = 0x7FFF0000, 64
+	const headerSizes = 64
 	tag := r.Tag("tag")
 	r.Check(tag == "RIFF" || tag == "RF64", "it is %q, not RIFF", tag)
 	unfinished := r.U32("size") <= headerSizes
@@ -39,7 +39,7 @@ func ReadInfo(r *binio.Reader) (info Info, err error) {
 		if tag == "data" {
 			if longSize > 0 {
 				size = longSize
-			} else if size >= unknownSize || size == 0 && unfinished { // a program that writes to a pipe cannot go back
+			} else if isPlaceholder(size) || size == 0 && unfinished {
 				size = r.Remaining()
 			}
 			if size-r.Remaining() > headerSizes { // some programs count those too
@@ -75,6 +75,12 @@ func ReadInfo(r *binio.Reader) (info Info, err error) {
 	return info, r.Err()
 }
 
+// isPlaceholder tells the sizes of about 2 or 4 GiB that programs state when they write to a pipe, and cannot go back.
+func isPlaceholder(size int64) bool {
+	const near = 1 << 16
+	return size >= 1<<31-near && size <= 1<<31 || size >= 1<<32-near
+}
+
 func (i *Info) readFormat(r *binio.Reader) error {
 	codec := r.U16("codec")
 	i.Channels = int(r.U16("channels"))
@@ -89,7 +95,9 @@ func (i *Info) readFormat(r *binio.Reader) error {
 		codec = r.U16("true codec")
 	}
 	i.Float = codec == formatFloat
-	if r.Err() == nil && !(codec == formatPCM && i.Bits >= 8 && i.Bits <= 32 || i.Float && (i.Bits == 32 || i.Bits == 64)) {
+	isInteger := codec == formatPCM && i.Bits >= 8 && i.Bits <= 32
+	isFloat := i.Float && (i.Bits == 32 || i.Bits == 64)
+	if r.Err() == nil && !isInteger && !isFloat {
 		return fault.Unsupported("WAV codec %#x with %d bits a sample; save it as PCM", codec, i.Bits)
 	}
 	if r.Err() == nil && i.Bits == 24 && frameSize == 4*i.Channels {
@@ -106,8 +114,10 @@ func (i *Info) readLoops(r *binio.Reader) {
 	r.U32("extra size")
 	for range r.Fits(count, 24) {
 		r.U32("id")
-		direction := r.U32("direction")
-		i.Loops = append(i.Loops, media.Loop{PingPong: direction == 1, Start: int64(r.U32("start")), End: int64(r.U32("end")) + 1})
+		loop := media.Loop{PingPong: r.U32("direction") == loopPingPong}
+		loop.Start = int64(r.U32("start"))
+		loop.End = int64(r.U32("last frame")) + 1
+		i.Loops = append(i.Loops, loop)
 		r.Skip("fraction and repeats", 8)
 	}
 }
@@ -145,7 +155,8 @@ func (i Info) Sound(file io.ReaderAt) *media.Sound {
 		},
 	}
 	if i.Bits > 16 {
-		sound.Deep = &media.DeepSamples{Bits: i.Bits, Float: i.Float, Open: func() io.Reader { return io.NewSectionReader(file, i.DataAt, i.DataSize) }}
+		open := func() io.Reader { return io.NewSectionReader(file, i.DataAt, i.DataSize) }
+		sound.Deep = &media.DeepSamples{Bits: i.Bits, Float: i.Float, Open: open}
 	}
 	return sound
 }
@@ -181,8 +192,8 @@ func (i Info) sample(b []byte) int16 {
 	case len(b) == 2:
 		return int16(binary.LittleEndian.Uint16(b))
 	case !i.Float:
-		top := b[len(b)-3:]
-		return int16(min(int32(int16(binary.LittleEndian.Uint16(top[1:])))+int32(top[0]>>7), math.MaxInt16))
+		top, roundUp := int16(binary.LittleEndian.Uint16(b[len(b)-2:])), b[len(b)-3]>>7
+		return int16(min(int32(top)+int32(roundUp), math.MaxInt16))
 	}
 	return FromFloat(b, binary.LittleEndian)
 }

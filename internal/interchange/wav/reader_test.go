@@ -64,6 +64,33 @@ func TestACutFileIsToldFromOneWithNoSizes(t *testing.T) {
 	}
 }
 
+// sparse is a file of zeros with other bytes at some offsets.
+type sparse map[int64][]byte
+
+func (s sparse) ReadAt(p []byte, at int64) (int, error) {
+	clear(p)
+	for start, data := range s {
+		if start < at+int64(len(p)) && at < start+int64(len(data)) {
+			copy(p[max(start-at, 0):], data[max(at-start, 0):])
+		}
+	}
+	return len(p), nil
+}
+
+func TestASizeOfOver2GiBIsBelieved(t *testing.T) {
+	const frames, end = 3 << 29, headerSize + 3<<30
+	sound, _ := looped()
+	trailer := loopsAndMarkers(sound)
+	file := sparse{0: header(8000, 1, frames, len(trailer)), end: trailer}
+	whole := testkit.Must(ReadInfo(binio.NewReader(file, end+int64(len(trailer)), nil, binio.LittleEndian)))
+	if whole.Frames() != frames || !slices.Equal(whole.Loops, sound.Loops) {
+		t.Errorf("it has %d frames, and the loops %v", whole.Frames(), whole.Loops)
+	}
+	if cut := testkit.Must(ReadInfo(binio.NewReader(file, end-1000, nil, binio.LittleEndian))); cut.Missing != 1000 {
+		t.Errorf("a cut file lacks %d bytes", cut.Missing)
+	}
+}
+
 func FuzzWAV(f *testing.F) {
 	_, data := looped()
 	testkit.FuzzReader(f, read, data)

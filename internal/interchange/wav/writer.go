@@ -1,7 +1,9 @@
 // Package wav reads and writes WAV files, with their loops and markers.
+// It is our own because neither the standard library nor golang.org/x has one.
 package wav
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -17,8 +19,9 @@ const (
 	formatFloat      = 3
 	formatExtensible = 0xFFFE
 
-	headerSize = 44
-	middleC    = 60
+	headerSize   = 44
+	middleC      = 60
+	loopPingPong = 1 // as a loop's direction
 )
 
 // Header returns the start of a plain 16-bit file, up to its samples.
@@ -108,15 +111,14 @@ func loopsAndMarkers(sound *media.Sound) []byte {
 }
 
 func writeLoops(w *binio.Writer, sound *media.Sound) {
-	note := sound.BaseNote
-	if note == 0 {
-		note = middleC
-	}
-	w.U32(0, 0, uint32(1e9/sound.Rate), uint32(note), 0, 0, 0, uint32(len(sound.Loops)), 0)
+	w.U32(0, 0) // maker and product
+	w.U32(uint32(1e9/sound.Rate), uint32(cmp.Or(sound.BaseNote, middleC)))
+	w.U32(0, 0, 0) // tuning and time code
+	w.U32(uint32(len(sound.Loops)), 0)
 	for i, loop := range sound.Loops {
 		var direction uint32
 		if loop.PingPong {
-			direction = 1
+			direction = loopPingPong
 		}
 		// The id follows those of the markers. The end is inclusive here.
 		w.U32(uint32(len(sound.Markers)+i+1), direction, uint32(loop.Start), uint32(loop.End-1), 0, 0)

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/interchange/jpeg"
 )
 
 // Foreign names what a PNG, JPEG or BMP file says of its colours, such as "a gamma of 1.0". It returns "" for sRGB.
@@ -28,9 +29,11 @@ func Foreign(file []byte) string {
 func pngChunks(file []byte) map[string][]byte {
 	chunks := make(map[string][]byte)
 	r := binio.FromBytes(file, binio.BigEndian)
-	for r.Skip("signature", 8); r.Remaining() > 0; r.U32("CRC") {
+	r.Skip("signature", 8)
+	for r.Remaining() > 0 {
 		size, tag := int64(r.U32("size")), r.Tag("tag")
 		chunks[tag] = r.Bytes(tag, size)
+		r.U32("CRC")
 	}
 	return chunks
 }
@@ -57,7 +60,8 @@ func inPNG(chunks map[string][]byte) string {
 	case len(chunks["sRGB"]) > 0:
 		return ""
 	}
-	if gamma := float64(binio.FromBytes(chunks["gAMA"], binio.BigEndian).U32("gamma")) / 100_000; gamma > 0 && math.Abs(gamma-1/2.2) > 0.01 {
+	gamma := float64(binio.FromBytes(chunks["gAMA"], binio.BigEndian).U32("gamma")) / 100_000
+	if gamma > 0 && math.Abs(gamma-1/2.2) > 0.01 {
 		return fmt.Sprintf("a gamma of %.2f", 1/gamma)
 	}
 	points := binio.FromBytes(chunks["cHRM"], binio.BigEndian)
@@ -70,11 +74,8 @@ func inPNG(chunks map[string][]byte) string {
 }
 
 func jpegProfile(file []byte) (profile []byte) {
-	const profileMarker, startOfScan = 0xFFE2, 0xFFDA
-	r := binio.FromBytes(file, binio.BigEndian)
-	r.U16("start")
-	for marker := r.U16("marker"); marker != startOfScan && r.Err() == nil; marker = r.U16("marker") {
-		segment := r.Bytes("segment", max(int64(r.U16("size"))-2, 0))
+	const profileMarker = 0xE2
+	for marker, segment := range jpeg.Segments(file) {
 		if piece, ok := bytes.CutPrefix(segment, []byte("ICC_PROFILE\x00")); ok && marker == profileMarker && len(piece) > 2 {
 			profile = append(profile, piece[2:]...) // after its number and the count
 		}

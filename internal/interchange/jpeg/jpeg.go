@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"image"
 	"image/jpeg"
+	"iter"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
@@ -30,13 +31,32 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	return media.Still(upright(compose.Plain(img).(*image.NRGBA), orientation(data))), nil
 }
 
+// Segments gives the marker and the content of each segment that comes before the pixels.
+func Segments(file []byte) iter.Seq2[byte, []byte] {
+	const prefix, startOfScan = 0xFF, 0xDA
+	return func(yield func(byte, []byte) bool) {
+		r := binio.FromBytes(file, binio.BigEndian)
+		r.U16("start")
+		for r.Remaining() > 0 {
+			if r.U8("prefix") != prefix { // decoders pass over stray bytes
+				continue
+			}
+			marker := r.U8("marker")
+			for marker == prefix { // any number of these may pad a marker
+				marker = r.U8("marker")
+			}
+			if marker == startOfScan || !yield(marker, r.Bytes("segment", max(int64(r.U16("size"))-2, 0))) {
+				return
+			}
+		}
+	}
+}
+
 // orientation returns the Exif tag of that name, or 0.
-func orientation(data []byte) int {
-	const exifMarker, startOfScan, orientationTag = 0xFFE1, 0xFFDA, 0x112
-	r := binio.FromBytes(data, binio.BigEndian)
-	r.U16("start")
-	for marker := r.U16("marker"); marker != startOfScan && r.Err() == nil; marker = r.U16("marker") {
-		tiff, isExif := bytes.CutPrefix(r.Bytes("segment", max(int64(r.U16("size"))-2, 0)), []byte("Exif\x00\x00"))
+func orientation(file []byte) int {
+	const exifMarker, orientationTag, entrySize = 0xE1, 0x112, 12
+	for marker, segment := range Segments(file) {
+		tiff, isExif := bytes.CutPrefix(segment, []byte("Exif\x00\x00"))
 		if marker != exifMarker || !isExif {
 			continue
 		}
@@ -46,16 +66,18 @@ func orientation(data []byte) int {
 		}
 		exif.U32("tag")
 		exif.Goto("directory", int64(exif.U32("directory offset")))
-		for range exif.Fits(int64(exif.U16("entries")), 12) {
-			tag, _, _, value, _ := exif.U16("tag"), exif.U16("type"), exif.U32("count"), exif.U16("value"), exif.U16("rest")
-			if tag == orientationTag {
-				return int(value)
+		for range exif.Fits(int64(exif.U16("entries")), entrySize) {
+			entry := exif.Section("entry", entrySize)
+			if entry.U16("tag") == orientationTag {
+				entry.Skip("type and count", 6)
+				return int(entry.U16("value"))
 			}
 		}
 	}
 	return 0
 }
 
+// upright turns and mirrors a picture as its Exif orientation says. From 5 on, rows are stored as columns.
 func upright(img *image.NRGBA, orientation int) *image.NRGBA {
 	if orientation < 2 || orientation > 8 {
 		return img

@@ -36,4 +36,11 @@ func TestExifTurnsThePicture(t *testing.T) {
 	}
 }
 
+func TestExifIsFoundAfterFillBytes(t *testing.T) {
+	padded := slices.Insert(turned(6), 2, 0xFF, 0xFF, 0xFF)
+	if size := testkit.Must(read(padded)).Frames[0].Image.Bounds().Size(); size != image.Pt(16, 24) {
+		t.Errorf("it is %v, and so was not turned", size)
+	}
+}
+
 func FuzzJPEG(f *testing.F) { testkit.FuzzReader(f, read, turned(6)) }

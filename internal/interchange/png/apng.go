@@ -23,12 +23,13 @@ func WriteAnimation(w io.Writer, count int, frame func(n int) (image.Image, time
 			e.chunk("acTL", words(count, 0))
 		}
 		numerator, denominator := fraction(duration)
+		sequence, size := max(2*n-1, 0), img.Bounds().Size() // fcTL and fdAT chunks are counted together
 		// The last two bytes say that the frame replaces the canvas whole.
-		e.chunk("fcTL", words(max(2*n-1, 0), img.Bounds().Dx(), img.Bounds().Dy(), 0, 0, numerator<<16|denominator), []byte{0, 0})
+		e.chunk("fcTL", words(sequence, size.X, size.Y, 0, 0, numerator<<16|denominator), []byte{0, 0})
 		if n == 0 {
 			e.chunk("IDAT", e.compress(img))
 		} else {
-			e.chunk("fdAT", words(2*n), e.compress(img))
+			e.chunk("fdAT", words(sequence+1), e.compress(img))
 		}
 		if err := e.flush(w); err != nil {
 			return err
@@ -39,6 +40,7 @@ func WriteAnimation(w io.Writer, count int, frame func(n int) (image.Image, time
 }
 
 // fraction returns a duration in seconds as a ratio of 16-bit numbers, so that 1/15 s stays exact.
+// It takes the last convergent of the continued fraction that fits.
 func fraction(d time.Duration) (numerator, denominator int) {
 	p, q, lastP, lastQ := int64(1), int64(0), int64(0), int64(1)
 	for a, b := int64(min(d, time.Hour)), int64(time.Second); b > 0; a, b = b, a%b {

@@ -1,5 +1,7 @@
-// Package png writes PNG and APNG files, several times as fast as image/png: it reuses a
-// quicker compressor, and filters only true-colour pictures, the only ones that gain from it.
+// Package png reads and writes PNG and APNG files. Reading builds on image/png, which knows no animations.
+//
+// The writer is our own because that is several times as fast: it reuses a quicker compressor,
+// and filters only true-colour pictures, the only ones that gain from it.
 package png
 
 import (
@@ -187,7 +189,7 @@ func isOpaque(img *image.NRGBA) bool {
 	return true
 }
 
-// has15Bits judges by a sample of the bytes whether every channel is five bits widened.
+// has15Bits judges by a sample of the bytes whether every channel is five bits widened. Such pictures pack best unfiltered.
 func has15Bits(img *image.NRGBA) bool {
 	for i := 0; i < len(img.Pix); i += 101 {
 		if img.Pix[i]&7 != img.Pix[i]>>5 {

@@ -2,6 +2,7 @@ package png
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
 	"image"
@@ -18,10 +19,11 @@ import (
 
 // A patch is one frame of an APNG as it is stored.
 type patch struct {
-	area           image.Rectangle
-	duration       time.Duration
-	dispose, blend uint8
-	data           []byte
+	area     image.Rectangle
+	duration time.Duration
+	dispose  compose.Disposal
+	blend    bool
+	data     []byte
 }
 
 // Read decodes a PNG, or an APNG as whole frames.
@@ -58,7 +60,7 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 		if err != nil {
 			return nil, fault.Damaged("frame %d: %w", n, err)
 		}
-		film.Add(img, p.area.Min, p.duration, p.blend == 1, compose.Disposal(p.dispose))
+		film.Add(img, p.area.Min, p.duration, p.blend, p.dispose)
 	}
 	return &film.Picture, nil
 }
@@ -71,7 +73,7 @@ func readPatches(data []byte) (shared []byte, patches []patch, err error) {
 		start, size := r.Pos(), int64(r.U32("chunk size"))
 		tag = r.Tag("chunk tag")
 		body := r.Section(tag, size)
-		r.U32("CRC")
+		crc := r.U32("CRC")
 		if r.Err() != nil {
 			break
 		}
@@ -79,15 +81,9 @@ func readPatches(data []byte) (shared []byte, patches []patch, err error) {
 		case "PLTE", "tRNS":
 			shared = append(shared, data[start:r.Pos()]...)
 		case "fcTL":
-			body.U32("sequence")
-			size := image.Pt(int(body.U32("width")), int(body.U32("height")))
-			at := image.Pt(int(body.U32("x")), int(body.U32("y")))
-			duration, per := time.Duration(body.U16("delay"))*time.Second, time.Duration(body.U16("delays a second"))
-			if per == 0 {
-				per = 100
-			}
-			dispose, blend := body.U8("dispose"), body.U8("blend")
-			patches = append(patches, patch{area: image.Rectangle{at, at.Add(size)}, duration: duration / per, dispose: dispose, blend: blend})
+			// The pixels have a checksum of their own, and the library checks the chunks that frames share.
+			r.Check(crc == crc32.ChecksumIEEE(data[start+4:r.Pos()-4]), "it does not match its fcTL chunk")
+			patches = append(patches, readFrameControl(body))
 		case "IDAT", "fdAT":
 			if tag == "fdAT" {
 				body.U32("sequence")
@@ -101,12 +97,26 @@ func readPatches(data []byte) (shared []byte, patches []patch, err error) {
 	return shared, patches, r.Err()
 }
 
+func readFrameControl(r *binio.Reader) (p patch) {
+	const usualDelaysASecond, blendOver = 100, 1
+	r.U32("sequence")
+	size := image.Pt(int(r.U32("width")), int(r.U32("height")))
+	at := image.Pt(int(r.U32("x")), int(r.U32("y")))
+	p.area = image.Rectangle{at, at.Add(size)}
+	delay := time.Duration(r.U16("delay")) * time.Second
+	p.duration = delay / time.Duration(cmp.Or(r.U16("delays a second"), usualDelaysASecond))
+	p.dispose = compose.Disposal(r.U8("dispose"))
+	p.blend = r.U8("blend") == blendOver
+	return p
+}
+
 // file returns the patch as a PNG of its own.
 func (p patch) file(whole, shared []byte) []byte {
 	chunk := func(tag string, body []byte) []byte {
 		out := slices.Concat(words(len(body)), []byte(tag), body)
 		return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(out[4:]))
 	}
-	header := append(words(p.area.Dx(), p.area.Dy()), whole[24:29]...)
-	return slices.Concat(whole[:8], chunk("IHDR", header), shared, chunk("IDAT", p.data), chunk("IEND", nil))
+	const depthAt, headerEnd = 24, 29 // the fields of IHDR that follow the size
+	header := append(words(p.area.Dx(), p.area.Dy()), whole[depthAt:headerEnd]...)
+	return slices.Concat([]byte(signature), chunk("IHDR", header), shared, chunk("IDAT", p.data), chunk("IEND", nil))
 }

@@ -67,4 +67,12 @@ func TestFFmpegReadsOurAnimation(t *testing.T) {
 	}
 }
 
+func TestAChangedDelayFailsItsCRC(t *testing.T) {
+	const delayAt = len("fcTL") + 20
+	file := written()
+	file[bytes.LastIndex(file, []byte("fcTL"))+delayAt] ^= 1
+	_, err := read(file)
+	testkit.WantError(t, err, fault.ErrDamaged, "fcTL")
+}
+
 func FuzzPNG(f *testing.F) { testkit.FuzzReader(f, read, written()) }

@@ -26,15 +26,16 @@ type bitmap struct {
 }
 
 func readBitmap(r *binio.Reader, opcode uint16, budget *fault.PixelBudget) (b bitmap, err error) {
-	direct := opcode&^1 == 0x9A
+	const isPixMap, rowBytesMask = 0x8000, 0x3FFF
+	direct := opcode&^withRegion == opDirectBits
 	if direct {
 		r.U32("base address")
 	}
 	rowBytes := r.U16("bytes a row")
 	bounds := readRect(r, "bounds")
-	b.rowBytes, b.depth = int(rowBytes&0x3FFF), 1
+	b.rowBytes, b.depth = int(rowBytes&rowBytesMask), 1
 	palette := color.Palette{color.NRGBA{0xFF, 0xFF, 0xFF, 0xFF}, color.NRGBA{A: 0xFF}}
-	if rowBytes&0x8000 != 0 {
+	if rowBytes&isPixMap != 0 {
 		b.readPixMap(r, direct)
 		if !direct {
 			palette = readColors(r, b.depth)
@@ -42,7 +43,7 @@ func readBitmap(r *binio.Reader, opcode uint16, budget *fault.PixelBudget) (b bi
 	}
 	b.from, b.to = readRect(r, "source").Sub(bounds.Min), readRect(r, "destination")
 	r.U16("mode")
-	if opcode&1 != 0 {
+	if opcode&withRegion != 0 {
 		skipRegion(r)
 	}
 	width, height := bounds.Dx(), bounds.Dy()
@@ -53,17 +54,31 @@ func readBitmap(r *binio.Reader, opcode uint16, budget *fault.PixelBudget) (b bi
 	} else if b.rowBytes*8 < width*b.depth {
 		return b, fault.DamagedAt("rows", r.Offset(), "%d bytes cannot hold %d pixels of %d bits", b.rowBytes, width, b.depth)
 	}
-	b.packed = opcode >= 0x98 && b.rowBytes >= 8 && b.packType != packNone && b.packType != packTriples
-	b.pixels = image.NewPaletted(image.Rect(0, 0, width, height), palette)
+	b.packed = opcode >= opPackedBits && b.rowBytes >= 8 && b.packType != packNone && b.packType != packTriples
 	if b.depth > 8 {
-		b.pixels = image.NewNRGBA(b.pixels.Bounds())
+		b.pixels = image.NewNRGBA(image.Rect(0, 0, width, height))
+	} else {
+		b.pixels = image.NewPaletted(image.Rect(0, 0, width, height), palette)
 	}
-	row := make([]byte, b.rowBytes)
+	return b, b.readRows(r, width, height)
+}
+
+// readRows goes on after a row that is too short, since each states its own size.
+func (b *bitmap) readRows(r *binio.Reader, width, height int) (firstShort error) {
+	row, needed := make([]byte, b.rowBytes), (width*b.depth+7)/8
+	if b.depth == 32 {
+		needed = width * b.planes
+	}
 	for y := 0; y < height && r.Err() == nil; y++ {
-		b.readRow(r, row, width)
+		at := r.Offset()
+		if !b.packed {
+			b.readPlainRow(r, row, width)
+		} else if got := b.unpack(row, b.readPackedRow(r)); got < needed && firstShort == nil && r.Err() == nil {
+			firstShort = fault.DamagedAt("row", at, "row %d unpacks to %d of its %d bytes", y, got, needed)
+		}
 		b.setRow(y, row, width)
 	}
-	return b, r.Err()
+	return fault.Join(firstShort, r.Err())
 }
 
 func (b *bitmap) readPixMap(r *binio.Reader, direct bool) {
@@ -104,22 +119,25 @@ func readColors(r *binio.Reader, depth int) color.Palette {
 	return palette
 }
 
-func (b *bitmap) readRow(r *binio.Reader, row []byte, width int) {
-	switch {
-	case b.packed && b.rowBytes > 250:
-		b.unpack(row, r.Bytes("row", int64(r.U16("row size"))))
-	case b.packed:
-		b.unpack(row, r.Bytes("row", int64(r.U8("row size"))))
-	case b.depth == 32 && b.packType == packTriples:
-		copy(row, r.Bytes("row", int64(3*width)))
-	default:
-		copy(row, r.Bytes("row", int64(b.rowBytes)))
+func (b *bitmap) readPlainRow(r *binio.Reader, row []byte, width int) {
+	size := b.rowBytes
+	if b.depth == 32 && b.packType == packTriples {
+		size = 3 * width
 	}
+	copy(row, r.Bytes("row", int64(size)))
 }
 
-// unpack expands PackBits, whose unit is a whole pixel at 16 bits.
-func (b *bitmap) unpack(row, packed []byte) {
-	unit := 1
+func (b *bitmap) readPackedRow(r *binio.Reader) []byte {
+	const longestWithShortSize = 250
+	if b.rowBytes > longestWithShortSize {
+		return r.Bytes("row", int64(r.U16("row size")))
+	}
+	return r.Bytes("row", int64(r.U8("row size")))
+}
+
+// unpack expands PackBits, whose unit is a whole pixel at 16 bits. It returns how much of the row it filled.
+func (b *bitmap) unpack(row, packed []byte) int {
+	unit, whole := 1, len(row)
 	if b.depth == 16 {
 		unit = 2
 	}
@@ -137,6 +155,7 @@ func (b *bitmap) unpack(row, packed []byte) {
 		packed = packed[1+len(run):]
 	}
 	clear(row)
+	return whole - len(row)
 }
 
 func (b *bitmap) setRow(y int, row []byte, width int) {
@@ -154,6 +173,7 @@ func (b *bitmap) setRow(y int, row []byte, width int) {
 		}
 		return
 	}
+	// A plain row has a spare byte before each pixel, and a packed one has each channel apart, after any alpha.
 	red, step, plane := 1, 4, 1
 	if b.packed {
 		red, step, plane = (b.planes-3)*width, 1, width

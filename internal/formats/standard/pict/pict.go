@@ -43,13 +43,29 @@ const (
 	version2 = "\x00\x11\x02\xFF"
 )
 
+// The opcodes that are not settings.
+const (
+	opClip       = 0x01
+	opBits       = 0x90
+	opPackedBits = 0x98
+	opDirectBits = 0x9A
+	opComment    = 0xA1
+	opEnd        = 0xFF
+	opQuickTime  = 0x8200
+
+	withRegion = 1 // added to the opcode of a bitmap
+)
+
+// afterVersion1 holds the comments and the clip region with which real files go on. Version 1's mark is too short alone.
+var afterVersion1 = []string{"\x01\x00\x0A", "\xA0\x00", "\xA0\x30\x39", "\xA1\x00", "\xA1\x01"}
+
 func locate(src *format.Source) (start int, found bool) {
+	const frameAt, versionAt = 2, 10
 	for _, start := range []int{fileLead, 0} {
-		// Version 1's mark is too short alone. Real files go on with a comment or a clip region.
-		v1 := src.Has(start+10, version1) && slices.ContainsFunc([]string{"\x01\x00\x0A", "\xA0\x00", "\xA0\x30\x39", "\xA1\x00", "\xA1\x01"},
-			func(next string) bool { return src.Has(start+12, next) })
-		if v1 || src.Has(start+10, version2) {
-			if frame := readRect(binio.FromBytes(src.Head()[start+2:], binio.BigEndian), "frame"); !frame.Empty() {
+		isNext := func(next string) bool { return src.Has(start+versionAt+len(version1), next) }
+		v1 := src.Has(start+versionAt, version1) && slices.ContainsFunc(afterVersion1, isNext)
+		if v1 || src.Has(start+versionAt, version2) {
+			if frame := readRect(binio.FromBytes(src.Head()[start+frameAt:], binio.BigEndian), "frame"); !frame.Empty() {
 				return start, true
 			}
 		}
@@ -123,20 +139,20 @@ func (p *picture) run() error {
 	for r := p.r; r.Remaining() > 0; {
 		at, opcode := r.Offset(), p.opcode()
 		switch size, isSetting := settings[opcode]; {
-		case r.Err() != nil || opcode == 0xFF:
+		case r.Err() != nil || opcode == opEnd:
 			return r.Err()
 		case isSetting:
 			r.Skip("setting", size)
-		case opcode == 0x01:
+		case opcode == opClip:
 			skipRegion(r)
-		case opcode == 0xA1:
+		case opcode == opComment:
 			r.U16("comment kind")
 			r.Skip("comment", int64(r.U16("comment size")))
-		case opcode&^1 == 0x90 || opcode&^3 == 0x98:
+		case slices.Contains([]uint16{opBits, opPackedBits, opDirectBits}, opcode&^withRegion):
 			if err := p.drawBitmap(opcode); err != nil {
 				return err
 			}
-		case opcode&^1 == 0x8200:
+		case opcode == opQuickTime || opcode == opQuickTime+1:
 			return fault.Unsupported("opcode %#04x at offset %d holds QuickTime data; only plain bitmaps are read", opcode, at)
 		default:
 			return fault.Unsupported("opcode %#04x at offset %d draws shapes or text; only bitmaps are read", opcode, at)

@@ -3,8 +3,26 @@ package pict
 import (
 	"testing"
 
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/testkit"
+	"github.com/trowel/trowel/media"
 )
+
+func TestARowThatUnpacksShortIsDamage(t *testing.T) {
+	rect := testkit.Bytes(0, uint16(1), uint16(64))
+	decode := func(row string) error {
+		file := testkit.Bytes(uint16(0), rect, version1, "\x01\x00\x0A", rect, "\x98", uint16(8), rect, rect, rect, uint16(0), row, "\xFF")
+		picture, err := testkit.Decode[*media.Picture](t, Format, testkit.Source("a", file))
+		if picture == nil {
+			t.Fatalf("there is no picture: %v", err)
+		}
+		return err
+	}
+	if err := decode("\x02\xF9a"); err != nil {
+		t.Errorf("a run of 8 bytes gives %v", err)
+	}
+	testkit.WantError(t, decode("\x02\xFCa"), fault.ErrDamaged, "row 0 unpacks to 5 of its 8 bytes")
+}
 
 func FuzzPICT(f *testing.F) {
 	rect := testkit.Bytes(0, uint16(1), uint16(8))

@@ -92,3 +92,24 @@ func TestADP4CanAimAtTheConsole(t *testing.T) {
 		t.Errorf("the console's error is %.1f, and %.1f when not aimed at", aimed, standard)
 	}
 }
+
+// FuzzCodecs holds every codec to the length that it promises, and to the same samples wherever its data is split.
+func FuzzCodecs(f *testing.F) {
+	for n := range Codecs {
+		f.Add(uint8(n), true, uint16(41), testkit.Noise(0, 300))
+	}
+	f.Fuzz(func(t *testing.T, n uint8, stereo bool, split uint16, data []byte) {
+		codec, channels, size := Codecs[int(n)%len(Codecs)], 1, int64(len(data))
+		if stereo {
+			channels = 2
+		}
+		at := min(int64(split), size)
+		whole := codec.Sound(bytes.NewReader(data), 8000, channels, Span{Size: size})
+		inTwo := codec.Sound(bytes.NewReader(data), 8000, channels, Span{Size: at}, Span{Offset: at, Size: size - at})
+		want := codec.New(channels)(nil, data)
+		promised := int(whole.Length) * channels
+		if len(want) < promised || !slices.Equal(testkit.Must(inTwo.Samples()), want[:promised]) {
+			t.Errorf("%s gives %d samples of %d, or others when it is split at %d", codec.Name, len(want), promised, at)
+		}
+	})
+}

@@ -43,8 +43,9 @@ func readBitmap(r *binio.Reader, opcode uint16, budget *fault.PixelBudget) (b bi
 	}
 	b.from, b.to = readRect(r, "source").Sub(bounds.Min), readRect(r, "destination")
 	r.U16("mode")
-	if opcode&withRegion != 0 {
-		skipRegion(r)
+	var unmasked error
+	if opcode&withRegion != 0 && skipRegion(r) {
+		unmasked = fault.Unsupported("a bitmap is cut to the shape of a region, and is shown whole")
 	}
 	width, height := bounds.Dx(), bounds.Dy()
 	if r.Err() != nil {
@@ -60,7 +61,7 @@ func readBitmap(r *binio.Reader, opcode uint16, budget *fault.PixelBudget) (b bi
 	} else {
 		b.pixels = image.NewPaletted(image.Rect(0, 0, width, height), palette)
 	}
-	return b, b.readRows(r, width, height)
+	return b, fault.Join(b.readRows(r, width, height), unmasked)
 }
 
 // readRows goes on after a row that is too short, since each states its own size.

@@ -169,7 +169,13 @@ func (p *picture) opcode() uint16 {
 	return p.r.U16("opcode")
 }
 
-func skipRegion(r *binio.Reader) { r.Skip("region", int64(r.U16("region size"))-2) }
+// skipRegion reports whether the region is more than its bounding rectangle.
+func skipRegion(r *binio.Reader) (shaped bool) {
+	const ofRectangle = 10
+	size := int64(r.U16("region size"))
+	r.Skip("region", size-2)
+	return size > ofRectangle
+}
 
 func (p *picture) drawBitmap(opcode uint16) error {
 	b, err := readBitmap(p.r, opcode, p.budget)

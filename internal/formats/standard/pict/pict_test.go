@@ -24,6 +24,16 @@ func TestARowThatUnpacksShortIsDamage(t *testing.T) {
 	testkit.WantError(t, decode("\x02\xFCa"), fault.ErrDamaged, "row 0 unpacks to 5 of its 8 bytes")
 }
 
+func TestAMaskThatIsLeftOutIsReported(t *testing.T) {
+	rect := testkit.Bytes(0, uint16(1), uint16(8))
+	region := testkit.Bytes(uint16(20), rect, 2, uint16(5), 0x7FFF7FFF)
+	file := testkit.Bytes(uint16(0), rect, version1, "\x01\x00\x0A", rect, "\x91", uint16(2), rect, rect, rect, uint16(0), region, "ab\xFF")
+	picture, err := testkit.Decode[*media.Picture](t, Format, testkit.Source("a", file))
+	if testkit.WantError(t, err, fault.ErrUnsupported, "shape of a region"); picture == nil {
+		t.Error("the picture is lost")
+	}
+}
+
 func FuzzPICT(f *testing.F) {
 	rect := testkit.Bytes(0, uint16(1), uint16(8))
 	pixMap := func(depth, planes uint16) []byte {

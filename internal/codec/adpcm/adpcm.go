@@ -1,4 +1,5 @@
-// Package adpcm implements IMA ADPCM with no blocks and the high nibble first: the 3DO's ADP4.
+// Package adpcm implements IMA ADPCM with no blocks and the high nibble first: the 3DO's ADP4. It also reads Apple's ima4.
+// It is our own because the encoder's search needs single steps, also in the console's own arithmetic.
 package adpcm
 
 import "math"

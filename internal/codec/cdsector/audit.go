@@ -40,17 +40,17 @@ func (t *Track) Audited() (*io.SectionReader, *Audit) {
 func (t *Track) Remainder() int64 { return t.stored % t.layout.Stride }
 
 func (a *Audit) see(sector []byte, n int64) {
-	const form2 = 0x20
 	lead := leadOf(sector, n)
 	if a.begun && lead != a.lead {
 		a.Jumps = append(a.Jumps, n)
 	}
 	a.next, a.lead, a.begun = n+1, lead, true
-	if sector[15] == 2 && sector[18]&form2 != 0 { // which has no parity
+	if sector[modeAt] == 2 && sector[submodeAt]&form2 != 0 { // which has no parity
 		return
 	}
 	copy(a.restored[:], sector)
-	if Restore(a.restored[:]); bytes.Equal(a.restored[:], sector) {
+	Restore(a.restored[:])
+	if bytes.Equal(a.restored[:], sector) {
 		a.RightParity++
 	} else {
 		a.WrongParity = append(a.WrongParity, n)

@@ -2,14 +2,23 @@ package cdsector
 
 import "encoding/binary"
 
+// The offsets in a raw sector, and the shape of its parity.
 const (
 	headerAt  = 12
+	modeAt    = 15
+	submodeAt = 18 // of mode 2, and again 4 bytes on
 	pParityAt = 2076
 	qParityAt = 2248
 	pColumns  = 86
 	pRows     = 24
 	qLines    = 52
 	qSteps    = 43
+)
+
+// The bits of the submode.
+const (
+	holdsData = 0x08
+	form2     = 0x20
 )
 
 // MaxBlocks is how many blocks have an address: 100 minutes, less the two seconds before the first track.
@@ -30,10 +39,10 @@ func (l Layout) Mend(sector []byte, block int64) {
 		bcd := func(n int64) byte { return byte(n/10<<4 | n%10) }
 		copy(raw[headerAt:], []byte{bcd(frame / 75 / 60), bcd(frame / 75 % 60), bcd(frame % 75), 2})
 		if l.Offset == Mode1.Offset {
-			raw[15] = 1
+			raw[modeAt] = 1
 			clear(raw[pParityAt-8 : pParityAt])
 		} else if [8]byte(raw[16:]) == [8]byte{} {
-			raw[18], raw[22] = 8, 8 // the subheader says "data", twice
+			raw[submodeAt], raw[submodeAt+4] = holdsData, holdsData
 		}
 	}
 	seal(raw)
@@ -43,7 +52,7 @@ func (l Layout) Mend(sector []byte, block int64) {
 func seal(sector []byte) {
 	copy(sector, Sync)
 	from, to := 0, 16+DataSize
-	if sector[15] == 2 {
+	if sector[modeAt] == 2 {
 		from, to = 16, 24+DataSize
 	}
 	binary.LittleEndian.PutUint32(sector[to:], edc(sector[from:to]))
@@ -54,7 +63,7 @@ func seal(sector []byte) {
 func Restore(sector []byte) {
 	copy(sector, Sync)
 	header := [4]byte(sector[headerAt:])
-	if sector[15] == 2 { // mode 2 leaves its address out of the parity
+	if sector[modeAt] == 2 { // mode 2 leaves its address out of the parity
 		clear(sector[headerAt:16])
 	}
 	writeP(sector)
@@ -67,6 +76,7 @@ func double(x uint64) uint64 {
 	return x&0x7F7F7F7F7F7F7F7F<<1 ^ x>>7&0x0101010101010101*0x1D
 }
 
+// thirds divides by 3 in that field.
 var thirds = func() (table [256]byte) {
 	for n := range uint64(256) {
 		table[byte(double(n)^n)] = byte(n)

@@ -19,7 +19,7 @@ var edcTables = func() (tables [8]crc32.Table) {
 	return tables
 }()
 
-// updateEDC adds data to a sum, eight bytes at a time.
+// updateEDC adds data to a sum, eight bytes at a time. Without the assembly, it does all the work.
 func updateEDC(sum uint32, data []byte) uint32 {
 	t := &edcTables
 	for ; len(data) >= 8; data = data[8:] {

@@ -15,6 +15,7 @@ func factor(power int) uint64 {
 }
 
 // fold gives 16 bytes that have the same EDC as data, whose length is a positive multiple of 64.
+// It is in assembly because every sector of a disc is summed, and Go cannot ask for a carry-less multiplication.
 //
 //go:noescape
 func fold(folded *[16]byte, data []byte, factors *[4]uint64)

@@ -35,10 +35,10 @@ var (
 
 // Raw recognises raw data sectors from the start of an image.
 func Raw(head []byte) (Layout, bool) {
-	if len(head) < 16 || !bytes.HasPrefix(head, []byte(Sync)) || head[15] != 1 && head[15] != 2 {
+	if len(head) <= modeAt || !bytes.HasPrefix(head, []byte(Sync)) || head[modeAt] != 1 && head[modeAt] != 2 {
 		return Layout{}, false
 	}
-	layout := Layout{RawSize, 8 + 8*int64(head[15]), DataSize}
+	layout := Layout{RawSize, 8 + 8*int64(head[modeAt]), DataSize}
 	if len(head) > FrameSize && !bytes.HasPrefix(head[RawSize:], []byte(Sync)) && bytes.HasPrefix(head[FrameSize:], []byte(Sync)) {
 		layout.Stride = FrameSize
 	}

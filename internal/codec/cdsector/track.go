@@ -70,7 +70,8 @@ func (t *Track) Damage(offset, size int64) error {
 	case 1:
 		return fault.Damaged("sector %d of the disc fails its checksum, so the dump is bad", bad[0])
 	default:
-		return fault.Damaged("%d sectors of the disc, from %d to %d, fail their checksums, so the dump is bad", len(bad), bad[0], bad[len(bad)-1])
+		return fault.Damaged("%d sectors of the disc, from %d to %d, fail their checksums, so the dump is bad",
+			len(bad), bad[0], bad[len(bad)-1])
 	}
 }
 
@@ -103,7 +104,8 @@ const usualLead = 150
 // leadOf returns a raw sector's address less its number.
 func leadOf(sector []byte, n int64) int64 {
 	decimal := func(b byte) int64 { return int64(b>>4*10 + b&15) }
-	return (decimal(sector[12])*60+decimal(sector[13]))*75 + decimal(sector[14]) - n
+	minutes, seconds, frames := decimal(sector[headerAt]), decimal(sector[headerAt+1]), decimal(sector[headerAt+2])
+	return (minutes*60+seconds)*75 + frames - n
 }
 
 func (t *Track) hasAddresses() bool { return t.layout.Offset >= Mode1.Offset }
@@ -128,17 +130,17 @@ const (
 )
 
 func (l Layout) judge(sector []byte) verdict {
-	const subheader, form2, form2Size = 8, 0x20, 2324
+	const subheader, form2Size = 8, 2324
 	covered, raw := Mode1.Offset+DataSize, l.Offset != Mode2.Offset
 	if raw && string(sector[:len(Sync)]) != Sync { // as where a dumper has put zeros for what it could not read
 		return wrong
 	}
-	if !raw || sector[15] == 2 {
+	if !raw || sector[modeAt] == 2 {
 		if raw {
 			sector = sector[RawSize-Mode2Size:]
 		}
 		covered = subheader + DataSize
-		if sector[2]&sector[6]&form2 != 0 {
+		if sector[2]&sector[6]&form2 != 0 { // in both copies of the subheader
 			covered = subheader + form2Size
 		}
 	}

@@ -43,6 +43,7 @@ func (c Control) Own() Layout {
 	return l
 }
 
+// maxWords is the most that the field for the length of a row can say.
 func maxWords(depth int) int {
 	if depth < 8 {
 		return 0xFF + 2
@@ -75,12 +76,13 @@ func (c Control) Shaped(l Layout) (Control, error) {
 		c.PRE0 = with(c.PRE0, rep8, l.Depth == 8 && !l.Coded)
 	}
 	c.Flags = with(c.Flags, Packed, l.Packed)
-	c.PRE0 = c.PRE0&^0x0F00FFC0 | uint32(rows-1)<<6
+	const skipAndRows, keptOfPRE1 = 0x0F00FFC0, 0xF000
+	c.PRE0 = c.PRE0&^skipAndRows | uint32(rows-1)<<6
 	stride := uint32(min(words, maxWords(l.Depth))-2) << 16
 	if l.Depth < 8 {
 		stride <<= 8
 	}
-	c.PRE1 = with(c.PRE1&0xF000|stride|uint32(l.Width-1), lrForm, l.LRForm)
+	c.PRE1 = with(c.PRE1&keptOfPRE1|stride|uint32(l.Width-1), lrForm, l.LRForm)
 	c.Width, c.Height = l.Width, l.Height
 	return c, nil
 }
@@ -93,7 +95,8 @@ func with(word, bit uint32, set bool) uint32 {
 }
 
 func rowTooLong(depth int) error {
-	return fault.DoesNotFit("a row of %d bits a pixel holds at most %d bytes; make it narrower, or try another --set depth=N", depth, 4*maxWords(depth))
+	return fault.DoesNotFit("a row of %d bits a pixel holds at most %d bytes; make it narrower, or try another --set depth=N",
+		depth, 4*maxWords(depth))
 }
 
 // Store returns the data of a frame whose pixels run row by row, with its preamble if the CCB does not hold that.

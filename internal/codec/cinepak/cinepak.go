@@ -1,4 +1,5 @@
 // Package cinepak decodes and encodes Cinepak video, in the 3DO's dialect and the usual one.
+// It is our own so that movies play and convert without ffmpeg.
 //
 // Everything in a frame is an atom: a type byte and a 24-bit size that counts these four bytes.
 package cinepak
@@ -14,6 +15,7 @@ import (
 
 const (
 	frameHeaderSize = 10
+	stripCountAt    = 8
 	stripHeaderSize = 12
 	maxStrips       = 32
 
@@ -57,7 +59,8 @@ func (d *Decoder) Decode(frame []byte) error {
 			d.books = append(d.books, codebooks{})
 		}
 		books := &d.books[number]
-		if number > 0 && frame[0]&1 == 0 {
+		const keepsOwnBooks = 1
+		if number > 0 && frame[0]&keepsOwnBooks == 0 {
 			*books = d.books[number-1]
 		}
 		return eachAtom(atoms, func(kind byte, data []byte) error {
@@ -75,9 +78,11 @@ func (d *Decoder) Decode(frame []byte) error {
 func (d *Decoder) eachStrip(frame []byte, visit func(number int, atoms, pix []byte) error) error {
 	number, rest := -1, d.pix
 	return strips(frame, func(strip []byte) error {
-		rows := int(binary.BigEndian.Uint16(strip[8:])) - int(binary.BigEndian.Uint16(strip[4:]))
+		top, bottom := binary.BigEndian.Uint16(strip[4:]), binary.BigEndian.Uint16(strip[8:])
+		rows := int(bottom) - int(top)
 		pix := rest[:min(binio.RoundUp(max(rows, 0), 4)*d.picture.Stride, len(rest))]
-		number, rest = number+1, rest[len(pix):]
+		number++
+		rest = rest[len(pix):]
 		return visit(number, strip[stripHeaderSize:], pix)
 	})
 }
@@ -90,7 +95,7 @@ func strips(frame []byte, visit func(strip []byte) error) error {
 	if len(frame) < frameHeaderSize {
 		return fault.Damaged("a Cinepak frame of only %d bytes", len(frame))
 	}
-	left := int(binary.BigEndian.Uint16(frame[8:]))
+	left := int(binary.BigEndian.Uint16(frame[stripCountAt:]))
 	if left > maxStrips {
 		return fault.Damaged("a Cinepak frame of %d strips", left)
 	}
@@ -99,10 +104,12 @@ func strips(frame []byte, visit func(strip []byte) error) error {
 		if err != nil {
 			return err
 		}
-		if rest = rest[len(next):]; next[0] != keyStrip && next[0] != interStrip {
+		rest = rest[len(next):]
+		if next[0] != keyStrip && next[0] != interStrip {
 			continue
 		}
-		if left--; len(next) < stripHeaderSize {
+		left--
+		if len(next) < stripHeaderSize {
 			return fault.Damaged("a Cinepak strip of only %d bytes", len(next))
 		}
 		if err := visit(next); err != nil {
@@ -155,7 +162,7 @@ func ForConsole(frame []byte) ([]byte, error) {
 	if len(frame) < frameHeaderSize {
 		return nil, fault.Damaged("a Cinepak frame of only %d bytes", len(frame))
 	}
-	if count := binary.BigEndian.Uint16(frame[8:]); count > consoleStrips {
+	if count := binary.BigEndian.Uint16(frame[stripCountAt:]); count > consoleStrips {
 		return nil, fault.DoesNotFit("a Cinepak frame has %d strips, and the console has room for %d", count, consoleStrips)
 	}
 	w := binio.NewWriter(binio.BigEndian)

@@ -43,7 +43,9 @@ func (c *codebooks) load(kind byte, data []byte) {
 			if size == 6 {
 				u, v = int(int8(data[4])), int(int8(data[5]))
 			}
-			r, g, b := (*[256]uint32)(table[0][(256+2*v)&511:]), (*[256]uint32)(table[1][(256-v-u/2)&511:]), (*[256]uint32)(table[2][(256+2*u)&511:])
+			r := (*[256]uint32)(table[0][(256+2*v)&511:])
+			g := (*[256]uint32)(table[1][(256-v-u/2)&511:])
+			b := (*[256]uint32)(table[2][(256+2*u)&511:])
 			pixel := func(y byte) uint64 { return uint64(r[y] | g[y] | b[y]) }
 			p0, p1, p2, p3 := pixel(data[0]), pixel(data[1]), pixel(data[2]), pixel(data[3])
 			if n := uint8(first + bits.TrailingZeros32(flags)); kind&onlyV1 != 0 {
@@ -77,7 +79,8 @@ func (c *codebooks) draw(kind byte, data, pix []byte, stride int) {
 	for ; len(pix) >= 4*stride; pix = pix[4*stride:] {
 		for x := 0; x < stride; {
 			if left == 0 {
-				if left = 32; kind&onlyV1 == 0 {
+				left = 32
+				if kind&onlyV1 == 0 {
 					flags, data = uint64(bits.Reverse32(binary.BigEndian.Uint32(data))), data[4:]
 				}
 			}
@@ -127,9 +130,11 @@ func (c *codebooks) drawChanged(data, pix []byte, stride int) {
 		}
 	}
 	for ; len(pix) >= 4*stride; pix = pix[4*stride:] {
-		row0, row1, row2, row3 := pix[:stride:stride], pix[stride:][:stride:stride], pix[2*stride:][:stride:stride], pix[3*stride:][:stride:stride]
+		row0, row1 := pix[:stride:stride], pix[stride:][:stride:stride]
+		row2, row3 := pix[2*stride:][:stride:stride], pix[3*stride:][:stride:stride]
 		for x := 0; x >= 0 && x <= stride-16; x += 16 {
-			if refill(); int64(flags) >= 0 {
+			refill()
+			if int64(flags) >= 0 { // a run of blocks that stay as they are
 				kept := min(bits.LeadingZeros64(flags), (stride-x)>>4)
 				flags, x = flags<<(kept&63), x+16*(kept-1)
 				continue
@@ -139,10 +144,12 @@ func (c *codebooks) drawChanged(data, pix []byte, stride int) {
 			isV4 := int64(flags) < 0
 			flags <<= 1
 			end := x + 16
-			p0, p1, p2, p3 := (*[16]byte)(row0[x:end:end]), (*[16]byte)(row1[x:end:end]), (*[16]byte)(row2[x:end:end]), (*[16]byte)(row3[x:end:end])
+			p0, p1 := (*[16]byte)(row0[x:end:end]), (*[16]byte)(row1[x:end:end])
+			p2, p3 := (*[16]byte)(row2[x:end:end]), (*[16]byte)(row3[x:end:end])
 			if !isV4 {
 				entry := &c.v1[data[at]]
-				*p0, *p1, *p2, *p3, at = entry[0], entry[0], entry[1], entry[1], at+1
+				*p0, *p1, *p2, *p3 = entry[0], entry[0], entry[1], entry[1]
+				at++
 				continue
 			}
 			four := (*[4]byte)(data[at : at+4])

@@ -40,7 +40,8 @@ func encodeStrip(w *binio.Writer, img *image.NRGBA, area image.Rectangle) {
 		for x := 0; x < area.Max.X; x += 4 {
 			quarters := [4]vector{quarterAt(img, x, y), quarterAt(img, x+2, y), quarterAt(img, x, y+2), quarterAt(img, x+2, y+2)}
 			whole, miss := shrink(&quarters)
-			if detailed = append(detailed, miss > smooth); miss > smooth {
+			detailed = append(detailed, miss > smooth)
+			if miss > smooth {
 				v4 = append(v4, quarters[:]...)
 			} else {
 				v1 = append(v1, whole)
@@ -72,7 +73,10 @@ func quarterAt(img *image.NRGBA, left, top int) (q vector) {
 	for n := range 4 {
 		p := img.Pix[min(top+n/2, img.Rect.Dy()-1)*img.Stride+4*min(left+n%2, img.Rect.Dx()-1):]
 		sevenfold := 2*int(p[0]) + 4*int(p[1]) + int(p[2])
-		q[n], red, blue, light = int16((sevenfold+3)/7), red+7*int(p[0]), blue+7*int(p[2]), light+sevenfold
+		q[n] = int16((sevenfold + 3) / 7)
+		red += 7 * int(p[0])
+		blue += 7 * int(p[2])
+		light += sevenfold
 	}
 	q[4], q[5] = int16(nearest(blue-light, 56)), int16(nearest(red-light, 56))
 	return q
@@ -88,7 +92,9 @@ func nearest(sum, count int) int {
 // shrink returns the one entry that best stands for a block, and its squared error.
 func shrink(quarters *[4]vector) (whole vector, miss int) {
 	for n, q := range quarters {
-		whole[n], whole[4], whole[5] = (q[0]+q[1]+q[2]+q[3]+2)/4, whole[4]+q[4], whole[5]+q[5]
+		whole[n] = (q[0] + q[1] + q[2] + q[3] + 2) / 4
+		whole[4] += q[4]
+		whole[5] += q[5]
 	}
 	whole[4], whole[5] = int16(nearest(int(whole[4]), 4)), int16(nearest(int(whole[5]), 4))
 	for n, q := range quarters {

@@ -61,7 +61,8 @@ func holdsBlocks(kind byte, data []byte, count int) bool {
 			return false
 		}
 		flags := binary.BigEndian.Uint32(data[at:])
-		switch at += 4; {
+		at += 4
+		switch {
 		case kind&selective == 0:
 			used := min(count, 32)
 			at, count = at+used+3*bits.OnesCount32(flags>>(32-used)), count-used

@@ -1,4 +1,5 @@
 // Package g711 implements µ-law and A-law, which store a sample as a sign, an exponent and a mantissa in one byte.
+// That is two small formulas, which are not worth a dependency.
 package g711
 
 import "sort"

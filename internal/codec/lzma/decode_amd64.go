@@ -3,6 +3,7 @@ package lzma
 //go:generate go run -modfile=../../../tools/go.mod asm.go -out decode_amd64.s
 
 // decodeUntil starts no symbol at or past either limit.
+// It is in assembly because LZMA takes most of the time of reading a CHD, and needs conditional moves that Go does not promise.
 //
 //go:noescape
 func decodeUntil(d *decoder, dst *byte, dstLimit, inLimit int) (done int)

@@ -1,5 +1,6 @@
 // Package lzma decodes one block of LZMA whose size is known, with the usual properties lc=3, lp=0 and pb=2.
-// A CHD holds thousands of small blocks. General decoders spend most of their time there on set-up and on a window.
+// A CHD holds thousands of small blocks. It is our own because general decoders spend most of their time there
+// on set-up and on a window.
 package lzma
 
 import "errors"
@@ -14,7 +15,9 @@ const (
 	states    = 12
 	positions = 4
 	// States below this follow a literal.
-	afterMatch = 7
+	afterMatch       = 7
+	afterRepeat      = 8
+	afterShortRepeat = 9
 )
 
 type lengthModel struct {
@@ -70,6 +73,7 @@ func Decode(dst, packed []byte) error {
 	return d.decodeFrom(dst, done)
 }
 
+// decodeFrom is the twin in Go of the assembly. It finishes what that has begun, and on other processors does it all.
 func (d *decoder) decodeFrom(dst []byte, at int) error {
 	m, recent, state := &d.model, d.recent, d.state
 	var previous byte
@@ -88,14 +92,14 @@ func (d *decoder) decodeFrom(dst []byte, at int) error {
 			at++
 			continue
 		}
-		length, next := 1, uint8(9)
+		length, next := 1, uint8(afterShortRepeat)
 		switch {
 		case d.bit(&m.isRep[0][state]) == 0:
-			length, next = d.length(&m.length, position), 7
+			length, next = d.length(&m.length, position), afterMatch
 			recent = [4]uint32{d.distance(m, length), recent[0], recent[1], recent[2]}
 		case d.bit(&m.isRep[1][state]) == 0:
 			if d.bit(&m.isLongRep[state][position]) != 0 {
-				length, next = d.length(&m.repeatLength, position), 8
+				length, next = d.length(&m.repeatLength, position), afterRepeat
 			}
 		default:
 			which := 1 + d.bit(&m.isRep[2][state])
@@ -105,10 +109,10 @@ func (d *decoder) decodeFrom(dst []byte, at int) error {
 			for ; which > 0; which-- {
 				recent[which], recent[which-1] = recent[which-1], recent[which]
 			}
-			length, next = d.length(&m.repeatLength, position), 8
+			length, next = d.length(&m.repeatLength, position), afterRepeat
 		}
 		if state >= afterMatch {
-			next = min(next+3, 11)
+			next = min(next+3, states-1) // the states for a match that follows another
 		}
 		if uint64(recent[0]) >= uint64(at) || length > len(dst)-at {
 			return errDamaged

@@ -89,7 +89,8 @@ func readCodings(b *binio.Bits, h Header, shared int) (codings [32][2]coding) {
 			if choices := bandAt(n, h.bands()); c == 0 || n < shared {
 				levels = choices[b.Read(bits.Len(uint(len(choices)-1)))]
 			}
-			if codings[n][c].levels = levels; levels > 0 {
+			codings[n][c].levels = levels
+			if levels > 0 {
 				used = append(used, &codings[n][c])
 			}
 		}

@@ -1,4 +1,5 @@
 // Package mp2 decodes MPEG-1 audio layer II (ISO/IEC 11172-3), in fixed point so that every machine gives the same samples.
+// It is our own because no Go library for it could be had as a dependency, and the one for MP3 reads only layer III.
 package mp2
 
 // FrameLength is how many samples of each channel a frame holds.

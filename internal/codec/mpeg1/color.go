@@ -18,9 +18,10 @@ const blackAt = 1536
 var sharedColors = sync.OnceValue(func() *colorTables {
 	t := new(colorTables)
 	for n := range t.luma {
-		times := func(factor float64, zero int) int32 { return int32(math.Round(4 * factor * float64(n-zero))) }
+		times := func(factor float64) int32 { return int32(math.Round(4 * factor * float64(n-128))) }
 		t.luma[n] = blackAt + int32(math.Floor(4*255*float64(n-16)/219)) // level rounds, and twice would lift some greys
-		t.red[n], t.greenOfBlue[n], t.greenOfRed[n], t.blue[n] = times(1.59603, 128), times(-0.39176, 128), times(-0.81297, 128), times(2.01723, 128)
+		t.red[n], t.blue[n] = times(1.59603), times(2.01723)
+		t.greenOfBlue[n], t.greenOfRed[n] = times(-0.39176), times(-0.81297)
 	}
 	for n := range t.level {
 		t.level[n] = limit(int32(n-blackAt+2) >> 2)

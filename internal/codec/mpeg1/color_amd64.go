@@ -4,6 +4,9 @@ import "golang.org/x/sys/cpu"
 
 //go:generate go run -modfile=../../../tools/go.mod asm.go -out color_amd64.s
 
+// drawSixteens converts count times 16 pixels. It is in assembly because every pixel of a movie passes through here,
+// and Go has no vector instructions.
+//
 //go:noescape
 func drawSixteens(out, lumas, blues, reds *byte, count int)
 

@@ -1,4 +1,5 @@
 // Package mpeg1 decodes MPEG-1 video (ISO/IEC 11172-2), a picture at a time.
+// It is our own because no Go library for it could be had as a dependency, and movies must play without ffmpeg.
 package mpeg1
 
 import (

@@ -8,7 +8,8 @@ func (d *decoder) forgetMotion() {
 
 // skipMacroblock copies in a P picture, and repeats the last macroblock's motion in a B picture.
 func (d *decoder) skipMacroblock(column, row int) {
-	if d.lastDC = neutralDC; d.picture == P {
+	d.lastDC = neutralDC
+	if d.picture == P {
 		d.forgetMotion()
 	}
 	d.move(column, row, d.lastKind)
@@ -26,7 +27,8 @@ func (d *decoder) move(column, row int, kind uint8) {
 
 func (d *decoder) readMacroblock(column, row int) {
 	kind := uint8(d.readCode(&d.kind[d.picture]))
-	if d.lastKind = kind; kind&hasScale != 0 {
+	d.lastKind = kind
+	if kind&hasScale != 0 {
 		d.scale = d.read(5)
 	}
 	if kind&isIntra != 0 || d.picture == P && kind&hasForward == 0 {
@@ -139,7 +141,8 @@ func (d *decoder) readCoefficients(n, bias int, weights *[64]uint8) (rows uint8,
 			return rows, n
 		}
 		// Odd values keep the rounding of different decoders from drifting apart.
-		if level = (2*level + bias) * scale * int(weights[n]) >> 4; level != 0 {
+		level = (2*level + bias) * scale * int(weights[n]) >> 4
+		if level != 0 {
 			level = min((level-1)|1, 2047)
 		}
 		at := zigzag[n] & 63

@@ -72,7 +72,8 @@ func mean(a, b uint64) uint64 { return (a | b) - (a^b)&^eachByte>>1 }
 func load(pix []byte, at int) uint64 { return binary.LittleEndian.Uint64(pix[at : at+8 : at+8]) }
 
 func store(pix []byte, at int, v uint64, blend bool) {
-	if pix = pix[at : at+8 : at+8]; blend {
+	pix = pix[at : at+8 : at+8]
+	if blend {
 		v = mean(v, binary.LittleEndian.Uint64(pix))
 	}
 	binary.LittleEndian.PutUint64(pix, v)

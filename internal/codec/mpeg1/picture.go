@@ -61,7 +61,8 @@ func Decode(sequence *Sequence, data []byte, out, past, future *image.YCbCr) err
 	lost, broken := 0, false
 	for at := 0; ; {
 		found := bytes.Index(data[at:], []byte(Prefix))
-		if at += found + len(Prefix); found < 0 || at == len(data) || d.next == d.count && !broken {
+		at += found + len(Prefix)
+		if found < 0 || at == len(data) || d.next == d.count && !broken {
 			break
 		}
 		d.pos, d.bad = 8*(at+1), false
@@ -69,12 +70,14 @@ func Decode(sequence *Sequence, data []byte, out, past, future *image.YCbCr) err
 			break
 		} else if code != PictureCode && code <= LastSliceCode && d.picture != 0 {
 			lost += d.readSlice(int(code) - 1)
-			if broken = broken || d.bad; !d.bad {
+			broken = broken || d.bad
+			if !d.bad {
 				at = min(d.pos/8, len(data))
 			}
 		}
 	}
-	if lost += d.conceal(d.count); lost > 0 {
+	lost += d.conceal(d.count)
+	if lost > 0 {
 		return fault.Damaged("%d of an MPEG picture's %d macroblocks are lost", lost, d.count)
 	} else if broken {
 		return fault.Damaged("a slice of an MPEG picture makes no sense")
@@ -90,7 +93,8 @@ func (d *decoder) readHeader() bool {
 		return false
 	}
 	for _, dir := range []*direction{&d.forward, &d.backward}[:d.picture-I] {
-		if dir.wholePixel, dir.extraBits = d.read(1), d.read(3)-1; dir.extraBits < 0 {
+		dir.wholePixel, dir.extraBits = d.read(1), d.read(3)-1
+		if dir.extraBits < 0 {
 			return false
 		}
 	}
@@ -114,19 +118,23 @@ func (d *decoder) readSlice(row int) (lost int) {
 	d.forgetMotion()
 	d.lastDC = neutralDC
 	address := row*d.columns - 1 + d.readStep()
-	if d.bad = d.bad || address >= d.count || address < d.next-d.columns; d.bad {
+	d.bad = d.bad || address >= d.count || address < d.next-d.columns
+	if d.bad {
 		return 0
 	}
 	lost = d.conceal(address)
 	for {
-		if d.readMacroblock(address%d.columns, address/d.columns); d.bad {
+		d.readMacroblock(address%d.columns, address/d.columns)
+		if d.bad {
 			return lost
 		}
-		if d.next = max(d.next, address+1); address+1 == d.count || d.peek()>>(64-23) == 0 {
+		d.next = max(d.next, address+1)
+		if atStartCode := d.peek()>>(64-23) == 0; atStartCode || address+1 == d.count {
 			return lost
 		}
 		step := d.readStep()
-		if d.bad = d.bad || address+step >= d.count || step > 1 && d.picture == I; d.bad {
+		d.bad = d.bad || address+step >= d.count || step > 1 && d.picture == I
+		if d.bad {
 			return lost
 		}
 		for address++; step > 1; address, step = address+1, step-1 {
@@ -165,7 +173,8 @@ func (d *decoder) read(n int) int {
 
 func (d *decoder) readCode(table *lookup) int {
 	code := table[d.peek()>>(64-lookupBits)]
-	if d.pos += int(code.length); code.length == 0 {
+	d.pos += int(code.length)
+	if code.length == 0 {
 		d.bad = true
 	}
 	return int(code.value)

@@ -112,7 +112,8 @@ var sharedTables = sync.OnceValue(func() *tables {
 
 func (l *lookup) fill(codes string, values []uint8) {
 	eachIndex(codes, lookupBits, func(index, place int, length uint8) {
-		if l[index].value, l[index].length = uint8(place), length; values != nil {
+		l[index].value, l[index].length = uint8(place), length
+		if values != nil {
 			l[index].value = values[place]
 		}
 	})

@@ -25,7 +25,8 @@ func FuzzEncoderKeepsStepWithTheDecoder(f *testing.F) {
 	f.Fuzz(func(t *testing.T, samples []byte) {
 		for _, c := range []*Codec{Four, TwoAndAHalf, Two} {
 			var encoder, decoder State
-			if got := c.Decode(nil, c.Encode(nil, samples, &encoder), &decoder); encoder != decoder || len(got) < len(samples) || len(got) >= len(samples)+c.PerByte() {
+			got := c.Decode(nil, c.Encode(nil, samples, &encoder), &decoder)
+			if encoder != decoder || len(got) < len(samples) || len(got) >= len(samples)+c.PerByte() {
 				t.Errorf("%d samples became %d, and the states are %v and %v", len(samples), len(got), encoder, decoder)
 			}
 		}

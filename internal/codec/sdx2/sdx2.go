@@ -63,7 +63,8 @@ func (d *Decoder) Decode(dst []int16, data []byte) []int16 {
 func (c *Codec) decodeChannel(dst []int16, data []byte, step int, sample int16) int16 {
 	for i := 0; i < len(data); i += step {
 		sum := c.Sum(sample, data[i])
-		if sample = int16(sum); int32(sample) != sum {
+		sample = int16(sum)
+		if int32(sample) != sum {
 			sample = int16(min(max(sum, math.MinInt16), math.MaxInt16))
 		}
 		dst[i] = sample

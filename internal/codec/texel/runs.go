@@ -163,7 +163,9 @@ func ChooseRuns(f Format, texels []Texel) *Runs {
 	for _, t := range texels {
 		counts[t]++
 	}
-	common := slices.SortedFunc(maps.Keys(counts), func(a, b Texel) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a.Word(), b.Word())) })
+	common := slices.SortedFunc(maps.Keys(counts), func(a, b Texel) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a.Word(), b.Word()))
+	})
 	var candidates []RunType
 	for _, t := range common[:min(len(common), commonest)] {
 		candidates = append(candidates, RunType{Constant, t.Word()})

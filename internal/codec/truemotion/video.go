@@ -119,7 +119,8 @@ func (d *Decoder) expand(codes []byte, needed int) ([]byte, error) {
 	for _, code := range codes {
 		entry := &d.table[code]
 		binary.LittleEndian.PutUint64(d.pairs[have:], entry.pairs)
-		if have += entry.count; have >= needed {
+		have += entry.count
+		if have >= needed {
 			return d.pairs, nil
 		}
 	}

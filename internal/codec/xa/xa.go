@@ -50,7 +50,7 @@ func (d *Decoder) decodeGroup(dst []int16) []int16 {
 	var out [groupSamples]int16
 	for unit := range unitsAGroup {
 		filter, shift := filters[d.group[4+unit]>>4], d.group[4+unit]&15
-		if shift > 12 {
+		if shift > 12 { // a reserved value
 			shift = 9
 		}
 		channel, first := unit%d.channels, unit/d.channels*unitSamples

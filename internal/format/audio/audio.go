@@ -42,7 +42,8 @@ type Codec struct {
 
 // Codecs lists them all. PCM is big-endian and signed unless its name says otherwise.
 var Codecs = []Codec{
-	pcm("s8", 1, 0, 0), pcm("u8", 1, 0, 0x8000), pcm("s16", 2, 0, 0), pcm("s16le", 2, 1, 0), pcm("u16", 2, 0, 0x8000), pcm("u16le", 2, 1, 0x8000),
+	pcm("s8", 1, 0, 0), pcm("u8", 1, 0, 0x8000),
+	pcm("s16", 2, 0, 0), pcm("s16le", 2, 1, 0), pcm("u16", 2, 0, 0x8000), pcm("u16le", 2, 1, 0x8000),
 	pcm("s24", 3, 0, 0), pcm("s24le", 3, 2, 0), pcm("s32", 4, 0, 0), pcm("s32le", 4, 3, 0), float("f32", 4), float("f64", 8),
 	oneByte("sdx2", sdx2.SDX2), oneByte("sqs2", sdx2.SQS2), oneByte("cbd2", sdx2.CBD2),
 	{Name: "adp4", Bits: 4, New: func(channels int) func([]int16, []byte) []int16 { return adpcm.NewDecoder(channels).Decode },
@@ -65,7 +66,7 @@ func oneByte(name string, codec *sdx2.Codec) Codec {
 		search: func(c *channel) beam.Expander { return codec.Expander(c.samples, c.entries) }}
 }
 
-// pcm keeps the top 16 bits of samples of size bytes, whose highest byte is at high.
+// pcm keeps the top 16 bits of samples of size bytes, whose highest byte is at high. flip turns unsigned ones into signed.
 func pcm(name string, size, high int, flip uint16) Codec {
 	low := max(high-1, 1-high)
 	decode := func(dst []int16, data []byte) []int16 {

@@ -24,8 +24,10 @@ func encode(name string, sound *media.Sound, settings ...string) (testkit.Writte
 }
 
 func TestStoredForms(t *testing.T) {
-	for name, want := range map[string]string{"s8": "\xC0", "u8": "\x40", "s16": "\xC0\x01", "s16le": "\x01\xC0", "u16": "\x40\x01", "u16le": "\x01\x40",
-		"s24": "\xC0\x01\x00", "s24le": "\x00\x01\xC0", "s32": "\xC0\x01\x00\x00", "s32le": "\x00\x00\x01\xC0", "f32": "\xBE\xFF\xFC\x00"} {
+	for name, want := range map[string]string{
+		"s8": "\xC0", "u8": "\x40", "s16": "\xC0\x01", "s16le": "\x01\xC0", "u16": "\x40\x01", "u16le": "\x01\x40",
+		"s24": "\xC0\x01\x00", "s24le": "\x00\x01\xC0", "s32": "\xC0\x01\x00\x00", "s32le": "\x00\x00\x01\xC0", "f32": "\xBE\xFF\xFC\x00",
+	} {
 		if written, _ := encode(name, media.NewSound(8000, 1, []int16{-16383})); string(written.Data) != want {
 			t.Errorf("%s stores %x, want %x", name, written.Data, want)
 		}

@@ -16,9 +16,11 @@ import (
 var EncodeOptions = []format.Option{beamOption, arithmeticOption}
 
 var (
-	beamOption = format.Option{Key: "beam", Help: "when writing compressed sound, how many paths the search follows; more is slower and a little closer",
+	beamOption = format.Option{Key: "beam",
+		Help:    "when writing compressed sound, how many paths the search follows; more is slower and a little closer",
 		Default: "16", Min: 1, Max: beam.MaxWidth, ForWriting: true}
-	arithmeticOption = format.Option{Key: "arithmetic", Help: "when writing adp4, whose decoder to aim at: standard IMA, or the console's DSP",
+	arithmeticOption = format.Option{Key: "arithmetic",
+		Help:    "when writing adp4, whose decoder to aim at: standard IMA, or the console's DSP",
 		Default: "ima", Choices: []string{"ima", "console"}, ForWriting: true}
 )
 
@@ -33,7 +35,8 @@ type channel struct {
 // channels wanted. Playing may start afresh at the sound's markers and loops, except in adp4.
 func (c Codec) Encode(w *format.Writing, sound *media.Sound) ([]byte, error) {
 	if c.store == nil && c.search == nil {
-		return nil, fault.Unsupported("sound cannot be written as %s; --set codec=s16 stores it plainly, which the game may not play", c.Name)
+		return nil, fault.Unsupported("sound cannot be written as %s; --set codec=s16 stores it plainly, which the game may not play",
+			c.Name)
 	}
 	if sound.Deep != nil && c.isDeep() {
 		data, exact, err := c.storeDeep(sound)

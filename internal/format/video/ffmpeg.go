@@ -25,6 +25,7 @@ func words(format string, args ...any) []string { return strings.Fields(fmt.Spri
 
 // cinepakOutput asks for bare frames that the console can play.
 func (in *Imported) cinepakOutput() []string {
+	// By the quality, from 1 to 10.
 	scales := [...]int{1: 400, 250, 160, 100, 60, 35, 20, 10, 4, 1}
 	return words("-c:v cinepak -pix_fmt rgb24 -max_strips 2 -g 30 -q:v %d -f rawvideo", scales[in.w.Int(qualityOption)])
 }

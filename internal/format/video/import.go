@@ -21,12 +21,14 @@ import (
 )
 
 var (
-	sizeOption = format.Option{Key: "size", Help: "when weaving, scale the video to fit WIDTHxHEIGHT, with black bars", ForWriting: true}
-	fpsOption  = format.Option{Key: "fps", Help: "when weaving, frames a second; by default the video's own", Min: 1, Max: 60, ForWriting: true}
-
+	sizeOption = format.Option{Key: "size", Help: "when weaving, scale the video to fit WIDTHxHEIGHT, with black bars",
+		ForWriting: true}
+	fpsOption = format.Option{Key: "fps", Help: "when weaving, frames a second; by default the video's own",
+		Min: 1, Max: 60, ForWriting: true}
 	qualityOption = format.Option{Key: "quality", Help: "when weaving with ffmpeg, how much detail is kept, from 1 to 10",
 		Default: "5", Min: 1, Max: 10, ForWriting: true}
-	encoderOption = format.Option{Key: "encoder", Help: "when weaving, whose Cinepak encoder to use; ours is quick, but stores every frame whole",
+	encoderOption = format.Option{Key: "encoder",
+		Help:    "when weaving, whose Cinepak encoder to use; ours is quick, but stores every frame whole",
 		Default: "ffmpeg", Choices: []string{"ffmpeg", "builtin"}, ForWriting: true}
 )
 
@@ -125,12 +127,13 @@ func (in *Imported) layout(size image.Point, wide float64) (frame image.Point, i
 	if in.then != nil {
 		usual = image.Pt(in.then.Width, in.then.Height)
 	}
+	hint := fmt.Sprintf("--set size=%dx%d scales it", usual.X, usual.Y)
 	if frame.X > max(screen.X, usual.X) || frame.Y > max(screen.Y, usual.Y) {
-		return frame, inner, fault.DoesNotFit("the video is %d x %d, and the console's screen is at most %d x %d; --set size=%dx%d scales it",
-			frame.X, frame.Y, screen.X, screen.Y, usual.X, usual.Y)
+		return frame, inner, fault.DoesNotFit("the video is %d x %d, and the console's screen is at most %d x %d; %s",
+			frame.X, frame.Y, screen.X, screen.Y, hint)
 	}
 	if frame != usual && (in.then != nil || frame.X > usual.X || frame.Y > usual.Y) {
-		in.w.Warn("the video is %d x %d, and the game may expect %d x %d; --set size=%[3]dx%[4]d scales it", frame.X, frame.Y, usual.X, usual.Y)
+		in.w.Warn("the video is %d x %d, and the game may expect %d x %d; %s", frame.X, frame.Y, usual.X, usual.Y, hint)
 	}
 	if whole := image.Pt(binio.RoundUp(frame.X, 4), binio.RoundUp(frame.Y, 4)); whole != frame {
 		in.w.Note("the video is padded to %d x %d, as Cinepak's sides are multiples of 4", whole.X, whole.Y)

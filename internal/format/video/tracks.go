@@ -29,7 +29,8 @@ type Sound struct {
 }
 
 var (
-	channelOption  = format.Option{Key: "channel", Help: "read only this channel of the pictures, and of the sounds, where they have it", Max: 1<<16 - 1}
+	channelOption = format.Option{Key: "channel", Max: 1<<16 - 1,
+		Help: "read only this channel of the pictures, and of the sounds, where they have it"}
 	languageOption = format.Option{Key: "language", Help: "read only this channel of the sounds", Max: 1<<16 - 1}
 )
 

@@ -1,4 +1,5 @@
 // Package avi writes movies as AVI files without loss: frames in their own codec or else as PNG, and PCM sound.
+// It is our own so that movies convert where there is no ffmpeg.
 package avi
 
 import (

@@ -44,7 +44,8 @@ func TestFFmpegPlaysAndSeeksInOneSegmentOrMany(t *testing.T) {
 			t.Errorf("%d further segments, want %d", got, further)
 		}
 		want := bytes.Join([][]byte{pixels, wav.AppendSamples(nil, samples)}, nil)
-		got := append(testkit.Run(t, "ffmpeg", "-i", file.Name(), "-f", "rawvideo", "-"), testkit.Run(t, "ffmpeg", "-i", file.Name(), "-f", "s16le", "-")...)
+		got := testkit.Run(t, "ffmpeg", "-i", file.Name(), "-f", "rawvideo", "-")
+		got = append(got, testkit.Run(t, "ffmpeg", "-i", file.Name(), "-f", "s16le", "-")...)
 		if !bytes.Equal(got, want) {
 			t.Errorf("in segments of %d, ffmpeg reads other pixels or samples", limit)
 		}

@@ -6,7 +6,10 @@ import (
 	"github.com/trowel/trowel/internal/mediaops/cadence"
 )
 
-const hasIndexAndInterleaved = 0x110
+const (
+	hasIndexAndInterleaved = 0x110
+	usualQuality           = 0xFFFFFFFF
+)
 
 // header returns all that comes before the first chunk. Its length does not depend on the sizes in it.
 func (w *writer) header() []byte {
@@ -15,7 +18,8 @@ func (w *writer) header() []byte {
 	h.Chunk("LIST", func() {
 		h.String("hdrl")
 		h.Chunk("avih", func() {
-			h.U32(uint32(w.grid.Time(1).Microseconds()), 0, 0, hasIndexAndInterleaved, w.firstSlots, 0, uint32(w.streams()), uint32(w.largest))
+			h.U32(uint32(w.grid.Time(1).Microseconds()), 0, 0, hasIndexAndInterleaved)
+			h.U32(w.firstSlots, 0, uint32(w.streams()), uint32(w.largest))
 			h.U32(uint32(w.movie.Width), uint32(w.movie.Height), 0, 0, 0, 0)
 		})
 		h.Chunk("LIST", func() { w.videoHeader(h) })
@@ -31,6 +35,14 @@ func (w *writer) header() []byte {
 	return h.Data()
 }
 
+// writeTiming writes the middle of a stream's header. The stream has rate units in scale seconds, and unitSize is 0 if they vary.
+func (w *writer) writeTiming(h *binio.Writer, scale, rate int, units int64, unitSize int) {
+	h.U32(0, 0, 0) // flags, language and lead
+	h.U32(uint32(scale), uint32(rate))
+	h.U32(0, uint32(units))
+	h.U32(uint32(w.largest), usualQuality, uint32(unitSize))
+}
+
 func (w *writer) videoHeader(h *binio.Writer) {
 	fourCC, width, height := "MPNG", uint32(w.movie.Width), uint32(w.movie.Height)
 	if w.movie.Stored != nil {
@@ -39,7 +51,7 @@ func (w *writer) videoHeader(h *binio.Writer) {
 	h.String("strl")
 	h.Chunk("strh", func() {
 		h.String("vids" + fourCC)
-		h.U32(0, 0, 0, cadence.Scale, uint32(w.grid.Rate), 0, uint32(w.grid.Count()), uint32(w.largest), ^uint32(0), 0)
+		w.writeTiming(h, cadence.Scale, w.grid.Rate, int64(w.grid.Count()), 0)
 		h.U16(0, 0, uint16(width), uint16(height))
 	})
 	h.Chunk("strf", func() {
@@ -54,8 +66,9 @@ func (w *writer) videoHeader(h *binio.Writer) {
 func (w *writer) soundHeader(h *binio.Writer) {
 	h.String("strl")
 	h.Chunk("strh", func() {
-		h.String("auds")
-		h.U32(0, 0, 0, 0, 1, uint32(w.sound.Rate), 0, uint32(w.sound.Length), uint32(w.largest), ^uint32(0), uint32(2*w.sound.Channels), 0, 0)
+		h.String("auds\x00\x00\x00\x00")
+		w.writeTiming(h, 1, w.sound.Rate, w.sound.Length, 2*w.sound.Channels)
+		h.U16(0, 0, 0, 0) // it has no place on the screen
 	})
 	h.Chunk("strf", func() { wav.WriteFormat(h, w.sound.Rate, w.sound.Channels) })
 	w.writeSuperIndex(h, soundStream)

@@ -1,4 +1,5 @@
-// Package bmp reads BMP pictures. Editors also save them in 16 bits, with masks or run-length coded, which x/image refuses.
+// Package bmp reads BMP pictures.
+// It is our own because editors also save them in 16 bits, with masks or run-length coded, which x/image refuses.
 package bmp
 
 import (

@@ -57,7 +57,8 @@ func TestIndexedLayouts(t *testing.T) {
 }
 
 func TestFiveBitsWidenAsTheConsolesDo(t *testing.T) {
-	if got := testkit.Pixels(testkit.Must(read(file(16, plain, 1, "\x03\x7E........"))).Frames[0].Image)[:4]; string(got) != "\xFF\x84\x18\xFF" {
+	got := testkit.Pixels(testkit.Must(read(file(16, plain, 1, "\x03\x7E........"))).Frames[0].Image)[:4]
+	if string(got) != "\xFF\x84\x18\xFF" {
 		t.Errorf("31, 16 and 3 became %v", got)
 	}
 }

@@ -38,7 +38,8 @@ func TestAProfileIsFoundInEachFormat(t *testing.T) {
 }
 
 func FuzzForeign(f *testing.F) {
-	colorful := testkit.Bytes(make([]byte, 128), 2, "rXYZ", 156, 20, "rTRC", 176, 24, "XYZ ", 0, 28574, 14549, 918, "para", 0, 3<<16, 1, 2, 3)
+	colorful := testkit.Bytes(make([]byte, 128), 2, "rXYZ", 156, 20, "rTRC", 176, 24,
+		"XYZ ", 0, 28574, 14549, 918, "para", 0, 3<<16, 1, 2, 3)
 	seeds := append(filesWith(greyProfile(256)), filesWith(colorful)...)
 	seeds = append(seeds, testkit.Bytes("\x89PNG\r\n\x1A\n", 4, "gAMA", 45455, 0, 8, "cHRM", 31270, 32900, 0))
 	testkit.FuzzReader(f, func(file []byte) (string, error) { return Foreign(file), nil }, seeds...)

@@ -70,7 +70,8 @@ func (s stream) checkLength(fileSize int64, limits fault.Limits) error {
 	check := func(length int64) error {
 		samples := length * int64(s.Channels)
 		if 2*samples > limits.Playable(fileSize) {
-			return fault.OverLimit("a sound of %d seconds or longer is more than a file of %d bytes may play", length/int64(s.Rate), fileSize)
+			seconds := length / int64(s.Rate)
+			return fault.OverLimit("a sound of %d seconds or longer is more than a file of %d bytes may play", seconds, fileSize)
 		}
 		return limits.CheckMemory("the sound", samples*int64(2+s.deepBytes()))
 	}

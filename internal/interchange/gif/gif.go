@@ -1,4 +1,4 @@
-// Package gif writes GIF animations a frame at a time; image/gif needs them all in memory.
+// Package gif reads and writes GIF animations. The writer is our own, as image/gif needs all frames in memory at once.
 package gif
 
 import (
@@ -22,7 +22,16 @@ const (
 	// Browsers show a frame of fewer than leastTicks for usualTicks.
 	leastTicks = 2
 	usualTicks = 10
+)
 
+// The kinds of block, and the flags in them.
+const (
+	extensionBlock = 0x21
+	frameBlock     = 0x2C
+	endBlock       = 0x3B
+
+	hasPalette        = 0x80
+	hasTransparency   = 1
 	restoreBackground = 2 << 2
 )
 
@@ -59,7 +68,7 @@ func Write(out io.Writer, count int, frame func(n int) (image.Image, time.Durati
 		shown += heldTicks
 	}
 	writeFrames(w, held, max(heldTicks+ticksIn(due)-shown, leastTicks))
-	w.U8(0x3B)
+	w.U8(endBlock)
 	_, err = out.Write(w.Data())
 	return dropped, err
 }
@@ -72,7 +81,8 @@ func writeHeader(w *binio.Writer, size image.Point) error {
 	}
 	w.String("GIF89a")
 	w.U16(uint16(size.X), uint16(size.Y))
-	w.String("\x70\x00\x00" + "\x21\xFF\x0BNETSCAPE2.0\x03\x01\x00\x00\x00")
+	w.String("\x70\x00\x00")                                // 8 bits a channel, and no shared palette
+	w.String("\x21\xFF\x0BNETSCAPE2.0\x03\x01\x00\x00\x00") // it loops for ever
 	return nil
 }
 
@@ -89,14 +99,16 @@ func writeFrames(w *binio.Writer, img *image.Paletted, ticks int64) {
 func writeFrame(w *binio.Writer, img *image.Paletted, ticks uint16) {
 	flags := uint8(restoreBackground)
 	if img.Palette[0] == (color.NRGBA{}) {
-		flags |= 1
+		flags |= hasTransparency
 	}
-	w.U8(0x21, 0xF9, 4, flags)
+	const graphicControl = 0xF9
+	w.U8(extensionBlock, graphicControl, 4, flags)
 	w.U16(ticks)
-	w.U8(0, 0, 0x2C)
+	w.U8(0, 0) // the transparent index, and the extension's end
+	w.U8(frameBlock)
 	w.U16(0, 0, uint16(img.Rect.Dx()), uint16(img.Rect.Dy()))
 	depth := max(bits.Len(uint(len(img.Palette)-1)), 2)
-	w.U8(0x80 | uint8(depth-1))
+	w.U8(hasPalette | uint8(depth-1))
 	for _, entry := range img.Palette {
 		c := entry.(color.NRGBA)
 		w.U8(c.R, c.G, c.B)

@@ -17,7 +17,8 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	if err != nil {
 		return nil, fault.Damaged("%w", err)
 	}
-	for range max(countFrames(data), 1) {
+	frames := Skim(binio.FromBytes(data, binio.LittleEndian)) // the library decodes them all at once
+	for range max(frames, 1) {
 		if err := budget.Take(config.Width, config.Height); err != nil {
 			return nil, err
 		}
@@ -38,22 +39,26 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	return &film.Picture, nil
 }
 
-// countFrames lets the budget be asked first, as the library decodes all frames at once.
-func countFrames(data []byte) (frames int) {
-	r := binio.FromBytes(data, binio.LittleEndian)
-	skipPalette := func(flags uint8) { r.Skip("palette", int64(flags>>7)*6<<(flags&7)) }
+// Skim steps through a file without decoding it, and counts the frames. It leaves r at the file's end, or failed.
+func Skim(r *binio.Reader) (frames int) {
+	skipPalette := func(flags uint8) {
+		if flags&hasPalette != 0 {
+			r.Skip("palette", 3*2<<(flags&7))
+		}
+	}
 	r.Skip("header", 10)
 	flags := r.U8("flags")
 	r.Skip("background and aspect", 2)
-	for skipPalette(flags); ; {
-		switch r.U8("block") {
-		case ',':
+	skipPalette(flags)
+	for {
+		kind := r.U8("block")
+		if kind == endBlock || !r.Check(kind == frameBlock || kind == extensionBlock, "it is no block") {
+			return frames
+		}
+		if kind == frameBlock {
 			frames++
 			r.Skip("area", 8)
 			skipPalette(r.U8("flags"))
-		case '!':
-		default:
-			return frames
 		}
 		r.U8("code size or label")
 		for size := r.U8("size"); size > 0; size = r.U8("size") {

@@ -22,7 +22,8 @@ func patches() []byte {
 		return &image.Paletted{Pix: indices, Stride: len(indices), Rect: image.Rect(from, 0, from+len(indices), 1), Palette: palette}
 	}
 	var file bytes.Buffer
-	gif.EncodeAll(&file, &gif.GIF{Image: []*image.Paletted{patch(0, 1, 1, 1), patch(1, 2, 0), patch(0, 2), patch(2, 2)}, Delay: []int{5, 5, 5, 5},
+	patches := []*image.Paletted{patch(0, 1, 1, 1), patch(1, 2, 0), patch(0, 2), patch(2, 2)}
+	gif.EncodeAll(&file, &gif.GIF{Image: patches, Delay: []int{5, 5, 5, 5},
 		Disposal: []byte{gif.DisposalNone, gif.DisposalPrevious, gif.DisposalBackground, gif.DisposalNone}})
 	return file.Bytes()
 }
@@ -77,7 +78,8 @@ func TestAnAnimationKeepsItsLength(t *testing.T) {
 		time.Second / 240: true, 20 * time.Minute: false} {
 		const count = 60
 		var file bytes.Buffer
-		dropped := testkit.Must(Write(&file, count, func(int) (image.Image, time.Duration, error) { return testkit.Card(1), duration, nil }))
+		frame := func(int) (image.Image, time.Duration, error) { return testkit.Card(1), duration, nil }
+		dropped := testkit.Must(Write(&file, count, frame))
 		var length time.Duration
 		for _, frame := range testkit.Must(read(file.Bytes())).Frames {
 			length += frame.Duration

@@ -28,7 +28,9 @@ func turned(orientation uint16) []byte {
 
 func TestExifTurnsThePicture(t *testing.T) {
 	// Where Exif puts the first pixel of the first row.
-	for orientation, corner := range map[uint16]image.Point{1: {0, 0}, 2: {23, 0}, 3: {23, 15}, 4: {0, 15}, 5: {0, 0}, 6: {15, 0}, 7: {15, 23}, 8: {0, 23}} {
+	for orientation, corner := range map[uint16]image.Point{
+		1: {0, 0}, 2: {23, 0}, 3: {23, 15}, 4: {0, 15}, 5: {0, 0}, 6: {15, 0}, 7: {15, 23}, 8: {0, 23},
+	} {
 		img := testkit.Must(read(turned(orientation))).Frames[0].Image.(*image.NRGBA)
 		if img.NRGBAAt(corner.X, corner.Y).R < 0xF0 || img.Rect.Dx() == 16 != (orientation > 4) {
 			t.Errorf("orientation %d gives %v, which is not white at %v", orientation, img.Rect, corner)

@@ -26,16 +26,21 @@ func header(data []byte) (s shape, size int) {
 	if len(data) < 4 || data[0] != 0xFF || data[1]&0xE6 != 0xE2 {
 		return s, 0
 	}
-	s.rate = [4]int{44100, 48000, 32000}[data[2]>>2&3] * [4]int{1, 0, 2, 4}[data[1]>>3&3] / 4
-	s.channels = 2 - int(data[3]>>6)/3
-	kilobits := [16]int{0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320}[data[2]>>4]
+	const mono = 3
+	version, bitrateCode, rateCode, padding := data[1]>>3&3, data[2]>>4, data[2]>>2&3, int(data[2]>>1&1)
+	quarters := [4]int{1, 0, 2, 4}[version] // of MPEG-1's rate, in MPEG-2.5, 2 and 1
+	s = shape{rate: [4]int{44100, 48000, 32000}[rateCode] * quarters / 4, channels: 2}
+	if data[3]>>6 == mono {
+		s.channels = 1
+	}
+	kilobits := [16]int{0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320}[bitrateCode]
 	if s.lowRate() {
-		kilobits = [16]int{0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160}[data[2]>>4]
+		kilobits = [16]int{0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160}[bitrateCode]
 	}
 	if s.rate == 0 || kilobits == 0 {
 		return s, 0
 	}
-	return s, s.samples()*kilobits*125/s.rate + int(data[2]>>1&1)
+	return s, s.samples()*kilobits*125/s.rate + padding
 }
 
 // startsRun tells frames from bytes that only look like a header.
@@ -101,7 +106,7 @@ func readSummary(frame []byte) (s summary, found bool) {
 	if fields&1 != 0 {
 		s.frames = int(binary.BigEndian.Uint32(frame[at:]))
 	}
-	for bit, size := range []int{4, 4, 100, 4} {
+	for bit, size := range []int{4, 4, 100, 4} { // frames, bytes, a table for seeking, and quality
 		at += size * int(fields>>bit&1)
 	}
 	if len(frame) >= at+gapsAt+3 && frame[at] == 'L' { // LAME, Lavc or Lavf

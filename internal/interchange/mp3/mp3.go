@@ -1,4 +1,4 @@
-// Package mp3 reads MP3 files.
+// Package mp3 reads MP3 files. It finds the frames and trims the ends, and leaves the decoding to a library or to ffmpeg.
 package mp3
 
 import (

@@ -61,7 +61,8 @@ func TestFFmpegReadsOurAnimation(t *testing.T) {
 	for _, frame := range film() {
 		want = append(want, frame.Pix...)
 	}
-	got := testkit.Run(t, "ffmpeg", "-i", testkit.Write(t, t.TempDir(), "a.png", written()), "-vsync", "passthrough", "-f", "rawvideo", "-pix_fmt", "rgba", "-")
+	file := testkit.Write(t, t.TempDir(), "a.png", written())
+	got := testkit.Run(t, "ffmpeg", "-i", file, "-vsync", "passthrough", "-f", "rawvideo", "-pix_fmt", "rgba", "-")
 	if !bytes.Equal(got, want) {
 		t.Errorf("it gives %d bytes that are not the %d written", len(got), len(want))
 	}

@@ -1,4 +1,5 @@
 // Package tga reads Targa pictures: indexed, direct or grey, plain or run-length coded.
+// It is our own because neither the standard library nor golang.org/x/image reads them.
 package tga
 
 import (
@@ -10,6 +11,7 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
+// The types of picture, to which packed may be added, and the bits of the descriptor.
 const (
 	indexed = 1
 	direct  = 2
@@ -91,7 +93,7 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 		}
 		switch entry := int(pixel[0]) - h.first; {
 		case plain == grey:
-			img.SetNRGBA(x, y, color.NRGBA{pixel[0], pixel[0], pixel[0], append(pixel[:size:size], 0xFF)[1]})
+			img.SetNRGBA(x, y, greyOf(pixel))
 		case plain == direct:
 			img.SetNRGBA(x, y, colour(pixel, alpha))
 		case entry < 0 || entry >= h.entries:
@@ -128,6 +130,15 @@ func pixels(r *binio.Reader, count, size int, packed bool) (all []byte) {
 		}
 	}
 	return all
+}
+
+// greyOf takes a second byte as alpha.
+func greyOf(pixel []byte) color.NRGBA {
+	c := color.NRGBA{pixel[0], pixel[0], pixel[0], 0xFF}
+	if len(pixel) == 2 {
+		c.A = pixel[1]
+	}
+	return c
 }
 
 func colour(b []byte, alpha bool) color.NRGBA {

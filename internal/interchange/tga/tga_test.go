@@ -13,7 +13,8 @@ func read(data []byte) (*media.Picture, error) { return Read(data, testkit.Budge
 
 // file has 2 x 1 pixels, and a colour map of blue and red.
 func file(kind, bits, flags byte, pixels string) []byte {
-	return testkit.Bytes("\x01\x01", kind, "\x00\x00\x02\x00\x18\x00\x00\x00\x00\x02\x00\x01\x00", bits, flags, "i", "\xFF\x00\x00\x00\x00\xFF", pixels)
+	return testkit.Bytes("\x01\x01", kind, "\x00\x00\x02\x00\x18\x00\x00\x00\x00\x02\x00\x01\x00", bits, flags, "i",
+		"\xFF\x00\x00\x00\x00\xFF", pixels)
 }
 
 func TestWhatFFmpegSaves(t *testing.T) {

@@ -23,7 +23,9 @@ func read(data []byte) ([]int16, error) {
 
 func looped() (*media.Sound, []byte) {
 	sound := media.NewSound(22050, 1, testkit.Tone(99, 1, 0.01))
-	sound.Loops, sound.Markers, sound.BaseNote = []media.Loop{{Start: 5, End: 90, PingPong: true}}, []media.Marker{{Name: "go", Position: 7}}, 48
+	sound.Loops = []media.Loop{{Start: 5, End: 90, PingPong: true}}
+	sound.Markers = []media.Marker{{Name: "go", Position: 7}}
+	sound.BaseNote = 48
 	var file bytes.Buffer
 	Write(&file, sound)
 	return sound, file.Bytes()
@@ -32,7 +34,8 @@ func looped() (*media.Sound, []byte) {
 func TestWhatFFmpegSaves(t *testing.T) {
 	tone := testkit.Tone(501, 2, 0.01)
 	for way, data := range testkit.SavedSounds(t, 96000, 2, tone, "-c:a pcm_u8 .wav", "-write_bext 1 .wav", "-rf64 always .wav",
-		"-c:a pcm_s24le .wav", "-c:a pcm_s32le .wav", "-c:a pcm_f32le .wav", "-c:a pcm_f64le .wav", "-seekable 0 .wav", "-c:a pcm_mulaw .wav") {
+		"-c:a pcm_s24le .wav", "-c:a pcm_s32le .wav", "-c:a pcm_f32le .wav", "-c:a pcm_f64le .wav",
+		"-seekable 0 .wav", "-c:a pcm_mulaw .wav") {
 		got, err := read(data)
 		if strings.Contains(way, "mulaw") {
 			testkit.WantError(t, err, fault.ErrUnsupported, "save it as PCM")
@@ -58,7 +61,8 @@ func TestACutFileIsToldFromOneWithNoSizes(t *testing.T) {
 		data := append(Header(8000, 1, 100), make([]byte, 200)...)
 		binary.LittleEndian.PutUint32(data[4:], c.riff)
 		binary.LittleEndian.PutUint32(data[40:], c.data)
-		if info, err := ReadInfo(binio.FromBytes(data, binio.LittleEndian)); err != nil || info.Frames() != 100 || info.Missing != c.missing {
+		info, err := ReadInfo(binio.FromBytes(data, binio.LittleEndian))
+		if err != nil || info.Frames() != 100 || info.Missing != c.missing {
 			t.Errorf("%+v gives %+v, %v", c, info, err)
 		}
 	}

@@ -21,7 +21,8 @@ func run[T any](do func(*format.Writing) (T, error), settings ...string) (result
 }
 
 func TestToPaletteKeepsWhichOfTwoEqualColoursAPixelHad(t *testing.T) {
-	original := &image.Paletted{Pix: []byte{2, 0, 1}, Stride: 3, Rect: image.Rect(0, 0, 3, 1), Palette: color.Palette{color.Black, color.White, color.Black}}
+	original := image.NewPaletted(image.Rect(0, 0, 3, 1), color.Palette{color.Black, color.White, color.Black})
+	original.Pix = []byte{2, 0, 1}
 	img := Pixels(original)
 	toPalette := func(w *format.Writing) (*image.Paletted, error) { return ToPalette(w, img, original.Palette, original) }
 	img.SetNRGBA(1, 0, color.NRGBA{250, 240, 230, 0xFF})

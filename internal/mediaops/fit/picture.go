@@ -150,9 +150,10 @@ func Rounded(w *format.Writing, img image.Image, bits int) *image.NRGBA {
 func ToPalette(w *format.Writing, img image.Image, palette color.Palette, original *image.Paletted) (*image.Paletted, error) {
 	colours := straight(palette)
 	exact := make(map[color.NRGBA]uint8)
-	soft := false
+	soft := false // some entry is partly transparent
 	for i := len(colours) - 1; i >= 0; i-- {
-		exact[colours[i]], soft = uint8(i), soft || colours[i].A%0xFF != 0
+		exact[colours[i]] = uint8(i)
+		soft = soft || colours[i].A != 0 && colours[i].A != 0xFF
 	}
 	pixels := Pixels(img)
 	if _, holes := exact[color.NRGBA{}]; !soft {
@@ -212,16 +213,17 @@ func NewPalette(w *format.Writing, img image.Image, limit, bits int, holes bool)
 	if indexed, ok := img.(*image.Paletted); ok && !holes && len(indexed.Palette) <= limit && Same(indexed, rounded) {
 		return indexed, nil
 	}
-	if count := CountColours(rounded); count <= limit {
+	count := CountColours(rounded)
+	if count <= limit {
 		if moved > 0 {
 			w.Lose("%d pixels were rounded to %d-bit colour", moved, 3*bits)
 		}
 		return quantize.Reduce(rounded, limit), nil
-	} else if !Allowed(w) {
-		return nil, fault.DoesNotFit("it has %d colours, and the limit is %d; %s", count, limit, Hint)
-	} else {
-		w.Lose("%d colours were reduced to %d", count, limit)
 	}
+	if !Allowed(w) {
+		return nil, fault.DoesNotFit("it has %d colours, and the limit is %d; %s", count, limit, Hint)
+	}
+	w.Lose("%d colours were reduced to %d", count, limit)
 	out := image.NewPaletted(pixels.Rect, quantize.Palette(rounded, limit, bits))
 	quantize.Map(out, pixels, nil, w.Option(Reduce) == "dither")
 	return out, nil

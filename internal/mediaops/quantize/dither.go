@@ -3,6 +3,7 @@ package quantize
 import (
 	"image"
 	"image/color"
+	"slices"
 )
 
 // Round moves each channel to the nearest of the levels that 4 to 8 bits give, and returns how many pixels moved.
@@ -104,11 +105,8 @@ func diffuse(img *image.NRGBA, dither bool, choose func(x, y int, wanted color.N
 // of Reduce, each then moved a few times to the mean of the pixels that are nearest to it.
 func Palette(img *image.NRGBA, limit, bits int) (palette color.Palette) {
 	shades, ofPixel := gather(img.Pix)
-	for _, number := range ofPixel {
-		if number == transparent {
-			palette = color.Palette{color.NRGBA{}}
-			break
-		}
+	if slices.Contains(ofPixel, transparent) {
+		palette = color.Palette{color.NRGBA{}}
 	}
 	var means []color.NRGBA
 	for _, b := range medianCut(shades, limit-len(palette)) {

@@ -1,4 +1,4 @@
-// Package quantize reduces a picture to a palette.
+// Package quantize reduces a picture to a palette. The standard library can map a picture to one, but cannot choose one.
 package quantize
 
 import (
@@ -42,6 +42,7 @@ type shade struct {
 	pixels int
 }
 
+// gather returns the different colours, and for each pixel the number of its own, or transparent.
 func gather(pix []byte) (shades []shade, ofPixel []int32) {
 	numbers := make(map[[3]uint8]int32)
 	for ; len(pix) >= 4; pix = pix[4:] {

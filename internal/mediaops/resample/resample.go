@@ -1,13 +1,14 @@
 // Package resample changes the rate of a sound with a Kaiser-windowed sinc filter.
+// The good libraries for this are in C, and Trowel builds without cgo.
 package resample
 
 import "math"
 
 const (
-	zeroCrossings = 48  // on each side of the filter's centre
-	phases        = 512 // table entries from one crossing to the next
-	beta          = 9   // about 90 dB in the stop band
-	passed        = 0.94
+	zeroCrossings = 48   // on each side of the filter's centre
+	phases        = 512  // table entries from one crossing to the next
+	beta          = 9    // about 90 dB in the stop band
+	passed        = 0.94 // the share of the lower rate's band that is kept
 )
 
 // Length returns how many frames a sound has at another rate.

@@ -29,9 +29,7 @@ var Formats = []*format.Format{
 	picture("png", "PNG picture", sizeBy(stdpng.DecodeConfig), png.Read, starts("\x89PNG\r\n\x1A\n")),
 	picture("jpeg", "JPEG picture", sizeBy(stdjpeg.DecodeConfig), jpeg.Read, starts("\xFF\xD8\xFF")),
 	picture("gif", "GIF picture", sizeBy(stdgif.DecodeConfig), gif.Read, starts("GIF87a", "GIF89a")),
-	picture("bmp", "BMP picture", littleEndian(bmp.Size), bmp.Read, func(src *format.Source) bool {
-		return src.Has(0, "BM") && src.Has(15, "\x00\x00\x00") && slices.Contains([]byte{12, 40, 52, 56, 64, 108, 124}, src.Head()[14])
-	}),
+	picture("bmp", "BMP picture", littleEndian(bmp.Size), bmp.Read, isBMP),
 	picture("tga", "Targa picture", littleEndian(tga.Size), tga.Read, func(src *format.Source) bool { // it has no magic number
 		if !src.HasEnding(".tga") {
 			return false
@@ -52,9 +50,7 @@ var Formats = []*format.Format{
 	}),
 	named("midi", "Standard MIDI file", media.KindSound, starts("MThd\x00\x00\x00\x06")),
 	named("avi", "AVI movie", media.KindMovie, riff("AVI ")),
-	named("mp4", "MP4 or QuickTime movie", media.KindMovie, func(src *format.Source) bool {
-		return src.Has(4, "ftyp") || src.Head()[0] < 9 && (src.Has(4, "moov") || src.Has(4, "mdat"))
-	}),
+	named("mp4", "MP4 or QuickTime movie", media.KindMovie, isMP4),
 	named("mkv", "Matroska or WebM movie", media.KindMovie, starts("\x1A\x45\xDF\xA3")),
 	named("glb", "Binary glTF model", media.KindModel, starts("glTF\x02\x00\x00\x00")),
 	named("pdf", "PDF document", media.KindOther, starts("%PDF-")),
@@ -70,6 +66,18 @@ func starts(magics ...string) test {
 
 func riff(kind string) test {
 	return func(src *format.Source) bool { return src.Has(0, "RIFF") && src.Has(8, kind) }
+}
+
+// isBMP also wants the size of a known header, as two letters prove little.
+func isBMP(src *format.Source) bool {
+	const headerSizeAt = 14
+	return src.Has(0, "BM") && src.Has(headerSizeAt+1, "\x00\x00\x00") &&
+		slices.Contains([]byte{12, 40, 52, 56, 64, 108, 124}, src.Head()[headerSizeAt])
+}
+
+// isMP4 tells old QuickTime movies from text by the size of their first atom, whose top byte is then no letter or tab.
+func isMP4(src *format.Source) bool {
+	return src.Has(4, "ftyp") || (src.Has(4, "moov") || src.Has(4, "mdat")) && src.Head()[0] < '\t'
 }
 
 // named makes a format that is only recognised.

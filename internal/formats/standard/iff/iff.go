@@ -16,11 +16,7 @@ var Format = &format.Format{
 	Title:    "IFF file, as its chunks",
 	Kind:     media.KindArchive,
 	Evidence: format.Documented,
-	Probe: func(src *format.Source) format.Match {
-		head := src.Head()
-		shaped := len(head) >= 20 && isGroup(string(head[:4])) && head[4] < ' ' && isTag(head[8:12]) && isTag(head[12:16]) && head[16] < 9
-		return format.MatchIf(shaped, format.Generic+1) // above text
-	},
+	Probe:    probe,
 	Describe: func(src *format.Source) (format.Facts, error) {
 		r := src.BigEndian()
 		group := strings.TrimSpace(r.Tag("tag"))
@@ -29,6 +25,17 @@ var Format = &format.Format{
 	},
 	Members: members,
 	Holds:   format.Sections,
+}
+
+// probe wants a group and a first chunk whose sizes start with bytes that no text has there.
+func probe(src *format.Source) format.Match {
+	head := src.Head()
+	if len(head) < 20 || !isGroup(string(head[:4])) {
+		return format.Match{}
+	}
+	size, kind, firstTag, firstSize := head[4:8], head[8:12], head[12:16], head[16:20]
+	shaped := size[0] < ' ' && isTag(kind) && isTag(firstTag) && firstSize[0] < '\t'
+	return format.MatchIf(shaped, format.Generic+1) // above text
 }
 
 func isGroup(tag string) bool {

@@ -102,5 +102,6 @@ func TestBadPictures(t *testing.T) {
 }
 
 func FuzzILBM(f *testing.F) {
-	testkit.Fuzz(f, Format, packedPBM, masked, chunk("FORM", contiguous, header(2, 1, 6, 0, 0), chunk("CAMG", hamMode), chunk("ABIT", 1, 2, 3)))
+	ham := chunk("FORM", contiguous, header(2, 1, 6, 0, 0), chunk("CAMG", hamMode), chunk("ABIT", 1, 2, 3))
+	testkit.Fuzz(f, Format, packedPBM, masked, ham)
 }

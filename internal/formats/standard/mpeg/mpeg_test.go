@@ -187,7 +187,8 @@ func TestSoundAndPictureStayInStepAfterAHole(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDamaged, "start code at offset")
 	got, _ := movie.Sound.Samples()
 	want := testkit.Must(whole.Sound.Samples())
-	if len(got) != len(want) || !slices.Equal(got[len(got)-5000:], want[len(want)-5000:]) || movie.Times[len(movie.Times)-1] != whole.Times[29] {
+	if len(got) != len(want) || !slices.Equal(got[len(got)-5000:], want[len(want)-5000:]) ||
+		movie.Times[len(movie.Times)-1] != whole.Times[29] {
 		t.Errorf("%d samples and a last frame at %v, want %d and %v", len(got), movie.Times[len(movie.Times)-1], len(want), whole.Times[29])
 	}
 }

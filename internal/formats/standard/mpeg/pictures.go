@@ -35,16 +35,18 @@ type index struct {
 	shown         []int // the picture of each frame
 	width, height int   // of the largest
 
-	sequence       *mpeg1.Sequence
-	stamps         stampsLeft
-	headersAt      int64 // where the next picture's packet starts, or -1
-	end            int64 // after an end code that no picture follows, or 0
-	open           bool  // the last picture has no size yet
-	closedGroup    bool
-	anchors, early int
-	losses         fault.Losses
+	sequence    *mpeg1.Sequence
+	stamps      stampsLeft
+	headersAt   int64 // where the next picture's packet starts, or -1
+	end         int64 // after an end code that no picture follows, or 0
+	open        bool  // the last picture has no size yet
+	closedGroup bool
+	anchors     int
+	early       int // pictures left out, as they are predicted from before the stream's start
+	losses      fault.Losses
 }
 
+// largestPacket is far more than a real picture takes. Of a longer one only so much is read.
 const largestPacket = 1 << 25
 
 // Picture reads the stream as video. An empty stream gives nothing and no error.
@@ -142,8 +144,16 @@ func (x *index) note(code byte, header []byte, at int64) error {
 
 func (x *index) addPicture(kind mpeg1.Type, at int64) {
 	stamp, stamped := x.stamps.take(at)
-	p := picture{video.Packet{Offset: x.headersAt, Key: kind == mpeg1.I}, x.sequence, stamp.time, stamped, kind == mpeg1.I || kind == mpeg1.P, len(x.pictures)}
-	if x.sequence == nil || x.anchors == 0 && !p.Key || x.anchors == 1 && kind == mpeg1.B && !x.closedGroup {
+	p := picture{
+		Packet:   video.Packet{Offset: x.headersAt, Key: kind == mpeg1.I},
+		sequence: x.sequence,
+		time:     stamp.time,
+		stamped:  stamped,
+		isAnchor: kind == mpeg1.I || kind == mpeg1.P,
+		anchor:   len(x.pictures),
+	}
+	lacksPast := x.anchors == 0 && !p.Key || x.anchors == 1 && kind == mpeg1.B && !x.closedGroup
+	if x.sequence == nil || lacksPast {
 		x.early++
 		return
 	}
@@ -162,6 +172,7 @@ func (x *index) endPicture(at int64) {
 	}
 }
 
+// putInOrder shows each anchor after the B pictures that are stored behind it.
 func (x *index) putInOrder() {
 	waiting := 0
 	for n := 1; n < len(x.pictures); n++ {

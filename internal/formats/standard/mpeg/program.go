@@ -56,6 +56,7 @@ func readProgram(src *format.Source, r *binio.Reader) (Streams, error) {
 	return d.Streams, d.losses.Err()
 }
 
+// zeros counts those that start data. The caller has seen three, even if no more can be read.
 func zeros(data []byte) int64 { return int64(max(len(data)-len(bytes.TrimLeft(data, "\x00")), 3)) }
 
 func findPack(r *binio.Reader, from int64) {

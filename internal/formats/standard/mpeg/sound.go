@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/trowel/trowel/internal/codec/mp2"
@@ -72,7 +71,7 @@ func (x *soundIndex) scan(data *io.SectionReader) {
 	const threeFrames = 3 * mp2.LongestFrame
 	r := bufio.NewReaderSize(data, 64<<10)
 	var junk int64 // bytes since the last frame
-	blank := true
+	blank := true  // they are all zeros
 	for at := int64(0); ; {
 		ahead, err := r.Peek(int(min(threeFrames, data.Size()-at)))
 		if err != nil {
@@ -88,7 +87,8 @@ func (x *soundIndex) scan(data *io.SectionReader) {
 		}
 		// A header can occur by chance, so one that no frame leads to must lead to others.
 		step := 1
-		if !h.Valid() || h.Size() > len(ahead) || x.first != 0 && h.Rate() != x.first.Rate() || junk > 0 && !follows(ahead, 3) {
+		fits := h.Valid() && h.Size() <= len(ahead) && (x.first == 0 || h.Rate() == x.first.Rate())
+		if !fits || junk > 0 && !follows(ahead, 3) {
 			junk, blank = junk+1, blank && ahead[0] == 0
 		} else {
 			if blank || x.first == 0 { // padding, or the rest of a frame that the file was cut from
@@ -129,7 +129,8 @@ func (x *soundIndex) add(h mp2.Header, at, junk int64) {
 	}
 	missing = min(missing, x.spare)
 	x.spare -= missing
-	x.frames = append(slices.Grow(x.frames, int(missing))[:len(x.frames)+int(missing)], video.Packet{Offset: at, Size: int32(h.Size())})
+	x.frames = append(x.frames, make([]video.Packet, missing)...)
+	x.frames = append(x.frames, video.Packet{Offset: at, Size: int32(h.Size())})
 }
 
 func (x *soundIndex) player(src *format.Source) format.SampleStep {

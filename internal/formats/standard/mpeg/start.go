@@ -37,7 +37,8 @@ func probeVideo(src *format.Source) format.Match {
 		if head[4]>>6 == 0b01 {
 			return format.NearMiss("it is an MPEG-2 program stream")
 		}
-		return format.MatchIf(head[4]&0xF1 == 0x21 && head[6]&head[8]&head[11]&1 == 1, format.Certain)
+		hasMarkerBits := head[4]&head[6]&head[8]&head[11]&1 == 1
+		return format.MatchIf(head[4]>>4 == 0b0010 && hasMarkerBits, format.Certain)
 	case sequenceStart:
 		if _, err := mpeg1.ReadSequence(head[4:]); err != nil {
 			return format.NearMiss("%v", err)

@@ -2,12 +2,10 @@
 package rawimage
 
 import (
-	"encoding/binary"
 	"image"
 	"image/color"
 	"slices"
 
-	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
@@ -38,57 +36,14 @@ var (
 	offsetOption = format.Option{Key: "offset", Help: "bytes to pass over at the start", Default: "0", Max: largestOffset}
 	pixelsOption = format.Option{Key: "pixels",
 		Help:    "how a pixel is stored; 16 bits are big-endian unless the name ends in le, and lrform is the 3DO's paired rows",
-		Default: "8bit", Choices: kindNames()}
-	cellOption    = format.Option{Key: "cell", Help: "bytes from one pixel to the next, to show one field of each record", Min: 1, Max: 256}
-	tileOption    = format.Option{Key: "tile", Help: "rows in each of a strip of tiles, which are then laid out side by side", Min: 1, Max: 1024}
-	paletteOption = format.Option{Key: "palette-at", Help: "the offset of 3-byte colours for pixels of 8 bits or fewer; by default they are greys",
-		Max: largestOffset}
+		Default: "8bit", Choices: KindNames()}
+	cellOption = format.Option{Key: "cell", Min: 1, Max: 256,
+		Help: "bytes from one pixel to the next, to show one field of each record"}
+	tileOption = format.Option{Key: "tile", Min: 1, Max: 1024,
+		Help: "rows in each of a strip of tiles, which are then laid out side by side"}
+	paletteOption = format.Option{Key: "palette-at", Max: largestOffset,
+		Help: "the offset of 3-byte colours for pixels of 8 bits or fewer; by default they are greys"}
 )
-
-// A kind is a way of storing a pixel. Without color, it is an index.
-type kind struct {
-	name  string
-	bits  int
-	color func(b []byte) color.NRGBA
-}
-
-func channels(r, g, b, a int) func([]byte) color.NRGBA {
-	return func(p []byte) color.NRGBA {
-		if a < 0 {
-			return color.NRGBA{p[r], p[g], p[b], 0xFF}
-		}
-		return color.NRGBA{p[r], p[g], p[b], p[a]}
-	}
-}
-
-func bigRGB555(p []byte) color.NRGBA { return rgb555.Color(binary.BigEndian.Uint16(p)) }
-
-func rgb565(v uint16) color.NRGBA {
-	return color.NRGBA{rgb555.Widen(v >> 11), uint8(v>>5<<2) | uint8(v>>9&3), rgb555.Widen(v), 0xFF}
-}
-
-func vga(p []byte) color.NRGBA {
-	widen := func(v byte) byte { return v<<2 | v>>4&3 }
-	return color.NRGBA{widen(p[0]), widen(p[1]), widen(p[2]), 0xFF}
-}
-
-var kinds = []kind{
-	{"1bit", 1, nil}, {"2bit", 2, nil}, {"4bit", 4, nil}, {"8bit", 8, nil},
-	{"rgb555", 16, bigRGB555}, {Paired, 16, bigRGB555},
-	{"rgb555le", 16, func(p []byte) color.NRGBA { return rgb555.Color(binary.LittleEndian.Uint16(p)) }},
-	{"rgb565", 16, func(p []byte) color.NRGBA { return rgb565(binary.BigEndian.Uint16(p)) }},
-	{"rgb565le", 16, func(p []byte) color.NRGBA { return rgb565(binary.LittleEndian.Uint16(p)) }},
-	{"rgb24", 24, channels(0, 1, 2, -1)}, {"bgr24", 24, channels(2, 1, 0, -1)}, {"vga", 24, vga},
-	{"rgba32", 32, channels(0, 1, 2, 3)}, {"bgra32", 32, channels(2, 1, 0, 3)}, {"argb32", 32, channels(1, 2, 3, 0)},
-	{"rgbx32", 32, channels(0, 1, 2, -1)}, {"bgrx32", 32, channels(2, 1, 0, -1)}, {"xrgb32", 32, channels(1, 2, 3, -1)},
-}
-
-func kindNames() (names []string) {
-	for _, k := range kinds {
-		names = append(names, k.name)
-	}
-	return names
-}
 
 type layout struct {
 	kind
@@ -100,8 +55,9 @@ type layout struct {
 
 func layoutOf(src *format.Source) layout {
 	name := src.Option(pixelsOption)
-	l := layout{kind: kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == name })],
-		offset: int64(src.Int(offsetOption)), width: src.Int(widthOption), height: src.Int(heightOption), tile: src.Int(tileOption)}
+	l := layout{kind: kind{name: name}, offset: int64(src.Int(offsetOption))}
+	l.width, l.height, l.tile = src.Int(widthOption), src.Int(heightOption), src.Int(tileOption)
+	l.bits, l.color = Kind(name)
 	l.step = max(l.bits, 8*src.Int(cellOption))
 	l.stride = (l.width*l.step + 7) / 8
 	const usualRows = 4096
@@ -146,16 +102,20 @@ func decode(src *format.Source) (*media.Picture, error) {
 	r := src.BigEndian()
 	r.Goto("pixels", l.offset)
 	data := r.Bytes("pixels", min(size, r.Remaining()))
-	var img image.Image
-	var set func(x, y int, pixel []byte, bit int)
+	lost := fault.Join(r.Err(), l.cut)
 	if l.color != nil {
 		direct := image.NewNRGBA(bounds)
-		img, set = direct, func(x, y int, pixel []byte, _ int) { direct.SetNRGBA(x, y, l.color(pixel)) }
-	} else {
-		indexed := image.NewPaletted(bounds, nil)
-		img, set = indexed, func(x, y int, pixel []byte, bit int) { indexed.SetColorIndex(x, y, pixel[0]<<bit>>(8-l.bits)) }
-		defer func() { indexed.Palette = palette(src, 1<<l.bits, slices.Max(indexed.Pix)) }()
+		l.eachPixel(data, func(x, y int, pixel []byte, _ int) { direct.SetNRGBA(x, y, l.color(pixel)) })
+		return media.Still(direct), lost
 	}
+	indexed := image.NewPaletted(bounds, nil)
+	l.eachPixel(data, func(x, y int, pixel []byte, bit int) { indexed.SetColorIndex(x, y, pixel[0]<<bit>>(8-l.bits)) })
+	indexed.Palette = palette(src, 1<<l.bits, slices.Max(indexed.Pix))
+	return media.Still(indexed), lost
+}
+
+// eachPixel passes set the place of each pixel that data holds, its bytes, and the bit at which it starts in the first.
+func (l layout) eachPixel(data []byte, set func(x, y int, pixel []byte, bit int)) {
 	for y, columns := 0, l.columns(); y < l.height; y++ {
 		left, top := y/l.tile%columns*l.width, y/l.tile/columns*l.tile+y%l.tile
 		for x := range l.width {
@@ -164,7 +124,6 @@ func decode(src *format.Source) (*media.Picture, error) {
 			}
 		}
 	}
-	return media.Still(img), fault.Join(r.Err(), l.cut)
 }
 
 // palette takes colours as 6-bit if none is larger. Greys are stretched up to the highest index in use, so that small numbers show.
@@ -179,7 +138,7 @@ func palette(src *format.Source, count int, highest uint8) color.Palette {
 	}
 	for i := range colors {
 		grey := uint8(min(i*255/max(int(highest), 1), 255))
-		colors[i] = (color.NRGBA{grey, grey, grey, 0xFF})
+		colors[i] = color.NRGBA{grey, grey, grey, 0xFF}
 		if given {
 			colors[i] = read(stored[3*i:])
 		}

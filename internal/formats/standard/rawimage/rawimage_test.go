@@ -33,7 +33,9 @@ func FuzzLayouts(f *testing.F) {
 	f.Add([]byte("some pixels"), uint8(2), uint8(3), uint8(0), uint8(1), uint8(0), uint8(2), uint8(4))
 	f.Fuzz(func(t *testing.T, data []byte, kind, width, height, offset, cell, tile, palette uint8) {
 		settings := []string{"pixels=" + kinds[int(kind)%len(kinds)].name}
-		for key, value := range map[string]uint8{"width": width, "height": height, "offset": offset, "cell": cell, "tile": tile, "palette-at": palette} {
+		for key, value := range map[string]uint8{
+			"width": width, "height": height, "offset": offset, "cell": cell, "tile": tile, "palette-at": palette,
+		} {
 			if value > 0 {
 				settings = append(settings, fmt.Sprint(key, "=", value))
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/interchange/gif"
 )
 
 // All lists them. Formats with no magic number, or no way to tell their end, cannot be found.
@@ -27,7 +28,7 @@ var All = []format.Signature{
 	{Magic: "SHDR\x00\x00\x00\xF4", Length: streamChunks},
 	{Magic: "\x89PNG\r\n\x1A\n", Length: png},
 	{Magic: "\xFF\xD8\xFF", Length: jpeg},
-	{Magic: "GIF8", Length: gif},
+	{Magic: "GIF8", Length: gifBlocks},
 	{Magic: "PK\x03\x04", Length: zip},
 	{Magic: "7z\xBC\xAF\x27\x1C", Length: sevenZip},
 	{Magic: "OggS\x00\x02", Length: ogg},
@@ -50,10 +51,11 @@ func sizeAt(at, more int64, order binio.Order) func(*format.Source) int64 {
 func bitmap(src *format.Source) int64 {
 	var head [18]byte // so common a magic must not cost a read of the whole head
 	src.ReadAt(head[:], 0)
-	if binary.LittleEndian.Uint32(head[6:]) != 0 || binary.LittleEndian.Uint32(head[14:]) > 124 {
+	const sizeAt, reservedAt, headerSizeAt, longestHeader = 2, 6, 14, 124
+	if binary.LittleEndian.Uint32(head[reservedAt:]) != 0 || binary.LittleEndian.Uint32(head[headerSizeAt:]) > longestHeader {
 		return 0
 	}
-	return int64(binary.LittleEndian.Uint32(head[2:]))
+	return int64(binary.LittleEndian.Uint32(head[sizeAt:]))
 }
 
 // length returns how far a reader got, or 0 if it failed.
@@ -69,7 +71,7 @@ func flatChunks(src *format.Source, belongs func(tag string, first bool) bool) i
 	r := src.BigEndian()
 	for head := r.Peek(8); head != nil && belongs(string(head[:4]), r.Pos() == 0); head = r.Peek(8) {
 		size := int64(binary.BigEndian.Uint32(head[4:]))
-		if string(head[:4]) == "FILL" && head[4] != 0 {
+		if string(head[:4]) == "FILL" && head[4] != 0 { // with room for only its tag, so the next tag follows
 			size = 4
 		} else if size < 8 || size > r.Remaining() {
 			break
@@ -80,10 +82,12 @@ func flatChunks(src *format.Source, belongs func(tag string, first bool) bool) i
 	return r.Pos()
 }
 
+var pictureTags = []string{"PDAT", "PLUT", "VDL ", "XTRA", "CPYR", "DESC", "KWRD", "CRDT"}
+
 // pictureChunks ends a lone cel at the next CCB, since cels that follow each other are seldom one animation.
 func pictureChunks(src *format.Source) int64 {
 	return flatChunks(src, func(tag string, first bool) bool {
-		return first || tag == "CCB " && src.Has(0, "ANIM") || slices.Contains([]string{"PDAT", "PLUT", "VDL ", "XTRA", "CPYR", "DESC", "KWRD", "CRDT"}, tag)
+		return first || tag == "CCB " && src.Has(0, "ANIM") || slices.Contains(pictureTags, tag)
 	})
 }
 
@@ -111,11 +115,13 @@ func png(src *format.Source) int64 {
 func jpeg(src *format.Source) int64 {
 	r := src.BigEndian()
 	r.Skip("start", 2)
-	for marker := uint16(0); marker != 0xFFDA; r.Skip("segment", int64(r.U16("size"))-2) {
+	const firstMarker, startOfScan = 0xFFC0, 0xFFDA
+	for marker := uint16(0); marker != startOfScan; {
 		marker = r.U16("marker")
-		if !r.Check(marker >= 0xFFC0, "it is no marker") {
+		if !r.Check(marker >= firstMarker, "it is no marker") {
 			return 0
 		}
+		r.Skip("segment", int64(r.U16("size"))-2)
 	}
 	if scans := endsWith("\xFF\xD9", 64<<20)(src.Slice(r.Pos(), src.Size())); scans > 0 {
 		return length(r) + scans
@@ -136,27 +142,9 @@ func endsWith(mark string, within int64) func(*format.Source) int64 {
 	}
 }
 
-func gif(src *format.Source) int64 {
+func gifBlocks(src *format.Source) int64 {
 	r := src.LittleEndian()
-	skipColors := func(flags uint8) {
-		if flags&0x80 != 0 {
-			r.Skip("colours", 6<<(flags&7))
-		}
-	}
-	r.Skip("header", 10)
-	flags := r.U8("flags")
-	r.Skip("background and aspect", 2)
-	skipColors(flags)
-	for kind := r.U8("block"); kind != 0x3B && r.Check(kind == 0x21 || kind == 0x2C, "it is no block"); kind = r.U8("block") {
-		if kind == 0x2C {
-			r.Skip("place", 8)
-			skipColors(r.U8("flags"))
-		}
-		r.U8("label or code size")
-		for size := r.U8("size"); size > 0; size = r.U8("size") {
-			r.Skip("data", int64(size))
-		}
-	}
+	gif.Skim(r)
 	return length(r)
 }
 
@@ -208,8 +196,10 @@ func ogg(src *format.Source) int64 {
 
 func midi(src *format.Source) int64 {
 	r := src.BigEndian()
-	for r.Skip("header", 14); string(r.Peek(4)) == "MTrk"; r.Skip("track", int64(r.U32("size"))) {
+	r.Skip("header", 14)
+	for string(r.Peek(4)) == "MTrk" {
 		r.Tag("tag")
+		r.Skip("track", int64(r.U32("size")))
 	}
 	return length(r)
 }

@@ -8,8 +8,7 @@ import (
 
 // Looks reports whether the start of a file could be text.
 func Looks(head []byte) bool {
-	if len(head) >= 4 && (bytes.HasPrefix(head, []byte("\xFF\xFE")) && head[2] >= '\t' && head[3] == 0 ||
-		bytes.HasPrefix(head, []byte("\xFE\xFF")) && head[2] == 0 && head[3] >= '\t') {
+	if startsUTF16(head) {
 		return looksLikeUTF16(head)
 	}
 	head = bytes.TrimSuffix(bytes.TrimRight(head, "\x1A"), []byte{0})
@@ -26,6 +25,15 @@ func Looks(head []byte) bool {
 	spaced := bytes.ContainsAny(head, " \t\n\r") && 20*ascii > len(head)
 	short := len(head) < 256 && utf8.Valid(head)
 	return len(head) > 0 && (spaced || short) && !arePixels(head)
+}
+
+// startsUTF16 wants a byte-order mark, and then a character of Latin-1.
+func startsUTF16(head []byte) bool {
+	if len(head) < 4 {
+		return false
+	}
+	mark := string(head[:2])
+	return mark == "\xFF\xFE" && head[2] >= '\t' && head[3] == 0 || mark == "\xFE\xFF" && head[2] == 0 && head[3] >= '\t'
 }
 
 // looksLikeUTF16 looks beyond the mark, which is also how a run of a packed picture starts.
@@ -70,7 +78,7 @@ func isSmooth(head []byte) bool {
 			for at := channel + size; at < len(head); at += size {
 				b := head[at]
 				repeatsInText := strings.IndexByte(repeated, b) >= 0 || b >= utf8.RuneSelf && size > 1
-				if b-head[at-size]+2 <= 4 && !repeatsInText {
+				if step := int8(b - head[at-size]); step >= -2 && step <= 2 && !repeatsInText {
 					near++
 				}
 			}

@@ -28,7 +28,9 @@ var Format = &format.Format{
 	Options:  []format.Option{charsetOption},
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(Looks(src.Head()), format.Generic) },
 	Parts:    format.OnePart(func(src *format.Source) (*media.Text, error) { return Decode(src, charsetOption) }),
-	Write:    format.Writers{Encode: format.EncodeOne(func(w *format.Writing, edit format.Edit) error { return Write(w, edit, charsetOption) })},
+	Write: format.Writers{Encode: format.EncodeOne(func(w *format.Writing, edit format.Edit) error {
+		return Write(w, edit, charsetOption)
+	})},
 }
 
 var charsetOption = Charset("utf-8")
@@ -41,7 +43,8 @@ var Charsets = map[string]encoding.Encoding{
 }
 
 var otherNames = map[string]string{
-	"utf8": "utf-8", "shift_jis": "shift-jis", "shiftjis": "shift-jis", "sjis": "shift-jis", "cp932": "shift-jis", "windows-31j": "shift-jis",
+	"utf8":      "utf-8",
+	"shift_jis": "shift-jis", "shiftjis": "shift-jis", "sjis": "shift-jis", "cp932": "shift-jis", "windows-31j": "shift-jis",
 	"macintosh": "mac-roman", "macroman": "mac-roman", "ibm437": "cp437", "ibm850": "cp850", "ibm866": "cp866",
 	"cp1250": "windows-1250", "cp1251": "windows-1251", "cp1252": "windows-1252",
 	"latin1": "windows-1252", "latin-1": "windows-1252", "iso-8859-1": "windows-1252", // as browsers have it
@@ -63,7 +66,8 @@ func Charset(usual string) format.Option {
 
 // NameCharset is the option for the names of files, in a format that does not say how they are stored.
 var NameCharset = format.Option{
-	Key: "charset", Help: "the character set of file names that are not UTF-8", Choices: slices.Sorted(maps.Keys(Charsets)), Synonyms: otherNames,
+	Key: "charset", Help: "the character set of file names that are not UTF-8",
+	Choices: slices.Sorted(maps.Keys(Charsets)), Synonyms: otherNames,
 }
 
 // InCharset decodes bytes, and reports whether all of them are characters of the named set.

@@ -79,11 +79,13 @@ func Write(w *format.Writing, edit format.Edit, charset format.Option) error {
 		return fault.DoesNotFit("it has U+FFFD in place of the original's letters; convert it again with --set %s=NAME", charset.Key)
 	}
 	if unread != nil && !isASCII(edited.Content) && !w.IsSet(charset) {
-		return fault.DoesNotFit("the original is not %s, so the game expects another character set; name it with --set %s=NAME", w.Option(charset), charset.Key)
+		return fault.DoesNotFit("the original is not %s, so the game expects another character set; name it with --set %s=NAME",
+			w.Option(charset), charset.Key)
 	}
 	if isASCII(string(stored)) && !isASCII(edited.Content) && w.Option(charset) == "utf-8" && !w.IsSet(charset) {
-		return fault.DoesNotFit("the original is ASCII, which does not tell how the game stores %s; name its character set with --set %s=NAME",
-			lacking(edited.Content, func(r rune) bool { return r < utf8.RuneSelf }), charset.Key)
+		others := lacking(edited.Content, func(r rune) bool { return r < utf8.RuneSelf })
+		return fault.DoesNotFit("the original is ASCII, which does not tell how the game stores %s; "+
+			"name its character set with --set %s=NAME", others, charset.Key)
 	}
 	body := strings.TrimRight(then, endOfFile)
 	content := withLineEnds(edited.Content, body) + then[len(body):]

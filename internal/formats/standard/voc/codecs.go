@@ -104,7 +104,7 @@ func (r *run) decode(state *sbadpcm.State) []int16 {
 }
 
 // encode is the reverse of a run's decode.
-func (c *codec) encode(samples []int16, state *sbadpcm.State, continues bool) []byte {
+func (c *codec) encode(samples []int16) []byte {
 	if c == signed16 {
 		data, _ := binary.Append(nil, binary.LittleEndian, samples)
 		return data
@@ -126,9 +126,14 @@ func (c *codec) encode(samples []int16, state *sbadpcm.State, continues bool) []
 	if c.adpcm == nil {
 		return data
 	}
-	if continues {
-		return c.adpcm.Encode(nil, data, state)
+	return c.adpcm.Encode([]byte{data[0]}, data[1:], &sbadpcm.State{Sample: data[0]})
+}
+
+// offsetOf returns where a frame starts in what encode gives. If that is inside a byte of ADPCM, it returns the next byte.
+func (s settings) offsetOf(frame int64) (offset int64, exact bool) {
+	if s.codec.adpcm == nil || frame == 0 {
+		return frame * int64(s.channels) * int64(s.codec.bits) / 8, true
 	}
-	*state = sbadpcm.State{Sample: data[0]}
-	return c.adpcm.Encode([]byte{data[0]}, data[1:], state)
+	coded, perByte := frame-1, int64(s.codec.adpcm.PerByte()) // the first sample has a byte to itself
+	return 1 + (coded+perByte-1)/perByte, coded%perByte == 0
 }

@@ -65,6 +65,28 @@ func TestLoopsMarkersAndTextsSurviveWriting(t *testing.T) {
 	}
 }
 
+func TestTheOriginalsCuesSurviveAnotherRate(t *testing.T) {
+	file := voice(at8000+"\x81", "\x06\xFF\xFF", "\x02\x82\x83", "\x07", "\x04\x07\x00", "\x02\x84")
+	written := testkit.Must(testkit.Encode(Format, testkit.Source("a", file), tone(8000, 1, 4), "rate=16000", "blocks=new"))
+	sound, _ := decoded(written.Data)
+	testkit.WantEqual(t, "the loops", sound.Loops, media.Loop{Start: 2, End: 6})
+	testkit.WantEqual(t, "the markers", sound.Markers, media.Marker{Name: "7", Position: 6})
+}
+
+func TestCuesAddNoSamplesToADPCM(t *testing.T) {
+	plain, marked := tone(8000, 1, 41), tone(8000, 1, 41)
+	marked.Markers = []media.Marker{{Name: "1", Position: 2}, {Name: "2", Position: 21}, {Name: "3", Position: 41}}
+	_, want := decoded(testkit.Must(testkit.Encode(Format, nil, plain, "codec=adpcm2")).Data)
+	written := testkit.Must(testkit.Encode(Format, nil, marked, "codec=adpcm2"))
+	sound, got := decoded(written.Data)
+	testkit.WantEqual(t, "the samples", got, want...)
+	marked.Markers[0].Position = 5 // the next that starts a byte
+	testkit.WantEqual(t, "the markers", sound.Markers, marked.Markers...)
+	if !strings.Contains(strings.Join(written.Losses, ""), "moved") {
+		t.Errorf("the losses are %q", written.Losses)
+	}
+}
+
 func TestALoopIsDroppedOnlyWhenAsked(t *testing.T) {
 	sound := media.NewSound(8000, 1, make([]int16, 9))
 	sound.Loops = []media.Loop{{Start: 1, End: 5, PingPong: true}}

@@ -9,10 +9,10 @@ import (
 	"strconv"
 
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/codec/sbadpcm"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/fit"
+	"github.com/trowel/trowel/internal/mediaops/resample"
 	"github.com/trowel/trowel/media"
 )
 
@@ -30,7 +30,7 @@ var (
 const (
 	oldVersion = 0x010A
 	newVersion = 0x0114
-	// blockFrames keeps a block under the 16 MiB that its size can say. ADPCM bytes divide it evenly.
+	// blockFrames keeps a block under the 16 MiB that its size can say.
 	blockFrames = 12 << 16
 )
 
@@ -39,8 +39,7 @@ type writer struct {
 	*binio.Writer
 	settings
 	old   bool // no blockNewSound
-	begun bool
-	state sbadpcm.State
+	begun bool // a block of sound has been written
 }
 
 func encode(w *format.Writing, edit format.Edit) error {
@@ -61,37 +60,61 @@ func encode(w *format.Writing, edit format.Edit) error {
 	if sound, err = fit.Sound(w, sound, out.rate, out.channels); err != nil {
 		return err
 	}
-	if len(sound.Loops)+len(sound.Markers) == 0 && was.Rate == sound.Rate { // many editors drop them
-		sound.Loops, sound.Markers = was.Loops, was.Markers
+	if len(sound.Loops)+len(sound.Markers) == 0 { // many editors drop them
+		inheritCues(sound, was)
 	}
 	samples, err := sound.Samples()
 	if err != nil {
 		return err
 	}
+	cues, err := cuesOf(w, sound)
+	if err != nil {
+		return err
+	}
+	out.header(original.texts)
+	out.soundWithCues(w, samples, cues)
+	out.U8(blockEnd)
+	out.report(w, samples)
+	return w.Put(out.Data())
+}
 
+// inheritCues gives a sound the loops and markers of the original, at the same times.
+func inheritCues(sound, was *media.Sound) {
+	moved := func(frame int64) int64 { return resample.Length(frame, was.Rate, sound.Rate) }
+	for _, loop := range was.Loops {
+		sound.Loops = append(sound.Loops, media.Loop{Start: moved(loop.Start), End: moved(loop.End)})
+	}
+	for _, marker := range was.Markers {
+		sound.Markers = append(sound.Markers, media.Marker{Name: marker.Name, Position: moved(marker.Position)})
+	}
+}
+
+func (out *writer) header(texts []string) {
 	version := uint16(newVersion)
 	if out.old && out.channels == 1 {
 		version = oldVersion
 	}
 	out.String(magic)
 	out.U16(headerSize, version, checkOf(version))
-	for _, text := range original.texts {
+	for _, text := range texts {
 		out.block(blockText, []byte(text), []byte{0})
 	}
-	cues, err := cuesOf(w, sound)
-	if err != nil {
-		return err
+}
+
+// soundWithCues encodes the samples in one piece and then cuts the bytes, as ADPCM would gain samples at each fresh start.
+func (out *writer) soundWithCues(w *format.Writing, samples []int16, cues map[int64][]byte) {
+	data := out.codec.encode(samples)
+	var done int64
+	for _, frame := range slices.Sorted(maps.Keys(cues)) {
+		offset, exact := out.offsetOf(frame)
+		if !exact {
+			w.Lose("loops and markers are moved on to the next byte of %s, by up to 3 samples", out.codec.name)
+		}
+		out.sound(data[done:offset])
+		out.Bytes(cues[frame])
+		done = offset
 	}
-	var at int64
-	for _, position := range slices.Sorted(maps.Keys(cues)) {
-		out.sound(samples[at*int64(out.channels) : position*int64(out.channels)])
-		out.Bytes(cues[position])
-		at = position
-	}
-	out.sound(samples[at*int64(out.channels):])
-	out.U8(blockEnd)
-	out.report(w, samples)
-	return w.Put(out.Data())
+	out.sound(data[done:])
 }
 
 // choose takes each setting from the options, or else the original, or else the sound.
@@ -163,9 +186,9 @@ func (out *writer) block(kind uint8, pieces ...[]byte) {
 	out.Bytes(body)
 }
 
-func (out *writer) sound(samples []int16) {
-	for part := range slices.Chunk(samples, blockFrames*out.channels) {
-		data := out.codec.encode(part, &out.state, out.begun)
+func (out *writer) sound(encoded []byte) {
+	blockSize, _ := out.offsetOf(blockFrames)
+	for data := range slices.Chunk(encoded, int(blockSize)) {
 		period, _ := out.period()
 		head := binio.NewWriter(binio.LittleEndian)
 		switch {
@@ -204,8 +227,7 @@ func cuesOf(w *format.Writing, sound *media.Sound) (map[int64][]byte, error) {
 	for _, marker := range sound.Markers {
 		number, err := strconv.ParseUint(marker.Name, 10, 16)
 		if err != nil || marker.Position < 0 || marker.Position > sound.Length {
-			endsLoop := func(l media.Loop) bool { return l.Start == marker.Position || l.End == marker.Position }
-			if !slices.ContainsFunc(sound.Loops, endsLoop) { // as an AIFF file's do
+			if !format.MarksLoop(marker, sound) {
 				refused.Add(w.LoseCue(fmt.Sprintf("the marker %q", marker.Name), "a marker is a number inside the sound"))
 			}
 			continue

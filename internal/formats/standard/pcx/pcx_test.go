@@ -56,6 +56,17 @@ func TestAPixelIsNotTakenForThePaletteMark(t *testing.T) {
 	}
 }
 
+func TestPaddingAfterThePaletteDoesNotHideIt(t *testing.T) {
+	whole := file(1, 8, 1, 2, 1, 2, "ab\x0C", bytes.Repeat([]byte{1, 2, 3}, 256))
+	for tail, warnings := range map[string]int{"\x1A": 0, strings.Repeat("\x00", 1000): 0, "a stowaway": 1} {
+		src := testkit.Source("a", testkit.Bytes(whole, tail))
+		got := testkit.Must(Decode(src)).Frames[0].Image.At(0, 0)
+		if got != testkit.RGB(0x010203) || len(src.Warnings()) != warnings {
+			t.Errorf("before %.12q the colour is %v, with the warnings %q", tail, got, src.Warnings())
+		}
+	}
+}
+
 func TestACutFileGivesItsRows(t *testing.T) {
 	picture, err := Decode(testkit.Source("a", file(1, 8, 1, 2, 3, 2, "\x01\x02\x03")))
 	if testkit.WantError(t, err, fault.ErrDamaged, "row 1 of 3"); !bytes.Equal(picture.Frames[0].Image.(*image.Paletted).Pix, []byte{1, 2, 3, 0, 0, 0}) {

@@ -26,15 +26,16 @@ func Decode(src *format.Source) (*media.Picture, error) {
 	if err := fault.Join(src.PixelBudget().Take(h.width, h.height), src.Limits().CheckMemory("the picture", src.Size())); err != nil {
 		return nil, err
 	}
-	size := r.Remaining()
-	if h.hasTrailer(r.Peek(size)) {
-		size -= trailerSize
+	size, hasPalette := r.Remaining(), false
+	if at, found := h.findTrailer(r.Peek(size)); found {
+		size, hasPalette = at, true
 	}
 	stream := unpacker{data: r.Bytes("pixels", size), runLength: h.runLength}
 	var trailer []byte
-	if r.Remaining() > 0 {
+	if hasPalette {
 		r.U8("palette mark")
 		trailer = r.Bytes("palette", trailerSize-1)
+		src.EndsAt(r.Offset())
 	}
 	if r.Err() != nil {
 		return nil, r.Err()
@@ -58,19 +59,26 @@ func Decode(src *format.Source) (*media.Picture, error) {
 	return media.Still(img), nil
 }
 
-// hasTrailer reports whether the bytes after the header end in a palette.
-// The mark is no proof, as it may be a pixel of a picture that runs to the end of the file.
-func (h header) hasTrailer(body []byte) bool {
-	if h.layout != indexed256 || len(body) < trailerSize || body[len(body)-trailerSize] != paletteMark {
-		return false
+// findTrailer returns how many of the bytes after the header come before the palette.
+// The palette ends the file or, if padding follows it, comes right after the pixels.
+// Its mark alone is no proof, as that may be a pixel of a picture that runs to the end of the file.
+func (h header) findTrailer(body []byte) (at int64, found bool) {
+	if h.layout != indexed256 || len(body) < trailerSize {
+		return 0, false
 	}
 	stream, row := unpacker{data: body, runLength: h.runLength}, make([]byte, h.stride)
-	for range h.height {
-		if stream.fill(row) < len(row) {
-			return true
-		}
+	isWhole := true
+	for y := 0; y < h.height && isWhole; y++ {
+		isWhole = stream.fill(row) == len(row)
 	}
-	return len(stream.data) > 0
+	rest, last := stream.data, len(body)-trailerSize
+	switch {
+	case body[last] == paletteMark && (!isWhole || len(rest) > 0):
+		return int64(last), true
+	case len(rest) > trailerSize && rest[0] == paletteMark:
+		return int64(len(body) - len(rest)), true
+	}
+	return 0, false
 }
 
 // newImage returns a blank picture, and the function that fills a row of it from that row's planes.

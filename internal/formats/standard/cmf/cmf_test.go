@@ -88,6 +88,15 @@ func TestBadSongs(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrLimit, "2796202 seconds")
 }
 
+func TestTheSecondsOfASongCannotOverflow(t *testing.T) {
+	file := tune("\x00\xC0\x00" + strings.Repeat("\xFF\xFF\xFF\x7F\x00", 50) + end)
+	file[12] = 1 // tick a second
+	facts, err := describe(testkit.Source("a", file))
+	if testkit.WantError(t, err, fault.ErrDamaged, "years"); facts["seconds"].(float64) < 0 {
+		t.Errorf("the facts are %v", facts)
+	}
+}
+
 func realSong(t *testing.T, name string) *song {
 	return testkit.Must(readSong(testkit.Source(name, testkit.CorpusFile(t, "riptide/cmf/"+name))))
 }

@@ -46,6 +46,12 @@ const (
 
 const channelCount = 16
 
+// mostYears keeps a song's length in samples and in nanoseconds within 64 bits.
+const (
+	mostYears    = 100
+	secondsAYear = 365 * 24 * 60 * 60
+)
+
 type song struct {
 	ticksAQuarter, ticksASecond int
 	instruments                 []instrument
@@ -157,6 +163,9 @@ func (s *song) readMusic(r *binio.Reader) error {
 	s.events = make([]event, 0, min(r.Remaining()/3, 1<<14))
 	for r.Remaining() > 0 {
 		e := event{tick: s.ticks + readNumber(r, "delay"), status: running}
+		if e.tick/int64(s.ticksASecond) > mostYears*secondsAYear {
+			return fault.DamagedAt("delay", r.Offset(), "it takes the song past %d years", mostYears)
+		}
 		if next := r.Peek(1); next == nil || next[0] >= 0x80 {
 			e.status = r.U8("status")
 		}

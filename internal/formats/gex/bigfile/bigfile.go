@@ -87,6 +87,7 @@ func irregularity(records []record, size int64) string {
 
 func readTable(src *format.Source, r *binio.Reader) ([]record, error) {
 	count := r.Fits(int64(r.U32("count")), recordSize)
+	r.Check(count > 0, "it is 0")
 	if err := src.Limits().CheckMembers(count); err != nil {
 		return nil, err
 	}

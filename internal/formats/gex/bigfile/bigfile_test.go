@@ -37,6 +37,21 @@ func TestDetectionIsStrict(t *testing.T) {
 	}
 }
 
+func TestDataAfterTheLastMemberIsReported(t *testing.T) {
+	whole, longer := testkit.Source("a", three), testkit.Source("a", testkit.Bytes(three, "a stowaway"))
+	testkit.Must(members(whole))
+	testkit.Must(members(longer))
+	testkit.WantEqual(t, "the warnings", whole.Warnings())
+	if said := longer.Warnings(); len(said) != 1 || !strings.Contains(said[0], "the 10 bytes from offset 4100") {
+		t.Errorf("the warnings are %q", said)
+	}
+}
+
+func TestZerosAreNoEmptyBigfile(t *testing.T) {
+	_, err := members(testkit.Source("a", make([]byte, 100)))
+	testkit.WantError(t, err, fault.ErrDamaged, "count at offset 0")
+}
+
 func TestNames(t *testing.T) {
 	src := testkit.Source("grave1.big", alpha)
 	facts, rows := testkit.Must(Names.Describe(src)), testkit.Must(testkit.Decode[*media.Table](t, Names, src)).Rows

@@ -103,6 +103,9 @@ func encode(w *format.Writing, edit format.Edit) error {
 		return err
 	}
 	h, err := old.holding(w, sound)
+	if err == nil && slices.ContainsFunc(sound.Markers, func(m media.Marker) bool { return !format.MarksLoop(m, sound) }) {
+		err = w.LoseCue("a marker", "a sound has none")
+	}
 	if err != nil {
 		return err
 	}
@@ -140,7 +143,7 @@ func (old header) holding(w *format.Writing, sound *media.Sound) (header, error)
 				return h, err
 			}
 		}
-	case h.loopStart >= h.length && !h.loopFits():
+	case h.loopStart > h.length || h.loopStart == h.length && old.loops() != nil:
 		return h, fault.DoesNotFit("its %d samples end before the original's loop starts, at %d; give it a loop of its own", h.length, h.loopStart)
 	case h.loopEnd > h.length || h.loopEnd == old.length && h.length != old.length && len(sound.Loops) == 0:
 		h.loopEnd = h.length

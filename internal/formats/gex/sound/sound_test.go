@@ -3,6 +3,7 @@ package sound
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -57,6 +58,34 @@ func TestASecondLoopIsDroppedOnlyWhenAsked(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "cues=drop")
 	if lost := testkit.Must(testkit.Encode(Format, nil, edit, "cues=drop")).Losses; len(lost) != 1 {
 		t.Errorf("the losses are %q", lost)
+	}
+}
+
+func TestAMarkerIsDroppedOnlyWhenAsked(t *testing.T) {
+	edit := media.NewSound(22050, 1, make([]int16, 9))
+	edit.Loops, edit.Markers = []media.Loop{{Start: 2, End: 6}}, []media.Marker{{Name: "loop start", Position: 2}}
+	testkit.WantEqual(t, "the losses", testkit.Must(testkit.Encode(Format, nil, edit)).Losses)
+	edit.Markers = append(edit.Markers, media.Marker{Name: "bang", Position: 3})
+	_, err := testkit.Encode(Format, nil, edit)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "marker", "cues=drop")
+	if lost := testkit.Must(testkit.Encode(Format, nil, edit, "cues=drop")).Losses; len(lost) != 1 {
+		t.Errorf("the losses are %q", lost)
+	}
+}
+
+func TestAnEditThatEndsWhereTheLoopStartsIsRefused(t *testing.T) {
+	original := testkit.Source("001", testkit.Bytes(-1, 4, 2, noLoop, "abcd"))
+	_, err := testkit.Encode(Format, original, media.NewSound(22050, 1, []int16{0, 0}))
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "loop")
+}
+
+func TestDataAfterTheSamplesIsReported(t *testing.T) {
+	whole, longer := testkit.Source("a", looped), testkit.Source("a", testkit.Bytes(looped, "a stowaway"))
+	testkit.Must(decode(whole))
+	testkit.Must(decode(longer))
+	testkit.WantEqual(t, "the warnings", whole.Warnings())
+	if said := longer.Warnings(); len(said) != 1 || !strings.Contains(said[0], "the 13 bytes from offset 21") {
+		t.Errorf("the warnings are %q", said)
 	}
 }
 

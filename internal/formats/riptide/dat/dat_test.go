@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"image/color/palette"
+	"strings"
 	"testing"
 	"time"
 
@@ -29,6 +30,16 @@ func TestMembers(t *testing.T) {
 		t.Errorf("the members are %+v", list)
 	}
 	testkit.WantError(t, list[1].Err, fault.ErrDamaged, "only 1 of its 2 bytes")
+}
+
+func TestDataAfterTheLastMemberIsReported(t *testing.T) {
+	whole, longer := testkit.Source("a", archive), testkit.Source("a", testkit.Bytes(archive, "a stowaway"))
+	testkit.Must(members(whole))
+	testkit.Must(members(longer))
+	testkit.WantEqual(t, "the warnings", whole.Warnings())
+	if said := longer.Warnings(); len(said) != 1 || !strings.Contains(said[0], "the 10 bytes from offset 57") {
+		t.Errorf("the warnings are %q", said)
+	}
 }
 
 func TestProbe(t *testing.T) {

@@ -38,6 +38,10 @@ func encode(w *format.Writing, edit format.Edit) error {
 }
 
 func readJSON(src *format.Source, into any) error {
+	const jsonMemory = 256 // bounds the text at 4 MiB, many times what the largest map needs
+	if err := src.Limits().CheckMemory("a Tiled file of this size", jsonMemory*src.Size()); err != nil {
+		return err
+	}
 	data, err := src.Bytes()
 	if err != nil {
 		return err

@@ -13,24 +13,30 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/riptide/mapfile"
 	"github.com/trowel/trowel/internal/interchange/tiled"
 	"github.com/trowel/trowel/internal/testkit"
+	"github.com/trowel/trowel/internal/tree"
 )
 
 func exported(file []byte) testkit.Files {
 	return testkit.Must(testkit.Target(Format, "tiled", testkit.Source("a", file)))
 }
 
-func imported(original []byte, files testkit.Files, settings ...string) (testkit.Written, error) {
+func editOf(files testkit.Files) []format.Edit {
 	var sources []*format.Source
 	for suffix, data := range files {
 		sources = append(sources, testkit.Source("a"+suffix, data))
 	}
-	return testkit.EncodeEdits(Format, testkit.Source("1-1.M", original), []format.Edit{testkit.FileEdit(format.WholeFile, sources...)}, settings...)
+	return []format.Edit{testkit.FileEdit(format.WholeFile, sources...)}
+}
+
+func imported(original []byte, files testkit.Files, settings ...string) (testkit.Written, error) {
+	return testkit.EncodeEdits(Format, testkit.Source("1-1.M", original), editOf(files), settings...)
 }
 
 // A draft is an export while it is edited.
@@ -163,6 +169,27 @@ func TestWhatTheGameCannotTakeIsRefused(t *testing.T) {
 			_, err := imported(pond(), edited(change))
 			testkit.WantError(t, err, fault.ErrDoesNotFit, "a.tmj", want)
 		})
+	}
+}
+
+func TestAnObjectNeedsItsSpriteInTheGame(t *testing.T) {
+	game := fstest.MapFS{"1-1.M": {Data: pond()}}
+	for _, o := range objectsOf(testkit.Must(mapfile.Read(testkit.Source("a", pond())))) {
+		game[strings.ToLower(o.sprite())] = &fstest.MapFile{}
+	}
+	game["SUBR.L"] = &fstest.MapFile{}
+	files := edited(func(d *draft) { d.add("clam", 5) })
+	write := func() error {
+		whole := testkit.Must(tree.New(tree.Config{Formats: []*format.Format{Format}, Limits: fault.DefaultLimits()}))
+		defer whole.Close()
+		original := testkit.Must(whole.OpenFS(game, ".")).Child("1-1.M").Source()
+		_, err := testkit.EncodeEdits(Format, original, editOf(files))
+		return err
+	}
+	testkit.WantError(t, write(), fault.ErrDoesNotFit, "the clam needs CLAM.L")
+	game["CLAM.L"] = &fstest.MapFile{}
+	if err := write(); err != nil {
+		t.Errorf("with the sprite: %v", err)
 	}
 }
 

@@ -19,6 +19,8 @@ const (
 	unusedMessage = 11
 )
 
+const tooManyObjects = "the map has %d objects, and the game takes %d, bubbles and shots included"
+
 var cycleLengths = []int{4, 8, 12, 16}
 
 // checkPlayable refuses what would crash the game, and warns of what would only surprise. original may be nil.
@@ -31,7 +33,7 @@ func checkPlayable(w *format.Writing, m, original *mapfile.Map) error {
 	}
 	objects := objectsOf(m)
 	known, isKnown := stageOf(w.Name)
-	refuseIf(len(objects) > maxObjects, "the map has %d objects, and the game takes %d, bubbles and shots included", len(objects), maxObjects)
+	refuseIf(len(objects) > maxObjects, tooManyObjects, len(objects), maxObjects)
 	refuseIf(m.Cycle.First != 0 && !slices.Contains(cycleLengths, m.Cycle.Length()),
 		"the colour cycle runs from entry %d to before %d, and the game turns 4, 8, 12 or 16 entries; a %q of 0 means none",
 		m.Cycle.First, m.Cycle.End, cycleFirstProperty)

@@ -20,6 +20,13 @@ type placer struct {
 
 // placeObjects fills a map whose special positions are the original's, or zeros.
 func placeObjects(w *format.Writing, m *mapfile.Map, layers []tiled.Layer) error {
+	count := 0
+	for _, layer := range layers {
+		count += len(layer.Objects)
+	}
+	if count > maxObjects+messagesEnd { // not even if all markers were among them, which the game does not count
+		return fault.DoesNotFit(tooManyObjects, count, maxObjects)
+	}
 	for _, slot := range slotsInUse(m) {
 		m.Specials[slot] = 0
 		if isMessage(slot) {

@@ -6,7 +6,9 @@ import (
 	"encoding/binary"
 	"image"
 	"slices"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -66,6 +68,25 @@ func (all files) open(t *testing.T, path string, settings ...string) *tree.Node 
 	whole := testkit.Must(tree.New(config))
 	t.Cleanup(whole.Close)
 	return testkit.Must(whole.Open(dir + "/" + path))
+}
+
+// inMemory is open without a disk, which is quick enough to fuzz.
+func (all files) inMemory(t *testing.T, name string) *tree.Node {
+	folder := fstest.MapFS{}
+	for name, data := range all {
+		folder[name] = &fstest.MapFile{Data: data}
+	}
+	whole := testkit.Must(tree.New(tree.Config{Formats: formats.All, Limits: fault.DefaultLimits()}))
+	t.Cleanup(whole.Close)
+	return testkit.Must(whole.OpenFS(folder, ".")).Child(name)
+}
+
+// wantWarned fails unless there is one warning for each of the texts, which holds it.
+func wantWarned(t *testing.T, warnings []string, texts ...string) {
+	t.Helper()
+	if !slices.EqualFunc(warnings, texts, strings.Contains) {
+		t.Errorf("the warnings are %q, want %q", warnings, texts)
+	}
 }
 
 func decode[M media.Media](t *testing.T, n *tree.Node) M {

@@ -2,6 +2,8 @@ package aitd_test
 
 import (
 	"bytes"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/body"
+	"github.com/trowel/trowel/internal/formats/aitd/script"
 	"github.com/trowel/trowel/internal/formats/aitd/tables"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
@@ -48,6 +51,38 @@ func TestCommentsComeFromTheGamesFiles(t *testing.T) {
 	testkit.WantEqual(t, "the lines", strings.Split(text, "\n"), "aitd-script 1 aitd1", "# Run by object0.", "",
 		"object1.script 1  # object1: the hero", `message 7  # "Fermé [0m"`, "take object2  # object2: Une lampe",
 		`read 0, 0  # "Le livre de sable"`, "end", "")
+}
+
+func TestAnEditedScriptIsWarnedOfWhatTheGameLacks(t *testing.T) {
+	game := maps.Clone(scriptedGame)
+	game["VARS.ITD"], game["LISTTRAK.PAK"] = words(0, 0), pakOf(words(5, 2))
+	original := game.open(t, "LISTLIFE.PAK/000.script").Source()
+	for text, want := range map[string][]string{
+		"script 1 message 9 read 0, 0 body 3 anim_once 5, -1 take 3 inc v1 move_mode 3, 0 move_mode 0, 77 body v0": nil,
+
+		"move\nscript 2\nscript 2":  {"line 2: LISTLIFE.PAK has no script 2"},
+		"message 8 item_name 10":    {"FRANCAIS.PAK has no message 8", "no message 10"},
+		"read 0, 1":                 {"FRANCAIS.PAK has no book 1"},
+		"body 4":                    {"LISTBODY.PAK has no body 4"},
+		"anim_once 0, 6":            {"LISTANIM.PAK has no animation 6"},
+		"move_mode 3, 1":            {"LISTTRAK.PAK has no track 1"},
+		"take 4 move_mode 2, 5":     {"OBJETS.ITD has no object 4", "no object 5"},
+		"object9.set v2, object1.y": {"no object 9", "VARS.ITD has no variable 2"},
+	} {
+		written := testkit.Must(testkit.Encode(script.Format, original, &media.Text{Content: text + "\nend"}))
+		wantWarned(t, written.Warnings, want...)
+	}
+}
+
+func TestTooManyScriptsAreNotFollowed(t *testing.T) {
+	game, long := maps.Clone(scriptedGame), join(make([]byte, 250_000), words(12))
+	game["LISTLIFE.PAK"] = pakOf(slices.Repeat([][]byte{long}, 20)...)
+	src, before := game.open(t, "LISTBODY.PAK/002.body").Source(), testkit.Allocated()
+	testkit.Must(testkit.Decode[*media.Model](t, body.Format, src))
+	wantWarned(t, src.Warnings(), "the scripts are too long to follow")
+	if used := testkit.Allocated() - before; used > 100<<20 {
+		t.Errorf("%d MB were allocated", used>>20)
+	}
 }
 
 func TestAnArchiveHasOneDialect(t *testing.T) {
@@ -138,5 +173,33 @@ func FuzzTableJSON(f *testing.F) {
 			t.Error("an empty table was written")
 		}
 		fromJSON(tables.Objects, nil, text)
+	})
+}
+
+func FuzzTableComesBack(f *testing.F) {
+	f.Add(words(-2, 77))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if len(data) == 0 || len(data)%2 != 0 || len(data) > 200 {
+			return
+		}
+		for _, name := range []string{"VARS.ITD", "DEFINES.ITD", "PRIORITY.ITD"} {
+			src := testkit.Source(name, data)
+			if written, err := fromJSON(tables.Table, src, jsonOf(t, tables.Table, src)); !bytes.Equal(written.Data, data) {
+				t.Errorf("%s came back as % x: %v", name, written.Data, err)
+			}
+		}
+	})
+}
+
+// FuzzScriptedBody reaches what a body and a script make of the other files of their game.
+func FuzzScriptedBody(f *testing.F) {
+	f.Add(scriptedGame["OBJETS.ITD"], words(3, -1, 0, 13, 0, 0x8000+31, 1, 0, 17, 7, 12), animOf(3))
+	f.Fuzz(func(t *testing.T, objects, program, anim []byte) {
+		game := maps.Clone(scriptedGame)
+		game["OBJETS.ITD"], game["LISTLIFE.PAK"], game["LISTANIM.PAK"] = objects, pakOf(program), pakOf(anim)
+		testkit.Exercise(t, body.Format, game.inMemory(t, "LISTBODY.PAK").Child("000.body").Source())
+		if n := game.inMemory(t, "LISTLIFE.PAK").Child("000.script"); n != nil {
+			testkit.Exercise(t, script.Format, n.Source())
+		}
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/aitd/archive"
 	"github.com/trowel/trowel/internal/formats/aitd/game"
 	"github.com/trowel/trowel/internal/mediaops/geom"
 	"github.com/trowel/trowel/internal/mediaops/render"
@@ -17,20 +19,26 @@ import (
 
 const painted, red = 10, 9
 
+// furnishedRooms and furnishedCamera are the entries of the floor in furnishedGame.
+func furnishedRooms() []byte {
+	room := func(x int) []byte { return words(14, 32, x, 0, 0, 1, 0, 1, -300, 300, -300, 300, -300, 100, 0, 0, 0) }
+	return tableOf(room(0), room(10))
+}
+
+func furnishedCamera(z int) []byte {
+	mask := words(1, 1, 14, -300, 400, -100, 600, 1, 4, 0, 0, 319, 0, 319, 99, 0, 99, 0)
+	return join(words(0, 0, 0, 10, 0, z, 0, 200, 200, 1), words(1, 32, 32+len(mask), 0, 0, 0), mask, words(0))
+}
+
 // furnishedGame has cameras that look along Z from inside a collider. They see room 1, where squares of a metre stand
 // five metres away and so take 40 pixels. A mask over the picture's upper half has its zone around the left one.
 func furnishedGame() files {
-	room := func(x int) []byte { return words(14, 32, x, 0, 0, 1, 0, 1, -300, 300, -300, 300, -300, 100, 0, 0, 0) }
-	camera := func(z int) []byte {
-		mask := words(1, 1, 14, -300, 400, -100, 600, 1, 4, 0, 0, 319, 0, 319, 99, 0, 99, 0)
-		return join(words(0, 0, 0, 10, 0, z, 0, 200, 200, 1), words(1, 32, 32+len(mask), 0, 0, 0), mask, words(0))
-	}
 	square := bodyOf(1, []int{-500, -500, 0, 500, -500, 0, 500, 500, 0, -500, 500, 0}, nil, polygon(0, red, 0, 1, 2, 3))
 	at := func(floor, room, x int) map[int]int {
 		return map[int]int{bodyField: 0, floorField: floor, roomField: room, xField: x, zField: 5000}
 	}
 	return files{
-		"ETAGE02.PAK":  pakOf(tableOf(room(0), room(10)), tableOf(camera(0), camera(-10), camera(0))),
+		"ETAGE02.PAK":  pakOf(furnishedRooms(), tableOf(furnishedCamera(0), furnishedCamera(-10), furnishedCamera(0))),
 		"CAMERA02.PAK": pakOf(filled(painted, 64000), filled(painted+1, 64000), filled(painted+2, 64000)),
 		"LISTBODY.PAK": pakOf(square, chain(3)),
 		"LISTANIM.PAK": pakOf(words(1, 3, 10, 0, 0, 0, 0, 0, 0, 0, 1, 0, -1000, 0, 0, 0, 0, 0)),
@@ -100,6 +108,28 @@ func TestAMissingBodyCostsOnlyItsObject(t *testing.T) {
 	nodeNamed(t, model, "object 2")
 }
 
+func TestAMissingAnimationLeavesItsObjectAtRest(t *testing.T) {
+	all := furnishedGame()
+	all["OBJETS.ITD"] = recordsOf(map[int]int{bodyField: 1, floorField: 2, roomField: 0, animationField: 7})
+	n := all.open(t, "ETAGE02.PAK")
+	model, err := testkit.Decode[*media.Model](t, n.Identify().Format, n.Source())
+	testkit.WantError(t, err, fault.ErrDamaged, "object 0", "no animation 7")
+	nodeNamed(t, model, "object 0")
+}
+
+func TestManyMasksOverOneObjectTakeLittleMemory(t *testing.T) {
+	const count = 4000
+	masks := join(words(count), bytes.Repeat(words(1, 2+12*count, -900, -900, 900, 900), count), words(0, 1, 80, 100))
+	all := furnishedGame()
+	all["ETAGE02.PAK"] = pakOf(tableOf(roomOf(0, 0, 0), roomOf(10, 0, 0)),
+		tableOf(join(words(0, 0, 0, 10, 0, 0, 0, 200, 200, 1), words(1, 34, 32, 0, 0, 0), words(0), masks)))
+	n, before := all.open(t, "ETAGE02.PAK", "camera", "0"), testkit.Allocated()
+	nodeNamed(t, decode[*media.Model](t, n), "camera 0 mask over 0")
+	if used := testkit.Allocated() - before; used > 50<<20 {
+		t.Errorf("%d MB were allocated", used>>20)
+	}
+}
+
 func TestCountlessObjectsAreRefused(t *testing.T) {
 	all, ball := furnishedGame(), join([]byte{3, 0, 1, 0}, words(50, 0))
 	all["LISTBODY.PAK"] = pakOf(bodyOf(1, []int{0, 0, 0}, nil, slices.Repeat([][]byte{ball}, 300)...))
@@ -107,4 +137,22 @@ func TestCountlessObjectsAreRefused(t *testing.T) {
 	n := all.open(t, "ETAGE02.PAK")
 	_, err := testkit.Decode[*media.Model](t, n.Identify().Format, n.Source())
 	testkit.WantError(t, err, fault.ErrLimit, "furnishing")
+}
+
+// FuzzFurnishedFloor reaches the objects, the stages and the miniatures, which a floor without its game lacks.
+func FuzzFurnishedFloor(f *testing.F) {
+	game := furnishedGame()
+	game["CAMERA02.PAK"] = pakOf(filled(painted, 64000))
+	f.Add(furnishedRooms(), tableOf(furnishedCamera(-10)), game["OBJETS.ITD"])
+	f.Fuzz(func(t *testing.T, rooms, cameras, objects []byte) {
+		game["ETAGE02.PAK"], game["OBJETS.ITD"] = pakOf(rooms, cameras), objects
+		parts, _ := archive.Floor.Parts(game.inMemory(t, "ETAGE02.PAK").Source())
+		if len(parts) == 0 {
+			return
+		}
+		model, _ := parts[0].Decode()
+		if _, err := format.Check(model); err != nil {
+			t.Errorf("the model cannot be exported: %v", err)
+		}
+	})
 }

@@ -48,6 +48,7 @@ var Palette = &format.Format{
 		if r.Err() != nil {
 			return nil, r.Err()
 		}
+		src.EndsAt(game.PaletteSize)
 		swatch := image.NewPaletted(image.Rect(0, 0, 16, 16), game.Colours(stored, game.Depth(stored)))
 		for i := range swatch.Pix {
 			swatch.Pix[i] = uint8(i)

@@ -26,11 +26,22 @@ var Anim = &format.Format{
 		for _, k := range a.keys {
 			ticks += k.ticks
 		}
-		return format.Facts{"keys": len(a.keys), "groups": a.groups, "ticks": ticks, "seconds": format.Rounded(float64(ticks) / ticksASecond)}, nil
+		seconds := format.Rounded(float64(ticks) / ticksASecond)
+		return format.Facts{"keys": len(a.keys), "groups": a.groups, "ticks": ticks, "seconds": seconds}, nil
 	},
 }
 
-const ticksASecond = 60
+const (
+	ticksASecond = 60
+	// animMemory is what a stored byte is reckoned at. It bounds the animations that are held together at 16 MiB.
+	animMemory = 64
+	// largestProbed keeps the probe cheap.
+	largestProbed = 1 << 20
+
+	animHeader, keyHeader = 4, 8
+	// The sizes of a group's state, in the first game and in the second.
+	plainState, absoluteState = 8, 16
+)
 
 type animation struct {
 	groups int
@@ -57,10 +68,10 @@ type state struct {
 	value, angles game.Triple
 }
 
-// stateSize returns 8 or 16, whichever makes up the file's size, or 0.
+// stateSize returns the size of a state that makes up the file's size, or 0.
 func stateSize(keys, groups int, size int64) int64 {
-	for _, state := range [...]int64{8, 16} {
-		if keys > 0 && size == 4+int64(keys)*(8+int64(groups)*state) {
+	for _, state := range [...]int64{plainState, absoluteState} {
+		if keys > 0 && size == animHeader+int64(keys)*(keyHeader+int64(groups)*state) {
 			return state
 		}
 	}
@@ -70,7 +81,7 @@ func stateSize(keys, groups int, size int64) int64 {
 // IsAnim reports whether the counts give the size of src exactly, and all its states are of known types.
 func IsAnim(src *format.Source) bool {
 	keys, groups := game.Word(src.Head(), 0), game.Word(src.Head(), 2)
-	if groups < 1 || groups > mostGroups || stateSize(keys, groups, src.Size()) == 0 || src.Size() > 1<<20 {
+	if groups < 1 || groups > mostGroups || stateSize(keys, groups, src.Size()) == 0 || src.Size() > largestProbed {
 		return false
 	}
 	_, err := readAnim(src)
@@ -84,12 +95,12 @@ func readAnim(src *format.Source) (*animation, error) {
 	if !r.Check(size != 0, "%d keys of %d groups do not make up the file's %d bytes", keys, groups, src.Size()) {
 		return nil, r.Err()
 	}
-	if err := src.Limits().CheckMemory("the animation", 8*src.Size()); err != nil {
+	if err := src.Limits().CheckMemory("the animation", animMemory*src.Size()); err != nil {
 		return nil, err
 	}
-	a := &animation{groups: groups, absolute: size == 16, keys: make([]key, keys)}
+	a := &animation{groups: groups, absolute: size == absoluteState, keys: make([]key, keys)}
 	for i := range a.keys {
-		record := r.Section(fmt.Sprintf("key %d", i), 8+int64(groups)*size)
+		record := r.Section(fmt.Sprintf("key %d", i), keyHeader+int64(groups)*size)
 		k := key{ticks: int(record.U16("ticks")), step: game.ReadTriple(record, "step"), states: make([]state, groups)}
 		for g := range k.states {
 			s := &k.states[g]

@@ -35,6 +35,7 @@ var Format = &format.Format{
 		if err != nil {
 			return nil, err
 		}
+		src.EndsAt(b.end)
 		return format.Facts{"vertices": len(b.vertices), "faces": len(b.primitives), "pieces": len(b.groups)}, nil
 	},
 	Parts: format.OnePart(decode),
@@ -57,6 +58,7 @@ func decode(src *format.Source) (*media.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	src.EndsAt(b.end)
 	palette, err := b.palette(src)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package body
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -67,18 +68,22 @@ func readFigure(src *format.Source, stance Stance) (*Figure, error) {
 
 // hold makes a key the model's resting pose. Without any animations near, the body stays as it is stored.
 func (s *skeleton) hold(model *media.Model, all []candidate, stance Stance) error {
-	for _, c := range all {
-		if c.number != stance.Animation {
-			continue
-		}
-		if c.err != nil {
-			return fmt.Errorf("animation %d: %w", c.number, c.err)
-		}
-		k := &c.keys[min(max(stance.Key, 0), len(c.keys)-1)]
-		for g := range s.groups {
-			p, bone := s.pose(stretch{k, k, c.absolute}, g, 1), &model.Nodes[s.bones[g]]
-			bone.Translation, bone.Rotation, model.Nodes[s.joints[g]].Scale = p.translation, p.rotation, p.scale
-		}
+	if !slices.ContainsFunc(all, func(c candidate) bool { return c.number != unnumbered }) {
+		return nil
+	}
+	i := slices.IndexFunc(all, func(c candidate) bool { return c.number == stance.Animation })
+	if i < 0 {
+		return fault.Damaged("it stands at rest, as there is no animation %d", stance.Animation)
+	}
+	c := all[i]
+	if c.err != nil {
+		return fmt.Errorf("animation %d: %w", c.number, c.err)
+	}
+	k := &c.keys[min(max(stance.Key, 0), len(c.keys)-1)]
+	for g := range s.groups {
+		p := s.pose(stretch{k, k, c.absolute}, g, 1)
+		bone, joint := &model.Nodes[s.bones[g]], &model.Nodes[s.joints[g]]
+		bone.Translation, bone.Rotation, joint.Scale = p.translation, p.rotation, p.scale
 	}
 	return nil
 }

@@ -14,7 +14,9 @@ import (
 // A follower moves the lines and points that an editor has left out of its file, as the faces of their group have moved.
 type follower struct {
 	w         *format.Writing
-	then, now map[int]*cloud
+	then, now map[int]*cloud // by group
+	// staying counts the corners of each group that are where they were.
+	staying map[int]int
 }
 
 // A cloud is the corners of a group's faces.
@@ -46,11 +48,18 @@ func gather(faces []remesh.Face, into map[int]*cloud) {
 }
 
 func (im *importer) follower(edited []remesh.Face) *follower {
-	f := &follower{im.w, map[int]*cloud{}, map[int]*cloud{}}
+	f := &follower{im.w, map[int]*cloud{}, map[int]*cloud{}, map[int]int{}}
 	for _, face := range im.faces {
 		gather(face.Cut, f.then)
 	}
 	gather(edited, f.now)
+	for group, now := range f.now {
+		for at := range now.points {
+			if then := f.then[group]; then != nil && then.points[at] {
+				f.staying[group]++
+			}
+		}
+	}
 	return f
 }
 
@@ -62,18 +71,15 @@ func (f *follower) move(s shape) (shape, bool) {
 		if then == nil || now != nil && now.points[v.at] {
 			continue
 		}
-		staying := 0
-		for at := range then.points {
-			if now != nil && now.points[at] {
-				staying++
-			}
-		}
 		const advice = "to edit them, export with loose edges and points"
-		switch same := len(then.points); {
-		case 2*staying >= same && then.points[v.at]:
+		had := len(then.points)
+		mostlyStays := 2*f.staying[v.group] >= had
+		hasAboutAsMany := now != nil && 10*max(len(now.points)-had, had-len(now.points)) <= had
+		switch {
+		case mostlyStays && then.points[v.at]:
 			f.w.Warn("lines or points of %s stay where a vertex was; %s", groupName(v.group), advice)
-		case 2*staying >= same:
-		case now != nil && 10*max(len(now.points)-same, same-len(now.points)) <= same:
+		case mostlyStays:
+		case hasAboutAsMany:
 			s.vertices[i].at = then.stretch(v.at, now)
 			f.w.Warn("the lines and points of %s are moved and stretched as its faces were; %s", groupName(v.group), advice)
 		default:

@@ -69,7 +69,10 @@ func encode(w *format.Writing, edit format.Edit) (err error) {
 	if !im.changed && w.Original != nil && w.Option(boxOption) != "fit" {
 		return w.Keep(0, w.Original.Size())
 	}
-	return im.write(shapes)
+	if err := im.write(shapes); err != nil || w.Original == nil {
+		return err
+	}
+	return w.Keep(im.old.end, w.Original.Size()-im.old.end)
 }
 
 func (im *importer) take(model *media.Model) ([]shape, error) {

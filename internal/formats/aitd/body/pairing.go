@@ -25,11 +25,19 @@ var (
 // A candidate is an animation that a body may take.
 type candidate struct {
 	name   string
-	number int // in its archive; -1 for a file that the user put with the body
+	number int // in its archive
 	*animation
 	err error
 	// labelled says that name has a label from a list.
 	labelled bool
+}
+
+// unnumbered is the number of an animation that is a file of its own, which the user has put with the body.
+const unnumbered = -1
+
+func (c candidate) isAmong(sorted []int) bool {
+	_, found := slices.BinarySearch(sorted, c.number)
+	return found
 }
 
 // addClips reports the animations that were wanted and are damaged.
@@ -55,7 +63,7 @@ func (s *skeleton) addClips(src *format.Source, model *media.Model) error {
 	return losses.Err()
 }
 
-func (s *skeleton) choose(src *format.Source) (chosen []candidate, err error) {
+func (s *skeleton) choose(src *format.Source) ([]candidate, error) {
 	wish := strings.ToLower(strings.TrimSpace(src.Option(animationsOption)))
 	if wish == "none" {
 		return nil, nil
@@ -68,7 +76,14 @@ func (s *skeleton) choose(src *format.Source) (chosen []candidate, err error) {
 	case "auto":
 		return s.fitting(src, all, cast), nil
 	}
-	for span := range strings.FieldsFuncSeq(wish, func(r rune) bool { return r == ',' || r == ' ' }) {
+	return byNumbers(all, wish)
+}
+
+// byNumbers takes those that a list such as "4,250-255" names, in its order.
+func byNumbers(all []candidate, list string) (chosen []candidate, err error) {
+	var missing fault.Losses
+	taken := make([]bool, len(all))
+	for span := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
 		from, to, isRange := strings.Cut(span, "-")
 		if !isRange {
 			to = from
@@ -79,19 +94,20 @@ func (s *skeleton) choose(src *format.Source) (chosen []candidate, err error) {
 			return nil, fault.Unsupported("animations is auto, all, none or numbers such as 4,250-255, not %q", span)
 		}
 		found := false
-		for _, c := range all {
-			if c.number >= first && c.number <= last {
-				found = true
-				if !slices.Contains(chosen, c) {
-					chosen = append(chosen, c)
-				}
+		for i, c := range all {
+			if c.number < first || c.number > last {
+				continue
 			}
+			if !taken[i] {
+				chosen = append(chosen, c)
+			}
+			taken[i], found = true, true
 		}
 		if !found {
-			err = fault.Unsupported("there is no animation %s among the %d found; --with adds an archive of them", span, len(all))
+			missing.Add(fault.Unsupported("there is no animation %s among the %d found; --with adds an archive of them", span, len(all)))
 		}
 	}
-	return chosen, err
+	return chosen, missing.Err()
 }
 
 // labelled adds to the names what the scripts use each animation for.
@@ -111,23 +127,20 @@ func (s *skeleton) fitting(src *format.Source, all []candidate, cast *script.Cas
 		src.Warn("no animations are near; add LISTANIM.PAK by --with")
 	}
 	first, rest := cast.Animations(format.LeadingNumber(src.Name()))
-	for _, numbers := range [...][]int{{-1}, first, rest} {
+	for _, numbers := range [...][]int{{unnumbered}, first, rest} {
 		for _, c := range all {
-			if _, isAmong := slices.BinarySearch(numbers, c.number); isAmong {
+			if c.isAmong(numbers) {
 				chosen = append(chosen, c)
 			}
 		}
 	}
-	if cast.HasScripts && len(first)+len(rest) > 0 {
+	if cast.Unfollowed == "" && len(first)+len(rest) > 0 {
 		return chosen
 	}
-	why := "no script gives the body an animation"
-	if !cast.HasScripts {
-		why = "LISTLIFE.PAK and OBJETS.ITD are not both near (--with adds their folder)"
-	}
+	why := cmp.Or(cast.Unfollowed, "no script gives the body an animation")
 	for _, c := range all {
 		switch {
-		case c.number < 0 || slices.Contains(first, c.number) || slices.Contains(rest, c.number):
+		case c.number == unnumbered || c.isAmong(first) || c.isAmong(rest):
 		case c.err != nil:
 			src.Warn("animation %s is left out, though it may fit: %v", c.name, c.err)
 		case c.groups == len(s.groups):
@@ -176,26 +189,39 @@ type animationsKey struct{}
 func animationsOf(place format.Place) []candidate {
 	return place.Memo(animationsKey{}, func() any {
 		if place.FormatID() == Anim.ID {
-			return []candidate{load(place, -1)}
+			return []candidate{load(place, unnumbered, nil)}
 		}
-		var all []candidate
+		var files []format.Place
+		var size int64
 		for _, entry := range place.Entries() {
 			if strings.EqualFold(path.Ext(entry.Name()), game.AnimEnding) && format.LeadingNumber(entry.Name()) >= 0 {
-				all = append(all, load(entry, format.LeadingNumber(entry.Name())))
+				files = append(files, entry)
+				size += entry.Source().Size()
 			}
+		}
+		if len(files) == 0 {
+			return []candidate(nil)
+		}
+		tooLarge := files[0].Source().Limits().CheckMemory("holding all animations of "+place.Name(), animMemory*size)
+		all := make([]candidate, len(files))
+		for i, file := range files {
+			all[i] = load(file, format.LeadingNumber(file.Name()), tooLarge)
 		}
 		return all
 	}).([]candidate)
 }
 
-func load(place format.Place, number int) candidate {
-	c := candidate{name: strconv.Itoa(number), number: number}
-	if number < 0 {
+// load leaves the file unread if there is a refusal.
+func load(place format.Place, number int, refusal error) candidate {
+	c := candidate{name: strconv.Itoa(number), number: number, err: refusal}
+	if number == unnumbered {
 		c.name = strings.TrimSuffix(place.Name(), path.Ext(place.Name()))
 	}
 	if label := place.Label(); label != "" {
 		c.name, c.labelled = c.name+" "+label, true
 	}
-	c.animation, c.err = readAnim(place.Source())
+	if refusal == nil {
+		c.animation, c.err = readAnim(place.Source())
+	}
 	return c
 }

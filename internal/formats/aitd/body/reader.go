@@ -18,7 +18,7 @@ const (
 	mostGroups  = 128 // a parent is a signed byte
 	mostScratch = 256
 	modelMemory = 4096 // bounds a body at 256 KiB, far past what the games load
-	mostSpare   = 256  // some retail bodies end in unused records
+	mostSpare   = 256  // the bytes that the probe lets follow a body
 )
 
 type body struct {
@@ -29,7 +29,8 @@ type body struct {
 	vertices   []game.Triple
 	groups     []group
 	primitives []primitive
-	spare      int64
+	// end is the offset at which the body ends in its file.
+	end int64
 }
 
 // A group is a bone: a run of vertices that hangs from a vertex of its parent.
@@ -65,7 +66,7 @@ func Is(src *format.Source) bool {
 		return false
 	}
 	b, err := read(src)
-	return err == nil && len(b.primitives) > 0 && b.spare <= mostSpare
+	return err == nil && len(b.primitives) > 0 && src.Size()-b.end <= mostSpare
 }
 
 func read(src *format.Source) (*body, error) {
@@ -100,9 +101,18 @@ func read(src *format.Source) (*body, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	b.spare = r.Remaining()
+	skipUnusedPoints(r)
+	b.end = r.Pos()
 	b.resolve()
 	return b, nil
+}
+
+// skipUnusedPoints passes over the records that some of the game's bodies have after their last primitive.
+func skipUnusedPoints(r *binio.Reader) {
+	const size = 6
+	for next := r.Peek(size); next != nil && next[0] == point; next = r.Peek(size) {
+		r.Skip("unused point", size)
+	}
 }
 
 // readVertex reads a reference, which is an offset in bytes.

@@ -22,7 +22,9 @@ func (f *Floor) maskParts(src *format.Source) (parts []format.Part) {
 		for i := range v.masks {
 			if m := &v.masks[i]; m.drawn {
 				parts = append(parts, format.NewPart(maskName(camera, v.room, i), func() (*media.Picture, error) {
-					return cutOut(m.stencil(), backdropOf(src, src.Name(), camera)), nil
+					stencil := newStencil()
+					m.draw(stencil)
+					return cutOut(stencil, backdropOf(src, src.Name(), camera)), nil
 				}))
 			}
 		}
@@ -42,15 +44,23 @@ func newStencil() *image.Paletted {
 	return image.NewPaletted(image.Rect(0, 0, backdrop.Width, backdrop.Height), color.Palette{color.NRGBA{}, color.NRGBA{0xFF, 0xFF, 0xFF, 0xFF}})
 }
 
-func (m *mask) stencil() *image.Paletted {
-	stencil := newStencil()
+func (m *mask) draw(stencil *image.Paletted) {
 	for _, polygon := range m.polygons {
 		fill(stencil, polygon)
 	}
 	for _, p := range m.pixels {
 		stencil.SetColorIndex(p.X, p.Y, 1)
 	}
-	return stencil
+}
+
+// work returns about how many steps it takes to try the mask's zones and to draw it.
+func (m *mask) work() int64 {
+	const eachMask = 4096
+	work := int64(eachMask + len(m.zones) + len(m.pixels))
+	for _, polygon := range m.polygons {
+		work += backdrop.Height * int64(1+len(polygon))
+	}
+	return work
 }
 
 func span(stencil *image.Paletted, y, one, other int) {

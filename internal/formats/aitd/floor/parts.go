@@ -96,7 +96,7 @@ func (f *Floor) whole(src *format.Source, objects []object) (*media.Model, error
 
 // checkWork refuses cameras that would each have to go through countless shapes or masks.
 func (f *Floor) checkWork(src *format.Source, model *media.Model, objects int, cameras []int) error {
-	const cornerWork, maskWork = 16, 4096
+	const cornerWork = 16
 	each := int64(4 * screen.Dx() * screen.Dy())
 	for _, node := range model.Nodes {
 		each += cornerWork * cornersOf(node.Mesh)
@@ -105,7 +105,9 @@ func (f *Floor) checkWork(src *format.Source, model *media.Model, objects int, c
 	for _, n := range cameras {
 		work += each
 		for _, v := range f.cameras[n].views {
-			work += maskWork * int64(objects) * int64(len(v.masks))
+			for i := range v.masks {
+				work += int64(objects) * v.masks[i].work()
+			}
 		}
 	}
 	return src.Limits().CheckMemory("showing the cameras' views", work)

@@ -86,31 +86,37 @@ func (f *Floor) stageOf(number int, picture *image.Paletted, objects []object) *
 	s := &stage{camera: f.cameras[number], number: number, reach: 1}
 	s.material = &media.Material{Name: name, Texture: &media.Texture{Name: name, Image: picture}}
 	eye, rotation := s.eye()
-	toEye, stencils := geom.Inverse(rotation), make(map[*mask]*image.Paletted)
+	toEye, stencil := geom.Inverse(rotation), newStencil()
 	for _, o := range objects {
 		if !f.shows(s.camera, o) {
 			continue
 		}
-		v := s.viewOf(o.Room)
 		place, turn := f.placeOf(o)
 		a := actor{object: o, translation: geom.Rotate(toEye, geom.Sub(place, eye)), rotation: geom.Product(toEye, turn)}
 		area, reach := s.measure(&a)
 		if area.Empty() {
 			continue
 		}
-		var over []*image.Paletted
-		for i := range v.masks {
-			if m := &v.masks[i]; m.hides(o.footprint()) {
-				if stencils[m] == nil {
-					stencils[m] = m.stencil()
-				}
-				over = append(over, stencils[m])
-			}
+		if s.viewOf(o.Room).drawMasksOver(o, stencil) {
+			a.hidden = patches(stencil, area)
+			clear(stencil.Pix)
 		}
-		a.hidden = patches(over, area)
-		s.actors, s.reach = append(s.actors, a), max(s.reach, reach)
+		s.actors = append(s.actors, a)
+		s.reach = max(s.reach, reach)
 	}
 	return s
+}
+
+// drawMasksOver draws the masks in whose zones an object stands, and reports whether there are any.
+func (v *view) drawMasksOver(o object, stencil *image.Paletted) (drawn bool) {
+	footprint := o.footprint()
+	for i := range v.masks {
+		if m := &v.masks[i]; m.hides(footprint) {
+			m.draw(stencil)
+			drawn = true
+		}
+	}
+	return drawn
 }
 
 // measure sets an actor's front, and returns the part of the picture that it may cover and how far it reaches.
@@ -134,19 +140,24 @@ func (s *stage) measure(a *actor) (area image.Rectangle, reach float32) {
 	return image.Rect(pixel(all.low[0]), pixel(all.low[1]), pixel(all.high[0]), pixel(all.high[1])).Inset(-margin).Intersect(screen), reach
 }
 
-// patches covers what any of the stencils does within an area. Runs that repeat from row to row make one rectangle.
-func patches(stencils []*image.Paletted, area image.Rectangle) (all []image.Rectangle) {
-	above := make(map[[2]int]int) // by the ends of a run, its latest rectangle
-	for y := area.Min.Y; y < area.Max.Y && len(stencils) > 0; y++ {
+// patches covers what a stencil does within an area. Runs that repeat from row to row make one rectangle.
+func patches(stencil *image.Paletted, area image.Rectangle) (all []image.Rectangle) {
+	type run struct{ start, end int }
+	latest := make(map[run]int) // an index in all
+	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			start := x
-			for x < area.Max.X && slices.ContainsFunc(stencils, func(s *image.Paletted) bool { return s.ColorIndexAt(x, y) != 0 }) {
+			for x < area.Max.X && stencil.ColorIndexAt(x, y) != 0 {
 				x++
 			}
-			if i, met := above[[2]int{start, x}]; met && all[i].Max.Y == y {
+			if x == start {
+				continue
+			}
+			if i, met := latest[run{start, x}]; met && all[i].Max.Y == y {
 				all[i].Max.Y++
-			} else if x > start {
-				above[[2]int{start, x}], all = len(all), append(all, image.Rect(start, y, x, y+1))
+			} else {
+				latest[run{start, x}] = len(all)
+				all = append(all, image.Rect(start, y, x, y+1))
 			}
 		}
 	}

@@ -25,9 +25,8 @@ type assembler struct {
 	labels   map[string]int
 	pending  []pendingJump
 	// closed says that the last statement is one that may end the program.
-	closed bool
-	// highest holds the greatest variable and object that the text names.
-	highest map[noun]mention
+	closed   bool
+	mentions []mention
 }
 
 // A pendingJump is a word that waits for its label.
@@ -36,14 +35,9 @@ type pendingJump struct {
 	label token
 }
 
-type mention struct {
-	number int
-	at     token
-}
-
 // assemble takes the dialect that the text's first line names, or else the one given.
 func (l *language) assemble(text string, d *dialect) (*assembler, error) {
-	a := &assembler{lexer: newLexer(text), language: l, dialect: d, labels: make(map[string]int), highest: make(map[noun]mention)}
+	a := &assembler{lexer: newLexer(text), language: l, dialect: d, labels: make(map[string]int)}
 	a.heading()
 	for a.next.text != "" {
 		a.statement()
@@ -119,12 +113,11 @@ func (a *assembler) numbered(prefix string, of noun) (int, bool) {
 	if !has || errors.Is(err, strconv.ErrSyntax) || a.dialect.properties == nil {
 		return 0, false
 	}
-	if a.take(); err != nil {
+	a.take()
+	if err != nil {
 		a.fail(a.last, "the number of %s does not fit a word", a.last)
 	}
-	if int(n) > a.highest[of].number {
-		a.highest[of] = mention{int(n), a.last}
-	}
+	a.mention(of, int(n))
 	return int(n), true
 }
 
@@ -144,12 +137,14 @@ func (a *assembler) number() int {
 	return int(n)
 }
 
-// word reads a number, which may be written as an object.
-func (a *assembler) word() int {
+// word reads the number of a noun. It may be written as an object.
+func (a *assembler) word(of noun) int {
 	if n, ok := a.numbered("object", object); ok {
 		return n
 	}
-	return a.number()
+	n := a.number()
+	a.mention(of, n)
+	return n
 }
 
 // target reads the object that a statement is for, if it names one.
@@ -182,7 +177,7 @@ func (a *assembler) statement() {
 		a.putOperation(o, target)
 		a.arguments(o)
 	}
-	if a.continues() && (a.next.text == "," || strings.ContainsAny(a.next.text[:1], "-0123456789")) {
+	if a.continues() && (a.next.text == "," || a.next.isNumber()) {
 		a.fail(a.next, "%s has too many arguments", name)
 	}
 }
@@ -202,11 +197,13 @@ func (a *assembler) arguments(o *operation) {
 		a.destination()
 	case matchAny:
 		count := a.put(0)
-		a.words[count] = a.list()
+		n := a.list()
+		a.words[count] = n
 	case pairs:
 		count := a.put(0)
 		n := a.list()
-		if a.words[count] = n / 2; n%2 != 0 {
+		a.words[count] = n / 2
+		if n%2 != 0 {
 			a.miss("the second number of a pair")
 		}
 	}
@@ -216,7 +213,7 @@ func (a *assembler) arguments(o *operation) {
 		} else if i == 0 && !a.continues() {
 			a.miss("an argument")
 		}
-		a.argument(p)
+		a.argument(p, 0)
 	}
 }
 
@@ -224,28 +221,32 @@ func (a *assembler) arguments(o *operation) {
 func (a *assembler) list() (count int) {
 	more := a.continues() && !slices.Contains([]string{"{", "}", "else"}, a.next.text)
 	for ; more; more = a.accept(",") {
-		a.put(a.word())
+		a.put(a.word(plain))
 		count++
 	}
 	return count
 }
 
-func (a *assembler) argument(p parameter) {
+// argument takes how deep it lies in an expression.
+func (a *assembler) argument(p parameter, depth int) {
 	switch {
 	case p.computed:
-		a.expression(0)
+		a.expression(p.noun, depth)
 	case p.noun == variable:
 		n, ok := a.numbered("v", variable)
 		if !ok {
 			a.miss("a variable such as v12")
 		}
 		a.put(n)
+	case p.noun == mover:
+		mode := a.words[len(a.words)-1]
+		a.put(a.word(moverOf(mode)))
 	default:
-		a.put(a.word())
+		a.put(a.word(p.noun))
 	}
 }
 
-func (a *assembler) expression(depth int) {
+func (a *assembler) expression(of noun, depth int) {
 	if n, ok := a.numbered("v", variable); ok {
 		a.put(variableCode)
 		a.put(n)
@@ -258,9 +259,9 @@ func (a *assembler) expression(depth int) {
 		a.put(target)
 	case isObject:
 		a.property(target, depth)
-	case a.next.text == "" || !strings.ContainsAny(a.next.text[:1], "abcdefghijklmnopqrstuvwxyz"):
+	case !a.next.isName():
 		a.put(constantCode)
-		a.put(a.number())
+		a.put(a.word(of))
 	default:
 		a.property(noTarget, depth)
 	}
@@ -272,18 +273,16 @@ func (a *assembler) property(target, depth int) {
 		a.miss("a number, a variable or a property")
 		return
 	}
-	if a.take(); depth >= deepest {
+	a.take()
+	if depth >= deepest {
 		a.failWith(fault.DoesNotFit, a.last, "expressions may nest %d deep", deepest)
 		return
 	}
 	a.putOperation(o, target)
 	sign := "("
 	for _, p := range o.parameters {
-		if a.expect(sign); p.computed {
-			a.expression(depth + 1)
-		} else {
-			a.argument(p)
-		}
+		a.expect(sign)
+		a.argument(p, depth+1)
 		sign = ","
 	}
 	if len(o.parameters) > 0 {

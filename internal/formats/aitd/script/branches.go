@@ -1,8 +1,6 @@
 package script
 
 import (
-	"strings"
-
 	"github.com/trowel/trowel/internal/fault"
 )
 
@@ -21,14 +19,16 @@ func (a *assembler) chain(name token, target int) {
 			break
 		}
 		failed := a.put(0)
-		if a.block(); !a.accept("else") {
+		a.block()
+		if !a.accept("else") {
 			exits = append(exits, failed)
 			break
 		}
 		a.putOperation(a.dialect.instructions.byName("goto"), noTarget)
 		exits = append(exits, a.put(0))
 		a.land(failed, len(a.words))
-		if target = a.target(); !a.startsTest(a.next) {
+		target = a.target()
+		if !a.startsTest(a.next) {
 			if target != noTarget {
 				a.miss("if, case or cases")
 			}
@@ -50,7 +50,7 @@ func (a *assembler) test(name token, target int) {
 		return
 	}
 	code := a.putOperation(&operation{}, target)
-	a.expression(0)
+	a.expression(plain, 0)
 	comparison := a.dialect.instructions.byName(a.next.text)
 	if comparison == nil || comparison.form != compares {
 		a.miss("one of == != >= > <= <")
@@ -58,13 +58,14 @@ func (a *assembler) test(name token, target int) {
 	}
 	a.take()
 	a.words[code] |= comparison.code
-	a.expression(0)
+	a.expression(plain, 0)
 }
 
 func (a *assembler) block() {
 	a.expect("{")
 	opening := a.last
-	if a.depth++; a.depth > deepest {
+	a.depth++
+	if a.depth > deepest {
 		a.failWith(fault.DoesNotFit, opening, "blocks may nest %d deep", deepest)
 	}
 	for !a.accept("}") {
@@ -82,7 +83,7 @@ func (a *assembler) destination() {
 	switch {
 	case !a.continues():
 		a.miss("a label")
-	case strings.ContainsAny(a.next.text[:1], "-0123456789"):
+	case a.next.isNumber():
 		a.put(a.number())
 	default:
 		a.pending = append(a.pending, pendingJump{a.put(0), a.take()})

@@ -11,8 +11,8 @@ import (
 
 // A Cast is what the object table and the scripts may give each object, whatever their tests come to.
 type Cast struct {
-	// HasScripts is false where only the object table was found.
-	HasScripts bool
+	// Unfollowed says why the scripts had no part in the cast, or is empty if they had.
+	Unfollowed string
 	roles      []role
 	// owners holds the objects that run each script.
 	owners map[int][]int
@@ -30,38 +30,72 @@ var useNames = []string{"stand", "walk", "run", "halt", "back", "turn right", "t
 // mostSteps bounds the search, which takes the first game some 38,000.
 const mostSteps = 2_000_000
 
+// The reasons for which scripts are not followed.
+const (
+	notNear = ArchiveName + " and " + tables.ObjectsName + " are not both near (--with adds their folder)"
+	tooLong = "the scripts are too long to follow"
+)
+
 type castKey struct{ scripts string }
 
 // CastAround follows the scripts near src from the object table near it. Without that table it is empty.
 func CastAround(src *format.Source) *Cast {
 	table := src.Find(tables.ObjectsName)
 	if table == nil {
-		return new(Cast)
+		return &Cast{Unfollowed: notNear}
 	}
-	archive, key := game.FindArchive(src, "LISTLIFE.PAK"), castKey{}
+	archive, key := game.FindArchive(src, ArchiveName), castKey{}
 	if archive != nil {
 		key.scripts = archive.Path()
 	}
-	return table.Memo(key, func() any {
-		programs := make(map[int]*program)
-		if archive != nil {
-			d := scripts.likeliest(scripts.failuresIn(archive))
-			for number, data := range scripts.programsIn(archive) {
-				programs[number], _ = scripts.read(data, d) // its own conversion reports damage
-			}
-		}
-		return castOf(tables.ObjectsAround(src), programs)
-	}).(*Cast)
+	return table.Memo(key, func() any { return castOf(tables.ObjectsAround(src), archive) }).(*Cast)
+}
+
+// castOf takes the archive of scripts, which may be nil.
+func castOf(objects []tables.Object, archive format.Place) *Cast {
+	if archive == nil {
+		return startingCast(objects, notNear)
+	}
+	stored, fit := scripts.programsIn(archive)
+	if !fit {
+		return startingCast(objects, tooLong)
+	}
+	if len(stored) == 0 {
+		return startingCast(objects, notNear)
+	}
+	d := scripts.likeliest(scripts.failuresIn(archive))
+	programs := make(map[int]*program)
+	for number, data := range stored {
+		programs[number], _ = scripts.read(data, d) // its own conversion reports damage
+	}
+	c := startingCast(objects, "")
+	if !c.followAll(objects, programs) {
+		return startingCast(objects, tooLong)
+	}
+	return c
+}
+
+// startingCast has only what the object table gives each object.
+func startingCast(objects []tables.Object, unfollowed string) *Cast {
+	c := &Cast{Unfollowed: unfollowed, owners: make(map[int][]int), uses: make(map[int]int)}
+	for _, o := range objects {
+		c.roles = append(c.roles, role{
+			start:      o.Animation,
+			scripts:    map[int]bool{},
+			bodies:     map[int]bool{o.Body: true},
+			animations: map[int]bool{o.Animation: true, o.NextAnimation: true},
+		})
+	}
+	return c
 }
 
 // A part is a script that an object runs.
 type part struct{ object, script int }
 
-func castOf(objects []tables.Object, programs map[int]*program) *Cast {
-	c := &Cast{HasScripts: len(programs) > 0, owners: make(map[int][]int), uses: make(map[int]int)}
+// followAll goes through every script that an object may come to run. It reports false if that takes too many steps.
+func (c *Cast) followAll(objects []tables.Object, programs map[int]*program) bool {
 	var waiting []part
 	for i, o := range objects {
-		c.roles = append(c.roles, role{o.Animation, map[int]bool{}, map[int]bool{o.Body: true}, map[int]bool{o.Animation: true, o.NextAnimation: true}})
 		waiting = append(waiting, part{i, o.Script}, part{i, o.FloorScript}, part{i, o.InventoryScript})
 	}
 	for steps := 0; len(waiting) > 0; waiting = waiting[1:] {
@@ -69,8 +103,9 @@ func castOf(objects []tables.Object, programs map[int]*program) *Cast {
 		if programs[next.script] == nil || c.roles[next.object].scripts[next.script] {
 			continue
 		}
-		if steps += programs[next.script].words; steps > mostSteps {
-			return castOf(objects, nil)
+		steps += programs[next.script].words
+		if steps > mostSteps {
+			return false
 		}
 		c.roles[next.object].scripts[next.script] = true
 		c.owners[next.script] = append(c.owners[next.script], next.object)
@@ -81,7 +116,7 @@ func castOf(objects []tables.Object, programs map[int]*program) *Cast {
 	for _, owners := range c.owners {
 		slices.Sort(owners)
 	}
-	return c
+	return true
 }
 
 // follow notes what an instruction gives its target, and returns any script among that.

@@ -15,12 +15,25 @@ const (
 	define    noun = 'D'
 	book      noun = 'K'
 	routine   noun = 'L' // a script
+	route     noun = 'R' // a track
 	object    noun = 'O'
 	message   noun = 'T'
 	variable  noun = 'V'
 	actions   noun = 'F' // bits, each of which offers an action
 	mover     noun = 'W' // an object or a track, by the move mode before it
 )
+
+// moverOf returns what the argument after a move mode names.
+func moverOf(mode int) noun {
+	const following, onTrack = 2, 3
+	switch mode {
+	case following:
+		return object
+	case onTrack:
+		return route
+	}
+	return plain
+}
 
 // A parameter is one word, or an expression.
 type parameter struct {
@@ -162,15 +175,13 @@ func changed(signatures []string, others ...string) []string {
 }
 
 var scripts = func() *language {
-	var jack []string
-	for code, signature := range firstInstructions {
-		if !slices.Contains([]int{18, 27, 57, 60, 68, 69, 73, 84}, code) {
-			jack = append(jack, signature)
-		}
-	}
+	// The later games close up the codes of these. They have set_define again, under a new code.
+	dropped := strings.Fields("message_value:Tn - stop_turn set_define:Den rise speed:n find_collider end_film")
+	jack := slices.DeleteFunc(slices.Clone(firstInstructions), func(signature string) bool { return slices.Contains(dropped, signature) })
 	jack = append(jack, laterInstructions...)
 	second := changed(jack, "sound:n", "sound_then:nn", "sound_loop:nn", "delete:eO", "in_hand:eO", "fire:eAnnnnneA")
-	first, later := vocabularyOf(firstProperties), vocabularyOf(slices.Concat(firstProperties[:34], laterProperties))
+	first := vocabularyOf(firstProperties)
+	later := vocabularyOf(slices.Concat(firstProperties[:first.byName("y").code], laterProperties))
 	return &language{id: "aitd-script", noun: "script", ending: Ending, last: []string{"end"}, dialects: []*dialect{
 		{"aitd1", vocabularyOf(firstInstructions), first, 10_000},
 		{"aitd1-cd", vocabularyOf(changed(firstInstructions, "read:nKn")), first, 10_000},

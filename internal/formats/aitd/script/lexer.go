@@ -22,6 +22,9 @@ func (t token) String() string {
 	return fmt.Sprintf("%.40q", t.text)
 }
 
+func (t token) isNumber() bool { return strings.IndexAny(t.text, "-0123456789") == 0 }
+func (t token) isName() bool   { return t.text != "" && t.text[0] >= 'a' && t.text[0] <= 'z' }
+
 // A lexer reads tokens one ahead. After the first mistake it gives only the end.
 type lexer struct {
 	rest         string
@@ -58,7 +61,8 @@ func (x *lexer) miss(wanted string) {
 func (x *lexer) skip(bytes int) string {
 	passed := x.rest[:bytes]
 	for _, r := range passed {
-		if x.column++; r == '\n' {
+		x.column++
+		if r == '\n' {
 			x.line, x.column = x.line+1, 1
 		}
 	}
@@ -73,10 +77,18 @@ func (x *lexer) span(from int, passes func(rune) bool) int {
 
 func isOfName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func (x *lexer) take() token {
-	for x.skip(x.span(0, unicode.IsSpace)); strings.HasPrefix(x.rest, "#"); x.skip(x.span(0, unicode.IsSpace)) {
+// skipBlanks passes over spaces and comments.
+func (x *lexer) skipBlanks() {
+	x.skip(x.span(0, unicode.IsSpace))
+	for strings.HasPrefix(x.rest, "#") {
 		x.skip(x.span(0, func(r rune) bool { return r != '\n' }))
+		x.skip(x.span(0, unicode.IsSpace))
 	}
+}
+
+// take returns the next token, and reads the one after it.
+func (x *lexer) take() token {
+	x.skipBlanks()
 	x.last, x.next = x.next, token{line: x.line, column: x.column}
 	first, size := utf8.DecodeRuneInString(x.rest)
 	switch {

@@ -185,15 +185,14 @@ func (l *lister) target(target int) string {
 }
 
 func (l *lister) arguments(c *call) string {
-	const following = 2 // the move mode
 	texts := make([]string, len(c.arguments))
 	for i, v := range c.arguments {
 		of := plain
 		if i < len(c.parameters) {
 			of = c.parameters[i].noun
 		}
-		if of == mover && c.arguments[0].number == following {
-			of = object
+		if of == mover {
+			of = moverOf(c.arguments[0].number)
 		}
 		texts[i] = l.value(v, of)
 	}

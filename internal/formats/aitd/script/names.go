@@ -3,6 +3,7 @@ package script
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,15 +12,16 @@ import (
 	"github.com/trowel/trowel/internal/formats/aitd/texts"
 )
 
-// Names tells what the game's own files call things.
+// Names tells what the game's own files call things. It is not safe for concurrent use.
 type Names struct {
 	objects []tables.Object
 	texts   texts.Language
+	bodies  map[int]string // made on first use
 }
 
 // NamesAround reads the object table and the texts near src. Either may be missing.
 func NamesAround(src *format.Source) *Names {
-	return &Names{tables.ObjectsAround(src), texts.LanguageAround(src)}
+	return &Names{objects: tables.ObjectsAround(src), texts: texts.LanguageAround(src)}
 }
 
 // Object returns an object's name in the inventory, or "".
@@ -32,12 +34,16 @@ func (n *Names) Object(number int) string {
 
 // Body returns the name of the first item that has a body, in the room or in the inventory, or "".
 func (n *Names) Body(number int) string {
-	for i, o := range n.objects {
-		if name := n.Object(i); name != "" && number >= 0 && (o.Body == number || o.InventoryBody == number) {
-			return name
+	if n.bodies == nil {
+		n.bodies = make(map[int]string)
+		for i, o := range slices.Backward(n.objects) {
+			if name := n.Object(i); name != "" {
+				n.bodies[o.Body], n.bodies[o.InventoryBody] = name, name
+			}
 		}
+		delete(n.bodies, none)
 	}
-	return ""
+	return n.bodies[number]
 }
 
 // describe falls back on what the table says of an object without a name.
@@ -78,7 +84,7 @@ func (n *Names) explain(of noun, number int, d *dialect) string {
 	case message:
 		return quoted(n.texts.Messages[number])
 	case book:
-		return quoted(n.texts.Openings[number+1])
+		return quoted(n.texts.Openings[number])
 	case body:
 		return n.Body(number)
 	case object:

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/aitd/tables"
 	"github.com/trowel/trowel/media"
 )
 
@@ -20,6 +19,9 @@ const (
 	Ending      = ".script"
 	TrackEnding = ".track"
 )
+
+// ArchiveName is that of the archive of scripts.
+const ArchiveName = "LISTLIFE.PAK"
 
 var (
 	// Format is what an object does in each frame.
@@ -90,21 +92,35 @@ func (l *language) failures(programs ...[]byte) []int {
 	return counts
 }
 
+// largestArchive is the bytes of all programs that are read together. The first game's scripts have under a tenth of it.
+const largestArchive = 1 << 20
+
 // programsIn returns those of an archive, or of the folder that it was extracted to, by their numbers.
-func (l *language) programsIn(place format.Place) map[int][]byte {
-	programs := make(map[int][]byte)
+// If they pass largestArchive, it returns none.
+func (l *language) programsIn(place format.Place) (programs map[int][]byte, fit bool) {
+	programs = make(map[int][]byte)
+	var total int64
 	for _, entry := range place.Entries() {
 		number := format.LeadingNumber(entry.Name())
-		if number >= 0 && !entry.IsFolder() && strings.EqualFold(path.Ext(entry.Name()), l.ending) {
-			programs[number], _ = contentOf(entry.Source()) // its own conversion reports damage
+		if number < 0 || entry.IsFolder() || !strings.EqualFold(path.Ext(entry.Name()), l.ending) {
+			continue
 		}
+		src := entry.Source()
+		total += src.Size()
+		if total > largestArchive {
+			return nil, false
+		}
+		programs[number], _ = contentOf(src) // its own conversion reports damage
 	}
-	return programs
+	return programs, true
 }
 
 // failuresIn is failures of all the programs in a place.
 func (l *language) failuresIn(place format.Place) []int {
-	return place.Memo(l, func() any { return l.failures(slices.Collect(maps.Values(l.programsIn(place)))...) }).([]int)
+	return place.Memo(l, func() any {
+		programs, _ := l.programsIn(place) // without any, each program must tell its own dialect
+		return l.failures(slices.Collect(maps.Values(programs))...)
+	}).([]int)
 }
 
 func (l *language) likeliest(failures []int) *dialect {
@@ -207,17 +223,4 @@ func (l *language) encode(w *format.Writing, edit format.Edit) error {
 	}
 	a.checkMentions(w)
 	return w.Put(a.bytes())
-}
-
-// checkMentions only warns, as the same job may make a table longer.
-func (a *assembler) checkMentions(w *format.Writing) {
-	around := w.Surroundings()
-	if place, v := around.Find(tables.VariablesName), a.highest[variable]; place != nil && v.number > 0 {
-		if count := int(place.Source().Size() / 2); v.number >= count {
-			w.Warn("line %d: %s is past the %d variables of %s", v.at.line, v.at.text, count, place.Name())
-		}
-	}
-	if count, o := len(tables.ObjectsAround(around)), a.highest[object]; count > 0 && o.number >= count {
-		w.Warn("line %d: %s is past the %d objects of %s", o.at.line, o.at.text, count, tables.ObjectsName)
-	}
 }

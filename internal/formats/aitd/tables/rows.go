@@ -24,6 +24,10 @@ func readRows(edit format.Edit) (*rows, error) {
 	if file == nil {
 		return nil, edit.Refuse("the JSON that convert writes")
 	}
+	const jsonMemory = 32 // bounds the text at 32 MiB, which the longest object table stays under
+	if err := file.Limits().CheckMemory("a table's JSON of this size", jsonMemory*file.Size()); err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name(), err)
+	}
 	content, err := text.Read(file.Source, text.Charset("utf-8"))
 	if err != nil {
 		return nil, err

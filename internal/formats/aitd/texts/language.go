@@ -13,8 +13,9 @@ import (
 
 // A Language is the texts of one archive, each made fit for one line.
 type Language struct {
+	Archive  string // its name
 	Messages map[int]string
-	// Openings holds the first words of each book, by its entry.
+	// Openings holds the first words of each book. Book 0 is entry 1, as entry 0 has the messages.
 	Openings map[int]string
 }
 
@@ -36,7 +37,7 @@ var layoutMarks = regexp.MustCompile(`#(G\d*|[A-Z])`)
 
 func readLanguage(archive format.Place) Language {
 	const longestMessage, longestOpening = 200, 48
-	l := Language{make(map[int]string), make(map[int]string)}
+	l := Language{archive.Name(), make(map[int]string), make(map[int]string)}
 	for _, entry := range archive.Entries() {
 		if !strings.HasSuffix(strings.ToLower(entry.Name()), Ending) {
 			continue
@@ -46,7 +47,7 @@ func readLanguage(archive format.Place) Language {
 			continue
 		}
 		if number := format.LeadingNumber(entry.Name()); number != 0 {
-			l.Openings[number] = oneLine(layoutMarks.ReplaceAllString(content.Content, " "), longestOpening)
+			l.Openings[number-1] = oneLine(layoutMarks.ReplaceAllString(content.Content, " "), longestOpening)
 			continue
 		}
 		for line := range strings.Lines(content.Content) {
@@ -60,7 +61,8 @@ func readLanguage(archive format.Place) Language {
 }
 
 func oneLine(content string, longest int) string {
-	line := []rune(strings.Join(strings.FieldsFunc(content, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
+	words := strings.FieldsFunc(content, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	line := []rune(strings.Join(words, " "))
 	if len(line) > longest {
 		return string(line[:longest]) + "..."
 	}

@@ -55,7 +55,8 @@ func TestUnzipExpandsOurStreams(t *testing.T) {
 			CompressedSize64: uint64(len(stream)), UncompressedSize64: uint64(len(data))})).Write(stream)
 	}
 	archive.Close()
-	if got := testkit.Run(t, "unzip", "-p", testkit.Write(t, t.TempDir(), "a.zip", file.Bytes())); !bytes.Equal(got, slices.Concat(all...)) {
+	got := testkit.Run(t, "unzip", "-p", testkit.Write(t, t.TempDir(), "a.zip", file.Bytes()))
+	if !bytes.Equal(got, slices.Concat(all...)) {
 		t.Error("unzip gives other bytes")
 	}
 }

@@ -69,7 +69,8 @@ func (o *operator) tune(registers *[256]uint8, offset uint8, n note) {
 	}
 	o.step = uint32(number << n.block >> 1 * doubledMultipliers[character&15] >> 1)
 
-	o.level = 4*int(level&63) + max(4*keyScales[n.number>>6]-32*(8-n.block), 0)>>keyScaleShifts[level>>6]
+	byPitch := max(4*keyScales[n.number>>6]-32*(8-n.block), 0) // higher notes are quieter
+	o.level = 4*int(level&63) + byPitch>>keyScaleShifts[level>>6]
 	if character&hasTremolo != 0 {
 		o.level += n.tremolo
 	}

@@ -161,7 +161,8 @@ func (c *Chip) mixDrums(sums []int32) {
 		h, y, noise := hat.position(), cymbal.position(), int32(c.noise&1)
 		ring := ((h>>2 ^ h>>7) | (h>>3 ^ y>>5) | (y>>3 ^ y>>5)) & 1
 		half := h >> 8 & 1
-		sums[i] += 2 * (hat.at(ring<<9+52+156*(ring^noise)) + snare.at(half<<9+(half^noise)<<8) + tom.at(tom.position()) + cymbal.at(ring<<9+128))
+		hatAt, snareAt, cymbalAt := ring<<9+52+156*(ring^noise), half<<9+(half^noise)<<8, ring<<9+128
+		sums[i] += 2 * (hat.at(hatAt) + snare.at(snareAt) + tom.at(tom.position()) + cymbal.at(cymbalAt))
 		c.noise = c.noise>>1 | (c.noise^c.noise>>14)&1<<22
 		hat.tick()
 		snare.tick()

@@ -52,7 +52,8 @@ func TestLevels(t *testing.T) {
 	near(t, "level 16", decibels(render(sine(580, 4, 0x43, 16), 0.1)), -12, 0.1)
 	near(t, "sustain level 4", decibels(render(sine(580, 4, 0x63, 0xFF, 0x83, 0x40), 0.1)[1000:]), -12, 0.1)
 	for bits, anOctave := range map[uint8]float64{0x40: 3, 0x80: 1.5, 0xC0: 6} {
-		near(t, "key scaling", decibels(render(sine(580, 3, 0x43, bits), 0.1))-decibels(render(sine(580, 4, 0x43, bits), 0.1)), anOctave, 0.1)
+		lower, higher := render(sine(580, 3, 0x43, bits), 0.1), render(sine(580, 4, 0x43, bits), 0.1)
+		near(t, "key scaling", decibels(lower)-decibels(higher), anOctave, 0.1)
 	}
 	for depth, want := range map[uint8]float64{0: -1.1, DeepTremolo: -4.8} {
 		near(t, "tremolo", decibels(render(sine(580, 6, 0x23, 0xA1, 0xBD, depth), 0.2)[6650:6800]), want, 0.15)
@@ -99,7 +100,8 @@ func TestEachDrumKeysItsOwnOperator(t *testing.T) {
 	for _, operator := range drums {
 		for key, own := range drums {
 			c := New()
-			for pair := range slices.Chunk([]uint8{0x20 + operator, 0x21, 0x60 + operator, 0xF0, 0xB6, 0x12, 0xB7, 0x12, 0xB8, 0x0D, 0xBD, RhythmMode | key}, 2) {
+			writes := []uint8{0x20 + operator, 0x21, 0x60 + operator, 0xF0, 0xB6, 0x12, 0xB7, 0x12, 0xB8, 0x0D, 0xBD, RhythmMode | key}
+			for pair := range slices.Chunk(writes, 2) {
 				c.Write(pair[0], pair[1])
 			}
 			if peak := slices.Max(render(c, 0.05)); peak > 5000 != (own == operator) {

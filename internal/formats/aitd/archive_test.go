@@ -33,10 +33,14 @@ func TestMajorityClassesAnArchive(t *testing.T) {
 		entries     [][]byte
 		want        []string
 	}{
-		{"a", "bodies", [][]byte{chain(3), junk, chain(11), nil}, []string{"000.body aitd-body", "001.body aitd-body", "002.body aitd-body", "003.bin empty"}},
-		{"a", "various", [][]byte{junk, chain(3), junk, sprites}, []string{"000.bin unknown", "001.body aitd-body", "002.bin unknown", "003.sprites aitd-sprites"}},
-		{"anim03.pak", "room animations", [][]byte{junk, junk, chain(3)}, []string{"000.room-anim aitd-room-anim", "001.room-anim aitd-room-anim", "002.room-anim aitd-room-anim"}},
-		{"MASK03.PAK", "masks", [][]byte{junk, bitmapMasks, chain(3)}, []string{"000.table aitd-table", "001.masks aitd-masks", "002.table aitd-table"}},
+		{"a", "bodies", [][]byte{chain(3), junk, chain(11), nil},
+			[]string{"000.body aitd-body", "001.body aitd-body", "002.body aitd-body", "003.bin empty"}},
+		{"a", "various", [][]byte{junk, chain(3), junk, sprites},
+			[]string{"000.bin unknown", "001.body aitd-body", "002.bin unknown", "003.sprites aitd-sprites"}},
+		{"anim03.pak", "room animations", [][]byte{junk, junk, chain(3)},
+			[]string{"000.room-anim aitd-room-anim", "001.room-anim aitd-room-anim", "002.room-anim aitd-room-anim"}},
+		{"MASK03.PAK", "masks", [][]byte{junk, bitmapMasks, chain(3)},
+			[]string{"000.table aitd-table", "001.masks aitd-masks", "002.table aitd-table"}},
 		{"LISTBODY.PAK", "bodies", [][]byte{junk, chain(3)}, []string{"000.body aitd-body", "001.body aitd-body"}},
 		{"a", "scripts", [][]byte{words(4, 9, 12), words(12)}, []string{"000.script aitd-script", "001.script aitd-script"}},
 		{"a", "texts", [][]byte{[]byte("#CBook\r\n\x1A")}, []string{"000.text aitd-text"}},
@@ -97,7 +101,8 @@ func TestFilms(t *testing.T) {
 		want    []string
 	}{
 		"first": {[][]byte{join([]byte("VP"), filled(1, 64768)), runs, {2, 5, 9, 9, 9}, {1, 0, 1, 6, 0}},
-			[]string{"01010101010101", "07010108080901", "07010108080901 frame 2: damaged: run at offset 2: its opcode is 9", "07060108080901"}},
+			[]string{"01010101010101", "07010108080901", "07010108080901 frame 2: damaged: run at offset 2: its opcode is 9",
+				"07060108080901"}},
 		"second": {[][]byte{join(filled(1, 64768), words(3)), join(longs(len(runs)), runs), filled(3, 64000)},
 			[]string{"01010101010101", "07010108080901", "03030303030303"}},
 	} {
@@ -157,7 +162,8 @@ func TestRebuildChangesOneEntry(t *testing.T) {
 		}
 		for i, old := range testkit.Must(pak.Read(src)) {
 			rebuilt := testkit.Must(testkit.Rebuild(archive.PAK, src, map[int][]byte{i: edit})).Data
-			testkit.WantEqual(t, name, contentsOf(archive.PAK, rebuilt), slices.Replace(contentsOf(archive.PAK, data), i, i+1, string(edit))...)
+			testkit.WantEqual(t, name, contentsOf(archive.PAK, rebuilt),
+				slices.Replace(contentsOf(archive.PAK, data), i, i+1, string(edit))...)
 			testkit.WantEqual(t, "the methods", methodsOf(rebuilt), methodsOf(data)...)
 			testkit.WantEqual(t, "the name", []string{testkit.Must(pak.Read(testkit.Source("a", rebuilt)))[i].Name}, old.Name)
 		}
@@ -169,7 +175,8 @@ func TestRebuildKeepsPrefixNameAndFiller(t *testing.T) {
 		first := join(longs(7), []byte("xyz"), longs(len(content), len(content)), words(0, 6), []byte("I\x06A.B\x00"+content+"junk"))
 		return join(longs(0, 12, 12+len(first)), first, longs(4, 1, 1, 0), []byte("!tail"))
 	}
-	testkit.WantEqual(t, "the bytes", testkit.Must(testkit.Rebuild(archive.PAK, testkit.Source("a", lay("old")), map[int][]byte{0: []byte("longer")})).Data, lay("longer")...)
+	written := testkit.Must(testkit.Rebuild(archive.PAK, testkit.Source("a", lay("old")), map[int][]byte{0: []byte("longer")}))
+	testkit.WantEqual(t, "the bytes", written.Data, lay("longer")...)
 }
 
 func formOf(size int) []byte {
@@ -200,7 +207,8 @@ func TestCatalogueKeepsItsSectorsWhileSoundsFit(t *testing.T) {
 }
 
 func TestCataloguePacksAndTellsACutSound(t *testing.T) {
-	packed := testkit.Must(testkit.Pack(sounds.Format, []format.Member{format.MemberOf("1.aiff", formOf(90)), format.MemberOf("0.aiff", formOf(2050))})).Data
+	members := []format.Member{format.MemberOf("1.aiff", formOf(90)), format.MemberOf("0.aiff", formOf(2050))}
+	packed := testkit.Must(testkit.Pack(sounds.Format, members)).Data
 	testkit.WantEqual(t, "the bytes", packed, sectors(formOf(2050), formOf(90))...)
 	n := files{"a": packed[:4096+40]}.open(t, "a")
 	testkit.WantError(t, n.Child("001.aiff").Err(), fault.ErrDamaged, "only 40 of its 90 bytes")
@@ -208,7 +216,8 @@ func TestCataloguePacksAndTellsACutSound(t *testing.T) {
 
 func TestHugeEntriesAreRefusedAtOnce(t *testing.T) {
 	const count = 16800 // whose shapes are all the zeros of the first one's zone
-	manyMasks := join(words(0, 0, 0, 0, 0, 0, 300, 240, 200, 1, 0, 34, 32, 0, 0, 0, 0, count, 1, 6, 0, 0, 0, 0), bytes.Repeat(words(0, 6), count-1))
+	manyMasks := join(words(0, 0, 0, 0, 0, 0, 300, 240, 200, 1, 0, 34, 32, 0, 0, 0, 0, count, 1, 6, 0, 0, 0, 0),
+		bytes.Repeat(words(0, 6), count-1))
 	for name, data := range map[string][]byte{
 		"a.body":      join(chain(3), make([]byte, 300_000)),
 		"ETAGE00.PAK": pakOf(tableOf(roomOf(0, 0, 0)), make([]byte, 600_000)),
@@ -221,7 +230,8 @@ func TestHugeEntriesAreRefusedAtOnce(t *testing.T) {
 }
 
 func FuzzPAK(f *testing.F) {
-	packed := testkit.Must(testkit.Pack(archive.PAK, []format.Member{format.MemberOf("0", filled(1, 64770)), format.MemberOf("1", []byte{3, 9, 7, 1, 2, 0})}))
+	members := []format.Member{format.MemberOf("0", filled(1, 64770)), format.MemberOf("1", []byte{3, 9, 7, 1, 2, 0})}
+	packed := testkit.Must(testkit.Pack(archive.PAK, members))
 	testkit.Fuzz(f, archive.PAK, packed.Data, pakOf(chain(3), animOf(2), bitmapMasks, smallFont))
 }
 

@@ -67,7 +67,8 @@ func TestBodyIsTurnedAndNotMirrored(t *testing.T) {
 }
 
 func TestConcavePolygonKeepsItsArea(t *testing.T) {
-	face := modelOf(t, bodyOf(1, []int{0, 0, 0, 2000, -3000, 0, 4000, 0, 0, 2000, -1000, 0}, nil, polygon(0, 9, 1, 2, 3, 0))).Nodes[0].Mesh.Primitives[0]
+	dart := bodyOf(1, []int{0, 0, 0, 2000, -3000, 0, 4000, 0, 0, 2000, -1000, 0}, nil, polygon(0, 9, 1, 2, 3, 0))
+	face := modelOf(t, dart).Nodes[0].Mesh.Primitives[0]
 	var area float32
 	for i := face.Indices; len(i) > 0; i = i[3:] {
 		area += geom.Length(geom.Normal([]media.Vec3{face.Positions[i[0]], face.Positions[i[1]], face.Positions[i[2]]})) / 2
@@ -80,7 +81,8 @@ func TestConcavePolygonKeepsItsArea(t *testing.T) {
 func TestGroupsResolveInPlace(t *testing.T) {
 	for _, flags := range []int{3, 11} {
 		// The last group hangs from vertex 3 where its own group has put it, not where it is stored.
-		testkit.WantEqual(t, "the vertices", modelOf(t, chain(flags)).Nodes[0].Mesh.Primitives[0].Positions, media.Vec3{}, media.Vec3{0.1, 0.2, -0.03},
+		testkit.WantEqual(t, "the vertices", modelOf(t, chain(flags)).Nodes[0].Mesh.Primitives[0].Positions,
+			media.Vec3{}, media.Vec3{0.1, 0.2, -0.03},
 			media.Vec3{0.11, 0.18, 0.01}, media.Vec3{0.15, 0.5, -0.1}, media.Vec3{0.09, 0.495, -0.19}, media.Vec3{0.157, 0.9, -0.111})
 	}
 }
@@ -100,8 +102,10 @@ func TestStylesAndPrimitives(t *testing.T) {
 	for _, p := range all {
 		colours, shapes = append(colours, p.Material.Color), append(shapes, p.Shape)
 	}
-	testkit.WantEqual[color.Color](t, "the colours", colours, testkit.RGB(0xbb977b), testkit.RGB(0xaf8b73), color.NRGBA{0xbb, 0x97, 0x7b, 0x80}, testkit.RGB(0x5b3f33), testkit.RGB(0x735343),
-		testkit.RGB(0x735343), testkit.RGB(0x5b3f33), testkit.RGB(0xc3bfff), testkit.RGB(0x8fb38f), testkit.RGB(0xab77ab), testkit.RGB(0xab8763), testkit.RGB(0xff17ab))
+	rgb := testkit.RGB
+	testkit.WantEqual[color.Color](t, "the colours", colours,
+		rgb(0xbb977b), rgb(0xaf8b73), color.NRGBA{0xbb, 0x97, 0x7b, 0x80}, rgb(0x5b3f33), rgb(0x735343), rgb(0x735343), rgb(0x5b3f33),
+		rgb(0xc3bfff), rgb(0x8fb38f), rgb(0xab77ab), rgb(0xab8763), rgb(0xff17ab))
 	testkit.WantEqual(t, "the last shapes", shapes[7:], media.Triangles, media.Lines, media.Points, media.Triangles, media.Triangles)
 	ball := all[10]
 	for i := ball.Indices; len(i) > 0; i = i[3:] {
@@ -121,7 +125,8 @@ func TestDamagedBodyNamesThePiece(t *testing.T) {
 		says []string
 	}{
 		{huge, []string{"vertex count at offset 16", "60000"}},
-		{bodyOf(3, chainVertices, [][4]int{{0, 2, 0, -1}, {2, 2, 1, 2}, {4, 2, 3, 1}}, dot(0)), []string{"group 1 parent at offset 84", "cycle"}},
+		{bodyOf(3, chainVertices, [][4]int{{0, 2, 0, -1}, {2, 2, 1, 2}, {4, 2, 3, 1}}, dot(0)),
+			[]string{"group 1 parent at offset 84", "cycle"}},
 		{bodyOf(3, chainVertices, [][4]int{{0, 7, 0, -1}}, dot(0)), []string{"group 0 vertex count at offset 60"}},
 		{bodyOf(1, chainVertices, nil, dot(0), dot(6)), []string{"primitive 1", "vertex at offset 66"}},
 		{bodyOf(1, chainVertices, nil, []byte{4, 0, 0, 0, 0, 0}), []string{"primitive 0", "type 4"}},
@@ -215,9 +220,13 @@ func TestClipsPoseAsTheGamesDo(t *testing.T) {
 }
 
 func TestCorpusArmsReachTheirPlaces(t *testing.T) {
-	for name, places := range map[string][]vec{"arm": {{0, -1400, 0}, {700, -700, 0}, {0, -200, -1200}}, "arm2": {{0, -1400, 0}, {200, -200, 0}, {0, -700, -700}}} {
+	for name, places := range map[string][]vec{
+		"arm":  {{0, -1400, 0}, {700, -700, 0}, {0, -200, -1200}},
+		"arm2": {{0, -1400, 0}, {200, -200, 0}, {0, -700, -700}},
+	} {
 		anim := corpus(t, "anim/"+name+".anim")
-		model := decode[*media.Model](t, files{"a.body": corpus(t, "body/"+name+".body"), "other/b": anim}.open(t, "a.body", "--with", "other/b", "from-rest", "true"))
+		game := files{"a.body": corpus(t, "body/"+name+".body"), "other/b": anim}
+		model := decode[*media.Model](t, game.open(t, "a.body", "--with", "other/b", "from-rest", "true"))
 		ticks := 0
 		for k, want := range places {
 			ticks += int(anim[4+k*(len(anim)-4)/3])
@@ -294,7 +303,8 @@ func TestBodyFindsItsPalette(t *testing.T) {
 	}
 	got := []color.Color{colour("ITD_RESS.PAK/000.body"), colour("LISTBODY.PAK/000.body"), colour("LISTBODY.PAK/001.body"),
 		colour("LISTBODY.PAK/001.body", "palette", "ITD_RESS.PAK/001.palette")}
-	testkit.WantEqual[color.Color](t, "the colours", got, testkit.RGB(0x707070), testkit.RGB(0x808080), testkit.RGB(0x909090), testkit.RGB(0x707070))
+	testkit.WantEqual[color.Color](t, "the colours", got,
+		testkit.RGB(0x707070), testkit.RGB(0x808080), testkit.RGB(0x909090), testkit.RGB(0x707070))
 }
 
 func FuzzBody(f *testing.F) {

@@ -137,7 +137,8 @@ func TestANewMeshGoesWithItsBoneAndFacesItsFront(t *testing.T) {
 
 func TestABodyFromNothingHasItsGroupsAndShapes(t *testing.T) {
 	shapes := shapesIn(testkit.Must(testkit.Encode(body.Format, nil, modelOf(t, puppet))).Data)
-	if len(shapes) != 6 || !slices.Contains(shapes, disc) || !slices.ContainsFunc(shapes, func(s string) bool { return strings.HasPrefix(s, "[1 5 1 37]") }) {
+	isPentagon := func(s string) bool { return strings.HasPrefix(s, "[1 5 1 37]") }
+	if len(shapes) != 6 || !slices.Contains(shapes, disc) || !slices.ContainsFunc(shapes, isPentagon) {
 		t.Errorf("the shapes are %q", shapes)
 	}
 }
@@ -147,7 +148,8 @@ func TestWhatTheGameCannotTakeIsRefused(t *testing.T) {
 		return func(_ *media.Model, mesh *media.Mesh) {
 			for i := range count {
 				x, shade := float32(i%300), color.NRGBA{uint8(i), uint8(i * 7), uint8(i / 2), 0xFF}
-				p := media.Primitive{Positions: []media.Vec3{{}, {x / 100, 1, 1}, {x / 100, 2, 0}}, Indices: []uint32{0, 1, 2}, Joints: make([]uint16, 3)}
+				p := media.Primitive{Positions: []media.Vec3{{}, {x / 100, 1, 1}, {x / 100, 2, 0}}, Indices: []uint32{0, 1, 2},
+					Joints: make([]uint16, 3)}
 				if p.Material = (&media.Material{Color: shade}); shared {
 					p.Positions[1], p.Positions[2] = media.Vec3{float32(i % 25), 1, 1}, media.Vec3{float32(i / 25), 2, 0}
 				}

@@ -30,7 +30,8 @@ func roomOf(x, y, z int) []byte {
 
 // cameraOf sees room 1, with a cover zone and a mask: a square with a pixel beside it.
 func cameraOf(second bool) []byte {
-	header, masks, zones := words(60, 100, 20, 50, 300, -400, 300, 240, 200, 1), words(1, 1, 14, 1, 2, 3, 4), words(1, 3, 0, 0, 10, 0, 0, 20)
+	header := words(60, 100, 20, 50, 300, -400, 300, 240, 200, 1)
+	masks, zones := words(1, 1, 14, 1, 2, 3, 4), words(1, 3, 0, 0, 10, 0, 0, 20)
 	if second {
 		return join(header, words(1, 36, 48, 0, 0, 0, 0, 0), words(1, 1, 1, 2, 3, 4), zones)
 	}
@@ -135,11 +136,13 @@ func TestMaskCutsOutItsBackdrop(t *testing.T) {
 		"20,5=c7575f", "10,10=c7575f", "11,10=c7575f", "12,10=c7575f", "10,11=c7575f", "11,11=c7575f", "12,11=c7575f")
 }
 
-var bitmapMasks = join(longs(8, 12), []byte("rien"), longs(8, 12), []byte("rien"), words(5, 7, 9, 8, 5, 2, 2), []byte{0, 1, 2, 2}, words(1), []byte{1, 1})
+var bitmapMasks = join(longs(8, 12), []byte("rien"), longs(8, 12), []byte("rien"), words(5, 7, 9, 8, 5, 2, 2),
+	[]byte{0, 1, 2, 2}, words(1), []byte{1, 1})
 
 func TestSecondGamesMasks(t *testing.T) {
 	game := files{"x.pak": pakOf(bitmapMasks, []byte("rien"))}
-	testkit.WantEqual(t, "the pixels", covered(indexed(decode[*media.Picture](t, game.open(t, "x.pak/000.masks/view1-mask1")))), "5,7=ffffff", "8,7=ffffff", "9,7=ffffff", "6,8=ffffff")
+	mask := decode[*media.Picture](t, game.open(t, "x.pak/000.masks/view1-mask1"))
+	testkit.WantEqual(t, "the pixels", covered(indexed(mask)), "5,7=ffffff", "8,7=ffffff", "9,7=ffffff", "6,8=ffffff")
 	blank := game.open(t, "x.pak/001.masks")
 	if parts, err := blank.Parts(blank.Source()); len(parts) != 0 || err != nil {
 		t.Errorf("a blank entry gives %d parts and %v", len(parts), err)

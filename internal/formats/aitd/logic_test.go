@@ -40,7 +40,8 @@ func recordsOf(objects ...map[int]int) []byte {
 var scriptedGame = files{
 	"LISTBODY.PAK": pakOf(chain(3), chain(3), chain(3), chain(3)),
 	"LISTANIM.PAK": pakOf(animOf(3), animOf(2), animOf(4), animOf(3), animOf(5), animOf(3)),
-	"LISTLIFE.PAK": pakOf(words(0x8000+31, 1, 1, 17, 7, 33, 2, 35, 0, 0, 12), words(3, -1, 1, 14, 1, 2, -1, 1, -1, -1, -1, 36, -1, 0, 5, 0, 12)),
+	"LISTLIFE.PAK": pakOf(words(0x8000+31, 1, 1, 17, 7, 33, 2, 35, 0, 0, 12),
+		words(3, -1, 1, 14, 1, 2, -1, 1, -1, -1, -1, 36, -1, 0, 5, 0, 12)),
 	"FRANCAIS.PAK": pakOf([]byte("@7:Ferm\x82 \t\x7F[0m\r\n@9:Une lampe\r\n\x1A"), []byte("#CLe livre\r\n#Pde sable\x1A")),
 	"OBJETS.ITD": recordsOf(map[int]int{scriptField: 0}, map[int]int{bodyField: 0, animationField: 4},
 		map[int]int{bodyField: 2, nameField: 9}, map[int]int{bodyField: 3, nameField: 9, boxField: tables.StandIn}),
@@ -158,7 +159,8 @@ func TestMistakesInATableAreNamed(t *testing.T) {
 		first + "]":                                          "all 2 of the original",
 		first + ",\n]":                                       "line 2",
 	} {
-		if _, err := fromJSON(tables.Table, testkit.Source("VARS.ITD", words(1, 2)), text); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := fromJSON(tables.Table, testkit.Source("VARS.ITD", words(1, 2)), text)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", text, err, want)
 		}
 	}

@@ -55,7 +55,8 @@ func TestBackdropsComeBackByteForByte(t *testing.T) {
 	}
 	for i, data := range all {
 		plain := media.Still(fit.Pixels(indexed(pictureOf(t, backdrop.Format, []byte(data)))))
-		if written := testkit.Must(testkit.Encode(backdrop.Format, testkit.Source("a", []byte(data)), plain)); string(written.Data) != data {
+		written := testkit.Must(testkit.Encode(backdrop.Format, testkit.Source("a", []byte(data)), plain))
+		if string(written.Data) != data {
 			t.Errorf("picture %d has changed", i)
 		}
 	}
@@ -98,7 +99,8 @@ func TestGeneratedBackdropsSurvive(t *testing.T) {
 				testkit.WantError(t, err, fault.ErrDoesNotFit, "colors=add")
 			}
 			written := testkit.Must(testkit.Encode(backdrop.Format, original, media.Still(img), "layout="+layout, "colors=add"))
-			if original = testkit.Source("a", written.Data); !fit.Same(indexed(pictureOf(t, backdrop.Format, written.Data)), img) || written.Losses != nil {
+			original = testkit.Source("a", written.Data)
+			if !fit.Same(indexed(pictureOf(t, backdrop.Format, written.Data)), img) || written.Losses != nil {
 				t.Errorf("%s, %d colours: the picture differs; lost: %q", layout, colours, written.Losses)
 			}
 		}
@@ -113,7 +115,8 @@ func TestBackdropLosesColoursOnlyIfAsked(t *testing.T) {
 		src := testkit.Source("a", make([]byte, size))
 		_, err := testkit.Encode(backdrop.Format, src, edit)
 		testkit.WantError(t, err, fault.ErrDoesNotFit, "reduce=")
-		if written := testkit.Must(testkit.Encode(backdrop.Format, src, edit, "reduce=nearest", "colors=add")); len(written.Data) != size || len(written.Losses) != 1 {
+		written := testkit.Must(testkit.Encode(backdrop.Format, src, edit, "reduce=nearest", "colors=add"))
+		if len(written.Data) != size || len(written.Losses) != 1 {
 			t.Errorf("%d bytes; lost: %q", len(written.Data), written.Losses)
 		}
 		_, err = testkit.Encode(backdrop.Format, src, media.Still(image.NewNRGBA(image.Rect(0, 0, 320, 240))))
@@ -122,11 +125,13 @@ func TestBackdropLosesColoursOnlyIfAsked(t *testing.T) {
 }
 
 // smallFont has two rows, and the glyphs A and B of 3 and 7 pixels.
-var smallFont = testkit.Bytes("A\x00\x02\x00\x02\x00", uint16(12), []byte{0b110_00000, 0b01_000000, 0b001_10000, 0}, uint16(3<<12), uint16(7<<12|3))
+var smallFont = testkit.Bytes("A\x00\x02\x00\x02\x00", uint16(12), []byte{0b110_00000, 0b01_000000, 0b001_10000, 0},
+	uint16(3<<12), uint16(7<<12|3))
 
 func TestFontSheet(t *testing.T) {
 	picture := decode[*media.Picture](t, files{"a": smallFont}.open(t, "a"))
-	testkit.WantEqual(t, "the regions", picture.Regions, media.Region{Name: "0x41", Bounds: image.Rect(16, 0, 19, 2)}, media.Region{Name: "0x42", Bounds: image.Rect(32, 0, 39, 2)})
+	testkit.WantEqual(t, "the regions", picture.Regions,
+		media.Region{Name: "0x41", Bounds: image.Rect(16, 0, 19, 2)}, media.Region{Name: "0x42", Bounds: image.Rect(32, 0, 39, 2)})
 	var ink []image.Point
 	for i, v := range indexed(picture).Pix {
 		if v == 1 {
@@ -136,7 +141,8 @@ func TestFontSheet(t *testing.T) {
 	testkit.WantEqual(t, "the ink", ink, image.Pt(16, 0), image.Pt(17, 0), image.Pt(38, 0), image.Pt(18, 1), image.Pt(32, 1))
 	for _, original := range []*format.Source{nil, testkit.Source("a", smallFont)} {
 		written := testkit.Must(testkit.Encode(font.Format, original, picture)).Data
-		if again := pictureOf(t, font.Format, written); !slices.EqualFunc(again.Regions, picture.Regions, func(a, b media.Region) bool { return a.Bounds.Size() == b.Bounds.Size() }) {
+		sameSize := func(a, b media.Region) bool { return a.Bounds.Size() == b.Bounds.Size() }
+		if again := pictureOf(t, font.Format, written); !slices.EqualFunc(again.Regions, picture.Regions, sameSize) {
 			t.Errorf("the regions are %v", again.Regions)
 		} else if original != nil && !bytes.Equal(written, smallFont) {
 			t.Errorf("the font has become %x", written)

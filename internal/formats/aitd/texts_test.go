@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/aitd/tables"
 	"github.com/trowel/trowel/internal/formats/aitd/texts"
 	"github.com/trowel/trowel/internal/testkit"
@@ -18,12 +19,15 @@ func TestTextIsInTheFontsCharacters(t *testing.T) {
 	testkit.WantEqual(t, "the text", []string{text.Content}, "@1:© Frédérick\n@2:Straße À æ\n")
 	src := testkit.Source("a", []byte(messages))
 	want := strings.Replace(messages, "\xE6", "\x91", 1) // the same glyph
-	testkit.WantEqual(t, "the bytes", []string{string(testkit.Must(testkit.Encode(texts.Format, src, text)).Data), string(testkit.Must(testkit.Encode(texts.Format, nil, text)).Data)}, want, want)
+	for _, original := range []*format.Source{src, nil} {
+		testkit.WantEqual(t, "the bytes", testkit.Must(testkit.Encode(texts.Format, original, text)).Data, []byte(want)...)
+	}
 
 	russian := &media.Text{Content: "@1:a\n@2:Ж\n"}
 	_, err := testkit.Encode(texts.Format, src, russian)
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "'Ж' (U+0416) in line 2", "--set charset=")
-	testkit.WantEqual(t, "in another set", []string{string(testkit.Must(testkit.Encode(texts.Format, src, russian, "charset=cp866")).Data)}, "@1:a\r\n@2:\x86\r\n\x1A")
+	written := testkit.Must(testkit.Encode(texts.Format, src, russian, "charset=cp866"))
+	testkit.WantEqual(t, "in another set", []string{string(written.Data)}, "@1:a\r\n@2:\x86\r\n\x1A")
 }
 
 func TestEveryCharacterSurvives(t *testing.T) {
@@ -33,7 +37,8 @@ func TestEveryCharacterSurvives(t *testing.T) {
 	}
 	text := testkit.Must(testkit.Decode[*media.Text](t, texts.Format, testkit.Source("a", data)))
 	again := testkit.Must(testkit.Encode(texts.Format, nil, text)).Data
-	if got := testkit.Must(testkit.Decode[*media.Text](t, texts.Format, testkit.Source("a", again))); *got != *text || len(again) != len(data)+1 {
+	got := testkit.Must(testkit.Decode[*media.Text](t, texts.Format, testkit.Source("a", again)))
+	if *got != *text || len(again) != len(data)+1 {
 		t.Errorf("%d bytes came back as %d", len(data), len(again))
 	}
 }
@@ -46,7 +51,8 @@ func TestObjects(t *testing.T) {
 		for i, name := range table.Columns {
 			row[name] = table.Rows[0][i]
 		}
-		testkit.WantEqual[any](t, "columns, body, x and animation", []any{len(row), row["body"], row["x"], row["animation"]}, columns, 12, -1234, 4)
+		testkit.WantEqual[any](t, "columns, body, x and animation",
+			[]any{len(row), row["body"], row["x"], row["animation"]}, columns, 12, -1234, 4)
 	}
 	cut := files{"OBJETS.ITD": objectsOf([2]int{}, [2]int{})[:80]}.open(t, "OBJETS.ITD")
 	table, err := testkit.Decode[*media.Table](t, cut.Identify().Format, cut.Source())

@@ -39,8 +39,8 @@ func (m *Map) Flat() []Layer { return flatten(nil, Layer{Visible: true, Layers: 
 
 func flatten(flat []Layer, group Layer) []Layer {
 	for _, l := range group.Layers {
-		l.OffsetX = l.OffsetX + group.OffsetX
-		l.OffsetY = l.OffsetY + group.OffsetY
+		l.OffsetX += group.OffsetX
+		l.OffsetY += group.OffsetY
 		l.Visible = l.Visible && group.Visible
 		if l.Type == groupLayer {
 			flat = flatten(flat, l)

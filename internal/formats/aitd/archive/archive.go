@@ -61,10 +61,12 @@ func probe(src *format.Source) format.Match {
 	if pak.Slots(src) == 0 {
 		return format.Match{}
 	}
-	entries, err := pak.ReadFirst(src, 16)
+	const tried = 16
+	entries, err := pak.ReadFirst(src, tried)
 	filled := 0
 	for _, e := range entries {
-		if err = cmp.Or(err, e.Err); e.Size > 0 {
+		err = cmp.Or(err, e.Err)
+		if e.Size > 0 {
 			filled++
 		}
 	}

@@ -35,6 +35,8 @@ var (
 	rooms     = &content{name: "floor", ending: ".rooms", format: floor.Rooms}
 	cameras   = &content{name: "floor", ending: ".cameras", format: floor.Cameras}
 	masks     = &content{name: "masks", ending: floor.MasksEnding, format: floor.Masks, is: floor.AreMasks, weak: true}
+	books     = &content{name: "texts", ending: texts.Ending, format: texts.Format, is: texts.Is}
+	palettes  = &content{name: "palettes", ending: game.PaletteEnding, format: backdrop.Palette}
 	// doubtfulMasks have only the archive's name for them.
 	doubtfulMasks = &content{name: "masks", ending: ".table", format: tables.Table, archives: []string{"MASK"}}
 	film          = &content{name: "film", ending: ".frame", format: tables.Change, weak: true, is: func(src *format.Source) bool {
@@ -43,7 +45,7 @@ var (
 	}}
 )
 
-// sorts holds them from the surest test on.
+// sorts holds those that an entry is tested for, with the surest tests first.
 var sorts = []*content{
 	{name: "sounds", ending: ".voc", is: func(src *format.Source) bool { return voc.Format.Probe(src).Score > 0 }},
 	{name: "sounds", ending: ".aiff", is: func(src *format.Source) bool { return src.Has(0, "FORM") && src.Has(8, "AIF") }},
@@ -52,7 +54,7 @@ var sorts = []*content{
 	{name: "bodies", ending: body.Ending, format: body.Format, is: body.Is, archives: []string{"STBOD"}},
 	{name: "fonts", ending: ".font", format: font.Format, is: font.Is},
 	{name: "sprites", ending: ".sprites", format: tables.Sprites, is: tables.AreSprites},
-	{name: "texts", ending: texts.Ending, format: texts.Format, is: texts.Is},
+	books,
 	masks,
 	doubtfulMasks,
 	{name: "scripts", ending: script.Ending, format: script.Format, is: endsIn("\x0C\x00"), weak: true, archives: []string{"LIFE"}},
@@ -61,8 +63,6 @@ var sorts = []*content{
 	{name: "room animations", ending: ".room-anim", format: tables.RoomAnimation, archives: []string{"ANIM0", "ANIM1"}},
 	{name: "tables", ending: ".table", format: tables.Table, archives: []string{"STMAT", "STHYB"}},
 }
-
-var palettes = &content{name: "palettes", ending: game.PaletteEnding, format: backdrop.Palette}
 
 // endsIn tests for a program of 16-bit words by its last.
 func endsIn(word string) func(*format.Source) bool {
@@ -73,8 +73,8 @@ func endsIn(word string) func(*format.Source) bool {
 }
 
 const (
-	sampled      = 31
-	largestTried = 1 << 20
+	sampled      = 31       // entries, which vote on what an archive holds
+	largestTried = 1 << 20  // bytes, of an entry that is decoded to tell what it is
 	mostTried    = 32 << 20 // bytes, of an archive whose entries must be told one by one
 )
 
@@ -171,12 +171,13 @@ func contents(src *format.Source, entries []pak.Entry) []*content {
 		switch e := &entries[i]; {
 		case e.Err != nil:
 			all[i] = class
-		case isBlank(e) && !class.weak && class.name != "texts":
+		case isBlank(e) && !class.weak && class != books: // a text may be that short
 			all[i] = unknown
 		case class == film && i == 0:
 			all[i] = backdrops
 		case class == doubtfulMasks && tried <= mostTried:
-			all[i], tried = tellMasks(src, e, i), tried+min(e.Size, largestTried)
+			all[i] = tellMasks(src, e, i)
+			tried += min(e.Size, largestTried)
 		case class != unknown && class != backdrops:
 			all[i] = class
 		case backdrop.IsDOS(e.Size):
@@ -184,7 +185,8 @@ func contents(src *format.Source, entries []pak.Entry) []*content {
 		case tried > mostTried:
 			all[i] = unknown
 		default:
-			all[i], tried = tell(e, false), tried+min(e.Size, largestTried)
+			all[i] = tell(e, false)
+			tried += min(e.Size, largestTried)
 			if all[i] == unknown && e.Size == game.PaletteSize {
 				all[i] = palettes
 			}

@@ -78,7 +78,8 @@ func (db *database) labels(archive string, count int) (labels map[int]string, fi
 				labels[number] = strings.TrimSpace(entry.Info)
 			}
 		}
-		return labels, last == count-1 || last < count && last >= len(list)
+		hasGaps := last >= len(list)
+		return labels, last == count-1 || hasGaps && last < count
 	}
 	return nil, false
 }

@@ -4,7 +4,6 @@ package backdrop
 import (
 	"fmt"
 	"image"
-	"image/color"
 	"slices"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -123,15 +122,16 @@ func (l layout) decode(src *format.Source, page int) (img *image.Paletted, depth
 	if err := fault.Join(r.Err(), src.Limits().CheckFrame(l.width, l.height)); err != nil {
 		return nil, 0, err
 	}
-	var palette color.Palette
-	if depth = 8; l.paletteAt == none {
-		palette = game.Palette(src)
-	} else {
-		if l.mayBeNarrow {
-			depth = game.Depth(stored)
-		}
-		palette = game.Colours(stored, depth)
-		copy(palette, game.UsualPalette()[:l.fixed])
+	img = &image.Paletted{Pix: slices.Clone(pixels), Stride: l.width, Rect: image.Rect(0, 0, l.width, l.height)}
+	depth = 8
+	if l.paletteAt == none {
+		img.Palette = game.Palette(src)
+		return img, depth, nil
 	}
-	return &image.Paletted{Pix: slices.Clone(pixels), Stride: l.width, Rect: image.Rect(0, 0, l.width, l.height), Palette: palette}, depth, nil
+	if l.mayBeNarrow {
+		depth = game.Depth(stored)
+	}
+	img.Palette = game.Colours(stored, depth)
+	copy(img.Palette, game.UsualPalette()[:l.fixed])
+	return img, depth, nil
 }

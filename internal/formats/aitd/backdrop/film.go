@@ -16,6 +16,16 @@ import (
 // FilmRate is a film's speed, which the game's program holds and the file does not.
 var FilmRate = format.Option{Key: "fps", Help: "frames a second of a film", Default: "12", Min: 1, Max: 60}
 
+// sizeField is the length of the size that opens a frame of the second game.
+const sizeField = 4
+
+// The opcodes of runs. Opcodes 1 and 2 are runs of so many pixels. Each run ends with its colour, of which 0 keeps the old pixels.
+const (
+	endOfRuns = 0
+	byteRun   = 3 // whose length follows in a byte
+	wordRun   = 4 // whose length follows in a word
+)
+
 // StartsFilm reports whether a film's first entry has this many bytes.
 func StartsFilm(size int64) bool { return size == vp.size }
 
@@ -25,12 +35,19 @@ func IsChange(data []byte) bool {
 		left, err := paint(nil, runs)
 		return err == nil && left <= 1 && len(runs) > 2
 	}
-	return whole(data) || isSized(data) && whole(data[4:])
+	return whole(data) || isSized(data) && whole(data[sizeField:])
 }
 
 // isSized reports whether a frame of the second game holds a size and runs, and not plain pixels.
 func isSized(data []byte) bool {
-	return len(data) > 4 && binary.LittleEndian.Uint32(data) < screen && (len(data) != screen || binary.LittleEndian.Uint32(data) > screen/2)
+	if len(data) <= sizeField {
+		return false
+	}
+	size := binary.LittleEndian.Uint32(data)
+	if len(data) == screen { // so it may be plain pixels, whose first four make any number
+		return size > screen/2 && size < screen
+	}
+	return size < screen
 }
 
 // Film plays an archive of one picture and the changes to it.
@@ -71,9 +88,9 @@ func change(pixels []byte, entry *pak.Entry, secondGame bool) error {
 	case err != nil:
 		return err
 	case secondGame && isSized(data):
-		data = data[4:]
+		data = data[sizeField:]
 	case secondGame && len(data) >= screen:
-		copy(pixels, data[min(len(data)-screen, 4):])
+		copy(pixels, data[min(len(data)-screen, sizeField):])
 		return nil
 	}
 	if _, err = paint(nil, data); err == nil {
@@ -88,15 +105,15 @@ func paint(pixels, runs []byte) (left int, err error) {
 		opcode := runs[at]
 		length, size := int(opcode), max(int(opcode), 2) // the opcodes of longer runs happen to be their sizes
 		switch {
-		case opcode == 0:
+		case opcode == endOfRuns:
 			return len(runs) - at - 1, nil
-		case opcode > 4:
+		case opcode > wordRun:
 			return 0, fault.DamagedAt("run", int64(at), "its opcode is %d", opcode)
 		case at+size > len(runs):
 			return 0, fault.DamagedAt("run", int64(at), "it is cut short")
-		case opcode == 3:
+		case opcode == byteRun:
 			length = int(runs[at+1])
-		case opcode == 4:
+		case opcode == wordRun:
 			length = game.Word(runs, at+1)
 		}
 		if done+length > screen {

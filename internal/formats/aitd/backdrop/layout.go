@@ -82,7 +82,8 @@ func readLayout(src *format.Source) (layout, error) {
 	}
 	r := src.LittleEndian().Trace(nil) // each page reads these again
 	width, height := int(r.U16("width")), int(r.U16("height"))
-	if !r.Check(isSide(width) && isSide(height), "a page cannot be %d x %d pixels, and no DOS picture has %d bytes", width, height, src.Size()) {
+	if !r.Check(isSide(width) && isSide(height),
+		"a page cannot be %d x %d pixels, and no DOS picture has %d bytes", width, height, src.Size()) {
 		return layout{}, r.Err()
 	}
 	if l := pagedLayout(width, height, false); l.size == src.Size() {
@@ -91,7 +92,8 @@ func readLayout(src *format.Source) (layout, error) {
 	l := pagedLayout(width, height, true)
 	l.pages = int((src.Size() + l.stride - l.size) / l.stride)
 	if end := int64(l.pages) * l.stride; src.Size() != end {
-		return l, fault.Damaged("its %d bytes are no whole number of pages of %d x %d pixels, which take %d each", src.Size(), width, height, l.stride)
+		return l, fault.Damaged("its %d bytes are no whole number of pages of %d x %d pixels, which take %d each",
+			src.Size(), width, height, l.stride)
 	}
 	return l, nil
 }

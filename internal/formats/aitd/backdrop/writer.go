@@ -20,7 +20,8 @@ import (
 var (
 	layoutOption = format.Option{Key: "layout", Help: "the layout of a new file; auto goes by its ending",
 		Default: "auto", Choices: []string{"auto", "bob", "pics", "dos", "dos-vp", "dos2"}, ForWriting: true}
-	colorsOption = format.Option{Key: "colors", Help: "when writing, add new colours to the palette where there is room, or keep it, as bodies share it",
+	colorsOption = format.Option{Key: "colors",
+		Help:    "when writing, add new colours to the palette where there is room, or keep it, as bodies share it",
 		Default: "add", Choices: []string{"add", "keep"}, ForWriting: true}
 )
 
@@ -91,7 +92,8 @@ func encodeNew(w *format.Writing, picture *media.Picture) error {
 func chooseLayout(w *format.Writing, picture *media.Picture) (layout, error) {
 	name, count := w.Option(layoutOption), len(picture.Frames)
 	if name == layoutOption.Default {
-		name = cmp.Or(map[string]string{".bob": "bob", game.BackdropEnding: bare.name}[strings.ToLower(path.Ext(w.Name))], "pics")
+		byEnding := map[string]string{".bob": "bob", game.BackdropEnding: bare.name}
+		name = cmp.Or(byEnding[strings.ToLower(path.Ext(w.Name))], "pics")
 	}
 	if count > 1 && name != "pics" {
 		return layout{}, fault.DoesNotFit("it has %d frames, and the layout %s holds one; --set layout=pics holds more", count, name)
@@ -211,15 +213,26 @@ func (l layout) extend(w *format.Writing, pixels *image.NRGBA, given image.Image
 		if indexed, ok := given.(*image.Paletted); ok { // the user's own place for the colour, if it is free
 			entry = int(indexed.ColorIndexAt(at.X, at.Y))
 		}
-		for next := len(taken) - 1; entry < l.fixed || taken[entry]; entry, next = next, next-1 {
-			if next < l.fixed {
-				return nil
-			}
+		if entry < l.fixed || taken[entry] {
+			entry = lastFree(taken[:])
+		}
+		if entry < l.fixed {
+			return nil
 		}
 		palette[entry], taken[entry] = rounded.NRGBAAt(at.X, at.Y), true
 	}
-	if copy(pixels.Pix, rounded.Pix); moved > 0 {
+	copy(pixels.Pix, rounded.Pix)
+	if moved > 0 {
 		w.Lose("%d pixels were rounded to %d-bit colour", moved, 3*depth)
 	}
 	return palette
+}
+
+func lastFree(taken []bool) int {
+	for entry, isTaken := range slices.Backward(taken) {
+		if !isTaken {
+			return entry
+		}
+	}
+	return none
 }

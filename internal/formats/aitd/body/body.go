@@ -77,7 +77,7 @@ func (b *body) palette(src *format.Source) (color.Palette, error) {
 		}
 		return nil, fault.Unsupported("no palette or backdrop %q lies beside the body; --with adds a place to search", path)
 	}
-	if number := format.LeadingNumber(src.Name()); number >= 0 { // as the armadillo of the opening has
+	if number := format.LeadingNumber(src.Name()); number >= 0 { // the opening's armadillo has its palette in the next entry
 		if own := game.ReadPalette(src.Beside(game.EntryName(number+1, game.PaletteEnding))); own != nil {
 			return own, nil
 		}

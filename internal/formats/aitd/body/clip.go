@@ -13,8 +13,10 @@ import (
 const (
 	angleSlack = 0.004 // of a quaternion's length: under half a degree
 	placeSlack = 0.001
-	mostPieces = 32
 )
+
+// mostPieces bounds the samples between two keys.
+const mostPieces = 32
 
 // A playing says how an animation becomes a clip.
 type playing struct {
@@ -54,12 +56,21 @@ func near(a, b pose) bool {
 		geom.Length(geom.Sub(a.translation, b.translation)) < placeSlack && geom.Length(geom.Sub(a.scale, b.scale)) < placeSlack
 }
 
+// glide returns the pose that a player shows between two samples.
+func glide(from, to pose, t float32) pose {
+	return pose{
+		translation: geom.Lerp(from.translation, to.translation, t),
+		rotation:    geom.Slerp(from.rotation, to.rotation, t),
+		scale:       geom.Lerp(from.scale, to.scale, t),
+	}
+}
+
 // follow samples the way from t0 to t1 of a stretch, halving it for as long as gliding straight would miss the game's path.
 func (l *timeline) follow(at func(t float32) (time.Duration, pose), t0, t1 float32, p0 pose, pieces int) {
 	end, p1 := at(t1)
 	strays := func(t float32) bool {
 		_, p := at(t0 + t*(t1-t0))
-		return !near(p, pose{geom.Lerp(p0.translation, p1.translation, t), geom.Slerp(p0.rotation, p1.rotation, t), geom.Lerp(p0.scale, p1.scale, t)})
+		return !near(p, glide(p0, p1, t))
 	}
 	if pieces < 2 || !strays(0.5) && !strays(0.25) {
 		l.add(end, p1)
@@ -94,7 +105,7 @@ func (s *skeleton) clip(name string, a *animation, how playing) media.Clip {
 	if how.fromRest {
 		before = &key{states: make([]state, a.groups)}
 	}
-	var longest []time.Duration
+	var times []time.Duration // of any group, as all span the whole clip
 	for g := range s.groups {
 		l := s.timeline(a, g, before)
 		if values := moving(l, game.Point(s.reach(g)), func(p pose) media.Vec3 { return p.translation }); values != nil {
@@ -106,12 +117,12 @@ func (s *skeleton) clip(name string, a *animation, how playing) media.Clip {
 		if values := moving(l, still.scale, func(p pose) media.Vec3 { return p.scale }); values != nil {
 			clip.Tracks = append(clip.Tracks, media.Track{Node: s.joints[g], Times: l.times, Scales: values})
 		}
-		longest = l.times
+		times = l.times
 	}
 	if how.travel {
 		clip.Tracks = append(clip.Tracks, s.travel(a))
 	} else if len(clip.Tracks) == 0 { // standing still takes time too
-		clip.Tracks = []media.Track{{Node: s.root, Times: longest, Translations: make([]media.Vec3, len(longest))}}
+		clip.Tracks = []media.Track{{Node: s.root, Times: times, Translations: make([]media.Vec3, len(times))}}
 	}
 	return clip
 }

@@ -98,7 +98,10 @@ func (c *cloud) stretch(at game.Triple, to *cloud) (moved game.Triple) {
 			moved[axis] = to.low[axis] + (2*(v-c.low[axis])*(to.high[axis]-to.low[axis])+size)/(2*size)
 		}
 	}
-	for step := 0; step < 27 && c.points[at] && !to.points[moved]; step++ {
+	if !c.points[at] || to.points[moved] {
+		return moved
+	}
+	for step := range 3 * 3 * 3 { // by -1, 0 or 1 on each axis
 		if near := moved.Plus(game.Triple{step%3 - 1, step/3%3 - 1, step/9 - 1}); to.points[near] {
 			return near
 		}

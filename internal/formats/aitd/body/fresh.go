@@ -9,6 +9,9 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
+// bends are the degrees by which a polygon may leave its plane, in the order in which they are tried.
+var bends = []float64{2, 10, 25, 50}
+
 // freshShapes makes shapes of new faces. It lets polygons bend more only as far as they need to fit beside those kept.
 func (im *importer) freshShapes(faces []remesh.Face, kept []shape) []shape {
 	shapes, faces := takeBalls(faces)
@@ -38,7 +41,7 @@ func (im *importer) freshShapes(faces []remesh.Face, kept []shape) []shape {
 			}
 		}
 	}
-	for i, degrees := range []float64{2, 10, 25, 50} {
+	for i, degrees := range bends {
 		if i > 0 && im.checkShapes(slices.Concat(kept, shapes, polygons)) == nil {
 			break
 		}
@@ -116,83 +119,13 @@ func merge(polygons []shape, degrees float64) []shape {
 			}
 			between := slices.Concat(beyond[at:], beyond[:at])[1 : len(beyond)-1]
 			joined := slices.Concat(p.vertices[:n+1], between, p.vertices[n+1:])
-			if !slices.ContainsFunc(between, func(v vertex) bool { return slices.Contains(p.vertices, v) }) && isConvex(joined, degrees) {
-				p.vertices, polygons[other].vertices, n = joined, nil, -1
+			touchesItself := slices.ContainsFunc(between, func(v vertex) bool { return slices.Contains(p.vertices, v) })
+			if !touchesItself && isConvex(joined, degrees) {
+				p.vertices, polygons[other].vertices = joined, nil
 				own(i)
+				n = -1 // its sides are new, so try them all again
 			}
 		}
 	}
 	return slices.DeleteFunc(polygons, func(p shape) bool { return p.vertices == nil })
-}
-
-// takeBalls finds the discs and squares among the faces: what stood in for them, and any other ball of one paint and group.
-func takeBalls(faces []remesh.Face) (balls []shape, rest []remesh.Face) {
-	type corner struct {
-		remesh.Corner
-		look string
-	}
-	around, seen := make(map[corner][]int), make([]bool, len(faces))
-	for i, f := range faces {
-		for _, c := range f.Corners {
-			around[corner{c, f.Look}] = append(around[corner{c, f.Look}], i)
-		}
-	}
-	inBall := make([]bool, len(faces))
-	for first, f := range faces {
-		if seen[first] {
-			continue
-		}
-		island, triangles := []int{first}, 0
-		var corners []remesh.Corner
-		seen[first] = true
-		for n := 0; n < len(island); n++ {
-			triangles += max(len(faces[island[n]].Corners)-2, 0)
-			for _, c := range faces[island[n]].Corners {
-				if around[corner{c, f.Look}] != nil {
-					corners = append(corners, c)
-				}
-				for _, i := range around[corner{c, f.Look}] {
-					if !seen[i] {
-						island, seen[i] = append(island, i), true
-					}
-				}
-				delete(around, corner{c, f.Look})
-			}
-		}
-		if ball, ok := ballOf(corners, paintOf(f.Look)); ok && triangles == 2*len(corners)-4 { // so it is closed
-			balls = append(balls, ball)
-			for _, i := range island {
-				inBall[i] = true
-			}
-		}
-	}
-	for i, f := range faces {
-		if !inBall[i] {
-			rest = append(rest, f)
-		}
-	}
-	return balls, rest
-}
-
-func ballOf(corners []remesh.Corner, p paint) (ball shape, ok bool) {
-	var centre media.Vec3
-	for _, c := range corners {
-		centre = geom.Add(centre, geom.Scaled(c.Position, 1/float32(len(corners))))
-	}
-	radii := make([]float32, len(corners))
-	for i, c := range corners {
-		if radii[i] = 1000 * geom.Length(geom.Sub(c.Position, centre)); c.Joint != corners[0].Joint {
-			return ball, false
-		}
-	}
-	least, most := slices.Min(radii), slices.Max(radii)
-	ball = shape{primitive{kind: sphere, style: p.style, colour: p.colour, radius: int((least+most)/2 + 0.5)}, []vertex{{int(corners[0].Joint), stored(centre)}}}
-	switch len(corners) {
-	case ballCorners(squareSides):
-		ball.kind = square
-		return ball, least > 0.8*squareRadius && most < 1.25*squareRadius
-	case ballCorners(sphereSides): // it may have been stretched along with its limb
-		return ball, most < 1.5*least
-	}
-	return ball, len(corners) >= 42 && most < 1.03*least
 }

@@ -75,7 +75,7 @@ func encode(w *format.Writing, edit format.Edit) (err error) {
 	return w.Keep(im.old.end, w.Original.Size()-im.old.end)
 }
 
-func (im *importer) take(model *media.Model) ([]shape, error) {
+func (im *importer) checkSize(model *media.Model) error {
 	corners := 0
 	for _, node := range model.Nodes {
 		for i := 0; node.Mesh != nil && i < len(node.Mesh.Primitives); i++ {
@@ -83,9 +83,18 @@ func (im *importer) take(model *media.Model) ([]shape, error) {
 		}
 	}
 	if corners > mostCorners {
-		return nil, fault.DoesNotFit("the model has some %d triangles, and the game draws %d shapes; decimate it", corners/3, mostPrimitives)
-	} else if corners == 0 && slices.ContainsFunc(im.old.primitives, func(p primitive) bool { return p.kind == polygon }) {
-		return nil, fault.DoesNotFit("the model has no faces")
+		return fault.DoesNotFit("the model has some %d triangles, and the game draws %d shapes; decimate it", corners/3, mostPrimitives)
+	}
+	if corners == 0 && slices.ContainsFunc(im.old.primitives, func(p primitive) bool { return p.kind == polygon }) {
+		return fault.DoesNotFit("the model has no faces")
+	}
+	return nil
+}
+
+// take returns the shapes of the new body: the old ones that stay, and then the new ones.
+func (im *importer) take(model *media.Model) ([]shape, error) {
+	if err := im.checkSize(model); err != nil {
+		return nil, err
 	}
 	r, err := rigOf(model, im.old.groups)
 	if err != nil {
@@ -106,24 +115,32 @@ func (im *importer) take(model *media.Model) ([]shape, error) {
 	edited = im.allowForEditors(edited)
 	im.recolourLoose(edited)
 
-	follow := im.follower(edited)
 	kept, fresh := remesh.Compare(im.faces, edited, slack)
-	var has [3]bool // by their corners, whether the file has any points or lines
-	for _, f := range edited {
-		has[len(f.Corners)%3] = true
-	}
-	var shapes []shape
-	for i, s := range im.shapes {
-		// Editors leave out all lines or all points, and faces without an area.
-		if corners := len(im.faces[i].Corners); !kept[i] && len(im.faces[i].Cut) == 0 && (corners > 2 || !has[corners]) {
-			s, kept[i] = follow.move(s)
-		}
-		if im.changed = im.changed || !kept[i] || !slices.Equal(s.vertices, im.shapes[i].vertices); kept[i] {
-			shapes = append(shapes, s)
-		}
-	}
+	shapes := im.oldShapes(kept, edited)
 	im.changed = im.changed || len(fresh) > 0
 	return append(shapes, im.freshShapes(fresh, shapes)...), nil
+}
+
+// oldShapes returns those that the edited faces have kept, and those that an editor has left out of its own accord.
+func (im *importer) oldShapes(kept []bool, edited []remesh.Face) (shapes []shape) {
+	var hasCorners [4]bool // by their count, whether any edited face has so many
+	for _, f := range edited {
+		hasCorners[len(f.Corners)] = true
+	}
+	follow := im.follower(edited)
+	for i, old := range im.shapes {
+		s, stays := old, kept[i]
+		// Editors leave out all lines or all points, and faces without an area.
+		corners, hasArea := len(im.faces[i].Corners), len(im.faces[i].Cut) > 0
+		if !stays && !hasArea && (corners > 2 || !hasCorners[corners]) {
+			s, stays = follow.move(old)
+		}
+		if stays {
+			shapes = append(shapes, s)
+		}
+		im.changed = im.changed || !stays || !slices.Equal(s.vertices, old.vertices)
+	}
+	return shapes
 }
 
 func (im *importer) listOld() {
@@ -132,7 +149,8 @@ func (im *importer) listOld() {
 		s, face := shape{primitive: p}, remesh.Stored{Face: remesh.Face{Look: paint{p.style, p.colour}.look()}}
 		for _, v := range p.corners {
 			s.vertices = append(s.vertices, vertex{int(owners[v]), im.old.vertices[v]})
-			face.Corners = append(face.Corners, remesh.Corner{Position: game.Point(im.old.vertices[v].Vec()), Color: geom.White, Joint: owners[v]})
+			position := game.Point(im.old.vertices[v].Vec())
+			face.Corners = append(face.Corners, remesh.Corner{Position: position, Color: geom.White, Joint: owners[v]})
 		}
 		if len(face.Corners) > 2 {
 			slices.Reverse(face.Corners)
@@ -194,7 +212,9 @@ func (im *importer) allowForEditors(edited []remesh.Face) []remesh.Face {
 
 func (im *importer) repaint(i int, look string) {
 	p := paintOf(look)
-	im.shapes[i].style, im.shapes[i].colour, im.faces[i].Look, im.changed = p.style, p.colour, look, true
+	im.shapes[i].style, im.shapes[i].colour = p.style, p.colour
+	im.faces[i].Look = look
+	im.changed = true
 	for n := range im.faces[i].Cut {
 		im.faces[i].Cut[n].Look = look
 	}

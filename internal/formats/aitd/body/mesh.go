@@ -65,7 +65,7 @@ type mesher struct {
 	owners    []uint16 // the group of each vertex; nil in a rigid body
 	mesh      media.Mesh
 	batches   map[batchKey]int
-	materials map[[2]uint8]*media.Material
+	materials map[paint]*media.Material
 	shared    map[[2]int]uint32 // by batch and vertex
 	drawn     map[[4]int]bool   // by batch and a triangle's sorted vertices
 }
@@ -87,7 +87,7 @@ func (b *body) owners() []uint16 {
 }
 
 func (b *body) meshOf(primitives []primitive, owners []uint16, palette color.Palette) *media.Mesh {
-	m := &mesher{body: b, palette: palette, batches: map[batchKey]int{}, materials: map[[2]uint8]*media.Material{},
+	m := &mesher{body: b, palette: palette, batches: map[batchKey]int{}, materials: map[paint]*media.Material{},
 		shared: map[[2]int]uint32{}, drawn: map[[4]int]bool{}}
 	if len(b.groups) > 0 {
 		m.owners = owners
@@ -113,7 +113,7 @@ func (b *body) meshOf(primitives []primitive, owners []uint16, palette color.Pal
 }
 
 func (m *mesher) batch(shape media.Shape, p primitive) int {
-	paint := [2]uint8{p.style, p.colour}
+	paint := paint{p.style, p.colour}
 	if m.materials[paint] == nil {
 		m.materials[paint] = material(p.style, p.colour, m.palette)
 	}
@@ -179,7 +179,7 @@ func (m *mesher) addBall(p primitive, radius float32, sides int) {
 	at := func(ring, side int) uint32 {
 		width, y := math.Sincos(math.Pi * float64(ring) / float64(rings))
 		x, z := math.Sincos(2 * math.Pi * float64(side) / float64(sides))
-		out := geom.Scaled(media.Vec3{float32(x * width), float32(y), float32(z * width)}, radius/1000)
+		out := geom.Scaled(media.Vec3{float32(x * width), float32(y), float32(z * width)}, radius/game.UnitsAMetre)
 		return m.place(batch, geom.Add(m.position(centre), out), centre)
 	}
 	above := slices.Repeat([]uint32{at(0, 0)}, sides)

@@ -180,7 +180,7 @@ func partner(bodies string) string {
 	case strings.Contains(bodies, "LSTBODY"):
 		return "5LSTANIM.PAK"
 	}
-	return "LISTANIM.PAK"
+	return game.AnimArchive
 }
 
 type animationsKey struct{}

@@ -9,16 +9,22 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
+// The flags of a body.
 const (
 	depthSorted = 1
 	hasGroups   = 2
 	wideGroups  = 8 // the second game's layout
 	knownFlags  = 15
-	vertexSize  = 6
-	mostGroups  = 128 // a parent is a signed byte
-	mostScratch = 256
-	modelMemory = 4096 // bounds a body at 256 KiB, far past what the games load
-	mostSpare   = 256  // the bytes that the probe lets follow a body
+)
+
+const (
+	scratchSizeAt = 14
+	scratchAt     = 16
+	vertexSize    = 6
+	mostGroups    = 128 // a parent is a signed byte
+	mostScratch   = 256
+	modelMemory   = 4096 // bounds a body at 256 KiB, far past what the games load
+	mostSpare     = 256  // the bytes that the probe lets follow a body
 )
 
 type body struct {
@@ -61,8 +67,11 @@ type primitive struct {
 // Is reports whether all of src parses as a body. There is no magic number.
 func Is(src *format.Source) bool {
 	head := src.Head()
-	flags, scratch := game.Word(head, 0), game.Word(head, 14)
-	if flags <= 0 || flags&^knownFlags != 0 || scratch < 0 || scratch > mostScratch || game.Word(head, 16+scratch) <= 0 {
+	flags, scratch := game.Word(head, 0), game.Word(head, scratchSizeAt)
+	if flags <= 0 || flags&^knownFlags != 0 || scratch < 0 || scratch > mostScratch {
+		return false
+	}
+	if vertices := game.Word(head, scratchAt+scratch); vertices <= 0 {
 		return false
 	}
 	b, err := read(src)
@@ -144,7 +153,8 @@ func (b *body) readGroups(r *binio.Reader) {
 		offset := int(record.U16("first vertex"))
 		record.Check(offset%vertexSize == 0, "%d is no offset of a vertex", offset)
 		g.first, g.count = offset/vertexSize, int(record.U16("vertex count"))
-		record.Check(g.first+g.count <= len(b.vertices), "%d from vertex %d on are more than the body's %d", g.count, g.first, len(b.vertices))
+		record.Check(g.first+g.count <= len(b.vertices),
+			"%d from vertex %d on are more than the body's %d", g.count, g.first, len(b.vertices))
 		g.base = b.readVertex(record, "base vertex")
 		g.parent = max(int(record.S8("parent")), media.NoParent)
 		if i == 0 && g.parent == 0 {

@@ -46,21 +46,25 @@ func rigOf(model *media.Model, old []group) (*rig, error) {
 		count = max(count, numberIn(node.Name)+1)
 		for i := 0; node.Skin != nil && i < len(node.Skin.Joints); i++ {
 			bound := geom.Identity
-			if bound[3] = node.Skin.Origins[i]; node.Skin.Axes != nil {
+			bound[3] = node.Skin.Origins[i]
+			if node.Skin.Axes != nil {
 				copy(bound[:], node.Skin.Axes[i][:])
 			}
 			r.bound[node.Skin.Joints[i]] = bound
 		}
 	}
 	if len(r.bound) == 0 && len(old) > 0 {
-		return nil, fault.DoesNotFit("the body has %d groups, and the model has no skin; export a GLB with the armature and its skinning", len(old))
-	} else if len(r.bound) == 0 {
+		return nil, fault.DoesNotFit("the body has %d groups, and the model has no skin; "+
+			"export a GLB with the armature and its skinning", len(old))
+	}
+	if len(r.bound) == 0 {
 		count = 0
 	}
 	r.groups = make([]group, max(count, len(old)))
 	met := r.place(old)
 	if n := slices.Index(met, false); n >= 0 {
-		return nil, fault.DoesNotFit("the model has no bone %q, and animations go by the groups' numbers; keep each bone and its name", groupName(n))
+		return nil, fault.DoesNotFit("the model has no bone %q, and animations go by the groups' numbers; "+
+			"keep each bone and its name", groupName(n))
 	}
 	for n, g := range r.groups {
 		if n < len(old) && g.parent != old[n].parent {
@@ -83,7 +87,8 @@ func (r *rig) place(old []group) (met []bool) {
 		bound, isJoint := r.bound[n]
 		number := numberIn(node.Name)
 		if number == noGroup && isJoint && node.Name != "neutral_bone" { // which Blender adds for vertices without weights
-			number, r.groups, met = len(r.groups), append(r.groups, group{}), append(met, false)
+			number = len(r.groups)
+			r.groups, met = append(r.groups, group{}), append(met, false)
 		}
 		if number == noGroup || len(r.bound) == 0 {
 			r.groupOf, r.boneOf = append(r.groupOf, parent), append(r.boneOf, bone)
@@ -143,6 +148,6 @@ func (r *rig) faces(w *format.Writing) (all []remesh.Face) {
 
 // stored rounds a point of a model to the game's units. One that is far out of range stays so.
 func stored(point media.Vec3) game.Triple {
-	round := func(v float32) int { return int(math.Round(min(max(float64(v)*1000, -1e9), 1e9))) }
+	round := func(v float32) int { return int(math.Round(min(max(float64(v)*game.UnitsAMetre, -1e9), 1e9))) }
 	return game.Triple{round(point[geom.X]), round(-point[geom.Y]), round(-point[geom.Z])}
 }

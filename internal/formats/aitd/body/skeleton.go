@@ -23,7 +23,8 @@ func groupName(number int) string { return fmt.Sprint("group ", number) }
 func (b *body) model(name string, palette color.Palette) (*media.Model, *skeleton) {
 	model := new(media.Model)
 	shape := model.Add(name, media.NoParent)
-	model.Nodes[shape].Mesh, model.Nodes[shape].Properties = b.meshOf(b.primitives, b.owners(), palette), map[string]any{"collision_box": b.box}
+	model.Nodes[shape].Mesh = b.meshOf(b.primitives, b.owners(), palette)
+	model.Nodes[shape].Properties = map[string]any{"collision_box": b.box}
 	if len(b.groups) == 0 || model.Nodes[shape].Mesh == nil {
 		return model, nil
 	}
@@ -35,7 +36,8 @@ func (b *body) model(name string, palette color.Palette) (*media.Model, *skeleto
 		}
 		bone := model.Add(groupName(i), parent)
 		model.Nodes[bone].Translation = game.Point(s.reach(i))
-		s.bones, s.joints = append(s.bones, bone), append(s.joints, model.Add(groupName(i)+" scale", bone))
+		s.bones = append(s.bones, bone)
+		s.joints = append(s.joints, model.Add(groupName(i)+" scale", bone))
 		skin.Origins = append(skin.Origins, game.Point(g.origin.Vec()))
 	}
 	skin.Joints, model.Nodes[shape].Skin = s.joints, skin

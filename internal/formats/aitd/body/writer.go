@@ -57,7 +57,8 @@ func (im *importer) layOut(shapes []shape) (vertices []vertex, numbers map[verte
 	numbers = make(map[vertex]int)
 	add := func(v vertex) {
 		if _, has := numbers[v]; !has {
-			numbers[v], vertices = 0, append(vertices, v)
+			numbers[v] = 0 // until they are sorted
+			vertices = append(vertices, v)
 		}
 	}
 	for _, g := range im.groups {
@@ -75,7 +76,8 @@ func (im *importer) layOut(shapes []shape) (vertices []vertex, numbers map[verte
 	}
 	slices.SortStableFunc(vertices, func(a, b vertex) int { return a.group - b.group })
 	for i, v := range slices.Backward(vertices) {
-		if numbers[v] = i; len(im.groups) > 0 {
+		numbers[v] = i
+		if len(im.groups) > 0 {
 			im.groups[v.group].first = i
 			im.groups[v.group].count++
 		}
@@ -123,6 +125,7 @@ func (im *importer) write(shapes []shape) error {
 	return im.w.Put(out.Data())
 }
 
+// A layout is a body being written. It notes a number that does not fit its word.
 type layout struct {
 	*binio.Writer
 	overflowed bool
@@ -147,22 +150,23 @@ func (im *importer) writeHeader(out *layout, vertices []vertex) {
 	for _, v := range vertices {
 		now.add(v.at)
 	}
+	keepsBox := im.old.box != nil && im.w.Option(boxOption) == "keep"
 	var box []int
 	for axis := range now.low {
 		box = append(box, now.low[axis], now.high[axis])
 		const noticeable = 100
-		change := max(now.low[axis]-then.low[axis], then.low[axis]-now.low[axis], now.high[axis]-then.high[axis], then.high[axis]-now.high[axis])
-		if change > noticeable && im.old.box != nil && im.w.Option(boxOption) == "keep" {
+		low, high := now.low[axis]-then.low[axis], now.high[axis]-then.high[axis]
+		if keepsBox && max(low, -low, high, -high) > noticeable {
 			im.w.Warn("the body's size has changed, and its collision box is as it was; --set box=fit makes one that fits")
 		}
 	}
-	if im.old.box != nil && im.w.Option(boxOption) == "keep" {
+	if keepsBox {
 		box = im.old.box
 	}
 	out.words(flags)
 	out.words(box...)
 	out.words(scratch)
-	out.Bytes(make([]byte, scratch))
+	out.Zeros(scratch)
 }
 
 func (im *importer) writeGroups(out *layout, numbers map[vertex]int) {
@@ -177,7 +181,7 @@ func (im *importer) writeGroups(out *layout, numbers map[vertex]int) {
 	for n, g := range im.groups {
 		out.words(vertexSize*g.first, g.count, vertexSize*numbers[vertex{max(g.parent, 0), g.origin}])
 		out.U8(uint8(g.parent), uint8(n))
-		out.Bytes(make([]byte, size-8)) // its state
+		out.Zeros(size - 8) // its state
 	}
 }
 

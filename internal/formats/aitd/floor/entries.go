@@ -45,16 +45,21 @@ func readCameras(src *format.Source, rooms int) ([]*camera, error) {
 // Read takes a floor's two entries. cameras is nil if that entry is lost.
 func Read(rooms, cameras *format.Source) (*Floor, error) {
 	f := new(Floor)
-	var losses [2]error
-	if f.rooms, losses[0] = readRooms(rooms); f.rooms == nil {
-		f = nil
-	} else if cameras != nil {
-		f.cameras, losses[1] = readCameras(cameras, len(f.rooms))
+	var lostRooms, lostCameras error
+	f.rooms, lostRooms = readRooms(rooms)
+	if f.rooms == nil {
+		return nil, inEntry(0, lostRooms)
 	}
-	for entry, err := range losses {
-		if err != nil { // its offsets count from the entry
-			losses[entry] = fmt.Errorf("entry %d: %w", entry, err)
-		}
+	if cameras != nil {
+		f.cameras, lostCameras = readCameras(cameras, len(f.rooms))
 	}
-	return f, fault.Join(losses[:]...)
+	return f, fault.Join(inEntry(0, lostRooms), inEntry(1, lostCameras))
+}
+
+// inEntry names the entry from whose start an error's offsets count.
+func inEntry(number int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("entry %d: %w", number, err)
 }

@@ -34,14 +34,16 @@ func (f *Floor) maskParts(src *format.Source) (parts []format.Part) {
 
 // limited refuses countless masks, as each takes a few bytes to state and a whole screen to show.
 func limited(src *format.Source, parts []format.Part) ([]format.Part, error) {
-	if err := src.Limits().CheckMemory(fmt.Sprintf("showing %d masks and views", len(parts)), int64(len(parts))*backdrop.Width*backdrop.Height); err != nil {
+	what := fmt.Sprintf("showing %d masks and views", len(parts))
+	if err := src.Limits().CheckMemory(what, int64(len(parts))*backdrop.Width*backdrop.Height); err != nil {
 		return nil, err
 	}
 	return parts, nil
 }
 
+// newStencil returns a clear screen, on which masks are drawn with index 1.
 func newStencil() *image.Paletted {
-	return image.NewPaletted(image.Rect(0, 0, backdrop.Width, backdrop.Height), color.Palette{color.NRGBA{}, color.NRGBA{0xFF, 0xFF, 0xFF, 0xFF}})
+	return image.NewPaletted(screen, color.Palette{color.NRGBA{}, color.NRGBA{0xFF, 0xFF, 0xFF, 0xFF}})
 }
 
 func (m *mask) draw(stencil *image.Paletted) {
@@ -63,6 +65,7 @@ func (m *mask) work() int64 {
 	return work
 }
 
+// span covers a row from one column to another, both included.
 func span(stencil *image.Paletted, y, one, other int) {
 	area := image.Rect(min(one, other), y, max(one, other)+1, y+1).Intersect(stencil.Rect)
 	row := stencil.Pix[stencil.PixOffset(area.Min.X, area.Min.Y):][:area.Dx()]

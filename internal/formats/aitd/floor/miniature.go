@@ -52,21 +52,22 @@ func berthOf(c *camera, scene []geom.Placed) berth {
 	const aside = 2 * leastRadius
 	eye, _ := c.eye()
 	best := berth{eye, clearance(c, eye, scene)}
-	for way := 0; way < 14 && best.radius < leastRadius; way++ {
-		var step media.Vec3
-		for axis := range step {
-			if corner := way - 6; corner >= 0 {
-				step[axis] = float32(corner>>axis&1*2 - 1)
-			} else if way/2 == axis {
-				step[axis] = float32(way%2*2 - 1)
-			}
-		}
-		moved := geom.Add(eye, geom.Scaled(step, aside))
+	if best.radius >= leastRadius {
+		return best
+	}
+	for _, way := range waysAside {
+		moved := geom.Add(eye, geom.Scaled(way, aside))
 		if radius := clearance(c, moved, scene); radius >= leastRadius {
-			best = berth{moved, radius}
+			return berth{moved, radius}
 		}
 	}
 	return best
+}
+
+// waysAside go along each axis, and then towards the corners of a cube.
+var waysAside = []media.Vec3{
+	{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1},
+	{-1, -1, -1}, {1, -1, -1}, {-1, 1, -1}, {1, 1, -1}, {-1, -1, 1}, {1, -1, 1}, {-1, 1, 1}, {1, 1, 1},
 }
 
 // berths keeps the miniatures clear of a scene and of each other. Those that share an eye lie one within the other.

@@ -60,7 +60,8 @@ func (b *builder) roomsIn(layer int) func(room int) int {
 		if _, exists := nodes[room]; !exists {
 			nodes[room] = b.Add(fmt.Sprintf("room %d %s", room, b.Nodes[layer].Name), layer)
 			node := &b.Nodes[nodes[room]]
-			node.Translation, node.Properties = game.Point(b.rooms[room].origin.Vec()), map[string]any{"room": room, "cameras": b.rooms[room].cameras}
+			node.Translation = game.Point(b.rooms[room].origin.Vec())
+			node.Properties = map[string]any{"room": room, "cameras": b.rooms[room].cameras}
 		}
 		return nodes[room]
 	}
@@ -94,7 +95,8 @@ func (b *builder) addBoxes(name string, looks map[int]look, of func(*room) []box
 			if !known {
 				l = otherLook
 			}
-			b.addShape(fmt.Sprintf("room %d %s %d", n, name, i), parent, l, bx.shape(), map[string]any{"type": bx.kind, "meaning": l.name, "id": bx.id})
+			properties := map[string]any{"type": bx.kind, "meaning": l.name, "id": bx.id}
+			b.addShape(fmt.Sprintf("room %d %s %d", n, name, i), parent, l, bx.shape(), properties)
 		}
 	}
 }
@@ -109,7 +111,8 @@ func (bx box) shape() (shape media.Primitive) {
 			for _, corner := range [4][2]int{{0, 0}, {1, 0}, {1, 1}, {0, 1}} {
 				position, u, v := ends[side], (axis+2-side)%3, (axis+1+side)%3
 				position[u], position[v] = ends[corner[0]][u], ends[corner[1]][v]
-				shape.Positions, shape.Colors = append(shape.Positions, position), append(shape.Colors, color.NRGBA{shade, shade, shade, 0xFF})
+				shape.Positions = append(shape.Positions, position)
+				shape.Colors = append(shape.Colors, color.NRGBA{shade, shade, shade, 0xFF})
 			}
 			shape.Indices = append(shape.Indices, first, first+1, first+2, first, first+2, first+3)
 		}
@@ -134,7 +137,8 @@ func (b *builder) addCamera(n, layer int) int {
 	for i, v := range c.views {
 		rooms[i] = v.room
 	}
-	node := b.addShape(fmt.Sprintf("camera %d", n), layer, cameraLook, c.outline(mostRadius), map[string]any{"backdrop": n, "rooms": rooms})
+	properties := map[string]any{"backdrop": n, "rooms": rooms}
+	node := b.addShape(fmt.Sprintf("camera %d", n), layer, cameraLook, c.outline(mostRadius), properties)
 	node.Translation, node.Rotation = c.eye()
 	across, down := c.spread()
 	node.Camera = &media.Camera{FieldOfView: 2 * float32(math.Atan(float64(down))), Aspect: across / down, Near: nearest, Far: 200}
@@ -146,7 +150,8 @@ const outlineLead = 1.03
 
 // outline marks the start of a camera's field of view, with lines of a length.
 func (c *camera) outline(length float32) media.Primitive {
-	shape := media.Primitive{Shape: media.Lines, Positions: []media.Vec3{{}}, Indices: []uint32{0, 1, 0, 2, 0, 3, 0, 4, 1, 2, 2, 3, 3, 4, 4, 1}}
+	fromEye, around := []uint32{0, 1, 0, 2, 0, 3, 0, 4}, []uint32{1, 2, 2, 3, 3, 4, 4, 1}
+	shape := media.Primitive{Shape: media.Lines, Positions: []media.Vec3{{}}, Indices: slices.Concat(fromEye, around)}
 	across, down := c.spread()
 	across, down = outlineLead*across, outlineLead*down
 	for _, corner := range []media.Vec3{{-across, -down, -1}, {across, -down, -1}, {across, down, -1}, {-across, down, -1}} {
@@ -164,14 +169,16 @@ func (b *builder) addZones() {
 			return
 		}
 		if len(v.zones) > 0 {
-			b.addShape(fmt.Sprintf("camera %d room %d cover", camera, v.room), coverRoom(v.room), coverLook, carpet(v.zones), map[string]any{"camera": camera})
+			name := fmt.Sprintf("camera %d room %d cover", camera, v.room)
+			b.addShape(name, coverRoom(v.room), coverLook, carpet(v.zones), map[string]any{"camera": camera})
 		}
 		for i, m := range v.masks {
 			var outlines [][]image.Point
 			for _, z := range m.zones {
 				outlines = append(outlines, []image.Point{z.Min, {z.Max.X, z.Min.Y}, z.Max, {z.Min.X, z.Max.Y}})
 			}
-			b.addShape(maskName(camera, v.room, i), maskRoom(v.room), maskLook, carpet(outlines), map[string]any{"camera": camera, "mask": i})
+			properties := map[string]any{"camera": camera, "mask": i}
+			b.addShape(maskName(camera, v.room, i), maskRoom(v.room), maskLook, carpet(outlines), properties)
 		}
 	})
 }

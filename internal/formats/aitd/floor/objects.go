@@ -37,10 +37,11 @@ func numberOf(archive string) int {
 // objects returns those of the floor whose archive is src.
 func (f *Floor) objects(src *format.Source) (all []object, err error) {
 	number, records := numberOf(src.Name()), tables.ObjectsAround(src)
-	archive := game.FindArchive(src, "LISTBODY.PAK")
+	archive := game.FindArchive(src, game.BodyArchive)
 	if number < 0 {
 		return nil, nil
-	} else if records == nil || archive == nil {
+	}
+	if records == nil || archive == nil {
 		src.Warn("the rooms are left empty, as OBJETS.ITD and LISTBODY.PAK are not both near; --with adds their folder")
 		return nil, nil
 	}
@@ -85,7 +86,8 @@ func (b *builder) addObjects(objects []object) {
 	for _, o := range objects {
 		node := &b.Nodes[b.Add(strings.TrimSpace(fmt.Sprintf("object %d %s", o.number, o.name)), layer)]
 		node.Translation, node.Rotation = b.placeOf(o)
-		node.Mesh, node.Properties = o.Mesh, map[string]any{"object": o.number, "body": o.Body, "room": o.Room, "script": o.Script}
+		node.Mesh = o.Mesh
+		node.Properties = map[string]any{"object": o.number, "body": o.Body, "room": o.Room, "script": o.Script}
 	}
 }
 
@@ -114,7 +116,7 @@ func (o object) turnedBox() image.Rectangle {
 	for corner := range 8 {
 		stored := game.Triple{ends[corner&1][geom.X], ends[corner>>1&1][geom.Y], ends[corner>>2][geom.Z]}
 		turned := geom.Rotate(game.Rotation(o.Angles.Vec()), game.Point(stored.Vec()))
-		all.add(media.Vec3{1000 * turned[geom.X], -1000 * turned[geom.Z]})
+		all.add(media.Vec3{game.UnitsAMetre * turned[geom.X], -game.UnitsAMetre * turned[geom.Z]})
 	}
 	return image.Rect(int(all.low[0]), int(all.low[1]), int(all.high[0]), int(all.high[1]))
 }

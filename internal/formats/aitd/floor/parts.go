@@ -145,7 +145,8 @@ func (f *Floor) lifeSize(src *format.Source, n int, objects []object) (model *me
 		}
 	}
 	lens := b.Nodes[eye].Camera
-	b.Nodes[eye].Mesh, lens.Near, lens.Far = nil, min(lens.Near, s.near()), max(lens.Far, 2*depth)
+	b.Nodes[eye].Mesh = nil // the outline
+	lens.Near, lens.Far = min(lens.Near, s.near()), max(lens.Far, 2*depth)
 	b.addCards(s, eye, backdropLag*depth)
 	return &b.Model, eye, nil
 }

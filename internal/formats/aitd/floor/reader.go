@@ -59,7 +59,7 @@ const modelMemory = 2048
 
 // A parser stops records that share their bytes from multiplying the work.
 type parser struct {
-	left int64
+	left int64 // the bytes of lists that may still be read
 }
 
 func newParser(src *format.Source) *parser { return &parser{left: 4 * src.Size()} }
@@ -153,7 +153,8 @@ func (p *parser) boxes(r *binio.Reader, name string, at int64) []box {
 func (p *parser) camera(r *binio.Reader, rooms int) *camera {
 	const header, shortView, longView = 20, 12, 16
 	c := &camera{angles: game.ReadTriple(r, "angles"), centre: readPlace(r, "position")}
-	c.distance, c.focalX, c.focalY = int(r.S16("distance")), int(r.S16("horizontal focal length")), int(r.S16("vertical focal length"))
+	c.distance = int(r.S16("distance"))
+	c.focalX, c.focalY = int(r.S16("horizontal focal length")), int(r.S16("vertical focal length"))
 	c.views = make([]view, p.count(r, "views", shortView))
 	size := int64(shortView)
 	for i := range c.views {
@@ -163,7 +164,7 @@ func (p *parser) camera(r *binio.Reader, rooms int) *camera {
 		r.Check(v.room < rooms, "it is %d, and the floor has %d", v.room, rooms)
 		masksAt, zonesAt := int64(r.U16("mask offset")), int64(r.U16("zone offset"))
 		if i == 0 && min(masksAt, zonesAt) >= header+longView*int64(len(c.views)) {
-			size = longView
+			size = longView // the second game's, which only the room that the views leave tells
 		}
 		v.masks = p.masks(r, masksAt, size == shortView)
 		r.Goto("cover zones", zonesAt)

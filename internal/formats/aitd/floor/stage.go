@@ -126,7 +126,8 @@ func (s *stage) measure(a *actor) (area image.Rectangle, reach float32) {
 		for _, position := range p.Positions {
 			at := geom.Add(geom.Rotate(a.rotation, position), a.translation)
 			depth := max(-at[geom.Z], nearest)
-			x, y := backdrop.Width/2+at[geom.X]*float32(s.focalX)/depth, backdrop.Height/2-at[geom.Y]*float32(s.focalY)/depth
+			x := backdrop.Width/2 + at[geom.X]*float32(s.focalX)/depth
+			y := backdrop.Height/2 - at[geom.Y]*float32(s.focalY)/depth
 			all.add(media.Vec3{x, y, -at[geom.Z]})
 			reach = max(reach, geom.Length(at))
 		}
@@ -137,7 +138,8 @@ func (s *stage) measure(a *actor) (area image.Rectangle, reach float32) {
 	a.front = max(all.low[geom.Z], nearest)
 	pixel := func(v float32) int { return int(math.Floor(float64(min(max(v, -1e6), 1e6)))) }
 	const margin = 2 // for the width of lines
-	return image.Rect(pixel(all.low[0]), pixel(all.low[1]), pixel(all.high[0]), pixel(all.high[1])).Inset(-margin).Intersect(screen), reach
+	area = image.Rect(pixel(all.low[geom.X]), pixel(all.low[geom.Y]), pixel(all.high[geom.X]), pixel(all.high[geom.Y]))
+	return area.Inset(-margin).Intersect(screen), reach
 }
 
 // patches covers what a stencil does within an area. Runs that repeat from row to row make one rectangle.

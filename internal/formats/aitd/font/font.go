@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/fit"
@@ -37,6 +38,7 @@ const (
 	codes      = 256
 	columns    = 16
 	widest     = 15
+	placeBits  = 12 // the low bits of a glyph's word, above which its width stands
 )
 
 var inks = color.Palette{color.NRGBA{}, color.NRGBA{0xFF, 0xFF, 0xFF, 0xFF}}
@@ -90,7 +92,7 @@ func read(src *format.Source) (*font, error) {
 	big.Group("table", func() {
 		for i := range f.glyphs {
 			word := int(big.U16("width and place"))
-			g := glyph{x: word & 0xFFF, width: word >> 12}
+			g := glyph{x: word % (1 << placeBits), width: word >> placeBits}
 			if big.Check(g.width == 0 || g.x+g.width <= 8*f.rowBytes, "glyph %#02x lies beyond the strip", f.first+i) {
 				f.glyphs[i] = g
 			}
@@ -102,7 +104,8 @@ func read(src *format.Source) (*font, error) {
 
 // cell returns the widest area that a character may take on the sheet. A pixel lies between cells.
 func (f *font) cell(code int) image.Rectangle {
-	return image.Rect(0, 0, widest, f.height).Add(image.Pt(code%columns*(widest+1), (code/columns-f.first/columns)*(f.height+1)))
+	column, row := code%columns, code/columns-f.first/columns
+	return image.Rect(0, 0, widest, f.height).Add(image.Pt(column*(widest+1), row*(f.height+1)))
 }
 
 func (f *font) sheet() *media.Picture {
@@ -116,8 +119,10 @@ func (f *font) sheet() *media.Picture {
 		bounds.Max.X = bounds.Min.X + g.width
 		picture.Regions = append(picture.Regions, media.Region{Name: fmt.Sprintf("0x%02X", f.first+i), Bounds: bounds})
 		for y := range f.height {
+			row := binio.NewBits(f.strip[y*f.rowBytes:])
+			row.Goto(g.x)
 			for x := range g.width {
-				sheet.SetColorIndex(bounds.Min.X+x, bounds.Min.Y+y, f.strip[y*f.rowBytes+(g.x+x)/8]>>(7-(g.x+x)%8)&1)
+				sheet.SetColorIndex(bounds.Min.X+x, bounds.Min.Y+y, uint8(row.Read(1)))
 			}
 		}
 	}

@@ -36,7 +36,8 @@ func encode(w *format.Writing, picture *media.Picture) error {
 	f := arrange(areas, height, old)
 	tableAt := headerSize + f.rowBytes*f.height
 	if f.height > math.MaxUint8 || tableAt > math.MaxUint16 {
-		return fault.DoesNotFit("glyphs of %d rows take %d bytes, and the limits are %d and %d", f.height, tableAt, math.MaxUint8, math.MaxUint16)
+		return fault.DoesNotFit("glyphs of %d rows take %d bytes, and the limits are %d and %d",
+			f.height, tableAt, math.MaxUint8, math.MaxUint16)
 	}
 	f.draw(sheet, areas)
 	if old.height != 0 && f.height != old.height {
@@ -47,7 +48,7 @@ func encode(w *format.Writing, picture *media.Picture) error {
 	out.U16(uint16(tableAt))
 	out.Bytes(f.strip)
 	for _, g := range f.glyphs {
-		out.U16(uint16(g.width<<12 | g.x))
+		out.U16(uint16(g.width<<placeBits | g.x))
 	}
 	return w.Put(out.Data())
 }

@@ -21,6 +21,14 @@ const (
 	PaletteEnding  = ".palette"
 )
 
+// The archives of the first game that other files look for.
+const (
+	BodyArchive   = "LISTBODY.PAK"
+	AnimArchive   = "LISTANIM.PAK"
+	ScriptArchive = "LISTLIFE.PAK"
+	TrackArchive  = "LISTTRAK.PAK"
+)
+
 // EntryName names an archive's entry. The game knows entries by number alone.
 func EntryName(number int, ending string) string { return fmt.Sprintf("%03d%s", number, ending) }
 
@@ -29,13 +37,17 @@ func EntryName(number int, ending string) string { return fmt.Sprintf("%03d%s", 
 func InEntryOrder(w *format.Writing, members []format.Member) ([]format.Member, error) {
 	number := func(m format.Member) int { return format.LeadingNumber(m.Path[0]) }
 	members = slices.Clone(members)
+	// Without a sign, the -1 of a name without a number is the greatest.
 	slices.SortStableFunc(members, func(a, b format.Member) int { return cmp.Compare(uint(number(a)), uint(number(b))) })
 	for i, member := range members {
-		if own := number(member); own >= 0 && own != i {
-			return nil, fault.DoesNotFit("%s would become entry %d, and the game finds entries by number; number the files from 0, without gaps", member.Path[0], i)
-		} else if own < 0 {
-			w.Warn("%s becomes entry %d: names are not kept, and the game finds entries by number", member.Path[0], i)
+		own, name := number(member), member.Path[0]
+		if own < 0 {
+			w.Warn("%s becomes entry %d: names are not kept, and the game finds entries by number", name, i)
 			break
+		}
+		if own != i {
+			return nil, fault.DoesNotFit("%s would become entry %d, and the game finds entries by number; "+
+				"number the files from 0, without gaps", name, i)
 		}
 	}
 	return members, nil
@@ -52,6 +64,9 @@ func ArchiveName(src *format.Source) string {
 // A Triple is a point, with Y down and Z away in about millimetres, or three angles.
 type Triple [3]int
 
+// UnitsAMetre is the scale of the game's space.
+const UnitsAMetre = 1000
+
 // Turn is the steps of an angle in a whole turn.
 const Turn = 1024
 
@@ -63,13 +78,17 @@ func (t Triple) Plus(o Triple) Triple { return Triple{t[0] + o[0], t[1] + o[1], 
 
 // Point maps the game's space to a model's. It is half a turn about X, so nothing is mirrored.
 func Point(v media.Vec3) media.Vec3 {
-	return media.Vec3{v[0] / 1000, (0 - v[1]) / 1000, (0 - v[2]) / 1000}
+	// Subtracting from 0 never gives the -0 that negating would, and that would show in exported files.
+	return media.Vec3{v[0] / UnitsAMetre, (0 - v[1]) / UnitsAMetre, (0 - v[2]) / UnitsAMetre}
 }
 
 // Rotation maps the game's angles, which turn about Y, then X, then Z, to a model's space.
 func Rotation(angles media.Vec3) media.Quat {
 	const radians = 2 * math.Pi / Turn
-	return geom.Product(geom.Turn(geom.Z, -float64(angles[2])*radians), geom.Turn(geom.X, float64(angles[0])*radians), geom.Turn(geom.Y, float64(angles[1])*radians))
+	x := geom.Turn(geom.X, float64(angles[geom.X])*radians)
+	y := geom.Turn(geom.Y, float64(angles[geom.Y])*radians)
+	z := geom.Turn(geom.Z, -float64(angles[geom.Z])*radians)
+	return geom.Product(z, x, y)
 }
 
 // FindArchive returns the nearest archive of a name, or the folder that it was extracted to, or nil.

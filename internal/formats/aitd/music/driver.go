@@ -12,8 +12,17 @@ const fullVolume = 127
 // The voices that have rules of their own in rhythm mode.
 const (
 	bassDrum = 6
+	snare    = 7
 	tom      = 8
 )
+
+const (
+	fifth     = 7 // in semitones
+	topOctave = 7
+)
+
+// drumOperators are those of the voices from the snare on, which have one each.
+var drumOperators = [...]uint8{0x14, 0x12, 0x15, 0x11}
 
 // A driver makes the same writes to the chip as the game's does.
 type driver struct {
@@ -45,8 +54,8 @@ func newDriver(s *song, write func(register, value uint8)) *driver {
 	for c := range opl2.Voices {
 		d.silence(c)
 	}
-	for i, n := range [...]note{0, 7, 0} {
-		if s.rhythm {
+	if s.rhythm {
+		for i, n := range [...]note{0, fifth, 0} {
 			d.silence(bassDrum + i)
 			d.tone(bassDrum+i, n|keyOff, 0, true)
 		}
@@ -73,7 +82,7 @@ func (d *driver) play(s step) {
 // operators returns those of a voice, in the order of an instrument's timbres.
 func (d *driver) operators(voice int) []uint8 {
 	if d.isDrum(voice) && voice != bassDrum {
-		return []uint8{[...]uint8{0x14, 0x12, 0x15, 0x11}[voice-bassDrum-1]}
+		return []uint8{drumOperators[voice-snare]}
 	}
 	return []uint8{opl2.Modulator(voice), opl2.Carrier(voice)}
 }
@@ -98,7 +107,8 @@ func (d *driver) voice(s step) {
 
 func (d *driver) setTimbre(operator uint8, t timbre) {
 	if isModulator := operator%8 < 3; isModulator {
-		d.write(opl2.RegConnection+operator/8*3+operator%8, t.connection)
+		channel := operator/8*3 + operator%8
+		d.write(opl2.RegConnection+channel, t.connection)
 	}
 	d.write(opl2.RegAttack+operator, t.attack)
 	d.write(opl2.RegSustain+operator, t.sustain)
@@ -116,8 +126,9 @@ func (d *driver) sound(s step) {
 		d.tone(s.voice, s.note|keyOff, s.bend, s.struck)
 	}
 	if s.voice == tom && strikes { // the snare's channel follows it, a fifth higher
-		semitone := s.note.semitone() + 7
-		d.tone(tom-1, note(min(s.note.octave()+semitone/12, 7)<<4|semitone%12)|keyOff, s.bend, s.struck)
+		semitone := s.note.semitone() + fifth
+		octave := min(s.note.octave()+semitone/12, topOctave)
+		d.tone(snare, note(octave<<4|semitone%12)|keyOff, s.bend, s.struck)
 	}
 	bit := uint8(opl2.BassDrum >> (s.voice - bassDrum))
 	d.drums &^= bit
@@ -128,13 +139,15 @@ func (d *driver) sound(s step) {
 	}
 }
 
+// semitones holds the chip's frequency numbers for one octave.
 var semitones = [12]int{343, 364, 385, 408, 433, 459, 486, 515, 546, 579, 614, 650}
 
 // tone sets a channel's pitch. With anew, it first lets go of the key, so that the note starts again.
 func (d *driver) tone(channel int, n note, bend int, anew bool) {
 	const octaveSteps = 12 * bendSteps
-	steps := bendSteps*n.semitone() + bend + octaveSteps
-	octave, within := min(max(n.octave()+steps/octaveSteps-1, 0), 7), steps%octaveSteps
+	steps := bendSteps*n.semitone() + bend + octaveSteps // from the octave below, so that it is never negative
+	octave := min(max(n.octave()+steps/octaveSteps-1, 0), topOctave)
+	within := steps % octaveSteps
 	frequency := semitones[within/bendSteps]
 	if within%bendSteps != 0 { // within 2 of the driver's table, which no song of the game needs
 		frequency = int(math.Round(344 * math.Exp2(float64(within)/octaveSteps)))

@@ -72,7 +72,8 @@ func (a *arranger) play(s *step) {
 
 func (a *arranger) adjust(s *step, channel uint8) {
 	last := a.last[s.voice]
-	if a.last[s.voice] = s; last == nil {
+	a.last[s.voice] = s
+	if last == nil { // parameter 0 is the reach of a bend
 		a.Put(s.tick, midi.Control|channel, parameterHigh, 0)
 		a.Put(s.tick, midi.Control|channel, parameterLow, 0)
 		a.Put(s.tick, midi.Control|channel, dataEntry, uint8(a.reach))

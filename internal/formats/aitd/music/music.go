@@ -37,7 +37,8 @@ func describe(src *format.Source) (format.Facts, error) {
 			notes++
 		}
 	}
-	facts := format.Facts{"ticks": s.ticks, "ticks_a_second": ticksASecond, "notes": notes, "instruments": len(s.instruments), "rhythm": s.rhythm}
+	facts := format.Facts{"ticks": s.ticks, "ticks_a_second": ticksASecond,
+		"notes": notes, "instruments": len(s.instruments), "rhythm": s.rhythm}
 	return facts.AddSound(s.sound()), err
 }
 

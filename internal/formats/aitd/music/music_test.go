@@ -15,7 +15,8 @@ import (
 
 // songOf has seven instruments, of which the last is a plain sine in its carrier.
 func songOf(melodic byte, voices map[int]string) []byte {
-	bank := strings.Repeat("\x00\x73\x03\x04\x01\xF2\x52\x3B\x12\x00\x00\xF2\x72", 6) + "\x00\x00\x21\x00\x00\x00\x0F\x3F\x21\x00\x00\xF0\x0F"
+	bank := strings.Repeat("\x00\x73\x03\x04\x01\xF2\x52\x3B\x12\x00\x00\xF2\x72", 6) +
+		"\x00\x00\x21\x00\x00\x00\x0F\x3F\x21\x00\x00\xF0\x0F"
 	header, streams := []byte("ADLM\x00\x00\x00\x00"), ""
 	for v := range voiceCount {
 		at := 0
@@ -42,7 +43,8 @@ func writes(data []byte) (start int, later map[int64]string) {
 
 // The writes of tick 0 are those of the game's own driver for this opening.
 func TestMelodyWritesAsTheGamesDriver(t *testing.T) {
-	start, later := writes(songOf(1, map[int]string{0: "\x02\x80\x03\x05\x04\x01\x05\x00\x81\x30\x00" + "\x82\x40" + "\x85\xE7" + "\x84\x40" + "\x80"}))
+	const voice = "\x02\x80\x03\x05\x04\x01\x05\x00\x81\x30\x00" + "\x82\x40" + "\x85\xE7" + "\x84\x40" + "\x80"
+	start, later := writes(songOf(1, map[int]string{0: voice}))
 	testkit.WantEqual[any](t, "the writes", []any{start, later[0], later[48], later[96], later[144], later[192]}, 57,
 		"C0=04 60=F2 80=52 20=03 E0=01 63=F2 83=72 23=12 E3=00 40=4C 43=04 B0=00 A0=57 B0=01",
 		"B0=00 A0=57 B0=31", "A0=8A B0=2E", "40=4C 43=22", "B0=00 A0=8A B0=0E")
@@ -72,7 +74,12 @@ func TestANoteHasItsPitchAndRingsOut(t *testing.T) {
 
 func TestMIDIHasTheSameNoteAndTime(t *testing.T) {
 	file := testkit.Must(testkit.Target(Format, "mid", testkit.Source("a", concertA)))[".mid"]
-	for _, piece := range []string{"\x00\x00\x00\x01\x00\x1EMTrk", "\xFF\x51\x03\x07\xA1\x20", "\xC1\x06", "\x00\x91\x45\x64\x3C\x81\x45\x00\x00\xFF\x2F\x00"} {
+	for _, piece := range []string{
+		"\x00\x00\x00\x01\x00\x1EMTrk",
+		"\xFF\x51\x03\x07\xA1\x20",
+		"\xC1\x06",
+		"\x00\x91\x45\x64\x3C\x81\x45\x00\x00\xFF\x2F\x00",
+	} {
 		if !bytes.Contains(file, []byte(piece)) {
 			t.Errorf("% x lacks % x", file, piece)
 		}
@@ -80,7 +87,12 @@ func TestMIDIHasTheSameNoteAndTime(t *testing.T) {
 }
 
 func TestDamagedVoiceCostsOnlyItsRest(t *testing.T) {
-	for want, stream := range map[string]string{"no command 10": "\x0A\x00", "instrument 9": "\x83\x09", "no time": "\x81\x00\x00", "voice 3": "\x02"} {
+	for want, stream := range map[string]string{
+		"no command 10": "\x0A\x00",
+		"instrument 9":  "\x83\x09",
+		"no time":       "\x81\x00\x00",
+		"voice 3":       "\x02",
+	} {
 		sound, err := testkit.Decode[*media.Sound](t, Format, testkit.Source("a", songOf(1, map[int]string{3: "\x81\x3C\x00" + stream})))
 		if testkit.WantError(t, err, fault.ErrDamaged, want); sound.Length != 3*int64(sound.Rate) {
 			t.Errorf("%s: %d samples are left", want, sound.Length)

@@ -29,7 +29,7 @@ const (
 
 var methods = map[Method]struct {
 	name      string
-	expansion int64 // the most that it can
+	expansion int64 // the most bytes that a byte of payload can decode to
 }{Stored: {"stored", 1}, Imploded: {"implode", implode.MaxExpansion}, Deflated: {"deflate", 1032}}
 
 func (m Method) String() string { return methods[m].name }
@@ -42,8 +42,9 @@ type Entry struct {
 	// Err says that the header makes no sense, so that nothing of the entry can be read.
 	Err error
 
-	src                            *format.Source
-	flags                          implode.Flags
+	src   *format.Source
+	flags implode.Flags
+	// These are offsets in the archive. A prefix may lie between the start and the sizes.
 	start, sizesAt, payloadAt, end int64
 }
 
@@ -73,7 +74,8 @@ func ReadFirst(src *format.Source, most int) ([]Entry, error) {
 		if !r.Check(first >= 8 && first%4 == 0 && first <= r.Size(), "a table cannot be %d bytes long", first) {
 			return
 		}
-		for offsets = append(offsets, first); r.Pos() < first && len(offsets) < most; {
+		offsets = append(offsets, first)
+		for r.Pos() < first && len(offsets) < most {
 			offset := int64(r.U32("offset"))
 			if offset == 0 && endsTable(r, first) {
 				break
@@ -90,7 +92,8 @@ func ReadFirst(src *format.Source, most int) ([]Entry, error) {
 		e.src, e.start = src, offset
 		name := fmt.Sprintf("entry %d", i)
 		if offset < offsets[0] || offset >= r.Size() {
-			e.fail(fault.DamagedAt(name, 4*int64(i+1), "its offset is %d, and entries lie from %d to %d", offset, offsets[0], r.Size()))
+			slotAt := slotSize * int64(i+1)
+			e.fail(fault.DamagedAt(name, slotAt, "its offset is %d, and entries lie from %d to %d", offset, offsets[0], r.Size()))
 			continue
 		}
 		r.Goto(name, offset)
@@ -140,7 +143,8 @@ func (e *Entry) readHeader(r *binio.Reader) {
 	e.Size = int64(r.U32("decoded size"))
 	e.Method = Method(r.U8("method"))
 	r.Check(e.Method.String() != "", "it is %d, not 0, 1 or 4", e.Method)
-	r.Check(e.Size <= packed*methods[e.Method].expansion && (e.Method != Stored || e.Size == packed), "%v cannot make %d bytes of %d", e.Method, e.Size, packed)
+	isPossible := e.Size <= packed*methods[e.Method].expansion && (e.Method != Stored || e.Size == packed)
+	r.Check(isPossible, "%v cannot make %d bytes of %d", e.Method, e.Size, packed)
 	e.flags = implode.Flags(r.U8("flags"))
 	if size := int64(r.U16("name size")); size > 0 {
 		r.Skip("name tag", min(size, 2))

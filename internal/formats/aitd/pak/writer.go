@@ -16,7 +16,8 @@ import (
 )
 
 // CompressionOption chooses the compression of the entries that are written.
-var CompressionOption = format.Option{Key: "compression", Help: "when writing, the compression; auto is that of the old entry, or else implode",
+var CompressionOption = format.Option{Key: "compression",
+	Help:    "when writing, the compression; auto is that of the old entry, or else implode",
 	Default: "auto", Choices: []string{"auto", "implode", "stored", "deflate"}, ForWriting: true}
 
 const (
@@ -152,7 +153,7 @@ func Pack(w *format.Writing, members []format.Member) error {
 		if err != nil {
 			return err
 		}
-		start := 4*int64(len(members)+1) + int64(body.Len())
+		start := slotSize*int64(len(members)+1) + int64(body.Len())
 		table.U32(uint32(start))
 		body.Bytes(entry)
 		if err := cmp.Or(checkSize(start+int64(len(entry))), w.Limits.CheckMemory("the archive", int64(body.Len()))); err != nil {

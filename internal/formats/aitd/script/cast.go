@@ -19,6 +19,7 @@ type Cast struct {
 	uses   map[int]int // by animation, an index in useNames
 }
 
+// A role is what one object may be given.
 type role struct {
 	start                       int // its first animation
 	scripts, bodies, animations map[int]bool
@@ -32,7 +33,7 @@ const mostSteps = 2_000_000
 
 // The reasons for which scripts are not followed.
 const (
-	notNear = ArchiveName + " and " + tables.ObjectsName + " are not both near (--with adds their folder)"
+	notNear = game.ScriptArchive + " and " + tables.ObjectsName + " are not both near (--with adds their folder)"
 	tooLong = "the scripts are too long to follow"
 )
 
@@ -44,7 +45,7 @@ func CastAround(src *format.Source) *Cast {
 	if table == nil {
 		return &Cast{Unfollowed: notNear}
 	}
-	archive, key := game.FindArchive(src, ArchiveName), castKey{}
+	archive, key := game.FindArchive(src, game.ScriptArchive), castKey{}
 	if archive != nil {
 		key.scripts = archive.Path()
 	}

@@ -45,10 +45,10 @@ func stocksAround(src *format.Source) map[noun]stock {
 			stocks[of] = stock{archive.Name(), thing, func(n int) bool { return game.Entry(archive, n) != nil }}
 		}
 	}
-	addArchive(routine, ArchiveName, "script")
-	addArchive(route, "LISTTRAK.PAK", "track")
-	addArchive(body, "LISTBODY.PAK", "body")
-	addArchive(animation, "LISTANIM.PAK", "animation")
+	addArchive(routine, game.ScriptArchive, "script")
+	addArchive(route, game.TrackArchive, "track")
+	addArchive(body, game.BodyArchive, "body")
+	addArchive(animation, game.AnimArchive, "animation")
 	return stocks
 }
 

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -110,13 +109,16 @@ func quoted(text string) string {
 	return "\"" + text + "\""
 }
 
+// unofferedActions names the bits that no message stands for.
+var unofferedActions = map[int]string{11: "on being taken", 13: "the action key"}
+
 func (n *Names) actions(bits int) string {
 	const firstMessage, offered = 23, 11
 	var list []string
 	for bit := range 16 {
-		name := map[int]string{11: "on being taken", 13: "the action key"}[bit]
+		name := unofferedActions[bit]
 		if bit < offered {
-			name = cmp.Or(n.texts.Messages[firstMessage+bit], name)
+			name = n.texts.Messages[firstMessage+bit]
 		}
 		if bits>>bit&1 != 0 && name != "" {
 			list = append(list, name)

@@ -63,6 +63,14 @@ func (p *program) index(at int) (i int, found bool) {
 	return i, found || at == p.words
 }
 
+// understood returns the instructions before the first bare word.
+func (p *program) understood() []instruction {
+	if i := slices.IndexFunc(p.instructions, func(in instruction) bool { return in.operation == nil }); i >= 0 {
+		return p.instructions[:i]
+	}
+	return p.instructions
+}
+
 type reader struct {
 	*dialect
 	data      []byte

@@ -20,9 +20,6 @@ const (
 	TrackEnding = ".track"
 )
 
-// ArchiveName is that of the archive of scripts.
-const ArchiveName = "LISTLIFE.PAK"
-
 var (
 	// Format is what an object does in each frame.
 	Format = scripts.format("Alone in the Dark script")
@@ -147,8 +144,7 @@ func (l *language) open(src *format.Source) (*program, error) {
 		return nil, err
 	}
 	p, err := l.read(data, l.dialectOf(src, data))
-	for i := 0; i < len(p.instructions) && src.Traced() && p.instructions[i].operation != nil; i++ {
-		in := &p.instructions[i]
+	for _, in := range p.understood() {
 		src.Explain(in.name, int64(2*in.at), int64(2*(in.next-in.at)))
 	}
 	return p, err
@@ -166,11 +162,7 @@ func (l *language) describe(src *format.Source) (format.Facts, error) {
 	if p == nil {
 		return nil, err
 	}
-	count := slices.IndexFunc(p.instructions, func(in instruction) bool { return in.operation == nil })
-	if count < 0 {
-		count = len(p.instructions)
-	}
-	return format.Facts{"instructions": count, "dialect": p.dialect.name, "dialect_evidence": string(p.evidence())}, err
+	return format.Facts{"instructions": len(p.understood()), "dialect": p.dialect.name, "dialect_evidence": string(p.evidence())}, err
 }
 
 func (l *language) decode(src *format.Source) (*media.Text, error) {

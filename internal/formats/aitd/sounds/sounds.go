@@ -65,7 +65,8 @@ func scan(src *format.Source, from int64, most int) (sounds []sound, err error) 
 			return sounds, err
 		}
 		s := soundAt(at, header[:])
-		if s.size == 0 || at < covered && at+s.size > src.Size() {
+		isChance := at < covered && at+s.size > src.Size() // samples of the last sound that look like a header
+		if s.size == 0 || isChance {
 			continue
 		}
 		form := r.At("sound", at, min(s.size, src.Size()-at))

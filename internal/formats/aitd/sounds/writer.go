@@ -57,7 +57,8 @@ func rebuild(w *format.Writing, list format.List) error {
 		}
 		room, size := end-s.start, int64(len(data))
 		if size > room && end < w.Original.Size() {
-			w.Warn("sound %d outgrows its %d bytes, so those after it move; a game that keeps their places elsewhere would miss them", i, room)
+			w.Warn("sound %d outgrows its %d bytes, so those after it move; "+
+				"a game that keeps their places elsewhere would miss them", i, room)
 		}
 		if room%sector != 0 { // the file's last sound, which had no padding
 			room = size
@@ -73,7 +74,12 @@ func rebuild(w *format.Writing, list format.List) error {
 		return err
 	}
 	end, err := w.Seek(0, io.SeekCurrent)
-	return cmp.Or(err, w.Put(make([]byte, -end&(sector-1))), putSounds(w, list.Added()))
+	return cmp.Or(err, fillSector(w, end), putSounds(w, list.Added()))
+}
+
+// fillSector pads what has been written, of this size, to whole sectors.
+func fillSector(w *format.Writing, size int64) error {
+	return w.Put(make([]byte, binio.RoundUp(size, sector)-size))
 }
 
 // endOfRoom passes over the empty sectors from an offset on, as far as limit.
@@ -105,7 +111,7 @@ func putSounds(w *format.Writing, members []format.Member) error {
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(w.Put(data), w.Put(make([]byte, binio.RoundUp(len(data), sector)-len(data)))); err != nil {
+		if err := cmp.Or(w.Put(data), fillSector(w, int64(len(data)))); err != nil {
 			return err
 		}
 	}

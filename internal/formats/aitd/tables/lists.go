@@ -43,10 +43,14 @@ var Table = &format.Format{
 
 // A list is a file of numbers of one size.
 type list struct {
-	file, index, field string
-	size               int64
-	isBigEndian        bool
+	file string
+	// index and field are the keys of a row's number and of its value.
+	index, field string
+	size         int64
+	order        binio.Order
 }
+
+const definesName = "DEFINES.ITD"
 
 // firstDefines is the count of the first game's settings, to which alone the meanings apply.
 const firstDefines = 45
@@ -64,8 +68,8 @@ func DefineMeaning(number int) string {
 }
 
 var lists = []*list{
-	{file: VariablesName, index: "variable", field: "value", size: 2},
-	{file: "DEFINES.ITD", index: "define", field: "value", size: 2, isBigEndian: true},
+	{file: VariablesName, index: "variable", field: "value", size: 2, order: binio.LittleEndian},
+	{file: definesName, index: "define", field: "value", size: 2, order: binio.BigEndian},
 	{file: "PRIORITY.ITD", index: "sound", field: "priority", size: 1},
 }
 
@@ -81,12 +85,12 @@ func (l *list) decode(src *format.Source) (*media.Table, error) {
 	if err := src.Limits().CheckMemory("a table of this size", rowMemory*src.Size()); err != nil {
 		return nil, err
 	}
-	r, table := src.LittleEndian(), &media.Table{Columns: []string{l.index, l.field}}
-	explained := l.isBigEndian && src.Size() == 2*firstDefines
-	if l.isBigEndian {
+	r := src.LittleEndian()
+	if l.order == binio.BigEndian {
 		r = src.BigEndian()
 	}
-	if explained {
+	table := &media.Table{Columns: []string{l.index, l.field}}
+	if l.file == definesName && src.Size() == firstDefines*l.size {
 		table.Columns = append(table.Columns, "meaning")
 	}
 	for i := 0; r.Remaining() > 0; i++ {
@@ -120,11 +124,9 @@ func encodeList(w *format.Writing, edit format.Edit) error {
 	} else {
 		return fault.Damaged(`%s: each row must be numbered by "variable", "define" or "sound"`, all.file)
 	}
-	within, out := wordSpan, binio.NewWriter(binio.LittleEndian)
+	within := wordSpan
 	if l.size == 1 {
 		within = span{0, math.MaxUint8}
-	} else if l.isBigEndian {
-		out = binio.NewWriter(binio.BigEndian)
 	}
 	values, err := all.values(l.index, []string{l.field}, "meaning", within)
 	if err == nil && w.Original != nil {
@@ -133,6 +135,7 @@ func encodeList(w *format.Writing, edit format.Edit) error {
 	if err != nil {
 		return err
 	}
+	out := binio.NewWriter(l.order)
 	for _, value := range values {
 		if l.size == 1 {
 			out.U8(uint8(value))

@@ -33,6 +33,7 @@ var fields = []string{"actor", "body", "flags", "box_mode", "inventory_body", "n
 	"x", "y", "z", "angle_x", "angle_y", "angle_z", "floor", "room", "script_mode", "script", "floor_script",
 	"animation", "key", "animation_mode", "next_animation", "track_mode", "track", "track_position", "extra"}
 
+// fieldsOf returns the fields of a record, and whether so many records make up the size exactly.
 func fieldsOf(count int, size int64) (names []string, exact bool) {
 	if size == int64(2+2*count*len(fields)) {
 		return fields, true
@@ -40,7 +41,7 @@ func fieldsOf(count int, size int64) (names []string, exact bool) {
 	return fields[:len(fields)-1], size == int64(2+2*count*(len(fields)-1))
 }
 
-// probeObjects asks of a file with another name that it start before the game does, when no object is an actor.
+// probeObjects takes a file of any name if its size adds up and its first objects are no actors, as before the game starts.
 func probeObjects(src *format.Source) format.Match {
 	const idle, enough = 0xFFFF, 8
 	count := game.Word(src.Head(), 0)

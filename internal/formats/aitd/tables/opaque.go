@@ -2,7 +2,6 @@ package tables
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
@@ -22,16 +21,15 @@ var (
 )
 
 func opaque(id, title string, is func(*format.Source) bool) *format.Format {
-	f := &format.Format{ID: id, Title: "Alone in the Dark " + title + " (identified only)", Kind: media.KindOther, Evidence: format.Documented}
+	title = "Alone in the Dark " + title + " (identified only)"
+	f := &format.Format{ID: id, Title: title, Kind: media.KindOther, Evidence: format.Documented}
 	if is != nil {
 		f.Probe = func(src *format.Source) format.Match { return format.MatchIf(is(src), format.Likely) }
 	}
 	return f
 }
 
-func isNamed(src *format.Source, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(src.Name(), name) })
-}
+func isNamed(src *format.Source, name string) bool { return strings.EqualFold(src.Name(), name) }
 
 // AreSprites reports whether src is a table of offsets to pictures that each end where the next starts.
 // A picture is X, Y, width and height, and a byte a pixel. The last is empty.

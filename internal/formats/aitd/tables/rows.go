@@ -62,7 +62,8 @@ func (all *rows) values(index string, fields []string, remark string, within spa
 		for _, key := range fields {
 			n, isNumber := r[key].(float64)
 			if !isNumber || n != math.Trunc(n) || n < float64(within.least) || n > float64(within.most) {
-				return nil, fault.Damaged("%s: %s %d must have as %q a whole number from %d to %d", all.file, index, i, key, within.least, within.most)
+				return nil, fault.Damaged("%s: %s %d must have as %q a whole number from %d to %d",
+					all.file, index, i, key, within.least, within.most)
 			}
 			values = append(values, int(n))
 		}
@@ -76,7 +77,8 @@ func (all *rows) checkCount(w *format.Writing, had int) error {
 		return fault.DoesNotFit("%s has %d rows, and the game may ask for all %d of the original", all.file, len(all.list), had)
 	}
 	if len(all.list) > had {
-		w.Warn("the table grows from %d rows to %d; it is not known whether the game has room, and old saved games may not load", had, len(all.list))
+		w.Warn("the table grows from %d rows to %d; it is not known whether the game has room, and old saved games may not load",
+			had, len(all.list))
 	}
 	return nil
 }

@@ -64,8 +64,8 @@ func probe(src *format.Source) format.Match {
 	if err != nil {
 		return format.NearMiss("%v", err)
 	}
-	if fault := irregularity(records, src.Size()); fault != "" {
-		return format.NearMiss("%s; --format %s opens it all the same", fault, id)
+	if why := irregularity(records, src.Size()); why != "" {
+		return format.NearMiss("%s; --format %s opens it all the same", why, id)
 	}
 	return format.Match{Score: format.Certain}
 }

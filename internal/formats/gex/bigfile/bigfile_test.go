@@ -58,8 +58,8 @@ func TestNames(t *testing.T) {
 	if Names.Probe(src).Score == 0 || facts["hash_rule"] != "whole-words" || facts["hashes_confirmed"] != 2 || rows[0][1] != "2A39723E" {
 		t.Errorf("the facts are %v, and the rows %v", facts, rows)
 	}
-	if got := testkit.Must(members(testkit.Source("bigfile", three, "names=x, paralli/carton1b.par"))); got[0].Label != "paralli/carton1b.par" ||
-		got[1].Label != "" {
+	got := testkit.Must(members(testkit.Source("bigfile", three, "names=x, paralli/carton1b.par")))
+	if got[0].Label != "paralli/carton1b.par" || got[1].Label != "" {
 		t.Errorf("the members are %+v", got)
 	}
 }
@@ -70,7 +70,8 @@ func TestRebuild(t *testing.T) {
 		t.Error("with no change it is another file")
 	}
 	long := bytes.Repeat([]byte{9}, 2049)
-	want := testkit.Bytes(sectors("?", 3, 0, 0, 0, 0x2A39723E, 3, 2048, 7, 2049, 4096, 8, 2, 8192), sectors("?", "one"), sectors("\x00", long), "hi")
+	want := testkit.Bytes(sectors("?", 3, 0, 0, 0, 0x2A39723E, 3, 2048, 7, 2049, 4096, 8, 2, 8192), sectors("?", "one"),
+		sectors("\x00", long), "hi")
 	if got := testkit.Must(testkit.Rebuild(Format, src, map[int][]byte{1: long, 2: []byte("hi")})).Data; !bytes.Equal(got, want) {
 		t.Errorf("the table is %x, and the size %d", got[:52], len(got))
 	}

@@ -89,21 +89,19 @@ type packed struct {
 	table  []byte
 }
 
-func (p *packed) path() string { return strings.Join(p.Path, "/") }
-
 func pack(w *format.Writing, members []format.Member) error {
 	root := &packed{Member: format.Member{Folder: true}}
 	folders := map[string]*packed{"": root}
 	var add func(format.Member) *packed
 	add = func(m format.Member) *packed {
 		p, above := &packed{Member: m}, format.Member{Path: m.Path[:len(m.Path)-1], Folder: true}
-		parent := folders[strings.Join(above.Path, "/")]
+		parent := folders[above.SlashPath()]
 		if parent == nil {
 			parent = add(above)
 		}
 		parent.inside = append(parent.inside, p)
 		if m.Folder {
-			folders[p.path()] = p
+			folders[p.SlashPath()] = p
 		}
 		return p
 	}
@@ -119,7 +117,7 @@ func pack(w *format.Writing, members []format.Member) error {
 // plan settles a folder's order, table and size.
 func (p *packed) plan(w *format.Writing) (err error) {
 	if len(p.inside) == 0 {
-		return fault.DoesNotFit("the folder %q is empty, and a bigfile holds at least one member", p.path())
+		return fault.DoesNotFit("the folder %q is empty, and a bigfile holds at least one member", p.SlashPath())
 	}
 	numbered := slices.ContainsFunc(p.inside, func(m *packed) bool { return m.number() > 0 })
 	if numbered {
@@ -130,16 +128,16 @@ func (p *packed) plan(w *format.Writing) (err error) {
 	for i, m := range p.inside {
 		if numbered && m.number() != i+1 {
 			return fault.DoesNotFit("%s stands where member %03d should; the game opens members by number, so pack needs all "+
-				"of them and no others, as extract writes them without --dedupe and --by-type", m.path(), i+1)
+				"of them and no others, as extract writes them without --dedupe and --by-type", m.SlashPath(), i+1)
 		}
 		if m.Folder {
 			if err := m.plan(w); err != nil {
 				return err
 			}
 		}
-		records[i] = (record{id: uint32(i + 1), size: m.Size})
+		records[i] = record{id: uint32(i + 1), size: m.Size}
 		if !numbered {
-			records[i].id = hash(m.path())
+			records[i].id = hash(m.SlashPath())
 		}
 	}
 	p.table, p.Size, err = layOut(records)

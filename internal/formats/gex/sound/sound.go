@@ -25,7 +25,8 @@ var Format = &format.Format{
 			return format.Match{}
 		}
 		h, err := readHeader(src)
-		return format.MatchIf(err == nil && h.length > 0 && binio.RoundUp(headerSize+h.length, 4) == src.Size() && h.loopFits(), format.Likely)
+		fillsFile := h.length > 0 && binio.RoundUp(headerSize+h.length, 4) == src.Size()
+		return format.MatchIf(err == nil && fillsFile && h.loopFits(), format.Likely)
 	},
 	Describe: func(src *format.Source) (format.Facts, error) {
 		sound, err := decode(src)
@@ -38,7 +39,8 @@ var Format = &format.Format{
 	Write: format.Writers{Encode: format.EncodeOne(encode)},
 }
 
-var rateOption = format.Option{Key: "rate", Help: "samples a second, which the file does not say", Default: "22050", Min: 1, Max: audio.MaxRate}
+var rateOption = format.Option{Key: "rate", Help: "samples a second, which the file does not say",
+	Default: "22050", Min: 1, Max: audio.MaxRate}
 
 const (
 	headerSize = 16
@@ -144,7 +146,8 @@ func (old header) holding(w *format.Writing, sound *media.Sound) (header, error)
 			}
 		}
 	case h.loopStart > h.length || h.loopStart == h.length && old.loops() != nil:
-		return h, fault.DoesNotFit("its %d samples end before the original's loop starts, at %d; give it a loop of its own", h.length, h.loopStart)
+		return h, fault.DoesNotFit("its %d samples end before the original's loop starts, at %d; give it a loop of its own",
+			h.length, h.loopStart)
 	case h.loopEnd > h.length || h.loopEnd == old.length && h.length != old.length && len(sound.Loops) == 0:
 		h.loopEnd = h.length
 		w.Note("the loop now ends with the sound, at %d", h.length)

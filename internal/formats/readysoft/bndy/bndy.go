@@ -78,7 +78,8 @@ func isBlockTag(tag string) bool { return tag == "BNDY" || tag == "ANDY" }
 
 // readBlocks follows the chain, and after a break searches for the next block.
 func readBlocks(src *format.Source) (blocks []block, err error) {
-	for r := src.BigEndian(); r.Remaining() > 0 && err == nil; err = src.Limits().CheckMembers(len(blocks)) {
+	r := src.BigEndian()
+	for r.Remaining() > 0 && err == nil {
 		start := r.Pos()
 		body := readBlock(r)
 		broken := r.Recover()
@@ -86,17 +87,19 @@ func readBlocks(src *format.Source) (blocks []block, err error) {
 			break
 		}
 		blocks = append(blocks, block{body, broken})
+		err = src.Limits().CheckMembers(len(blocks))
 	}
 	return blocks, err
 }
 
 // skipToBlock moves to the first block after start, or to the end. It reports whether only zeros, which are padding, lay between.
 func skipToBlock(r *binio.Reader, start int64) (padding bool) {
+	const tagAt, tagEnd = 8, 12
 	padding = true
 	for at := start; at < r.Size(); at++ {
 		r.Goto("block", at)
-		ahead := r.Peek(min(r.Remaining(), 12))
-		if len(ahead) == 12 && at > start && isBlockTag(string(ahead[8:])) {
+		ahead := r.Peek(min(r.Remaining(), tagEnd))
+		if len(ahead) == tagEnd && at > start && isBlockTag(string(ahead[tagAt:])) {
 			return false
 		}
 		if ahead == nil {

@@ -47,9 +47,11 @@ func (d dialect) blocks() [][]byte {
 	copy(palette[2:], "\x7C\x00\x03\xE0")
 	copy(palette[400:], "\x00\x1F")
 	return [][]byte{
-		d.block("BNDY", d.chunk("BPAL", palette), d.chunk("BAC8", rect(0, 0, 288, 216), bytes.Repeat([]byte{1}, 288*216)), sound("FSND", 1, 22050)),
+		d.block("BNDY", d.chunk("BPAL", palette), d.chunk("BAC8", rect(0, 0, 288, 216), bytes.Repeat([]byte{1}, 288*216)),
+			sound("FSND", 1, 22050)),
 		d.block("ANDY", sound("ASND", 2, 1838), d.chunk("CELL", rect(0, 0, 288, 2), d.preamble, clearRow, row)),
-		d.block("ANDY", sound("ASND", 3, 1838), d.chunk("MVB8", rect(0xFFFF, 0, 1, 3), []byte{2, 2, 2}), d.chunk("MOVE", uint16(0xFFFF), uint16(0))),
+		d.block("ANDY", sound("ASND", 3, 1838), d.chunk("MVB8", rect(0xFFFF, 0, 1, 3), []byte{2, 2, 2}),
+			d.chunk("MOVE", uint16(0xFFFF), uint16(0))),
 		d.block("ANDY", d.chunk("COPY"), d.chunk("BPAL", uint16(0), uint16(0x7FFF)), sound("ASND", 0xFC, 1838)),
 	}
 }

@@ -23,7 +23,8 @@ type stage struct {
 }
 
 func newStage(src *format.Source, bounds image.Rectangle, restore bool) *stage {
-	s := &stage{src: src, canvas: image.NewGray(bounds), picture: image.NewPaletted(viewport, slices.Repeat(color.Palette{rgb555.Color(0)}, 256))}
+	allBlack := slices.Repeat(color.Palette{rgb555.Color(0)}, 256)
+	s := &stage{src: src, canvas: image.NewGray(bounds), picture: image.NewPaletted(viewport, allBlack)}
 	if restore {
 		s.background = image.NewGray(bounds)
 	}

@@ -95,12 +95,13 @@ func checkPicture(w *format.Writing, src *format.Source) error {
 	case err != nil:
 		w.Warn("%s is no PCX picture: %v", src.Name(), err)
 	case facts["width"] != 320 || facts["height"] != 200:
-		return fault.DoesNotFit("it is %d x %d pixels, and the game shows only 320 x 200; scale or crop it", facts["width"], facts["height"])
+		return fault.DoesNotFit("it is %d x %d pixels, and the game shows only 320 x 200; scale or crop it",
+			facts["width"], facts["height"])
 	case facts["depth"] != 8 || facts["packed"] != true:
 		return fault.DoesNotFit("the game reads only run-length pictures of 8 bits a pixel; write it with --set depth=8")
 	case src.Size() > segmentSize:
-		return fault.DoesNotFit("it packs to %d bytes, and the game takes %d; give it more flat areas, and use --set reduce=nearest rather than dither",
-			src.Size(), segmentSize)
+		return fault.DoesNotFit("it packs to %d bytes, and the game takes %d; "+
+			"give it more flat areas, and use --set reduce=nearest rather than dither", src.Size(), segmentSize)
 	}
 	return nil
 }

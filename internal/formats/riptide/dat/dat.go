@@ -118,7 +118,9 @@ const firstYear = 1980
 
 // modTime takes the time as UTC, since DOS knew no zones. A date that never was gives none.
 func (r record) modTime() time.Time {
-	t := time.Date(firstYear+int(r.date>>9), time.Month(r.date>>5&15), int(r.date&31), int(r.time>>11), int(r.time>>5&63), 2*int(r.time&31), 0, time.UTC)
+	year, month, day := firstYear+int(r.date>>9), time.Month(r.date>>5&15), int(r.date&31)
+	hour, minute, second := int(r.time>>11), int(r.time>>5&63), 2*int(r.time&31)
+	t := time.Date(year, month, day, hour, minute, second, 0, time.UTC)
 	if clock, date := dosTime(t); clock != r.time || date != r.date {
 		return time.Time{}
 	}
@@ -131,5 +133,7 @@ func dosTime(t time.Time) (clock, date uint16) {
 	if t.Year() < firstYear || t.Year() > firstYear+127 {
 		return 0, 1<<5 | 1
 	}
-	return uint16(t.Hour()<<11 | t.Minute()<<5 | t.Second()/2), uint16((t.Year()-firstYear)<<9 | int(t.Month())<<5 | t.Day())
+	clock = uint16(t.Hour()<<11 | t.Minute()<<5 | t.Second()/2)
+	date = uint16((t.Year()-firstYear)<<9 | int(t.Month())<<5 | t.Day())
+	return clock, date
 }

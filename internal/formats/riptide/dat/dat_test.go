@@ -19,7 +19,8 @@ var noon = time.Date(1994, 9, 25, 12, 34, 56, 0, time.UTC)
 
 // entry is a record of the time noon, whose name is followed by filler.
 func entry(name string, offset, size byte, filler string) []byte {
-	return testkit.Bytes(size, "\x00\x00\x00\x5C\x64\x39\x1D", offset, "\x00\x00\x00", name, "\x00", bytes.Repeat([]byte(filler), 12-len(name)))
+	return testkit.Bytes(size, "\x00\x00\x00\x5C\x64\x39\x1D", offset, "\x00\x00\x00", name, "\x00",
+		bytes.Repeat([]byte(filler), 12-len(name)))
 }
 
 var archive = testkit.Bytes("\x02\x00", entry("A.PCX", 52, 3, "?"), entry("B.L", 55, 2, "?"), "abcde")
@@ -44,7 +45,8 @@ func TestDataAfterTheLastMemberIsReported(t *testing.T) {
 
 func TestProbe(t *testing.T) {
 	for file, want := range map[string]format.Score{
-		string(archive): format.Certain, string(archive) + "\x1A": format.Likely, string(archive[:54]): format.Likely, string(archive[:40]): 0,
+		string(archive): format.Certain, string(archive) + "\x1A": format.Likely, string(archive[:54]): format.Likely,
+		string(archive[:40]): 0,
 		string(testkit.Bytes("\x01\x00", entry("A\x07", 27, 1, "?"), "a")): 0,
 		string(testkit.Bytes("\x01\x00", entry("A", 27, 9, "?"), "a")):     0,
 	} {
@@ -57,7 +59,8 @@ func TestProbe(t *testing.T) {
 func TestRebuildKeepsStaleNamesGapsAndOrder(t *testing.T) {
 	file := testkit.Bytes("\x03\x00", entry("A", 81, 2, "?"), entry("B", 77, 3, "!"), entry("C", 77, 0, "."), "bbb-aa+")
 	want := testkit.Bytes("\x03\x00", entry("A", 81, 2, "?"), entry("B", 79, 1, "!"), entry("C", 77, 2, "."), "CCB-aa+")
-	if got := testkit.Must(testkit.Rebuild(Format, testkit.Source("a", file), map[int][]byte{1: []byte("B"), 2: []byte("CC")})); !bytes.Equal(got.Data, want) {
+	got := testkit.Must(testkit.Rebuild(Format, testkit.Source("a", file), map[int][]byte{1: []byte("B"), 2: []byte("CC")}))
+	if !bytes.Equal(got.Data, want) {
 		t.Errorf("got %q, want %q", got.Data, want)
 	}
 	shared := testkit.Bytes("\x02\x00", entry("A", 52, 3, "?"), entry("B", 53, 2, "?"), "abc")
@@ -72,7 +75,13 @@ func TestPack(t *testing.T) {
 		entry("COIN.L", 27, 2, "\x00"), "ab"); !bytes.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	for name, want := range map[string]string{"Coin.L": "one name", "art/a.l": "no folders", "ninechars.l": "DOS", "a.l.png": "DOS", "ſ.l": "DOS"} {
+	for name, want := range map[string]string{
+		"Coin.L":      "one name",
+		"art/a.l":     "no folders",
+		"ninechars.l": "DOS",
+		"a.l.png":     "DOS",
+		"ſ.l":         "DOS",
+	} {
 		_, err := testkit.Pack(Format, []format.Member{member, format.MemberOf(name, nil)})
 		testkit.WantError(t, err, fault.ErrDoesNotFit, name, want)
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 var (
-	viewOption = format.Option{Key: "view", Help: "the level with its objects, its tiles only, its solid cells in white, or the sheet of its 512 tiles",
+	viewOption = format.Option{Key: "view",
+		Help:    "the level with its objects, its tiles only, its solid cells in white, or the sheet of its 512 tiles",
 		Default: "level", Choices: []string{"level", "tiles", "solid", "sheet"}}
 	markersOption = format.Switch("markers", "label the start, exits, key door, teleports and messages")
 	cycleOption   = format.Switch("cycle", "animate the colour cycle")

@@ -41,7 +41,8 @@ func writeTiled(src *format.Source, out format.Output) error {
 	set := tiled.Tileset{Name: "Tiles", Image: out.Link(sheetSuffix), ImageWidth: sheet.Rect.Dx(), ImageHeight: sheet.Rect.Dy(),
 		TileWidth: side, TileHeight: side, Columns: sheetColumns, TileCount: sheetColumns * sheetRows}
 	for tile := range mapfile.Tiles {
-		set.Tiles = append(set.Tiles, tiled.Tile{ID: tile, Properties: tiled.Properties{tiled.Bool(solidProperty, tile < mapfile.SolidTiles)}})
+		solid := tiled.Bool(solidProperty, tile < mapfile.SolidTiles)
+		set.Tiles = append(set.Tiles, tiled.Tile{ID: tile, Properties: tiled.Properties{solid}})
 	}
 	tiles := make([]uint32, len(m.Cells))
 	for position, cell := range m.Cells {
@@ -83,7 +84,10 @@ func tiledObjects(m *mapfile.Map, sprites wardrobe) (all []tiled.Object) {
 			properties = append(properties, tiled.Int("dx", offset.X), tiled.Int("dy", offset.Y))
 		}
 		corner := m.Corner(o.position)
-		all = append(all, tiled.Object{Name: name, Type: class, X: float64(corner.X), Y: float64(corner.Y), Width: side, Height: side, Properties: properties})
+		all = append(all, tiled.Object{
+			Name: name, Type: class, Properties: properties,
+			X: float64(corner.X), Y: float64(corner.Y), Width: side, Height: side,
+		})
 	}
 	for _, o := range cellObjects(m) {
 		add(o.name, o.field.class, o)

@@ -65,7 +65,8 @@ func readTiled(w *format.Writing, src *format.Source, edit format.Edit, original
 		return nil, err
 	}
 	if original != nil && original.Cycle.First != 0 && document.Properties.Value(cycleFirstProperty) == nil {
-		return nil, fault.DoesNotFit("the map has no property %q, so its colour cycle would be lost; a value of 0 switches the cycle off", cycleFirstProperty)
+		return nil, fault.DoesNotFit("the map has no property %q, so its colour cycle would be lost; "+
+			"a value of 0 switches the cycle off", cycleFirstProperty)
 	}
 	if err := readCells(m, layers, document.Tilesets[0].FirstGID); err != nil {
 		return nil, err
@@ -93,7 +94,8 @@ func checkDocument(d *tiled.Map) error {
 		return fault.DoesNotFit("the map is %s with tiles of %d x %d, and must be orthogonal with tiles of %d x %d",
 			d.Orientation, d.TileWidth, d.TileHeight, side, side)
 	case len(d.Tilesets) != 1:
-		return fault.DoesNotFit("the map has %d tile sets, and the game takes one; copy the tiles that you need into its picture", len(d.Tilesets))
+		return fault.DoesNotFit("the map has %d tile sets, and the game takes one; copy the tiles that you need into its picture",
+			len(d.Tilesets))
 	}
 	return mapfile.CheckSize(d.Width, d.Height)
 }
@@ -102,7 +104,8 @@ func readProperties(m *mapfile.Map, properties tiled.Properties) error {
 	colors, _ := properties.Value(paletteProperty).(string)
 	triples, err := hex.DecodeString(strings.Join(strings.Fields(strings.NewReplacer("#", " ", ",", " ").Replace(colors)), ""))
 	if err != nil || len(triples) != 3*mapfile.Colors {
-		return fault.DoesNotFit("the map needs a property %q of %d colours such as 00AAFF, as convert --to tiled writes it", paletteProperty, mapfile.Colors)
+		return fault.DoesNotFit("the map needs a property %q of %d colours such as 00AAFF, as convert --to tiled writes it",
+			paletteProperty, mapfile.Colors)
 	}
 	for _, level := range triples {
 		m.VGA = append(m.VGA, level>>2)
@@ -223,7 +226,8 @@ func readSheet(w *format.Writing, m *mapfile.Map, src *format.Source, original *
 	columns := indexed.Rect.Dx() / side
 	for tile := range mapfile.Tiles {
 		for y := range side {
-			m.Pixels = append(m.Pixels, indexed.Pix[indexed.PixOffset(tile%columns*side, tile/columns*side+y):][:side]...)
+			at := indexed.PixOffset(tile%columns*side, tile/columns*side+y)
+			m.Pixels = append(m.Pixels, indexed.Pix[at:at+side]...)
 		}
 	}
 	return nil
@@ -239,7 +243,8 @@ func decodeSheet(src *format.Source) (image.Image, error) {
 		return nil, fault.Damaged("the tile set's picture must be a PNG: %v", err)
 	}
 	if size.Width != sheetColumns*side || size.Height != sheetRows*side {
-		return nil, fault.DoesNotFit("it is %d x %d pixels, and must be %d x %d", size.Width, size.Height, sheetColumns*side, sheetRows*side)
+		return nil, fault.DoesNotFit("it is %d x %d pixels, and must be %d x %d",
+			size.Width, size.Height, sheetColumns*side, sheetRows*side)
 	}
 	img, err := png.Decode(bytes.NewReader(data))
 	if err != nil {

@@ -85,8 +85,13 @@ func readBack(t *testing.T, files testkit.Files, settings ...string) *mapfile.Ma
 func TestAnExportComesBackExactlyHoweverItIsSaved(t *testing.T) {
 	files := exported(pond())
 	plain := string(files[mapSuffix])
-	for _, saved := range []string{plain, "\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, `"type":"item"`, `"class":"item"`),
-		strings.Replace(plain, `"image":"`, `"image":"..\\old\\`, 1), strings.Replace(plain, `"coin barrel"`, `" Coin  Barrel"`, 1)} {
+	for _, saved := range []string{
+		plain,
+		"\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		strings.ReplaceAll(plain, `"type":"item"`, `"class":"item"`),
+		strings.Replace(plain, `"image":"`, `"image":"..\\old\\`, 1),
+		strings.Replace(plain, `"coin barrel"`, `" Coin  Barrel"`, 1),
+	} {
 		if files[mapSuffix] = []byte(saved); !bytes.Equal(readBack(t, files).Bytes(), pond()) {
 			t.Errorf("the map changes by way of %.200q", saved)
 		}
@@ -104,7 +109,8 @@ func TestEditsArrive(t *testing.T) {
 			{Type: tiled.TileLayer, Visible: true, Data: []byte("[10" + strings.Repeat(",0", 799) + "]")}}})
 	}))
 	got := []uint16{m.Cells[0].Tile, m.Cells[3].Tile, m.Cells[41].Objects, m.Cells[42].Objects, m.Cells[43].Objects}
-	if want := []uint16{9, 7, 0, 10 << 10, 1 << 10}; !slices.Equal(got, want) || !slices.Equal(m.Specials[30:35], []uint16{240, 2, 290, 13, 0}) {
+	want := []uint16{9, 7, 0, 10 << 10, 1 << 10}
+	if !slices.Equal(got, want) || !slices.Equal(m.Specials[30:35], []uint16{240, 2, 290, 13, 0}) {
 		t.Errorf("the cells are %v, and the messages %v", got, m.Specials[30:40])
 	}
 }
@@ -129,7 +135,8 @@ func TestTilesAndPaletteCanBeEdited(t *testing.T) {
 	}
 	paint(0x0C, 1, 0)
 	_, err := imported(pond(), files)
-	if testkit.WantError(t, err, fault.ErrDoesNotFit, "a.tiles.png", "reduce=nearest"); readBack(t, files, "reduce=nearest").Pixels[0]%128 != 3 {
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "a.tiles.png", "reduce=nearest")
+	if readBack(t, files, "reduce=nearest").Pixels[0]%128 != 3 {
 		t.Error("the nearest colour was not taken")
 	}
 }

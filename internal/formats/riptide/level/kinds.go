@@ -38,7 +38,7 @@ type kind struct {
 	role      role
 	even, odd string // the sprite, by the position; odd is "" if it is the same
 	place     placing
-	frame     int // that is drawn
+	frame     int // the one that is drawn
 	measured  int // the frame whose size place takes
 
 	field field
@@ -54,6 +54,7 @@ func standing(w, h int, _ bool) (int, int) { return -(w / 2), -h }
 func rooted(w, h int, _ bool) (int, int)   { return -(w / 2), 2 - h }
 func hanging(w, _ int, _ bool) (int, int)  { return -(w / 2), 0 }
 func floating(w, _ int, _ bool) (int, int) { return w / 2, 0 }
+func centred(w, h int, _ bool) (int, int)  { return -(w / 2), -(h / 2) }
 func onTop(_, h int, _ bool) (int, int)    { return 0, -h }
 
 func spiking(w, h int, odd bool) (int, int) {
@@ -74,7 +75,7 @@ var items = [...]kind{
 	6:         {name: "weed", even: "WEED1", place: rooted},
 	7:         {name: "tulip", role: enemy, even: "TULIP", measured: 1, place: func(_, h int, _ bool) (int, int) { return -11, -3 - h }},
 	8:         {name: "chest", role: collectable, even: "CHEST", place: standing},
-	9:         {name: "piranha", role: enemy, even: "PIRANAR", odd: "PIRANAL", place: func(w, h int, _ bool) (int, int) { return -(w / 2), -(h / 2) }},
+	9:         {name: "piranha", role: enemy, even: "PIRANAR", odd: "PIRANAL", place: centred},
 	10:        {name: "gem", role: collectable, even: "GEM", place: floating},
 	11:        {name: "sideways fan", even: "DUCT_R", odd: "DUCT_L", place: shifted(0, 8)},
 	12:        {name: "vertical fan", even: "DUCT_U", odd: "DUCT_D", place: shifted(8, 0)},

@@ -80,7 +80,8 @@ func TestColoursMoveUpTheCycle(t *testing.T) {
 func TestMarkersStandInForMissingSprites(t *testing.T) {
 	src := testkit.Source("a", pond())
 	img := testkit.Must(decode(src)).Frames[0].Image
-	if said := strings.Join(src.Warnings(), ""); !strings.HasSuffix(said, "BARREL1.L, BARREL2.L, BARREL3.L, COIN.L, DOOR_UD.L, FISH2R.L, SUBL.L, SWITCH.L") {
+	said := strings.Join(src.Warnings(), "")
+	if !strings.HasSuffix(said, "BARREL1.L, BARREL2.L, BARREL3.L, COIN.L, DOOR_UD.L, FISH2R.L, SUBL.L, SWITCH.L") {
 		t.Errorf("the warning is %q", said)
 	}
 	if img.At(8, 8) == view(pond(), "view=tiles").At(8, 8) {

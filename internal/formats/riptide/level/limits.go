@@ -38,7 +38,8 @@ func checkPlayable(w *format.Writing, m, original *mapfile.Map) error {
 		"the colour cycle runs from entry %d to before %d, and the game turns 4, 8, 12 or 16 entries; a %q of 0 means none",
 		m.Cycle.First, m.Cycle.End, cycleFirstProperty)
 	hadNoEnemy := original != nil && !hasRole(objectsOf(original), enemy) // so the program supplies one
-	refuseIf(!hasRole(objects, enemy) && known.boss == "" && !hadNoEnemy, "the map needs an enemy, such as a fish, or the game's score screen aborts")
+	hasEnemy := hasRole(objects, enemy) || known.boss != ""
+	refuseIf(!hasEnemy && !hadNoEnemy, "the map needs an enemy, such as a fish, or the game's score screen aborts")
 	refuseIf(!hasRole(objects, collectable), "the map needs something to collect, such as a coin, or the game's score screen aborts")
 	if hasSharks(objects) && !known.sharks && (original == nil || !hasSharks(objectsOf(original))) {
 		refuseIf(isKnown, "the map has a shark, and the game loads sharks only for levels that came with some")
@@ -53,9 +54,11 @@ func checkPlayable(w *format.Writing, m, original *mapfile.Map) error {
 			refuseIf(n == unusedMessage || n > lastMessage, "the game has no message %d, only 0 to 10 and 12 to %d", n, lastMessage)
 		}
 	}
+	// Without the player's sprite the game is not near, and nothing is known of what it lacks.
 	if around := w.Surroundings(); faults.Err() == nil && sprite.Find(around, playerKind.even+".L") != nil {
 		for _, o := range objects {
-			refuseIf(sprite.Find(around, o.sprite()) == nil, "the %s needs %s, which this copy of the game lacks; add that first", o.name, o.sprite())
+			isMissing := sprite.Find(around, o.sprite()) == nil
+			refuseIf(isMissing, "the %s needs %s, which this copy of the game lacks; add that first", o.name, o.sprite())
 		}
 	}
 	if faults.Err() == nil {

@@ -13,12 +13,15 @@ const side = mapfile.TileSide
 
 // Places among a map's special positions.
 const (
-	startSlot      = 0
-	exitSlot       = 1
-	keyDoorSlot    = 3
-	firstTeleport  = 10 // pairs of from and to
-	firstMessage   = 30 // pairs of a position and a number
-	messagesEnd    = 40
+	startSlot     = 0
+	exitSlot      = 1
+	keyDoorSlot   = 3
+	firstTeleport = 10 // pairs of from and to
+	firstMessage  = 30 // pairs of a position and a number
+	messagesEnd   = 40
+)
+
+const (
 	messageName    = "message"
 	markerClass    = "marker"
 	teleportTarget = " target"
@@ -52,11 +55,11 @@ func zeroIsNone(slot int) bool { return slot > exitSlot && !isTarget(slot) }
 // slotsInUse returns the special positions that the game acts on.
 func slotsInUse(m *mapfile.Map) (slots []int) {
 	for slot, position := range m.Specials {
-		switch {
-		case isMessage(slot) && position == 0:
-			return slots
-		case slotName(slot) == "", zeroIsNone(slot) && position == 0, isTarget(slot) && m.Specials[slot-1] == 0:
-		default:
+		if isMessage(slot) && position == 0 { // which ends the list of messages
+			break
+		}
+		isUnset := zeroIsNone(slot) && position == 0 || isTarget(slot) && m.Specials[slot-1] == 0
+		if slotName(slot) != "" && !isUnset {
 			slots = append(slots, slot)
 		}
 	}

@@ -47,7 +47,8 @@ func placeObjects(w *format.Writing, m *mapfile.Map, layers []tiled.Layer) error
 		return faults.Err()
 	}
 	for slot := range firstMessage {
-		if !p.filled[slot] && (slot <= exitSlot || slot >= firstTeleport && p.filled[slot^1]) {
+		otherEnd := slot ^ 1 // of a teleport
+		if !p.filled[slot] && (slot <= exitSlot || slot >= firstTeleport && p.filled[otherEnd]) {
 			faults.Add(fault.DoesNotFit("the map needs an object named %q", slotName(slot)))
 		}
 	}
@@ -66,7 +67,8 @@ func (p placer) place(o tiled.Object) error {
 	if k, ok := kindsByName()[name]; ok {
 		word := &p.m.Cells[position].Objects
 		if there := k.field.of(*word); there != 0 {
-			return fault.DoesNotFit("its cell has a %q already, and a cell holds one %s; move one of them", kindOf(k.field, there).name, k.field.class)
+			return fault.DoesNotFit("its cell has a %q already, and a cell holds one %s; move one of them",
+				kindOf(k.field, there).name, k.field.class)
 		}
 		*word |= uint16(k.value << k.field.shift)
 		return nil
@@ -114,7 +116,8 @@ func (p placer) cellOf(o tiled.Object) (int, error) {
 	if o.GID != 0 {
 		o.Y -= o.Height
 	}
-	column, row := math.Floor((o.X+min(o.Width, side)/2)/side), math.Floor((o.Y+min(o.Height, side)/2)/side)
+	column := math.Floor((o.X + min(o.Width, side)/2) / side)
+	row := math.Floor((o.Y + min(o.Height, side)/2) / side)
 	if column < 0 || row < 0 || column >= float64(p.m.Width) || row >= float64(p.m.Height) {
 		return 0, fault.DoesNotFit("it lies outside the map, at (%g, %g)", o.X, o.Y)
 	}

@@ -82,28 +82,31 @@ type paletteKey struct{}
 
 // paletteOf returns a copy, and reads the file once for all sprites.
 func paletteOf(place format.Place) (color.Palette, error) {
-	found := place.Memo(paletteKey{}, func() any { return readPalette(place.Source()) })
-	if err, failed := found.(error); failed {
-		return nil, err
+	type result struct {
+		palette color.Palette
+		err     error
 	}
-	return slices.Clone(found.(color.Palette)), nil
+	found := place.Memo(paletteKey{}, func() any {
+		palette, err := readPalette(place.Source())
+		return result{palette, err}
+	}).(result)
+	return slices.Clone(found.palette), found.err
 }
 
-// readPalette returns a color.Palette or an error.
-func readPalette(src *format.Source) any {
+func readPalette(src *format.Source) (color.Palette, error) {
 	if pcx.Format.Probe(src).Score == 0 {
 		m, err := mapfile.Read(src)
 		if err != nil {
-			return fmt.Errorf("it is neither a PCX picture nor a whole map: %w", err)
+			return nil, fmt.Errorf("it is neither a PCX picture nor a whole map: %w", err)
 		}
-		return m.Palette()
+		return m.Palette(), nil
 	}
 	picture, err := pcx.Decode(src)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if img, ok := picture.Frames[0].Image.(*image.Paletted); ok && len(img.Palette) == mapfile.Colors {
-		return img.Palette
+		return img.Palette, nil
 	}
-	return fmt.Errorf("it has no palette of %d colours", mapfile.Colors)
+	return nil, fmt.Errorf("it has no palette of %d colours", mapfile.Colors)
 }

@@ -17,7 +17,8 @@ var twoFrames = []byte{2, 2, 1, 0, 8, 1, 1, 32}
 
 func TestTheBuiltInPalette(t *testing.T) {
 	frames := testkit.Must(decode(testkit.Source("a", twoFrames))).Frames
-	if got := append(testkit.Pixels(frames[0].Image), testkit.Pixels(frames[1].Image)...); string(got) != "\x00\x00\x00\x00\x55\x55\x55\xFF\xFF\x00\x00\xFF" {
+	got := append(testkit.Pixels(frames[0].Image), testkit.Pixels(frames[1].Image)...)
+	if string(got) != "\x00\x00\x00\x00\x55\x55\x55\xFF\xFF\x00\x00\xFF" {
 		t.Errorf("the pixels are %x", got)
 	}
 }
@@ -55,7 +56,8 @@ func TestAnySpriteIsWrittenBackExactly(t *testing.T) {
 		original := testkit.Source("a", file)
 		picture := testkit.Must(decode(original))
 		for i, frame := range picture.Frames { // as an editor that drops the palette saves it
-			picture.Frames[i].Image = &image.NRGBA{Pix: testkit.Pixels(frame.Image), Stride: 4 * frame.Image.Bounds().Dx(), Rect: frame.Image.Bounds()}
+			picture.Frames[i].Image = &image.NRGBA{Pix: testkit.Pixels(frame.Image), Stride: 4 * frame.Image.Bounds().Dx(),
+				Rect: frame.Image.Bounds()}
 		}
 		if !bytes.Equal(testkit.Must(testkit.Encode(Format, original, picture)).Data, file) {
 			t.Fatal("the bytes differ")
@@ -75,8 +77,8 @@ func TestWhatDoesNotFit(t *testing.T) {
 		testkit.WantError(t, err, fault.ErrDoesNotFit, want)
 	}
 	moved := &media.Picture{Frames: []media.Frame{{Image: dot}, {Image: dot, Offset: image.Pt(1, 0)}}}
-	if got := testkit.Must(testkit.Encode(Format, nil, moved, "reduce=nearest")); !bytes.Equal(got.Data, []byte{2, 1, 1, 32, 2, 1, 0, 32}) ||
-		len(got.Losses) == 0 {
+	got := testkit.Must(testkit.Encode(Format, nil, moved, "reduce=nearest"))
+	if !bytes.Equal(got.Data, []byte{2, 1, 1, 32, 2, 1, 0, 32}) || len(got.Losses) == 0 {
 		t.Errorf("got %+v", got)
 	}
 }

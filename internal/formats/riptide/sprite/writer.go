@@ -23,8 +23,9 @@ var MemoryOption = format.Option{Key: "spare-memory", Help: "when writing, how m
 // CheckGrowth refuses more bytes of sprites than the game has memory for.
 func CheckGrowth(w *format.Writing, growth int64) error {
 	if spare := w.Int(MemoryOption); growth > int64(spare) {
-		return fault.DoesNotFit("the sprites grow by %d bytes, and the game's tightest level has memory for %d; use smaller or fewer frames, "+
-			"or raise --set %s=BYTES for a sprite that only other levels load", growth, spare, MemoryOption.Key)
+		return fault.DoesNotFit("the sprites grow by %d bytes, and the game's tightest level has memory for %d; "+
+			"use smaller or fewer frames, or raise --set %s=BYTES for a sprite that only other levels load",
+			growth, spare, MemoryOption.Key)
 	}
 	return nil
 }
@@ -48,7 +49,8 @@ func encode(w *format.Writing, picture *media.Picture) error {
 	for n, frame := range picture.Frames {
 		area := frame.Image.Bounds().Add(frame.Offset.Sub(corner))
 		if area.Max.X > maxSide || area.Max.Y > maxSide {
-			return fault.DoesNotFit("frame %d is %d x %d pixels, and the limit is %d a side; scale or crop it", n, area.Max.X, area.Max.Y, maxSide)
+			return fault.DoesNotFit("frame %d is %d x %d pixels, and the limit is %d a side; scale or crop it",
+				n, area.Max.X, area.Max.Y, maxSide)
 		}
 		var original *image.Paletted
 		if n < len(originals) {

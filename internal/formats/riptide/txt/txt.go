@@ -45,7 +45,9 @@ func probe(src *format.Source) format.Match {
 	switch strings.ToUpper(src.Stem()) {
 	case "T_CAT", "T_EXIT", "T_HELP", "T_INST", "T_ORDER", "T_STORY":
 		head := src.Head()
-		return format.MatchIf(!(text.Looks(head) && utf8.Valid(head)) && text.Looks([]byte(strings.Map(toSymbol, string(head)))), format.Likely)
+		isPlain := text.Looks(head) && utf8.Valid(head)
+		shown := []byte(strings.Map(toSymbol, string(head)))
+		return format.MatchIf(!isPlain && text.Looks(shown), format.Likely)
 	}
 	return format.Match{}
 }

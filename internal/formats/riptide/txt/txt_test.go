@@ -17,14 +17,15 @@ func TestTheScreensCharactersGoBothWays(t *testing.T) {
 		t.Errorf("it reads as %q", got)
 	}
 	for _, original := range []*format.Source{src, nil} {
-		if got := testkit.Must(testkit.Encode(Format, original, &media.Text{Content: shown})); string(got.Data) != stored || len(got.Warnings) > 0 {
+		got := testkit.Must(testkit.Encode(Format, original, &media.Text{Content: shown}))
+		if string(got.Data) != stored || len(got.Warnings) > 0 {
 			t.Errorf("it is written as %q, with %q", got.Data, got.Warnings)
 		}
 	}
 	_, err := testkit.Encode(Format, src, &media.Text{Content: "a\n5 €"})
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "€", "line 2")
-	if got := testkit.Must(testkit.Encode(Format, src, &media.Text{Content: "Привет!"}, "charset=cp866")); string(got.Data) != "\x8F\xE0\xA8\xA2\xA5\xE2!" ||
-		len(got.Warnings) != 1 {
+	got := testkit.Must(testkit.Encode(Format, src, &media.Text{Content: "Привет!"}, "charset=cp866"))
+	if string(got.Data) != "\x8F\xE0\xA8\xA2\xA5\xE2!" || len(got.Warnings) != 1 {
 		t.Errorf("a longer line in Russian is %q, with %q", got.Data, got.Warnings)
 	}
 }

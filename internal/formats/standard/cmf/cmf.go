@@ -34,7 +34,8 @@ func describe(src *format.Source) (format.Facts, error) {
 		}
 		rhythm = rhythm || e.controls(setRhythm) && e.second != 0
 	}
-	facts := format.Facts{"ticks": s.ticks, "ticks_a_second": s.ticksASecond, "notes": notes, "instruments": len(s.instruments), "rhythm": rhythm}
+	facts := format.Facts{"ticks": s.ticks, "ticks_a_second": s.ticksASecond,
+		"notes": notes, "instruments": len(s.instruments), "rhythm": rhythm}
 	for key, text := range s.texts {
 		facts[key] = text
 	}

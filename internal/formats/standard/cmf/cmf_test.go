@@ -19,7 +19,8 @@ const end = "\x00\xFF\x2F\x00"
 
 // tune is a song of 48 ticks a quarter and 96 a second, called "Café", whose one instrument is a held sine.
 func tune(music string) []byte {
-	return testkit.Bytes("CTMF\x01\x01\x2D\x00\x3D\x00\x30\x00\x60\x00\x28\x00\x00\x00\xFF\xFF", make([]byte, 16), "\x01\x00\x78\x00", "Caf\x82\x00",
+	return testkit.Bytes("CTMF\x01\x01\x2D\x00\x3D\x00\x30\x00\x60\x00\x28\x00\x00\x00\xFF\xFF", make([]byte, 16),
+		"\x01\x00\x78\x00", "Caf\x82\x00",
 		"\x21\x21\x3F\x40\x00\xF0\x00\x0F\x00\x00\x00\x00\x00\x00\x00\x00", music)
 }
 
@@ -65,7 +66,8 @@ func TestANoteSoundsAtItsPitchAndTime(t *testing.T) {
 		}
 	}
 	// The driver's A is a little flat.
-	if first := slices.IndexFunc(samples, func(s int16) bool { return s != 0 }); len(samples) != 2*opl2.Rate || first != opl2.Rate || cycles != 437 {
+	first := slices.IndexFunc(samples, func(s int16) bool { return s != 0 })
+	if len(samples) != 2*opl2.Rate || first != opl2.Rate || cycles != 437 {
 		t.Errorf("%d samples have %d cycles from %d on", len(samples), cycles, first)
 	}
 }
@@ -102,7 +104,12 @@ func realSong(t *testing.T, name string) *song {
 }
 
 func TestRealSongsHaveTheTicksAndNotesOfCreativesDriver(t *testing.T) {
-	for name, want := range map[string][2]int{"1.CMF": {10176, 1816}, "4.CMF": {5376, 830}, "STATS.CMF": {3072, 352}, "SNDTRACK.CMF": {17188, 1952}} {
+	for name, want := range map[string][2]int{
+		"1.CMF":        {10176, 1816},
+		"4.CMF":        {5376, 830},
+		"STATS.CMF":    {3072, 352},
+		"SNDTRACK.CMF": {17188, 1952},
+	} {
 		s := realSong(t, name)
 		notes := slices.DeleteFunc(s.events, func(e event) bool { return !e.startsNote() })
 		if got := [2]int{int(s.ticks), len(notes)}; got != want {

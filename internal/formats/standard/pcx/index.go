@@ -46,7 +46,8 @@ func (h header) index(w *format.Writing, img image.Image, original *image.Palett
 	if policy == "add" {
 		palette = extended(original, fixed, img)
 		if !slices.Equal(palette, original.Palette) {
-			w.Warn("the palette has changed, which a game that shares it with other pictures will not follow; --set colors=keep forbids that")
+			w.Warn("the palette has changed, which a game that shares it with other pictures will not follow; " +
+				"--set colors=keep forbids that")
 		}
 	}
 	indexed, err := fit.ToPalette(w, img, palette, original)
@@ -120,11 +121,12 @@ func extended(original *image.Paletted, fixed int, edit image.Image) color.Palet
 	}
 	palette := slices.Clone(original.Palette)
 	added = slices.DeleteFunc(added, func(c color.NRGBA) bool {
-		entry, ok := wished[c]
-		if ok = ok && entry < len(used) && !used[entry]; ok {
-			palette[entry], used[entry] = c, true
+		entry, isWished := wished[c]
+		if !isWished || entry >= len(used) || used[entry] {
+			return false
 		}
-		return ok
+		palette[entry], used[entry] = c, true
+		return true
 	})
 	for entry := len(palette) - 1; entry >= 0 && len(added) > 0; entry-- { // games keep their fixed colours at the start
 		if !used[entry] {

@@ -69,7 +69,8 @@ func TestPaddingAfterThePaletteDoesNotHideIt(t *testing.T) {
 
 func TestACutFileGivesItsRows(t *testing.T) {
 	picture, err := Decode(testkit.Source("a", file(1, 8, 1, 2, 3, 2, "\x01\x02\x03")))
-	if testkit.WantError(t, err, fault.ErrDamaged, "row 1 of 3"); !bytes.Equal(picture.Frames[0].Image.(*image.Paletted).Pix, []byte{1, 2, 3, 0, 0, 0}) {
+	testkit.WantError(t, err, fault.ErrDamaged, "row 1 of 3")
+	if !bytes.Equal(picture.Frames[0].Image.(*image.Paletted).Pix, []byte{1, 2, 3, 0, 0, 0}) {
 		t.Error("the rows differ")
 	}
 }
@@ -164,7 +165,8 @@ func TestNewPictureTakesTheGamesPalette(t *testing.T) {
 func TestPaletteFiles(t *testing.T) {
 	triples, quads := bytes.Repeat([]byte{1, 2, 3}, 256), bytes.Repeat([]byte{1, 2, 3, 0}, 256)
 	for _, data := range [][]byte{triples, quads, file(1, 8, 1, 2, 1, 2, "\x00\x00\x0C", triples)} {
-		testkit.WantEqual(t, "the last colour", testkit.Must(paletteOf(testkit.Source("a", data)))[255:], color.Color(color.NRGBA{1, 2, 3, 0xFF}))
+		testkit.WantEqual(t, "the last colour", testkit.Must(paletteOf(testkit.Source("a", data)))[255:],
+			color.Color(color.NRGBA{1, 2, 3, 0xFF}))
 	}
 	_, err := paletteOf(testkit.Source("a", triples[1:]))
 	testkit.WantError(t, err, fault.ErrUnsupported, "256 colours")

@@ -15,7 +15,8 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-var depthOption = format.Option{Key: "depth", Help: "when writing, bits a pixel; auto is the original's, or else the least of 8, 24 and 32 that loses nothing",
+var depthOption = format.Option{Key: "depth",
+	Help:    "when writing, bits a pixel; auto is the original's, or else the least of 8, 24 and 32 that loses nothing",
 	Default: "auto", Choices: []string{"auto", "1", "4", "8", "24", "32"}, ForWriting: true}
 
 var layoutsByDepth = map[string]layout{"1": monochrome, "4": {1, 4}, "8": indexed256, "24": rgb, "32": rgba}

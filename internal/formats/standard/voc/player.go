@@ -97,7 +97,8 @@ func (p *player) step() ([]int16, error) {
 				p.takes = append(p.takes, t)
 			}
 		}
-		p.turn, p.turns, p.passages = 0, len(p.takes)*p.passages[0].plays(), p.passages[1:]
+		p.turn, p.turns = 0, len(p.takes)*p.passages[0].plays()
+		p.passages = p.passages[1:]
 	}
 	t := p.takes[p.turn%len(p.takes)]
 	if t.samples != nil && t.rate == p.rate && t.channels == p.channels {

@@ -37,11 +37,12 @@ func TestBlocks(t *testing.T) {
 	}{
 		"more":                  {voice(at8000+"\x81", "\x05hi\x00", "\x02\x82"), []int16{1, 2}},
 		"silence at half speed": {voice(at8000+"\x81", "\x03\x01\x00\x06", "\x02\x82"), []int16{1, 0, 0, 0, 0, 2}},
-		"a repeat":              {voice(at8000+"\x81", "\x06\x02\x00", "\x02\x82", "\x03\x00\x00\x83", "\x07", at8000+"\x83"), []int16{1, 2, 0, 2, 0, 2, 0, 3}},
-		"a change of rate":      {voice(at4000+"\x82\x84", at8000+"\x89"), []int16{2, 3, 4, 4, 9}},
-		"mono after stereo":     {voice("\x08\x80\xC1\x00\x01", at4000+"\x81\x82", at8000+"\x83"), []int16{1, 2, 3, 3}},
-		"a sample in two":       {voice("\x09\x40\x1F\x00\x00\x10\x01\x04\x00\x00\x00\x00\x00\x00", "\x02\x05"), []int16{5}},
-		"ADPCM goes on":         {voice("\x01\x83\x01\x80\x77", "\x04\x01\x00", "\x02\x18"), []int16{0, 7, 22, 28, 26}},
+		"a repeat": {voice(at8000+"\x81", "\x06\x02\x00", "\x02\x82", "\x03\x00\x00\x83", "\x07",
+			at8000+"\x83"), []int16{1, 2, 0, 2, 0, 2, 0, 3}},
+		"a change of rate":  {voice(at4000+"\x82\x84", at8000+"\x89"), []int16{2, 3, 4, 4, 9}},
+		"mono after stereo": {voice("\x08\x80\xC1\x00\x01", at4000+"\x81\x82", at8000+"\x83"), []int16{1, 2, 3, 3}},
+		"a sample in two":   {voice("\x09\x40\x1F\x00\x00\x10\x01\x04\x00\x00\x00\x00\x00\x00", "\x02\x05"), []int16{5}},
+		"ADPCM goes on":     {voice("\x01\x83\x01\x80\x77", "\x04\x01\x00", "\x02\x18"), []int16{0, 7, 22, 28, 26}},
 	} {
 		for i := range c.want {
 			c.want[i] <<= 8
@@ -55,9 +56,8 @@ func TestBlocks(t *testing.T) {
 func TestLoopsMarkersAndTextsSurviveWriting(t *testing.T) {
 	file := append(voice("\x05Caf\x82\x00", at8000+"\x81", "\x06\xFF\xFF", "\x02\x82\x83", "\x07", "\x04\x07\x00", "\x02\x84"), 0)
 	sound, samples := decoded(file)
-	if !slices.Equal(sound.Loops, []media.Loop{{Start: 1, End: 3}}) || !slices.Equal(sound.Markers, []media.Marker{{Name: "7", Position: 3}}) {
-		t.Errorf("the loops are %v, and the markers %v", sound.Loops, sound.Markers)
-	}
+	testkit.WantEqual(t, "the loops", sound.Loops, media.Loop{Start: 1, End: 3})
+	testkit.WantEqual(t, "the markers", sound.Markers, media.Marker{Name: "7", Position: 3})
 	for _, edit := range []*media.Sound{sound, media.NewSound(8000, 1, samples)} {
 		if got := testkit.Must(testkit.Encode(Format, testkit.Source("a", file), edit)); !bytes.Equal(got.Data, file) {
 			t.Errorf("got %q, want %q", got.Data, file)
@@ -125,7 +125,8 @@ func TestFFmpegReadsWhatWeWriteAsWeDo(t *testing.T) {
 		wav := testkit.Run(t, "ffmpeg", "-i", testkit.Write(t, t.TempDir(), "a.voc", data), "-bitexact", "-f", "wav", "-")
 		if theirRate := int(binary.LittleEndian.Uint32(wav[24:])); sound.Rate != rate ||
 			theirRate != rate || !bytes.Equal(wav[44:], testkit.Must(binary.Append(nil, binary.LittleEndian, ours))) {
-			t.Errorf("%s: we read %d samples at %d Hz, and ffmpeg %d others at %d", settings, len(ours), sound.Rate, len(wav[44:])/2, theirRate)
+			t.Errorf("%s: we read %d samples at %d Hz, and ffmpeg %d others at %d", settings, len(ours), sound.Rate,
+				len(wav[44:])/2, theirRate)
 		}
 	}
 }
@@ -141,7 +142,8 @@ func TestEveryCodecComesNearAndThenStays(t *testing.T) {
 			}
 		}
 		second := testkit.Must(testkit.Encode(Format, testkit.Source("a", first.Data), sound))
-		if _, again := decoded(second.Data); !slices.Equal(again, got) || len(second.Losses) > 0 || (len(first.Losses) == 0) != (c == signed16) {
+		_, again := decoded(second.Data)
+		if !slices.Equal(again, got) || len(second.Losses) > 0 || (len(first.Losses) == 0) != (c == signed16) {
 			t.Errorf("%s: the losses are %q and then %q", c.name, first.Losses, second.Losses)
 		}
 	}
@@ -170,5 +172,6 @@ func TestRealSoundsAreWrittenBackExactly(t *testing.T) {
 }
 
 func FuzzVOC(f *testing.F) {
-	testkit.Fuzz(f, Format, voice("\x01\x83\x02abc", "\x06\x02\x00", "\x02\x82", "\x03\x00\x00\x06", "\x07", "\x08\x80\xC1\x00\x01", at4000+"ab"))
+	testkit.Fuzz(f, Format, voice("\x01\x83\x02abc", "\x06\x02\x00", "\x02\x82", "\x03\x00\x00\x06", "\x07",
+		"\x08\x80\xC1\x00\x01", at4000+"ab"))
 }

@@ -2,27 +2,26 @@ package voc
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"encoding/binary"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/fit"
-	"github.com/trowel/trowel/internal/mediaops/resample"
 	"github.com/trowel/trowel/media"
 )
 
 var (
-	codecOption = format.Option{Key: "codec", Help: "when writing; auto is the original's, or else u8 if that loses nothing and s16 if it does",
+	codecOption = format.Option{Key: "codec",
+		Help:    "when writing; auto is the original's, or else u8 if that loses nothing and s16 if it does",
 		Default: "auto", Choices: []string{"auto", "u8", "s16", "alaw", "mulaw", "adpcm4", "adpcm3", "adpcm2"}, ForWriting: true}
 	rateOption = format.Option{Key: "rate", Help: "when writing, hertz in place of the original's or the input's",
 		Min: 1000, Max: 192_000, ForWriting: true}
-	channelsOption = format.Option{Key: "channels", Help: "when writing, channels in place of the original's or the input's", Min: 1, Max: 2, ForWriting: true}
-	blocksOption   = format.Option{Key: "blocks",
+	channelsOption = format.Option{Key: "channels", Help: "when writing, channels in place of the original's or the input's",
+		Min: 1, Max: 2, ForWriting: true}
+	blocksOption = format.Option{Key: "blocks",
 		Help:    "when writing: old blocks, which every DOS game reads but which round the rate, or those of version 1.20",
 		Default: "auto", Choices: []string{"auto", "old", "new"}, ForWriting: true}
 )
@@ -78,17 +77,6 @@ func encode(w *format.Writing, edit format.Edit) error {
 	return w.Put(out.Data())
 }
 
-// inheritCues gives a sound the loops and markers of the original, at the same times.
-func inheritCues(sound, was *media.Sound) {
-	moved := func(frame int64) int64 { return resample.Length(frame, was.Rate, sound.Rate) }
-	for _, loop := range was.Loops {
-		sound.Loops = append(sound.Loops, media.Loop{Start: moved(loop.Start), End: moved(loop.End)})
-	}
-	for _, marker := range was.Markers {
-		sound.Markers = append(sound.Markers, media.Marker{Name: marker.Name, Position: moved(marker.Position)})
-	}
-}
-
 func (out *writer) header(texts []string) {
 	version := uint16(newVersion)
 	if out.old && out.channels == 1 {
@@ -99,22 +87,6 @@ func (out *writer) header(texts []string) {
 	for _, text := range texts {
 		out.block(blockText, []byte(text), []byte{0})
 	}
-}
-
-// soundWithCues encodes the samples in one piece and then cuts the bytes, as ADPCM would gain samples at each fresh start.
-func (out *writer) soundWithCues(w *format.Writing, samples []int16, cues map[int64][]byte) {
-	data := out.codec.encode(samples)
-	var done int64
-	for _, frame := range slices.Sorted(maps.Keys(cues)) {
-		offset, exact := out.offsetOf(frame)
-		if !exact {
-			w.Lose("loops and markers are moved on to the next byte of %s, by up to 3 samples", out.codec.name)
-		}
-		out.sound(data[done:offset])
-		out.Bytes(cues[frame])
-		done = offset
-	}
-	out.sound(data[done:])
 }
 
 // choose takes each setting from the options, or else the original, or else the sound.
@@ -180,10 +152,14 @@ func (s settings) oldRate() int {
 	return clock / period
 }
 
+// appendBlock adds a type, a size of 24 bits and a body.
+func appendBlock(to []byte, kind uint8, body []byte) []byte {
+	to = binary.LittleEndian.AppendUint32(to, uint32(kind)|uint32(len(body))<<8)
+	return append(to, body...)
+}
+
 func (out *writer) block(kind uint8, pieces ...[]byte) {
-	body := slices.Concat(pieces...)
-	out.U32(uint32(kind) | uint32(len(body))<<8)
-	out.Bytes(body)
+	out.Bytes(appendBlock(nil, kind, slices.Concat(pieces...)))
 }
 
 func (out *writer) sound(encoded []byte) {
@@ -208,33 +184,6 @@ func (out *writer) sound(encoded []byte) {
 		}
 		out.begun = true
 	}
-}
-
-// cuesOf returns the blocks that go before certain frames.
-func cuesOf(w *format.Writing, sound *media.Sound) (map[int64][]byte, error) {
-	var refused fault.Losses
-	cues, free := make(map[int64][]byte), int64(0)
-	add := func(position int64, block ...byte) { cues[position] = append(cues[position], block...) }
-	for _, loop := range sound.Loops {
-		if loop.PingPong || loop.Start < free || loop.Start >= loop.End || loop.End > sound.Length {
-			refused.Add(w.LoseCue(fmt.Sprintf("the loop from %d to %d", loop.Start, loop.End), "loops go forwards, one after the other, inside the sound"))
-			continue
-		}
-		add(loop.Start, blockRepeat, 2, 0, 0, forever&0xFF, forever>>8)
-		add(loop.End, blockRepeatEnd, 0, 0, 0)
-		free = loop.End
-	}
-	for _, marker := range sound.Markers {
-		number, err := strconv.ParseUint(marker.Name, 10, 16)
-		if err != nil || marker.Position < 0 || marker.Position > sound.Length {
-			if !format.MarksLoop(marker, sound) {
-				refused.Add(w.LoseCue(fmt.Sprintf("the marker %q", marker.Name), "a marker is a number inside the sound"))
-			}
-			continue
-		}
-		add(marker.Position, blockMarker, 2, 0, 0, byte(number), byte(number>>8))
-	}
-	return cues, refused.Err()
 }
 
 // report decodes what was written, to tell how near it came.

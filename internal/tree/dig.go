@@ -49,7 +49,7 @@ type dugKey struct{}
 
 // Dug returns a Diggable file as the container of what is found in it. Listing that does the digging, once.
 func (n *Node) Dug() *Node {
-	once, _ := n.memos.LoadOrStore(dugKey{}, sync.OnceValue(n.asFound))
+	once, _ := n.memos().LoadOrStore(dugKey{}, sync.OnceValue(n.asFound))
 	return once.(func() *Node)()
 }
 
@@ -57,13 +57,13 @@ type diggerKey struct{}
 
 // Dig returns Dug with the digging done. If ctx ends first, nothing is kept, so the next caller digs afresh.
 func (n *Node) Dig(ctx context.Context) (*Node, error) {
-	memo, _ := n.memos.LoadOrStore(diggerKey{}, semaphore.NewWeighted(1))
+	memo, _ := n.memos().LoadOrStore(diggerKey{}, semaphore.NewWeighted(1))
 	digger := memo.(*semaphore.Weighted)
 	if err := digger.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer digger.Release(1)
-	if _, known := n.memos.Load(dugKey{}); !known {
+	if _, known := n.memos().Load(dugKey{}); !known {
 		// The finds must stay readable after ctx, so it is heeded only until they are listed.
 		digging, stop := context.WithCancel(context.Background())
 		stopHeeding := context.AfterFunc(ctx, stop)
@@ -72,7 +72,7 @@ func (n *Node) Dig(ctx context.Context) (*Node, error) {
 		if !stopHeeding() {
 			return nil, ctx.Err()
 		}
-		n.memos.LoadOrStore(dugKey{}, func() *Node { return dug })
+		n.memos().LoadOrStore(dugKey{}, func() *Node { return dug })
 	}
 	return n.Dug(), nil
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -41,8 +42,8 @@ type Node struct {
 	listed sync.Mutex // guards list
 	list   *listing
 
-	memos sync.Map
-	tally *tally // of a file on the host: all that is unpacked below it
+	memoized atomic.Pointer[sync.Map] // nil until it is needed, as few of a disc's nodes ever have a memo
+	tally    *tally                   // of a file on the host: all that is unpacked below it
 }
 
 // A View overrides how a node is read.
@@ -283,7 +284,17 @@ func (n *Node) Release() {
 		n.list = nil
 		n.listed.Unlock()
 	}
-	n.memos.Clear()
+	n.memoized.Store(nil)
+}
+
+// memos holds what has been worked out about the node, until it is released.
+func (n *Node) memos() *sync.Map {
+	for {
+		if memos := n.memoized.Load(); memos != nil {
+			return memos
+		}
+		n.memoized.CompareAndSwap(nil, new(sync.Map))
+	}
 }
 
 // Fail puts the node's path before err, or returns nil.

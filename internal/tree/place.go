@@ -52,7 +52,7 @@ func (p place) Entry(name string) format.Place {
 }
 
 func (p place) Memo(key any, build func() any) any {
-	once, _ := p.memos.LoadOrStore(key, sync.OnceValue(build))
+	once, _ := p.memos().LoadOrStore(key, sync.OnceValue(build))
 	return once.(func() any)()
 }
 

@@ -3,9 +3,11 @@ package disc_test
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/trowel/trowel/internal/codec/cdsector"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
 	"github.com/trowel/trowel/internal/formats/disc/chd"
@@ -15,7 +17,8 @@ import (
 )
 
 func volume() []byte {
-	return testkit.Must(testkit.Pack(opera.Format, []format.Member{{Path: []string{"a"}, Folder: true}, format.MemberOf("a/b", []byte("text"))})).Data
+	members := []format.Member{{Path: []string{"a"}, Folder: true}, format.MemberOf("a/b", []byte("text"))}
+	return testkit.Must(testkit.Pack(opera.Format, members)).Data
 }
 
 // smallVolume has blocks of 4 bytes, as a ROM has, so that few of the fuzzer's changes fall on padding.
@@ -57,9 +60,38 @@ INDEX 01 00:00:01
 `))
 }
 
-func FuzzCHD(f *testing.F) {
+// plainCHD is not compressed, and has one track of two sectors.
+func plainCHD() []byte {
 	const hunk, track = cdsector.FrameSize, "TRACK:1 TYPE:MODE1 FRAMES:2 PREGAP:0 PGTYPE:MODE1\x00"
-	head := testkit.Bytes("MComprHD", 124, 5, make([]byte, 16), 0, 2*hunk, 0, 124, 0, 132, hunk, hunk, make([]byte, 60), 1, 0, "CHT2", len(track), 0, 0, track)
-	plain := slices.Concat(head, make([]byte, hunk-len(head)), smallVolume(1), make([]byte, hunk))
-	testkit.Fuzz(f, chd.Format, plain, bytes.Replace(plain, []byte("MODE1"), []byte("AUDIO"), 1))
+	header := testkit.Bytes("MComprHD", 124, 5, make([]byte, 16), 0, 2*hunk, 0, 124, 0, 132, hunk, hunk, make([]byte, 60))
+	head := testkit.Bytes(header, 1, 0, "CHT2", len(track), 0, 0, track)
+	return slices.Concat(head, make([]byte, hunk-len(head)), smallVolume(1), make([]byte, hunk))
+}
+
+func FuzzCHD(f *testing.F) {
+	testkit.Fuzz(f, chd.Format, plainCHD(), bytes.Replace(plainCHD(), []byte("MODE1"), []byte("AUDIO"), 1))
+}
+
+func FuzzSystemFiles(f *testing.F) {
+	date := testkit.Bytes("\x0F\x0C", make([]byte, 6), 0xAA000000, make([]byte, 20))
+	testkit.FuzzEach(f, opera.SystemFiles, testkit.Bytes("\x0F\x02", make([]byte, 6), 10, 2, make([]byte, 16), date))
+}
+
+// FuzzVerify reaches the checks of sectors, copies and hashes, which listing a disc does not.
+func FuzzVerify(f *testing.F) {
+	f.Add(volume()[:4*cdsector.DataSize])
+	f.Add(testkit.Must(testkit.Pack(opera.Format, nil, "sector-size=2352")).Data[:3*cdsector.RawSize])
+	f.Add(plainCHD())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, of := range []*format.Format{opera.Format, chd.Format, cd.Other} {
+			v, src := &format.Verifying{Context: t.Context()}, testkit.Source("fuzz", data)
+			of.Verify.Whole(v, src)
+			of.Verify.Dumps(src)
+			for _, finding := range v.Findings {
+				if finding.Text == "" || strings.Contains(finding.Text, fault.ErrInternal.Error()) {
+					t.Errorf("%s finds %q", of.ID, finding.Text)
+				}
+			}
+		}
+	})
 }

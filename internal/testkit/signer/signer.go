@@ -13,9 +13,16 @@ import (
 
 const (
 	block, piece = 2048, 16 * 2048
+	labelSize    = 132
 	tagsAt       = block
-	digestsTag   = 0x05
+	tagSize      = 32
 )
+
+// The kinds of tag.
+const digestsTag, osTag, bootCodeTag, miscTag, bannerTag = 0x05, 0x07, 0x0D, 0x10, 0x14
+
+// Offsets in a tag.
+const kindAt, checksAt, offsetAt, sizeAt = 1, 5, 8, 12
 
 var modulus, private = newKey()
 
@@ -43,52 +50,56 @@ func signature(data []byte) []byte {
 	digest := md5.Sum(data)
 	padded := slices.Concat([]byte{0, 1}, bytes.Repeat([]byte{0xFF}, 27),
 		[]byte("\x00\x30\x20\x30\x0C\x06\x08\x2A\x86\x48\x86\xF7\x0D\x02\x05\x05\x00\x04\x10"), digest[:])
-	return new(big.Int).Exp(new(big.Int).SetBytes(padded), private, modulus).FillBytes(make([]byte, 64))
+	return new(big.Int).Exp(new(big.Int).SetBytes(padded), private, modulus).FillBytes(make([]byte, boot.SignatureSize))
 }
 
 // Tag returns the entry of a kind in an image's first table of ROM tags, or nil.
 func Tag(image []byte, kind byte) []byte {
-	for at := tagsAt; image[at] != 0; at += 32 {
-		if image[at+1] == kind {
-			return image[at : at+32]
+	for at := tagsAt; image[at] != 0; at += tagSize {
+		if image[at+kindAt] == kind {
+			return image[at : at+tagSize]
 		}
 	}
 	return nil
 }
 
 func tagged(image, tag []byte) []byte {
-	return image[(binary.BigEndian.Uint32(tag[8:])+1)*block:][:binary.BigEndian.Uint32(tag[12:])]
+	start := tagsAt + binary.BigEndian.Uint32(tag[offsetAt:])*block
+	return image[start:][:binary.BigEndian.Uint32(tag[sizeAt:])]
 }
 
-func signEnd(data []byte) { copy(data[len(data)-64:], signature(data[:len(data)-64])) }
+func signEnd(data []byte) {
+	end := len(data) - boot.SignatureSize
+	copy(data[end:], signature(data[:end]))
+}
 
 // Sign signs an image of 2048-byte sectors in place. Without digests it switches their table off, as 3dt does.
 // With them, the file that tag 0x05 points to must hold 2048 bytes more than they take.
 func Sign(image []byte, digests bool) {
-	for _, kind := range []byte{0x0D, 0x07, 0x10, 0x14} {
+	for _, kind := range []byte{bootCodeTag, osTag, miscTag, bannerTag} {
 		if tag := Tag(image, kind); tag != nil {
 			signEnd(tagged(image, tag))
 		}
 	}
 	if tag := Tag(image, digestsTag); tag != nil {
-		tag[5] = 0
-		clear(tag[12:16])
+		tag[checksAt] = 0
+		binary.BigEndian.PutUint32(tag[sizeAt:], 0)
 		if digests {
 			writeDigests(image, tag)
 		}
 	}
 	end := tagsAt
 	for image[end] != 0 {
-		end += 32
+		end += tagSize
 	}
-	end += 32
-	copy(image[end:], signature(slices.Concat(image[:132], image[tagsAt:end], tagged(image, Tag(image, 0x0D)))))
+	end += tagSize
+	copy(image[end:], signature(slices.Concat(image[:labelSize], image[tagsAt:end], tagged(image, Tag(image, bootCodeTag)))))
 }
 
 func writeDigests(image, tag []byte) {
 	pieces := len(image) / piece
-	tag[5] = 15
-	binary.BigEndian.PutUint32(tag[12:], uint32(md5.Size*pieces+block))
+	tag[checksAt] = 15
+	binary.BigEndian.PutUint32(tag[sizeAt:], uint32(md5.Size*pieces+block))
 	table := tagged(image, tag)
 	for i := range pieces {
 		digest := md5.Sum(image[i*piece:][:piece])

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/format"
 )
 
 const blockSize = 2048
@@ -22,19 +23,9 @@ type Disc struct {
 	Sums *Sums
 }
 
-// A Verdict is the outcome of one check.
-type Verdict string
-
-// The verdicts.
-const (
-	Good      Verdict = "good"
-	Wrong     Verdict = "wrong"
-	Unchecked Verdict = "unchecked"
-)
-
 // A Finding is one thing that was checked, or could not be.
 type Finding struct {
-	Verdict Verdict
+	Verdict format.Verdict
 	// Text is a clause that stands alone, such as "the signature of the banner does not match".
 	Text string
 	// Files are the paths on the disc where the fault may lie. A digest covers 32 KiB, which several files may share.
@@ -56,12 +47,12 @@ type Report struct {
 }
 
 // With returns the findings that have a verdict.
-func (r Report) With(verdict Verdict) []Finding {
+func (r Report) With(verdict format.Verdict) []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Verdict != verdict })
 }
 
 // Valid reports whether the disc is signed, and nothing that was checked is wrong.
-func (r Report) Valid() bool { return r.Signed && len(r.With(Wrong)) == 0 }
+func (r Report) Valid() bool { return r.Signed && len(r.With(format.Wrong)) == 0 }
 
 // Check checks every signature and every digest, which reads the whole disc if it has a table of them.
 // Its error is one of reading; what is wrong with the disc is in the Report.
@@ -89,7 +80,7 @@ type checking struct {
 	err          error
 }
 
-func (c *checking) find(verdict Verdict, text string, files ...string) {
+func (c *checking) find(verdict format.Verdict, text string, files ...string) {
 	c.Findings = append(c.Findings, Finding{verdict, text, files})
 }
 

@@ -31,14 +31,31 @@ func unsignedDisc() []byte {
 	return image.Bytes()
 }
 
+func discOf(image []byte) boot.Disc {
+	return boot.Disc{Data: io.NewSectionReader(bytes.NewReader(image), 0, int64(len(image)))}
+}
+
 func check(t *testing.T, image []byte) boot.Report {
-	return testkit.Must(testkit.Must(opera.Open(testkit.Source("a.iso", image))).CheckBoot(t.Context()))
+	return testkit.Must(boot.Check(t.Context(), discOf(image)))
+}
+
+// faultsOf gives what verify finds wrong with the boot checks, with the names of the files.
+func faultsOf(t *testing.T, image []byte) string {
+	v := &format.Verifying{Context: t.Context()}
+	opera.Format.Verify.Whole(v, testkit.Source("a.iso", image))
+	var faults []boot.Finding
+	for _, f := range v.Findings {
+		if f.Check == "boot" && f.Verdict == format.Wrong {
+			faults = append(faults, boot.Finding{Text: f.Text, Files: f.Files})
+		}
+	}
+	return fmt.Sprint(faults)
 }
 
 func TestAFlippedBitIsFoundAndItsFileNamed(t *testing.T) {
 	signed := unsignedDisc()
 	signer.Sign(signed, true)
-	if report := check(t, signed); !report.Valid() || len(report.With(boot.Good)) != 7 {
+	if report := check(t, signed); !report.Valid() || len(report.With(format.Good)) != 7 {
 		t.Fatalf("a signed disc gives %v", report)
 	}
 	for content, want := range map[string]string{
@@ -51,8 +68,8 @@ func TestAFlippedBitIsFoundAndItsFileNamed(t *testing.T) {
 	} {
 		image := slices.Clone(signed)
 		image[bytes.Index(image, []byte(content))] ^= 1
-		if report := check(t, image); report.Valid() || !strings.Contains(fmt.Sprint(report.With(boot.Wrong)), want) {
-			t.Errorf("a bit in %q gives %v, want %q", content, report.With(boot.Wrong), want)
+		if got := faultsOf(t, image); check(t, image).Valid() || !strings.Contains(got, want) {
+			t.Errorf("a bit in %q gives %v, want %q", content, got, want)
 		}
 	}
 }
@@ -62,9 +79,11 @@ func TestWhatCannotBeCheckedIsSaidAndIsNoFault(t *testing.T) {
 	signer.Sign(noDigests, false)
 	m2[7] |= 1
 	clear(noTags[2048:4096])
-	for want, image := range map[string][]byte{"no table of digests": noDigests, "not signed": unsignedDisc(), "M2": m2, "no ROM tags": noTags} {
+	for want, image := range map[string][]byte{
+		"no table of digests": noDigests, "not signed": unsignedDisc(), "M2": m2, "no ROM tags": noTags,
+	} {
 		report := check(t, image)
-		if len(report.With(boot.Wrong)) > 0 || !strings.Contains(fmt.Sprint(report.With(boot.Unchecked)), want) {
+		if len(report.With(format.Wrong)) > 0 || !strings.Contains(fmt.Sprint(report.With(format.Unchecked)), want) {
 			t.Errorf("the findings are %v, want %q", report.Findings, want)
 		}
 		if report.Valid() != (want == "no table of digests") {
@@ -81,7 +100,7 @@ func FuzzCheck(f *testing.F) {
 		image := slices.Clone(image)
 		copy(image[:2048], label)
 		copy(image[2048:4096], tags)
-		if _, err := boot.Check(t.Context(), boot.Disc{Data: io.NewSectionReader(bytes.NewReader(image), 0, int64(len(image)))}); err != nil {
+		if _, err := boot.Check(t.Context(), discOf(image)); err != nil {
 			t.Error(err)
 		}
 	})

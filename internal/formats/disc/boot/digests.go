@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/format"
 )
 
 // A piece is what one digest covers.
@@ -32,24 +33,21 @@ func (c *checking) pieces() int64 {
 func (c *checking) checkDigests(ctx context.Context, wanted func(start, end int64) bool) {
 	t, _ := c.tag(tagDigests)
 	if t.size == 0 {
-		c.find(Unchecked, "it has no table of digests, so the content of its files is not checked against one")
+		c.find(format.Unchecked, "it has no table of digests, so the content of its files is not checked against one")
 		return
 	}
 	count := min(c.pieces(), min(slices.Max(c.lengthsOf(t)), largestSigned)/md5.Size)
 	table := c.read(t.start, count*md5.Size)
 	if table == nil {
-		c.find(Wrong, "the table of digests lies beyond the end of the image")
+		c.find(format.Wrong, "the table of digests lies beyond the end of the image")
 		return
 	}
-	ownFirst := t.start / pieceSize
-	ownLast := ownFirst + max(12, t.size/pieceSize)
 	var good, absent int
 	var wrong []int64
 	data := make([]byte, pieceSize)
 	for piece := range count {
 		start, want := piece*pieceSize, [md5.Size]byte(table[piece*md5.Size:])
-		exempt := slices.Contains(labelPieces, piece) || piece >= ownFirst && piece <= ownLast || want == [md5.Size]byte{}
-		if exempt || !wanted(start, start+pieceSize) {
+		if isExempt(piece, t) || want == [md5.Size]byte{} || !wanted(start, start+pieceSize) {
 			continue
 		}
 		if start+pieceSize > c.Data.Size() {
@@ -63,19 +61,27 @@ func (c *checking) checkDigests(ctx context.Context, wanted func(start, end int6
 		case sum == want:
 			good++
 		case piece == fattyBearPiece && c.isFattyBear():
-			c.find(Unchecked, fmt.Sprintf("the digest of %s is one that the console passes over", blocksOf(piece, piece)))
+			c.find(format.Unchecked, fmt.Sprintf("the digest of %s is one that the console passes over", blocksOf(piece, piece)))
 		default:
 			wrong = append(wrong, piece)
 		}
 	}
 	if good > 0 {
-		c.find(Good, fmt.Sprintf("%d digests of 32 KiB each match", good))
+		c.find(format.Good, fmt.Sprintf("%d digests of 32 KiB each match", good))
 	}
 	c.findWrongPieces(wrong)
 	if absent > 0 {
-		c.find(Wrong, fmt.Sprintf("the image ends before the last %d KiB that have digests", absent*pieceSize>>10),
+		c.find(format.Wrong, fmt.Sprintf("the image ends before the last %d KiB that have digests", absent*pieceSize>>10),
 			c.filesIn(c.Data.Size(), count*pieceSize)...)
 	}
+}
+
+// isExempt is true of the pieces that change after the digests are made: those with a label, and those of the table itself.
+func isExempt(piece int64, table tag) bool {
+	const leastSpan = 12 // pieces after the table's first, however short it is
+	first := table.start / pieceSize
+	last := first + max(leastSpan, table.size/pieceSize)
+	return slices.Contains(labelPieces, piece) || piece >= first && piece <= last
 }
 
 func (c *checking) sumOf(ctx context.Context, piece int64, buffer []byte) [md5.Size]byte {
@@ -116,7 +122,8 @@ func (c *checking) findWrongPieces(pieces []int64) {
 			run++
 		}
 		first, last := pieces[0], pieces[run-1]
-		c.find(Wrong, fmt.Sprintf("%s do not match the disc's digests", blocksOf(first, last)), c.filesIn(first*pieceSize, (last+1)*pieceSize)...)
+		files := c.filesIn(first*pieceSize, (last+1)*pieceSize)
+		c.find(format.Wrong, blocksOf(first, last)+" do not match the disc's digests", files...)
 		pieces = pieces[run:]
 	}
 }

@@ -1,10 +1,12 @@
 package boot
 
 import (
+	"crypto/md5"
 	"fmt"
 	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/format"
 )
 
 // largestSigned is the console's whole memory, into which all that is signed must be read.
@@ -29,7 +31,7 @@ func (c *checking) checkSignatures() {
 		}
 	}
 	if _, found := c.tag(tagBootCode); found {
-		c.find(Unchecked, "the boot code's inner signature is not checked, but its outer one covers the same bytes")
+		c.find(format.Unchecked, "the boot code's inner signature is not checked, but its outer one covers the same bytes")
 	}
 }
 
@@ -37,8 +39,9 @@ func (c *checking) checkTable() {
 	const what = "the label, the ROM tags and the boot code"
 	signature := c.read(blockSize+int64(len(c.table)), SignatureSize)
 	code, hasCode := c.tag(tagBootCode)
-	if c.Signed = hasCode && !isBlank(signature); !c.Signed {
-		c.find(Unchecked, "it is not signed")
+	c.Signed = hasCode && !isBlank(signature)
+	if !c.Signed {
+		c.find(format.Unchecked, "it is not signed")
 		return
 	}
 	files := slices.Concat(c.filesIn(0, 2*blockSize), c.filesIn(code.start, code.start+1))
@@ -69,17 +72,18 @@ func (c *checking) lengthsOf(t tag) []int64 {
 	if t.kind != tagDigests {
 		return []int64{t.size}
 	}
+	const step = 8192 // the console reads one step more if the digests fill whole ones
 	read := binio.RoundUp(t.size, blockSize)
-	if c.pieces()%512 == 0 {
-		read += 8192
+	if c.pieces()*md5.Size%step == 0 {
+		read += step
 	}
 	return []int64{t.size, read}
 }
 
 func (c *checking) judge(what string, holds bool, files []string) {
 	if holds {
-		c.find(Good, fmt.Sprintf("the signature of %s holds", what))
+		c.find(format.Good, fmt.Sprintf("the signature of %s holds", what))
 	} else {
-		c.find(Wrong, fmt.Sprintf("the signature of %s does not match", what), files...)
+		c.find(format.Wrong, fmt.Sprintf("the signature of %s does not match", what), files...)
 	}
 }

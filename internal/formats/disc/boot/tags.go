@@ -3,6 +3,8 @@ package boot
 import (
 	"encoding/binary"
 	"slices"
+
+	"github.com/trowel/trowel/internal/format"
 )
 
 const (
@@ -12,6 +14,8 @@ const (
 	flagM2        = 1
 
 	tagSize      = 32
+	tagOffsetAt  = 8
+	tagLengthAt  = 12
 	tagSubsystem = 0x0F
 
 	tagDigests   = 0x05
@@ -34,10 +38,10 @@ func (c *checking) readTags() bool {
 	block := c.read(blockSize, blockSize)
 	switch {
 	case c.label != nil && c.label[labelFlagsAt]&flagM2 != 0:
-		c.find(Unchecked, "the signatures of an M2 disc are not checked")
+		c.find(format.Unchecked, "the signatures of an M2 disc are not checked")
 		return false
 	case block == nil || block[0] != tagSubsystem:
-		c.find(Unchecked, "it has no ROM tags, and so no signatures or digests")
+		c.find(format.Unchecked, "it has no ROM tags, and so no signatures or digests")
 		return false
 	}
 	for entry := range slices.Chunk(block, tagSize) {
@@ -46,8 +50,9 @@ func (c *checking) readTags() bool {
 			break
 		}
 		if entry[0] == tagSubsystem {
-			offset := int64(int32(binary.BigEndian.Uint32(entry[8:]))) // from the table's own block
-			c.tags = append(c.tags, tag{entry[1], (offset + 1) * blockSize, int64(binary.BigEndian.Uint32(entry[12:]))})
+			offset := int64(int32(binary.BigEndian.Uint32(entry[tagOffsetAt:]))) // from the table's own block
+			size := int64(binary.BigEndian.Uint32(entry[tagLengthAt:]))
+			c.tags = append(c.tags, tag{kind: entry[1], start: (offset + 1) * blockSize, size: size})
 		}
 	}
 	return true

@@ -13,15 +13,20 @@ import (
 // Rate is that of CD audio.
 const Rate = 44100
 
+// BytesAFrame is the bytes of one 16-bit sample in both channels.
+const BytesAFrame = 4
+
 // wavMember presents some of an audio track's samples as a WAV file.
 func (t Track) wavMember(name string, samples *io.SectionReader) format.Member {
-	frames := samples.Size() / 4
+	frames := samples.Size() / BytesAFrame
 	var littleEndian io.ReaderAt = samples
 	if t.BigEndian {
 		littleEndian = Swapped{samples}
 	}
 	header := wav.Header(Rate, 2, frames)
-	file := Join(io.NewSectionReader(bytes.NewReader(header), 0, int64(len(header))), io.NewSectionReader(littleEndian, 0, 4*frames))
+	file := Join(
+		io.NewSectionReader(bytes.NewReader(header), 0, int64(len(header))),
+		io.NewSectionReader(littleEndian, 0, BytesAFrame*frames))
 	return format.Member{Path: []string{name}, Size: file.Size(), Open: func() (io.ReaderAt, error) { return file, nil }}
 }
 
@@ -38,37 +43,4 @@ func (t Track) hasSoundInPregap() bool {
 		}
 	}
 	return false
-}
-
-// Join returns the bytes of one reader and then of another.
-func Join(first, second *io.SectionReader) *io.SectionReader {
-	return io.NewSectionReader(joined{first, second}, 0, first.Size()+second.Size())
-}
-
-type joined struct{ first, second *io.SectionReader }
-
-func (j joined) ReadAt(p []byte, at int64) (done int, err error) {
-	if left := j.first.Size() - at; left > 0 {
-		done, err = j.first.ReadAt(p[:min(int64(len(p)), left)], at)
-		if int64(done) < left || done == len(p) {
-			return done, err
-		}
-	}
-	n, err := j.second.ReadAt(p[done:], at+int64(done)-j.first.Size())
-	return done + n, err
-}
-
-// Swapped reads 16-bit samples in the other byte order.
-type Swapped struct{ io.ReaderAt }
-
-// ReadAt implements io.ReaderAt.
-func (s Swapped) ReadAt(p []byte, at int64) (int, error) {
-	odd := int(at & 1)
-	pairs := make([]byte, (odd+len(p)+1)&^1)
-	n, err := s.ReaderAt.ReadAt(pairs, at-int64(odd))
-	n &^= 1
-	for i := 0; i < n; i += 2 {
-		pairs[i], pairs[i+1] = pairs[i+1], pairs[i]
-	}
-	return copy(p, pairs[min(odd, n):n]), err
 }

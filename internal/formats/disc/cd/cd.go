@@ -14,6 +14,9 @@ import (
 	"github.com/trowel/trowel/internal/formats/disc/opera"
 )
 
+// MaxTracks is as many as a CD can number.
+const MaxTracks = 99
+
 // A Track is one track of a disc, from its index 1 on.
 type Track struct {
 	Number int
@@ -35,14 +38,7 @@ type Track struct {
 
 // Describe gives the facts of a disc.
 func Describe(src *format.Source, tracks []Track) (format.Facts, error) {
-	facts := format.Facts{"system": "audio CD"}
-	var err error
-	if first := slices.IndexFunc(tracks, isData); first >= 0 {
-		var volume *opera.Volume
-		if volume, facts["system"], err = openVolume(src, tracks[first]); volume != nil {
-			facts, err = volume.Facts(), volume.CheckLength()
-		}
-	}
+	facts, err := describeData(src, tracks)
 	audio := 0
 	for _, track := range tracks {
 		if track.Audio {
@@ -54,6 +50,19 @@ func Describe(src *format.Source, tracks []Track) (format.Facts, error) {
 	}
 	facts["tracks"], facts["audio_tracks"] = len(tracks), audio
 	return facts, err
+}
+
+// describeData gives the facts of the first data track.
+func describeData(src *format.Source, tracks []Track) (format.Facts, error) {
+	first := slices.IndexFunc(tracks, isData)
+	if first < 0 {
+		return format.Facts{"system": "audio CD"}, nil
+	}
+	volume, system, err := openVolume(src, tracks[first])
+	if volume == nil {
+		return format.Facts{"system": system}, err
+	}
+	return volume.Facts(), volume.CheckLength()
 }
 
 func isData(track Track) bool { return !track.Audio }
@@ -82,6 +91,7 @@ func Members(src *format.Source, tracks []Track) ([]format.Member, error) {
 	return members, err
 }
 
+// openVolume names the machine that a track is for if it has no Opera volume.
 func openVolume(src *format.Source, track Track) (volume *opera.Volume, system string, err error) {
 	if track.Content == nil {
 		return nil, "unknown", track.Err

@@ -1,29 +1,26 @@
 package cd
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
-	"github.com/trowel/trowel/internal/formats/disc/opera"
 	"github.com/trowel/trowel/internal/interchange/wav"
 	"github.com/trowel/trowel/internal/mediaops/fit"
+	"github.com/trowel/trowel/media"
 )
 
-// SheetEnding is that of the file which stands for a rebuilt disc.
-const SheetEnding = ".cue"
-
 // ErrSeveralTracks refuses a patch for edits in more than one file.
-var ErrSeveralTracks = fault.Unsupported("a patch changes one file, and the edits lie in the files of several tracks; make a patch for each")
+var ErrSeveralTracks = fault.Unsupported(
+	"a patch changes one file, and the edits lie in the files of several tracks; make a patch for each")
 
 // NewSectors are what takes the place of a track's Sectors.
 type NewSectors struct {
@@ -39,13 +36,10 @@ func Rebuild(w *format.Writing, tracks []Track, list format.List) (map[int]NewSe
 		}
 	}
 	first := slices.IndexFunc(tracks, isData)
-	pregaps := 0
-	for _, track := range tracks {
-		if track.hasSoundInPregap() {
-			pregaps++
-		}
+	files, others, pregaps := splitList(list, tracks)
+	if err := checkEdits(list.Added(), pregaps, first >= 0); err != nil {
+		return nil, err
 	}
-	files, others := splitList(list, len(tracks)-min(first+1, 1)+pregaps)
 	rebuilt := make(map[int]NewSectors)
 	for i, track := range tracks {
 		if i == first {
@@ -63,36 +57,58 @@ func Rebuild(w *format.Writing, tracks []Track, list format.List) (map[int]NewSe
 		}
 		others = others[1:]
 	}
-	for _, pregap := range others {
-		if pregap.Fate != format.Kept {
-			return nil, fault.Unsupported("%s: a pregap is kept as it is; put new sound into the track itself", pregap.SlashPath())
-		}
+	if !files.Has(format.Replaced, format.Added, format.Removed) {
+		return rebuilt, nil
 	}
-	for _, member := range list.Added() {
-		if first < 0 || trackName.MatchString(member.SlashPath()) {
-			return nil, fault.Unsupported("%s: files can be added to a data track, and a new track only to a cue sheet's own text", member.SlashPath())
-		}
-	}
-	if files.Has(format.Replaced, format.Added, format.Removed) {
-		volume, _, err := openVolume(w.Original, tracks[first])
-		if err != nil {
-			return nil, err
-		}
-		image, err := volume.Rebuild(w, tracks[first].Sectors, tracks[first].Layout, files)
-		if err != nil {
-			return nil, err
-		}
-		rebuilt[first] = NewSectors{image.Size(), func(out io.Writer) error { return image.Write(w.Context, out) }}
-	}
-	return rebuilt, nil
+	var err error
+	rebuilt[first], err = tracks[first].withFiles(w, files)
+	return rebuilt, err
 }
 
 var trackName = regexp.MustCompile(`(?i)^Track \d\d( pregap)?\.(wav|iso)$`)
 
-// splitList parts the files of the data track from the other tracks and the pregaps, which end the original's members.
-func splitList(list format.List, otherTracks int) (files, others format.List) {
-	end := len(list) - len(list.Added())
-	return slices.Concat(list[:end-otherTracks], list[end:]), list[end-otherTracks : end]
+// splitList parts a list in the way that Members has put it together. New members count as files of the first data track.
+func splitList(list format.List, tracks []Track) (files, otherTracks, pregaps format.List) {
+	addedAt := len(list) - len(list.Added())
+	pregapsAt := addedAt
+	for _, track := range tracks {
+		if track.hasSoundInPregap() {
+			pregapsAt--
+		}
+	}
+	tracksAt := pregapsAt - len(tracks)
+	if slices.ContainsFunc(tracks, isData) { // whose files are listed in its place
+		tracksAt++
+	}
+	return slices.Concat(list[:tracksAt], list[addedAt:]), list[tracksAt:pregapsAt], list[pregapsAt:addedAt]
+}
+
+// checkEdits refuses changes to pregaps, and new members that cannot be files of a data track.
+func checkEdits(added []format.Member, pregaps format.List, hasData bool) error {
+	for _, pregap := range pregaps {
+		if pregap.Fate != format.Kept {
+			return fault.Unsupported("%s: a pregap is kept as it is; put new sound into the track itself", pregap.SlashPath())
+		}
+	}
+	for _, member := range added {
+		if name := member.SlashPath(); !hasData || trackName.MatchString(name) {
+			return fault.Unsupported("%s: files can be added to a data track, and a new track only to a cue sheet's own text", name)
+		}
+	}
+	return nil
+}
+
+// withFiles makes a data track whose volume has a new list.
+func (t Track) withFiles(w *format.Writing, files format.List) (none NewSectors, err error) {
+	volume, _, err := openVolume(w.Original, t)
+	if err != nil {
+		return none, err
+	}
+	image, err := volume.Rebuild(w, t.Sectors, t.Layout, files)
+	if err != nil {
+		return none, err
+	}
+	return NewSectors{image.Size(), func(out io.Writer) error { return image.Write(w.Context, out) }}, nil
 }
 
 // withSound makes an audio track of a WAV file, and fills its last sector with silence.
@@ -111,7 +127,8 @@ func (t Track) withSound(w *format.Writing, file format.Member) (none NewSectors
 	sound := info.Sound(data)
 	if sound.Length == 0 {
 		return none, fault.DoesNotFit("the sound is empty, and a track has at least one sector")
-	} else if info.Bits > 16 {
+	}
+	if info.Bits > 16 {
 		w.Lose("track %d was rounded from %d to 16 bits", t.Number, info.Bits)
 	}
 	if sound.Rate != Rate || sound.Channels != 2 {
@@ -123,66 +140,25 @@ func (t Track) withSound(w *format.Writing, file format.Member) (none NewSectors
 	if t.BigEndian {
 		order = binary.BigEndian
 	}
-	size := binio.RoundUp(4*sound.Length, cdsector.RawSize)
+	size := binio.RoundUp(BytesAFrame*sound.Length, cdsector.RawSize)
 	return NewSectors{size, func(out io.Writer) error {
-		for reader, samples := sound.Open(), make([]int16, 32<<10); ; {
-			n, err := reader.ReadSamples(samples)
-			if errors.Is(err, io.EOF) {
-				return binary.Write(out, order, make([]byte, size-4*sound.Length))
-			} else if err = fault.Join(err, w.Context.Err(), binary.Write(out, order, samples[:n])); err != nil {
-				return err
-			}
+		if err := writeSamples(w.Context, out, order, sound.Open()); err != nil {
+			return err
 		}
+		_, err := out.Write(make([]byte, size-BytesAFrame*sound.Length))
+		return err
 	}}, nil
 }
 
-// Stem returns a name without the ending of a disc image or sheet. Any other dot, as in "Game v1.1", is part of the name.
-func Stem(name string) string {
-	ending := strings.ToLower(path.Ext(name))
-	if ending == SheetEnding || ending == ".chd" || slices.Contains(opera.ImageEndings, ending) {
-		return name[:len(name)-len(ending)]
+func writeSamples(ctx context.Context, out io.Writer, order binary.ByteOrder, reader media.SampleReader) error {
+	samples := make([]int16, 32<<10)
+	for {
+		n, err := reader.ReadSamples(samples)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err := fault.Join(err, ctx.Err(), binary.Write(out, order, samples[:n])); err != nil {
+			return err
+		}
 	}
-	return name
-}
-
-// SheetName returns the name of the sheet for an output.
-func SheetName(output string) string {
-	if strings.EqualFold(path.Ext(output), SheetEnding) {
-		return output
-	}
-	return Stem(output) + SheetEnding
-}
-
-// ImageName returns the name of a new disc's only image: the output's, if that is named like one.
-func ImageName(w *format.Writing, ending string) string {
-	if slices.Contains(opera.ImageEndings, strings.ToLower(path.Ext(w.Name))) {
-		return w.Name
-	}
-	return Stem(w.Name) + ending
-}
-
-// FileLine returns the line of a cue sheet that names a file.
-func FileLine(name, kind string) (string, error) {
-	if strings.ContainsAny(name, "\"\\\r\n") {
-		return "", fault.DoesNotFit("a cue sheet cannot name %q; name the output without quotes and backslashes", name)
-	}
-	return fmt.Sprintf(`FILE "%s" %s`, name, kind), nil
-}
-
-// Time writes a number of sectors as a cue sheet does.
-func Time(sectors int64) string {
-	return fmt.Sprintf("%02d:%02d:%02d", sectors/75/60, sectors/75%60, sectors%75)
-}
-
-// WriteSingle writes a sheet of these lines for one image, and the image beside it.
-func WriteSingle(w *format.Writing, lines []string, image func(io.WriteSeeker) error) error {
-	name := ImageName(w, ".bin")
-	file, err := FileLine(name, "BINARY")
-	if err == nil {
-		err = w.Put([]byte(file + "\r\n" + strings.Join(lines, "\r\n") + "\r\n"))
-	}
-	if err != nil {
-		return err
-	}
-	return w.Beside(name, "", image)
 }

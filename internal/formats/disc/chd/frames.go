@@ -21,11 +21,8 @@ type frames struct {
 	cached []int // oldest first
 }
 
-const cacheBytes = 4 << 20
-
-func newFrames(file io.ReaderAt, h header, hunks []hunk) *frames {
-	return &frames{file: file, header: h, hunks: hunks}
-}
+// The cache holds so many bytes, and a few hunks more, since one hunk may be that large.
+const cacheBytes, spareHunks = 4 << 20, 4
 
 func (f *frames) forget() {
 	f.mu.Lock()
@@ -77,7 +74,7 @@ func (f *frames) hunk(n int) ([]byte, error) {
 		}
 		unpacked = sync.OnceValues(func() ([]byte, error) { return f.unpack(n) })
 		f.cache[n], f.cached = unpacked, append(f.cached, n)
-		if int64(len(f.cached)-4)*f.header.hunkSize > cacheBytes {
+		if int64(len(f.cached)-spareHunks)*f.header.hunkSize > cacheBytes {
 			delete(f.cache, f.cached[0])
 			f.cached = f.cached[1:]
 		}

@@ -69,6 +69,7 @@ func readPlainMap(file *binio.Reader, h header) ([]hunk, error) {
 	return hunks, r.Err()
 }
 
+// readCode reads the lengths of the 16 types' codes. A length of 1 is an escape: another 1 follows, or a length to repeat.
 func readCode(bits *binio.Bits) (table code, ok bool) {
 	var lengths []uint32
 	for len(lengths) < 16 {
@@ -86,6 +87,7 @@ func readCode(bits *binio.Bits) (table code, ok bool) {
 	return newCode(lengths[:16], 8)
 }
 
+// readTypes gives each hunk its kind, and reports whether the code made sense.
 func readTypes(bits *binio.Bits, hunks []hunk) bool {
 	table, ok := readCode(bits)
 	for i, last := 0, 0; ok && i < len(hunks); {
@@ -106,6 +108,7 @@ func readTypes(bits *binio.Bits, hunks []hunk) bool {
 	return ok
 }
 
+// readFields gives each hunk its place and its CRC. The hunks lie end to end from an offset on.
 func readFields(bits *binio.Bits, hunks []hunk, offset, hunkSize int64, lengthBits, copyBits int) bool {
 	var lastCopied int64
 	for i := range hunks {

@@ -1,7 +1,6 @@
 package chd
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/trowel/trowel/internal/format"
@@ -13,7 +12,8 @@ func changedTrack(w *format.Writing, list format.List) (*format.ChangedFile, err
 	p, err := newPlan(w, list)
 	if err != nil {
 		return nil, err
-	} else if len(p.rebuilt) > 1 {
+	}
+	if len(p.rebuilt) > 1 {
 		return nil, cd.ErrSeveralTracks
 	}
 	var i int
@@ -22,7 +22,7 @@ func changedTrack(w *format.Writing, list format.List) (*format.ChangedFile, err
 	}
 	name := cd.Stem(w.Original.Name())
 	if len(p.tracks) > 1 {
-		name += fmt.Sprintf(" (Track %0*d)", len(fmt.Sprint(len(p.tracks))), p.tracks[i].Number)
+		name = cd.TrackFileName(w.Original.Name(), p.tracks[i].Number, len(p.tracks))
 		w.Note("the patch is for one track alone, as `chdman extractcd --splitbin` writes it")
 	}
 	if p.tracks[i].Metadata == "" {

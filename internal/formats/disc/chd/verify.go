@@ -19,7 +19,7 @@ func verify(v *format.Verifying, src *format.Source) {
 		return // listing it reports the same
 	}
 	if h.cut {
-		v.Find(format.Wrong, "length", "the file is cut short, and lacks some of its hunks")
+		v.Find(format.Wrong, "length", lacksHunks)
 	}
 	hashed := &hashing{frames: frames, sum: sha1.New()}
 	if tracks, err := tracksIn(src, h, hashed); err == nil {
@@ -49,16 +49,14 @@ func verify(v *format.Verifying, src *format.Source) {
 
 // sumWithMetadata hashes the stated sum of the frames, and those entries that are marked for it.
 func (h header) sumWithMetadata(file *binio.Reader) ([]byte, error) {
-	const hashed = 1
 	var items [][]byte
-	for at, entries := h.metadataAt, 0; at != 0 && file.Check(entries < 4*maxTracks, "the entries do not end"); entries++ {
-		file.Goto("metadata", at)
-		tag, flags, length := file.Tag("tag"), file.U8("flags"), int64(file.U24("length"))
-		at = int64(file.U64("next entry"))
-		if sum := sha1.Sum(file.Bytes("text", length)); flags&hashed != 0 {
-			items = append(items, append([]byte(tag), sum[:]...))
+	h.eachMetadata(file, func(entry metadata) bool {
+		if entry.hashed {
+			sum := sha1.Sum(entry.body)
+			items = append(items, append([]byte(entry.tag), sum[:]...))
 		}
-	}
+		return true
+	})
 	slices.SortFunc(items, bytes.Compare)
 	sum := sha1.Sum(slices.Concat(h.framesSum, slices.Concat(items...)))
 	return sum[:], file.Err()
@@ -113,7 +111,8 @@ func dumps(src *format.Source) []format.Dump {
 	joined := io.NewSectionReader(src, 0, 0)
 	for i := range tracks {
 		whole := unframe(&tracks[i]).whole
-		split, joined = append(split, format.DumpFile{Name: tracks[i].Name(), Data: whole}), cd.Join(joined, whole)
+		split = append(split, format.DumpFile{Name: tracks[i].Name(), Data: whole})
+		joined = cd.Join(joined, whole)
 	}
 	all := []format.Dump{split, {{Name: "the CHD", SHA1: h.wholeSum}}}
 	if len(tracks) > 1 {

@@ -32,11 +32,12 @@ func newPlan(w *format.Writing, list format.List) (p plan, err error) {
 
 // writeTrack writes a track with its stored gap.
 func (p plan) writeTrack(w *format.Writing, out io.Writer, i int) error {
+	whole := p.stored[i].whole
 	sectors, edited := p.rebuilt[i]
 	if !edited {
-		return copyAll(w, out, p.stored[i].whole)
+		return w.Copy(out, whole, 0, whole.Size())
 	}
-	if err := w.Copy(out, p.stored[i].whole, 0, p.stored[i].whole.Size()-p.tracks[i].Sectors.Size()); err != nil {
+	if err := w.Copy(out, whole, 0, whole.Size()-p.tracks[i].Sectors.Size()); err != nil {
 		return err
 	}
 	return sectors.Write(out)
@@ -83,10 +84,6 @@ func (t storedTrack) checkSubcode(w *format.Writing, number int) error {
 	}
 	w.Lose("the subcode of track %d, for which a .bin has no place", number)
 	return nil
-}
-
-func copyAll(w *format.Writing, out io.Writer, from *io.SectionReader) error {
-	return w.Copy(out, from, 0, from.Size())
 }
 
 // A storedTrack is what the CHD has of a track besides its sectors from index 1 on.

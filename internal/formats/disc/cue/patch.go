@@ -3,7 +3,6 @@ package cue
 import (
 	"cmp"
 	"io"
-	"path"
 	"slices"
 	"strings"
 
@@ -35,14 +34,13 @@ func changedFile(w *format.Writing, list format.List) (*format.ChangedFile, erro
 		}
 	}
 	whole := place.Source()
-	return &format.ChangedFile{Name: place.Name(), Old: io.NewSectionReader(whole, 0, whole.Size()), Write: func(out io.WriteSeeker) error {
-		return writeFile(w, out, whole, image, p.splices[f])
-	}}, nil
+	write := func(out io.WriteSeeker) error { return writeFile(w, out, whole, image, p.splices[f]) }
+	return &format.ChangedFile{Name: place.Name(), Old: io.NewSectionReader(whole, 0, whole.Size()), Write: write}, nil
 }
 
 // writeSheetForPatch writes the sheet that the patched file needs, since tracks in it have moved.
 func (p *plan) writeSheetForPatch(w *format.Writing, f *file, place format.Place) (err error) {
-	sheet, patched := w.Name+cd.SheetEnding, w.Name+cmp.Or(strings.ToLower(path.Ext(place.Name())), ".bin")
+	sheet, patched := w.Name+cd.SheetEnding, w.Name+cmp.Or(endingOf(place), ".bin")
 	if p.text[f.line], err = cd.FileLine(patched, cmp.Or(f.kind, "BINARY")); err != nil {
 		return err
 	}

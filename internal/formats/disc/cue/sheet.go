@@ -13,11 +13,16 @@ import (
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/disc/cd"
 )
 
 // maxSheetSize is far beyond 99 tracks with all their remarks.
 const maxSheetSize = 256 << 10
 
+// maxFiles lets each track and each pregap have a file to itself.
+const maxFiles = 2 * cd.MaxTracks
+
+// A file is what a FILE line says.
 type file struct {
 	name string
 	kind string // BINARY, MOTOROLA, WAVE ...
@@ -32,6 +37,7 @@ type track struct {
 	indices    []*position
 }
 
+// A position is what an INDEX line says.
 type position struct {
 	file        *file
 	sector      int64
@@ -102,8 +108,9 @@ func parse(src *format.Source) (files []*file, tracks []track, err error) {
 			if m == nil || len(tracks) == 0 {
 				return nil, nil, wrong("an index needs a number, a time as mm:ss:ff and a TRACK line before it")
 			}
-			sector := (number(m[2])*60+number(m[3]))*75 + number(m[4])
-			tracks[len(tracks)-1].addIndex(&position{files[len(files)-1], int64(sector), number(m[1]), i})
+			seconds := number(m[2])*60 + number(m[3])
+			sector := int64(seconds*cd.SectorsASecond + number(m[4]))
+			tracks[len(tracks)-1].addIndex(&position{file: files[len(files)-1], sector: sector, index: number(m[1]), line: i})
 		}
 	}
 	return files, tracks, complete(files, tracks)
@@ -123,6 +130,10 @@ func (t *track) addIndex(at *position) {
 func complete(files []*file, tracks []track) error {
 	if len(tracks) == 0 {
 		return fault.Damaged("the sheet has no TRACK line")
+	}
+	if len(tracks) > cd.MaxTracks || len(files) > maxFiles {
+		return fault.Damaged("the sheet has %s in %s, and a CD has at most %d tracks",
+			format.Counted(len(tracks), "track"), format.Counted(len(files), "file"), cd.MaxTracks)
 	}
 	if len(tracks) == 1 && tracks[0].start == nil {
 		tracks[0].addIndex(&position{file: files[0], index: 1})

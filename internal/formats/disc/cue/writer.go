@@ -40,7 +40,7 @@ func newPlan(w *format.Writing, list format.List) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	tracks, _ := open(w.Original)
+	tracks, _ := open(w.Original) // which fails only where parse does, as lines does below
 	rebuilt, err := cd.Rebuild(w, tracks, list)
 	if err != nil {
 		return nil, err
@@ -105,25 +105,27 @@ func newName(w *format.Writing, old format.Place, n, count int) string {
 	case w.Name == w.Original.Name():
 		return old.Name()
 	case count == 1:
-		return cd.ImageName(w, cmp.Or(strings.ToLower(path.Ext(old.Name())), ".bin"))
+		return cd.ImageName(w, cmp.Or(endingOf(old), ".bin"))
 	}
 	return numberedName(w, old, n, count)
 }
 
 func numberedName(w *format.Writing, old format.Place, n, count int) string {
-	return fmt.Sprintf("%s (Track %0*d)%s", cd.Stem(w.Name), len(fmt.Sprint(count)), n+1, strings.ToLower(path.Ext(old.Name())))
+	return cd.TrackFileName(w.Name, n+1, count) + endingOf(old)
 }
+
+func endingOf(place format.Place) string { return strings.ToLower(path.Ext(place.Name())) }
 
 // writeFile writes one of a sheet's files, of which image is the sectors: all of it, or the samples of a WAV file.
 func writeFile(w *format.Writing, out io.Writer, whole, image *format.Source, splices []splice) error {
 	if len(splices) == 0 {
 		return w.Copy(out, whole, 0, whole.Size())
 	}
-	if size := image.Size(); size != whole.Size() {
+	if size := image.Size(); size != whole.Size() { // a WAV file, whose header has to state the new length
 		for _, s := range splices {
 			size += s.Size - s.replaced
 		}
-		if _, err := out.Write(wav.Header(cd.Rate, 2, size/4)); err != nil {
+		if _, err := out.Write(wav.Header(cd.Rate, 2, size/cd.BytesAFrame)); err != nil {
 			return err
 		}
 	}

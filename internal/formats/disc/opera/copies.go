@@ -32,28 +32,25 @@ type copyCheck struct {
 }
 
 func (c *copyCheck) compare(path string, rec record) {
-	isDirectory := rec.flags&flagDirectory != 0
-	if len(rec.copies) < 2 || isDirectory && rec.blocks == 0 || !isDirectory && rec.size == 0 {
-		return
+	files, what, size := []string{path}, "the file", rec.size
+	if rec.isDirectory() {
+		what, size = "the directory", rec.blocks*c.label.blockSize
 	}
-	files, what := []string{path}, "the file"
 	if path == "" {
 		files, what = nil, "the root directory"
-	} else if isDirectory {
-		what = "the directory"
 	}
-	first, size := rec.copies[0], rec.size
-	if isDirectory {
-		size = rec.blocks * c.label.blockSize
+	if len(rec.copies) < 2 || size == 0 {
+		return
 	}
+	first := rec.copies[0]
 	for _, address := range rec.copies[1:] {
 		switch {
 		case address == first || c.budget < 0 || c.report.Context.Err() != nil:
-		case address*c.label.blockSize >= c.src.Size() && c.label.flags&flagM2 != 0: // the M2's tools leave out the last spare labels
+		case address*c.label.blockSize >= c.src.Size() && c.label.isM2(): // the M2's tools leave out the last spare labels
 		case c.isCutOff(first, size) || c.isCutOff(address, size): // the check of the length tells of that
-		case isDirectory && c.sameDirectory(path, rec.extent, first, address), !isDirectory && c.sameBytes(first, address, rec.size):
+		case c.sameCopies(path, rec, first, address):
 			c.same++
-		case !isDirectory && isRewrittenBySigning(path, rec):
+		case !rec.isDirectory() && isRewrittenBySigning(path, rec):
 			c.report.FindIn(files, format.Warning, "copies",
 				"the spare copy in block %d differs from the first, which is usual on a disc that was signed afterwards", address)
 		default:
@@ -62,16 +59,22 @@ func (c *copyCheck) compare(path string, rec record) {
 	}
 }
 
+func (c *copyCheck) sameCopies(path string, rec record, first, second int64) bool {
+	if rec.isDirectory() {
+		return c.sameDirectory(path, rec.extent, first, second)
+	}
+	return c.sameBytes(first, second, rec.size)
+}
+
 // isCutOff reports whether a copy lies in the volume, and the image ends before it does.
 func (c *copyCheck) isCutOff(address, size int64) bool {
 	end := address*c.label.blockSize + size
-	return end > c.src.Size() && end <= int64(c.label.blocks)*c.label.blockSize && c.label.flags&flagM2 == 0
+	return end > c.src.Size() && end <= int64(c.label.blocks)*c.label.blockSize && !c.label.isM2()
 }
 
 // isRewrittenBySigning is true of the files of which 3dt changes the first copy and the first record alone. Signatures cover those.
 func isRewrittenBySigning(path string, rec record) bool {
-	isSigned := func(f taggedFile) bool { return f.kind != tagLaunchMe && strings.EqualFold(f.path, path) }
-	return rec.kind == "*lbl" || strings.EqualFold(path, tagsName) || slices.ContainsFunc(taggedFiles, isSigned)
+	return rec.kind == labelKind || isSignedFile(path)
 }
 
 func (c *copyCheck) sameBytes(first, second, size int64) bool {
@@ -92,8 +95,8 @@ func (c *copyCheck) sameBytes(first, second, size int64) bool {
 // sameDirectory compares records, since the filler after them may differ.
 func (c *copyCheck) sameDirectory(path string, at extent, first, second int64) bool {
 	read := func(address int64) ([]record, bool) {
-		fresh, blocks := walker{Volume: c.Volume}, make(map[int64]bool)
-		records, err := fresh.readCopy(at, address, blocks)
+		fresh := walker{Volume: c.Volume}
+		records, err := fresh.readCopy(at, address, make(map[int64]bool))
 		c.budget -= fresh.recorded / 2
 		return records, err == nil
 	}

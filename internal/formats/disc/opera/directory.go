@@ -14,6 +14,8 @@ import (
 const (
 	blockHeaderSize = 20
 	recordSize      = 68 // without its addresses
+	addressSize     = 4
+	noBlock         = -1 // follows a directory's last
 
 	flagDirectory   = 1
 	flagReadOnly    = 2
@@ -22,6 +24,7 @@ const (
 	lastInDirectory = 0x80000000
 )
 
+// A record describes a file or a directory.
 type record struct {
 	flags, id  uint32
 	burst, gap uint32
@@ -37,6 +40,9 @@ type record struct {
 
 const inRoot = -1
 
+func (rec record) isDirectory() bool { return rec.flags&flagDirectory != 0 }
+
+// A walker lists a volume from its root down.
 type walker struct {
 	*Volume
 	seen     map[int64]bool // directory blocks, by offset; none may serve twice
@@ -77,7 +83,7 @@ func (v *Volume) member(folder []string, rec record) format.Member {
 	name := decodeName(rec.name)
 	path := append(slices.Clip(folder), name)
 	member := format.Member{Path: path, Folder: true}
-	if rec.flags&flagDirectory == 0 {
+	if !rec.isDirectory() {
 		whole := func(address int64) bool { return address*v.label.blockSize+rec.size <= v.src.Size() }
 		address := rec.copies[max(slices.IndexFunc(rec.copies, whole), 0)]
 		member = v.src.Stored(path, address*v.label.blockSize, rec.size)
@@ -100,9 +106,9 @@ func (w *walker) bestCopy(at extent) (records []record, err error) {
 		return nil, nil
 	}
 	for i, address := range at.copies[:min(len(at.copies), maxCopies)] {
-		blocks := make(map[int64]bool)
-		read, readErr := w.readCopy(at, address, blocks)
-		maps.Copy(w.seen, blocks)
+		met := make(map[int64]bool)
+		read, readErr := w.readCopy(at, address, met)
+		maps.Copy(w.seen, met)
 		if i == 0 {
 			records, err = read, readErr
 		}
@@ -119,40 +125,33 @@ func (w *walker) bestCopy(at extent) (records []record, err error) {
 	return records, err
 }
 
-func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (records []record, err error) {
-	file := w.src.BigEndian()
+// readCopy reads the copy of a directory at an address, and notes the offsets of its blocks in met.
+func (w *walker) readCopy(at extent, address int64, met map[int64]bool) (records []record, err error) {
+	file, start := w.src.BigEndian(), address*w.label.blockSize
 	var damage error // which leaves the records readable
 	for block := int64(0); block >= 0; {
-		offset := address*w.label.blockSize + block*at.blockSize
-		if w.seen[offset] || blocks[offset] {
+		offset := start + block*at.blockSize
+		if w.seen[offset] || met[offset] {
 			return records, fault.DamagedAt("directory block", offset, "it was met before, so the directories form a cycle")
 		}
-		blocks[offset] = true
+		met[offset] = true
 		// A cut block may still hold all its records.
 		r := file.At("directory block", offset, max(min(at.blockSize, file.Size()-offset), 0))
-		block = int64(r.S32("next block"))
-		r.Check(block < at.blocks, "%d is outside the directory's %d blocks", block, at.blocks)
-		r.S32("previous block")
-		r.U32("flags")
-		free := int64(r.U32("first free byte"))
-		r.Check(free <= at.blockSize, "%d is outside a block of %d bytes", free, at.blockSize)
-		first := int64(r.U32("first record"))
-		r.Check(first >= blockHeaderSize && first <= free, "%d is not between the header and the first free byte, %d", first, free)
-		r.Goto("first record", first)
+		var free int64
+		block, free = readBlockHeader(r, at)
 		for r.Err() == nil && r.Pos() < free {
-			start := offset - address*w.label.blockSize + r.Pos()
-			from := r.Pos()
+			from := r.Offset()
 			rec := readRecord(r)
-			w.recorded += r.Pos() - from
+			w.recorded += r.Offset() - from
 			if w.recorded > file.Size() {
 				return records, fault.DamagedAt("directory block", offset, "the directories overlap, and hold more than the volume")
 			}
-			rec.directory, rec.offset = at.copies, start
+			rec.directory, rec.offset = at.copies, from-start
 			if r.Err() == nil {
 				records = append(records, rec)
 			}
 			if rec.flags&lastInDirectory != 0 {
-				block = -1
+				block = noBlock
 			}
 			if rec.flags&(lastInBlock|lastInDirectory) != 0 {
 				break
@@ -166,6 +165,20 @@ func (w *walker) readCopy(at extent, address int64, blocks map[int64]bool) (reco
 	return records, damage
 }
 
+// readBlockHeader moves to the first record of a directory's block. It returns the next block, and where the records end.
+func readBlockHeader(r *binio.Reader, of extent) (next, free int64) {
+	next = int64(r.S32("next block"))
+	r.Check(next < of.blocks, "%d is outside the directory's %d blocks", next, of.blocks)
+	r.S32("previous block")
+	r.U32("flags")
+	free = int64(r.U32("first free byte"))
+	r.Check(free <= of.blockSize, "%d is outside a block of %d bytes", free, of.blockSize)
+	first := int64(r.U32("first record"))
+	r.Check(first >= blockHeaderSize && first <= free, "%d is not between the header and the first free byte, %d", first, free)
+	r.Goto("first record", first)
+	return next, free
+}
+
 func readRecord(r *binio.Reader) (rec record) {
 	r.Group("record", func() {
 		rec.flags = r.U32("flags")
@@ -177,10 +190,24 @@ func readRecord(r *binio.Reader) (rec record) {
 		rec.burst = r.U32("burst or version")
 		rec.gap = r.U32("gap")
 		rec.name = r.Padded("name", nameSize)
-		rec.copies = make([]int64, r.Fits(int64(r.U32("copies less one"))+1, 4))
+		rec.copies = make([]int64, r.Fits(int64(r.U32("copies less one"))+1, addressSize))
 		for i := range rec.copies {
 			rec.copies[i] = int64(r.U32("address"))
 		}
 	})
 	return rec
+}
+
+// filesIn names the files of which a copy has bytes in a range.
+func (w *walker) filesIn(start, end int64) (paths []string) {
+	for i, rec := range w.records {
+		overlaps := func(address int64) bool {
+			at := address * w.label.blockSize
+			return at < end && start < at+rec.size
+		}
+		if !w.members[i].Folder && rec.size > 0 && slices.ContainsFunc(rec.copies, overlaps) {
+			paths = append(paths, w.members[i].SlashPath())
+		}
+	}
+	return paths
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/cdsector"
@@ -31,7 +30,7 @@ type piece struct {
 }
 
 const (
-	blocksOnACD    = 80 * 60 * 75
+	blocksOnACD    = 80 * 60 * 75 // of 80 minutes
 	sectorsAtATime = 128
 )
 
@@ -57,7 +56,8 @@ func (im *Image) grow(w *format.Writing, size int64) error {
 	sectors := binio.RoundUp(size, blockSize) / blockSize
 	if im.layout != cdsector.Plain && sectors > cdsector.MaxBlocks {
 		return fault.DoesNotFit("it would take %d sectors, and a CD can address %d; an .iso has no such limit", sectors, cdsector.MaxBlocks)
-	} else if sectors > blocksOnACD {
+	}
+	if sectors > blocksOnACD {
 		w.Warn("it takes %d sectors, and an 80-minute CD holds %d", sectors, blocksOnACD)
 	}
 	im.added = max(sectors*im.layout.Stride-im.old.Size(), 0)
@@ -80,7 +80,8 @@ func (im *Image) Write(ctx context.Context, out io.Writer) error {
 			}
 			at += unchanged
 		}
-		kept, size := min(max(im.old.Size()-at, 0), int64(len(buffer))), min(im.Size()-at, int64(len(buffer)))
+		size := min(im.Size()-at, int64(len(buffer)))
+		kept := min(max(im.old.Size()-at, 0), size)
 		clear(buffer[kept:])
 		if kept > 0 {
 			if err := binio.ReadFull(im.old, buffer[:kept], at); err != nil {
@@ -88,17 +89,9 @@ func (im *Image) Write(ctx context.Context, out io.Writer) error {
 			}
 		}
 		for offset := int64(0); offset < size; offset += stride {
-			sector, block := buffer[offset:][:stride], (at+offset)/stride
-			touched, err := queue.fill(sector[im.layout.Offset:][:blockSize], block*blockSize)
-			if err != nil {
+			isNew := im.added > 0 && offset+stride > kept
+			if err := im.edit(buffer[offset:][:stride], (at+offset)/stride, isNew, &queue); err != nil {
 				return err
-			}
-			if signed := im.signed[block]; signed != nil {
-				copy(sector[im.layout.Offset:], signed)
-				touched = true
-			}
-			if touched || im.added > 0 && offset+stride > kept {
-				im.layout.Mend(sector, block)
 			}
 		}
 		if _, err := out.Write(buffer[:size]); err != nil || ctx.Err() != nil {
@@ -106,6 +99,28 @@ func (im *Image) Write(ctx context.Context, out io.Writer) error {
 		}
 	}
 	return nil
+}
+
+// edit lays the pieces and the signed blocks over a sector. One that is new or changes gets its checks computed.
+func (im *Image) edit(sector []byte, block int64, isNew bool, queue *pieceQueue) error {
+	data := sector[im.layout.Offset:][:blockSize]
+	touched, err := queue.fill(data, block*blockSize)
+	if err != nil {
+		return err
+	}
+	signed := im.signed[block]
+	copy(data, signed)
+	if isNew || touched || signed != nil {
+		im.layout.Mend(sector, block)
+	}
+	return nil
+}
+
+// shift moves all pieces, for a volume that does not start its image.
+func (im *Image) shift(by int64) {
+	for i := range im.pieces {
+		im.pieces[i].at += by
+	}
 }
 
 // unchangedFrom returns how many sectors stay as they are from one on, given the pieces that are still to come.
@@ -132,35 +147,43 @@ type pieceQueue struct {
 
 // fill lays the pieces over the data of the next sector, and reports whether there were any.
 func (q *pieceQueue) fill(data []byte, at int64) (touched bool, err error) {
-	for ; len(q.pieces) > 0 && q.pieces[0].at < at+blockSize; q.pieces, q.done = q.pieces[1:], 0 {
+	for len(q.pieces) > 0 && q.pieces[0].at < at+blockSize {
 		p := &q.pieces[0]
 		from := p.at + q.done - at
 		if from < 0 {
 			return false, fault.DamagedAt("volume", p.at, "two things that must change lie on top of each other")
 		}
-		if q.done == 0 {
-			if err = p.Err; err == nil {
-				q.open, err = p.Open()
-			}
-			if err != nil {
-				return false, inMember(p.Member, err)
-			}
-			q.buffered.Reset(io.NewSectionReader(q.open, 0, p.Size))
-		}
-		n, err := io.ReadFull(q.buffered, data[from:min(from+p.Size-q.done, blockSize)])
-		if err != nil {
+		if err := q.read(data[from:min(from+p.Size-q.done, blockSize)]); err != nil {
 			return false, inMember(p.Member, err)
 		}
-		touched, q.done = true, q.done+int64(n)
+		touched = true
 		if q.done < p.Size {
 			break
 		}
 		q.close()
-		if err := p.Damage.In(0, p.Size); err != nil { // wrong bytes must not get right checksums
-			return false, inMember(p.Member, err)
-		}
+		q.pieces, q.done = q.pieces[1:], 0
 	}
 	return touched, nil
+}
+
+// read takes the next bytes of the first piece.
+func (q *pieceQueue) read(data []byte) (err error) {
+	p := &q.pieces[0]
+	if p.Err != nil {
+		return p.Err
+	}
+	if q.done == 0 {
+		if q.open, err = p.Open(); err != nil {
+			return err
+		}
+		q.buffered.Reset(io.NewSectionReader(q.open, 0, p.Size))
+	}
+	n, err := io.ReadFull(q.buffered, data)
+	q.done += int64(n)
+	if err == nil && q.done == p.Size {
+		return p.Damage.In(0, p.Size) // wrong bytes must not get right checksums
+	}
+	return err
 }
 
 func (q *pieceQueue) close() {
@@ -171,7 +194,7 @@ func (q *pieceQueue) close() {
 }
 
 func inMember(member format.Member, err error) error {
-	return fmt.Errorf("%s: %w", names.Printable(strings.Join(member.Path, "/")), err)
+	return fmt.Errorf("%s: %w", names.Printable(member.SlashPath()), err)
 }
 
 // zeros is a piece that blanks what a file no longer fills.

@@ -20,10 +20,12 @@ const (
 
 	maxBlockSize = 1 << 20
 
-	readOnly     = 1 // the structures
+	// The structures that a volume may have.
+	readOnly     = 1
 	linkedMemory = 2
 
-	flagM2 = 1
+	labelFlagsAt = 7
+	flagM2       = 1
 )
 
 // spareLabels are the blocks of the first spare label on M1 and on M2.
@@ -37,6 +39,8 @@ type label struct {
 	blocks           uint32
 	root             extent
 }
+
+func (l label) isM2() bool { return l.flags&flagM2 != 0 }
 
 // An extent is where the copies of a file or directory lie.
 type extent struct {

@@ -69,7 +69,7 @@ func probe(src *format.Source) format.Match {
 	if !marked && !src.HasEnding(ImageEndings...) {
 		return format.Match{}
 	}
-	_, err := Open(data(src, layout))
+	_, err := Open(withoutHeaders(src, layout))
 	if err != nil && src.Has(int(layout.Offset), magic) {
 		return format.NearMiss("%v", err)
 	}
@@ -88,7 +88,8 @@ func Layout(src *format.Source) (layout cdsector.Layout, marked bool) {
 	return cdsector.Plain, src.Has(0, magic)
 }
 
-func data(src *format.Source, layout cdsector.Layout) *format.Source {
+// withoutHeaders returns the data in an image's sectors.
+func withoutHeaders(src *format.Source, layout cdsector.Layout) *format.Source {
 	if layout == cdsector.Plain {
 		return src
 	}
@@ -98,7 +99,7 @@ func data(src *format.Source, layout cdsector.Layout) *format.Source {
 
 func locate(src *format.Source) (*Volume, cdsector.Layout, error) {
 	layout, marked := Layout(src)
-	volume, err := Open(data(src, layout))
+	volume, err := Open(withoutHeaders(src, layout))
 	if err != nil && !marked {
 		if inROM := searchROM(src); inROM != nil {
 			return inROM, layout, nil
@@ -127,7 +128,7 @@ func searchROM(src *format.Source) *Volume {
 type Volume struct {
 	src   *format.Source
 	label label
-	start int64 // in a ROM
+	start int64 // in a ROM, or after an emulator's header
 }
 
 // Open reads the label of the volume that src holds without sector headers, or else a spare copy of it.
@@ -149,29 +150,38 @@ func Open(src *format.Source) (*Volume, error) {
 	return &Volume{src: src, label: found}, nil // the file that stands for the label reports its bad sector
 }
 
-// CheckLength says whether the image ends before the volume does.
+// CheckLength says whether files are lost because the image ends before the volume does.
 func (v *Volume) CheckLength() error {
-	size, stated := v.src.Size(), int64(v.label.blocks)*v.label.blockSize
-	if size >= stated {
+	short := v.shortfall()
+	if short == "" {
 		return nil
 	}
 	members, err := v.Members()
-	cut := 0
+	if err != nil {
+		return fault.Damaged("%s, and not all of its files can be listed", short)
+	}
+	if cut := countCut(members); cut > 0 {
+		return fault.Damaged("%s, and %d of its files are not whole", short, cut)
+	}
+	return nil
+}
+
+// shortfall says how much of the volume the image has, or is "" if it has all.
+func (v *Volume) shortfall() string {
+	blocks := v.src.Size() / v.label.blockSize
+	if blocks >= int64(v.label.blocks) {
+		return ""
+	}
+	return fmt.Sprintf("the image is cut short: it has %d of its %d blocks", blocks, v.label.blocks)
+}
+
+func countCut(members []format.Member) (cut int) {
 	for _, member := range members {
 		if member.Err != nil {
 			cut++
 		}
 	}
-	short := fmt.Sprintf("the image is cut short: it has %d of its %d blocks", size/v.label.blockSize, v.label.blocks)
-	switch {
-	case err != nil:
-		return fault.Damaged("%s, and not all of its files can be listed", short)
-	case cut > 0:
-		return fault.Damaged("%s, and %d of its files are not whole", short, cut)
-	case v.label.flags&flagM2 == 0: // the M2's tools state more blocks than they write
-		v.src.Warn("%s, though all of its files are whole", short)
-	}
-	return nil
+	return cut
 }
 
 // Facts returns what the label says.
@@ -180,20 +190,27 @@ func (v *Volume) Facts() format.Facts {
 	switch {
 	case v.label.structure == linkedMemory:
 		system = "3DO saved games"
-	case v.label.flags&flagM2 != 0:
+	case v.label.isM2():
 		system = "M2"
 	}
 	return format.Facts{"system": system, "volume": decodeName(v.label.name), "volume_id": v.label.id,
 		"block_size": v.label.blockSize, "blocks": v.label.blocks}
 }
 
-// Members lists every record of the volume.
-func (v *Volume) Members() ([]format.Member, error) {
+// Members lists every record of the volume. It warns of a cut that no member shows.
+func (v *Volume) Members() (members []format.Member, err error) {
 	if v.label.structure == linkedMemory {
-		return v.savedGames()
+		members, err = v.savedGames()
+	} else {
+		var walked *walker
+		walked, err = v.walk()
+		members = walked.members
 	}
-	w, err := v.walk()
-	return w.members, err
+	// The M2's tools state more blocks than they write.
+	if short := v.shortfall(); short != "" && err == nil && countCut(members) == 0 && !v.label.isM2() {
+		v.src.Warn("%s, though all of its files are whole", short)
+	}
+	return members, err
 }
 
 func (v *Volume) walk() (*walker, error) {

@@ -2,7 +2,6 @@ package opera
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -83,10 +82,8 @@ func (r *rebuilding) remove(i int) error {
 	if len(r.tags.byMember[i]) > 0 {
 		return fault.DoesNotFit("a ROM tag points to it, so the console would still load it; replace it instead")
 	}
-	for _, address := range distinct(r.records[i].copies) {
-		if at := r.offset(address); at < r.src.Size() {
-			r.image.put(at, zeros(min(r.records[i].size, r.room[i])))
-		}
+	for _, at := range r.copiesIn(r.records[i].extent) {
+		r.image.put(at, zeros(min(r.records[i].size, r.room[i])))
 	}
 	r.moved[i] = true
 	return nil
@@ -103,12 +100,15 @@ func (r *rebuilding) add(in *slot, member format.Member, id uint32) (*slot, erro
 	case member.Size > math.MaxUint32:
 		return nil, errTooLarge
 	}
+	if err := checkDirectoryBlocks(r.label.root.blockSize); err != nil { // which the new record takes over
+		return nil, err
+	}
 	s := &slot{record: newRecord(stored, id, member), member: isNew, relisted: member.Folder}
 	s.extent = extent{blockSize: r.label.root.blockSize, copies: []int64{0}}
 	if member.Size > 0 {
 		s.extent = r.putAtEnd(member, s.extent)
 	}
-	if slices.ContainsFunc(taggedFiles, func(f taggedFile) bool { return strings.EqualFold(f.path, member.SlashPath()) }) {
+	if isTaggedFile(member.SlashPath()) {
 		r.w.Warn("%s gets no ROM tag; pack makes a disc with new tags", member.SlashPath())
 	}
 	in.adopt(s)
@@ -116,24 +116,36 @@ func (r *rebuilding) add(in *slot, member format.Member, id uint32) (*slot, erro
 	return s, nil
 }
 
+// checkDirectoryBlocks refuses a size of block that a directory cannot be written in.
+func checkDirectoryBlocks(size int64) error {
+	const least = blockHeaderSize + recordSize + addressSize
+	if size < least || size > maxBlockSize {
+		return fault.Damaged("a directory has blocks of %d bytes", size)
+	}
+	return nil
+}
+
 // writeDirectories writes the deepest first, since a directory that moves changes the record above it.
-func (r *rebuilding) writeDirectories(dir *slot) {
+func (r *rebuilding) writeDirectories(dir *slot) error {
 	for _, s := range dir.below {
-		if s.flags&flagDirectory != 0 {
-			r.writeDirectories(s)
+		if !s.isDirectory() {
+			continue
+		}
+		if err := r.writeDirectories(s); err != nil {
+			return err
 		}
 	}
 	if dir.relisted {
-		r.relist(dir)
-		return
+		return r.relist(dir)
 	}
 	for _, s := range dir.below {
 		r.writeRecord(r.records[s.member], s.record)
 	}
+	return nil
 }
 
 // relist writes a directory over every copy, or else once at the end.
-func (r *rebuilding) relist(dir *slot) {
+func (r *rebuilding) relist(dir *slot) error {
 	records := make([]record, len(dir.below))
 	for i, s := range dir.below {
 		records[i] = s.record
@@ -141,19 +153,20 @@ func (r *rebuilding) relist(dir *slot) {
 	if dir.blocks == 0 { // an empty directory's block size means nothing
 		dir.blockSize = r.label.root.blockSize
 	}
+	if err := checkDirectoryBlocks(dir.blockSize); err != nil {
+		return err
+	}
 	data := directoryBlocks(records, int(dir.blockSize))
 	room := dir.blocks * dir.blockSize
 	if dir.member >= 0 {
 		room = min(room, r.room[dir.member])
 	}
 	if spare := room - int64(len(data)); spare >= 0 {
-		for _, address := range distinct(dir.copies) {
-			if at := r.offset(address); at < r.src.Size() {
-				r.image.putBytes(at, data)
-				r.image.put(at+int64(len(data)), zeros(spare))
-			}
+		for _, at := range r.copiesIn(dir.extent) {
+			r.image.putBytes(at, data)
+			r.image.put(at+int64(len(data)), zeros(spare))
 		}
-		return
+		return nil
 	}
 	dir.extent, dir.size = r.putAtEnd(format.MemberOf("", data), dir.extent), int64(len(data))
 	if dir.member == inRoot {
@@ -162,4 +175,5 @@ func (r *rebuilding) relist(dir *slot) {
 			r.image.putWords(at+labelRootAddressesAt, dir.addresses()...)
 		}
 	}
+	return nil
 }

@@ -2,7 +2,6 @@ package opera
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -23,6 +22,7 @@ const (
 	recordSizeAt         = 16
 	recordNameAt         = 32
 
+	// spareLabelStep is the blocks from one spare label to the next.
 	spareLabelStep = 32786
 )
 
@@ -35,11 +35,17 @@ func rebuild(w *format.Writing, list format.List) error {
 	if err != nil {
 		return err
 	}
-	if last := w.Original.Slice((w.Original.Size()/layout.Stride-1)*layout.Stride, layout.Stride); image.added > 0 &&
-		layout.Stride >= cdsector.RawSize && !last.Has(0, cdsector.Sync) {
-		return fault.DoesNotFit("the disc must grow, and its image ends in sectors that are no data, such as an audio track; name its cue sheet instead")
+	if image.added > 0 && !endsInData(w.Original, layout) {
+		return fault.DoesNotFit("the disc must grow, and its image ends in sectors that are no data, such as an audio track; " +
+			"name its cue sheet instead")
 	}
 	return image.Write(w.Context, w.WriteSeeker)
+}
+
+// endsInData is false of a raw image whose last sector has no sync.
+func endsInData(image *format.Source, layout cdsector.Layout) bool {
+	last := image.Size()/layout.Stride - 1
+	return layout.Stride < cdsector.RawSize || image.Slice(last*layout.Stride, layout.Stride).Has(0, cdsector.Sync)
 }
 
 // A rebuilding is the plan for a volume with a new list. It changes as little as it can.
@@ -59,31 +65,40 @@ func (v *Volume) Rebuild(w *format.Writing, sectors *io.SectionReader, layout cd
 	if !list.Has(format.Replaced, format.Added, format.Removed) {
 		return image, nil
 	}
+	plan := v.rebuildDirectories
 	if v.label.structure == linkedMemory {
-		return image, cmp.Or(list.CheckSameMembers(), v.rebuildSavedGames(w, image, list.Replaced()))
+		plan = v.rebuildSavedGames
 	}
+	if err := plan(w, image, list); err != nil {
+		return nil, err
+	}
+	image.shift(v.start)
+	return image, nil
+}
+
+func (v *Volume) rebuildDirectories(w *format.Writing, image *Image, list format.List) error {
 	walked, err := v.walk()
 	if err != nil && (walked.doubtful || list.Has(format.Added, format.Removed)) {
-		return nil, fmt.Errorf("its directories cannot be written anew: %w", err)
-	} else if err != nil {
+		return fmt.Errorf("its directories cannot be written anew: %w", err)
+	}
+	if err != nil {
 		w.Warn("what is damaged stays so: %v", err)
 	}
 	r := &rebuilding{walker: walked, w: w, image: image, end: v.src.Size(), moved: make(map[int]bool)}
 	r.tags, r.room = r.readTags(), r.rooms()
 	root, err := r.arrange(list)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r.writeDirectories(root)
+	if err := r.writeDirectories(root); err != nil {
+		return err
+	}
 	if err := r.grow(); err != nil {
-		return nil, err
+		return err
 	}
 	r.writeTags(r.tags)
 	r.warnOfCatapult()
-	for i := range image.pieces {
-		image.pieces[i].at += v.start
-	}
-	return image, r.keepSigned()
+	return r.keepSigned()
 }
 
 func (r *rebuilding) offset(address int64) int64 { return address * r.label.blockSize }
@@ -99,56 +114,14 @@ func distinct(addresses []int64) []int64 {
 	return slices.Compact(slices.Sorted(slices.Values(addresses)))
 }
 
-// A span is the bytes that one copy of a member takes. The root's belong to none.
-type span struct {
-	start, end int64
-	member     int
-}
-
-func (r *rebuilding) spans() (all []span) {
-	add := func(member int, at extent, size int64) {
-		for _, address := range distinct(at.copies) {
-			all = append(all, span{r.offset(address), r.offset(address) + size, member})
+// copiesIn returns the offsets of those copies that start within the image.
+func (r *rebuilding) copiesIn(at extent) (offsets []int64) {
+	for _, address := range distinct(at.copies) {
+		if offset := r.offset(address); offset < r.src.Size() {
+			offsets = append(offsets, offset)
 		}
 	}
-	add(-1, extent{copies: []int64{0}}, r.tagsAfter(0)+tagSize)
-	add(-1, r.label.root, r.label.root.blocks*r.label.root.blockSize)
-	for i, rec := range r.records {
-		if r.members[i].Folder {
-			rec.size = rec.blocks * rec.blockSize
-		}
-		if rec.size > 0 {
-			add(i, rec.extent, rec.size)
-		}
-	}
-	return all
-}
-
-// rooms tells how many bytes each file can take where it lies: none if it shares them, as equal files may.
-func (r *rebuilding) rooms() []int64 {
-	rooms := make([]int64, len(r.records))
-	for i, rec := range r.records {
-		if rec.size > 0 { // an empty file's address means nothing
-			rooms[i] = max(rec.blocks*rec.blockSize, rec.size)
-		}
-	}
-	spans := slices.DeleteFunc(r.spans(), func(s span) bool { return s.start >= r.src.Size() })
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	var taken int64
-	for i, s := range spans {
-		next := r.src.Size()
-		if i+1 < len(spans) {
-			next = spans[i+1].start
-		}
-		if s.start < taken || next < s.end {
-			next = s.start
-		}
-		taken = max(taken, s.end)
-		if s.member >= 0 {
-			rooms[s.member] = min(rooms[s.member], next-s.start)
-		}
-	}
-	return rooms
+	return offsets
 }
 
 // replace writes a file over every copy, or else once at the end, and returns its new record.
@@ -164,15 +137,13 @@ func (r *rebuilding) replace(i int, data format.Member) (record, error) {
 	case old.blockSize < 1 || old.blockSize > maxBlockSize:
 		return rec, fault.Damaged("its record gives it blocks of %d bytes", old.blockSize)
 	case data.Size <= room && r.members[i].Err == nil:
-		for _, address := range distinct(old.copies) {
-			if at := r.offset(address); at < r.src.Size() {
-				r.image.put(at, data)
-				r.image.put(at+data.Size, zeros(min(old.size, room)-data.Size))
-			}
+		for _, at := range r.copiesIn(old.extent) {
+			r.image.put(at, data)
+			r.image.put(at+data.Size, zeros(min(old.size, room)-data.Size))
 		}
 	default:
 		rec.extent, r.moved[i] = r.putAtEnd(data, old.extent), true
-		r.w.Note("%s does not fit its %d bytes, and moves to the end of the disc", strings.Join(r.members[i].Path, "/"), room)
+		r.w.Note("%s does not fit its %d bytes, and moves to the end of the disc", r.members[i].SlashPath(), room)
 	}
 	rec.blocks = max(rec.blocks, binio.RoundUp(rec.size, old.blockSize)/old.blockSize)
 	r.tags.follow(i, old, rec)
@@ -197,7 +168,7 @@ func (r *rebuilding) putAtEnd(data format.Member, like extent) extent {
 }
 
 func (r *rebuilding) isPath(i int, path string) bool {
-	return !r.members[i].Folder && strings.EqualFold(strings.Join(r.members[i].Path, "/"), path)
+	return !r.members[i].Folder && strings.EqualFold(r.members[i].SlashPath(), path)
 }
 
 func (r *rebuilding) find(path string) int {
@@ -206,7 +177,7 @@ func (r *rebuilding) find(path string) int {
 			return i
 		}
 	}
-	return -1
+	return noMember
 }
 
 // writeRecord changes a record in every copy of its directory.
@@ -229,7 +200,7 @@ func (r *rebuilding) writeRecord(old, rec record) {
 // labels returns the offset of every label that is this volume's.
 func (r *rebuilding) labels() (offsets []int64) {
 	addresses := []int64{0}
-	if i := r.find(labelName); i >= 0 {
+	if i := r.find(labelName); i != noMember {
 		addresses = append(addresses, r.records[i].copies...)
 	}
 	for _, first := range spareLabels {
@@ -250,14 +221,16 @@ func (r *rebuilding) labels() (offsets []int64) {
 func (r *rebuilding) grow() error {
 	if r.end == r.src.Size() {
 		return nil
-	} else if r.start > 0 {
+	}
+	if r.start > 0 {
 		return fault.DoesNotFit("a file in a ROM cannot outgrow its place")
 	}
 	blocks := binio.RoundUp(binio.RoundUp(r.end, r.label.blockSize)/r.label.blockSize, volumeUnit)
 	r.end = binio.RoundUp(r.offset(blocks), blockSize)
 	for _, s := range r.spans() {
 		if s.end > r.src.Size() && s.start < r.end && !r.moved[s.member] { // filler would pass for what is missing
-			return fault.Damaged("the disc must grow, and its image is cut short: it ends at %d, and its files go on to %d", r.src.Size(), s.end)
+			return fault.Damaged("the disc must grow, and its image is cut short: it ends at %d, and its files go on to %d",
+				r.src.Size(), s.end)
 		}
 	}
 	if blocks > int64(r.label.blocks) {
@@ -268,10 +241,12 @@ func (r *rebuilding) grow() error {
 	return r.image.grow(r.w, r.end)
 }
 
+// warnOfCatapult names the files in which the SDK keeps copies of what a game reads at its start.
 func (r *rebuilding) warnOfCatapult() {
 	for i, rec := range r.records {
 		if rec.kind == "*zap" && rec.size > 0 && !r.isPath(i, launchMeName) { // 3dt gives LaunchMe that type too
-			r.w.Warn("%s holds second copies of pieces of other files, and the console may prefer those to the edits", strings.Join(r.members[i].Path, "/"))
+			r.w.Warn("%s holds second copies of pieces of other files, and the console may prefer those to the edits",
+				r.members[i].SlashPath())
 		}
 	}
 }

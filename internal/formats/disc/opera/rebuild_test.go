@@ -45,7 +45,8 @@ func retail() []byte {
 	}
 	var records []byte
 	file := func(name string, data []byte, addresses ...int) {
-		records = testkit.Bytes(records, 2, len(records), "    ", block, len(data), (len(data)+block-1)/block, 1, 0, padded(name, 32), len(addresses)-1)
+		blocks := (len(data) + block - 1) / block
+		records = testkit.Bytes(records, 2, len(records), "    ", block, len(data), blocks, 1, 0, padded(name, 32), len(addresses)-1)
 		for _, address := range addresses {
 			records = testkit.Bytes(records, address)
 		}
@@ -54,7 +55,8 @@ func retail() []byte {
 	tag := func(kind byte, offset, size int) []byte {
 		return testkit.Bytes(byte(0x0F), kind, uint16(0x0205), 0, offset, size, 0, 0, 0, 0)
 	}
-	file("Disc label", testkit.Bytes("\x01ZZZZZ\x01\x00", padded("", 32), padded("CD-ROM", 32), 77, block, 240, 1, 1, block, 1, 2, 3, 0, 0, 0, 0, 0, 0), 0, 225)
+	root := testkit.Bytes(1, 1, block, 1, 2, 3, 0, 0, 0, 0, 0, 0)
+	file("Disc label", testkit.Bytes("\x01ZZZZZ\x01\x00", padded("", 32), padded("CD-ROM", 32), 77, block, 240, root), 0, 225)
 	file("rom_tags", testkit.Bytes(tag(0x02, 10, 2), tag(0x0C, 19, 0), tag(0x14, 19, 100), padded("", 32), strings.Repeat("S", 64)), 1, 226)
 	file("LaunchMe", bytes.Repeat([]byte("L"), 3000), 10, 12)
 	file("BannerScreen", bytes.Repeat([]byte("B"), 100), 20)
@@ -211,7 +213,8 @@ func TestRebuildRefuses(t *testing.T) {
 		"name its cue sheet": {append(raw(retail(), cdsector.Mode1), make([]byte, 2352)...), large},
 		"up to date":         {retail(), map[int][]byte{discLabel: nil}},
 	} {
-		if _, err := testkit.Rebuild(opera.Format, testkit.Source("disc.iso", c.image), c.changed); err == nil || !strings.Contains(err.Error(), cause) {
+		_, err := testkit.Rebuild(opera.Format, testkit.Source("disc.iso", c.image), c.changed)
+		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%v, want %q", err, cause)
 		}
 	}
@@ -231,8 +234,50 @@ func TestSavedGamesStayARingThatFillsTheMemory(t *testing.T) {
 	if now := contents(got); at != 132 || total != len(memory) || len(now[0]) != 5000 || now[1] != contents(memory)[1] {
 		t.Errorf("the ring ends at %d and covers %d bytes, or the files differ", at, total)
 	}
-	if _, err := testkit.Rebuild(opera.Format, testkit.Source("saves", memory), map[int][]byte{0: memory}); !errors.Is(err, fault.ErrDoesNotFit) {
+	_, err := testkit.Rebuild(opera.Format, testkit.Source("saves", memory), map[int][]byte{0: memory})
+	if !errors.Is(err, fault.ErrDoesNotFit) {
 		t.Errorf("too large a file gave %v", err)
+	}
+}
+
+func TestSavedGamesBehindAHeaderAreRebuiltInTheirPlace(t *testing.T) {
+	const header = "an emulator's header"
+	memory, changed := testkit.CorpusFile(t, "discs/saves.nvram"), map[int][]byte{0: []byte("new")}
+	bare := testkit.Must(testkit.Rebuild(opera.Format, testkit.Source("saves", memory), changed)).Data
+	got := testkit.Must(testkit.Rebuild(opera.Format, testkit.Source("saves", testkit.Bytes(header, memory)), changed)).Data
+	if !bytes.Equal(got, testkit.Bytes(header, bare)) {
+		t.Error("it is not the header and then the rebuilt memory")
+	}
+}
+
+// withNewFile rebuilds a disc with one more file in its root.
+func withNewFile(disc []byte) (testkit.Written, error) {
+	src := testkit.Source("disc.iso", disc)
+	members, _ := opera.Format.Members(src)
+	list := append(format.ListOf(members, format.Kept), format.Entry{Member: format.MemberOf("added", []byte("new")), Fate: format.Added})
+	return testkit.Writing(opera.Format, src, func(w *format.Writing) error { return opera.Format.Write.Container(w, list) })
+}
+
+func TestNothingIsAddedToARootOfAbsurdBlocks(t *testing.T) {
+	const rootBlocksAt = 88
+	for _, blocksAndTheirSize := range [][]any{{0, 0}, {0, 30}, {1, 1 << 26}} {
+		disc := retail()
+		copy(disc[rootBlocksAt:], testkit.Bytes(blocksAndTheirSize...))
+		_, err := withNewFile(disc)
+		testkit.WantError(t, err, fault.ErrDamaged, "has blocks of")
+	}
+}
+
+func TestListingACutDiscWarnsThoughItsFilesAreWhole(t *testing.T) {
+	for blocks, want := range map[int]string{
+		240: "",
+		200: "the image is cut short: it has 200 of its 240 blocks, though all of its files are whole",
+	} {
+		src := testkit.Source("disc.iso", retail()[:blocks*block])
+		testkit.Must(opera.Format.Members(src))
+		if got := strings.Join(src.Warnings(), "\n"); got != want {
+			t.Errorf("with %d blocks, the warnings are %q", blocks, got)
+		}
 	}
 }
 
@@ -255,7 +300,8 @@ func TestPackPointsTheTagsToTheNewPlaces(t *testing.T) {
 	if want := []string{"\x02\x02L\x02", "\x14\x02B\x64", "\x05\x00d\x07"}; !slices.Equal(found, want) {
 		t.Errorf("the tags' types, versions, files and sizes are %q, want %q", found, want)
 	}
-	if rawImage := testkit.Must(testkit.Pack(opera.Format, members, "sector-size=2352")); !bytes.Equal(rawImage.Data, raw(got.Data, cdsector.Mode1)) {
+	rawImage := testkit.Must(testkit.Pack(opera.Format, members, "sector-size=2352"))
+	if !bytes.Equal(rawImage.Data, raw(got.Data, cdsector.Mode1)) {
 		t.Error("the raw image differs")
 	}
 }
@@ -267,4 +313,27 @@ func TestPackRefusesNamesThatADiscCannotHold(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+// FuzzAdd damages the label and the root directory. A file that is then added must be there to be read.
+func FuzzAdd(f *testing.F) {
+	whole := retail()
+	f.Add(whole[:132], whole[2*block:][:800])
+	f.Fuzz(func(t *testing.T, label, root []byte) {
+		disc := slices.Clone(whole)
+		copy(blockOf(disc, 0), label)
+		copy(blockOf(disc, 2), root)
+		written, err := withNewFile(disc)
+		if err != nil {
+			return
+		}
+		members, err := opera.Format.Members(testkit.Source("disc.iso", written.Data))
+		i := slices.IndexFunc(members, func(m format.Member) bool { return m.SlashPath() == "added" })
+		if i < 0 {
+			t.Fatalf("the new file is not listed: %v", err)
+		}
+		if data, err := testkit.Content(members[i]); string(data) != "new" {
+			t.Errorf("the new file holds %q: %v", data, err)
+		}
+	})
 }

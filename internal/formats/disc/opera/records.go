@@ -25,7 +25,9 @@ func labelBytes(root *entry, all []*entry, total int64) []byte {
 	w.U8(readOnly, 0)
 	w.Padded("", nameSize)
 	w.Padded("CD-ROM", nameSize)
-	w.U32(id.Sum32(), blockSize, uint32(total), root.id, uint32(root.blocks()), blockSize, 0, uint32(root.address))
+	w.U32(id.Sum32(), blockSize, uint32(total))
+	w.U32(root.id, uint32(root.blocks()), blockSize)
+	w.U32(0, uint32(root.address)) // it has no spare copies
 	w.Align(labelSize)
 	return w.Data()
 }
@@ -38,7 +40,7 @@ func (e *entry) directory() []byte {
 		if child.member.Folder {
 			records[i].size = child.blocks() * blockSize
 		} else if child.address == 0 {
-			records[i].flags, records[i].kind = flagReadOnly|flagSystem, "*lbl"
+			records[i].flags, records[i].kind = flagReadOnly|flagSystem, labelKind
 		}
 	}
 	return directoryBlocks(records, blockSize)
@@ -47,14 +49,14 @@ func (e *entry) directory() []byte {
 // newRecord returns a record that has no place yet.
 func newRecord(stored string, id uint32, member format.Member) record {
 	rec := record{flags: flagReadOnly, id: id, burst: 1, name: stored, size: member.Size}
-	rec.kind = strings.TrimPrefix(path.Ext(stored), ".") + "    "
+	rec.kind = strings.TrimPrefix(path.Ext(stored), ".") + "    " // which is cut to four bytes when it is written
 	if member.Folder {
 		rec.flags, rec.kind = flagReadOnly|flagDirectory|flagSystem, "*dir"
 	}
 	return rec
 }
 
-func (rec record) length() int { return recordSize + 4*len(rec.copies) }
+func (rec record) length() int { return recordSize + addressSize*len(rec.copies) }
 
 // directoryBlocks fills blocks of a size with records, in order. It gives at least one.
 func directoryBlocks(records []record, size int) []byte {
@@ -66,7 +68,7 @@ func directoryBlocks(records []record, size int) []byte {
 		}
 		next, last := int32(block+1), uint32(lastInBlock)
 		if count == len(records) {
-			next, last = -1, lastInBlock|lastInDirectory
+			next, last = noBlock, lastInBlock|lastInDirectory
 		}
 		w.U32(uint32(next), uint32(block-1), 0, uint32(used), blockHeaderSize)
 		for i, rec := range records[:count] {

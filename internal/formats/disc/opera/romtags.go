@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
 )
@@ -19,10 +20,18 @@ const (
 	tagSize      = 32
 	tagSubsystem = 0x0F
 	m2LabelSize  = 176
+)
 
+// The kinds of tag.
+const (
 	tagLaunchMe  = 0x02
-	tagNoAddress = 0x0C
+	tagDigests   = 0x05
+	tagOS        = 0x07
+	tagDate      = 0x0C // which points to no file, and has the date of mastering for an offset
 	tagBootCode  = 0x0D
+	tagEarlyMisc = 0x0F
+	tagMisc      = 0x10
+	tagBanner    = 0x14
 )
 
 type taggedFile struct {
@@ -31,19 +40,31 @@ type taggedFile struct {
 }
 
 var taggedFiles = []taggedFile{
-	{tagBootCode, bootCodePath}, {0x07, "System/Kernel/os_code"}, {tagNoAddress, ""}, {tagLaunchMe, launchMeName},
-	{0x10, "System/Kernel/misc_code"}, {0x14, bannerName}, {0x05, signaturesName},
+	{tagBootCode, bootCodePath},
+	{tagOS, "System/Kernel/os_code"},
+	{tagDate, ""},
+	{tagLaunchMe, launchMeName},
+	{tagMisc, "System/Kernel/misc_code"},
+	{tagBanner, bannerName},
+	{tagDigests, signaturesName},
 }
 
+func isTaggedFile(path string) bool {
+	return slices.ContainsFunc(taggedFiles, func(f taggedFile) bool { return f.kind != tagDate && strings.EqualFold(f.path, path) })
+}
+
+// A tag is the bytes of one entry in the table.
 type tag []byte
 
+const tagOffsetAt, tagLengthAt = 8, 12
+
 func (t tag) kind() byte    { return t[1] }
-func (t tag) offset() int64 { return int64(binary.BigEndian.Uint32(t[8:])) }
-func (t tag) size() int64   { return int64(binary.BigEndian.Uint32(t[12:])) }
+func (t tag) offset() int64 { return int64(binary.BigEndian.Uint32(t[tagOffsetAt:])) }
+func (t tag) size() int64   { return int64(binary.BigEndian.Uint32(t[tagLengthAt:])) }
 
 func (t tag) point(offset, size int64) {
-	binary.BigEndian.PutUint32(t[8:], uint32(offset))
-	binary.BigEndian.PutUint32(t[12:], uint32(size))
+	binary.BigEndian.PutUint32(t[tagOffsetAt:], uint32(offset))
+	binary.BigEndian.PutUint32(t[tagLengthAt:], uint32(size))
 }
 
 // splitTags cuts a table into its tags, which share its bytes.
@@ -63,7 +84,7 @@ type tagTable struct {
 
 // tagsAfter returns the offset of the table that follows a label.
 func (v *Volume) tagsAfter(label int64) int64 {
-	if v.label.flags&flagM2 != 0 {
+	if v.label.isM2() {
 		return label + binio.RoundUp(m2LabelSize, v.label.blockSize)
 	}
 	return label + binio.RoundUp(labelSize, v.label.blockSize)
@@ -76,13 +97,14 @@ func (r *rebuilding) readTags() *tagTable {
 		return new(tagTable)
 	}
 	tags := splitTags(block)
-	if r.label.flags&flagM2 != 0 {
-		tags = tags[:min(int64(len(tags)), int64(binary.BigEndian.Uint32(r.peek(labelSize, 4))))]
+	if r.label.isM2() {
+		count := int64(binary.BigEndian.Uint32(r.peek(labelSize, 4))) // the first field that only the M2's label has
+		tags = tags[:min(int64(len(tags)), count)]
 	}
 	table := &tagTable{data: block[:len(tags)*tagSize], base: at / r.label.blockSize, byMember: make(map[int][]tag)}
 	table.old = slices.Clone(table.data)
 	for _, t := range tags {
-		if t.kind() != tagNoAddress {
+		if t.kind() != tagDate {
 			i := r.fileOf(t, t.offset()+table.base)
 			table.byMember[i] = append(table.byMember[i], t)
 		}
@@ -92,14 +114,15 @@ func (r *rebuilding) readTags() *tagTable {
 
 // fileOf finds a tag's file by its address, or else by its usual name, as a tag may point to a copy that no record lists.
 func (r *rebuilding) fileOf(t tag, address int64) int {
-	named := -1
+	named := noMember
 	if i := slices.IndexFunc(taggedFiles, func(f taggedFile) bool { return f.kind == t.kind() }); i >= 0 {
 		named = r.find(taggedFiles[i].path)
 	}
-	if t.size() == 0 || named >= 0 && slices.Contains(r.records[named].copies, address) {
+	if t.size() == 0 || named != noMember && slices.Contains(r.records[named].copies, address) {
 		return named
 	}
-	if i := slices.IndexFunc(r.records, func(rec record) bool { return rec.size > 0 && slices.Contains(rec.copies, address) }); i >= 0 {
+	liesThere := func(rec record) bool { return rec.size > 0 && slices.Contains(rec.copies, address) }
+	if i := slices.IndexFunc(r.records, liesThere); i >= 0 {
 		return i
 	}
 	return named
@@ -139,7 +162,7 @@ func (r *rebuilding) writeTags(table *tagTable) {
 	for _, label := range r.labels() {
 		offsets = append(offsets, r.tagsAfter(label))
 	}
-	if i := r.find(tagsName); i >= 0 {
+	if i := r.find(tagsName); i != noMember {
 		for _, address := range r.records[i].copies {
 			offsets = append(offsets, r.offset(address))
 		}
@@ -156,7 +179,8 @@ func (r *rebuilding) writeTags(table *tagTable) {
 
 // tagsFor lists the tags of a new volume: none unless it has boot code or a program to start.
 func tagsFor(root *entry) []taggedFile {
-	tags := slices.DeleteFunc(slices.Clone(taggedFiles), func(f taggedFile) bool { return f.kind != tagNoAddress && root.find(f.path) == nil })
+	isMissing := func(f taggedFile) bool { return f.kind != tagDate && root.find(f.path) == nil }
+	tags := slices.DeleteFunc(slices.Clone(taggedFiles), isMissing)
 	if !slices.ContainsFunc(tags, func(f taggedFile) bool { return f.kind == tagBootCode || f.kind == tagLaunchMe }) {
 		return nil
 	}

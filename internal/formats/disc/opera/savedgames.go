@@ -1,6 +1,7 @@
 package opera
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -22,12 +23,13 @@ type node struct {
 	kind               uint32
 	at, blocks, header int64
 	file               format.Member
+	body               format.Member // when rebuilding, all that follows the links
 }
 
 // nodes follows the ring in linked memory, which has no directories.
 func (v *Volume) nodes() (all []node, err error) {
 	r := v.src.BigEndian()
-	for at, last := v.label.root.copies[0], int64(-1); at > last && r.Err() == nil; {
+	for at, last := v.label.root.copies[0], int64(-1); at > last && r.Err() == nil; { // the last node leads back to the first
 		last = at
 		r.Goto("node", at*v.label.blockSize)
 		r.Group("node", func() {
@@ -62,37 +64,33 @@ func (v *Volume) savedGames() (members []format.Member, err error) {
 }
 
 // rebuildSavedGames closes up the nodes, so that all free memory is one node at the end.
-func (v *Volume) rebuildSavedGames(w *format.Writing, image *Image, changed map[int]format.Member) error {
+func (v *Volume) rebuildSavedGames(w *format.Writing, image *Image, list format.List) error {
 	nodes, err := v.nodes()
-	if err != nil {
+	if err := cmp.Or(list.CheckSameMembers(), err); err != nil {
 		return err
 	}
 	last := nodes[len(nodes)-1]
 	first, end := nodes[0].at, last.at+last.blocks
 	nodes = slices.DeleteFunc(nodes, func(n node) bool { return n.kind == nodeFree })
-	if v.label.blockSize != 1 || end > v.src.Size() || slices.ContainsFunc(nodes, func(n node) bool {
+	isOdd := func(n node) bool {
 		return n.header < nodeHeaderSize || n.header+n.file.Size > n.blocks || n.at+n.blocks > end
-	}) {
+	}
+	if v.label.blockSize != 1 || end > v.src.Size() || slices.ContainsFunc(nodes, isOdd) {
 		return fault.Unsupported("its nodes are not laid out as a console's saved games are")
 	}
-	at, files := first, 0
+	at := first
 	for i, n := range nodes {
-		content := v.src.Stored(nil, n.at+nodeHeaderSize, n.blocks-nodeHeaderSize)
-		if data, edited := changed[files]; edited && n.kind == nodeFile {
-			bytes, err := w.Bytes(data)
-			if err != nil {
-				return err
-			}
-			out := binio.NewWriter(binio.BigEndian)
-			out.U32(uint32(data.Size))
-			out.Bytes(v.peek(n.at+nodeHeaderSize+4, max(n.header-nodeHeaderSize-4, 0)))
-			out.Bytes(bytes)
-			content = format.MemberOf("", out.Data())
-		}
+		body := v.src.Stored(nil, n.at+nodeHeaderSize, n.blocks-nodeHeaderSize)
 		if n.kind == nodeFile {
-			files++
+			if list[0].Fate == format.Replaced {
+				body, err = v.fileBody(w, n, list[0].Member)
+			}
+			list = list[1:]
 		}
-		nodes[i] = node{n.kind, at, nodeHeaderSize + content.Size, n.header, content}
+		if err != nil {
+			return err
+		}
+		nodes[i].at, nodes[i].blocks, nodes[i].body = at, nodeHeaderSize+body.Size, body
 		at += nodes[i].blocks
 	}
 	switch free := end - at; {
@@ -101,12 +99,28 @@ func (v *Volume) rebuildSavedGames(w *format.Writing, image *Image, changed map[
 	case free < nodeHeaderSize:
 		nodes[len(nodes)-1].blocks += free
 	default:
-		nodes = append(nodes, node{nodeFree, at, free, nodeHeaderSize, zeros(free - nodeHeaderSize)})
+		nodes = append(nodes, node{kind: nodeFree, at: at, blocks: free, header: nodeHeaderSize, body: zeros(free - nodeHeaderSize)})
 	}
+	putRing(image, nodes)
+	return nil
+}
+
+// fileBody returns the body of a file's node with new content: its size, the rest of its old header, and the content.
+func (v *Volume) fileBody(w *format.Writing, n node, content format.Member) (format.Member, error) {
+	const restAt = nodeHeaderSize + 4
+	data, err := w.Bytes(content)
+	out := binio.NewWriter(binio.BigEndian)
+	out.U32(uint32(content.Size))
+	out.Bytes(v.peek(n.at+restAt, max(n.header-restAt, 0)))
+	out.Bytes(data)
+	return format.MemberOf("", out.Data()), err
+}
+
+// putRing writes the nodes, each linked to its two neighbours.
+func putRing(image *Image, nodes []node) {
 	for i, n := range nodes {
 		next, previous := nodes[(i+1)%len(nodes)], nodes[(i+len(nodes)-1)%len(nodes)]
 		image.putWords(n.at, n.kind, uint32(next.at), uint32(previous.at), uint32(n.blocks), uint32(n.header))
-		image.put(n.at+nodeHeaderSize, n.file)
+		image.put(n.at+nodeHeaderSize, n.body)
 	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/fault"
@@ -22,7 +23,7 @@ func (r *rebuilding) keepSigned() error {
 	if r.start > 0 || r.label.blockSize != blockSize || len(r.tags.data) == 0 {
 		return nil
 	}
-	if r.label.flags&flagM2 != 0 {
+	if r.label.isM2() {
 		r.w.Warn("Trowel neither checks nor makes the signatures of an M2 disc, so it cannot tell whether a console starts this one")
 		return nil
 	}
@@ -30,7 +31,7 @@ func (r *rebuilding) keepSigned() error {
 	if err != nil || !before.Signed {
 		return err
 	}
-	if wrong := before.With(boot.Wrong); len(wrong) > 0 {
+	if wrong := before.With(format.Wrong); len(wrong) > 0 {
 		r.w.Warn("it is not signed anew, as the original fails a console's check too: %s", wrong[0])
 		return nil
 	}
@@ -40,10 +41,21 @@ func (r *rebuilding) keepSigned() error {
 		return err
 	}
 	reason := "it would not be signed"
-	if wrong := after.With(boot.Wrong); len(wrong) > 0 {
+	if wrong := after.With(format.Wrong); len(wrong) > 0 {
 		reason = "with the edits, " + wrong[0].Text
 	}
 	return r.image.sign(r.w, reason)
+}
+
+// bootDisc returns the volume as package boot checks it. The directories are read only if a file has to be named.
+func (v *Volume) bootDisc() boot.Disc {
+	walk := sync.OnceValue(func() *walker {
+		walked, _ := v.walk() // what is left of a damaged volume still gives names
+		return walked
+	})
+	return boot.Disc{Data: io.NewSectionReader(v.src, 0, v.src.Size()), FilesIn: func(start, end int64) []string {
+		return walk().filesIn(start, end)
+	}}
 }
 
 // sign has 3dt sign the image, unless the user does without. The reason says why it needs that.
@@ -88,7 +100,7 @@ func (im *Image) adopt(w *format.Writing, unsigned, signed *io.SectionReader) er
 	}
 	disc := volume.bootDisc()
 	report, err := boot.Check(w.Context, disc)
-	switch wrong := report.With(boot.Wrong); {
+	switch wrong := report.With(format.Wrong); {
 	case err != nil:
 		return err
 	case len(wrong) > 0:
@@ -115,8 +127,9 @@ func keepBannerWhole(before *Volume, changed map[int64][]byte) {
 		}
 		for _, address := range rec.directory {
 			at := address*blockSize + rec.offset + recordSizeAt
-			sizes := changed[at/blockSize]
-			if sizes = sizes[min(int(at%blockSize), len(sizes)):]; len(sizes) >= 8 && int64(binary.BigEndian.Uint32(sizes)) < rec.size {
+			block := changed[at/blockSize]
+			sizes := block[min(int(at%blockSize), len(block)):] // in bytes, and then in blocks
+			if len(sizes) >= 8 && int64(binary.BigEndian.Uint32(sizes)) < rec.size {
 				binary.BigEndian.PutUint32(sizes, uint32(rec.size))
 				binary.BigEndian.PutUint32(sizes[4:], uint32(rec.blocks))
 			}
@@ -124,9 +137,12 @@ func keepBannerWhole(before *Volume, changed map[int64][]byte) {
 	}
 }
 
+// isSignedFile is true of the files that signing may change.
 func isSignedFile(path string) bool {
-	return strings.EqualFold(path, labelName) || strings.EqualFold(path, tagsName) ||
-		slices.ContainsFunc(taggedFiles, func(f taggedFile) bool { return f.kind != tagLaunchMe && strings.EqualFold(f.path, path) })
+	if strings.EqualFold(path, labelName) || strings.EqualFold(path, tagsName) {
+		return true
+	}
+	return isTaggedFile(path) && !strings.EqualFold(path, launchMeName)
 }
 
 // changedBlocks returns, by their number, the blocks that differ in two images of one size.

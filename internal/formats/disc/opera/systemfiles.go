@@ -36,7 +36,8 @@ var romTags = &format.Format{
 	Kind:     media.KindTable,
 	Evidence: format.Documented,
 	Probe: func(src *format.Source) format.Match {
-		return format.MatchIf(strings.EqualFold(src.Name(), tagsName) && (isSubsystem(src.Head()[0]) || src.Head()[0] == 0), format.Likely)
+		named, head := strings.EqualFold(src.Name(), tagsName), src.Head()
+		return format.MatchIf(named && len(head) > 0 && (isSubsystem(head[0]) || head[0] == 0), format.Likely)
 	},
 	Describe: func(src *format.Source) (format.Facts, error) {
 		table, err := readTagTable(src)
@@ -49,13 +50,15 @@ var romTags = &format.Format{
 func isSubsystem(b byte) bool { return b == tagSubsystem || b == tagSubsystem+1 }
 
 var tagMeanings = map[uint8]string{
-	tagLaunchMe: "LaunchMe", 0x05: signaturesName, 0x07: "os_code", tagNoAddress: "mastering date", tagBootCode: "boot_code",
-	0x0F: "misc_code", 0x10: "misc_code", 0x14: "BannerScreen",
+	tagLaunchMe: launchMeName, tagDigests: signaturesName, tagOS: "os_code", tagDate: "mastering date", tagBootCode: "boot_code",
+	tagEarlyMisc: "misc_code", tagMisc: "misc_code", tagBanner: bannerName,
 	0x87: "M2 system", 0x90: "M2 miscellaneous code", 0x92: "M2 driver", 0x93: "M2 device check", 0x94: "M2 banner",
 }
 
 func readTagTable(src *format.Source) (*media.Table, error) {
-	table := &media.Table{Columns: []string{"subsystem", "type", "meaning", "version", "revision", "flags", "type_specific", "offset", "size", "date"}}
+	table := &media.Table{Columns: []string{
+		"subsystem", "type", "meaning", "version", "revision", "flags", "type_specific", "offset", "size", "date",
+	}}
 	r := src.BigEndian()
 	if sequel := src.Sequel(); len(sequel) > 0 && !src.Traced() {
 		r = binio.FromBytes(slices.Concat(src.Head(), sequel), binio.BigEndian)
@@ -81,20 +84,22 @@ func readTagRow(r *binio.Reader) []any {
 	if subsystem == tagSubsystem && tagMeanings[kind] != "" {
 		meaning = tagMeanings[kind]
 	}
-	if subsystem == tagSubsystem && kind == tagNoAddress {
+	if subsystem == tagSubsystem && kind == tagDate {
 		offset = int64(uint32(offset))
 		date = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(offset) * time.Second).Format(time.DateTime)
 	}
-	return []any{fmt.Sprintf("0x%02X", subsystem), fmt.Sprintf("0x%02X", kind), meaning, version, revision, flags, specific, offset, size, date}
+	hex := func(b byte) string { return fmt.Sprintf("0x%02X", b) }
+	return []any{hex(subsystem), hex(kind), meaning, version, revision, flags, specific, offset, size, date}
 }
 
 // restOfTags gives the rest of the block that the file rom_tags starts, as on 3DO discs its record can be shorter than the table.
 func (v *Volume) restOfTags(at, size int64) func() []byte {
-	if v.label.flags&flagM2 != 0 || size == 0 || size >= blockSize {
+	if v.label.isM2() || size == 0 || size >= blockSize {
 		return nil
 	}
 	return func() []byte {
 		rest := v.peek(at+size, blockSize-size)
-		return rest[:max(len(rest)-(int(size)+len(rest))%tagSize, 0)]
+		unfinished := (int(size) + len(rest)) % tagSize
+		return rest[:max(len(rest)-unfinished, 0)]
 	}
 }

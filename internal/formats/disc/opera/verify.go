@@ -51,7 +51,7 @@ func (v *Volume) Verify(report *format.Verifying, track *cdsector.Track, name st
 	walked.verifyCopies(report)
 	checked, err := boot.Check(report.Context, disc)
 	for _, f := range checked.Findings {
-		report.FindIn(f.Files, format.Verdict(f.Verdict), "boot", "%s", f.Text)
+		report.FindIn(f.Files, f.Verdict, "boot", "%s", f.Text)
 	}
 	report.Fail("boot", err)
 }
@@ -59,12 +59,13 @@ func (v *Volume) Verify(report *format.Verifying, track *cdsector.Track, name st
 func (v *Volume) verifyLength(report *format.Verifying, track *cdsector.Track, name string) {
 	blocks, stated := track.Size()/v.label.blockSize, int64(v.label.blocks)
 	switch {
-	case blocks < stated && v.label.flags&flagM2 == 0:
+	case blocks < stated && !v.label.isM2():
 		report.Find(format.Wrong, "length", "%s is cut short: it has %d of the %d blocks that its label states", name, blocks, stated)
 	case track.Remainder() != 0:
 		report.Find(format.Wrong, "length", "%s ends %d bytes into a sector", name, track.Remainder())
 	case blocks < stated:
-		report.Find(format.Unchecked, "length", "its label states %d blocks and it has %d, but the M2's tools state more than they write", stated, blocks)
+		report.Find(format.Unchecked, "length",
+			"its label states %d blocks and it has %d, but the M2's tools state more than they write", stated, blocks)
 	default:
 		report.Find(format.Good, "length", "it has all %d blocks that its label states", stated)
 	}

@@ -16,8 +16,9 @@ import (
 
 const (
 	blockSize       = cdsector.DataSize
-	recordsInABlock = (blockSize - blockHeaderSize) / (recordSize + 4)
+	recordsInABlock = (blockSize - blockHeaderSize) / (recordSize + addressSize)
 	labelName       = "Disc label"
+	labelKind       = "*lbl"
 	volumeUnit      = 16 // blocks, of which the SDK insists on a multiple
 )
 
@@ -58,7 +59,7 @@ func Write(out io.Writer, members []format.Member) error {
 
 // Pack makes a volume with one copy of everything, and with ROM tags for the files that a console starts from.
 func Pack(w *format.Writing, out io.Writer, members []format.Member, layout cdsector.Layout) error {
-	root, oldTags, err := arrange(w, members)
+	root, oldTags, err := buildTree(w, members)
 	if err != nil {
 		return err
 	}
@@ -88,14 +89,14 @@ func Pack(w *format.Writing, out io.Writer, members []format.Member, layout cdse
 	return image.Write(w.Context, out)
 }
 
-// arrange builds the directory tree. The volume's own label and ROM tags replace any among the members.
-func arrange(w *format.Writing, members []format.Member) (root *entry, oldTags []byte, err error) {
+// buildTree makes the directories. The volume's own label and ROM tags replace any among the members.
+func buildTree(w *format.Writing, members []format.Member) (root *entry, oldTags []byte, err error) {
 	root = &entry{member: format.Member{Folder: true}}
 	root.adopt(labelName, format.Member{Size: labelSize})
 	for _, member := range members {
-		switch path := strings.Join(member.Path, "/"); {
+		switch path := member.SlashPath(); {
 		case strings.EqualFold(path, labelName) && !member.Folder:
-			if old, _ := w.Bytes(member); len(old) > labelSize && old[7]&flagM2 != 0 {
+			if old, _ := w.Bytes(member); len(old) > labelSize && old[labelFlagsAt]&flagM2 != 0 {
 				return nil, nil, fault.DoesNotFit("the files are from an M2 disc, and pack makes 3DO volumes; "+
 					"rebuild keeps a disc's label and ROM tags, or leave out %q to pack them all the same", labelName)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -66,19 +67,14 @@ func (t Track) read(v *format.Verifying, data *io.SectionReader, sectorSize int6
 	var unread []int64
 	var cause error
 	for at := int64(0); at < data.Size() && v.Context.Err() == nil; at += sectorsAtOnce * sectorSize {
-		size, buffer := min(sectorsAtOnce*sectorSize, data.Size()-at), <-buffers
+		size := min(sectorsAtOnce*sectorSize, data.Size()-at)
+		buffer := <-buffers // which waits while all are in use
 		if buffer == nil {
 			buffer = make([]byte, size)
 		}
 		buffer = buffer[:size]
-		whole := binio.ReadFull(data, buffer, at) == nil
-		for from := int64(0); from < size && !whole; from += sectorSize {
-			sector := buffer[from:min(from+sectorSize, size)]
-			if err := binio.ReadFull(data, sector, at+from); err != nil {
-				unread, cause = append(unread, (at+from)/sectorSize), cmp.Or(cause, err)
-				clear(sector)
-			}
-		}
+		failed, err := readSectors(data, buffer, at, sectorSize)
+		unread, cause = append(unread, failed...), cmp.Or(cause, err)
 		if t.Use == nil {
 			buffers <- buffer
 			continue
@@ -93,11 +89,26 @@ func (t Track) read(v *format.Verifying, data *io.SectionReader, sectorSize int6
 	return unread != nil
 }
 
+// readSectors fills a buffer, with zeros for the sectors that cannot be read. It returns their numbers, and the first error.
+func readSectors(data io.ReaderAt, buffer []byte, at, sectorSize int64) (failed []int64, cause error) {
+	if binio.ReadFull(data, buffer, at) == nil {
+		return nil, nil
+	}
+	for sector := range slices.Chunk(buffer, int(sectorSize)) {
+		if err := binio.ReadFull(data, sector, at); err != nil {
+			failed, cause = append(failed, at/sectorSize), cmp.Or(cause, err)
+			clear(sector)
+		}
+		at += sectorSize
+	}
+	return failed, cause
+}
+
 // mostRuns keeps the report on a ruined disc short.
 const mostRuns = 20
 
 // findRuns makes a finding of each run of sectors.
-func (t Track) findRuns(v *format.Verifying, sectors []int64, sectorSize int64, layout string) {
+func (t Track) findRuns(v *format.Verifying, sectors []int64, sectorSize int64, message string) {
 	for runs := 1; len(sectors) > 0; runs++ {
 		n := 1
 		for n < len(sectors) && (sectors[n] == sectors[n-1]+1 || runs == mostRuns) {
@@ -108,7 +119,7 @@ func (t Track) findRuns(v *format.Verifying, sectors []int64, sectorSize int64, 
 		if n > 1 {
 			which = fmt.Sprintf("%d sectors of %s, from %d to %d", n, t.Name, first, last)
 		}
-		v.FindIn(t.FilesIn(first*sectorSize, (last+1)*sectorSize), format.Wrong, check, layout, which)
+		v.FindIn(t.FilesIn(first*sectorSize, (last+1)*sectorSize), format.Wrong, check, message, which)
 		sectors = sectors[n:]
 	}
 }

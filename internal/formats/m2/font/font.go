@@ -85,7 +85,8 @@ func decode(src *format.Source) (*media.Picture, error) {
 	for n := range h.count {
 		entry := table.U32("offset and width")
 		font.Glyphs = append(font.Glyphs, glyphs.Glyph{
-			Code: h.first + n, Width: int(entry & 0xFF), Offset: h.pixelsAt + int64(entry>>10), RowBytes: h.rowBytes, Cell: h.first%columns + n,
+			Code: h.first + n, Cell: h.first%columns + n,
+			Width: int(entry & 0xFF), Offset: h.pixelsAt + int64(entry>>10), RowBytes: h.rowBytes,
 		})
 	}
 	if r.Err() != nil {

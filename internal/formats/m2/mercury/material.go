@@ -68,7 +68,8 @@ func (b *builder) material(list uint32, p *pod, entry int) *media.Material {
 	if stored := b.materials[list]; p.material < len(stored) {
 		c = stored[p.material]
 	} else if !l.prelit {
-		b.losses.Add(fault.Damaged("pod %d has material %d, and the list %d holds %d; white stands in", p.id, p.material, list, len(stored)))
+		b.losses.Add(fault.Damaged("pod %d has material %d, and the list %d holds %d; white stands in",
+			p.id, p.material, list, len(stored)))
 	}
 	m := &media.Material{Name: fmt.Sprint("material", p.material), Texture: l.texture, DoubleSided: l.twoSided}
 	if l.texture != nil || l.prelit {

@@ -42,10 +42,13 @@ func describe(src *format.Source) (format.Facts, error) {
 	}
 	for _, surface := range f.surfaces {
 		for _, p := range surface {
-			pods, vertices, faces = pods+1, vertices+p.ownVertices, faces+len(p.triangles)
+			pods++
+			vertices += p.ownVertices
+			faces += len(p.triangles)
 		}
 	}
-	return format.Facts{"pieces": nodes, "pods": pods, "vertices": vertices, "faces": faces, "pages": f.pages, "clips": clips}, f.losses.Err()
+	facts := format.Facts{"pieces": nodes, "pods": pods, "vertices": vertices, "faces": faces, "pages": f.pages, "clips": clips}
+	return facts, f.losses.Err()
 }
 
 // parts gives each tree as a model.

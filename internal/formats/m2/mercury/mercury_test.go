@@ -42,7 +42,8 @@ func podOf(mode uint16, triangles int, words ...uint16) []byte {
 // strips has no flags on its first word, a strip step, a fan step, and then another strip that ends in the shared vertex.
 var strips = []uint16{0, 0, 1, 2, 3, 0x2004, 0x1801, 1, 2, 5, 0x0800, 0xFFFF}
 
-// modelOf has a root with its pivot at y = 10. Its child, with a pivot at x = 1, is turned by 90 degrees and moves along z as the cube of time.
+// modelOf has a root with its pivot at y = 10. Its child, with a pivot at x = 1, is turned by 90 degrees and moves
+// along z as the cube of time.
 func modelOf(pod []byte, children int) []byte {
 	half := float32(math.Sqrt(0.5))
 	translation := testkit.Bytes(1, floats(0, 10), make([]byte, 32), floats(8, 0, 0, 0))
@@ -136,7 +137,8 @@ func (p place) Entry(name string) format.Place {
 // page has as many entries of one pixel, whose red tells the file.
 func page(name string, entries int, red byte) format.Place {
 	entry := testkit.Bytes(0, 0, 0x00010001, 0x04010100, 0)
-	return place{name: name, data: chunk("FORM", "TXTR", chunk("M2TX", 0, 0, 0x00010001, 0x04010100), chunk("M2PI", 0, 0, 0x7F000000|int(red)<<16),
+	return place{name: name, data: chunk("FORM", "TXTR", chunk("M2TX", 0, 0, 0x00010001, 0x04010100),
+		chunk("M2PI", 0, 0, 0x7F000000|int(red)<<16),
 		chunk("M2TD", 0x00010000, 8, 0), chunk("M2PG", entries, 0, bytes.Repeat(entry, entries)))}
 }
 
@@ -154,7 +156,8 @@ func TestWhereTexturesComeFrom(t *testing.T) {
 		env := format.Env{Around: func() []format.Place { return []format.Place{place{entries: c.files}} }}
 		src := format.FromBytes("ship.bsf", modelOf(podOf(1, 4, strips...), 1), env)
 		var red uint8
-		if texture := testkit.Must(testkit.Decode[*media.Model](t, Format, src)).Nodes[1].Mesh.Primitives[0].Material.Texture; texture != nil {
+		model := testkit.Must(testkit.Decode[*media.Model](t, Format, src))
+		if texture := model.Nodes[1].Mesh.Primitives[0].Material.Texture; texture != nil {
 			red = testkit.Pixels(texture.Image)[0]
 		}
 		if red != c.red || len(src.Warnings()) != c.warnings {

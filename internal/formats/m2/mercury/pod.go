@@ -32,6 +32,7 @@ type triangle struct {
 
 const twoSidedFlag, reflectingFlag = 8, 0x400
 
+// inMode tests the drawing mode, which numbers one of the library's routines. Each does some of the things below.
 func (p *pod) inMode(modes ...uint16) bool { return slices.Contains(modes, p.mode) }
 
 func (p *pod) textured() bool    { return p.inMode(1, 3, 5, 8, 10, 12) || p.reflects() }

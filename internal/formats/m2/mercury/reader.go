@@ -45,6 +45,9 @@ type node struct {
 	object, motion uint32
 }
 
+// memoryAByte is what a file can take once it is read: two bytes make a triangle, in a list that grows by copying.
+const memoryAByte = 64
+
 // readFile goes on after a damaged chunk. If it finds no tree, it has a loss.
 func readFile(src *format.Source) *file {
 	f := &file{
@@ -55,7 +58,7 @@ func readFile(src *format.Source) *file {
 	r.Magic("tag", "FORM")
 	end := 8 + int64(r.U32("size"))
 	r.Magic("type", "SDFB")
-	if err := fault.Join(r.Err(), src.Limits().CheckMemory("the model", 8*min(end, src.Size()))); err != nil {
+	if err := fault.Join(r.Err(), src.Limits().CheckMemory("the model", memoryAByte*min(end, src.Size()))); err != nil {
 		f.losses.Add(err)
 		return f
 	}

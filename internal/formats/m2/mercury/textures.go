@@ -42,9 +42,11 @@ func findTextures(src *format.Source, f *file, losses *fault.Losses) *textures {
 	switch {
 	case t.take(src.Find(name)):
 	case t.take(f.guessTextures(src)):
-		src.Warn("there is no %s, so the textures are a guess: %s, whose pages fit; --set textures=NAME takes another file", name, t.place.Name())
+		src.Warn("there is no %s, so the textures are a guess: %s, whose pages fit; --set textures=NAME takes another file",
+			name, t.place.Name())
 	default:
-		src.Warn("there is no %s, so plain colours stand for the textures; --with adds a place to search, and --set textures=NAME names a file", name)
+		src.Warn("there is no %s, so plain colours stand for the textures; "+
+			"--with adds a place to search, and --set textures=NAME names a file", name)
 	}
 	return t
 }
@@ -133,7 +135,8 @@ func (t *textures) at(slot utf.Slot) *media.Texture {
 	if img == nil {
 		return nil
 	}
-	texture := &media.Texture{Name: fmt.Sprintf("%03d-%03d", slot.Page, slot.Entry), Image: img, Wrap: [2]media.Wrap{media.Repeat, media.Repeat}}
+	name := fmt.Sprintf("%03d-%03d", slot.Page, slot.Entry)
+	texture := &media.Texture{Name: name, Image: img, Wrap: [2]media.Wrap{media.Repeat, media.Repeat}}
 	t.made[slot], t.alpha[texture] = texture, alphaMode(img)
 	return texture
 }

@@ -68,7 +68,8 @@ func (d *draft) resize(size image.Point) error {
 	const longest = 1<<16 - 1
 	step := 1 << (len(d.planned) - 1)
 	if size.X%step != 0 || size.Y%step != 0 || size.X/step > longest || size.Y/step > longest {
-		return fault.DoesNotFit("it is %d x %d pixels, and with %d mip levels each side must be a multiple of %d", size.X, size.Y, len(d.planned), step)
+		return fault.DoesNotFit("it is %d x %d pixels, and with %d mip levels each side must be a multiple of %d",
+			size.X, size.Y, len(d.planned), step)
 	}
 	before := *d.texture
 	d.width, d.height, d.resized = size.X/step, size.Y/step, true
@@ -96,12 +97,14 @@ func (d *draft) deriveLevels() {
 		l.stale = make([]bool, len(l.texels))
 		l.derived = true
 		for i := range l.texels {
-			corner := i/width*4*width + i%width*2
+			x, y := i%width, i/width
+			corner := 2*y*2*width + 2*x // in the level above, which is twice as wide
 			var four [4]color.NRGBA
 			for k, at := range [4]int{corner, corner + 1, corner + 2*width, corner + 2*width + 1} {
-				four[k], l.stale[i] = pixel(above.wanted, at), l.stale[i] || above.stale[at]
+				four[k] = pixel(above.wanted, at)
+				l.stale[i] = l.stale[i] || above.stale[at]
 			}
-			l.wanted.SetNRGBA(i%width, i/width, mean(four))
+			l.wanted.SetNRGBA(x, y, mean(four))
 		}
 	}
 }
@@ -181,8 +184,10 @@ func (d *draft) settleConstants(w *format.Writing, l *level) error {
 		}
 	}
 	if wrong > 0 && !fit.Allowed(w) {
-		return fault.DoesNotFit("%d pixels are of neither of the two colours that a texture of %s can show; %s", wrong, formatName(d.format), fit.Hint)
-	} else if wrong > 0 {
+		return fault.DoesNotFit("%d pixels are of neither of the two colours that a texture of %s can show; %s",
+			wrong, formatName(d.format), fit.Hint)
+	}
+	if wrong > 0 {
 		w.Lose("%d pixels took one of the texture's two colours", wrong)
 	}
 	return nil

@@ -75,8 +75,12 @@ func (p *paletteDraft) offered(d *draft) map[color.NRGBA]uint8 {
 	d.setPalette(p.entries, p.loadOffset)
 	indices := make(map[color.NRGBA]uint8)
 	for index := range 1 << d.format.ColorDepth() {
+		if !d.known[index] {
+			continue
+		}
 		key := d.key(d.byIndex[index].NRGBA)
-		if earlier, has := indices[key]; d.known[index] && (!has || !p.used[p.slot(d, earlier)] && p.used[p.slot(d, uint8(index))]) {
+		earlier, has := indices[key]
+		if !has || !p.used[p.slot(d, earlier)] && p.used[p.slot(d, uint8(index))] {
 			indices[key] = uint8(index)
 		}
 	}
@@ -126,7 +130,8 @@ func (p *paletteDraft) settle(w *format.Writing, d *draft, l *level) error {
 
 // addColors makes entries for pixels that have none.
 func (p *paletteDraft) addColors(w *format.Writing, d *draft, l *level, pixels []int) error {
-	counts, own, room := make(map[color.NRGBA]int), make(map[color.NRGBA]int), 0
+	counts := make(map[color.NRGBA]int)
+	own := make(map[color.NRGBA]int) // one more than a colour's index in the user's picture, so that 0 is none
 	for _, i := range pixels {
 		key := d.key(pixel(l.wanted, i))
 		if i == 0 || counts[key] == 0 || pixel(l.wanted, i) != pixel(l.wanted, i-1) { // a run stores its index once
@@ -136,6 +141,7 @@ func (p *paletteDraft) addColors(w *format.Writing, d *draft, l *level, pixels [
 			own[key] = int(l.indices[i]) + 1
 		}
 	}
+	room := 0
 	for index := range maxColors {
 		if p.free(d, index) {
 			room++

@@ -43,7 +43,7 @@ type file struct {
 type form struct {
 	span
 	chunks     map[string]span // the bodies
-	old        bool
+	old        bool            // it has the layout from before IFF
 	page       bool
 	palette    []texel.Texel
 	colorsAt   int64
@@ -107,7 +107,11 @@ func readFile(src *format.Source) (*file, error) {
 
 // barePalette reports whether the file is one whole M2PI chunk in a FORM.
 func (f *form) barePalette(src *format.Source) bool {
-	return len(f.chunks) == 1 && src.Has(12, "M2PI") && 20+int64(binary.BigEndian.Uint32(src.Head()[16:])) == src.Size()
+	const tagAt, sizeAt, bodyAt = 12, 16, 20
+	if len(f.chunks) != 1 || !src.Has(tagAt, "M2PI") {
+		return false
+	}
+	return bodyAt+int64(binary.BigEndian.Uint32(src.Head()[sizeAt:])) == src.Size()
 }
 
 // add keeps a texture unless its headers were damaged.
@@ -119,7 +123,8 @@ func (f *file) add(name string, t *texture, err error) {
 	}
 }
 
-// walk visits chunks. One that is cut short is reported, and visited with what is left of it.
+// walk visits chunks. Unless they are inside another, there must be one. One that is cut short is reported, and visited
+// with what is left of it.
 func (f *file) walk(r *binio.Reader, inside bool, visit func(tag string, body *binio.Reader) bool) {
 	for more := true; more && (r.Remaining() >= 8 || !inside); r.Align(2) {
 		tag, size := r.Tag("tag"), int64(r.U32("size"))
@@ -195,8 +200,11 @@ func (f *file) readForm(src *format.Source, r *binio.Reader) {
 		f.readPage(t, entries)
 		return
 	}
-	if runs := bodies["M2CI"]; compressed && len(t.levels) > 0 && header.Check(runs != nil, "the texels are compressed, and there is no M2CI chunk") {
-		t.runs = readRuns(runs)
+	if compressed && len(t.levels) > 0 {
+		runs := bodies["M2CI"]
+		if header.Check(runs != nil, "the texels are compressed, and there is no M2CI chunk") {
+			t.runs = readRuns(runs)
+		}
 	}
 	r.Check(len(t.levels) > 0 || t.palette != nil, "there are neither levels nor a palette")
 	f.add("", t, r.Recover())

@@ -131,8 +131,10 @@ func replaceInForm(w *format.Writing, p *patcher, budget *fault.PixelBudget, tex
 	return nil
 }
 
+// take plans a texture after its new picture.
 func (d *draft) take(w *format.Writing, c change) error {
-	plane, leads := w.Original.Option(planeOption), c.level == 0 && w.Original.Option(mipOption) != "all"
+	plane := w.Original.Option(planeOption)
+	leads := c.level == 0 && w.Original.Option(mipOption) != "all" // the smaller levels follow from it
 	if width, height := d.size(c.level); c.picture.Bounds().Size() != image.Pt(width, height) {
 		// A page's command lists repeat its sizes.
 		if d.page || !leads && len(d.planned) > 1 || plane != planeOption.Default {
@@ -190,16 +192,19 @@ func (d *draft) patch(w *format.Writing, p *patcher, was *texture) error {
 			continue
 		}
 		var held bool
-		if data[n], held = d.levelBytes(n); !held && d.page {
-			return fault.DoesNotFit("the page's run types cannot give its new colours; use only those that it had")
-		} else if !held {
-			d.runs = d.chooseRuns()
-			p.replace(d.chunks["M2CI"].first(runsSize), runsBytes(d.runs))
-			for n := range data {
-				data[n], _ = d.levelBytes(n)
-			}
-			break
+		if data[n], held = d.levelBytes(n); held {
+			continue
 		}
+		if d.page {
+			return fault.DoesNotFit("the page's run types cannot give its new colours; use only those that it had")
+		}
+		// With new run types, every level has to be compressed anew.
+		d.runs = d.chooseRuns()
+		p.replace(d.chunks["M2CI"].first(runsSize), runsBytes(d.runs))
+		for n := range data {
+			data[n], _ = d.levelBytes(n)
+		}
+		break
 	}
 	if d.resized {
 		p.replace(span{d.shapeAt, 4}, binary.BigEndian.AppendUint32(nil, uint32(d.width<<16|d.height)))

@@ -110,7 +110,8 @@ func TestDamage(t *testing.T) {
 func TestTheSDKsRunTypesGiveTheSameTexelsAtEveryLevel(t *testing.T) {
 	for _, row := range testkit.Rows(t, "m2-textures") {
 		if stem, best := strings.CutSuffix(row.File, "-best.utf"); best {
-			simple, mixed := pictures(t, testkit.Must(os.ReadFile(stem+"-rle.utf")), "mip=all"), pictures(t, testkit.Must(os.ReadFile(row.File)), "mip=all")
+			simple := pictures(t, testkit.Must(os.ReadFile(stem+"-rle.utf")), "mip=all")
+			mixed := pictures(t, testkit.Must(os.ReadFile(row.File)), "mip=all")
 			if len(mixed) != 2 || !bytes.Equal(testkit.Pixels(simple[1]), testkit.Pixels(mixed[1])) {
 				t.Errorf("%s differs from its twin in level 1", row.Name)
 			}

@@ -27,10 +27,12 @@ var (
 		0x0C42, 0x0C44, 0x0C48, 0x0E41, 0x0E43, 0x0E47, 0x0E74, 0x0E78}, plainIndices...)
 
 	texelsOption = format.Option{Key: "texels", Help: "a new texture's format; auto is the smallest that holds its colours",
-		Default: "auto", Choices: []string{"auto", "index1", "index2", "index4", "index6", "index8", "rgb888", "rgb555+ssb", "rgb888+alpha7+ssb",
+		Default: "auto", Choices: []string{"auto", "index1", "index2", "index4", "index6", "index8",
+			"rgb888", "rgb555+ssb", "rgb888+alpha7+ssb",
 			"index1+ssb", "index3+ssb", "index5+ssb", "index7+ssb", "index2+alpha4", "index4+alpha4", "index8+alpha4",
 			"index1+alpha4+ssb", "index3+alpha4+ssb", "index7+alpha4+ssb", "index4+alpha7+ssb", "index8+alpha7+ssb"}, ForWriting: true}
-	levelsOption   = format.Option{Key: "levels", Help: "a new texture's mip levels", Default: "1", Min: 1, Max: maxLevels, ForWriting: true}
+	levelsOption = format.Option{Key: "levels", Help: "a new texture's mip levels",
+		Default: "1", Min: 1, Max: maxLevels, ForWriting: true}
 	compressOption = format.WritingSwitch("compress", "run-length compress a new texture, which must have a palette")
 )
 
@@ -92,7 +94,8 @@ func newDraft(w *format.Writing, img image.Image) (*draft, error) {
 		t.format, d.exactClear = smallestFormat(w, compose.NRGBA(img)), true
 	}
 	if w.Bool(compressOption) && !t.format.Indexed() {
-		return nil, fault.DoesNotFit("only textures with a palette are compressed, and this is %s; --set texels=index8 makes it fit", formatName(t.format))
+		return nil, fault.DoesNotFit("only textures with a palette are compressed, and this is %s; --set texels=index8 makes it fit",
+			formatName(t.format))
 	}
 	if err := d.resize(img.Bounds().Size()); err != nil {
 		return nil, err
@@ -151,7 +154,13 @@ func writeSelectors(out *binio.Writer, f texel.Format) {
 		}
 		return palette
 	}
-	out.U32(0, 7, source(texel.HasSSB), 5, source(texel.Literal), 6, source(texel.HasAlpha), 0, 2, 1, 2, 2, 3)
+	const minFilter, magFilter, interFilter, colorSelect, alphaSelect, ssbSelect = 0, 1, 2, 5, 6, 7
+	const bilinear, quasiTrilinear = 2, 3
+	out.U32(0) // reserved
+	out.U32(ssbSelect, source(texel.HasSSB))
+	out.U32(colorSelect, source(texel.Literal))
+	out.U32(alphaSelect, source(texel.HasAlpha))
+	out.U32(minFilter, bilinear, magFilter, bilinear, interFilter, quasiTrilinear)
 }
 
 func (d *draft) writeLevels(out *binio.Writer) {

@@ -102,7 +102,8 @@ func TestTheCorpusTakesEdits(t *testing.T) {
 		if written, err := edited(data, part, compose.NRGBA(before[part])); err != nil || !bytes.Equal(written.Data, data) {
 			t.Errorf("%s: with no change it is not the same file: %v", row.Name, err)
 		}
-		if fresh := testkit.Must(testkit.Encode(Format, nil, media.Still(before[part]))); len(fresh.Losses) > 0 && !strings.Contains(row.Name, "alpha4") ||
+		fresh := testkit.Must(testkit.Encode(Format, nil, media.Still(before[part])))
+		if len(fresh.Losses) > 0 && !strings.Contains(row.Name, "alpha4") ||
 			len(fresh.Losses) == 0 && !bytes.Equal(compose.NRGBA(pictures(t, fresh.Data)[0]).Pix, compose.NRGBA(before[part]).Pix) {
 			t.Errorf("%s: a new file holds another picture; %q", row.Name, fresh.Losses)
 		}

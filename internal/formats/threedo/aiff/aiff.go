@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/adpcm"
@@ -147,7 +146,10 @@ func (f *file) readChunks(src *format.Source) (cut, err error) {
 	r.Magic("tag", "FORM")
 	end := 8 + int64(r.U32("size"))
 	compressed := r.Tag("type") == "AIFC"
-	for r.Remaining() >= 8 && (r.Pos() < end || f.channels == 0 || f.samples.Offset == 0) && !opensForm(r.Peek(formHeaderSize)) {
+	for r.Remaining() >= 8 && !opensForm(r.Peek(formHeaderSize)) {
+		if hasAll := f.channels != 0 && f.samples.Offset != 0; hasAll && r.Pos() >= end {
+			break
+		}
 		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
 		if tag == "APCM" { // XA ADPCM's name for it
 			tag = "SSND"
@@ -167,15 +169,7 @@ func (f *file) readChunks(src *format.Source) (cut, err error) {
 		case "COMM":
 			f.readCommon(chunk, compressed)
 		case "SSND":
-			if f.samples.Size > 0 {
-				f.losses.Add(fault.Unsupported("a second chunk of samples, at offset %d, is left out", chunk.Offset()-8))
-				continue
-			}
-			offset := int64(chunk.U32("offset"))
-			chunk.U32("block size")
-			chunk.Skip("unused", offset)
-			f.samples = audio.Span{Offset: chunk.Offset(), Size: chunk.Remaining()}
-			chunk.Skip("samples", chunk.Remaining())
+			f.readSamples(chunk)
 		case "MARK", "INST":
 			if r.Err() == nil {
 				f.readLoops(tag, chunk)
@@ -186,6 +180,18 @@ func (f *file) readChunks(src *format.Source) (cut, err error) {
 		}
 	}
 	return cut, r.Err()
+}
+
+func (f *file) readSamples(r *binio.Reader) {
+	if f.samples.Size > 0 {
+		f.losses.Add(fault.Unsupported("a second chunk of samples, at offset %d, is left out", r.Offset()-8))
+		return
+	}
+	offset := int64(r.U32("offset"))
+	r.U32("block size")
+	r.Skip("unused", offset)
+	f.samples = audio.Span{Offset: r.Offset(), Size: r.Remaining()}
+	r.Skip("samples", r.Remaining())
 }
 
 func (f *file) readCommon(r *binio.Reader, compressed bool) {
@@ -204,59 +210,5 @@ func (f *file) readCommon(r *binio.Reader, compressed bool) {
 	}
 }
 
+// exponentBias is that of the 80-bit float in which AIFF states a rate.
 const exponentBias = 16383
-
-func (f *file) readLoops(tag string, r *binio.Reader) {
-	if tag == "INST" {
-		f.baseNote = int(r.U8("base note") & 0x7F)
-		r.Skip("detune, ranges and gain", 7)
-		for i := range f.loops {
-			f.loops[i].mode, f.loops[i].begin, f.loops[i].end = r.U16("loop mode"), r.U16("begin marker"), r.U16("end marker")
-		}
-		return
-	}
-	f.markers, f.markerByID = nil, make(map[uint16]int64)
-	for range r.Fits(int64(r.U16("markers")), 7) {
-		id, position := r.U16("id"), int64(r.U32("position"))
-		name := r.Padded("name", int64(r.U8("name length")))
-		r.Align(2)
-		if r.Err() == nil {
-			f.markers, f.markerByID[id] = append(f.markers, media.Marker{Name: name, Position: position}), position
-		}
-	}
-}
-
-func (f *file) addLoops(src *format.Source) {
-	sound := f.sound
-	sound.Markers, sound.BaseNote = f.markers, f.baseNote
-	for _, stored := range f.loops {
-		begin, hasBegin := f.markerByID[stored.begin]
-		end, hasEnd := f.markerByID[stored.end]
-		loop := media.Loop{Start: begin, End: min(end, sound.Length), PingPong: stored.mode == 2}
-		switch {
-		case stored.mode == 0 || !hasBegin || !hasEnd || len(sound.Loops) > 0 && sound.Loops[0] == loop:
-		case loop.Start >= loop.End:
-			src.Warn("the loop from frame %d to %d is empty, and is left out", begin, end)
-		default:
-			sound.Loops = append(sound.Loops, loop)
-		}
-	}
-	if loop, found := loopOfMarkers(sound); found && len(sound.Loops) == 0 {
-		sound.Loops, f.markerLoop = []media.Loop{loop}, true
-	}
-}
-
-// The starts of the names of two markers that make a loop by themselves.
-const loopBegins, loopEnds = "beg ", "end "
-
-func loopOfMarkers(sound *media.Sound) (loop media.Loop, found bool) {
-	if len(sound.Markers) != 2 {
-		return loop, false
-	}
-	begin, end := sound.Markers[0], sound.Markers[1]
-	if strings.HasPrefix(end.Name, loopBegins) {
-		begin, end = end, begin
-	}
-	loop = media.Loop{Start: begin.Position, End: min(end.Position, sound.Length)}
-	return loop, strings.HasPrefix(begin.Name, loopBegins) && strings.HasPrefix(end.Name, loopEnds) && loop.Start < loop.End
-}

@@ -18,7 +18,9 @@ func aifc(codec string, frames int, samples string) []byte {
 
 func TestByteCodecs(t *testing.T) {
 	// The bytes are -128, 126 and the delta -5.
-	for codec, want := range map[string][]int16{"SDX2": {-32768, 31752, 31702}, "CBD2": {-32768, 31255, 31253}, "SQS2": {-32768, 31752, 31734}} {
+	for codec, want := range map[string][]int16{
+		"SDX2": {-32768, 31752, 31702}, "CBD2": {-32768, 31255, 31253}, "SQS2": {-32768, 31752, 31734},
+	} {
 		sound := testkit.Must(Decode(testkit.Source("a", aifc(codec, 3, "\x80\x7E\xFB"))))
 		if got := testkit.Must(sound.Samples()); !slices.Equal(got, want) || sound.Rate != 22050 {
 			t.Errorf("%s gives %v at %d Hz, want %v", codec, got, sound.Rate, want)

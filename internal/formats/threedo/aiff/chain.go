@@ -85,7 +85,8 @@ func members(src *format.Source) (list []format.Member, err error) {
 		if n > 0 {
 			src.Unused(all[n-1].end, l.start)
 		}
-		list = append(list, src.Stored([]string{fmt.Sprintf("%04d.%s", n, strings.ToLower(l.kind))}, l.start, l.end-l.start))
+		name := fmt.Sprintf("%04d.%s", n, strings.ToLower(l.kind))
+		list = append(list, src.Stored([]string{name}, l.start, l.end-l.start))
 	}
 	src.EndsAt(all[len(all)-1].end)
 	return list, nil
@@ -94,6 +95,7 @@ func members(src *format.Source) (list []format.Member, err error) {
 // rebuild keeps the sounds on the multiples on which they started.
 func rebuild(w *format.Writing, changed map[int]format.Member) error {
 	all, splicer := links(w.Original, w.Limits.Members), format.NewSplicer(w.Original)
+	unit := alignment(all)
 	for _, n := range slices.Sorted(maps.Keys(changed)) {
 		data, err := w.Bytes(changed[n])
 		if err != nil {
@@ -101,12 +103,13 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		}
 		own := links(format.FromBytes("", data, format.Env{}), 2)
 		if len(own) != 1 || binio.RoundUp(own[0].end, 2) != binio.RoundUp(int64(len(data)), 2) {
-			return fault.DoesNotFit("%s is not one whole AIFF or AIFC file, so the sounds after it would not be found", changed[n].SlashPath())
+			return fault.DoesNotFit("%s is not one whole AIFF or AIFC file, so the sounds after it would not be found",
+				changed[n].SlashPath())
 		}
 		start, end, size := all[n].start, min(all[n].end, w.Original.Size()), int64(len(data))
 		padded := size
 		if n+1 < len(all) {
-			end, padded = all[n+1].start, binio.RoundUp(size, alignment(all))
+			end, padded = all[n+1].start, binio.RoundUp(size, unit)
 			if padded != end-start {
 				w.Warn("the later sounds move, and the game may look for them at their old offsets")
 			}

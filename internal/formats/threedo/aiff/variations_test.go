@@ -16,7 +16,8 @@ import (
 
 // plain is an AIFF at 22050 Hz, whose chunks follow COMM.
 func plain(channels, frames, bits int, chunks ...any) []byte {
-	body := testkit.Bytes("AIFF", "COMM", 18, uint16(channels), frames, uint16(bits), "\x40\x0D\xAC\x44\x00\x00\x00\x00\x00\x00", testkit.Bytes(chunks...))
+	const rate = "\x40\x0D\xAC\x44\x00\x00\x00\x00\x00\x00"
+	body := testkit.Bytes("AIFF", "COMM", 18, uint16(channels), frames, uint16(bits), rate, testkit.Bytes(chunks...))
 	return testkit.Bytes("FORM", len(body), body)
 }
 
@@ -76,8 +77,17 @@ func TestEveryStoredSampleComesOutButPadding(t *testing.T) {
 func TestWhatFollowsTheFormIsReportedAndSurvivesAnEdit(t *testing.T) {
 	src := testkit.Source("a", testkit.Bytes(plain(1, 2, 8, ssnd("ab")), "the game's own data"))
 	written := testkit.Must(testkit.Encode(Format, src, media.NewSound(22050, 1, make([]int16, 9))))
-	if !strings.Contains(strings.Join(src.Warnings(), ""), "19 bytes from offset 56") || !bytes.HasSuffix(written.Data, []byte("own data")) {
+	warned := strings.Contains(strings.Join(src.Warnings(), ""), "19 bytes from offset 56")
+	if !warned || !bytes.HasSuffix(written.Data, []byte("own data")) {
 		t.Errorf("the warnings are %q, and the edit is %q", src.Warnings(), written.Data)
+	}
+}
+
+func TestAnEditLeavesOneChunkOfSamples(t *testing.T) {
+	src := testkit.Source("a", plain(1, 2, 8, ssnd(""), ssnd("ab")))
+	written := testkit.Must(testkit.Encode(Format, src, media.NewSound(22050, 1, []int16{'c' << 8, 'd' << 8})))
+	if !bytes.Equal(written.Data, plain(1, 2, 8, ssnd("cd"))) {
+		t.Errorf("the edit is %q", written.Data)
 	}
 }
 
@@ -88,7 +98,8 @@ func TestTwoMarkersMakeALoopAndFollowItsEdit(t *testing.T) {
 	testkit.WantEqual(t, "loops", sound.Loops, media.Loop{Start: 2, End: 6})
 	sound.Loops[0] = media.Loop{Start: 1, End: 7}
 	edited := testkit.Must(Decode(testkit.Source("a", testkit.Must(testkit.Encode(Format, testkit.Source("a", file), sound)).Data)))
-	testkit.WantEqual(t, "markers", edited.Markers, media.Marker{Name: "end loop", Position: 7}, media.Marker{Name: "beg loop", Position: 1})
+	testkit.WantEqual(t, "markers", edited.Markers,
+		media.Marker{Name: "end loop", Position: 7}, media.Marker{Name: "beg loop", Position: 1})
 }
 
 func contents(file []byte) (all []string) {

@@ -3,6 +3,7 @@ package aiff
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/bits"
@@ -58,6 +59,17 @@ func (f *form) set(tag string, write func(*binio.Writer)) {
 	}
 }
 
+func (f *form) bytes() []byte {
+	b := binio.NewWriter(binio.BigEndian)
+	b.Chunk("FORM", func() {
+		b.String(f.kind)
+		for _, c := range f.chunks {
+			b.Chunk(c.tag, func() { b.Bytes(c.body) })
+		}
+	})
+	return b.Data()
+}
+
 func encode(w *format.Writing, edit format.Edit) error {
 	sound, err := edit.Sound()
 	if err != nil {
@@ -95,14 +107,15 @@ func write(w *format.Writing, sound *media.Sound) (err error) {
 			return err
 		}
 	}
-	if sound, err = fit.Sound(w, sound, cmp.Or(w.Int(rateOption), then.rate), cmp.Or(w.Int(channelsOption), then.channels)); err != nil {
+	rate, channels := cmp.Or(w.Int(rateOption), then.rate), cmp.Or(w.Int(channelsOption), then.channels)
+	if sound, err = fit.Sound(w, sound, rate, channels); err != nil {
 		return err
 	}
 	codec, _ := audio.Named(cmp.Or(w.Option(codecOption), then.codec.Name, "s16"))
 	if err := checkSound(w, sound, codec); err != nil {
 		return err
 	}
-	if err := inherit(w, sound, then); err != nil {
+	if err := fitCues(w, sound, then); err != nil {
 		return err
 	}
 	data, err := codec.Encode(w, sound)
@@ -119,14 +132,7 @@ func write(w *format.Writing, sound *media.Sound) (err error) {
 		b.U32(0, 0)
 		b.Bytes(data)
 	})
-	b := binio.NewWriter(binio.BigEndian)
-	b.Chunk("FORM", func() {
-		b.String(out.kind)
-		for _, c := range out.chunks {
-			b.Chunk(c.tag, func() { b.Bytes(c.body) })
-		}
-	})
-	if err := w.Put(b.Data()); err != nil || w.Original == nil {
+	if err := w.Put(out.bytes()); err != nil || w.Original == nil {
 		return err
 	}
 	return w.Keep(then.end, w.Original.Size()-then.end) // the game may have a use for it
@@ -153,14 +159,19 @@ func readForm(src *format.Source) (*form, error) {
 	r := src.BigEndian()
 	r.Tag("tag")
 	r.U32("size")
-	f := &form{kind: r.Tag("type")}
+	f, hasSamples := &form{kind: r.Tag("type")}, false
 	for r.Remaining() >= 8 {
 		tag, size := r.Tag("chunk tag"), int64(r.U32("chunk size"))
 		body := r.Section(tag, min(size, r.Remaining()))
 		r.Align(2)
 		if tag == "SSND" || tag == "APCM" {
-			f.chunks = append(f.chunks, chunk{tag: "SSND"})
-		} else if size == body.Size() && src.Limits().CheckMemory(tag, size) == nil {
+			if !hasSamples { // any other is empty, or reading has refused the file
+				f.chunks, hasSamples = append(f.chunks, chunk{tag: "SSND"}), true
+			}
+		} else if size == body.Size() {
+			if err := src.Limits().CheckMemory(fmt.Sprintf("the chunk %q", tag), size); err != nil {
+				return nil, err
+			}
 			f.chunks = append(f.chunks, chunk{tag, body.Bytes("body", size)})
 		}
 	}
@@ -205,6 +216,7 @@ func (f *form) setCommon(sound *media.Sound, codec audio.Codec, then file) {
 	})
 }
 
+// pascal writes a text after its length, padded to an even size.
 func pascal(b *binio.Writer, text string) {
 	text = text[:min(len(text), math.MaxUint8)]
 	b.U8(uint8(len(text)))

@@ -70,7 +70,8 @@ func TestAnEditIsWrittenLikeTheOriginal(t *testing.T) {
 	written := testkit.Must(testkit.Encode(Format, testkit.Source("a", original), edit))
 	got := testkit.Must(read(testkit.Source("a", written.Data)))
 	if s := got.sound; got.tag != "CBD2" || s.Rate != 22050 || s.Channels != 1 || s.Length != 1500 || s.BaseNote != 48 ||
-		!slices.Equal(s.Loops, []media.Loop{{Start: 100, End: 1500}}) || !bytes.HasSuffix(written.Data, []byte("APPL\x00\x00\x00\x03own\x00")) {
+		!slices.Equal(s.Loops, []media.Loop{{Start: 100, End: 1500}}) ||
+		!bytes.HasSuffix(written.Data, []byte("APPL\x00\x00\x00\x03own\x00")) {
 		t.Errorf("it is %s, %+v", got.tag, s)
 	}
 	if len(written.Losses) != 2 {

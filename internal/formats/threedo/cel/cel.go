@@ -42,7 +42,7 @@ var Anim = &format.Format{
 
 var fpsOption = format.Option{Key: "fps", Help: "frames a second, where the file does not say", Default: "15", Min: 1, Max: 60}
 
-// probe tells one frame from two or more.
+// probe tells one frame from two or more. It gives up if many other chunks come before the first CCB.
 func probe(src *format.Source, want int) format.Match {
 	if !chunks.Opens(src.Head()) {
 		return format.Match{}

@@ -9,54 +9,78 @@ import (
 	"github.com/trowel/trowel/internal/formats/threedo/chunks"
 )
 
-// setCount drops the last frames, or repeats the last one, until there are as many as the edit has.
-func (d *draft) setCount() {
-	users := func() map[*chunks.Chunk]int {
-		count := make(map[*chunks.Chunk]int)
-		for _, f := range d.frames {
-			count[f.ccb]++
-			count[f.palette]++
-			count[f.pdat]++
-		}
-		return count
+// users counts the frames that use each chunk.
+func (d *draft) users() map[*chunks.Chunk]int {
+	count := make(map[*chunks.Chunk]int)
+	for _, f := range d.frames {
+		count[f.ccb]++
+		count[f.palette]++
+		count[f.pdat]++
 	}
-	before := users()
+	return count
+}
+
+// dropFrames removes the frames beyond those of the edit, and the chunks that only they use.
+func (d *draft) dropFrames() {
+	before := d.users()
 	d.frames = d.frames[:min(len(d.frames), len(d.now))]
-	after := users()
+	after := d.users()
 	d.Chunks = slices.DeleteFunc(d.Chunks, func(c *chunks.Chunk) bool { return before[c] > 0 && after[c] == 0 })
-	last := d.frames[len(d.frames)-1]
-	own := slices.DeleteFunc(slices.Clone(d.Chunks), func(c *chunks.Chunk) bool {
-		return after[c] != 1 || c != last.ccb && c != last.palette && c != last.pdat
-	})
-	var added []*chunks.Chunk
+}
+
+// addFrames repeats the last frame until there are as many as the edit has. What that one shares, they share too.
+func (d *draft) addFrames() {
+	last, users := d.frames[len(d.frames)-1], d.users()
+	var own, added []*chunks.Chunk
+	end := 0 // of the last frame's chunks
+	for i, c := range d.Chunks {
+		if c != last.ccb && c != last.palette && c != last.pdat {
+			continue
+		}
+		end = i + 1
+		if users[c] == 1 {
+			own = append(own, c)
+		}
+	}
 	for len(d.frames) < len(d.now) {
 		next := last
 		for _, c := range own {
 			twin := &chunks.Chunk{Tag: c.Tag, Body: slices.Clone(c.Body)}
-			*map[string]**chunks.Chunk{"CCB ": &next.ccb, "PLUT": &next.palette, "PDAT": &next.pdat}[c.Tag] = twin
+			switch c {
+			case last.ccb:
+				next.ccb = twin
+			case last.palette:
+				next.palette = twin
+			default:
+				next.pdat = twin
+			}
 			added = append(added, twin)
 		}
 		d.frames, d.then = append(d.frames, next), append(d.then, d.then[len(d.then)-1])
 	}
-	end := max(slices.Index(d.Chunks, own[len(own)-1]), slices.Index(d.Chunks, last.palette))
-	d.Chunks = slices.Insert(d.Chunks, end+1, added...)
+	d.Chunks = slices.Insert(d.Chunks, end, added...)
+}
+
+// paletteGroups returns the numbers of the frames, those that share a palette together.
+func (d *draft) paletteGroups() (groups [][]int) {
+	groupOf := make(map[*chunks.Chunk]int)
+	for n, f := range d.frames {
+		group, seen := groupOf[f.palette]
+		if hasPalette := f.layout.Coded && f.palette != nil; !hasPalette || !seen {
+			group, groups = len(groups), append(groups, nil)
+			if hasPalette {
+				groupOf[f.palette] = group
+			}
+		}
+		groups[group] = append(groups[group], n)
+	}
+	return groups
 }
 
 // repaint changes only the chunks that must change.
 func (d *draft) repaint() error {
-	var order [][]int
-	sharing := make(map[*chunks.Chunk]int)
-	for n, f := range d.frames {
-		if group, seen := sharing[f.palette]; seen && f.layout.Coded && f.palette != nil {
-			order[group] = append(order[group], n)
-			continue
-		} else if f.layout.Coded {
-			sharing[f.palette] = len(order)
-		}
-		order = append(order, []int{n})
-	}
 	repaints := make([]*repaint, len(d.frames))
-	for _, group := range order {
+	for _, group := range d.paletteGroups() {
 		if err := fault.Join(d.repaintGroup(group, repaints), d.w.Context.Err()); err != nil {
 			return err
 		}
@@ -70,20 +94,36 @@ func (d *draft) repaint() error {
 			return d.inFrame(n, err)
 		}
 	}
-	for n, f := range d.frames {
-		c, want := controlOf(f.ccb), repaints[n].layout
-		got, _ := c.Layout(f.pdat.Body)
-		if got.Width != want.Width || got.Height != want.Height || image.Pt(c.X, c.Y) != f.position.Add(d.now[n].Offset.Sub(d.then[n].Offset)) {
+	for n, r := range repaints {
+		if !d.readsAsMeant(n, r) {
 			return d.inFrame(n, fault.DoesNotFit("it shares its size and place with other frames; --set depth=smallest gives each its own"))
 		}
 	}
 	return nil
 }
 
+// readsAsMeant is false of a frame whose CCB another frame has changed.
+func (d *draft) readsAsMeant(n int, r *repaint) bool {
+	f := d.frames[n]
+	control := controlOf(f.ccb)
+	got, _ := control.Layout(f.pdat.Body)
+	if image.Pt(control.X, control.Y) != f.position.Add(d.shift(n)) {
+		return false
+	}
+	if !r.changed { // its bytes are the old ones
+		return got == f.layout
+	}
+	return got.Width == r.layout.Width && got.Height == r.layout.Height
+}
+
+// shift returns how far the edit moves a frame.
+func (d *draft) shift(n int) image.Point { return d.now[n].Offset.Sub(d.then[n].Offset) }
+
 // repaintGroup settles the pixels of frames that share a palette.
 func (d *draft) repaintGroup(group []int, repaints []*repaint) (err error) {
 	first := d.frames[group[0]]
-	plut, fixed := celpix.Greys(first.layout.Depth), first.palette == nil || !first.layout.Coded
+	plut := celpix.Greys(first.layout.Depth)
+	fixed := first.palette == nil || !first.layout.Coded
 	if !fixed {
 		*plut = *first.plut
 	}
@@ -115,7 +155,7 @@ func (d *draft) repaintGroup(group []int, repaints []*repaint) (err error) {
 // store writes one frame's pixels, and its CCB if that must differ from original.
 func (d *draft) store(n int, r *repaint, original []byte) error {
 	f, ccb := d.frames[n], &chunks.Chunk{Body: slices.Clone(original)}
-	move(ccb, d.now[n].Offset.Sub(d.then[n].Offset))
+	move(ccb, d.shift(n))
 	if r.changed {
 		old := controlOf(ccb).WithPreamble(f.pdat.Body)
 		control, err := old.Shaped(r.layout)

@@ -27,7 +27,8 @@ func (s *stored) size() int {
 	if s.plut == nil {
 		return len(s.data)
 	}
-	return len(s.data) + 12 + 2*len(s.plut)
+	const plutHeaderSize = 12
+	return len(s.data) + plutHeaderSize + 2*len(s.plut)
 }
 
 // A coding gives each 15-bit colour of a picture a stored value.
@@ -40,17 +41,19 @@ type coding struct {
 
 // A chooser finds the smallest way to store one image, within the user's options.
 type chooser struct {
-	w       *format.Writing
-	base    celpix.Control
-	depths  []int
-	coded   string
-	packed  string
-	overlap bool
+	w             *format.Writing
+	base          celpix.Control
+	depths        []int
+	coded, packed string // "true", "false", or "" for either
+	overlap       bool
 }
 
 // newChooser's cels keep of base all that does not bear on how the pixels are stored.
 func newChooser(w *format.Writing, base celpix.Control) *chooser {
-	c := &chooser{w, base, []int{1, 2, 4, 6, 8, 16}, w.Option(codedOption), w.Option(packedOption), w.Bool(overlapOption)}
+	c := &chooser{
+		w: w, base: base, depths: []int{1, 2, 4, 6, 8, 16},
+		coded: w.Option(codedOption), packed: w.Option(packedOption), overlap: w.Bool(overlapOption),
+	}
 	if depth := w.Int(depthOption); depth > 0 {
 		c.depths = []int{depth}
 	}
@@ -171,7 +174,8 @@ func (k coding) store(control celpix.Control, colours []celpix.Pixel, size image
 	if k.shaded {
 		control.PIXC = celpix.ShadedPIXC
 	}
-	if control, err = control.Shaped(celpix.Layout{Width: size.X, Height: size.Y, Depth: k.depth, Coded: k.plut != nil, Packed: packed}); err != nil {
+	layout := celpix.Layout{Width: size.X, Height: size.Y, Depth: k.depth, Coded: k.plut != nil, Packed: packed}
+	if control, err = control.Shaped(layout); err != nil {
 		return nil, err
 	}
 	pixels := slices.Clone(colours)
@@ -182,6 +186,15 @@ func (k coding) store(control celpix.Control, colours []celpix.Pixel, size image
 	}
 	data, err := control.Store(pixels, overlap)
 	return &stored{control, k.plut, data}, err
+}
+
+func (k coding) holds(colours []celpix.Pixel) bool {
+	for _, colour := range colours {
+		if _, exact := k.values[colour]; !exact {
+			return false
+		}
+	}
+	return true
 }
 
 // codings returns the least depth with a palette and the least without one, of those that are exact.
@@ -201,7 +214,7 @@ func (c *chooser) codings(colours []celpix.Pixel, width int, zeroIsClear bool) (
 		for value := range celpix.Pixel(256) {
 			k.values[celpix.Pixel(rgb555.Narrow(uncoded8.Color(value, nil)))] = value
 		}
-		if !slices.ContainsFunc(distinct, func(colour celpix.Pixel) bool { _, exact := k.values[colour]; return !exact }) {
+		if k.holds(distinct) {
 			return append(list, k)
 		}
 	}
@@ -219,7 +232,7 @@ func byRowEnds(colours []celpix.Pixel, width int) []celpix.Pixel {
 		for _, colour := range row {
 			if colour != celpix.Clear && colour != last {
 				last = colour
-				ends[colour] += 0
+				ends[colour] += 0 // so that it is among the keys
 			}
 		}
 		ends[last]++
@@ -240,7 +253,9 @@ func indexed(colours []celpix.Pixel, depth int) coding {
 // shaded looks for 32 entries whose 8 shades each hold all the colours, taking the entry that covers most each time.
 func shaded(colours []celpix.Pixel, zeroIsClear bool) []coding {
 	shade := func(entry, level celpix.Pixel) celpix.Pixel {
-		return entry>>10*(level+1)/8<<10 | entry>>5&31*(level+1)/8<<5 | entry&31*(level+1)/8
+		red, green, blue := entry>>10, entry>>5&31, entry&31
+		eighths := level + 1
+		return (red*eighths/8)<<10 | (green*eighths/8)<<5 | blue*eighths/8
 	}
 	var wanted [1 << 15]bool
 	for _, colour := range colours {

@@ -35,7 +35,7 @@ type chain struct {
 	plutsFirst bool  // the latest CCB's palettes precede their frames
 	screenAt   int64 // of an IMAG chunk whose pixels come next, or 0
 	declared   bool  // an ANIM chunk calls it an animation
-	promised   int
+	promised   int   // the frames that it counts
 	losses     fault.Losses
 }
 

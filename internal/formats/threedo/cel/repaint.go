@@ -21,6 +21,9 @@ var ownOption = format.Option{Key: "own-colours", Default: "32", Max: 32}
 // pending marks a pixel that has changed, and has no stored value yet.
 const pending celpix.Pixel = -2
 
+// pModeBit, in a 16-bit pixel or a palette entry, chooses between the two halves of PIXC.
+const pModeBit = 0x8000
+
 // A repaint is one frame of an original, on its way to showing an edit.
 type repaint struct {
 	layout  celpix.Layout // with the edit's size and packing
@@ -66,7 +69,8 @@ func newRepaint(w *format.Writing, f frame, data []byte, plut *celpix.PLUT, img 
 		case c.A == 0 && l.Packed:
 			r.pixels[i] = celpix.Clear
 		case c.A == 0 && l.Flags&celpix.OpaqueBlack != 0:
-			return nil, fault.DoesNotFit("the pixel at (%d, %d) is transparent, and this cel has no such pixels; --set packed=true gives it them", x, y)
+			return nil, fault.DoesNotFit("the pixel at (%d, %d) is transparent, and this cel has no such pixels; "+
+				"--set packed=true gives it them", x, y)
 		case c == rgb555.Color(0) && !showsBlack:
 			r.want.SetNRGBA(x, y, rgb555.Color(nearBlack))
 			black++
@@ -85,7 +89,8 @@ func (r *repaint) colour(i int) color.NRGBA {
 // entry returns the place in the palette of a coded pixel.
 func (r *repaint) entry(p celpix.Pixel) int {
 	if r.layout.Depth < 6 {
-		return int(r.layout.Flags&0xF*2)&^(1<<r.layout.Depth-1) | int(p)
+		high := int(r.layout.Flags&0xF) << 1 // the CCB gives the bits that the pixel lacks
+		return high&^(1<<r.layout.Depth-1) | int(p)
 	}
 	return int(p & 31)
 }
@@ -95,11 +100,14 @@ func (r *repaint) entry(p celpix.Pixel) int {
 func (r *repaint) values(plut *celpix.PLUT) map[color.NRGBA]celpix.Pixel {
 	used := slices.SortedFunc(maps.Keys(r.uses), func(a, b celpix.Pixel) int { return cmp.Or(r.uses[b]-r.uses[a], int(a-b)) })
 	used = slices.DeleteFunc(used, func(p celpix.Pixel) bool { return p == celpix.Clear })
-	usual := append(used, 0)[0]
+	var usual celpix.Pixel // the bits of the commonest value that are no part of its colour
+	if len(used) > 0 {
+		usual = used[0]
+	}
 	if r.layout.Coded {
 		usual &^= 31
 	} else {
-		usual &= 0x8000
+		usual &= pModeBit
 	}
 	values := make(map[color.NRGBA]celpix.Pixel)
 	for p := celpix.Pixel(1)<<r.layout.Depth - 1; p >= 0; p-- {
@@ -111,7 +119,7 @@ func (r *repaint) values(plut *celpix.PLUT) map[color.NRGBA]celpix.Pixel {
 	return values
 }
 
-// match gives the pending pixels the values that show them exactly, and returns those left, each with its count.
+// match gives the pending pixels the values that show them exactly, and counts the colours of the others in missing.
 func (r *repaint) match(plut *celpix.PLUT, missing map[color.NRGBA]int) {
 	if !slices.Contains(r.pixels, pending) {
 		return
@@ -147,21 +155,18 @@ func settle(w *format.Writing, frames []*repaint, plut *celpix.PLUT, fixed bool)
 	if !fixed {
 		free = slices.DeleteFunc(freeEntries(frames), func(entry int) bool { return entry >= w.Int(ownOption) })
 	}
-	depth, count := frames[0].layout.Depth, len(missing)
-	refusal := fault.DoesNotFit("it has %d new colours, and this %d-bit cel has room for %d; %s, and --set depth=smallest takes the depth that holds them",
-		count, depth, len(free), fit.Hint)
-	if w.IsSet(ownOption) { // so its depth is not free either
-		refusal = fault.DoesNotFit("it has %d new colours, and its palette has room for %d that no other cel may use; %s", count, len(free), fit.Hint)
-	}
+	count := len(missing)
+	refusal := noRoom(w, frames[0].layout.Depth, count, len(free))
 	if count > len(free) && !fit.Allowed(w) {
 		return refusal
 	}
 	for i, c := range bestOf(missing, len(free)) {
-		plut[free[i]] = plut[free[i]]&0x8000 | rgb555.Narrow(c)
+		plut[free[i]] = plut[free[i]]&pModeBit | rgb555.Narrow(c)
 	}
 	if len(matchAll()) == 0 {
 		return nil
-	} else if !fit.Allowed(w) { // the cel's shading keeps an entry from showing as it is
+	}
+	if !fit.Allowed(w) { // the cel's shading keeps an entry from showing as it is
 		return refusal
 	}
 	w.Lose("%d new colours had room for %d, and the others took the nearest", count, len(free))
@@ -169,6 +174,15 @@ func settle(w *format.Writing, frames []*repaint, plut *celpix.PLUT, fixed bool)
 		r.approximate(plut, w.Option(fit.Reduce) == "dither")
 	}
 	return nil
+}
+
+func noRoom(w *format.Writing, depth, colours, room int) error {
+	if w.IsSet(ownOption) { // so its depth is not free either
+		return fault.DoesNotFit("it has %d new colours, and its palette has room for %d that no other cel may use; %s",
+			colours, room, fit.Hint)
+	}
+	return fault.DoesNotFit("it has %d new colours, and this %d-bit cel has room for %d; "+
+		"%s, and --set depth=smallest takes the depth that holds them", colours, depth, room, fit.Hint)
 }
 
 // freeEntries returns those that every frame with pending pixels can reach, and that no pixel uses.
@@ -199,7 +213,8 @@ func bestOf(counts map[color.NRGBA]int, limit int) (best []color.NRGBA) {
 	colours := slices.SortedFunc(maps.Keys(counts), func(a, b color.NRGBA) int { return int(rgb555.Narrow(a)) - int(rgb555.Narrow(b)) })
 	if len(colours) <= limit {
 		return colours
-	} else if limit == 0 {
+	}
+	if limit == 0 {
 		return nil
 	}
 	all := new(image.NRGBA)
@@ -216,7 +231,8 @@ func (r *repaint) approximate(plut *celpix.PLUT, dither bool) {
 	values := r.values(plut)
 	choices := slices.Sorted(maps.Values(values))
 	if len(choices) > 256 { // of the shades of 16 bits, the greyest
-		choices = slices.DeleteFunc(choices, func(p celpix.Pixel) bool { return p>>5&0x1FF%0x49 != 0 })
+		const grey = 0o111 // the same multiplier for all three channels
+		choices = slices.DeleteFunc(choices, func(p celpix.Pixel) bool { return (p>>5&0o777)%grey != 0 })
 		choices = choices[:min(len(choices), 256)]
 	}
 	mapped, settled := image.NewPaletted(r.want.Rect, nil), make([]bool, len(r.pixels))

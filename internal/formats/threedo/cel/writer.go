@@ -18,12 +18,16 @@ import (
 )
 
 var (
-	depthOption = format.Option{Key: "depth", Help: "when writing, bits a pixel; by default the original's, or the smallest that loses nothing",
+	depthOption = format.Option{Key: "depth",
+		Help:    "when writing, bits a pixel; by default the original's, or the smallest that loses nothing",
 		Choices: []string{"smallest", "1", "2", "4", "6", "8", "16"}, ForWriting: true}
-	codedOption   = format.Option{Key: "coded", Help: "when writing, whether there is a palette", Choices: []string{"false", "true"}, ForWriting: true}
-	packedOption  = format.Option{Key: "packed", Help: "when writing, whether rows are run-length coded", Choices: []string{"false", "true"}, ForWriting: true}
-	overlapOption = format.WritingSwitch("overlap", "when writing, let a packed row end in the next row's bytes, which the SDK's tools never do")
-	writeOptions  = []format.Option{depthOption, codedOption, packedOption, overlapOption, fit.Reduce}
+	codedOption = format.Option{Key: "coded", Help: "when writing, whether there is a palette",
+		Choices: []string{"false", "true"}, ForWriting: true}
+	packedOption = format.Option{Key: "packed", Help: "when writing, whether rows are run-length coded",
+		Choices: []string{"false", "true"}, ForWriting: true}
+	overlapOption = format.WritingSwitch("overlap",
+		"when writing, let a packed row end in the next row's bytes, which the SDK's tools never do")
+	writeOptions = []format.Option{depthOption, codedOption, packedOption, overlapOption, fit.Reduce}
 )
 
 // Offsets in the bodies of chunks.
@@ -50,15 +54,16 @@ func encodeStill(w *format.Writing, picture *media.Picture) error {
 
 func encodeAnim(w *format.Writing, picture *media.Picture) error {
 	period := uint32(60 * sixtieth / w.Int(fpsOption))
-	return encode(w, picture, &chunks.File{Chunks: []*chunks.Chunk{chunks.New("ANIM", func(b *binio.Writer) { b.U32(0, 0, 0, period, 0, 0) })}})
+	anim := chunks.New("ANIM", func(b *binio.Writer) { b.U32(0, 0, 0, period, 0, 0) })
+	return encode(w, picture, &chunks.File{Chunks: []*chunks.Chunk{anim}})
 }
 
 // A draft is a file being written.
 type draft struct {
 	*chunks.File
 	w       *format.Writing
-	now     []media.Frame
-	then    []media.Frame
+	now     []media.Frame // of the edit
+	then    []media.Frame // of the original, as it decodes
 	frames  []frameChunks // of the original
 	counted int           // the frames that it had
 }
@@ -80,7 +85,8 @@ func encode(w *format.Writing, picture *media.Picture, start *chunks.File) (err 
 	if w.Original == nil || w.Option(depthOption) != "" || w.Option(codedOption) != "" {
 		err = d.afresh()
 	} else {
-		d.setCount()
+		d.dropFrames()
+		d.addFrames()
 		err = d.repaint()
 	}
 	if err != nil {
@@ -153,23 +159,15 @@ func (d *draft) afresh() error {
 	var made []*chunks.Chunk
 	var before frame
 	for n, f := range d.now {
-		ccb := chunks.New("CCB ", func(b *binio.Writer) {
-			b.U32(0)
-			celpix.Plain().Write(b)
-		})
-		shift := f.Offset
-		if old := min(n, len(d.frames)-1); old >= 0 {
-			ccb.Body, shift = slices.Clone(d.frames[old].ccb.Body), f.Offset.Sub(d.then[old].Offset)
-			d.warnOfRecoding(d.frames[old].frame)
-		}
-		move(ccb, shift)
+		ccb := d.newCCB(n)
 		c := newChooser(d.w, controlOf(ccb))
 		size := f.Image.Bounds().Size()
 		asMask := celpix.Layout{Width: size.X, Height: size.Y, Depth: 4, Flags: c.base.Flags, PIXC: c.base.PIXC}
 		this := frame{layout: asMask, position: image.Pt(c.base.X, c.base.Y)}
-		if this.fitsAsMask(before) && this.layout.Blends() && len(c.depths) > 1 { // that depth makes it an edge mask, which does not show
+		// Here 4 bits would make it an edge mask, which does not show. So a mask must take that depth, and no other frame may.
+		if this.fitsAsMask(before) && this.layout.Blends() && len(c.depths) > 1 {
 			isMask := f.Duration == 0 && d.now[n-1].Duration > 0
-			c.depths = slices.DeleteFunc(c.depths, func(depth int) bool { return depth == 4 != isMask })
+			c.depths = slices.DeleteFunc(c.depths, func(depth int) bool { return (depth == 4) != isMask })
 		}
 		s, err := c.store(f.Image)
 		if err = fault.Join(err, d.w.Context.Err()); err != nil {
@@ -181,19 +179,41 @@ func (d *draft) afresh() error {
 			made = append(made, &chunks.Chunk{Tag: "PLUT", Body: plutBody(s.plut)})
 		}
 		made = append(made, &chunks.Chunk{Tag: "PDAT", Body: s.data})
-		before, before.layout = this, s.control.Own()
+		before = frame{layout: s.control.Own(), position: this.position}
 		d.note(before.layout)
 	}
+	d.replaceFrames(made)
+	return nil
+}
+
+// newCCB returns a copy of a frame's old CCB, or of the last one, or else a plain one, at the place of the edit's frame.
+func (d *draft) newCCB(n int) *chunks.Chunk {
+	ccb := chunks.New("CCB ", func(b *binio.Writer) {
+		b.U32(0)
+		celpix.Plain().Write(b)
+	})
+	shift := d.now[n].Offset
+	if old := min(n, len(d.frames)-1); old >= 0 {
+		ccb.Body, shift = slices.Clone(d.frames[old].ccb.Body), shift.Sub(d.then[old].Offset)
+		d.warnOfRecoding(d.frames[old].frame)
+	}
+	move(ccb, shift)
+	return ccb
+}
+
+// replaceFrames puts chunks where the first of the old frames' stood, or at the end.
+func (d *draft) replaceFrames(made []*chunks.Chunk) {
 	isFrames := func(c *chunks.Chunk) bool { return c.Tag == "CCB " || c.Tag == "PLUT" || c.Tag == "PDAT" }
-	at := slices.IndexFunc(append(d.Chunks, made[0]), isFrames)
-	if len(d.frames) > 0 {
+	at := slices.IndexFunc(d.Chunks, isFrames)
+	if at >= 0 {
 		made[0].At = d.Chunks[at].At
+	} else {
+		at = len(d.Chunks)
 	}
 	d.Chunks = slices.Insert(slices.DeleteFunc(d.Chunks, isFrames), at, made...)
 	if anim := d.First("ANIM"); anim != nil && len(anim.Body) >= periodAt {
-		anim.SetU32(animTypeAt, 0)
+		anim.SetU32(animTypeAt, 0) // each frame has its own CCB
 	}
-	return nil
 }
 
 // warnOfRecoding names what a frame held beyond its colours, and loses with its stored values.
@@ -223,7 +243,8 @@ func (d *draft) setTiming() {
 	if len(d.then) > 1 && d.then[0].Duration == 0 { // a set of pictures
 		pace = 0
 	}
-	if pace > 0 && slices.ContainsFunc(d.now, func(f media.Frame) bool { return f.Duration > 0 && (f.Duration-pace).Abs() > 10*time.Millisecond }) {
+	differs := func(f media.Frame) bool { return f.Duration > 0 && (f.Duration-pace).Abs() > 10*time.Millisecond }
+	if pace > 0 && slices.ContainsFunc(d.now, differs) {
 		d.w.Lose("every frame lasts as long as the first")
 	}
 	newPace := pace > 0 && len(d.now) > 1 && (d.then == nil || pace != d.then[0].Duration)
@@ -235,7 +256,8 @@ func (d *draft) setTiming() {
 		return
 	}
 	if newPace {
-		anim.SetU32(periodAt, uint32(max((min(pace, time.Minute)*60*sixtieth+time.Second/2)/time.Second, sixtieth)))
+		period := (min(pace, time.Minute) * 60 * sixtieth).Round(time.Second) / time.Second
+		anim.SetU32(periodAt, uint32(max(period, sixtieth)))
 	}
 	if len(d.now) != d.counted {
 		anim.SetU32(framesAt, uint32(len(d.now)))

@@ -165,7 +165,8 @@ func TestNewColoursTakeFreeEntriesOrAreRefused(t *testing.T) {
 	_, err := testkit.Encode(Format, testkit.Source("a", original), media.Still(img))
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "2 new colours", "room for 1", "reduce=nearest", "depth=smallest")
 	exactly(t, original, media.Still(img), "depth=smallest")
-	if reduced, err := testkit.Encode(Format, testkit.Source("a", original), media.Still(img), "reduce=dither"); err != nil || len(reduced.Losses) != 1 {
+	reduced, err := testkit.Encode(Format, testkit.Source("a", original), media.Still(img), "reduce=dither")
+	if err != nil || len(reduced.Losses) != 1 {
 		t.Errorf("reducing gave %v, %v", err, reduced.Losses)
 	}
 }
@@ -201,7 +202,8 @@ func TestAnimationsGainAndLoseFrames(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	picture := new(media.Picture)
 	for n := range 5 {
-		picture.Frames = append(picture.Frames, media.Frame{Image: generated(random, 20, 9, 16, false), Offset: image.Pt(n, 0), Duration: time.Second / 20})
+		img := generated(random, 20, 9, 16, false)
+		picture.Frames = append(picture.Frames, media.Frame{Image: img, Offset: image.Pt(n, 0), Duration: time.Second / 20})
 	}
 	three := exactly(t, nil, &media.Picture{Frames: picture.Frames[:3]}, "depth=6")
 	five := exactly(t, three, picture)
@@ -215,4 +217,17 @@ func TestAnimationsGainAndLoseFrames(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "5 frames")
 	_, err = testkit.Encode(Format, nil, media.Still(image.NewNRGBA(image.Rect(0, 0, 8, 1025))))
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "8 x 1025", "1024")
+}
+
+func TestAnEditDoesNotChangeHowOtherFramesAreRead(t *testing.T) {
+	const skipsOnePixel = 1 << 24
+	shared := chunk("CCB ", 0, 0x00400020, make([]byte, 44), 0x1F001F00, skipsOnePixel|3, 2, 2, 1)
+	original := testkit.Bytes(shared, plut(0x7C00), pixels, pixels)
+	picture := read(t, original)
+	img := fit.Pixels(picture.Frames[0].Image)
+	img.SetNRGBA(1, 0, rgb555.Color(0x7C00))
+	picture.Frames[0].Image = img
+	_, err := testkit.Encode(Anim, testkit.Source("a", original), picture)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "frame 1", "depth=smallest")
+	exactly(t, original, picture, "depth=smallest")
 }

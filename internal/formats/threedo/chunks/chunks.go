@@ -35,13 +35,15 @@ func Walk(r *binio.Reader, visit func(tag string, body *binio.Reader) bool) erro
 			continue
 		}
 		var cut error
-		if unpadded := binio.RoundUp(r.Remaining(), 4); size < 0 || size > unpadded {
+		if size < 0 || size > binio.RoundUp(r.Remaining(), 4) { // the last chunk may lack its padding
 			if !slices.Contains(pictureTags, tag) {
 				break
 			}
-			cut = fault.DamagedAt(name(tag)+" size", r.Offset()-4, "it is %d, and %d bytes are left", size+headerSize, r.Remaining()+headerSize)
+			cut = fault.DamagedAt(name(tag)+" size", r.Offset()-4, "it is %d, and %d bytes are left",
+				size+headerSize, r.Remaining()+headerSize)
 		}
-		if more := size >= 0 && visit(tag, r.Section(name(tag), min(size, r.Remaining()))); !more || cut != nil {
+		more := size >= 0 && visit(tag, r.Section(name(tag), min(size, r.Remaining())))
+		if !more || cut != nil {
 			return fault.Join(cut, r.Err())
 		}
 	}

@@ -69,14 +69,21 @@ func (f *File) Bytes() []byte {
 		w.String(c.Tag)
 		w.U32(uint32(headerSize + len(c.Body)))
 		w.Bytes(c.Body)
-		for i := w.Len() - len(c.Body); c.Tag == "OFST" && i+4 <= w.Len(); i += 4 {
-			if to, known := moved[binary.BigEndian.Uint32(w.Data()[i:])]; known {
-				w.SetU32(i, to)
-			}
+		if c.Tag == "OFST" {
+			follow(w.Data()[w.Len()-len(c.Body):], moved)
 		}
 	}
 	if len(f.head) > 0 {
 		w.SetU32(4, uint32(w.Len()))
 	}
 	return append(w.Data(), f.tail...)
+}
+
+// follow changes each word that is the old offset of a chunk to its new one.
+func follow(words []byte, moved map[uint32]uint32) {
+	for ; len(words) >= 4; words = words[4:] {
+		if to, known := moved[binary.BigEndian.Uint32(words)]; known {
+			binary.BigEndian.PutUint32(words, to)
+		}
+	}
 }

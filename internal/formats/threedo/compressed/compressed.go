@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"io"
 
+	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/lzss"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -94,7 +95,8 @@ func (s stream) reach(src *format.Source) int64 {
 
 func (s stream) fills(src *format.Source) bool { return s.Ended && src.Size()-s.end() < slack }
 
-// probe asks for a match, as a file of nothing but set bits and then zeros would pass for literals and an end mark.
+// probe wants the stream to copy something at least once, as a file of nothing but set bits and then zeros would
+// pass for literals and an end mark.
 func probe(src *format.Source) format.Match {
 	const shortest = 32
 	if src.Size() < shortest {
@@ -120,7 +122,8 @@ func members(src *format.Source) ([]format.Member, error) {
 	if s.sized() {
 		src.BigEndian().U32("unpacked size")
 	} else if s.start > 0 && s.Ended {
-		src.Warn("the word before the packed data is %#x, which is not the content's size of %d", src.BigEndian().U32("unknown word"), size)
+		word := src.BigEndian().U32("unknown word")
+		src.Warn("the word before the packed data is %#x, which is not the content's size of %d", word, size)
 	}
 	src.Explain("packed data", s.start, s.Packed)
 	if s.Ended && !s.fills(src) {
@@ -153,22 +156,22 @@ func rewrite(w *format.Writing, replaced map[int]format.Member) error {
 		return w.Keep(0, w.Original.Size())
 	}
 	s := locate(w.Original)
-	var content bytes.Buffer
-	if err := fault.Join(s.damage(), w.Original.Limits().CheckMemory("the content", member.Size)); err != nil {
+	if err := s.damage(); err != nil {
 		return err
 	}
-	if err := member.CopyTo(&content); err != nil {
+	content, err := w.Bytes(member)
+	if err != nil {
 		return err
 	}
 	word := w.Original.Head()[:s.start]
 	if s.sized() {
-		word = binary.BigEndian.AppendUint32(nil, uint32(content.Len()))
-	} else if content.Len()%wordSize != 0 {
-		w.Warn("the file holds whole words, so zeros fill up the content's %d bytes", content.Len())
+		word = binary.BigEndian.AppendUint32(nil, uint32(len(content)))
+	} else if len(content)%wordSize != 0 {
+		w.Warn("the file holds whole words, so zeros fill up the content's %d bytes", len(content))
 	}
-	if err := fault.Join(w.Put(word), w.Put(lzss.Encode(s.dialect, content.Bytes()))); err != nil || s.fills(w.Original) {
+	if err := fault.Join(w.Put(word), w.Put(lzss.Encode(s.dialect, content))); err != nil || s.fills(w.Original) {
 		return err
 	}
-	rest := (s.end() + wordSize - 1) / wordSize * wordSize
+	rest := binio.RoundUp(s.end(), wordSize)
 	return w.Keep(rest, w.Original.Size()-rest)
 }

@@ -46,7 +46,12 @@ func TestEachLayoutIsReadAndKept(t *testing.T) {
 }
 
 func TestOtherFilesAreNotTaken(t *testing.T) {
-	files := [][]byte{poem, make([]byte, 64), testkit.Bytes(bytes.Repeat([]byte{0xFF}, 72), 0), testkit.Bytes(lzss.Encode(lzss.M2, poem), poem)}
+	files := [][]byte{
+		poem,
+		make([]byte, 64),
+		testkit.Bytes(bytes.Repeat([]byte{0xFF}, 72), 0),
+		testkit.Bytes(lzss.Encode(lzss.M2, poem), poem),
+	}
 	random := rand.NewChaCha8([32]byte{})
 	for range 5000 {
 		file := make([]byte, 36)
@@ -63,7 +68,8 @@ func TestOtherFilesAreNotTaken(t *testing.T) {
 func TestACutFileGivesItsStart(t *testing.T) {
 	member := testkit.Must(members(testkit.Source("a", lzss.Encode(lzss.ThreeDO, poem)[:20])))[0]
 	testkit.WantError(t, member.Err, fault.ErrDamaged, "end mark")
-	if got := testkit.Must(io.ReadAll(io.NewSectionReader(testkit.Must(member.Open()), 0, member.Size))); len(got) < 16 || !bytes.HasPrefix(poem, got) {
+	got := testkit.Must(io.ReadAll(io.NewSectionReader(testkit.Must(member.Open()), 0, member.Size)))
+	if len(got) < 16 || !bytes.HasPrefix(poem, got) {
 		t.Errorf("the content is %q", got)
 	}
 }

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	sectorSize = 2048
-	usualBlock = 32768
+	sectorSize   = 2048
+	usualBlock   = 32768
+	largestBlock = 1 << 20
 )
 
 func ticksAt(t time.Duration) uint32 { return uint32(int32(math.Round(t.Seconds() * ticksASecond))) }
@@ -65,11 +66,12 @@ func (b *blockWriter) put(data []byte) {
 // blockSize returns the stream's own word on it, or else a size that no chunk crosses, or 0 for a file without blocks.
 func (s *stream) blockSize() int64 {
 	suits := func(size int64) bool {
-		return size >= sectorSize && size%4 == 0 && !slices.ContainsFunc(s.layout, func(p storedChunk) bool { return p.offset%size+p.size > size })
+		crosses := func(p storedChunk) bool { return p.offset%size+p.size > size }
+		return size >= sectorSize && size%4 == 0 && !slices.ContainsFunc(s.layout, crosses)
 	}
 	var stated int64
 	if at := slices.IndexFunc(s.layout, func(p storedChunk) bool { return p.tag == "SHDR" }); at >= 0 {
-		stated = int64(s.src.BigEndian().At("SHDR", s.layout[at].offset+blockSizeAt, 4).U32("block size"))
+		stated = s.word(s.layout[at].offset + blockSizeAt)
 	}
 	if stated < maxChunkSize && suits(stated) {
 		return stated
@@ -77,7 +79,7 @@ func (s *stream) blockSize() int64 {
 	if s.src.Size()%usualBlock == 0 && suits(usualBlock) {
 		return usualBlock
 	}
-	for size := int64(sectorSize); size <= 1<<20; size += sectorSize {
+	for size := int64(sectorSize); size <= largestBlock; size += sectorSize {
 		if s.src.Size()%size == 0 && suits(size) {
 			return size
 		}

@@ -75,7 +75,9 @@ func (l *listReader) readCCB(at int64) (cel listedCel, next int64, more bool, er
 	control := celpix.Control{Flags: r.U32("flags"), PIXC: celpix.Plain().PIXC}
 	next, cel.pixels = link("next CCB"), link("pixels")
 	palette := link("palette")
-	more, cel.hidden = control.Flags&lastFlag == 0 && next != at+8, control.Flags&hiddenFlag != 0
+	const noLink = 8 // where a distance of 0 leads
+	more = control.Flags&lastFlag == 0 && next != at+noLink
+	cel.hidden = control.Flags&hiddenFlag != 0
 	cel.at = image.Pt(int(r.S32("x")>>16), int(r.S32("y")>>16))
 	// The hardware leaves out the words whose flag is clear.
 	if control.Flags&loadsScale != 0 {

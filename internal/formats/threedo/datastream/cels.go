@@ -44,7 +44,12 @@ func (*celTrack) codec() string { return "cel" }
 
 func (t *celTrack) add(c chunk) {
 	r := c.body
-	if c.subtype == "HEAD" || !r.Check(c.subtype == "CLST" || c.subtype == "SETS", "%q is no kind of SCEL chunk", c.subtype) {
+	if c.subtype == "HEAD" {
+		return
+	}
+	r.Check(c.subtype == "CLST" || c.subtype == "SETS", "%q is no kind of SCEL chunk", c.subtype)
+	// Reading goes on inside a refused chunk, so its data must not be read first: such chunks could overlap.
+	if !r.Check(c.subtype == "CLST" || len(t.frames) > 0, "no list of cels comes before it") {
 		return
 	}
 	f := celFrame{chunk: video.Packet{Offset: r.Offset(), Size: int32(r.Remaining())}}
@@ -58,11 +63,9 @@ func (t *celTrack) add(c chunk) {
 		}
 		t.listEnd = c.time + duration
 		t.startList(&f, data, first-chunkHeaderSize)
-	} else if r.Check(len(t.frames) > 0, "no list of cels comes before it") {
+	} else {
 		r.Skip("changes", r.Remaining())
 		t.change(&f, data)
-	} else {
-		return
 	}
 	t.drawnPixels += t.listPixels
 	t.frames, t.times = append(t.frames, f), append(t.times, c.time)

@@ -138,8 +138,11 @@ func probe(src *format.Source) format.Match {
 // isHeader reports whether 20 bytes are surely the start of a chunk.
 func isHeader(head []byte) bool {
 	size := binary.BigEndian.Uint32(head[4:])
-	return size >= chunkHeaderSize && size < maxChunkSize &&
-		(slices.Contains(chunkTypes[string(head[:4])].subtypes, string(head[16:20])) || string(head[:4]) == "JOIN" && binio.IsPrintable(head[16:20]))
+	if size < chunkHeaderSize || size >= maxChunkSize {
+		return false
+	}
+	tag, subtype := string(head[:4]), string(head[16:20])
+	return slices.Contains(chunkTypes[tag].subtypes, subtype) || tag == "JOIN" && binio.IsPrintable(subtype)
 }
 
 // scan reads straight through. It never follows a GOTO, as streams loop for ever.
@@ -151,7 +154,7 @@ func scanLayout(src *format.Source) (*stream, error) {
 	return s, s.losses.Err()
 }
 
-// read fills in a copy of a stream that holds only its settings.
+// read fills in a copy of a stream that holds only its settings. It reads twice if a film turns out to have started earlier.
 func (s stream) read() *stream {
 	s.cuts = make(map[int64]bool)
 	first := s
@@ -165,7 +168,8 @@ func (s stream) read() *stream {
 
 func (s *stream) readChunks(r *binio.Reader) {
 	src := s.src
-	s.films, s.current, s.unknown = []*film{{}}, make(map[trackID]*channelTrack), make(map[string]*file)
+	s.films = []*film{{}}
+	s.current, s.unknown = make(map[trackID]*channelTrack), make(map[string]*file)
 	for r.Remaining() >= 8 {
 		at := r.Pos()
 		s.readChunk(r)

@@ -3,7 +3,6 @@ package datastream
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -11,11 +10,10 @@ import (
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/format/audio"
 )
 
-const timeAt = 8 // in a chunk
+const sizeAt, timeAt = 4, 8 // in a chunk
 
 func (p storedChunk) endsPlay() bool { return p.subtype == "GOTO" || p.subtype == "STOP" }
 
@@ -39,7 +37,12 @@ func (s *stream) jumpWords(p storedChunk) (words []int64) {
 }
 
 func (s *stream) word(at int64) int64 {
-	return int64(s.src.BigEndian().At("jump", at, 4).U32("offset"))
+	return int64(s.src.BigEndian().At("word", at, 4).U32("value"))
+}
+
+// chunksFrom returns the layout from an offset on.
+func (s *stream) chunksFrom(offset int64) []storedChunk {
+	return s.layout[sort.Search(len(s.layout), func(n int) bool { return s.layout[n].offset >= offset }):]
 }
 
 // movedJumps corrects the offsets in jumps and seek points for the insertions, which are in order.
@@ -80,25 +83,6 @@ func (s *stream) lastPlayed(before int64) int64 {
 	return 0
 }
 
-// postponeEnd makes the stop or the jump that ends the film between two offsets wait for a longer sound.
-func (s *stream) postponeEnd(w *format.Writing, start, end int64, lastRun, soundEnd time.Duration) (patches []patch, err error) {
-	lastPlayed := s.lastPlayed(end)
-	for _, p := range s.layout {
-		switch {
-		case !p.endsPlay() || p.offset < start || p.offset >= end || p.time < lastRun || p.time >= soundEnd:
-		case p.offset > lastPlayed:
-			patches = append(patches, wordPatch(p.offset+timeAt, ticksAt(soundEnd)))
-			w.Note("the stream now stops or jumps at %.2f s, where the new sound ends", soundEnd.Seconds())
-		default: // more follows it, which the game times from here
-			why := fmt.Sprintf("the stream stops or jumps at %.2f s, before the new sound ends", p.time.Seconds())
-			if err := loseSound(w, why); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return patches, nil
-}
-
 // A jump is a word of a new weave that is to hold the offset of an entry.
 type jump struct {
 	within int64 // the chunk
@@ -125,7 +109,7 @@ func (v *weaver) keepControls() {
 		}
 		for _, at := range s.jumpWords(p) {
 			if target := s.word(at); target > 0 { // the file's start stays where it is
-				entry := min(s.timeAt(target), v.end)
+				entry := min(s.timeAfterJump(target), v.end)
 				kept.jumps, entries[entry] = append(kept.jumps, jump{at - p.offset, entry}), true
 			}
 		}
@@ -143,11 +127,11 @@ func syncChunk(at time.Duration) []byte {
 	return newChunk("CTRL", at, 0, "SYNC", func(b *binio.Writer) { b.U32(ticksAt(at)) })
 }
 
-// timeAt returns the time from which the stream plays after a jump to an offset.
-func (s *stream) timeAt(offset int64) time.Duration {
-	first := sort.Search(len(s.layout), func(n int) bool { return s.layout[n].offset >= offset })
+// timeAfterJump returns the time from which the stream plays after a jump to an offset.
+func (s *stream) timeAfterJump(offset int64) time.Duration {
 	const nearby = 64 // chunks
-	for _, p := range s.layout[first:min(first+nearby, len(s.layout))] {
+	ahead := s.chunksFrom(offset)
+	for _, p := range ahead[:min(nearby, len(ahead))] {
 		if p.track != nil || p.subtype == "SYNC" {
 			return p.time
 		}

@@ -58,7 +58,7 @@ func TestEachSoundChannelGivesAMovie(t *testing.T) {
 func TestADamagedFrameRepeatsTheOneBefore(t *testing.T) {
 	bad := greyFrame(8, 20)
 	bad[28+16+2] = 0xFF // the strip's size
-	movie := testkit.Must(testkit.Decode[*media.Movie](t, Format, testkit.Source("a", testkit.Bytes(filmHeader, greyFrame(0, 10), bad, greyFrame(16, 30)))))
+	movie := movieOf(t, testkit.Bytes(filmHeader, greyFrame(0, 10), bad, greyFrame(16, 30)))
 	frames := movie.Open()
 	for n, grey := range []uint8{10, 10, 30} {
 		img, err := frames.Frame(n)
@@ -74,7 +74,8 @@ func TestADamagedFrameRepeatsTheOneBefore(t *testing.T) {
 func TestSilenceStandsInForALostChunk(t *testing.T) {
 	bad := samples(10, 0, 2)
 	bad[4] = 0x7F
-	sound, err := testkit.Decode[*media.Sound](t, Format, testkit.Source("a", testkit.Bytes(soundHeader(0), samples(0, 0, 1), bad, samples(20, 0, 3))))
+	file := testkit.Bytes(soundHeader(0), samples(0, 0, 1), bad, samples(20, 0, 3))
+	sound, err := testkit.Decode[*media.Sound](t, Format, testkit.Source("a", file))
 	testkit.WantError(t, err, fault.ErrDamaged, "chunk size at offset 1012")
 	if got := testkit.Must(sound.Samples()); len(got) < 2759 || got[1000] != 0 || got[1840] != 3<<8 {
 		t.Errorf("the sound has %d samples", len(got))

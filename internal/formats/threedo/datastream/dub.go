@@ -1,13 +1,9 @@
 package datastream
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
-	"math"
+	"maps"
 	"slices"
-	"sort"
-	"strings"
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -23,51 +19,62 @@ const (
 	samplesAt      = 24 // in an SSMP chunk
 )
 
+// A dubbing gathers the changes for all new sounds of a stream.
+type dubbing struct {
+	*stream
+	w       *format.Writing
+	patches []patch
+	added   []addedBlock
+	// ends holds, by its offset, the new time of each stop or jump that has to wait for longer sounds.
+	ends map[int64]time.Duration
+}
+
 // dub puts new samples into the old ones' chunks, so that all else keeps its bytes and its place in its block.
 // What does not fit there gets new blocks between the old ones.
 func dub(w *format.Writing, s *stream, sounds []newSound) error {
-	var patches, added []patch
+	d := &dubbing{stream: s, w: w, ends: make(map[int64]time.Duration)}
 	for _, sound := range sounds {
-		track := sound.replaces.track.(*sampleTrack)
-		if track.changed {
-			return fault.Unsupported("the sound on channel %d changes its format midway, and cannot be dubbed", sound.replaces.channel)
-		}
-		filled, more, err := s.dubTrack(w, sound)
-		if err != nil {
+		if err := d.dubTrack(sound); err != nil {
 			return err
 		}
-		patches, added = append(patches, filled...), append(added, more...)
 	}
-	if last := s.layout[len(s.layout)-1]; len(added) > 0 && last.tag == "FILL" {
+	for _, offset := range slices.Sorted(maps.Keys(d.ends)) {
+		d.patches = append(d.patches, wordPatch(offset+timeAt, ticksAt(d.ends[offset])))
+		w.Note("the stream now stops or jumps at %.2f s, where the new sound ends", d.ends[offset].Seconds())
+	}
+	if last := s.layout[len(s.layout)-1]; len(d.added) > 0 && last.tag == "FILL" {
 		// In a file that was cut short, it claims room that new chunks may now take.
-		patches = append(patches, wordPatch(last.offset+4, uint32(last.size)))
+		d.patches = append(d.patches, wordPatch(last.offset+sizeAt, uint32(last.size)))
 	}
-	slices.SortStableFunc(added, func(a, b patch) int { return cmp.Compare(a.offset, b.offset) })
-	return applyPatches(w, slices.Concat(added, patches, s.movedJumps(added)))
+	insertions := d.insertions()
+	return applyPatches(w, slices.Concat(insertions, d.patches, s.movedJumps(insertions)))
 }
 
-// dubTrack returns the new bytes of a track's chunks, and new blocks for what is left over.
-func (s *stream) dubTrack(w *format.Writing, sound newSound) (patches, added []patch, err error) {
+// dubTrack fills a track's chunks, and adds blocks for what is left over.
+func (d *dubbing) dubTrack(sound newSound) error {
 	track := sound.replaces.track.(*sampleTrack)
-	filled, rest, err := track.fill(w, sound.Sound)
+	if track.changed {
+		return fault.Unsupported("the sound on channel %d changes its format midway, and cannot be dubbed", sound.replaces.channel)
+	}
+	filled, rest, err := track.fill(d.w, sound.Sound)
+	d.patches = append(d.patches, filled...)
 	if err != nil || len(rest) == 0 {
-		return filled, nil, err
+		return err
 	}
-	if err := s.checkTail(); err != nil {
-		return nil, nil, err
+	if err := d.checkTail(); err != nil {
+		return err
 	}
-	added, postponed, err := s.overflow(w, sound.replaces, rest)
-	filled = append(filled, postponed...)
-	if err != nil || track.countAt == 0 {
-		return filled, added, err
+	if err := d.overflow(sound.replaces, rest); err != nil || track.countAt == 0 {
+		return err
 	}
 	var room int64
 	for _, run := range track.runs {
 		room += run.Size
 	}
 	// Tools count in different units, so the count grows in proportion.
-	count := int64(s.src.BigEndian().At("SHDR", track.countAt, 4).U32("samples"))
-	return append(filled, wordPatch(track.countAt, uint32(count*(room+int64(len(rest)))/max(room, 1)))), added, nil
+	count := d.word(track.countAt) * (room + int64(len(rest))) / max(room, 1)
+	d.patches = append(d.patches, wordPatch(track.countAt, uint32(count)))
+	return nil
 }
 
 // fill encodes a sound into the runs, afresh wherever a header restarts the decoder. rest is what they have no room for.
@@ -80,6 +87,7 @@ func (t *sampleTrack) fill(w *format.Writing, sound *media.Sound) (patches []pat
 	if err != nil {
 		return nil, nil, err
 	}
+	loseMarkers(w, sound)
 	samples, _ := sound.Samples() // they are in memory
 	for spans := t.spans(codec, w.Original.Size()); len(spans) > 0; {
 		count := 1 + slices.IndexFunc(spans[1:], func(s audio.Span) bool { return s.Fresh || s.Offset == audio.Lost })
@@ -126,6 +134,12 @@ func checkPause(w *format.Writing, samples []int16, length time.Duration) error 
 	return loseSound(w, fmt.Sprintf("the stream's sound pauses for %.2f s, and the new sound does not", length.Seconds()))
 }
 
+func loseMarkers(w *format.Writing, sound *media.Sound) {
+	if len(sound.Markers) > 0 {
+		w.Lose("the markers are left out, as a stream's sound has none")
+	}
+}
+
 func (h sampleHeader) duration(size int64) time.Duration {
 	codec, _ := audio.Tagged(h.tag, h.bits)
 	return time.Duration(float64(codec.Frames(size, h.channels)) / float64(h.rate) * float64(time.Second))
@@ -151,6 +165,7 @@ func (h sampleHeader) encode(w *format.Writing, sound *media.Sound, size int64, 
 			return nil, err
 		}
 	}
+	loseMarkers(w, sound)
 	sound = media.NewSound(h.rate, h.channels, samples)
 	for _, start := range starts {
 		sound.Markers = append(sound.Markers, media.Marker{Position: codec.Frames(start, h.channels)})
@@ -159,67 +174,12 @@ func (h sampleHeader) encode(w *format.Writing, sound *media.Sound, size int64, 
 	return append(data, make([]byte, max(size-int64(len(data)), 0))...), err
 }
 
-// checkTail refuses stray bytes after the last chunk, which would hide any chunks that are added behind them.
-func (s *stream) checkTail() error {
-	last, r := s.layout[len(s.layout)-1], s.src.BigEndian()
-	r.Goto("end", min(binio.RoundUp(last.offset+last.size, 4), r.Size()))
-	for r.Remaining() > 0 {
-		word := string(r.Bytes("end", min(r.Remaining(), 4)))
-		isFiller := word == "FILL" && r.Remaining()%4 == 0 || strings.Trim(word, "\x00") == ""
-		r.Check(isFiller, "stray bytes follow the last chunk, so the sound cannot be longer than the original's")
-	}
-	return r.Err()
-}
+// wholeFrames rounds a number of bytes down so that no codec's frame is split.
+func wholeFrames(size int64) int64 { return size &^ 7 }
 
 func sampleChunk(at time.Duration, channel int, data []byte) []byte {
 	return newChunk("SNDS", at, channel, "SSMP", func(b *binio.Writer) {
 		b.U32(uint32(len(data)))
 		b.Bytes(data)
 	})
-}
-
-// overflow returns blocks that hold the samples that follow a track's own, each before the first old block that is due later.
-// It also returns the changes that let them play to their end.
-func (s *stream) overflow(w *format.Writing, t *channelTrack, data []byte) (added, postponed []patch, err error) {
-	track, block := t.track.(*sampleTrack), s.blockSize()
-	last, step := track.runs[len(track.runs)-1], int64(soundChunkSize)
-	if block > 0 {
-		step = (min(block, usualBlock) - samplesAt) &^ 7
-	}
-	ahead := s.layout[sort.Search(len(s.layout), func(n int) bool { return s.layout[n].offset > last.Offset }):]
-	filmEnd := int64(math.MaxInt64)
-	if next := slices.Index(s.films, t.film) + 1; next < len(s.films) {
-		filmEnd = s.films[next].start
-	}
-	unit := max(block, 4)
-	earliest := binio.RoundUp(last.Offset+last.Size, unit)
-	excess := track.header.duration(int64(len(data))).Seconds()
-	timeOf := func(at int64) time.Duration { return last.time + track.header.duration(at+last.Size) }
-	for at := int64(0); at < int64(len(data)); at += step {
-		for len(ahead) > 0 && ahead[0].time < timeOf(at) && !ahead[0].endsPlay() && ahead[0].offset < filmEnd {
-			ahead = ahead[1:]
-		}
-		offset := binio.RoundUp(s.src.Size(), unit)
-		if len(ahead) > 0 {
-			offset = max(ahead[0].offset/unit*unit, earliest)
-		}
-		if offset > filmEnd {
-			return nil, nil, fault.DoesNotFit("the sound is %.2f s too long, as the next film starts in the same block; shorten it", excess)
-		}
-		var whole bytes.Buffer
-		if offset > s.src.Size() { // the file stops short of its last block's end
-			if len(added) == 0 || added[len(added)-1].offset < s.src.Size() {
-				whole.Write(make([]byte, -s.src.Size()&3))
-				whole.Write(filler((offset - s.src.Size()) &^ 3))
-			}
-			offset = s.src.Size()
-		}
-		whole.Write(sampleChunk(timeOf(at), t.channel, data[at:min(at+step, int64(len(data)))]))
-		size := binio.RoundUp(samplesAt+min(step, int64(len(data))-at), 4)
-		whole.Write(filler(binio.RoundUp(size, unit) - size))
-		added = append(added, patch{offset, whole.Bytes(), true})
-	}
-	w.Note("the sound is %.2f s longer than the original's, and gets new blocks", excess)
-	postponed, err = s.postponeEnd(w, t.film.start, filmEnd, last.time, timeOf(int64(len(data))))
-	return added, postponed, err
 }

@@ -45,38 +45,51 @@ type carrier struct{ all []*file }
 func (*carrier) codec() string    { return "" }
 func (t *carrier) files() []*file { return t.all }
 
-type joinTrack struct {
+// A serialCarrier has one file open at a time, whose pieces have no numbers.
+type serialCarrier struct {
 	carrier
-	open *file
+	open *file // nil after damage, which may have cost a piece
 }
+
+// start opens a file at the field that gives its size.
+func (t *serialCarrier) start(c chunk) {
+	t.open = &file{offset: c.body.Offset(), ending: "bin", label: fmt.Sprintf("at %.1f s", c.time.Seconds())}
+	t.open.size = int64(c.body.U32("total size"))
+	t.all = append(t.all, t.open)
+}
+
+func (t *serialCarrier) takePiece(r *binio.Reader) {
+	size := int64(r.U32("bytes here"))
+	if r.Check(t.open != nil, "a piece of a file does not follow the one before it") {
+		t.open.take(r, min(size, t.open.size-t.open.pieces.Size()))
+	}
+}
+
+// A joinTrack is JOIN chunks.
+type joinTrack struct{ serialCarrier }
 
 func (t *joinTrack) add(c chunk) {
 	r := c.body
-	if c.afterGap { // the pieces have no numbers, so one may be missing
+	if c.afterGap {
 		t.open = nil
 	}
 	switch kind := r.Tag("piece"); kind {
 	case "JHDR":
-		t.open = &file{offset: r.Offset(), size: int64(r.U32("total size")), ending: strings.ToLower(strings.TrimSpace(c.subtype)),
-			label: fmt.Sprintf("at %.1f s", c.time.Seconds())}
+		t.start(c)
 		r.U32("memory type")
 		if r.U32("compression") != 0 {
 			t.open.err = fault.Unsupported("a compressed JOIN file")
 		}
-		if !binio.IsPrintable(c.subtype) || t.open.ending == "" {
-			t.open.ending = "bin"
+		if ending := strings.TrimSpace(c.subtype); ending != "" && binio.IsPrintable(c.subtype) {
+			t.open.ending = strings.ToLower(ending)
 		}
-		t.all = append(t.all, t.open)
-		fallthrough
+		t.takePiece(r)
 	case "JDAT":
-		if size := int64(r.U32("bytes here")); t.open != nil {
-			t.open.take(r, min(size, t.open.size-t.open.pieces.Size()))
-		} else {
-			r.Check(false, "a piece of a file does not follow the one before it")
-		}
+		t.takePiece(r)
 	}
 }
 
+// A dataTrack is DATA chunks, whose files may take turns.
 type dataTrack struct {
 	carrier
 	open map[uint32]*file // by signature
@@ -117,10 +130,7 @@ func (t *dataTrack) add(c chunk) {
 }
 
 // A moduleTrack is Immercenary's FMOD chunks.
-type moduleTrack struct {
-	carrier
-	open *file
-}
+type moduleTrack struct{ serialCarrier }
 
 func (t *moduleTrack) add(c chunk) {
 	if c.afterGap {
@@ -129,12 +139,9 @@ func (t *moduleTrack) add(c chunk) {
 	switch r := c.body; c.subtype {
 	case "DHDR":
 		r.U32("unused")
-		t.open = &file{offset: r.Offset(), size: int64(r.U32("total size")), ending: "bin", label: fmt.Sprintf("at %.1f s", c.time.Seconds())}
-		t.all = append(t.all, t.open)
+		t.start(c)
 	case "DDAT":
-		if size := int64(r.U32("bytes here")); r.Check(t.open != nil, "a piece of a file does not follow the one before it") {
-			t.open.take(r, min(size, t.open.size-t.open.pieces.Size()))
-		}
+		t.takePiece(r)
 	default:
 		r.Check(false, "%q is no kind of FMOD chunk", c.subtype)
 	}
@@ -144,7 +151,7 @@ func (t *moduleTrack) add(c chunk) {
 func (s *stream) keepUnknown(p storedChunk, body *binio.Reader) {
 	f := s.unknown[p.tag]
 	if f == nil {
-		if !body.Check(len(s.unknown) < maxTracks, "it would be unknown type number %d", maxTracks+1) {
+		if !body.Check(len(s.unknown) < maxTracks, "it would be unknown type number %d, and the limit is %d", maxTracks+1, maxTracks) {
 			return
 		}
 		f = &file{offset: p.offset, ending: "chunks", label: p.tag + " chunks"}
@@ -182,7 +189,8 @@ func members(src *format.Source) (list []format.Member, err error) {
 
 func (f *file) member(src *format.Source) format.Member {
 	held := f.pieces.Size()
-	m := format.Member{Label: f.label, Size: min(f.size, held), Err: f.err, Open: func() (io.ReaderAt, error) { return f.pieces.In(src), nil }}
+	m := format.Member{Label: f.label, Size: min(f.size, held), Err: f.err}
+	m.Open = func() (io.ReaderAt, error) { return f.pieces.In(src), nil }
 	switch {
 	case f.err != nil:
 	case f.count < f.wanted && f.packed:
@@ -223,7 +231,7 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 		f := all[n]
 		data, err := f.store(w, changed[n])
 		if err != nil {
-			return fmt.Errorf("%s: %w", strings.Join(changed[n].Path, "/"), err)
+			return fmt.Errorf("%s: %w", changed[n].SlashPath(), err)
 		}
 		if f.packed {
 			patches = append(patches, wordPatch(f.offset+unpackedSizeAt, uint32(changed[n].Size)))

@@ -1,6 +1,8 @@
 package datastream
 
 import (
+	"math"
+	"slices"
 	"time"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -30,9 +32,20 @@ type shapedTrack interface {
 
 func (s *stream) lastFilm() *film { return s.films[len(s.films)-1] }
 
+// endOf returns the offset at which the next film starts. The last film has no end.
+func (s *stream) endOf(f *film) int64 {
+	if next := slices.Index(s.films, f) + 1; next < len(s.films) {
+		return s.films[next].start
+	}
+	return math.MaxInt64
+}
+
 // cut starts a new film at a chunk, unless the last one is still empty.
 func (s *stream) cut(offset int64, chunk *binio.Reader) {
-	if !s.joined && s.lastFilm().playing && chunk.Check(len(s.films) < maxFilms, "it would start film number %d", maxFilms+1) {
+	if s.joined || !s.lastFilm().playing {
+		return
+	}
+	if chunk.Check(len(s.films) < maxFilms, "it would start film number %d, and the limit is %d", maxFilms+1, maxFilms) {
 		s.films = append(s.films, &film{start: offset})
 	}
 }
@@ -90,7 +103,8 @@ func (s *stream) trackFor(c chunk, kind chunkType) *channelTrack {
 	if before != nil && (before.film == nil || before.film == f) {
 		return before
 	}
-	if !c.body.Check(before != nil || len(s.current) < maxTracks, "it would be track number %d", maxTracks+1) {
+	hasRoom := before != nil || len(s.current) < maxTracks
+	if !c.body.Check(hasRoom, "it would be track number %d, and the limit is %d", maxTracks+1, maxTracks) {
 		return nil
 	}
 	t := &channelTrack{track: kind.newTrack(), tag: c.tag, channel: c.channel, gaps: s.gaps}

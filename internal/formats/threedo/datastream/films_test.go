@@ -82,7 +82,8 @@ func TestOneFilmIsDubbedAlone(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrUnsupported, "name one of them")
 
 	released := format.FromBytes("a", file, format.Env{Settings: format.Settings{}.ForFirstRelease()})
-	if got := testkit.Must(testkit.Encode(Format, released, level(3*1840, 9))).Data; !bytes.Equal(got, slices.Concat(dubbed, dubbed, dubbed)) {
+	got := testkit.Must(testkit.Encode(Format, released, level(3*1840, 9))).Data
+	if !bytes.Equal(got, slices.Concat(dubbed, dubbed, dubbed)) {
 		t.Error("the first release's one sound does not dub all films")
 	}
 }
@@ -112,7 +113,8 @@ func TestTheClosingJumpWaitsForAnEdit(t *testing.T) {
 	}
 	anew := testkit.Must(testkit.Encode(Format, testkit.Source("a", file), level(9200, 9), "codec=sdx2", "block=4096")).Data
 	controls, entry := woven(t, anew, 4096, "CTRL"), word(woven(t, anew, 4096, "DACQ")[0], 32)
-	if jump := controls[len(controls)-1]; word(jump, 8) != 100 || entry%4096 != 0 || !bytes.HasPrefix(anew[entry:], chunkOf("CTRL", 10, 0, "SYNC", 10)) {
+	jump := controls[len(controls)-1]
+	if word(jump, 8) != 100 || entry%4096 != 0 || !bytes.HasPrefix(anew[entry:], chunkOf("CTRL", 10, 0, "SYNC", 10)) {
 		t.Errorf("woven anew, it ends in %q and has a seek point at %d", jump, entry)
 	}
 	if !bytes.Contains(anew, []byte("mine")) {

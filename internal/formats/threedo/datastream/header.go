@@ -11,6 +11,9 @@ const (
 	blockSizeAt  = 24 // in the stream's SHDR chunk
 	usualBuffers = 4
 	listLength   = 16
+
+	// The usual priorities of the tasks that play each type of chunk.
+	picturePriority, soundPriority, controlPriority = 7, 10, 11
 )
 
 // A streamHeader is the SHDR chunk that sets the player up.
@@ -33,7 +36,7 @@ func (s *stream) header() streamHeader {
 		if sound, ok := t.track.(*sampleTrack); ok {
 			h.addSound(sound.header, t.channel)
 		} else {
-			h.subscribe(t.tag, 7)
+			h.subscribe(t.tag, picturePriority)
 		}
 	}
 	return h
@@ -67,18 +70,20 @@ func (h *streamHeader) subscribe(tag string, priority uint32) bool {
 }
 
 func (h *streamHeader) addSound(sound sampleHeader, channel int) {
-	if h.subscribe("SNDS", 10) {
+	if h.subscribe("SNDS", soundPriority) {
 		h.clock, h.mask = uint32(channel), 1<<channel
 	}
 	codec, known := map[string]byte{"NONE": 1, "SDX2": 2, "ADP4": 4}[sound.tag]
-	instrument := binary.BigEndian.Uint32([]byte{codec, byte(sound.channels), byte(44100 / max(sound.rate, 1)), byte(16 / max(sound.bits, 8))})
+	// The player names an instrument by how far the rate and the width are divided.
+	rateDivisor, widthDivisor := 44100/max(sound.rate, 1), 16/max(sound.bits, 8)
+	instrument := binary.BigEndian.Uint32([]byte{codec, byte(sound.channels), byte(rateDivisor), byte(widthDivisor)})
 	if known && !slices.Contains(h.instruments, instrument) {
 		h.instruments = append(h.instruments, instrument)
 	}
 }
 
 func (h *streamHeader) chunk() []byte {
-	h.subscribe("CTRL", 11)
+	h.subscribe("CTRL", controlPriority)
 	return newChunk("SHDR", 0, 0, "\x00\x00\x00\x00", func(b *binio.Writer) {
 		const version = 2
 		b.U32(version, uint32(h.block))

@@ -78,8 +78,9 @@ func (t *sampleTrack) spans(codec audio.Codec, fileSize int64) (spans []audio.Sp
 	var held int64
 	for _, run := range t.runs {
 		lost := int64(math.Round((run.time-t.runs[0].time).Seconds()*bytesASecond)) - held
-		believable := run.afterGap && held+lost < 2*fileSize || run.Fresh && float64(lost) < bytesASecond*video.LongestGap.Seconds()
-		if believable && float64(lost) > bytesASecond/50 {
+		isDamage := run.afterGap && held+lost < 2*fileSize
+		isPause := run.Fresh && float64(lost) < bytesASecond*video.LongestGap.Seconds()
+		if (isDamage || isPause) && float64(lost) > bytesASecond/50 { // less is only the rounding of the stamps
 			lost -= lost % int64(t.header.channels*max(codec.Bits/8, 1))
 			spans, held = append(spans, audio.Span{Offset: audio.Lost, Size: lost}), held+lost
 		}
@@ -96,7 +97,8 @@ func (t *sampleTrack) sound(src *format.Source) (*video.Sound, error) {
 	h := t.header
 	if len(t.runs) == 0 {
 		return nil, nil
-	} else if h.rate == 0 {
+	}
+	if h.rate == 0 {
 		return nil, fault.Damaged("its samples have no SHDR chunk")
 	}
 	codec, err := audio.Tagged(h.tag, h.bits)

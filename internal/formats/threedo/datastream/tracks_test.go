@@ -70,7 +70,8 @@ func contents(members []format.Member) (all []string, err error) {
 
 func TestFilesAreJoinedAndUnpacked(t *testing.T) {
 	got, err := contents(testkit.Must(members(testkit.Source("a", filesStream))))
-	if want := []string{"0000.text abababab", "0001.bin abababab", "0002.bin abababab", "0003.bin abababab"}; !slices.Equal(got, want) || err != nil {
+	want := []string{"0000.text abababab", "0001.bin abababab", "0002.bin abababab", "0003.bin abababab"}
+	if !slices.Equal(got, want) || err != nil {
 		t.Errorf("the members are %q: %v", got, err)
 	}
 	_, err = contents(testkit.Must(members(testkit.Source("a", filesStream[:48]))))

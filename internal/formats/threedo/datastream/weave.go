@@ -74,13 +74,18 @@ func weave(w *format.Writing, c *change) error {
 		}
 	}
 	v.keepControls()
-	if slices.ContainsFunc(v.threads, func(t thread) bool { return t.size > v.header.block }) {
-		return fault.DoesNotFit("one of the original's chunks is larger than a block of %d bytes; --set block=N makes blocks larger", v.header.block)
+	if v.overflowsBlock() {
+		return fault.DoesNotFit("one of the original's chunks is larger than a block of %d bytes; --set block=N makes blocks larger",
+			v.header.block)
 	}
 	slices.SortStableFunc(v.threads, func(a, b thread) int {
 		return cmp.Or(cmp.Compare(int32(ticksAt(a.due)), int32(ticksAt(b.due))), a.rank-b.rank)
 	})
 	return v.write()
+}
+
+func (v *weaver) overflowsBlock() bool {
+	return slices.ContainsFunc(v.threads, func(t thread) bool { return t.size > v.header.block })
 }
 
 func (v *weaver) isReplaced(t *channelTrack) bool {
@@ -89,8 +94,10 @@ func (v *weaver) isReplaced(t *channelTrack) bool {
 
 // start returns when the first of the replaced tracks began.
 func (v *weaver) start() time.Duration {
-	if n := slices.IndexFunc(v.original.layout, func(p storedChunk) bool { return p.track != nil && v.isReplaced(p.track) }); n >= 0 {
-		return v.original.layout[n].time
+	for _, p := range v.original.layout {
+		if p.track != nil && v.isReplaced(p.track) {
+			return p.time
+		}
 	}
 	return 0
 }
@@ -138,14 +145,16 @@ func (v *weaver) addFilm(start time.Duration) error {
 	if err != nil {
 		return err
 	}
-	v.header.subscribe("FILM", 7)
+	v.header.subscribe("FILM", picturePriority)
 	v.end = max(v.end, start+movie.End)
-	v.threads = append(v.threads, threadOf(start, headerRank, newChunk("FILM", start, channel, "FHDR", func(b *binio.Writer) {
+	header := newChunk("FILM", start, channel, "FHDR", func(b *binio.Writer) {
+		fps := float64(len(movie.Times)) / (movie.End - movie.Times[0]).Seconds()
 		b.U32(0)
 		b.String("cvid")
-		fps := float64(len(movie.Times)) / (movie.End - movie.Times[0]).Seconds()
-		b.U32(uint32(binio.RoundUp(movie.Height, 4)), uint32(binio.RoundUp(movie.Width, 4)), uint32(math.Round(fps)), uint32(len(movie.Times)))
-	})))
+		b.U32(uint32(binio.RoundUp(movie.Height, 4)), uint32(binio.RoundUp(movie.Width, 4)))
+		b.U32(uint32(math.Round(fps)), uint32(len(movie.Times)))
+	})
+	v.threads = append(v.threads, threadOf(start, headerRank, header))
 	ends := append(slices.Clip(movie.Times[1:]), movie.End)
 	for n, at := range movie.Times {
 		chunk := func() ([]byte, error) {
@@ -180,9 +189,9 @@ func (v *weaver) chooseBlock() error {
 		block = v.original.blockSize()
 	}
 	v.header.block = cmp.Or(block, max(needed, usualBlock))
-	if slices.ContainsFunc(v.threads, func(t thread) bool { return t.size > v.header.block }) {
-		return fault.DoesNotFit("a frame is larger than a block of %d bytes; --set quality=N makes frames smaller, and --set block=%d blocks larger",
-			block, needed)
+	if v.overflowsBlock() {
+		return fault.DoesNotFit("a frame is larger than a block of %d bytes; "+
+			"--set quality=N makes frames smaller, and --set block=%d blocks larger", block, needed)
 	}
 	return nil
 }
@@ -208,14 +217,15 @@ func (v *weaver) addSound(sound newSound, start time.Duration) error {
 		return err
 	}
 	v.header.addSound(h, channel)
-	v.threads = append(v.threads, threadOf(0, soundHeaderRank, newChunk("SNDS", 0, channel, "SHDR", func(b *binio.Writer) {
+	header := newChunk("SNDS", 0, channel, "SHDR", func(b *binio.Writer) {
 		const buffers, volume, centre = 8, 29952, 16384
 		b.U32(0, buffers, volume, centre, 0, uint32(h.bits), uint32(h.rate), uint32(h.channels))
 		b.String(h.tag)
 		b.U32(uint32(h.bits/codec.Bits), uint32(codec.Frames(int64(len(data)), 1)))
-	})))
+	})
+	v.threads = append(v.threads, threadOf(0, soundHeaderRank, header))
 	// Two chunks fill a usual block.
-	step := int(min(v.header.block, soundChunkSize)-samplesAt) &^ 7
+	step := int(wholeFrames(min(v.header.block, soundChunkSize) - samplesAt))
 	for at := 0; at < len(data); at += step {
 		due := start + h.duration(int64(at))
 		v.threads = append(v.threads, threadOf(due, soundRank, sampleChunk(due, channel, data[at:min(at+step, len(data))])))
@@ -247,8 +257,8 @@ func (v *weaver) write() error {
 	rate := float64(out.written-out.block) / max(v.end.Seconds(), 0.001)
 	v.w.Note("%d blocks of %d bytes, %.0f bytes a second", out.written/out.block, out.block, rate)
 	if float64(out.written-usualBuffers*out.block) > driveRate*v.end.Seconds() {
-		v.w.Warn("the stream takes %.0f bytes a second, and the console's drive gives %d; --set fps=15, a smaller size or a lower quality takes fewer",
-			rate, driveRate)
+		v.w.Warn("the stream takes %.0f bytes a second, and the console's drive gives %d; "+
+			"--set fps=15, a smaller size or a lower quality takes fewer", rate, driveRate)
 	}
 	return cmp.Or(out.err, buffered.Flush())
 }

@@ -21,7 +21,7 @@ var (
 		Min: 1, Max: 2, ForWriting: true}
 	blockOption = format.Option{Key: "block",
 		Help: "when weaving, the bytes in a block, a multiple of 2048; by default the original's, or 32768 if the frames fit",
-		Min:  2 * sectorSize, Max: 1 << 20, ForWriting: true}
+		Min:  2 * sectorSize, Max: largestBlock, ForWriting: true}
 	unplayedOption = format.Option{Key: "unplayed", Help: "when dubbing, what becomes of sound at a time when the stream plays none",
 		Default: "refuse", Choices: []string{"refuse", "drop"}, ForWriting: true}
 
@@ -85,11 +85,13 @@ func encode(w *format.Writing, edits []format.Edit) error {
 			return err
 		}
 	}
-	if w.Original != nil && c.movie == nil && !slices.ContainsFunc(c.sounds, func(s newSound) bool { return !s.fitsInPlace(w) }) {
+	needsWeaving := func(s newSound) bool { return !s.fitsInPlace(w) }
+	if w.Original != nil && c.movie == nil && !slices.ContainsFunc(c.sounds, needsWeaving) {
 		return dub(w, c.original, c.sounds)
 	}
 	if w.Original != nil && len(c.original.playedFilms()) > 1 {
-		return fault.Unsupported("a stream of several films cannot be woven anew; each film takes only a new sound, stored as its old one is")
+		return fault.Unsupported("a stream of several films cannot be woven anew; " +
+			"each film takes only a new sound, stored as its old one is")
 	}
 	return weave(w, c)
 }
@@ -139,12 +141,17 @@ func (s newSound) header(w *format.Writing) sampleHeader {
 	}
 	h.rate, h.channels = cmp.Or(w.Int(rateOption), h.rate), cmp.Or(w.Int(channelsOption), h.channels)
 	if codec := w.Option(codecOption); codec != "" {
-		h.tag, h.bits = cmp.Or(map[string]string{"sdx2": "SDX2", "adp4": "ADP4"}[codec], "NONE"), 16
-		if codec == "s8" {
-			h.bits = 8
-		}
+		h.tag, h.bits = storedAs[codec].tag, storedAs[codec].bits
 	}
 	return h
+}
+
+// storedAs holds what a header says of each choice of codecOption.
+var storedAs = map[string]sampleHeader{
+	"s8":   {tag: "NONE", bits: 8},
+	"s16":  {tag: "NONE", bits: 16},
+	"sdx2": {tag: "SDX2", bits: 16},
+	"adp4": {tag: "ADP4", bits: 16},
 }
 
 func (s newSound) fitsInPlace(w *format.Writing) bool {

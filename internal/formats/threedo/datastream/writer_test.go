@@ -37,6 +37,11 @@ func woven(t *testing.T, file []byte, block int, tag string) (found [][]byte) {
 	return found
 }
 
+func sameChunks(t *testing.T, a, b []byte, tag string) bool {
+	t.Helper()
+	return slices.EqualFunc(woven(t, a, 32768, tag), woven(t, b, 32768, tag), bytes.Equal)
+}
+
 func tone(rate int, seconds float64) *media.Sound {
 	samples := make([]int16, int(seconds*float64(rate)))
 	for i := range samples {
@@ -64,7 +69,7 @@ func TestADubLeavesPicturesAndSeekPointsAlone(t *testing.T) {
 		old := testkit.CorpusFile(t, "3do-movies/"+name)
 		for _, seconds := range seconds {
 			dubbed := testkit.Must(testkit.Encode(Format, testkit.Source("a", old), tone(22050, seconds), "beam=1")).Data
-			if !slices.EqualFunc(woven(t, dubbed, 32768, "FILM"), woven(t, old, 32768, "FILM"), bytes.Equal) || seconds < 12 && len(dubbed) != len(old) {
+			if !sameChunks(t, dubbed, old, "FILM") || seconds < 12 && len(dubbed) != len(old) {
 				t.Errorf("%s with %v s: the pictures or the length changed", name, seconds)
 			}
 			got, want := testkit.Must(movieOf(t, dubbed).Sound.Samples()), testkit.Must(tone(22050, seconds).Samples())
@@ -81,10 +86,12 @@ func TestALongerDubMovesJumpsWithTheirBlocks(t *testing.T) {
 		return testkit.Bytes(data, "FILL", 2048-len(data), make([]byte, 2040-len(data)))
 	}
 	last := block(chunkOf("CTRL", 200, 0, "SYNC", 200), greyFrame(200, 2), chunkOf("CTRL", 216, 0, "GOTO", 2048))
-	old := testkit.Bytes(block(chunkOf("DACQ", 0, 0, "MTBL", 0, 0, 200, 2048), filmHeader, soundHeader(1), greyFrame(0, 1), samples(0, 1, 1)), last)
+	first := block(chunkOf("DACQ", 0, 0, "MTBL", 0, 0, 200, 2048), filmHeader, soundHeader(1), greyFrame(0, 1), samples(0, 1, 1))
+	old := testkit.Bytes(first, last)
 	dubbed := testkit.Must(testkit.Encode(Format, testkit.Source("a", old), tone(22050, 0.2))).Data
 	table, jump := woven(t, dubbed, 2048, "DACQ")[0], woven(t, dubbed, 2048, "CTRL")[1]
-	if len(dubbed) != 4*2048 || word(table, 24) != 0 || word(table, 32) != 3*2048 || word(jump, 20) != 3*2048 || !bytes.Equal(dubbed[3*2048:][:40], last[:40]) {
+	if len(dubbed) != 4*2048 || word(table, 24) != 0 || word(table, 32) != 3*2048 || word(jump, 20) != 3*2048 ||
+		!bytes.Equal(dubbed[3*2048:][:40], last[:40]) {
 		t.Errorf("%d bytes, with the seek points %v and the jump %v", len(dubbed), table[20:], jump[20:])
 	}
 }
@@ -111,11 +118,58 @@ func TestADubOfOneLanguageLeavesTheOther(t *testing.T) {
 	for _, settings := range [][]string{nil, {"codec=s16"}} { // in place, and woven anew
 		edit := format.EditOf(1, media.NewSound(22050, 1, slices.Repeat([]int16{7 << 8}, 2000)))
 		dubbed := testkit.Must(testkit.EncodeEdits(Format, testkit.Source("a", old), []format.Edit{edit}, settings...)).Data
-		for language, want := range map[string][]int16{"language=1": slices.Repeat([]int16{1 << 8}, 920), "language=2": slices.Repeat([]int16{7 << 8}, 2000)} {
+		for language, want := range map[string][]int16{
+			"language=1": slices.Repeat([]int16{1 << 8}, 920),
+			"language=2": slices.Repeat([]int16{7 << 8}, 2000),
+		} {
 			movie := testkit.Must(testkit.Decode[*media.Movie](t, Format, testkit.Source("a", dubbed, language)))
 			if got := testkit.Must(movie.Sound.Samples()); !slices.Equal(got, want) {
 				t.Errorf("with %q, %s has %d samples of %d", settings, language, len(got), got[0])
 			}
+		}
+	}
+}
+
+func TestTwoLongerDubsShareTheStreamsEnd(t *testing.T) {
+	const block = 4096
+	header := testkit.Bytes("SHDR", streamHeaderSize, make([]byte, blockSizeAt-8), block, make([]byte, streamHeaderSize-blockSizeAt-4))
+	play := testkit.Bytes(header, filmHeader, soundHeader(1), soundHeader(2), greyFrame(0, 1), samples(0, 1, 1), samples(0, 2, 2))
+	stop := chunkOf("CTRL", 10, 0, "STOP")
+	edits := []format.Edit{format.EditOf(0, level(9200, 7)), format.EditOf(1, level(4600, 9))}
+	for name, old := range map[string][]byte{
+		"a closing stop":     testkit.Bytes(play, filler(int64(block-len(play))), stop, filler(int64(block-len(stop)))),
+		"a short last block": play,
+	} {
+		dubbed := testkit.Must(testkit.EncodeEdits(Format, testkit.Source("a", old), edits)).Data
+		var times []int
+		for _, chunk := range woven(t, dubbed, block, "SNDS") {
+			times = append(times, word(chunk, timeAt))
+		}
+		if !slices.IsSorted(times) {
+			t.Errorf("%s: the sounds' chunks are due at %v", name, times)
+		}
+		for _, chunk := range woven(t, dubbed, block, "CTRL") {
+			if at := word(chunk, timeAt); at != 100 {
+				t.Errorf("%s: the stream stops at tick %d, and the longer sound at 100", name, at)
+			}
+		}
+		for language, want := range map[string]int64{"language=1": 9200, "language=2": 4600} {
+			movie := testkit.Must(testkit.Decode[*media.Movie](t, Format, testkit.Source("a", dubbed, language)))
+			if movie.Sound.Length != want {
+				t.Errorf("%s: %s has %d samples", name, language, movie.Sound.Length)
+			}
+		}
+	}
+}
+
+func TestLostMarkersAreReported(t *testing.T) {
+	sound := level(100, 1)
+	sound.Markers = []media.Marker{{Name: "here", Position: 5}}
+	old := testkit.Source("a", testkit.Bytes(soundHeader(1), samples(0, 1, 1)))
+	for _, original := range []*format.Source{old, nil} {
+		losses := testkit.Must(testkit.Encode(Format, original, sound)).Losses
+		if !strings.Contains(strings.Join(losses, "\n"), "markers") {
+			t.Errorf("the losses are %q", losses)
 		}
 	}
 }
@@ -152,12 +206,14 @@ func allPixels(movie *media.Movie) (pixels []byte) {
 
 func TestAnyVideoIsWovenWithinTheConsolesRules(t *testing.T) {
 	source := "-f lavfi -i testsrc=s=64x48:r=10:d=0.8,scroll=h=0.1,gblur=sigma=3,format=rgb24 "
-	video := testkit.Source("clip.mkv", testkit.Run(t, "ffmpeg", strings.Fields(source+"-f lavfi -i sine=d=0.8:r=22050 -c:v ffv1 -c:a flac -f matroska -")...))
+	args := strings.Fields(source + "-f lavfi -i sine=d=0.8:r=22050 -c:v ffv1 -c:a flac -f matroska -")
+	video := testkit.Source("clip.mkv", testkit.Run(t, "ffmpeg", args...))
 	file := testkit.Must(testkit.EncodeEdits(Format, nil, []format.Edit{testkit.FileEdit(format.WholeFile, video)}, "quality=10")).Data
 	wantConsoleFrames(t, file, 32768)
 	movie := movieOf(t, file)
 	want := testkit.Run(t, "ffmpeg", strings.Fields(source+"-pix_fmt rgba -f rawvideo -")...)
-	if got := allPixels(movie); len(got) != len(want) || decibels(got, want, 255) < 28 || (movie.End-800*time.Millisecond).Abs() > 5*time.Millisecond {
+	got := allPixels(movie)
+	if len(got) != len(want) || decibels(got, want, 255) < 28 || (movie.End-800*time.Millisecond).Abs() > 5*time.Millisecond {
 		t.Errorf("%d frames in %v, at %.1f dB", len(movie.Times), movie.End, decibels(got, want, 255))
 	}
 	if instrument := word(file, 52); instrument != 0x02010201 {
@@ -188,7 +244,7 @@ func TestNewPicturesKeepTheOriginalsSoundAndBlocks(t *testing.T) {
 	picture := sunrise(160, 136)
 	written := testkit.Must(testkit.Encode(Format, testkit.Source("a", old), picture, "encoder=builtin"))
 	wantConsoleFrames(t, written.Data, 32768)
-	if !bytes.Equal(written.Data[:244], old[:244]) || !slices.EqualFunc(woven(t, written.Data, 32768, "SNDS"), woven(t, old, 32768, "SNDS"), bytes.Equal) {
+	if !bytes.Equal(written.Data[:244], old[:244]) || !sameChunks(t, written.Data, old, "SNDS") {
 		t.Error("the header or the sound changed")
 	}
 	if got := decibels(allPixels(movieOf(t, written.Data)), testkit.Pixels(picture.Frames[0].Image), 255); got < 35 {
@@ -199,7 +255,8 @@ func TestNewPicturesKeepTheOriginalsSoundAndBlocks(t *testing.T) {
 	}
 	controls := woven(t, written.Data, 32768, "CTRL")
 	jump := controls[len(controls)-1]
-	if string(jump[16:20]) != "GOTO" || word(jump, 20)%32768 != 0 || word(jump, 20) > 0 && string(written.Data[word(jump, 20)+16:][:4]) != "SYNC" {
+	target := word(jump, 20)
+	if string(jump[16:20]) != "GOTO" || target%32768 != 0 || target > 0 && string(written.Data[target+16:][:4]) != "SYNC" {
 		t.Errorf("the last control chunk is %q", jump)
 	}
 }

@@ -1,6 +1,7 @@
 package duck
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/trowel/trowel/internal/binio"
@@ -23,6 +24,8 @@ type record struct {
 	soundErr, videoErr error
 }
 
+func (rec record) end() int64 { return rec.videoAt + int64(rec.videoSize) }
+
 func readRecord(r *binio.Reader, at int64) (rec record) {
 	r.Goto("record", at)
 	r.Group("record", func() {
@@ -38,8 +41,8 @@ func readRecord(r *binio.Reader, at int64) (rec record) {
 		video.Skip("layout", 4)
 		// This header alone is little-endian.
 		if bits := video.Bytes("code bits", 4); bits != nil {
-			count := int64(bits[0]) | int64(bits[1])<<8 | int64(bits[2])<<16 | int64(bits[3])<<24
-			video.Check(count == 8*(videoSize-truemotion.HeaderSize), "%d bits do not fill %d bytes", count, videoSize-truemotion.HeaderSize)
+			count, room := int64(binary.LittleEndian.Uint32(bits)), videoSize-truemotion.HeaderSize
+			video.Check(count == 8*room, "%d bits do not fill %d bytes", count, room)
 		}
 		video.Skip("rest of the picture", video.Remaining())
 		if rec.videoErr = r.Recover(); rec.videoErr == nil {
@@ -84,7 +87,7 @@ func indexedRecords(data, index *format.Source) (records []record, err error) {
 			rec.videoErr = rec.soundErr
 		}
 		if rec.videoErr == nil || rec.soundErr == nil {
-			free = rec.videoAt + int64(rec.videoSize)
+			free = rec.end()
 		}
 		records = append(records, rec)
 	}
@@ -107,7 +110,8 @@ func searchRecords(data *format.Source, at int64, limit int) (records []record) 
 			continue
 		}
 		if rec := readRecord(r, at); rec.soundErr == nil && rec.videoErr == nil {
-			records, at = append(records, rec), binio.RoundUp(rec.videoAt+int64(rec.videoSize), 4)-4
+			records = append(records, rec)
+			at = binio.RoundUp(rec.end(), 4) - 4 // which the loop steps on from
 		}
 	}
 	return records

@@ -35,8 +35,9 @@ var Format = &format.Format{
 
 const (
 	shortDescription = 20
-	soundTime        = math.MaxUint32
-	notKey           = 1 << 31
+	entrySize        = 16
+	soundTime        = math.MaxUint32 // the time that marks a sample as sound
+	notKey           = 1 << 31        // a flag in a frame's time
 )
 
 func probe(src *format.Source) format.Match {
@@ -103,8 +104,8 @@ func readTable(r *binio.Reader, base int64) (t table, err error) {
 	r.Check(rate > 0, "it is 0")
 	var losses fault.Losses
 	room := r.Size() // samples do not overlap, so together they fit in the file
-	for n := range r.Fits(int64(r.U32("samples")), 16) {
-		s := r.Section("sample", 16)
+	for n := range r.Fits(int64(r.U32("samples")), entrySize) {
+		s := r.Section("sample", entrySize)
 		offset := base + int64(s.U32("offset"))
 		size := int64(s.U32("size"))
 		stamp := s.U32("time")
@@ -112,7 +113,8 @@ func readTable(r *binio.Reader, base int64) (t table, err error) {
 		t.end = max(t.end, offset+size)
 		missing := offset+size > r.Size() || size > min(room, math.MaxInt32)
 		if missing {
-			losses.Add(fault.DamagedAt("sample", s.Offset()-16, "number %d takes %d bytes at %d, and the file has no room for them", n, size, offset))
+			losses.Add(fault.DamagedAt("sample", s.Offset()-entrySize,
+				"number %d takes %d bytes at %d, and the file has no room for them", n, size, offset))
 		}
 		switch {
 		case stamp == soundTime && !missing:

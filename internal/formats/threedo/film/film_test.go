@@ -26,7 +26,8 @@ func filmOf(codec string, sound []byte) []byte {
 
 func TestFramesAndSDX2(t *testing.T) {
 	// An even byte n is the level 2n², and an odd one adds that.
-	movie := testkit.Must(testkit.Decode[*media.Movie](t, Format, testkit.Source("a", filmOf("cvid", bytes.Repeat([]byte{40, 3, 0xFD}, 50)))))
+	file := filmOf("cvid", bytes.Repeat([]byte{40, 3, 0xFD}, 50))
+	movie := testkit.Must(testkit.Decode[*media.Movie](t, Format, testkit.Source("a", file)))
 	if got := testkit.Must(movie.Sound.Samples()); !slices.Equal(got[:3], []int16{3200, 3218, 3200}) || movie.Sound.Rate != 22050 {
 		t.Errorf("the samples start with %v", got[:3])
 	}

@@ -8,7 +8,8 @@ import (
 // Nothing in the file describes its sound, which is mono at this rate.
 const soundRate = 22050
 
-var soundOption = format.Option{Key: "codec", Help: "the sound's codec, which the file does not name", Default: "auto", Choices: []string{"auto", "sdx2", "s8"}}
+var soundOption = format.Option{Key: "codec", Help: "the sound's codec, which the file does not name",
+	Default: "auto", Choices: []string{"auto", "sdx2", "s8"}}
 
 // soundCodec takes SDX2 unless the sound is plainly smoother as 8-bit samples. Misread,
 // either is rougher than it should be, and plain samples also drive SDX2 to its limits.

@@ -53,7 +53,7 @@ func readHeader(r *binio.Reader) (h header, err error) {
 	r.U32("version")
 	r.U32("flags")
 	h.height = int(r.U32("height"))
-	r.Check(h.height > 0 && h.height < 1024, "it is %d", h.height)
+	r.Check(h.height > 0 && h.height <= maxHeight, "it is %d", h.height)
 	r.U32("widest glyph")
 	h.depth = int(r.U32("bits a pixel"))
 	r.Check(h.depth == 3 || h.depth == 5, "it is %d, not 3 or 5", h.depth)
@@ -84,7 +84,7 @@ func draw(src *format.Source, visit func(img *image.Paletted, packets []byte)) (
 	table := r.At("table", h.tableAt, 4*int64(len(entries)))
 	for i := range entries {
 		entries[i] = table.U32("offset and width")
-		widest = max(widest, int(entries[i]&0xFF))
+		widest = max(widest, int(entries[i]&maxWidth))
 	}
 	r.Goto("glyphs", h.dataAt)
 	data := r.Bytes("glyphs", min(h.dataSize, r.Remaining()))
@@ -98,7 +98,7 @@ func draw(src *format.Source, visit func(img *image.Paletted, packets []byte)) (
 	picture := media.Still(sheet)
 	var losses fault.Losses
 	for i, entry := range entries {
-		code, width, at := h.first+i, int(entry&0xFF), int(entry>>10)
+		code, width, at := h.first+i, int(entry&maxWidth), int(entry>>offsetShift)
 		if width == 0 {
 			continue
 		}
@@ -108,7 +108,8 @@ func draw(src *format.Source, visit func(img *image.Paletted, packets []byte)) (
 		if g.draw() {
 			visit(sheet.SubImage(bounds).(*image.Paletted), data[at:][:g.bits.Pos()/8])
 		} else {
-			losses.Add(fault.DamagedAt(fmt.Sprintf("glyph %#02x", code), h.dataAt+int64(at), "it does not end, or runs past the end of the data"))
+			name := fmt.Sprintf("glyph %#02x", code)
+			losses.Add(fault.DamagedAt(name, h.dataAt+int64(at), "it does not end, or runs past the end of the data"))
 		}
 	}
 	return picture, losses.Err()

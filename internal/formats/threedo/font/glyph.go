@@ -34,6 +34,7 @@ func (g *glyph) draw() bool {
 	return !g.bits.Overrun()
 }
 
+// packet3 draws a packet of a 3-bit font, whose kind is told by its highest set bits.
 func (g *glyph) packet3(p uint32) {
 	switch {
 	case p>>15 == 1:
@@ -53,6 +54,7 @@ func (g *glyph) packet3(p uint32) {
 	}
 }
 
+// tail draws the low byte of a packet: the end of the row, a run, or a copy from above.
 func (g *glyph) tail(t uint32) {
 	switch {
 	case t == 0:
@@ -64,6 +66,7 @@ func (g *glyph) tail(t uint32) {
 	}
 }
 
+// packet5 is packet3 for a 5-bit font.
 func (g *glyph) packet5(p uint32) {
 	switch {
 	case p>>15 == 1:

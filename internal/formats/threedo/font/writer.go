@@ -34,9 +34,11 @@ const (
 )
 
 const (
-	maxWidth  = 0xFF
-	maxHeight = 1023
-	maxData   = 1 << 22
+	// An entry of the table has a glyph's width in its low byte, and its offset in the top bits.
+	maxWidth    = 0xFF
+	offsetShift = 10
+	maxData     = 1 << (32 - offsetShift)
+	maxHeight   = 1023
 )
 
 // encode takes each glyph from the region that is named by its code.
@@ -70,7 +72,8 @@ func encode(w *format.Writing, picture *media.Picture) error {
 	table, data := make([]uint32, last-first+1), binio.NewWriter(binio.BigEndian)
 	for i := range table {
 		area := glyphs[int(first)+i]
-		table[i], words[widestWord] = uint32(data.Len()<<10|area.Dx()), max(words[widestWord], uint32(area.Dx()))
+		table[i] = uint32(data.Len()<<offsetShift | area.Dx())
+		words[widestWord] = max(words[widestWord], uint32(area.Dx()))
 		if area.Empty() {
 			continue
 		}
@@ -100,7 +103,8 @@ func encode(w *format.Writing, picture *media.Picture) error {
 func startOf(w *format.Writing, img image.Image, stored map[string][]byte) (words []uint32, sheet *image.Paletted, err error) {
 	words = make([]uint32, headerWords)
 	if w.Original == nil {
-		words[0], words[depthWord], words[spacingWord] = binary.BigEndian.Uint32([]byte("FONT")), 3, 1
+		words[0] = binary.BigEndian.Uint32([]byte("FONT"))
+		words[depthWord], words[spacingWord] = 3, 1
 		for p := fit.Pixels(img).Pix; len(p) > 0; p = p[4:] {
 			if p[3] > 0 && p[1] < 0xFF {
 				words[depthWord] = 5
@@ -135,14 +139,16 @@ func glyphAreas(regions []media.Region) (glyphs map[int]image.Rectangle, height 
 		code, size := int(number), region.Bounds.Size()
 		if size.X == 0 {
 			continue
-		} else if height == 0 {
+		}
+		if height == 0 {
 			height = size.Y
 		}
 		switch _, taken := glyphs[code]; {
 		case err != nil || taken:
 			return nil, 0, fault.DoesNotFit("the region %q needs a character code of its own for a name, such as 0x41", region.Name)
 		case size.X > maxWidth || size.Y > maxHeight || size.Y == 0:
-			return nil, 0, fault.DoesNotFit("glyph %s is %d x %d pixels, and the limit is %d x %d", region.Name, size.X, size.Y, maxWidth, maxHeight)
+			return nil, 0, fault.DoesNotFit("glyph %s is %d x %d pixels, and the limit is %d x %d",
+				region.Name, size.X, size.Y, maxWidth, maxHeight)
 		case size.Y != height:
 			return nil, 0, fault.DoesNotFit("glyph %s is %d pixels high, and must be %d like the first", region.Name, size.Y, height)
 		}
@@ -169,60 +175,9 @@ func checkStrays(sheet *image.Paletted, regions []media.Region) error {
 	}
 	for i, index := range sheet.Pix {
 		if _, _, _, alpha := sheet.Palette[index].RGBA(); alpha > 0 && !held[i] {
-			return fault.DoesNotFit("the pixel at (%d, %d) lies outside every glyph; add or widen a region in the .sheet.json of convert --editable",
-				i%sheet.Stride, i/sheet.Stride)
+			return fault.DoesNotFit("the pixel at (%d, %d) lies outside every glyph; "+
+				"add or widen a region in the .sheet.json of convert --editable", i%sheet.Stride, i/sheet.Stride)
 		}
 	}
 	return nil
-}
-
-// The packets that pack uses, by depth.
-var dialects = map[int]struct {
-	full, longestRun int // pixels in a packet of pixels, and in a run
-	run, end, skip   uint16
-}{
-	3: {full: 5, longestRun: 15, run: 0x1000, end: 0x1000, skip: 0x1800},
-	5: {full: 3, longestRun: 31, run: 0x2000, end: 0, skip: 0x4000},
-}
-
-// pack returns a glyph's packets.
-func pack(glyph *image.Paletted, depth int) (packets []uint16) {
-	d, blank := dialects[depth], 0
-	for y := range glyph.Rect.Dy() {
-		row := glyph.Pix[y*glyph.Stride:][:glyph.Rect.Dx()]
-		if slices.Max(row) == 0 {
-			if blank%0xFF == 0 { // one packet skips at most 255 rows
-				packets = append(packets, d.skip)
-			}
-			packets[len(packets)-1]++
-			blank++
-			continue
-		}
-		blank = 0
-		for len(row) > 0 {
-			count, packet := 1, uint16(0)
-			for count < min(len(row), d.longestRun) && row[count] == row[0] {
-				count++
-			}
-			switch {
-			case slices.Max(row) == 0:
-				count, packet = len(row), d.end
-			case count > d.full:
-				packet = d.run | uint16(count<<depth) | uint16(row[0])
-			case len(row) >= d.full:
-				count, packet = d.full, 0x8000|join(row[:d.full], depth)
-			default: // only the shorter packet stops at the glyph's width
-				count, packet = len(row), join(row, depth)<<((d.full-1-len(row))*depth)
-			}
-			packets, row = append(packets, packet), row[count:]
-		}
-	}
-	return packets
-}
-
-func join(pixels []uint8, depth int) (bits uint16) {
-	for _, pixel := range pixels {
-		bits = bits<<depth | uint16(pixel)
-	}
-	return bits
 }

@@ -96,7 +96,9 @@ func decode(src *format.Source) (*media.Picture, error) {
 		rowBytes := (width*h.depth + 7) / 8
 		size := int64(rowBytes * h.height)
 		for n := range count {
-			font.Glyphs = append(font.Glyphs, glyphs.Glyph{Code: code(n), Width: width, Offset: at + int64(n)*size, RowBytes: rowBytes, Cell: firstCell + n})
+			font.Glyphs = append(font.Glyphs, glyphs.Glyph{
+				Code: code(n), Width: width, Offset: at + int64(n)*size, RowBytes: rowBytes, Cell: firstCell + n,
+			})
 		}
 		src.Explain(name, at, int64(count)*size)
 		return at + int64(count)*size

@@ -28,7 +28,9 @@ func TestGlyphsAreNamedByTheirCodes(t *testing.T) {
 }
 
 func TestCodesAreShiftJIS(t *testing.T) {
-	for code, want := range map[int]string{fullWidthCode(283): "あ", fullWidthCode(752): "亜", fullWidthCode(5170): "漾", fullWidthCode(7147): "瑤"} {
+	for code, want := range map[int]string{
+		fullWidthCode(283): "あ", fullWidthCode(752): "亜", fullWidthCode(5170): "漾", fullWidthCode(7147): "瑤",
+	} {
 		if got := testkit.Must(japanese.ShiftJIS.NewDecoder().Bytes(testkit.Bytes(uint16(code)))); string(got) != want {
 			t.Errorf("%#x is %s, not %s", code, got, want)
 		}

@@ -3,6 +3,7 @@ package nfs
 import (
 	"bytes"
 	"image/color"
+	"strings"
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -40,13 +41,24 @@ func TestShapes(t *testing.T) {
 	if len(parts) != 2 || parts[0].Name != "dot" {
 		t.Fatalf("the parts are %+v", parts)
 	}
-	dot, bar := testkit.Must(parts[0].Decode()).(*media.Picture).Frames[0].Image, testkit.Must(parts[1].Decode()).(*media.Picture).Frames[0].Image
+	dot := testkit.Must(parts[0].Decode()).(*media.Picture).Frames[0].Image
+	bar := testkit.Must(parts[1].Decode()).(*media.Picture).Frames[0].Image
 	red, green, blue := color.NRGBA{255, 0, 0, 255}, color.NRGBA{0, 255, 0, 255}, color.NRGBA{0, 0, 255, 255}
 	if dot.At(0, 0) != blue || dot.At(1, 0) != red || dot.At(0, 1) != red || bar.At(0, 0) != (color.NRGBA{}) || bar.At(2, 0) != green {
 		t.Errorf("the pixels are %v and %v", testkit.Pixels(dot), testkit.Pixels(bar))
 	}
 	_, err := Shapes.Parts(testkit.Source("cut", shapes[:80]))
 	testkit.WantError(t, err, fault.ErrDamaged, "80 of its 104", "bar")
+}
+
+func TestDataAfterTheShapesIsReported(t *testing.T) {
+	for after, want := range map[string]int{"": 0, "iamaduckiamaduck": 0, "the game's own data": 1} {
+		src := testkit.Source("a.3sh", testkit.Bytes(shapes, after))
+		testkit.Must(Shapes.Parts(src))
+		if got := src.Warnings(); len(got) != want || want > 0 && !strings.Contains(got[0], "19 bytes from offset 104") {
+			t.Errorf("before %q, the warnings are %q", after, got)
+		}
+	}
 }
 
 func FuzzFamily(f *testing.F) { testkit.Fuzz(f, Family, family) }

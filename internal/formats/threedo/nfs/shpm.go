@@ -93,10 +93,10 @@ func readShapes(src *format.Source) (shapes []shape, err error) {
 }
 
 func readShape(file *binio.Reader, offset, size int64) (s shape, err error) {
-	const packed, widest = 0x80, 2048
+	const widest = 2048
 	r := file.At("shape", offset, size)
 	kind := uint32(r.U8("type"))
-	toPalette := int64(int32(r.U24("palette offset")<<8) >> 8)
+	toPalette := int64(int32(r.U24("palette offset")<<8) >> 8) // which has a sign
 	width, height := int(r.U16("width")), int(r.U16("height"))
 	r.Check(width > 0 && width <= widest, "a cel cannot be %d x %d", width, height)
 	r.Skip("position", 8)
@@ -105,16 +105,7 @@ func readShape(file *binio.Reader, offset, size int64) (s shape, err error) {
 	if err := r.Recover(); err != nil {
 		return s, err
 	}
-	control := celpix.Control{Flags: celpix.PreambleInCCB | celpix.OpaqueBlack | celpix.Packed, PRE0: kind & (celpix.Uncoded | 7), Width: width}
-	if s.layout, err = control.Layout(nil); err == nil && kind&packed == 0 {
-		words := uint32(max((width*s.layout.Depth+31)/32-2, 0))
-		control.PRE1 = words << 16
-		if s.layout.Depth < 8 {
-			control.PRE1 = words << 24
-		}
-		control.Flags, control.PRE1 = control.Flags&^celpix.Packed, control.PRE1|uint32(width-1)
-		s.layout, err = control.Layout(nil)
-	}
+	s.layout, err = layoutOf(kind, width)
 	s.layout.Height = height
 	if s.layout.Coded && toPalette != 0 {
 		s.plut = new(celpix.PLUT)
@@ -125,6 +116,28 @@ func readShape(file *binio.Reader, offset, size int64) (s shape, err error) {
 		}
 	}
 	return s, cmp.Or(err, file.Recover())
+}
+
+// layoutOf makes up the control block that a shape lacks. Its type has the depth and the coding where PRE0 has them.
+func layoutOf(kind uint32, width int) (celpix.Layout, error) {
+	const packed, depthCode = 0x80, 7
+	control := celpix.Control{
+		Flags: celpix.PreambleInCCB | celpix.OpaqueBlack | celpix.Packed,
+		PRE0:  kind & (celpix.Uncoded | depthCode),
+		Width: width,
+	}
+	layout, err := control.Layout(nil)
+	if err != nil || kind&packed != 0 {
+		return layout, err
+	}
+	// PRE1 has the words of a row less two, in a place that depends on the depth, and the width less one.
+	words, wordsAt := uint32(max((width*layout.Depth+31)/32-2, 0)), 16
+	if layout.Depth < 8 {
+		wordsAt = 24
+	}
+	control.Flags &^= celpix.Packed
+	control.PRE1 = words<<wordsAt | uint32(width-1)
+	return control.Layout(nil)
 }
 
 func (s shape) decode(src *format.Source) (*media.Picture, error) {

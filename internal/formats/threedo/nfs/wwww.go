@@ -90,12 +90,13 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 	var filled []int // the slot of each member
 	edits := make(map[int]format.Member)
 	for slot, offset := range s {
-		if member, edited := changed[len(filled)]; edited && offset != 0 {
+		if offset == 0 {
+			continue
+		}
+		if member, edited := changed[len(filled)]; edited {
 			edits[slot] = member
 		}
-		if offset != 0 {
-			filled = append(filled, slot)
-		}
+		filled = append(filled, slot)
 	}
 	slices.SortStableFunc(filled, func(a, b int) int { return int(s[a] - s[b]) })
 	extent, at := extents(s, w.Original.Size()), w.Original.Size()
@@ -118,7 +119,7 @@ func rebuild(w *format.Writing, changed map[int]format.Member) error {
 			member, moved[s[slot]] = w.Original.Stored(nil, s[slot], extent(s[slot])), at
 		}
 		// The console reads words, so what follows must stay as aligned as it was.
-		padding := format.MemberOf("", make([]byte, (extent(s[slot])-member.Size)&3))
+		padding := format.Padding((extent(s[slot]) - member.Size) & 3)
 		pieces, at = append(pieces, member, padding), at+member.Size+padding.Size
 	}
 	if at > math.MaxUint32 {

@@ -10,7 +10,8 @@ import (
 
 func TestAnEditKeepsTheBytesBeforeTheOffset(t *testing.T) {
 	settings := []string{"codec=s16le", "offset=4"}
-	written, err := testkit.Encode(Format, testkit.Source("a", []byte("head\x00\x00"), settings...), media.NewSound(22050, 1, []int16{1, -2}), settings...)
+	src := testkit.Source("a", []byte("head\x00\x00"), settings...)
+	written, err := testkit.Encode(Format, src, media.NewSound(22050, 1, []int16{1, -2}), settings...)
 	if err != nil || string(written.Data) != "head\x01\x00\xFE\xFF" {
 		t.Errorf("it is %q: %v", written.Data, err)
 	}

@@ -34,6 +34,8 @@ var SXD = &format.Format{
 
 const (
 	sxdMagic      = "\x13\x02\x00\x00\x08\x00" // the last two bytes are the header's size
+	sxdSizeAt     = 6
+	sxdLoopAt     = 10
 	sxdHeaderSize = 2048
 	sxdRate       = 22050
 	noLoop        = math.MaxUint32
@@ -43,10 +45,15 @@ func probeSXD(src *format.Source) format.Match {
 	if !src.Has(0, sxdMagic) || src.Size() < sxdHeaderSize {
 		return format.Match{}
 	}
-	if size := binary.BigEndian.Uint32(src.Head()[len(sxdMagic):]); int64(size)+sxdHeaderSize == src.Size() {
+	if sxdEnd(src) == src.Size() {
 		return format.Match{Score: format.Certain}
 	}
 	return format.MatchIf(src.HasEnding(".sxd"), format.Likely) // cut short or padded, which decoding reports
+}
+
+// sxdEnd returns where the samples end, as a whole header states it.
+func sxdEnd(src *format.Source) int64 {
+	return sxdHeaderSize + int64(src.BigEndian().Trace(nil).At("size", sxdSizeAt, 4).U32("size"))
 }
 
 func decodeSXD(src *format.Source) (*media.Sound, error) {
@@ -69,7 +76,7 @@ func decodeSXD(src *format.Source) (*media.Sound, error) {
 	return sound, r.Err()
 }
 
-// encodeSXD keeps the rest of the original's header, and its loop if the edit has none.
+// encodeSXD keeps the rest of the original's header, what follows its samples, and its loop if the edit has none.
 func encodeSXD(w *format.Writing, edit format.Edit) error {
 	sound, err := edit.Sound()
 	if err == nil {
@@ -94,6 +101,9 @@ func encodeSXD(w *format.Writing, edit format.Edit) error {
 	if err != nil {
 		return err
 	}
+	if len(sound.Markers) > 0 {
+		w.Lose("the markers are left out, as this music has none")
+	}
 	if sound.Length >= noLoop {
 		return fault.DoesNotFit("it has %d samples, and the header counts in 32 bits", sound.Length)
 	}
@@ -102,9 +112,13 @@ func encodeSXD(w *format.Writing, edit format.Edit) error {
 	if err != nil {
 		return err
 	}
-	binary.BigEndian.PutUint32(header[len(sxdMagic):], uint32(len(data)))
-	binary.BigEndian.PutUint32(header[len(sxdMagic)+4:], loopStart)
-	return w.Put(append(header, data...))
+	binary.BigEndian.PutUint32(header[sxdSizeAt:], uint32(len(data)))
+	binary.BigEndian.PutUint32(header[sxdLoopAt:], loopStart)
+	if err := w.Put(append(header, data...)); err != nil || w.Original == nil {
+		return err
+	}
+	end := min(sxdEnd(w.Original), w.Original.Size())
+	return w.Keep(end, w.Original.Size()-end) // the game may have a use for it
 }
 
 func sxdLoop(w *format.Writing, sound *media.Sound) (start uint32, err error) {

@@ -19,13 +19,27 @@ func TestSXDLoopsToItsEndAndTakesAnEdit(t *testing.T) {
 	sound := testkit.Must(decodeSXD(src))
 	testkit.WantEqual(t, "samples", testkit.Must(sound.Samples()), 8, 32, 72)
 	testkit.WantEqual(t, "loops", sound.Loops, media.Loop{Start: 1, End: 3})
-	if got := testkit.Must(testkit.Encode(SXD, src, media.NewSound(22050, 1, []int16{72, 32}))).Data; !bytes.Equal(got, sxd(1, "\x06\x04")) {
+	got := testkit.Must(testkit.Encode(SXD, src, media.NewSound(22050, 1, []int16{72, 32}))).Data
+	if !bytes.Equal(got, sxd(1, "\x06\x04")) {
 		t.Errorf("the edit starts %x and ends %x", got[:20], got[2048:])
 	}
 	_, err := testkit.Encode(SXD, src, media.NewSound(22050, 1, []int16{72}))
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "loop")
 	_, err = decodeSXD(testkit.Source("a", sxd(-1, "abc")[:2050]))
 	testkit.WantError(t, err, fault.ErrDamaged, "samples")
+}
+
+func TestAnEditOfSXDKeepsWhatFollowsAndReportsMarkers(t *testing.T) {
+	const own = "the game's own data"
+	edit := media.NewSound(22050, 1, []int16{72, 32})
+	edit.Markers = []media.Marker{{Name: "here", Position: 1}}
+	written := testkit.Must(testkit.Encode(SXD, testkit.Source("a", testkit.Bytes(sxd(-1, "\x02"), own)), edit))
+	if !bytes.Equal(written.Data, testkit.Bytes(sxd(-1, "\x06\x04"), own)) {
+		t.Errorf("the edit ends in %q", written.Data[sxdHeaderSize:])
+	}
+	if !strings.Contains(strings.Join(written.Losses, "\n"), "markers") {
+		t.Errorf("the losses are %q", written.Losses)
+	}
 }
 
 func TestASampIsSDX2UnlessItOverflows(t *testing.T) {

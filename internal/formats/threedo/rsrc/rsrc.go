@@ -34,9 +34,10 @@ var Format = &format.Format{
 }
 
 const (
-	headerSize = 48
-	recordSize = 32
-	searched   = 1 << 20
+	headerSize      = 48
+	tableHeaderSize = 16
+	recordSize      = 32
+	searched        = 1 << 20 // how far to look for a table that is not where the header says
 )
 
 // table returns a reader that stands at the table.
@@ -85,7 +86,8 @@ func readTable(src *format.Source) (at int64, records []record, err error) {
 			return 0, nil, err
 		}
 		fields := r.Section("record", recordSize)
-		rec := record{strings.TrimRight(fields.Tag("type"), " \x00"), fields.S32("id"), int64(fields.U32("offset")), int64(fields.U32("size"))}
+		rec := record{kind: strings.TrimRight(fields.Tag("type"), " \x00"), id: fields.S32("id")}
+		rec.offset, rec.size = int64(fields.U32("offset")), int64(fields.U32("size"))
 		fields.U32("flags")
 		if r.Err() == nil {
 			records = append(records, rec)
@@ -95,11 +97,11 @@ func readTable(src *format.Source) (at int64, records []record, err error) {
 }
 
 func members(src *format.Source) (list []format.Member, err error) {
-	const tableHeaderSize = 16
 	at, records, err := readTable(src)
 	end := at + tableHeaderSize + recordSize*int64(len(records))
 	for _, rec := range records {
-		list, end = append(list, src.Stored([]string{rec.name()}, rec.offset, rec.size)), max(end, rec.offset+rec.size)
+		list = append(list, src.Stored([]string{rec.name()}, rec.offset, rec.size))
+		end = max(end, rec.offset+rec.size)
 	}
 	if err == nil {
 		src.EndsAt(end)

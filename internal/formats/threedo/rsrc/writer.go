@@ -26,10 +26,7 @@ const (
 	sizeAt   = 12
 )
 
-const (
-	tableHeader = 16
-	word        = 4
-)
+const word = 4
 
 // spareBytes is what each memory layout leaves before a block, for the loader's own use.
 var spareBytes = map[uint32]int64{1: 16, 2: 8}
@@ -55,7 +52,7 @@ func rebuild(w *format.Writing, list format.List) error {
 	if err != nil {
 		return err
 	}
-	header, oldTable := make([]byte, headerSize), make([]byte, tableHeader+len(records)*recordSize)
+	header, oldTable := make([]byte, headerSize), make([]byte, tableHeaderSize+len(records)*recordSize)
 	if err := fault.Join(binio.ReadFull(src, header, 0), binio.ReadFull(src, oldTable, tableAt)); err != nil {
 		return err
 	}
@@ -73,7 +70,7 @@ func rebuild(w *format.Writing, list format.List) error {
 		if rec.offset+rec.size > src.Size() {
 			return fault.Damaged("%s is cut short, so nothing after it has a place", rec.name())
 		}
-		fields := oldTable[tableHeader+i*recordSize:][:recordSize]
+		fields := oldTable[tableHeaderSize+i*recordSize:][:recordSize]
 		atEnd = append(atEnd, r.follow(rec, fields, list[i], shared[i])...)
 		if list[i].Fate != format.Removed {
 			taken[record{kind: rec.kind, id: rec.id}] = true
@@ -97,9 +94,9 @@ func rebuild(w *format.Writing, list format.List) error {
 
 // replaceTable splices in the header and the new table. It fills them in afterwards, as their sizes move all that follows.
 func (r *rebuilding) replaceTable(header, oldTable []byte, tableAt int64) {
-	table := make([]byte, tableHeader+len(r.rows)*recordSize)
+	table := make([]byte, tableHeaderSize+len(r.rows)*recordSize)
 	growth := int64(len(table) - len(oldTable))
-	copy(table, oldTable[:tableHeader])
+	copy(table, oldTable[:tableHeaderSize])
 	r.splicer.Replace(0, headerSize, format.MemberOf("", header))
 	newTable := r.splicer.Replace(tableAt, int64(len(oldTable)), format.MemberOf("", table))
 	addTo(header[tableOffsetAt:], newTable.Offset()-tableAt)
@@ -107,7 +104,7 @@ func (r *rebuilding) replaceTable(header, oldTable []byte, tableAt int64) {
 	addTo(table[ownSizeAt:], growth)
 	binary.BigEndian.PutUint32(table[countAt:], uint32(len(r.rows)))
 	for i, row := range r.rows {
-		fields := table[tableHeader+i*recordSize:]
+		fields := table[tableHeaderSize+i*recordSize:]
 		copy(fields, row.fields)
 		locate(fields, row.offset(), row.size)
 	}
@@ -195,7 +192,8 @@ func newRecord(member format.Member, taken map[record]bool) ([]byte, error) {
 	id, err := strconv.ParseInt(digits, 10, 32)
 	key := record{kind: kind, id: int32(id)}
 	if err != nil || member.Folder || len(kind) > word || kind == "" || taken[key] {
-		return nil, fault.DoesNotFit("%q: a bundle holds files that are each named by their own id and type, as in 1000.AIFF", member.SlashPath())
+		return nil, fault.DoesNotFit("%q: a bundle holds files that are each named by their own id and type, as in 1000.AIFF",
+			member.SlashPath())
 	}
 	taken[key] = true
 	fields := binio.NewWriter(binio.BigEndian)
@@ -207,7 +205,7 @@ func newRecord(member format.Member, taken map[record]bool) ([]byte, error) {
 
 // pack writes a bundle whose members are loaded one by one.
 func pack(w *format.Writing, members []format.Member) error {
-	tableSize := tableHeader + len(members)*recordSize
+	tableSize := tableHeaderSize + len(members)*recordSize
 	head := binio.NewWriter(binio.BigEndian)
 	head.String("RSRC")
 	head.U32(headerSize, 0, 0, headerSize, uint32(tableSize))

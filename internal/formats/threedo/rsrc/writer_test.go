@@ -28,7 +28,8 @@ func TestRebuildKeepsOrderGapsAndAlignment(t *testing.T) {
 	want := testkit.Bytes(header(2, 76, 3), spare, "longer\x00.", spare, "two.",
 		table(record(1, 196, 1), record(2, 72, 3), record(3, 56, 6)), make([]byte, 8), "x")
 	src := testkit.Source("bundle", old)
-	if got, err := testkit.Rebuild(rsrc.Format, src, map[int][]byte{0: []byte("x"), 2: []byte("longer")}); err != nil || !bytes.Equal(got.Data, want) {
+	got, err := testkit.Rebuild(rsrc.Format, src, map[int][]byte{0: []byte("x"), 2: []byte("longer")})
+	if err != nil || !bytes.Equal(got.Data, want) {
 		t.Errorf("%v:\n%q, want\n%q", err, got.Data, want)
 	}
 	if len(src.Warnings()) > 0 {
@@ -39,7 +40,8 @@ func TestRebuildKeepsOrderGapsAndAlignment(t *testing.T) {
 func TestPackTakesIdsAndTypesFromNames(t *testing.T) {
 	one := format.MemberOf("7.CEL", []byte("one"))
 	want := testkit.Bytes(header(0, 48, 2), table(record(7, 128, 3), record(-2, 132, 4)), "one\x00four")
-	if got, err := testkit.Pack(rsrc.Format, []format.Member{one, format.MemberOf("-2.CEL", []byte("four"))}); err != nil || !bytes.Equal(got.Data, want) {
+	got, err := testkit.Pack(rsrc.Format, []format.Member{one, format.MemberOf("-2.CEL", []byte("four"))})
+	if err != nil || !bytes.Equal(got.Data, want) {
 		t.Errorf("%v:\n%q, want\n%q", err, got.Data, want)
 	}
 	for _, name := range []string{"title.CEL", "8", "8.LONGER", "007.CEL"} {

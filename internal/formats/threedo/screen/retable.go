@@ -17,7 +17,7 @@ func (p *painting) throughTables(old []byte, order rgb555.Order, tables []byte) 
 	width, height := p.Rect.Dx(), p.Rect.Dy()
 	count := min(int(binary.BigEndian.Uint32(tables)), height, len(tables)/tableRecordSize)
 	words, complete := make([]map[int]int, count), true
-	record := func(y int) []byte { return tables[4+y*tableRecordSize:][:tableRecordSize] }
+	record := func(y int) []byte { return tables[tableCountSize+y*tableRecordSize:][:tableRecordSize] }
 	for y := range words {
 		words[y] = entryWords(record(y))
 		complete = complete && len(words[y]) == 32 // or else a changed entry would last into later rows
@@ -26,33 +26,36 @@ func (p *painting) throughTables(old []byte, order rgb555.Order, tables []byte) 
 	moved, worst := 0, 0
 	for top := 0; top < height; {
 		bottom := top + 1
-		if bottom >= count {
+		if bottom >= count { // the last table serves all the rows that are left
 			bottom = height
 		}
 		if top < count {
 			loadTables(&levels, record(top))
 		}
 		for channel := range levels {
-			if wanted, used := p.census(old, order, channel, top, bottom); complete && top < count {
-				for _, entry := range refill(&levels[channel], wanted, used) {
-					record(top)[words[top][entry]+1+channel] = levels[channel][entry]
-				}
+			if !complete || top >= count {
+				break
+			}
+			wanted, used := p.census(old, order, channel, top, bottom)
+			for _, entry := range refill(&levels[channel], wanted, used) {
+				record(top)[words[top][entry]+1+channel] = levels[channel][entry]
 			}
 		}
 		for i := top * width; i < bottom*width; i++ {
-			miss := 0
-			for channel := 0; channel < 3 && !p.same[i]; channel++ {
-				entry, distance := nearestLevel(&levels[channel], int(p.Pix[4*i+channel]))
-				values[i], miss = values[i]<<5|uint16(entry), max(miss, distance)
+			if p.same[i] {
+				continue
 			}
+			var miss int
+			values[i], miss = nearestValue(&levels, p.Pix[4*i:])
 			moved, worst = moved+min(miss, 1), max(worst, miss)
 		}
 		top = bottom
 	}
 	if worst > roundingError && !fit.Allowed(p.w) {
-		return nil, fault.DoesNotFit("its colour tables hold 32 levels a channel, and the nearest is up to %d of 255 away; --set reduce=nearest takes it",
-			worst)
-	} else if moved > 0 {
+		return nil, fault.DoesNotFit("its colour tables hold 32 levels a channel, and the nearest is up to %d of 255 away; "+
+			"--set reduce=nearest takes it", worst)
+	}
+	if moved > 0 {
 		p.w.Lose("%d pixels moved, by up to %d of 255, to the levels of the colour tables", moved, worst)
 	}
 	return p.in16Bits(old, order, func(x, y int) uint16 { return values[y*width+x] }), nil
@@ -114,6 +117,15 @@ func refill(levels *[32]uint8, wanted *[256]int, used *[32]bool) (set []int) {
 		}
 	}
 	return set
+}
+
+// nearestValue returns the stored value that comes closest to a colour, and by how much its worst channel misses.
+func nearestValue(levels *[3][32]uint8, rgb []uint8) (value uint16, miss int) {
+	for channel := range levels {
+		entry, distance := nearestLevel(&levels[channel], int(rgb[channel]))
+		value, miss = value<<5|uint16(entry), max(miss, distance)
+	}
+	return value, miss
 }
 
 func nearestLevel(levels *[32]uint8, want int) (entry, distance int) {

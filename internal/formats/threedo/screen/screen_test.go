@@ -34,7 +34,8 @@ func replace(f *format.Format, original []byte, img image.Image, settings ...str
 
 // imag has 2 x 2 pixels.
 func imag(order byte, pixels string, more ...any) []byte {
-	return testkit.Bytes("IMAG", 28, 2, 2, 4, "\x10\x03\x01\x00\x00\x00", order, byte(0), "PDAT", 8+len(pixels), pixels, testkit.Bytes(more...))
+	header := testkit.Bytes("IMAG", 28, 2, 2, 4, "\x10\x03\x01\x00\x00\x00", order, byte(0))
+	return testkit.Bytes(header, "PDAT", 8+len(pixels), pixels, testkit.Bytes(more...))
 }
 
 func banner(after string) []byte {
@@ -138,7 +139,8 @@ func TestNewLevelsTakeFreeEntriesOfTheColourTables(t *testing.T) {
 	}
 	_, err := replace(IMAG, original, testkit.Card(1))
 	testkit.WantError(t, err, fault.ErrDoesNotFit, "7 rows", "must have 2")
-	if deep := testkit.Must(replace(IMAG, original, img, "layout=z24")); testkit.Must(chunks.Split(deep.Data)).First("VDL ") != nil || len(deep.Warnings) != 1 {
+	deep := testkit.Must(replace(IMAG, original, img, "layout=z24"))
+	if testkit.Must(chunks.Split(deep.Data)).First("VDL ") != nil || len(deep.Warnings) != 1 {
 		t.Errorf("z24 keeps the tables, or warns %q", deep.Warnings)
 	}
 

@@ -9,8 +9,9 @@ import (
 )
 
 const (
+	tableCountSize  = 4
 	tableRecordSize = 160
-	tableRecordLead = 16
+	tableRecordLead = 16 // the bytes of a record before its colours
 )
 
 // applyTables passes each channel through the display's tables of 32 levels, which a VDL chunk reloads row by row.
@@ -72,8 +73,10 @@ func decodeZ24(data []byte, width, height int) *image.NRGBA {
 	for at := 0; at+4 <= len(data); at += 4 {
 		a, b := binary.BigEndian.Uint16(data[at:]), binary.BigEndian.Uint16(data[at+2:])
 		out := img.Pix[at : at+4]
-		out[0], out[1] = uint8((level[a>>10&31]+level[b>>10&31])/2), uint8((level[a>>5&31]+level[b>>5&31])/2)
-		out[2], out[3] = uint8((level[a&31]+level[b&31])/2), 0xFF
+		out[0] = uint8((level[a>>10&31] + level[b>>10&31]) / 2)
+		out[1] = uint8((level[a>>5&31] + level[b>>5&31]) / 2)
+		out[2] = uint8((level[a&31] + level[b&31]) / 2)
+		out[3] = 0xFF
 	}
 	return img
 }

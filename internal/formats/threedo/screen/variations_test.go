@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/trowel/trowel/internal/codec/rgb555"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/testkit"
@@ -69,4 +70,13 @@ func TestABareScreenOf250RowsIsKnown(t *testing.T) {
 	if probeVRAM(testkit.Source("a.cel", file)).Score == 0 || !fit.Same(read(t, VRAM, file), slope(320, 250)) {
 		t.Error("it is not read")
 	}
+}
+
+func TestABareScreenRefusesAPixelThatItDoesNotStore(t *testing.T) {
+	settings := []string{"width=2", "layout=lrform"}
+	file := []byte(red + green) // the left halves of two rows
+	img := read(t, VRAM, file, settings...)
+	img.SetNRGBA(1, 0, color.NRGBA{B: 0xFF, A: 0xFF})
+	_, err := testkit.Encode(VRAM, testkit.Source("a", file, settings...), media.Still(img))
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "(1, 0)")
 }

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"image"
+	"slices"
 
 	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
@@ -58,8 +59,9 @@ func probeVRAM(src *format.Source) format.Match {
 		return format.Match{}
 	}
 	img, _ := smoother(data, width)
-	near, far := difference(img, 2*img.Stride), difference(img, 37*img.Stride+4*101)
-	if 3*near >= far || 3*difference(img, 4) >= far {
+	const pixel = 4 // bytes
+	beside, below := difference(img, pixel), difference(img, 2*img.Stride)
+	if far := difference(img, 37*img.Stride+101*pixel); 3*max(beside, below) >= far {
 		return format.NearMiss("it has the size of a screen, but does not look like a picture")
 	}
 	return format.Match{Score: format.Guess}
@@ -87,7 +89,8 @@ func decodeVRAM(src *format.Source) (*image.NRGBA, rgb555.Order, error) {
 	if spare := len(data) - 2*width*height; spare > 0 {
 		src.Warn("the last %d bytes do not fill a row, and are left out", spare)
 	}
-	if order, forced := map[string]rgb555.Order{"linear": rgb555.Linear, "lrform": rgb555.LRForm}[src.Option(layoutOption)]; forced {
+	if forced := slices.Index(orderNames, src.Option(layoutOption)); forced >= 0 {
+		order := rgb555.Order(forced)
 		return order.Decode(data, width, height), order, nil
 	}
 	img, order := smoother(data, width)

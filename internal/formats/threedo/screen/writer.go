@@ -3,14 +3,12 @@ package screen
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"image"
 	"io"
 	"math"
 	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/codec/celpix"
 	"github.com/trowel/trowel/internal/codec/rgb555"
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -33,178 +31,113 @@ func WriteBanner(out io.Writer, img image.Image) error {
 	return format.Afresh(out, Banner, media.Still(img), nil)
 }
 
-// A painting is an edit of a screen.
-type painting struct {
-	*image.NRGBA
-	w *format.Writing
-	// same marks the pixels that keep their stored values, row by row. None do in a screen of a new size.
-	same    []bool
-	resized bool
-}
-
-// newPainting reads the original with decode, if there is one.
-func newPainting(w *format.Writing, picture *media.Picture, holes bool, decode func(*format.Source) (*media.Picture, error)) (*painting, error) {
-	img, err := fit.Still(picture)
-	if err != nil {
-		return nil, err
-	}
-	p := &painting{w: w, resized: true}
-	var then image.Image
-	if w.Original != nil {
-		original, err := decode(w.Original)
-		if err != nil {
-			return nil, fmt.Errorf("the original: %w", err)
-		}
-		then = original.Frames[0].Image
-		p.resized = then.Bounds() != img.Bounds()
-		if p.resized {
-			w.Warn("it was %d x %d pixels, and the game may expect that", then.Bounds().Dx(), then.Bounds().Dy())
-			then = nil
-		}
-	}
-	p.same = fit.Unchanged(img, then)
-	p.NRGBA, err = fit.Alpha(w, img, holes)
-	return p, err
-}
-
-func (p *painting) changed() bool { return slices.Contains(p.same, false) }
-
-// over returns a copy of old with the changed pixels stored by put, or new bytes of a size.
-func (p *painting) over(old []byte, size int, put func(data []byte, x, y int)) []byte {
-	data := slices.Clone(old)
-	if p.resized {
-		data = make([]byte, size)
-	}
-	for i, same := range p.same {
-		if !same {
-			put(data, i%p.Rect.Dx(), i/p.Rect.Dx())
-		}
-	}
-	return data
-}
-
-// in16Bits is over for pixels that value gives. They keep bit 15, which the display may use.
-func (p *painting) in16Bits(old []byte, order rgb555.Order, value func(x, y int) uint16) []byte {
-	return p.over(old, order.Size(p.Rect.Dx(), p.Rect.Dy()), func(data []byte, x, y int) {
-		start, step := order.Row(p.Rect.Dx(), y)
-		if at := start + x*step; at+2 <= len(data) {
-			binary.BigEndian.PutUint16(data[at:], binary.BigEndian.Uint16(data[at:])&0x8000|value(x, y))
-		}
-	})
-}
-
-func (p *painting) rounded() func(x, y int) uint16 {
-	img := fit.Rounded(p.w, p.NRGBA, 5)
-	return func(x, y int) uint16 { return rgb555.Narrow(img.NRGBAAt(x, y)) }
-}
-
-func (p *painting) inZ24(old []byte) []byte {
-	return p.over(old, len(p.Pix), func(data []byte, x, y int) {
-		var a, b uint32
-		for _, channel := range p.Pix[p.PixOffset(x, y):][:3] {
-			n := uint32(channel)
-			a, b = a<<5|n>>7*8+n%8, b<<5|(31-n>>7-n%128/8)
-		}
-		at := data[p.PixOffset(x, y):]
-		binary.BigEndian.PutUint32(at, binary.BigEndian.Uint32(at)&0x80008000|a<<16|b)
-	})
-}
-
-func (p *painting) packed(old []byte) ([]byte, error) {
-	layout, value := packedLayout(p.Rect.Dx(), p.Rect.Dy()), p.rounded()
-	pixels := layout.Pixels(old)
-	for i, same := range p.same {
-		if x, y := i%layout.Width, i/layout.Width; p.NRGBAAt(x, y).A == 0 {
-			pixels[i] = celpix.Clear
-		} else if !same {
-			pixels[i] = celpix.Pixel(value(x, y))
-		}
-	}
-	data, err := layout.Pack(pixels, false)
-	if err == nil && len(data) >= rgb555.LRForm.Size(layout.Width, layout.Height) {
-		err = fault.DoesNotFit("it is no smaller packed, and would be taken for a plain screen; use --set layout=lrform")
-	}
-	return data, err
-}
-
 // Offsets in the body of an IMAG chunk.
 const depthAt, compressionAt, orderAt = 12, 16, 18
 
-func encodeIMAG(w *format.Writing, picture *media.Picture) (err error) {
-	then := &imagFile{order: rgb555.LRForm}
-	file := &chunks.File{Chunks: []*chunks.Chunk{chunks.New("IMAG", func(b *binio.Writer) {
-		b.Zeros(depthAt)
-		b.U8(16, 3, 1, 0, 0, 0, uint8(rgb555.LRForm), 0)
-	}), {Tag: "PDAT"}}}
-	if w.Original != nil {
-		if then, err = readIMAG(w.Original); err != nil {
-			return err
-		}
-		data, err := w.Original.Bytes()
-		if err != nil {
-			return err
-		}
-		file, _ = chunks.Split(data) // readIMAG has walked the same chunks
+// startIMAG returns the original and its chunks, or an empty LRForm screen.
+func startIMAG(original *format.Source) (*imagFile, *chunks.File, error) {
+	if original == nil {
+		header := chunks.New("IMAG", func(b *binio.Writer) {
+			const depth, components, planes = 16, 3, 1
+			b.Zeros(depthAt)
+			b.U8(depth, components, planes, 0, 0, 0, uint8(rgb555.LRForm), 0)
+		})
+		return &imagFile{order: rgb555.LRForm}, &chunks.File{Chunks: []*chunks.Chunk{header, {Tag: "PDAT"}}}, nil
 	}
-	header, pdat, order := file.First("IMAG"), file.First("PDAT"), then.order
-	packed := then.isPacked()
+	then, err := readIMAG(original)
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := original.Bytes()
+	if err != nil {
+		return nil, nil, err
+	}
+	file, err := chunks.Split(data)
+	return then, file, err
+}
+
+func encodeIMAG(w *format.Writing, picture *media.Picture) error {
+	then, file, err := startIMAG(w.Original)
+	if err != nil {
+		return err
+	}
+	header, pdat := file.First("IMAG"), file.First("PDAT")
+	order, packed := then.order, then.isPacked()
 	if name := w.Option(newLayoutOption); name != "" {
-		order = rgb555.Order(slices.Index(orderNames, name))
-		packed = false
+		order, packed = rgb555.Order(slices.Index(orderNames, name)), false
 		header.Body[compressionAt] = 0
 	}
 	p, err := newPainting(w, picture, packed, decodeIMAG)
 	if err != nil {
 		return err
 	}
-	p.resized = p.resized || order != then.order || !packed && len(pdat.Body) < order.Size(p.Rect.Dx(), p.Rect.Dy())
-	if p.resized {
+	tooShort := !packed && len(pdat.Body) < order.Size(p.Rect.Dx(), p.Rect.Dy())
+	p.afresh = p.afresh || order != then.order || tooShort
+	if p.afresh {
 		clear(p.same)
-		depth, bytes := 16, 2
-		if order == z24 {
-			depth, bytes = 24, 4
-		}
-		header.Body[depthAt], header.Body[orderAt] = byte(depth), byte(order)
-		for i, v := range []int{p.Rect.Dx(), p.Rect.Dy(), bytes * p.Rect.Dx()} {
-			header.SetU32(4*i, uint32(v))
-		}
+		setShape(header, p.Rect.Size(), order)
 	}
-	switch tables := file.First("VDL "); {
-	case !p.changed():
-	case order == z24:
-		pdat.Body = p.inZ24(pdat.Body)
-		if then.order != z24 {
-			w.Warn("the game must set up the display for z24, or it shows noise")
-			file.Chunks = slices.DeleteFunc(file.Chunks, func(c *chunks.Chunk) bool { return c == tables })
-		}
-	case packed:
-		pdat.Body, err = p.packed(pdat.Body)
-	case tables != nil && len(tables.Body) > 4+tableRecordSize && p.Rect.Dy() != then.height:
-		err = fault.DoesNotFit("it has %d rows, and must have %d, as there is a colour table for each; scale or crop it", p.Rect.Dy(), then.height)
-	case tables != nil && len(tables.Body) >= 4:
-		pdat.Body, err = p.throughTables(pdat.Body, order, tables.Body)
-	default:
-		pdat.Body = p.in16Bits(pdat.Body, order, p.rounded())
+	if !p.changed() {
+		return w.Put(file.Bytes())
 	}
-	if err != nil {
+	if pdat.Body, err = p.inIMAG(file, then, order, packed); err != nil {
 		return err
 	}
-	if p.resized {
-		pdat.Body = append(pdat.Body, make([]byte, len(pdat.Body)%4)...)
+	if p.afresh {
+		pdat.Body = append(pdat.Body, make([]byte, len(pdat.Body)%4)...) // its length is even
 	}
-	if p.changed() && !packed && order != z24 {
-		paired := looksPaired(pdat.Body, p.Rect.Dx())
-		if order == rgb555.Linear && paired {
-			w.Warn("these linear pixels look like LRForm, so reading them takes --set order=linear")
-		} else if order == rgb555.Linear || !paired || w.IsSet(newLayoutOption) { // the pixels no longer make up for a wrong header
-			header.Body[orderAt] = byte(order)
-		}
+	if !packed && order != z24 {
+		stateOrder(w, header, order, looksPaired(pdat.Body, p.Rect.Dx()))
 	}
 	return w.Put(file.Bytes())
 }
 
+func setShape(header *chunks.Chunk, size image.Point, order rgb555.Order) {
+	depth, bytesAPixel := 16, 2
+	if order == z24 {
+		depth, bytesAPixel = 24, 4
+	}
+	header.Body[depthAt], header.Body[orderAt] = byte(depth), byte(order)
+	for i, v := range []int{size.X, size.Y, bytesAPixel * size.X} {
+		header.SetU32(4*i, uint32(v))
+	}
+}
+
+// inIMAG returns the new body of the PDAT chunk. It may change the file's colour tables, or remove them.
+func (p *painting) inIMAG(file *chunks.File, then *imagFile, order rgb555.Order, packed bool) ([]byte, error) {
+	old, tables := file.First("PDAT").Body, file.First("VDL ")
+	switch {
+	case order == z24:
+		if then.order != z24 {
+			p.w.Warn("the game must set up the display for z24, or it shows noise")
+			file.Chunks = slices.DeleteFunc(file.Chunks, func(c *chunks.Chunk) bool { return c == tables })
+		}
+		return p.inZ24(old), nil
+	case packed:
+		return p.packed(old)
+	case tables == nil || len(tables.Body) < tableCountSize:
+		return p.in16Bits(old, order, p.rounded()), nil
+	case len(tables.Body) > tableCountSize+tableRecordSize && p.Rect.Dy() != then.height:
+		return nil, fault.DoesNotFit("it has %d rows, and must have %d, as there is a colour table for each; scale or crop it",
+			p.Rect.Dy(), then.height)
+	}
+	return p.throughTables(old, order, tables.Body)
+}
+
+// stateOrder leaves a header that wrongly says linear as it is, for as long as the pixels still show their true order.
+func stateOrder(w *format.Writing, header *chunks.Chunk, order rgb555.Order, looksPaired bool) {
+	if order == rgb555.Linear && looksPaired {
+		w.Warn("these linear pixels look like LRForm, so reading them takes --set order=linear")
+	} else if order == rgb555.Linear || !looksPaired || w.IsSet(newLayoutOption) {
+		header.Body[orderAt] = byte(order)
+	}
+}
+
+// emptyBanner has 0 x 0 pixels of 16 bits.
+const emptyBanner = bannerMagic + "\x00\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
+
 func encodeBanner(w *format.Writing, picture *media.Picture) error {
-	const sizeAt, pixelsAt = 8, 24
+	const sizeAt, heightAt, widthAt, pixelsAt = 8, 12, 14, 24
 	p, err := newPainting(w, picture, false, decodeBanner)
 	if err != nil {
 		return err
@@ -213,7 +146,7 @@ func encodeBanner(w *format.Writing, picture *media.Picture) error {
 	if max(width, height) > math.MaxUint16 {
 		return fault.DoesNotFit("it is %d x %d pixels, and a banner holds %d a side; scale it", width, height, math.MaxUint16)
 	}
-	old := []byte(bannerMagic + "\x00\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00")
+	old := []byte(emptyBanner)
 	if w.Original != nil {
 		if old, err = w.Original.Bytes(); err != nil {
 			return err
@@ -224,13 +157,15 @@ func encodeBanner(w *format.Writing, picture *media.Picture) error {
 	stored := old[pixelsAt:][:then.size]
 	rest := old[pixelsAt+then.size:]
 	pixels := p.in16Bits(blackUpTo(stored, rgb555.LRForm.Size(then.width, then.height)), rgb555.LRForm, p.rounded())
-	if p.resized {
+	if p.afresh {
 		rest = nil
 	} else if len(bytes.TrimRight(pixels, "\x00")) <= len(stored) {
 		pixels = pixels[:len(stored)]
 	}
-	if p.resized || len(pixels) != len(stored) {
-		binary.BigEndian.PutUint64(header[sizeAt:], uint64(len(pixels))<<32|uint64(height)<<16|uint64(width))
+	if p.afresh || len(pixels) != len(stored) {
+		binary.BigEndian.PutUint32(header[sizeAt:], uint32(len(pixels)))
+		binary.BigEndian.PutUint16(header[heightAt:], uint16(height))
+		binary.BigEndian.PutUint16(header[widthAt:], uint16(width))
 	}
 	if w.Original != nil && p.changed() {
 		if facts, _ := describeBanner(w.Original); facts["signed"] == true {
@@ -258,6 +193,9 @@ func encodeVRAM(w *format.Writing, picture *media.Picture) error {
 	}
 	p, err := newPainting(w, picture, false, decodeScreen)
 	if err != nil {
+		return err
+	}
+	if err := p.checkStored(len(old), order); err != nil {
 		return err
 	}
 	data := p.in16Bits(old, order, p.rounded())

@@ -317,7 +317,8 @@ func TestPackRefusesNamesThatADiscCannotHold(t *testing.T) {
 
 // FuzzAdd damages the label and the root directory. A file that is then added must be there to be read.
 func FuzzAdd(f *testing.F) {
-	whole := retail()
+	whole := retail()[:72*block] // which lacks only spare copies
+	testkit.Must(withNewFile(whole))
 	f.Add(whole[:132], whole[2*block:][:800])
 	f.Fuzz(func(t *testing.T, label, root []byte) {
 		disc := slices.Clone(whole)

@@ -39,8 +39,10 @@ func Pack(ctx context.Context, folder *tree.Node, f *format.Format, out Output) 
 	list := make(format.List, len(found))
 	for i, m := range found {
 		own := m.node.Member()
-		list[i] = format.Entry{Fate: format.Added,
-			Member: format.Member{Path: m.path, Folder: own.Folder, Size: own.Size, ModTime: own.ModTime, Open: own.Open, Err: own.Err}}
+		list[i] = format.Entry{Fate: format.Added, Member: format.Member{
+			Path: m.path, Folder: own.Folder, Size: own.Size, ModTime: own.ModTime,
+			Open: own.Open, Err: own.Err, Damage: own.Damage,
+		}}
 	}
 	return create(ctx, []*tree.Node{folder}, f, out, func(w *format.Writing) error {
 		warnOfMod(w, f, folder)

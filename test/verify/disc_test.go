@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/md5"
 	"crypto/sha1"
+	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -174,11 +175,28 @@ func TestADamagedMemberIsNamed(t *testing.T) {
 	}
 }
 
+// FuzzVerify takes changes to a disc, as a whole disc is too large to fuzz and is mostly padding. A change is four bytes:
+// a sector, an offset near its start, where labels, records and tags lie, and a value.
 func FuzzVerify(f *testing.F) {
 	small := files{"a/b": []byte("text"), "LaunchMe": []byte("program")}.disc()
-	f.Add(small)
-	f.Add(raw(small))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	signed := files(signer.SystemFiles()).with("LaunchMe", []byte("program")).disc()
+	signer.Sign(signed, true)
+	discs := []struct {
+		image      []byte
+		sectorSize int
+	}{{small, cdsector.DataSize}, {raw(small), cdsector.RawSize}, {signed, cdsector.DataSize}}
+	for n := range discs {
+		f.Add(uint8(n), uint16(0), []byte{})
+		f.Add(uint8(n), uint16(3000), []byte{0, 0, 99, 1, 1, 0, 40, 2, 2, 0, 20, 3})
+	}
+	f.Fuzz(func(t *testing.T, n uint8, cut uint16, changes []byte) {
+		disc := discs[int(n)%len(discs)]
+		data := slices.Clone(disc.image)
+		for change := range slices.Chunk(changes[:len(changes)&^3], 4) {
+			at := int(change[0])*disc.sectorSize + int(binary.BigEndian.Uint16(change[1:]))%512
+			data[at%len(data)] = change[3]
+		}
+		data = data[:len(data)-int(cut)%len(data)]
 		for _, v := range verify(t, files{"a.iso": data}.open(t, "a.iso"), nil) {
 			if has(v, "unchecked", "internal error") {
 				t.Errorf("%+v", v)

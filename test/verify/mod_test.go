@@ -73,26 +73,45 @@ func TestOnlyTheNamedGameSuppliesTheRest(t *testing.T) {
 	wantFindings(t, check(dir+"/game.hpi"), "good")
 }
 
-func TestFacesThatTheGameDoesNotDrawAreWarnedOf(t *testing.T) {
+// triangle is a model of one piece, named "a", whose only face has three corners and the texture "a".
+func triangle() []byte {
 	const piece, vertices, face, corners = 52, 36, 32, 6
-	triangle := new(bytes.Buffer)
-	for _, word := range []int{1, 3, 1, -1, 0, 0, 0, piece + vertices + face + corners, 0, piece, piece + vertices, 0, 0,
+	const cornersAt, nameAt = piece + vertices + face, piece + vertices + face + corners
+	return testkit.Little(1, 3, 1, -1, 0, 0, 0, nameAt, 0, piece, piece+vertices, 0, 0,
 		0, 0, 0, 9, 0, 0, 0, 9, 0,
-		0, 3, 0, piece + vertices + face, piece + vertices + face + corners, 0, 0, 0} {
-		triangle.Write([]byte{byte(word), byte(word >> 8), byte(word >> 16), byte(word >> 24)})
-	}
-	triangle.WriteString("\x00\x00\x01\x00\x02\x00a\x00")
-	v := verify(t, files{"objects3d/a.3do": triangle.Bytes()}.open(t, "."), nil)[0]
+		0, 3, 0, cornersAt, nameAt, 0, 0, 0,
+		"\x00\x00\x01\x00\x02\x00a\x00")
+}
+
+func TestFacesThatTheGameDoesNotDrawAreWarnedOf(t *testing.T) {
+	v := verify(t, files{"objects3d/a.3do": triangle()}.open(t, "."), nil)[0]
 	if !has(v, "warning", "unless it has four corners, and it has 1, in a") {
 		t.Errorf("%+v", v)
 	}
 }
 
+// FuzzMod replaces one file of a mod whose files are all tiny.
 func FuzzMod(f *testing.F) {
-	whole := digger(f)
+	// Its one entry, "a", has a frame of one pixel.
+	textures := testkit.Little(0x10100, 1, 0, 16, uint16(1), uint16(1), 0, "a", make([]byte, 31), 64, 0,
+		uint16(1), uint16(1), 0, 9, 0, 88, 0, "\x07")
+	// It has no functions, and one piece, "a".
+	script := testkit.Little(4, 0, 1, 0, 0, 0, 44, 44, 44, 44, 48, 48, "a\x00")
+	whole := files{
+		"units/dig.fbi":          []byte("[UNITINFO]{UnitName=Dig; Objectname=DIG; Corpse=wreck; Weapon1=Gun;}"),
+		"objects3d/dig.3do":      triangle(),
+		"scripts/dig.cob":        script,
+		"textures/all.gaf":       textures,
+		"unitpics/dig.pcx":       []byte("picture"),
+		"weapons/guns.tdf":       []byte("[GUN]{model=dig;}"),
+		"features/dead/dead.tdf": []byte("[WRECK]{object=dig; featuredead=heap;} [heap]{featuredead=wreck;}"),
+	}
+	if v := testkit.Must(trowel.Verify(f.Context(), whole.open(f, "."), trowel.VerifyOptions{})).Verifications[0]; v.Verdict != "good" {
+		f.Fatalf("the seeds are no whole mod: %+v", v)
+	}
 	paths := whole.paths()
 	for n, path := range paths {
-		f.Add(uint8(n), whole[path][:min(len(whole[path]), 4<<10)])
+		f.Add(uint8(n), whole[path])
 	}
 	f.Fuzz(func(t *testing.T, n uint8, data []byte) {
 		mod := whole.with(paths[int(n)%len(paths)], data)

@@ -78,7 +78,8 @@ func (s *sheet) users(at uint32, opening string) {
 			continue
 		}
 		user, _ := s.BlockAt(from)
-		if last, count = user, count+1; count == 1 {
+		last, count = user, count+1
+		if count == 1 {
 			s.comment(opening)
 			s.Put("used by ")
 		} else if count <= usersShown {

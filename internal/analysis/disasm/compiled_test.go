@@ -55,10 +55,12 @@ func TestCompiledPseudocode(t *testing.T) {
 				for range tries {
 					var values []any
 					for range 4 {
-						values = append(values, []int32{random.Int32N(4), random.Int32N(256), -random.Int32N(4), int32(random.Uint32())}[random.IntN(4)])
+						kinds := []int32{random.Int32N(4), random.Int32N(256), -random.Int32N(4), int32(random.Uint32())}
+						values = append(values, kinds[random.IntN(4)])
 					}
 					calls += fmt.Sprintf(d.call+"\n", append(values[:4:4], len(functions))...)
-					main += fmt.Sprintf("printf(\"%%u\\n\", %s(%s));\n", b.Name, strings.Join(strings.Fields(fmt.Sprintln(values[:parameters]...)), ","))
+					arguments := strings.Join(strings.Fields(fmt.Sprintln(values[:parameters]...)), ",")
+					main += fmt.Sprintf("printf(\"%%u\\n\", %s(%s));\n", b.Name, arguments)
 				}
 				functions = append(functions, source)
 			}

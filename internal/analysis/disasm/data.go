@@ -36,7 +36,8 @@ func (l *Listing) literal(at uint32) []byte {
 	data := l.program.From(at)
 	text := textAt(data, plainText)
 	if text == nil { // letters of other scripts, which numbers resemble more easily
-		if text = textAt(data, anyText); len(text) < 6 || !slices.ContainsFunc(text, plainText) {
+		text = textAt(data, anyText)
+		if len(text) < 6 || !slices.ContainsFunc(text, plainText) {
 			return nil
 		}
 	}

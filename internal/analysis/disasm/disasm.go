@@ -27,6 +27,7 @@ type Listing struct {
 	uses     map[uint32][]uint32 // by address, the instructions and pointers that refer to it
 	accessed map[uint32]uint8    // the size of what is loaded or stored there
 	written  map[uint32]bool
+	taken    map[uint32]bool // the addresses that the program holds as values, and so may use in ways that cannot be seen
 	labels   func() []uint32 // the addresses that are named or used, in order
 
 	decompiler func() *pseudo.Decompiler
@@ -47,18 +48,21 @@ type Block struct {
 
 // New analyses a program.
 func New(p *program.Program) *Listing {
-	l := &Listing{program: p, decoder: ppc.New(p), symbols: map[uint32]*program.Symbol{},
-		uses: map[uint32][]uint32{}, accessed: map[uint32]uint8{}, written: map[uint32]bool{}}
+	l := &Listing{program: p, symbols: map[uint32]*program.Symbol{},
+		uses: map[uint32][]uint32{}, accessed: map[uint32]uint8{}, written: map[uint32]bool{}, taken: map[uint32]bool{}}
 	if p.Machine == program.ARM {
 		l.decoder = arm.Decoder{Program: p}
+	} else {
+		l.decoder = ppc.New(p)
 	}
-	taken := map[string]bool{}
+	named := map[string]bool{}
 	for _, symbol := range p.Symbols {
 		if l.symbols[symbol.Address] == nil && symbol.Name != "" {
-			if symbol.Name = identifier(symbol.Name); taken[symbol.Name] {
+			symbol.Name = identifier(symbol.Name)
+			if named[symbol.Name] {
 				symbol.Name += fmt.Sprintf("_%x", symbol.Address)
 			}
-			l.symbols[symbol.Address], taken[symbol.Name] = &symbol, true
+			l.symbols[symbol.Address], named[symbol.Name] = &symbol, true
 		}
 	}
 	l.labels = sync.OnceValue(l.findLabels)
@@ -97,7 +101,8 @@ func (l *Listing) divide() {
 	for i := range l.blocks {
 		b := &l.blocks[i]
 		section := l.program.SectionAt(b.Address)
-		if b.Size = section.Address + section.Size - b.Address; i+1 < len(l.blocks) {
+		b.Size = section.Address + section.Size - b.Address
+		if i+1 < len(l.blocks) {
 			b.Size = min(b.Size, l.blocks[i+1].Address-b.Address)
 		}
 		if b.Kind != Data {

@@ -16,7 +16,7 @@ const (
 	isData
 	isFunction
 	isLabel
-	isOnTrial
+	isOnTrial // the trial of a possible function has passed it
 )
 
 // mark returns nil where no instruction can stand.
@@ -45,9 +45,11 @@ func (l *Listing) set(at uint32, more mark) {
 type search struct {
 	*Listing
 	candidates []uint32
-	jumps      [][2]uint32 // from and to
-	trialSteps int         // left, so that failed trials stay in proportion to the size
+	jumps      []jump
+	trialSteps int // left, so that failed trials stay in proportion to the size
 }
+
+type jump struct{ from, to uint32 }
 
 func (l *Listing) discover() {
 	s := &search{Listing: l}
@@ -56,21 +58,10 @@ func (l *Listing) discover() {
 		if section.Code {
 			marks = make([]mark, section.Size/4)
 		}
-		l.marks, s.trialSteps = append(l.marks, marks), s.trialSteps+16*len(marks)
+		l.marks = append(l.marks, marks)
+		s.trialSteps += 16 * len(marks)
 	}
-	tableEnd := uint32(0) // of a switch, whose cases are no functions
-	for _, at := range slices.Sorted(maps.Keys(l.program.Relocations)) {
-		if r := l.program.Relocations[at]; r.Part == program.Whole {
-			l.set(at, isData)
-			l.uses[r.Target] = append(l.uses[r.Target], at)
-			if at >= tableEnd && l.program.Machine == program.PowerPC && l.program.InCode(at) {
-				tableEnd = at + 4*uint32(len(l.decoder.Step(at-4).Cases))
-			}
-			if at >= tableEnd {
-				s.candidates = append(s.candidates, r.Target)
-			}
-		}
-	}
+	s.notePointers()
 	if l.program.Entry != 0 {
 		s.follow(l.program.Entry)
 	}
@@ -93,6 +84,24 @@ func (l *Listing) discover() {
 	s.findTailCalls()
 	for _, users := range l.uses {
 		slices.Sort(users)
+	}
+}
+
+// notePointers marks the relocated words as data, and makes candidates of what they point at.
+func (s *search) notePointers() {
+	tableEnd := uint32(0) // of a switch, whose cases are no functions
+	for _, at := range slices.Sorted(maps.Keys(s.program.Relocations)) {
+		if r := s.program.Relocations[at]; r.Part == program.Whole {
+			s.set(at, isData)
+			s.taken[r.Target] = true
+			s.uses[r.Target] = append(s.uses[r.Target], at)
+			if at >= tableEnd && s.program.Machine == program.PowerPC && s.program.InCode(at) {
+				tableEnd = at + 4*uint32(len(s.decoder.Step(at-4).Cases))
+			}
+			if at >= tableEnd {
+				s.candidates = append(s.candidates, r.Target)
+			}
+		}
 	}
 }
 
@@ -133,7 +142,8 @@ func (s *search) follow(entry uint32) {
 				break
 			}
 			*m |= isCode
-			if pending = s.note(at, step, pending); !s.goesOn(step) {
+			pending = s.note(at, step, pending)
+			if !s.goesOn(step) {
 				break
 			}
 			at += 4
@@ -147,6 +157,7 @@ func (s *search) note(at uint32, step ir.Step, pending []uint32) []uint32 {
 		s.uses[step.Address] = append(s.uses[step.Address], at)
 		if step.Use == ir.Takes {
 			s.candidates = append(s.candidates, step.Address)
+			s.taken[step.Address] = true
 		} else {
 			s.set(step.Address&^3, isData)
 			s.accessed[step.Address] = step.Size
@@ -162,7 +173,7 @@ func (s *search) note(at uint32, step ir.Step, pending []uint32) []uint32 {
 			s.set(step.Target, isFunction)
 		} else {
 			s.set(step.Target, isLabel)
-			s.jumps = append(s.jumps, [2]uint32{at, step.Target})
+			s.jumps = append(s.jumps, jump{at, step.Target})
 		}
 		return append(pending, step.Target)
 	case ir.Switch:
@@ -174,92 +185,6 @@ func (s *search) note(at uint32, step ir.Step, pending []uint32) []uint32 {
 	return pending
 }
 
-// try takes an address for a function's if everything that it reaches makes sense as one.
-func (s *search) try(entry uint32) bool {
-	if m := s.mark(entry); m == nil || *m&(isCode|isData) != 0 {
-		return false
-	}
-	start := s.decoder.Start(entry)
-	if start == ir.Unlikely || start == ir.Possible && len(textAt(s.program.From(entry), plainText)) >= 4 {
-		return false
-	}
-	var seen []uint32
-	sound := s.trial(entry, start == ir.Prologue, &seen)
-	for _, at := range seen {
-		*s.mark(at) &^= isOnTrial
-	}
-	if sound {
-		dead := start == ir.Remainder || start == ir.Possible && len(s.uses[entry]) == 0 && s.symbols[entry] == nil && (s.unwinds(seen) || s.rejoins(entry, seen))
-		if s.follow(entry); dead {
-			*s.mark(entry) &^= isFunction
-		}
-	}
-	return sound
-}
-
-// unwinds reports whether code takes down a frame that it has not made.
-func (s *search) unwinds(code []uint32) bool {
-	has := func(kind ir.Start) bool {
-		return slices.ContainsFunc(code, func(at uint32) bool { return s.decoder.Start(at) == kind })
-	}
-	return has(ir.Remainder) && !has(ir.Prologue)
-}
-
-// rejoins reports whether code that nothing reaches jumps into the body of the function that it lies in.
-func (s *search) rejoins(entry uint32, code []uint32) bool {
-	const farthest = 1 << 14
-	return slices.ContainsFunc(code, func(from uint32) bool {
-		step := s.decoder.Step(from)
-		if step.Flow != ir.Jump || !s.is(step.Target, isCode) || s.is(step.Target, isFunction) {
-			return false
-		}
-		at, end := min(entry, step.Target), max(entry, step.Target)
-		for at < end && end-at < farthest && !s.is(at, isFunction) {
-			at += 4
-		}
-		return at == end
-	})
-}
-
-func (s *search) trial(entry uint32, likely bool, seen *[]uint32) bool {
-	ends := likely
-	for pending := []uint32{entry}; len(pending) > 0; {
-		at := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		for called := false; !s.is(at, isOnTrial); at += 4 {
-			m, step := s.mark(at), s.decoder.Step(at)
-			if s.trialSteps--; s.trialSteps < 0 {
-				return false
-			}
-			if m == nil || *m&(isCode|isData) != 0 || step.Flow == ir.Invalid {
-				if called && likely { // that call does not return
-					break
-				}
-				return false
-			}
-			*m |= isOnTrial
-			*seen = append(*seen, at)
-			direct := step.Flow == ir.Call || step.Flow == ir.Jump
-			switch called = step.Flow == ir.Call; {
-			case direct && (s.is(step.Target, isCode) || s.isImport(step.Target)):
-				ends = ends || !called && !step.Conditional
-			case direct && (s.mark(step.Target) == nil || s.is(step.Target, isData)):
-				return false
-			case step.Flow == ir.Jump:
-				pending = append(pending, step.Target)
-			case step.Flow == ir.Switch:
-				pending = append(pending, step.Cases...)
-			case step.Flow == ir.Leave:
-				ends = true
-			}
-			if !s.goesOn(step) {
-				break
-			}
-		}
-	}
-	return ends
-}
-
 func (l *Listing) isImport(at uint32) bool {
 	return l.symbols[at] != nil && l.symbols[at].Kind == program.Import
 }
@@ -268,15 +193,16 @@ func (l *Listing) isImport(at uint32) bool {
 func (s *search) findTailCalls() {
 	starts := s.functionStarts()
 	for _, jump := range s.jumps {
-		from, _ := slices.BinarySearch(starts, jump[0]+1)
-		to, _ := slices.BinarySearch(starts, jump[1]+1)
-		toFrame := s.decoder.Start(jump[1]) == ir.Prologue
+		from, _ := slices.BinarySearch(starts, jump.from+1)
+		to, _ := slices.BinarySearch(starts, jump.to+1)
+		toFrame := s.decoder.Start(jump.to) == ir.Prologue
 		calls := from != to || toFrame
-		if s.decoder.Step(jump[0]).Conditional { // a function may test a few things before it makes its frame, but it does not make two
+		// A function may test a few things before it makes its frame, but it does not make two.
+		if s.decoder.Step(jump.from).Conditional {
 			calls = toFrame && (from != to || from > 0 && s.decoder.Start(starts[from-1]) == ir.Prologue)
 		}
-		if calls && !s.fallenInto(jump[1]) {
-			s.set(jump[1], isFunction)
+		if calls && !s.fallenInto(jump.to) {
+			s.set(jump.to, isFunction)
 		}
 	}
 }

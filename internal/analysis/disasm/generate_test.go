@@ -49,7 +49,8 @@ var arm = machine{
 		mov r4, r1; eor r5, r0, r2; mov r7, #20; cmp r0, r3`,
 	leave: "eor r0, r0, r1, ror #3; add r0, r0, r2; eor r0, r0, r3; add r0, r0, r4; sub r0, r0, r5; ldmdb fp, {r4-r7, fp, sp, pc}",
 	steps: []string{
-		"{and|eor|sub|rsb|add|adc|sbc|rsc|orr|bic}{|s}{|||" + armCondition + "} %R, %R, {%R|#%B|#0xff000000|%R, {lsl|lsr|asr|ror} #%N|%R, rrx}",
+		"{and|eor|sub|rsb|add|adc|sbc|rsc|orr|bic}{|s}{|||" + armCondition + "} %R, %R, " +
+			"{%R|#%B|#0xff000000|%R, {lsl|lsr|asr|ror} #%N|%R, rrx}",
 		"{mov|mvn}{|s}{|" + armCondition + "} %R, {%R|#%B|%R, {lsl|lsr|asr|ror} #%N|%R, {lsr|asr} #32}",
 		"{cmp|cmn|tst|teq}{||" + armCondition + "} %R, {%R|#0|#%B}",
 		"and r6, %R, #15; add r6, r6, #1; {add|ands} %R, %R, %R, {lsl|lsr|asr|ror} r6",
@@ -83,7 +84,8 @@ var powerPC = machine{
 		"{rlwinm|rlwimi|rlwinm.} %R,%R,%N,%N,%N", "{srawi|slwi|srwi|clrlwi} %R,%R,%N",
 		"andi. r12,%R,31; {slw|srw|sraw|rotlw} %R,%R,r12",
 		"ori r12,%R,1; clrlwi r12,r12,20; {divw|divwu} %R,%R,r12",
-		"{cmpw|cmplw} {cr0|cr1},%R,%R", "{cror|crand|crxor|crnor|creqv|crandc|crorc|crnand} {lt|eq|4*cr1+gt},{lt|gt|eq|4*cr1+lt},{gt|eq|4*cr1+eq}",
+		"{cmpw|cmplw} {cr0|cr1},%R,%R",
+		"{cror|crand|crxor|crnor|creqv|crandc|crorc|crnand} {lt|eq|4*cr1+gt},{lt|gt|eq|4*cr1+lt},{gt|eq|4*cr1+eq}",
 		"mfcr r12; rlwinm r12,r12,{1|2|3|5},31,31; add %R,%R,r12",
 		"{lwz|stw} %R,8+%W(r1)", "li %R,%B",
 		"li r12,3; mtctr r12; 1: add %R,%R,%R; bdnz 1b",
@@ -113,7 +115,8 @@ func generate(m machine, seed uint64, count int) string {
 					return options[random.IntN(len(options))]
 				})
 			}
-			fmt.Fprintln(&source, hole.ReplaceAllStringFunc(strings.NewReplacer("<", "{", ">", "}").Replace(template), func(s string) string {
+			template = strings.NewReplacer("<", "{", ">", "}").Replace(template)
+			fmt.Fprintln(&source, hole.ReplaceAllStringFunc(template, func(s string) string {
 				label := fmt.Sprintf(".L%d_%d", f, min(labels, here+1+random.IntN(3)))
 				if random.IntN(5) == 0 {
 					label = fmt.Sprintf(".Lback%d_%d", f, random.IntN(here+1))

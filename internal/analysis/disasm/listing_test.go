@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,21 +62,45 @@ func TestSamples(t *testing.T) {
 func TestAFunctionPastTheLimitStaysAssembly(t *testing.T) {
 	l := list(t, testkit.AssembleAIF(t, "bl 1f; svc 0x11; 1: .rept 10001; add r0, r0, r1; .endr; mov pc, lr", ""))
 	got := whole(t, l, l.Pseudocode)
-	if !strings.Contains(got, "exit(sub_108(") || !strings.Contains(got, "// sub_108 stays assembly") || strings.Count(got, "add ") <= pseudo.MostInstructions {
+	if !strings.Contains(got, "exit(sub_108(") || !strings.Contains(got, "// sub_108 stays assembly") ||
+		strings.Count(got, "add ") <= pseudo.MostInstructions {
 		t.Errorf("the listing starts\n%.400s", got)
 	}
 }
 
-// FuzzCode takes any bytes for code, with a function at every sixteenth word.
+// A table of cases that many possible functions lead to must not be read anew for each of them without end.
+func TestTrialsOfOneLargeSwitchStayInProportion(t *testing.T) {
+	const start, count = 0x1000, 4000
+	const branch, branchToCounter = 0x48000000, 0x4E800420
+	var code []byte
+	for n := range count {
+		code = append(code, testkit.Bytes(branch|4*(count-n))...)
+	}
+	p := programOf(program.PowerPC, start, testkit.Bytes(code, branchToCounter, make([]byte, 4*count)))
+	p.Relocations = map[uint32]program.Relocation{}
+	const table = start + 4*count + 4
+	for n := range uint32(count) { // each case is data, so every trial fails
+		p.Relocations[table+4*n] = program.Relocation{Target: table, Part: program.Whole}
+	}
+	if allocations := testing.AllocsPerRun(1, func() { disasm.New(p) }); allocations > 4*count {
+		t.Errorf("it takes %v allocations", allocations)
+	}
+}
+
+// FuzzCode takes any bytes for code, with a function at every sixteenth word. It keeps them short, for the sake of speed.
 func FuzzCode(f *testing.F) {
+	const longest = 512
 	for _, m := range machines {
-		for seed := range uint64(4) {
-			f.Add(m.name == "arm", randomProgram(program.Machine(m.name), seed, 1000).Sections[0].Data)
+		machine := program.Machine(m.name)
+		code := list(f, sample(f, m)).Program().Sections[0].Data
+		for piece := range slices.Chunk(slices.Concat(randomProgram(machine, 0, 1000).Sections[0].Data, code), longest/4) {
+			f.Add(machine == program.ARM, piece)
 		}
-		f.Add(m.name == "arm", list(f, sample(f, m)).Program().Sections[0].Data)
+		f.Add(machine == program.ARM, code)
 	}
 	f.Fuzz(func(t *testing.T, isARM bool, code []byte) {
-		p := &program.Program{Machine: program.PowerPC, Sections: []program.Section{{Name: ".text", Address: 0x100, Size: uint32(len(code)), Data: code, Code: true}}}
+		code = code[:min(len(code), longest)]
+		p := programOf(program.PowerPC, 0x100, code)
 		if isARM {
 			p.Machine = program.ARM
 		}

@@ -90,14 +90,18 @@ func (w *world) runPlain(at uint32, r *registers) {
 		}
 	}
 	for {
-		if w.step(); !w.IsCode(at) {
+		w.step()
+		if !w.IsCode(at) {
 			panic(halt("no code"))
 		}
 		in := w.Decoder().Lift(at, w.Symbol(w.Decoder().Step(at).Target).Name)
 		next := at + 4
-		if run(in.Before); in.Guard == nil || value(in.Guard) != 0 {
-			if run(in.Stmts); in.Target != nil {
-				if next = value(in.Target); next == initial[w.Link] && in.Target.Op != ir.Address {
+		run(in.Before)
+		if in.Guard == nil || value(in.Guard) != 0 {
+			run(in.Stmts)
+			if in.Target != nil {
+				next = value(in.Target)
+				if next == initial[w.Link] && in.Target.Op != ir.Address {
 					return
 				} else if !w.IsCode(next) {
 					w.outside(next, r)
@@ -157,14 +161,16 @@ func flatten(f *pseudo.Function) *flatFunction {
 					jump(n.Value, end)
 				}
 				lay(n.Body, end, middle, choice)
-				if *middle = len(out.steps); n.Kind == pseudo.DoWhile {
+				*middle = len(out.steps)
+				if n.Kind == pseudo.DoWhile {
 					jump(n.Value, end)
 				}
 				jump(never, &start)
 			case pseudo.Switch:
 				own := flatStep{n, new(int), map[uint32]int{}}
 				out.steps = append(out.steps, own)
-				if lay(n.Body, end, continues, own); *own.to == 0 {
+				lay(n.Body, end, continues, own)
+				if *own.to == 0 {
 					*own.to = len(out.steps)
 				}
 			case pseudo.Case:
@@ -263,13 +269,15 @@ func (w *world) runStructured(functions func(uint32) *flatFunction, at uint32, g
 	for i := 0; i < len(a.flatFunction.steps); {
 		w.step()
 		s := a.flatFunction.steps[i]
-		switch i++; {
+		i++
+		switch {
 		case s.Kind == pseudo.If:
 			if a.value(s.Value) == 0 {
 				i = *s.to
 			}
 		case s.Kind == pseudo.Switch:
-			if i = s.cases[a.value(s.Value)]; i == 0 {
+			i = s.cases[a.value(s.Value)]
+			if i == 0 {
 				i = *s.to
 			}
 		case s.Kind == pseudo.Return:
@@ -369,7 +377,8 @@ func TestMeaning(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d functions, %d runs, %d to the end", functionsRun, runs, finished); finished < runs/2 {
+	t.Logf("%d functions, %d runs, %d to the end", functionsRun, runs, finished)
+	if finished < runs/2 {
 		t.Error("too few runs came to the end")
 	}
 }

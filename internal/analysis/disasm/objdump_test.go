@@ -53,8 +53,10 @@ func compareWithObjdump(t *testing.T, tools string, l *disasm.Listing, skip func
 		if step.Flow == ir.Jump || step.Flow == ir.Call {
 			ours += fmt.Sprint(step.Target)
 		}
-		if count++; canonical(ours) != canonical(line[2]) {
-			if wrong++; wrong <= 40 {
+		count++
+		if canonical(ours) != canonical(line[2]) {
+			wrong++
+			if wrong <= 40 {
 				t.Errorf("%08x is %q, and objdump says %q", l.Program().Word(at), ours, line[2])
 			}
 		}
@@ -76,11 +78,18 @@ func randomProgram(machine program.Machine, seed uint64, words int) *program.Pro
 	for range words {
 		word := random.Uint32()
 		if machine == program.PowerPC && random.IntN(2) == 0 { // most instructions share a few opcodes, and leave fields at 0
-			word = word&0x03FFFFFF&^(31*uint32(random.IntN(2))<<11)&^(31*uint32(random.IntN(2))<<16) | []uint32{19, 31, 31, 31, 59, 63}[random.IntN(6)]<<26
+			word &^= 31 * uint32(random.IntN(2)) << 11
+			word &^= 31 * uint32(random.IntN(2)) << 16
+			word = word&0x03FFFFFF | []uint32{19, 31, 31, 31, 59, 63}[random.IntN(6)]<<26
 		}
 		data = binary.BigEndian.AppendUint32(data, word)
 	}
-	return &program.Program{Machine: machine, Sections: []program.Section{{Name: ".text", Address: 0x1000, Size: uint32(len(data)), Data: data, Code: true}}}
+	return programOf(machine, 0x1000, data)
+}
+
+func programOf(machine program.Machine, at uint32, code []byte) *program.Program {
+	text := program.Section{Name: ".text", Address: at, Size: uint32(len(code)), Data: code, Code: true}
+	return &program.Program{Machine: machine, Sections: []program.Section{text}}
 }
 
 func TestRandomWordsAgreeWithObjdump(t *testing.T) {

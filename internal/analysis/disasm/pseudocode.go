@@ -2,7 +2,6 @@ package disasm
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/trowel/trowel/internal/analysis/disasm/ir"
 	"github.com/trowel/trowel/internal/analysis/disasm/pseudo"
@@ -22,7 +21,8 @@ func (l *Listing) Pseudocode(b Block, emit func(ir.Line)) {
 		l.Assembly(b, emit)
 		return
 	}
-	if s.users(b.Address, "// "); len(s.Text) > 0 {
+	s.users(b.Address, "// ")
+	if len(s.Text) > 0 {
 		s.End(b.Address, nil)
 	}
 	l.decompiler().Print(&s.Page, function)
@@ -50,20 +50,14 @@ func (l *Listing) unshownData(b Block, emit func(ir.Line)) {
 	})
 }
 
-// taken reports whether the program holds an address as a value, and so may use it in ways that cannot be seen.
-func (l *Listing) taken(at uint32) bool {
-	return slices.ContainsFunc(l.uses[at], func(from uint32) bool {
-		return !l.is(from, isCode) || l.decoder.Step(from).Use == ir.Takes
-	})
-}
-
 // source is a Listing as the decompiler sees it.
 type source struct{ *Listing }
 
 func (s source) Name(at uint32) string { return s.name(at) }
 
 func (s source) Exposed(at uint32) bool {
-	return len(s.uses[at]) == 0 || s.symbols[at] != nil && s.program.Machine == program.PowerPC || at == s.program.Entry || s.taken(at)
+	exported := s.symbols[at] != nil && s.program.Machine == program.PowerPC // on the ARM, a name is only for debuggers
+	return len(s.uses[at]) == 0 || exported || at == s.program.Entry || s.taken[at]
 }
 
 func (s source) Symbol(at uint32) (routine program.Routine) {
@@ -76,7 +70,7 @@ func (s source) Symbol(at uint32) (routine program.Routine) {
 func (s source) Constant(at uint32) *ir.Expr {
 	value, constant := s.constantAt(at)
 	switch {
-	case !constant || s.accessed[at] != 4 || s.taken(at):
+	case !constant || s.accessed[at] != 4 || s.taken[at]:
 		return nil
 	case s.isPointer(at):
 		return ir.Pointer(value)

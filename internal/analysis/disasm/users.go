@@ -16,7 +16,8 @@ func (l *Listing) Users(at uint32) (functions []string) {
 		var pointers []uint32
 		for _, address := range addresses {
 			for _, user := range l.uses[address] {
-				if looked++; looked > mostUsers {
+				looked++
+				if looked > mostUsers {
 					break
 				}
 				if b, ok := l.BlockAt(user); ok && l.IsCode(user) {

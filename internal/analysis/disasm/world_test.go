@@ -44,7 +44,8 @@ func (w *world) invent(a, b uint32) uint32 {
 }
 
 func (w *world) step() {
-	if w.steps++; w.steps > 3000 {
+	w.steps++
+	if w.steps > 3000 {
 		panic(halt("too long"))
 	}
 }

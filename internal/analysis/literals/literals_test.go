@@ -51,7 +51,8 @@ func TestStringsAmongNoise(t *testing.T) {
 	}{
 		{nil, "\x00PRESS START\x00", `"PRESS START" 11`},
 		{nil, "\x00No\x00Yes\x00Really quit the game?\x00", `"No" 2 "Yes" 3 "Really quit the game?" 21`},
-		{nil, "\x00Sword\x00\x00\x00\x00\x00\x00\x00\x09Shield\x00\x00\x00\x00\x00\x00\x07Lantern\x00\x00\x00\x00\x00\x03Rope\x00\x00\x00\x00\x00\x00\x00\x00",
+		{nil, "\x00Sword\x00\x00\x00\x00\x00\x00\x00\x09Shield\x00\x00\x00\x00\x00\x00" +
+			"\x07Lantern\x00\x00\x00\x00\x00\x03Rope\x00\x00\x00\x00\x00\x00\x00\x00",
 			`"Sword" 7 "Shield" 7 "Lantern" 7 "Rope" 7`},
 		{nil, "\x01The first line of it\r\nAnd here the second\x01", `"The first line of it" 20 padded "And here the second" 19 padded`},
 		{nil, "\x11Counted and ended\x00", `"Counted and ended" 17 padded`},

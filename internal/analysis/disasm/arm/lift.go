@@ -1,7 +1,6 @@
 package arm
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/trowel/trowel/internal/analysis/disasm/ir"
@@ -22,8 +21,11 @@ const (
 )
 
 var convention = func() *ir.Convention {
-	c := &ir.Convention{Stack: sp, Link: lr, Words: ir.Span(0, 3), Scratch: slices.Concat(ir.Span(0, 3), []ir.Var{ip, lr}, ir.Span(equal, carryOut)),
-		FirstFloat: equal, Flag: equal, EndOfFlags: result}
+	c := &ir.Convention{
+		Stack: sp, Link: lr, Words: ir.Span(0, 3),
+		Scratch:    slices.Concat(ir.Span(0, 3), []ir.Var{ip, lr}, ir.Span(equal, carryOut)),
+		FirstFloat: equal, Flag: equal, EndOfFlags: result,
+	}
 	copy(c.Names[:], registerNames[:])
 	for v := equal; v <= greater; v++ {
 		c.Names[v] = conditionNames[2*(v-equal)]
@@ -49,7 +51,8 @@ func (d Decoder) Lift(at uint32, _ string) ir.Instruction {
 		return l.Instruction
 	}
 	if c := l.condition(); c < always {
-		if l.Guard = (equal + ir.Var(c/2)).Expr(); c%2 == 1 {
+		l.Guard = (equal + ir.Var(c/2)).Expr()
+		if c%2 == 1 {
 			l.Guard = ir.New(ir.IsZero, l.Guard)
 		}
 	}
@@ -58,10 +61,11 @@ func (d Decoder) Lift(at uint32, _ string) ir.Instruction {
 		l.process()
 	case multiply:
 		product := ir.New(ir.Mul, l.read(l.m()), l.read(l.s()))
-		if l.bit(21) {
+		if l.accumulates() {
 			product = ir.New(ir.Add, product, l.read(l.d()))
 		}
-		if l.Set(ir.Var(l.n()), product); l.setsFlags() {
+		l.Set(ir.Var(l.n()), product)
+		if l.setsFlags() {
 			l.test(l.read(l.n()))
 			l.deriveFlags()
 		}
@@ -70,13 +74,13 @@ func (d Decoder) Lift(at uint32, _ string) ir.Instruction {
 	case multiple:
 		l.transferMany()
 	case branch:
-		if target := ir.Pointer(d.Step(at).Target); l.bit(24) && target.Value == at+4 {
+		if target := ir.Pointer(d.Step(at).Target); l.links() && target.Value == at+4 {
 			l.Set(lr, target)
 		} else {
-			l.jump(target, l.bit(24))
+			l.jump(target, l.links())
 		}
 	case interrupt:
-		l.Do(ir.New(ir.Invoke, &ir.Expr{Op: ir.Service, Value: uint32(l.word) & 0xFFFFFF}))
+		l.Do(ir.New(ir.Invoke, &ir.Expr{Op: ir.Service, Value: l.service()}))
 	default:
 		l.unknown()
 	}
@@ -93,20 +97,25 @@ func (l *lifter) asm(reads ...*ir.Expr) *ir.Expr {
 	return ir.Named(ir.Asm, string(l.decoder.AppendText(nil, l.at)), reads...)
 }
 
+// unknown keeps an instruction as assembly, with the registers that it reads and writes.
 func (l *lifter) unknown() {
+	const worksOnRegisters, movesRegister = 25, 4 // bits of a coprocessor's instruction
 	flags := ir.Span(equal, greater)
+	statusWritten := either(l.bit(flagsField) && !l.ofOtherMode(), flags, nil)
 	switch class := l.class(); {
 	case class == swap:
 		l.Do(l.asm(l.read(l.m()), l.read(l.n())), ir.Var(l.d()))
+	case class == readStatus && l.ofOtherMode():
+		l.Do(l.asm(), ir.Var(l.d()))
 	case class == readStatus:
-		l.Do(l.asm(either(l.bit(22), nil, []*ir.Expr{negative.Expr(), equal.Expr(), carry.Expr(), overflow.Expr()})...), ir.Var(l.d()))
-	case class == writeStatus && l.bit(25):
-		l.Do(l.asm(), either(l.bit(19) && !l.bit(22), flags, nil)...)
+		l.Do(l.asm(negative.Expr(), equal.Expr(), carry.Expr(), overflow.Expr()), ir.Var(l.d()))
+	case class == writeStatus && l.hasImmediate():
+		l.Do(l.asm(), statusWritten...)
 	case class == writeStatus:
-		l.Do(l.asm(l.read(l.m())), either(l.bit(19) && !l.bit(22), flags, nil)...)
-	case !l.bit(25): // a coprocessor's load or store
+		l.Do(l.asm(l.read(l.m())), statusWritten...)
+	case !l.bit(worksOnRegisters): // a coprocessor's load or store
 		l.Do(l.asm(l.read(l.n())), either(l.writesBack(), []ir.Var{ir.Var(l.n())}, nil)...)
-	case !l.bit(4):
+	case !l.bit(movesRegister):
 		l.Do(l.asm())
 	case l.loads():
 		l.Do(l.asm(), either(l.d() == pc, flags, []ir.Var{ir.Var(l.d())})...)
@@ -140,12 +149,12 @@ func (l *lifter) shifter() (value, out *ir.Expr) {
 	m := l.read(l.m())
 	bit := func(of *ir.Expr, n uint32) *ir.Expr { return of.With(ir.And, 1<<n).With(ir.Ne, 0) }
 	switch {
-	case l.word&0xFF0 == 0:
+	case !l.isShifted():
 		return m, nil
 	case l.rotatesThroughCarry():
 		return ir.New(ir.Or, m.With(ir.Shr, 1), carry.Expr().With(ir.Shl, 31)), bit(m, 0)
 	}
-	by := either(l.bit(4), l.read(l.s()).With(ir.And, 255), ir.Number(l.distance()))
+	by := either(l.shiftsByRegister(), l.read(l.s()).With(ir.And, 255), ir.Number(l.distance()))
 	op := ir.Shl + ir.Op(l.shift())
 	switch shiftNames[l.shift()] {
 	case "ror":
@@ -156,7 +165,7 @@ func (l *lifter) shifter() (value, out *ir.Expr) {
 	default:
 		value, out = ir.New(op, m, by), bit(ir.New(op, m, by.With(ir.Sub, 1)), 0)
 	}
-	if l.bit(4) {
+	if l.shiftsByRegister() {
 		out = ir.New(ir.Select, by.With(ir.Eq, 0), carry.Expr(), out)
 	} else if value.Op == ir.Sar && l.distance() == 32 {
 		value = m.With(ir.Sar, 31)
@@ -167,8 +176,10 @@ func (l *lifter) shifter() (value, out *ir.Expr) {
 }
 
 func (l *lifter) process() {
-	a, b, out := l.read(l.n()), ir.Number(l.immediate()), either(l.s() != 0, ir.Number(l.immediate()>>31), nil)
-	if !l.bit(25) {
+	a := l.read(l.n())
+	b := ir.Number(l.immediate())
+	out := either(l.s() != 0, ir.Number(l.immediate()>>31), nil)
+	if !l.hasImmediate() {
 		b, out = l.shifter()
 	}
 	op := l.operation()
@@ -213,6 +224,7 @@ func (l *lifter) process() {
 	}
 }
 
+// processWithFlags is for an operation on a and b that comes to value. out is the shifter's carry, or nil.
 func (l *lifter) processWithFlags(a, b, value, out *ir.Expr) {
 	op := l.operation()
 	if op == cmn && b.Op == ir.Const && b.Value<<1 != 0 {
@@ -239,7 +251,8 @@ func (l *lifter) processWithFlags(a, b, value, out *ir.Expr) {
 		l.Set(ir.Var(l.d()), value)
 		value = l.read(l.d())
 	}
-	if l.test(value); out != nil {
+	l.test(value)
+	if out != nil {
 		l.Set(carry, carryOut.Expr())
 	}
 	if !subtracts {
@@ -252,77 +265,10 @@ func (l *lifter) test(value *ir.Expr) {
 	l.Set(negative, value.With(ir.Lt, 0))
 }
 
+// deriveFlags works out the conditions that combine several flags, where no comparison gives them directly.
 func (l *lifter) deriveFlags() {
 	unequal := ir.New(ir.IsZero, equal.Expr())
 	l.Set(higher, ir.New(ir.AndAlso, carry.Expr(), unequal))
 	l.Set(notLess, ir.New(ir.Eq, negative.Expr(), overflow.Expr()))
 	l.Set(greater, ir.New(ir.AndAlso, notLess.Expr(), unequal))
-}
-
-func (l *lifter) transfer() {
-	n, d, kind := ir.Var(l.n()), ir.Var(l.d()), either(l.bytewise(), ir.U8, ir.Word)
-	offset := ir.Number(uint32(l.word) & 0xFFF)
-	if l.bit(25) {
-		offset, _ = l.shifter()
-	}
-	moved := ir.New(either(l.upwards(), ir.Add, ir.Sub), l.read(l.n()), offset)
-	address, updates := either(l.before(), moved, l.read(l.n())), l.writesBack() || !l.before()
-	if !l.loads() {
-		if l.Store(kind, address, l.stored(l.d())); updates {
-			l.Set(n, moved)
-		}
-		return
-	}
-	into := either(d == pc || updates && (d == n || l.bit(25) && l.m() == l.d()), result, d)
-	if l.Set(into, ir.Memory(kind, address)); updates {
-		l.Set(n, moved)
-	}
-	if d == pc {
-		l.jump(result.Expr(), false)
-	} else if into != d {
-		l.Set(d, result.Expr())
-	}
-}
-
-func (l *lifter) transferMany() {
-	n, size := ir.Var(l.n()), 4*uint32(bits.OnesCount16(uint16(l.word)))
-	var listed []ir.Var
-	for r := range ir.Var(16) {
-		if l.bit(int(r)) {
-			listed = append(listed, r)
-		}
-	}
-	if l.bit(22) && !(l.loads() && l.bit(pc)) { // the registers of another mode
-		reads := []*ir.Expr{l.read(l.n())}
-		for i := 0; i < len(listed) && !l.loads(); i++ {
-			reads = append(reads, l.stored(uint32(listed[i])))
-		}
-		l.Do(l.asm(reads...), slices.Concat(either(l.loads(), listed, nil), either(l.writesBack(), []ir.Var{n}, nil))...)
-		return
-	}
-	from := l.read(l.n())
-	if l.loads() && l.bit(int(n)) {
-		l.Set(base, from)
-		from = base.Expr()
-	}
-	offset := either(l.upwards(), 0, -size) + either[uint32](l.before() == l.upwards(), 4, 0)
-	moved := from.With(ir.Add, either(l.upwards(), size, -size))
-	const frameRegisters = 1<<fp | 1<<ip | 1<<lr | 1<<pc
-	for i, r := range listed {
-		if address := from.With(ir.Add, offset+4*uint32(i)); l.loads() {
-			l.Set(either(r == pc, result, r), ir.Memory(ir.Word, address))
-		} else {
-			l.Store(ir.Word, address, either(r == n && i > 0 && l.writesBack(), moved, l.stored(uint32(r))))
-			l.Stmts[i].Links = n == sp && l.word&frameRegisters == frameRegisters && (r == ip || r == pc)
-		}
-	}
-	if l.writesBack() && !(l.loads() && l.bit(int(n))) {
-		l.Set(n, moved)
-	}
-	if l.loads() && l.bit(pc) {
-		if l.bit(22) {
-			l.Do(l.asm())
-		}
-		l.jump(result.Expr(), false)
-	}
 }

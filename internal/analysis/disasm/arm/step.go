@@ -66,6 +66,20 @@ func (w word) bytewise() bool    { return w.bit(22) }
 func (w word) upwards() bool     { return w.bit(23) }
 func (w word) before() bool      { return w.bit(24) }
 
+// Bits whose meaning depends on the class.
+func (w word) hasImmediate() bool      { return w.bit(25) } // of data processing, and of a write to the status
+func (w word) hasRegisterOffset() bool { return w.bit(25) } // of a single load or store
+func (w word) links() bool             { return w.bit(24) } // of a branch
+func (w word) ofOtherMode() bool       { return w.bit(22) } // of the status, and of a multiple load or store
+func (w word) accumulates() bool       { return w.bit(21) } // of a multiplication
+func (w word) shiftsByRegister() bool  { return w.bit(4) }
+
+// isShifted reports whether a register operand has a shift.
+func (w word) isShifted() bool { return w&0xFF0 != 0 }
+
+// service returns the number of a system call.
+func (w word) service() uint32 { return uint32(w) & 0xFFFFFF }
+
 // offset returns the constant of a single load or store.
 func (w word) offset() uint32 {
 	if w.upwards() {
@@ -90,6 +104,7 @@ const (
 	interrupt
 )
 
+// class tests the special patterns before the groups that they lie in. A case that returns nothing is invalid.
 func (w word) class() class {
 	switch group := w >> 25 & 7; {
 	case w.condition() > always:
@@ -149,13 +164,17 @@ func (d Decoder) Step(at uint32) ir.Step {
 	case class == invalid:
 		return ir.Step{}
 	case class == interrupt:
-		step.Flow, step.Target = ir.SystemCall, uint32(w)&0xFFFFFF
+		step.Flow, step.Target = ir.SystemCall, w.service()
 	case class == branch:
-		if step.Flow, step.Target = ir.Jump, at+8+uint32(int32(w<<8)>>6); w.bit(24) || d.linked(at) {
+		step.Flow, step.Target = ir.Jump, at+8+uint32(int32(w<<8)>>6)
+		if w.links() || d.linked(at) {
 			step.Flow = ir.Call
 		}
-	case class == single && w.n() == pc && !w.bit(25) && w.before():
-		if step.Use, step.Address, step.Size = ir.Writes, at+8+w.offset(), 4; w.loads() {
+	case class == single && w.n() == pc && !w.hasRegisterOffset() && w.before():
+		step.Use = ir.Writes
+		step.Address = at + 8 + w.offset()
+		step.Size = 4
+		if w.loads() {
 			step.Use = ir.Reads
 		}
 		if w.bytewise() {
@@ -169,7 +188,8 @@ func (d Decoder) Step(at uint32) ir.Step {
 		}
 	}
 	if w.writesPC() && !d.linked(at) {
-		if step.Flow, step.Cases = ir.Leave, d.cases(at); step.Cases != nil {
+		step.Flow, step.Cases = ir.Leave, d.cases(at)
+		if step.Cases != nil {
 			step.Flow = ir.Switch
 		}
 	}
@@ -182,11 +202,13 @@ func (d Decoder) Step(at uint32) ir.Step {
 // decided reports whether an instruction's condition must hold, because control has just left on the opposite one.
 func (d Decoder) decided(at uint32) bool {
 	condition := d.word(at).condition()
-	for back := at - 4; at-back <= 32; back -= 4 {
+	const farthest = 32 // bytes
+	for back := at - 4; at-back <= farthest; back -= 4 {
 		w := d.word(back)
 		class := w.class()
-		if w.condition()|1 != condition|1 || class != processing && class != single && class != multiple && class != branch ||
-			class == processing && w.setsFlags() || class == branch && w.bit(24) || d.linked(back) {
+		sameOrOpposite := w.condition()|1 == condition|1
+		keepsFlags := class == single || class == multiple || class == processing && !w.setsFlags() || class == branch && !w.links()
+		if !sameOrOpposite || !keepsFlags || d.linked(back) {
 			return false
 		}
 		if w.condition() != condition && (class == branch || w.writesPC()) {
@@ -197,7 +219,7 @@ func (d Decoder) decided(at uint32) bool {
 }
 
 func (w word) addsConstant() bool {
-	return w.class() == processing && w.bit(25) && (w.operation() == add || w.operation() == sub)
+	return w.class() == processing && w.hasImmediate() && (w.operation() == add || w.operation() == sub)
 }
 
 func (w word) added() uint32 {
@@ -217,7 +239,8 @@ func (d Decoder) cases(at uint32) (cases []uint32) {
 	for back := uint32(4); back <= 16; back += 4 {
 		before := d.word(at - back)
 		if before&0xFFF0F000 != compareConstant || before.n() != w.m() {
-			if class := before.class(); class == single && before.d() != w.m() || class == processing && !before.setsFlags() && before.d() != w.m() {
+			keepsFlags := before.class() == single || before.class() == processing && !before.setsFlags()
+			if keepsFlags && before.d() != w.m() {
 				continue
 			}
 			return nil

@@ -10,8 +10,11 @@ import (
 var (
 	registerNames  = [16]string{"r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "sl", "fp", "ip", "sp", "lr", "pc"}
 	conditionNames = [16]string{"eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"}
-	operationNames = [16]string{"and", "eor", "sub", "rsb", "add", "adc", "sbc", "rsc", "tst", "teq", "cmp", "cmn", "orr", "mov", "bic", "mvn"}
-	shiftNames     = [4]string{"lsl", "lsr", "asr", "ror"}
+	operationNames = [16]string{
+		"and", "eor", "sub", "rsb", "add", "adc", "sbc", "rsc",
+		"tst", "teq", "cmp", "cmn", "orr", "mov", "bic", "mvn",
+	}
+	shiftNames = [4]string{"lsl", "lsr", "asr", "ror"}
 )
 
 // A text is an instruction being written.
@@ -27,8 +30,9 @@ func (d Decoder) AppendText(dst []byte, at uint32) []byte {
 	case processing:
 		t.processing()
 	case multiply:
-		t.name(either(t.bit(21), "mla", "mul"), either(t.setsFlags(), "s", ""))
-		if t.registers(t.n(), t.m(), t.s()); t.bit(21) {
+		t.name(either(t.accumulates(), "mla", "mul"), either(t.setsFlags(), "s", ""))
+		t.registers(t.n(), t.m(), t.s())
+		if t.accumulates() {
 			t.put(", ", registerNames[t.d()])
 		}
 	case swap:
@@ -40,17 +44,21 @@ func (d Decoder) AppendText(dst []byte, at uint32) []byte {
 		t.put(registerNames[t.d()], ", ", t.status())
 	case writeStatus:
 		t.name("msr")
-		t.put(t.status(), "_", either(t.bit(19), "f", ""), either(t.bit(18), "s", ""), either(t.bit(17), "x", ""), either(t.bit(16), "c", ""), ", ")
+		t.put(t.status(), "_")
+		for i, field := range []string{"f", "s", "x", "c"} {
+			t.put(either(t.bit(flagsField-i), field, ""))
+		}
+		t.put(", ")
 		t.operand()
 	case single:
 		t.single()
 	case multiple:
 		t.multiple()
 	case branch:
-		t.name(either(t.bit(24), "bl", "b"))
+		t.name(either(t.links(), "bl", "b"))
 	case interrupt:
 		t.name("svc")
-		t.out = fmt.Appendf(t.out, "0x%08x", uint32(t.word)&0xFFFFFF)
+		t.out = fmt.Appendf(t.out, "0x%08x", t.service())
 	default: // the 3DO has no coprocessor
 		t.out = fmt.Appendf(t.out, ".inst   0x%08x", uint32(t.word))
 	}
@@ -64,7 +72,10 @@ func either[T any](first bool, a, b T) T {
 	return b
 }
 
-func (w word) status() string { return either(w.bit(22), "SPSR", "CPSR") }
+// flagsField is the first of four bits that choose which bytes of the status are written.
+const flagsField = 19
+
+func (w word) status() string { return either(w.ofOtherMode(), "SPSR", "CPSR") }
 
 func (t *text) put(pieces ...string) {
 	for _, piece := range pieces {
@@ -86,7 +97,8 @@ func (t *text) registers(numbers ...uint32) {
 }
 
 func (t *text) number(prefix string, n uint32) {
-	if t.put(prefix); n < 4096 {
+	t.put(prefix)
+	if n < 4096 {
 		t.out = strconv.AppendUint(t.out, uint64(n), 10)
 	} else {
 		t.out = strconv.AppendUint(append(t.out, "0x"...), uint64(n), 16)
@@ -99,7 +111,7 @@ func (w word) rotatesThroughCarry() bool { return w&0xFF0 == 0x060 }
 func (w word) distance() uint32 { return either(w.amount() == 0 && w.shift() != 0, 32, w.amount()) }
 
 func (t *text) distanceOperand() {
-	if t.bit(4) {
+	if t.shiftsByRegister() {
 		t.registers(t.s())
 	} else {
 		t.number("#", t.distance())
@@ -107,16 +119,17 @@ func (t *text) distanceOperand() {
 }
 
 func (t *text) shifted() {
-	if t.registers(t.m()); t.rotatesThroughCarry() {
+	t.registers(t.m())
+	if t.rotatesThroughCarry() {
 		t.put(", rrx")
-	} else if t.word&0xFF0 != 0 {
+	} else if t.isShifted() {
 		t.put(", ", shiftNames[t.shift()], " ")
 		t.distanceOperand()
 	}
 }
 
 func (t *text) operand() {
-	if t.bit(25) {
+	if t.hasImmediate() {
 		t.number("#", t.immediate())
 	} else {
 		t.shifted()
@@ -124,9 +137,10 @@ func (t *text) operand() {
 }
 
 func (t *text) processing() {
+	const noOperation = 0xE1A00000
 	name, s := operationNames[t.operation()], either(t.setsFlags(), "s", "")
-	switch isShift := t.operation() == mov && !t.bit(25) && t.word&0xFF0 != 0; {
-	case t.word == 0xE1A00000:
+	switch isShift := t.operation() == mov && !t.hasImmediate() && t.isShifted(); {
+	case t.word == noOperation:
 		t.put("nop")
 		return
 	case isShift && t.rotatesThroughCarry():
@@ -154,14 +168,15 @@ func (t *text) processing() {
 }
 
 func (t *text) single() {
-	if plain := t.word & 0x0FFF0FFF; plain == 0x052D0004 || plain == 0x049D0004 {
+	const push, pop = 0x052D0004, 0x049D0004 // without their condition and register
+	if plain := t.word & 0x0FFF0FFF; plain == push || plain == pop {
 		t.name(either(t.loads(), "pop", "push"))
 		t.put("{", registerNames[t.d()], "}")
 		return
 	}
 	t.name(either(t.loads(), "ldr", "str"), either(t.bytewise(), "b", ""), either(t.writesBack() && !t.before(), "t", ""))
 	t.put(registerNames[t.d()], ", [", registerNames[t.n()], either(t.before(), "", "]"))
-	if t.bit(25) {
+	if t.hasRegisterOffset() {
 		t.put(either(t.upwards(), ", ", ", -"))
 		t.shifted()
 	} else if t.offset() != 0 || !t.upwards() || !t.before() || t.writesBack() {
@@ -173,8 +188,10 @@ func (t *text) single() {
 }
 
 func (t *text) multiple() {
-	name, mode := either(t.loads(), "ldm", "stm"), either(t.upwards(), either(t.before(), "ib", "ia"), either(t.before(), "db", "da"))
-	onStack := t.word&0x0FFF0000 == 0x092D0000 || t.word&0x0FFF0000 == 0x08BD0000
+	name := either(t.loads(), "ldm", "stm")
+	mode := either(t.upwards(), either(t.before(), "ib", "ia"), either(t.before(), "db", "da"))
+	const push, pop = 0x092D0000, 0x08BD0000 // without their condition and registers
+	onStack := t.word&0x0FFF0000 == push || t.word&0x0FFF0000 == pop
 	switch {
 	case onStack && bits.OnesCount16(uint16(t.word)) > 1:
 		t.name(either(t.loads(), "pop", "push"))
@@ -182,7 +199,7 @@ func (t *text) multiple() {
 		t.name(name, "fd")
 		t.put("sp!, ")
 	default:
-		if t.loads() || !t.writesBack() && !t.bit(22) {
+		if t.loads() || !t.writesBack() && !t.ofOtherMode() {
 			mode = strings.TrimPrefix(mode, "ia")
 		}
 		t.name(name, mode)
@@ -195,5 +212,5 @@ func (t *text) multiple() {
 			separator = ", "
 		}
 	}
-	t.put(either(t.bit(22), "}^", "}"))
+	t.put(either(t.ofOtherMode(), "}^", "}"))
 }

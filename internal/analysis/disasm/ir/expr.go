@@ -111,7 +111,8 @@ var leaves = new([Service + 1][2 * leafRange]Expr)
 func init() {
 	for op := range leaves {
 		for place := range leaves[op] {
-			leaves[op][place].Op, leaves[op][place].Value = Op(op), uint32(place-leafRange)
+			leaves[op][place].Op = Op(op)
+			leaves[op][place].Value = uint32(place - leafRange)
 		}
 	}
 }
@@ -215,7 +216,8 @@ func (e *Expr) Map(change func(*Expr) *Expr) *Expr {
 	args, same := make([]*Expr, 0, 4), true
 	for _, arg := range e.Args {
 		mapped := arg.Map(change)
-		args, same = append(args, mapped), same && mapped == arg
+		args = append(args, mapped)
+		same = same && mapped == arg
 	}
 	if same {
 		return change(e)

@@ -23,10 +23,11 @@ func (l *lifter) integer() bool {
 	if carried != nil {
 		l.Set(scratch, carried)
 	}
-	if l.Set(ir.Var(into), value); carried != nil {
+	l.Set(ir.Var(into), value)
+	if carried != nil {
 		l.Set(carry, scratch.Expr())
 	}
-	if l.records && l.word&1 != 0 || strings.HasSuffix(l.name, ".") {
+	if l.records && l.recordBit() || strings.HasSuffix(l.name, ".") {
 		l.compare(0, ir.Lt, ir.Gt, ir.Eq, gpr(into), ir.Number(0))
 	}
 	return true
@@ -74,9 +75,12 @@ func (l *lifter) arithmetic() (value, carried *ir.Expr) {
 }
 
 func (l *lifter) bitwise() (value, carried *ir.Expr) {
-	s, b, name := gpr(l.d()), gpr(l.b()), strings.TrimSuffix(l.name, ".")
+	s := gpr(l.d())
+	b := gpr(l.b())
+	name := strings.TrimSuffix(l.name, ".")
 	if l.operands == "aSU" {
-		if b = ir.Number(uint32(l.word) & 0xFFFF); strings.HasSuffix(name, "s") {
+		b = ir.Number(uint32(l.word) & 0xFFFF)
+		if strings.HasSuffix(name, "s") {
 			b = b.With(ir.Shl, 16)
 		}
 	} else if strings.HasSuffix(name, "c") {
@@ -97,7 +101,8 @@ func (l *lifter) bitwise() (value, carried *ir.Expr) {
 	case "srw":
 		value = ir.New(ir.Shr, s, b.With(ir.And, 63))
 	case "sraw", "srawi":
-		if b = b.With(ir.And, 63); name == "srawi" {
+		b = b.With(ir.And, 63)
+		if name == "srawi" {
 			b = ir.Number(l.b())
 		}
 		lost := ir.New(ir.And, s, ir.New(ir.Not, ir.New(ir.Shl, ir.Number(^uint32(0)), b)))
@@ -141,7 +146,7 @@ func (w word) rotatedField(s *ir.Expr) *ir.Expr {
 
 // floating lifts single precision, which is all that the 602 has in hardware.
 func (l *lifter) floating() bool {
-	if l.opcode() != 59 && l.opcode() != 63 || l.word&1 != 0 {
+	if l.opcode() != 59 && l.opcode() != 63 || l.recordBit() {
 		return false
 	}
 	a, b, c := fpr(l.a()), fpr(l.b()), fpr(l.c())

@@ -18,7 +18,10 @@ func (w word) c() uint32      { return uint32(w) >> 6 & 31 }
 func (w word) e() uint32      { return uint32(w) >> 1 & 31 }
 func (w word) signed() int32  { return int32(int16(w)) }
 func (w word) spr() uint32    { return w.a() | w.b()<<5 }
-func (w word) links() bool    { return w&1 != 0 }
+
+// The last bit makes a branch a call, and has other instructions compare their result with zero.
+func (w word) links() bool     { return w&1 != 0 }
+func (w word) recordBit() bool { return w&1 != 0 }
 
 // The letters of operands, by the bits that they take:
 //
@@ -107,7 +110,8 @@ var forms = sync.OnceValue(func() *[64][32][]*form {
 		}
 		for fields := strings.Fields(row.names); len(fields) > 0; fields = fields[2:] {
 			number, _ := strconv.Atoi(fields[1])
-			if f.name, f.value = fields[0], row.opcode<<26|word(number)<<1; row.opcode == 0 {
+			f.name, f.value = fields[0], row.opcode<<26|word(number)<<1
+			if row.opcode == 0 {
 				f.value = word(number) << 26
 			}
 			named := f
@@ -126,13 +130,24 @@ var forms = sync.OnceValue(func() *[64][32][]*form {
 func (w word) form() *form {
 	for _, f := range forms()[w.opcode()][w.e()] {
 		if w&f.mask == f.value {
-			if f.updates && (w.a() == 0 || f.operands[0] == 'D' && w.a() == w.d()) || f.name == "lmw" && w.a() >= w.d() || f.name == "stwcx" && w&1 == 0 {
+			if f.forbids(w) {
 				return nil
 			}
 			return f
 		}
 	}
 	return nil
+}
+
+// forbids reports whether the architecture calls a word an invalid form of this instruction.
+func (f *form) forbids(w word) bool {
+	switch {
+	case f.updates:
+		return w.a() == 0 || f.operands[0] == 'D' && w.a() == w.d()
+	case f.name == "lmw": // it would load its own base
+		return w.a() >= w.d()
+	}
+	return f.name == "stwcx" && !w.recordBit()
 }
 
 // accesses reports whether the form is a load or a store.

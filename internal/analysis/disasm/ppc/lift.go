@@ -12,12 +12,12 @@ import (
 
 // The variables that follow the 32 general registers.
 const (
-	f0    ir.Var = 32
-	cr0   ir.Var = 64 // one for each bit
-	carry ir.Var = iota + 94
-	link
-	counter
-	scratch // holds a value within one instruction
+	f0      ir.Var = 32
+	cr0     ir.Var = 64 // one for each bit
+	carry   ir.Var = 96
+	link    ir.Var = 97
+	counter ir.Var = 98
+	scratch ir.Var = 99 // holds a value within one instruction
 )
 
 var convention = func() *ir.Convention {
@@ -25,9 +25,13 @@ var convention = func() *ir.Convention {
 		Scratch:    slices.Concat([]ir.Var{0}, ir.Span(3, 12), ir.Span(f0, f0+13), ir.Span(cr0, cr0+7), ir.Span(cr0+20, scratch)),
 		FirstFloat: f0, Flag: cr0, EndOfFlags: link, StackArguments: 8}
 	for i := range ir.Var(32) {
-		c.Names[i], c.Names[f0+i], c.Names[cr0+i] = fmt.Sprint("r", i), fmt.Sprint("f", i), fmt.Sprint("cr", i/4, "_", bitNames[i%4])
+		c.Names[i] = fmt.Sprint("r", i)
+		c.Names[f0+i] = fmt.Sprint("f", i)
+		c.Names[cr0+i] = fmt.Sprint("cr", i/4, "_", bitNames[i%4])
 	}
-	c.Names[carry], c.Names[link], c.Names[counter] = "ca", "lr", "ctr"
+	c.Names[carry] = "ca"
+	c.Names[link] = "lr"
+	c.Names[counter] = "ctr"
 	return c
 }()
 
@@ -88,7 +92,7 @@ func (l *lifter) unknown() {
 	case l.name == "mtspr" && specialNames[l.spr()] == "xer", l.overflows && strings.ContainsAny(l.name[3:], "ce"):
 		writes = append(writes, carry)
 	}
-	if l.records && l.word&1 != 0 {
+	if l.records && l.recordBit() {
 		field := cr0
 		if l.opcode() != 31 {
 			field += 4
@@ -105,7 +109,8 @@ func (l *lifter) branch(callee string) {
 	options := l.options()
 	if options&keepsCounter == 0 {
 		l.Before = []ir.Stmt{{Vars: []ir.Var{counter}, Value: counter.Expr().With(ir.Sub, 1)}}
-		if l.Guard = counter.Expr().With(ir.Ne, 0); options&ifZero != 0 {
+		l.Guard = counter.Expr().With(ir.Ne, 0)
+		if options&ifZero != 0 {
 			l.Guard = ir.New(ir.IsZero, l.Guard)
 		}
 	}
@@ -174,6 +179,7 @@ func (l *lifter) base() *ir.Expr {
 var transfers = map[string]ir.Type{"lwz": ir.Word, "lbz": ir.U8, "lhz": ir.U16, "lha": ir.S16, "lfs": ir.Float,
 	"stw": ir.Word, "stb": ir.U8, "sth": ir.U16, "stfs": ir.Float, "stfiw": ir.Word, "lmw": ir.Word, "stmw": ir.Word}
 
+// transfer lifts a load or a store, and reports whether it is of a kind that C has.
 func (l *lifter) transfer() bool {
 	name := strings.TrimSuffix(strings.TrimSuffix(l.name, "x"), "u")
 	kind, known := transfers[name]
@@ -187,7 +193,8 @@ func (l *lifter) transfer() bool {
 	if l.operands[0] == 'F' || l.operands[0] == 'G' {
 		first += f0
 	}
-	last, chains := first, l.name == "stwu" && l.a() == stackPointer && first == stackPointer
+	last := first
+	chains := l.name == "stwu" && l.a() == stackPointer && first == stackPointer
 	if strings.HasSuffix(name, "mw") {
 		last = 31
 	}
@@ -223,6 +230,7 @@ func (l *lifter) compare(field uint32, less, more, same ir.Op, a, b *ir.Expr) {
 	}
 }
 
+// special lifts comparisons, the moves of special registers and system calls, and reports whether it is one of those.
 func (l *lifter) special() bool {
 	moved := map[string]ir.Var{"lr": link, "ctr": counter}[specialNames[l.spr()]]
 	switch {
@@ -289,7 +297,8 @@ func (l *lifter) logic() (value *ir.Expr) {
 	}
 	switch {
 	case l.name == "crxor" || l.name == "creqv":
-		if value = ir.New(ir.Ne, a, b); l.a() == l.b() {
+		value = ir.New(ir.Ne, a, b)
+		if l.a() == l.b() {
 			value = ir.Number(0)
 		}
 	case a.Equal(b):

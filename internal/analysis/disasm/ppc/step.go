@@ -50,13 +50,17 @@ func (d Decoder) Step(at uint32) ir.Step {
 	step := ir.Step{Flow: ir.Next}
 	switch {
 	case f.operands == "J":
-		if step.Flow, step.Conditional, step.Target = ir.Jump, w.options()&always != always, w.target(at); w.links() {
+		step.Flow = ir.Jump
+		step.Conditional = w.options()&always != always
+		step.Target = w.target(at)
+		if w.links() {
 			step.Flow = ir.Call
 		}
 	case f.operands == "j" && !w.links():
 		step.Flow, step.Conditional = ir.Leave, w.options()&always != always
 		if f.name == "bcctr" && !step.Conditional {
-			if step.Cases = d.table(at + 4); step.Cases != nil {
+			step.Cases = d.table(at + 4)
+			if step.Cases != nil {
 				step.Flow = ir.Switch
 			}
 		}
@@ -64,8 +68,10 @@ func (d Decoder) Step(at uint32) ir.Step {
 		step.Flow = ir.Leave
 	case f.operands == "DAI" || f.operands == "aSU" || f.accesses():
 		if target, ok := d.lowHalf(at); ok {
-			if step.Use, step.Address = ir.Takes, target; f.accesses() {
-				if step.Use, step.Size = ir.Reads, f.size(); f.name[0] == 's' {
+			step.Use, step.Address = ir.Takes, target
+			if f.accesses() {
+				step.Use, step.Size = ir.Reads, f.size()
+				if f.name[0] == 's' {
 					step.Use = ir.Writes
 				}
 			}
@@ -101,9 +107,18 @@ func (d Decoder) table(at uint32) (cases []uint32) {
 	}
 }
 
-const keepStackPointer = 0x39610000 // addi r11,r1,0
+const (
+	keepStackPointer = 0x39610000 // addi r11,r1,0
+	keepLink         = 0x7C0802A6 // mflr r0
+)
 
 func (w word) makesFrame() bool { return w>>16 == 0x9421 } // stwu r1,N(r1)
+
+// undoesFrame reports whether an instruction takes back the caller's registers, or gives up the frame's room.
+func (w word) undoesFrame(f *form) bool {
+	restores := f.name == "lmw" || f.name == "lwz" && (w.d() == 0 || w.d() >= firstKept)
+	return w.a() == stackPointer && (restores || f.name == "addi" && w.signed() > 0)
+}
 
 // Start implements ir.Decoder.
 func (d Decoder) Start(at uint32) ir.Start {
@@ -112,9 +127,9 @@ func (d Decoder) Start(at uint32) ir.Start {
 	switch {
 	case f == nil:
 		return ir.Unlikely
-	case w.makesFrame() && d.word(at-4) != keepStackPointer, w == keepStackPointer && d.word(at+4).makesFrame(), w == 0x7C0802A6: // mflr r0
+	case w.makesFrame() && d.word(at-4) != keepStackPointer, w == keepStackPointer && d.word(at+4).makesFrame(), w == keepLink:
 		return ir.Prologue
-	case w.a() == stackPointer && (f.name == "lwz" && (w.d() == 0 || w.d() >= firstKept) || f.name == "lmw" || f.name == "addi" && w.signed() > 0):
+	case w.undoesFrame(f):
 		return ir.Remainder
 	case f.name == "bc", f.name == "twi", f.name == "lmw", f.name == "stmw" && w.a() != stackPointer, f.accesses() && f.size() == 8:
 		return ir.Unlikely

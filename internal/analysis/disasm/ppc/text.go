@@ -17,10 +17,11 @@ func (d Decoder) AppendText(dst []byte, at uint32) []byte {
 		return w.appendBranch(dst, f)
 	}
 	name, operands := w.simplified(f)
-	if dst = append(dst, name...); f.overflows && w&overflowBit != 0 {
+	dst = append(dst, name...)
+	if f.overflows && w&overflowBit != 0 {
 		dst = append(dst, 'o')
 	}
-	if f.records && w&1 != 0 {
+	if f.records && w.recordBit() {
 		dst = append(dst, '.')
 	}
 	if operands == "" {
@@ -42,7 +43,8 @@ var specialNames = map[uint32]string{1: "xer", 8: "lr", 9: "ctr", 18: "dsisr", 1
 // simplified gives the name and operands by which people know an instruction.
 // It adds the letters n, the count of cleared low bits; N, a count of bytes; and f, a field of the floating-point status.
 func (w word) simplified(f *form) (name, operands string) {
-	switch name = f.name; {
+	name = f.name
+	switch {
 	case name == "addi" && w.a() == 0:
 		return "li", "DI"
 	case name == "addis" && w.a() == 0:
@@ -175,7 +177,9 @@ func (w word) options() uint32 {
 }
 
 func (w word) appendBranch(dst []byte, f *form) []byte {
-	start, options, direct := len(dst), w.options(), f.operands == "J"
+	start := len(dst)
+	options := w.options()
+	direct := f.operands == "J"
 	counts, tests := options&keepsCounter == 0, options&ignoresBit == 0
 	pick := func(bit uint32, set, clear string) {
 		if options&bit == 0 {
@@ -183,7 +187,8 @@ func (w word) appendBranch(dst []byte, f *form) []byte {
 		}
 		dst = append(dst, set...)
 	}
-	if dst = append(dst, 'b'); counts {
+	dst = append(dst, 'b')
+	if counts {
 		pick(ifZero, "dz", "dnz")
 	}
 	if tests && counts {

@@ -14,11 +14,11 @@ type routine struct {
 	name            string
 	declared        bool     // it has a signature
 	parameters      []ir.Var // those of the signature
-	inputs, outputs set
+	inputs, outputs set      // what it reads of its callers', and what they read of its own
 	changes         set
-	gives           set // the result registers in which it seems to leave something
-	defines         set // the registers in which it never leaves what unknown code left
-	open            bool
+	gives           set  // the result registers in which it seems to leave something
+	defines         set  // the registers in which it never leaves what unknown code left
+	open            bool // it may take more arguments than are known
 	variadic        bool
 	movesStack      bool // it may return with another stack pointer
 	comesBack       bool
@@ -32,7 +32,7 @@ type site struct {
 	guessed set         // the arguments of an open callee
 	ready   set         // the registers that were filled for it
 	junk    set         // those that surely were not
-	open    bool
+	open    bool        // the caller's own further arguments are still in place
 }
 
 // word returns where an argument that is no float travels.
@@ -46,17 +46,21 @@ func (d *Decompiler) word(n int) ir.Var {
 // declare returns a routine that keeps to the convention.
 func (d *Decompiler) declare(symbol program.Routine) *routine {
 	result, arguments, declared := strings.Cut(symbol.Signature, ":")
-	r := &routine{name: symbol.Name, declared: declared, changes: d.scratch, comesBack: result != "n", variadic: strings.HasSuffix(arguments, ".")}
+	arguments, variadic := strings.CutSuffix(arguments, ".")
+	r := &routine{name: symbol.Name, declared: declared, changes: d.scratch, comesBack: result != "n", variadic: variadic}
 	r.open = r.variadic || !declared
 	words, floats := 0, 0
-	for _, letter := range strings.TrimSuffix(arguments, ".") {
+	for _, letter := range arguments {
 		if letter == 'f' && floats < len(d.Floats) {
-			r.parameters, floats = append(r.parameters, d.Floats[floats]), floats+1
+			r.parameters = append(r.parameters, d.Floats[floats])
+			floats++
 		} else {
-			r.parameters, words = append(r.parameters, d.word(words)), words+1
+			r.parameters = append(r.parameters, d.word(words))
+			words++
 		}
 	}
-	if r.inputs.add(r.parameters...); result == "f" && d.Floats != nil {
+	r.inputs.add(r.parameters...)
+	if result == "f" && d.Floats != nil {
 		r.gives.add(d.Floats[0])
 	} else if result != "v" {
 		r.gives.add(d.Words[0])
@@ -64,7 +68,8 @@ func (d *Decompiler) declare(symbol program.Routine) *routine {
 	if !declared {
 		r.defines.add(d.Words[1])
 	}
-	if r.defines.add(d.Words[0]); d.Floats != nil && (result == "f" || !declared) {
+	r.defines.add(d.Words[0])
+	if d.Floats != nil && (result == "f" || !declared) {
 		r.defines.add(d.Floats[0])
 	}
 	return r
@@ -87,15 +92,18 @@ func (f *function) call(s *stmt) bool {
 		f.foreign[symbol] = callee
 	}
 	changes := callee.changes.clone()
-	if changes.add(f.Link); target.Op == ir.Service { // the processor keeps these aside
+	changes.add(f.Link)
+	if target.Op == ir.Service { // the processor keeps these aside
 		changes.remove(append(ir.Span(f.Flag, f.EndOfFlags-1), f.Link)...)
 	}
-	s.Vars, s.Value = changes.list(), &ir.Expr{Op: ir.Invoke, Value: uint32(len(f.sites)), Args: s.Value.Args}
+	s.Vars = changes.list()
+	s.Value = &ir.Expr{Op: ir.Invoke, Value: uint32(len(f.sites)), Args: s.Value.Args}
 	f.sites = append(f.sites, &site{callee: callee})
 	f.sites[s.Value.Value].guessed.add(f.Words...) // until there is a better guess
 	return callee.comesBack
 }
 
+// observe keeps what is known of the registers at a call.
 func (f *function) observe(s *site, known values) {
 	s.stack = known[f.Stack]
 	for i := range s.words {
@@ -105,7 +113,8 @@ func (f *function) observe(s *site, known values) {
 
 // order lists places as a signature would: those that are declared, the words without gaps, and the rest.
 func (d *Decompiler) order(places set, declared []ir.Var) []ir.Var {
-	list, words := append(make([]ir.Var, 0, len(d.Words)), declared...), 0
+	list := append(make([]ir.Var, 0, len(d.Words)), declared...)
+	words := 0
 	for n := range len(d.Words) + mostStackWords {
 		if places.has(d.word(n)) {
 			words = n + 1
@@ -191,7 +200,8 @@ func settle(all []*function) {
 	push := func(functions ...*function) {
 		for _, f := range functions {
 			if f.packed != nil && !queued[f] {
-				queue, queued[f] = append(queue, f), true
+				queue = append(queue, f)
+				queued[f] = true
 			}
 		}
 	}
@@ -268,7 +278,8 @@ func (f *function) spellOutCalls() []Call {
 				spelled = append(spelled, stmt{Stmt: ir.Stmt{Vars: []ir.Var{v}, Value: ir.Named(ir.Intrinsic, "undefined")}, at: s.at})
 			}
 		}
-		if b.stmts = spelled; b.ending == returns {
+		b.stmts = spelled
+		if b.ending == returns {
 			b.last().Value = &ir.Expr{Op: ir.Tuple}
 			for _, v := range f.results() {
 				b.last().Value.Args = append(b.last().Value.Args, v.Expr())

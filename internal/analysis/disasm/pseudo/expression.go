@@ -116,7 +116,8 @@ func (p *printer) expression(e *ir.Expr, level int, needs signedness) {
 		p.Put("(")
 		defer p.Put(")")
 	}
-	switch e = subtraction(e); e.Op {
+	e = subtraction(e)
+	switch e.Op {
 	case ir.Const:
 		p.Put(number(e.Value, needs == mask))
 	case ir.FloatConst:
@@ -150,7 +151,8 @@ func (p *printer) expression(e *ir.Expr, level int, needs signedness) {
 		}
 		p.Put(")")
 	case ir.Intrinsic, ir.Action:
-		if p.Put(e.Name); e != ignored {
+		p.Put(e.Name)
+		if e != ignored {
 			p.Put("(")
 			p.list(e.Args)
 			p.Put(")")
@@ -164,7 +166,8 @@ func (p *printer) operation(e *ir.Expr) {
 	o := operators[e.Op]
 	if prefix := prefixes[e.Op]; prefix != "" {
 		level := unary
-		if p.Put(prefix); prefix == "-" && e.Args[0].Op != ir.Load {
+		p.Put(prefix)
+		if prefix == "-" && e.Args[0].Op != ir.Load {
 			level = primary // so that two signs cannot meet
 		}
 		p.expression(e.Args[0], level, either)
@@ -296,7 +299,8 @@ func (p *printer) invoke(e *ir.Expr) {
 		p.expression(target, primary, either)
 	}
 	p.Put("(")
-	if p.list(e.Args[1:]); p.function.Calls[e.Value].Open && len(e.Args) > 1 {
+	p.list(e.Args[1:])
+	if p.function.Calls[e.Value].Open && len(e.Args) > 1 {
 		p.Put(", ...")
 	} else if p.function.Calls[e.Value].Open {
 		p.Put("...")

@@ -16,7 +16,8 @@ func (f *function) tidyFlow() {
 			}
 		}
 		if value := b.last().Value; b.ending == branches && (value.Op == ir.Const || b.next[0] == b.next[1] && value.Pure()) {
-			if b.ending, b.last().Value = jumps, nothing; value.Is(0) {
+			b.ending, b.last().Value = jumps, nothing
+			if value.Is(0) {
 				b.next[0] = b.next[1]
 			}
 			b.next = b.next[:1]
@@ -38,7 +39,10 @@ func (f *function) tidyFlow() {
 		}
 		for joins(b) {
 			n := b.next[0]
-			b.stmts, b.ending, b.next, b.keys = append(b.body(), n.stmts...), n.ending, n.next, n.keys
+			b.stmts = append(b.body(), n.stmts...)
+			b.ending = n.ending
+			b.next = n.next
+			b.keys = n.keys
 			n.ending, n.next = stops, nil
 		}
 	}
@@ -53,7 +57,9 @@ func (f *function) copyReturns() {
 		}
 		if n := b.next[0]; n.ending == returns && len(n.stmts) <= 2 && n.stmts[0].Value.Pure() && n.stmts[0].Place == nil &&
 			len(n.last().Value.Args) > 0 && mentions(n.stmts[0].Value, b.stmts[len(b.stmts)-2].Vars) {
-			b.stmts, b.ending, b.next = append(b.body(), n.stmts...), returns, nil
+			b.stmts = append(b.body(), n.stmts...)
+			b.ending = returns
+			b.next = nil
 		}
 	}
 	f.tidyFlow()
@@ -84,6 +90,7 @@ func (f *function) shortenFlow() bool {
 func (f *function) joinTests() {
 	for _, b := range slices.Backward(f.blocks) {
 		for b.ending == branches && (joinTest(b, false) || joinTest(b, true)) {
+			// Each test that is joined may bring the next within reach.
 		}
 	}
 	f.tidyFlow()
@@ -93,13 +100,17 @@ func (f *function) joinTests() {
 func joinTest(b *block, assigning bool) bool {
 	for side, n := range b.next {
 		shared := slices.Index(n.next, b.next[1-side])
-		if n == b || n.ending != branches || len(n.preds) != 1 || shared < 0 || size(b.last().Value)+size(n.last().Value) > 8*largestExpression {
+		if n == b || n.ending != branches || len(n.preds) != 1 || shared < 0 {
 			continue
 		}
 		first, second := b.last().Value, n.last().Value
+		if size(first)+size(second) > largestCondition {
+			continue
+		}
 		if !n.bare() {
 			// Where the shared target is all that follows, two nested ifs say it better.
-			if second = withAssignments(n.body(), second); !assigning || second == nil || leadsTo(n.next[1-shared], n.next[shared]) {
+			second = withAssignments(n.body(), second)
+			if !assigning || second == nil || leadsTo(n.next[1-shared], n.next[shared]) {
 				continue
 			}
 		}
@@ -111,7 +122,8 @@ func joinTest(b *block, assigning bool) bool {
 		}
 		common := n.next[shared]
 		common.preds = slices.DeleteFunc(common.preds, func(p *block) bool { return p == n })
-		b.last().Value, b.next = ir.New(ir.AndAlso, first, second), []*block{n.next[1-shared], common}
+		b.last().Value = ir.New(ir.AndAlso, first, second)
+		b.next = []*block{n.next[1-shared], common}
 		b.next[0].preds = append(slices.DeleteFunc(b.next[0].preds, func(p *block) bool { return p == n }), b)
 		return true
 	}
@@ -127,7 +139,8 @@ func leadsTo(from, to *block) bool {
 	for i := 0; i < len(seen); i++ {
 		for _, n := range seen[i].next {
 			if n != to && !slices.Contains(seen, n) {
-				if seen = append(seen, n); n.index > to.index && !(n.ending == returns && n.bare()) || len(seen) > farthestUse {
+				seen = append(seen, n)
+				if n.index > to.index && !(n.ending == returns && n.bare()) || len(seen) > farthestUse {
 					return false
 				}
 			}
@@ -161,14 +174,16 @@ func withAssignments(stmts []stmt, test *ir.Expr) *ir.Expr {
 func joinChoice(b *block) bool {
 	simple := func(n *block) bool {
 		s := n.stmts[0]
-		return len(n.preds) == 1 && n.ending == jumps && len(n.stmts) == 2 && s.assigns() && !s.keep && s.Value.Pure() && size(s.Value) < largestTest/2
+		isArm := len(n.preds) == 1 && n.ending == jumps && len(n.body()) == 1
+		return isArm && s.assigns() && !s.keep && s.Value.Pure() && size(s.Value) < largestTest/2
 	}
 	yes, no := b.next[0], b.next[1]
 	if !simple(yes) || !simple(no) || yes.next[0] != no.next[0] || yes.stmts[0].Vars[0] != no.stmts[0].Vars[0] {
 		return false
 	}
 	test := b.last()
-	test.Vars, test.Value = yes.stmts[0].Vars, ir.New(ir.Select, test.Value, yes.stmts[0].Value, no.stmts[0].Value)
+	test.Vars = yes.stmts[0].Vars
+	test.Value = ir.New(ir.Select, test.Value, yes.stmts[0].Value, no.stmts[0].Value)
 	b.end(test.at, jumps, nothing, yes.next[0])
 	return true
 }

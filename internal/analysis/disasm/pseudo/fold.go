@@ -8,8 +8,10 @@ import (
 
 // Bounds on what is put together, for the reader's sake as much as for speed.
 const (
+	alwaysMoved       = 3 // parts, as of one operation on two variables
 	largestTest       = 16
 	largestExpression = 32
+	largestCondition  = 8 * largestExpression
 	farthestUse       = 64
 )
 
@@ -54,11 +56,14 @@ func (f *function) spreadTests(origins []ir.Var) {
 			for _, k := range known {
 				s.rewrite(replacing(k.Vars[0], k.Value))
 			}
-			known = slices.DeleteFunc(known, func(k ir.Stmt) bool { return slices.Contains(s.Vars, k.Vars[0]) || mentions(k.Value, s.Vars) })
+			known = slices.DeleteFunc(known, func(k ir.Stmt) bool {
+				return slices.Contains(s.Vars, k.Vars[0]) || mentions(k.Value, s.Vars)
+			})
 			if !s.assigns() || s.keep || mentions(s.Value, s.Vars) {
 				continue
 			}
-			if s.copies() || (f.isFlag(origins[s.Vars[0]]) || reads[s.Vars[0]] == 1) && size(s.Value) <= largestTest && s.Value.Count(readsMemory) == 0 {
+			worthMoving := f.isFlag(origins[s.Vars[0]]) || reads[s.Vars[0]] == 1
+			if s.copies() || worthMoving && size(s.Value) <= largestTest && !s.Value.Any(readsMemory) {
 				known = append(known[max(0, len(known)-largestTest):], s.Stmt)
 			}
 		}
@@ -100,8 +105,9 @@ func (f *function) fold(after []set) (changed bool) {
 	return changed
 }
 
+// moveToUse puts a statement's value into the first later one that reads it, if nothing between them is in the way.
 func moveToUse(s *stmt, later []stmt) bool {
-	acts, loads := !s.Value.Pure(), s.Value.Count(readsMemory) > 0
+	acts, loads := !s.Value.Pure(), s.Value.Any(readsMemory)
 	// disturbs reports whether the order of a part and of the value matters.
 	disturbs := func(e *ir.Expr) bool { return acts && readsMemory(e) || loads && e.Acts() }
 	for i := range later[:min(len(later), farthestUse)] {
@@ -111,12 +117,15 @@ func moveToUse(s *stmt, later []stmt) bool {
 			whole = &ir.Expr{Op: ir.Tuple, Args: []*ir.Expr{user.Place.Args[0], user.Value}}
 		}
 		if !mentions(whole, s.Vars) {
-			if whole.Count(disturbs) > 0 || loads && user.Place != nil || mentions(s.Value, user.Vars) || slices.Contains(user.Vars, s.Vars[0]) {
+			overwrites := mentions(s.Value, user.Vars) || slices.Contains(user.Vars, s.Vars[0])
+			if overwrites || loads && user.Place != nil || whole.Any(disturbs) {
 				return false
 			}
 			continue
 		}
-		if s.Value.Op == ir.Asm || size(s.Value) > 3 && size(s.Value)+size(whole) > largestExpression || !comesFirst(whole, s.Vars, acts, disturbs) {
+		own := size(s.Value)
+		tooLarge := own > alwaysMoved && own+size(whole) > largestExpression
+		if s.Value.Op == ir.Asm || tooLarge || !comesFirst(whole, s.Vars, acts, disturbs) {
 			return false
 		}
 		user.rewrite(replacing(s.Vars[0], s.Value))
@@ -131,7 +140,7 @@ func comesFirst(e *ir.Expr, v []ir.Var, always bool, disturbs func(*ir.Expr) boo
 	ordered := e.Op == ir.AndAlso || e.Op == ir.OrElse || e.Op == ir.Select
 	for i, arg := range e.Args {
 		if !mentions(arg, v) {
-			if arg.Count(disturbs) > 0 {
+			if arg.Any(disturbs) {
 				return false
 			}
 		} else if ordered && i > 0 && always || !comesFirst(arg, v, always, disturbs) {

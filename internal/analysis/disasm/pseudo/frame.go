@@ -32,14 +32,16 @@ type slotUse struct {
 
 // A survey is what a function does with its stack.
 type survey struct {
-	uses    map[int32]*slotUse
-	escapes []int32 // offsets whose address goes elsewhere, after which anything near them may be used unseen
-	saves   []int32
-	homed   bool // the last argument register is stored right below those on the stack
+	uses        map[int32]*slotUse
+	escapes     []int32      // offsets whose address goes elsewhere, after which anything near them may be used unseen
+	saves       []int32      // offsets that only keep the caller's registers
+	exposed     map[int]bool // the regions that a pointer can reach
+	argumentsAt int32
+	homed       bool // the last argument register is stored right below those on the stack
 }
 
 func (f *function) survey() *survey {
-	v := &survey{uses: map[int32]*slotUse{}}
+	v := &survey{argumentsAt: f.StackArguments, uses: map[int32]*slotUse{}, exposed: map[int]bool{}}
 	use := func(access *ir.Expr) *slotUse {
 		at := int32(access.Args[0].Value)
 		for _, word := range []int32{at &^ 3, (at + access.Type.Size() - 1) &^ 3} {
@@ -76,7 +78,8 @@ func (f *function) survey() *survey {
 				}
 			})
 			if direct(s.Place) {
-				u, saved := use(s.Place), s.Value.Op == ir.Initial && (s.Value.Var() == f.Link || !f.scratch.has(s.Value.Var()))
+				u := use(s.Place)
+				saved := s.Value.Op == ir.Initial && (s.Value.Var() == f.Link || !f.scratch.has(s.Value.Var()))
 				u.stored, u.data = true, u.data || !saved && !s.Links
 				v.homed = v.homed || int32(s.Place.Args[0].Value) == f.StackArguments-4 && s.Value.Equal(f.Words[len(f.Words)-1].Initial())
 			}
@@ -90,70 +93,93 @@ func (f *function) survey() *survey {
 	slices.Sort(v.saves)
 	slices.Sort(v.escapes)
 	v.escapes = slices.Compact(v.escapes)
+	v.findExposed()
 	return v
+}
+
+// region numbers the stretches into which the saved registers cut the stack, since no object spans one of those.
+// The arguments on the stack are a region of their own, unless those from the registers are stored right below them.
+func (v *survey) region(at int32) int {
+	if at >= v.argumentsAt && !v.homed {
+		return -1
+	}
+	n, _ := slices.BinarySearch(v.saves, at)
+	return n
+}
+
+func (v *survey) isSave(at int32) bool {
+	_, found := slices.BinarySearch(v.saves, at)
+	return found
+}
+
+func (v *survey) isExposed(at int32) bool { return v.exposed[v.region(at)] }
+
+func (v *survey) findExposed() {
+	for _, at := range v.escapes {
+		v.exposed[v.region(at)] = true
+		// This is no object's address but the frame's, to which code adds an index and then any offset.
+		if v.isSave(at) || at >= 0 && at < v.argumentsAt {
+			for _, next := range v.saves {
+				v.exposed[v.region(next)] = true
+				v.exposed[v.region(min(next+4, v.argumentsAt-4))] = true
+			}
+		}
+	}
 }
 
 // findSlots makes variables of the words that nothing can reach through a pointer.
 func (f *function) findSlots() {
 	v := f.survey()
-	// No object spans a saved register, so these cut the stack into regions.
-	region := func(at int32) int {
-		if at >= f.StackArguments && !v.homed {
-			return -1
-		}
-		n, _ := slices.BinarySearch(v.saves, at)
-		return n
-	}
-	exposed := map[int]bool{}
 	for _, at := range v.escapes {
-		f.variadic = f.variadic || region(at) == region(f.StackArguments) && !f.declared
-		exposed[region(at)] = true
-		// This is no object's address but the frame's, to which code adds an index and then any offset.
-		if _, save := slices.BinarySearch(v.saves, at); save || at >= 0 && at < f.StackArguments {
-			for _, next := range v.saves {
-				exposed[region(next)], exposed[region(min(next+4, f.StackArguments-4))] = true, true
-			}
-		}
+		f.variadic = f.variadic || v.region(at) == v.region(f.StackArguments) && !f.declared
 	}
 	f.slots = map[int32]ir.Var{}
 	entry, count := &block{}, 0
 	for i := range ir.Var(mostStackWords) {
 		at := f.StackArguments + 4*int32(i)
-		if u := v.uses[at]; !exposed[region(at)] && (u == nil || !u.partly) {
+		if u := v.uses[at]; !v.isExposed(at) && (u == nil || !u.partly) {
 			f.stackWords.add(FirstStackArgument + i)
 			count++
-		} else if u != nil {
-			entry.add(f.address, ir.Stmt{Place: ir.Memory(ir.Word, &ir.Expr{Op: ir.Frame, Value: uint32(at)}), Value: (FirstStackArgument + i).Initial()})
+		} else if u != nil { // it stays memory, which the argument fills at the entry
+			place := ir.Memory(ir.Word, ir.Leaf(ir.Frame, uint32(at)))
+			entry.add(f.address, ir.Stmt{Place: place, Value: (FirstStackArgument + i).Initial()})
 		}
 	}
 	for _, at := range slices.Backward(slices.Sorted(maps.Keys(v.uses))) {
 		u := v.uses[at]
-		_, save := slices.BinarySearch(v.saves, at)
-		hidden := !exposed[region(at)] || !u.loaded && at < v.escapes[0] // the latter can only be arguments of calls
-		if save || at < f.StackArguments && u.stored && !u.partly && hidden && count+len(f.slots) < mostSlots {
-			if f.slots[at] = ir.Var(f.vars); save {
+		hidden := !v.isExposed(at) || !u.loaded && at < v.escapes[0] // the latter can only be arguments of calls
+		if v.isSave(at) || at < f.StackArguments && u.stored && !u.partly && hidden && count+len(f.slots) < mostSlots {
+			f.slots[at] = ir.Var(f.vars)
+			if v.isSave(at) {
 				f.saves.add(ir.Var(f.vars))
 			}
 			f.vars++
 		}
 	}
+	f.promoteAll(v)
+	f.blocks[0].stmts = append(entry.stmts, f.blocks[0].stmts...)
+}
+
+// promoteAll puts the slots' variables in the place of their loads and stores.
+func (f *function) promoteAll(v *survey) {
 	for _, b := range f.blocks {
 		for i := range b.stmts {
 			s := &b.stmts[i]
-			if s.rewrite(f.promote); s.Place == nil {
+			s.rewrite(f.promote)
+			if s.Place == nil {
 				continue
 			}
 			if slot := f.promote(s.Place); slot.Op == ir.Variable {
 				// A value that is never loaded may be for a callee that is not known to take it.
 				at := int32(s.Place.Args[0].Value)
-				s.keep = !v.uses[at].loaded && !f.saves.has(slot.Var()) && (s.Value.Op != ir.Initial || exposed[region(at)])
+				s.keep = !v.uses[at].loaded && !f.saves.has(slot.Var()) && (s.Value.Op != ir.Initial || v.isExposed(at))
 				s.Vars, s.Place = []ir.Var{slot.Var()}, nil
 			}
 		}
 	}
-	f.blocks[0].stmts = append(entry.stmts, f.blocks[0].stmts...)
 }
 
+// promote returns the variable that stands for a load, or else the expression itself.
 func (f *function) promote(e *ir.Expr) *ir.Expr {
 	if e.Op != ir.Load || e.Args[0].Op != ir.Frame || e.Type.Size() != 4 {
 		return e

@@ -60,14 +60,16 @@ func (b *block) end(at uint32, how ending, value *ir.Expr, next ...*block) {
 
 // walk visits all that a statement evaluates.
 func (s *stmt) walk(visit func(*ir.Expr)) {
-	if s.Value.Walk(visit); s.Place != nil {
+	s.Value.Walk(visit)
+	if s.Place != nil {
 		s.Place.Args[0].Walk(visit)
 	}
 }
 
 // rewrite maps all that a statement evaluates.
 func (s *stmt) rewrite(change func(*ir.Expr) *ir.Expr) {
-	if s.Value = s.Value.Map(change); s.Place != nil {
+	s.Value = s.Value.Map(change)
+	if s.Place != nil {
 		if address := s.Place.Args[0].Map(change); address != s.Place.Args[0] {
 			s.Place = ir.Memory(s.Place.Type, address)
 		}
@@ -76,140 +78,6 @@ func (s *stmt) rewrite(change func(*ir.Expr) *ir.Expr) {
 
 // assigns reports whether a statement puts its value, which is no call, in one variable.
 func (s *stmt) assigns() bool { return len(s.Vars) == 1 && !s.Value.Acts() }
-
-// A builder makes a block for each instruction's guard, and one for the rest of it.
-type builder struct {
-	*function
-	lifted  map[uint32]*ir.Instruction
-	made    map[point]*block
-	pending []point
-}
-
-type point struct {
-	at     uint32
-	passed bool // the guard
-}
-
-// build reports whether the function is within the limits.
-func (f *function) build() bool {
-	b := &f.room.builder
-	b.start(f)
-	f.sites = nil
-	entry := &block{at: f.address}
-	entry.end(f.address, jumps, nothing, b.reach(f.address, nil))
-	for i := 0; i < len(b.pending); i++ {
-		if f.budget--; f.budget < 0 || len(b.lifted) > MostInstructions {
-			return false
-		}
-		b.fill(b.made[b.pending[i]], b.pending[i])
-	}
-	f.blocks = []*block{entry}
-	f.tidyFlow()
-	return true
-}
-
-func (b *builder) start(f *function) {
-	const small = 256 // clearing a map takes as long as the most that it ever held
-	if b.made == nil || len(b.made) > small || len(b.lifted) > small {
-		b.lifted, b.made = map[uint32]*ir.Instruction{}, map[point]*block{}
-	}
-	clear(b.lifted)
-	clear(b.made)
-	b.function, b.pending = f, b.pending[:0]
-}
-
-// lift returns nil where the function has no instruction.
-func (b *builder) lift(at uint32) *ir.Instruction {
-	in := b.lifted[at]
-	if in == nil && b.IsCode(at) && (at == b.address || b.functions[at] == nil || slices.Contains(b.shared, at)) {
-		callee := ""
-		if step := b.decoder.Step(at); step.Flow == ir.Call || step.Flow == ir.Jump {
-			callee = b.Symbol(step.Target).Name
-		}
-		in = new(b.decoder.Lift(at, callee))
-		b.lifted[at] = in
-	}
-	return in
-}
-
-// reach returns the block for an address. It passes the guards that a truth decides, so a run of them becomes one if.
-func (b *builder) reach(at uint32, truth *ir.Expr) *block {
-	p := point{at: at}
-	for ; truth != nil && b.budget > 0; p.at += 4 {
-		in := b.lift(p.at)
-		if in == nil || in.Guard == nil || in.Before != nil {
-			break
-		}
-		if p.passed = in.Guard.Equal(truth); !in.Guard.Equal(opposite(truth)) {
-			break
-		}
-		b.budget--
-	}
-	return b.block(p)
-}
-
-// opposite leaves a flag as guards spell it.
-func opposite(guard *ir.Expr) *ir.Expr {
-	if guard.Op == ir.IsZero {
-		return guard.Args[0]
-	}
-	return ir.New(ir.IsZero, guard)
-}
-
-func (b *builder) block(p point) *block {
-	made := b.made[p]
-	if made == nil {
-		made = &b.room.blocks.take(1)[0]
-		*made = block{at: p.at, preds: made.preds[:0]}
-		b.made[p], b.pending = made, append(b.pending, p)
-	}
-	return made
-}
-
-func (b *builder) fill(into *block, p point) {
-	at, in := p.at, b.lift(p.at)
-	switch {
-	case in == nil && (b.functions[at] != nil || b.Symbol(at).Name != ""):
-		into.end(at, leaves, ir.Pointer(at))
-		return
-	case in == nil:
-		into.add(at, ir.Stmt{Value: ir.Named(ir.Action, "run_into_data", ir.Pointer(at))})
-		into.end(at, stops, nothing)
-		b.lost = true
-		return
-	case in.Guard != nil && !p.passed:
-		into.stmts = b.room.stmts.take(len(in.Before) + 1)[:0]
-		for _, s := range in.Before {
-			into.add(at, s)
-		}
-		into.end(at, branches, in.Guard, b.block(point{at, true}), b.reach(at+4, opposite(in.Guard)))
-		return
-	}
-	truth := in.Guard
-	into.stmts = b.room.stmts.take(len(in.Stmts) + 1)[:0]
-	for _, s := range in.Stmts {
-		if into.add(at, s); s.Value.Op == ir.Invoke && !b.call(into.last()) {
-			into.end(at, stops, nothing)
-			return
-		}
-		if truth != nil && mentions(truth, into.last().Vars) {
-			truth = nil
-		}
-	}
-	if step := b.decoder.Step(at); in.Target == nil {
-		into.end(at, jumps, nothing, b.reach(at+4, truth))
-	} else if step.Flow == ir.Switch {
-		into.end(at, switches, in.Target)
-		for _, target := range step.Cases {
-			into.keys, into.next = append(into.keys, ir.Pointer(target)), append(into.next, b.reach(target, nil))
-		}
-		b.budget -= len(step.Cases)
-	} else if step.Flow == ir.Jump && in.Target.Op == ir.Address {
-		into.end(at, jumps, nothing, b.reach(in.Target.Value, nil))
-	} else {
-		into.end(at, leaves, in.Target)
-	}
-}
 
 func mentions(e *ir.Expr, vars []ir.Var) bool {
 	return len(vars) > 0 && e.Any(func(part *ir.Expr) bool { return part.Op == ir.Variable && slices.Contains(vars, part.Var()) })
@@ -262,7 +130,8 @@ func forward[S any](blocks []*block, states []S, assign func(to, from S), step f
 			if !stale[i] {
 				continue
 			}
-			if stale[i] = false; len(b.next) == 0 {
+			stale[i] = false
+			if len(b.next) == 0 {
 				continue
 			}
 			assign(state, states[i])

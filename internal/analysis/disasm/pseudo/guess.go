@@ -46,12 +46,15 @@ func (s *filling) meet(from *filling) (changed bool) {
 	return changed
 }
 
+// fill takes a filling past one statement.
 func (f *function) fill(state *filling, s *stmt) {
-	if state.original.remove(s.Vars...); s.Value.Op == ir.Invoke {
+	state.original.remove(s.Vars...)
+	if s.Value.Op == ir.Invoke {
 		callee := f.sites[s.Value.Value].callee
 		state.copy(&filling{valid: callee.gives, written: callee.gives, spoiled: state.spoiled, original: state.original})
 		for _, v := range s.Vars {
-			if state.spoiled.remove(v); !callee.defines.has(v) {
+			state.spoiled.remove(v)
+			if !callee.defines.has(v) {
 				state.spoiled.add(v)
 			}
 		}
@@ -104,8 +107,11 @@ func (f *function) guess() {
 	}
 	f.defines.remove(slices.Concat(f.Words[1:], f.Floats)...)
 	for v := range f.changes.all() {
-		floatResult := slices.Index(f.Floats, v) == 0 // which may well be the argument
-		if end != nil && !end.spoiled.has(v) && (floatResult && (!f.declared || f.gives.has(v)) || !floatResult && !end.original.has(v)) {
+		fills := end != nil && !end.original.has(v)
+		if slices.Index(f.Floats, v) == 0 { // a float result may well be the argument
+			fills = end != nil && (!f.declared || f.gives.has(v))
+		}
+		if fills && !end.spoiled.has(v) {
 			f.defines.add(v)
 		}
 	}
@@ -129,6 +135,7 @@ func (f *function) withoutIdleFlags(asm *ir.Expr, state *filling) *ir.Expr {
 	})...)
 }
 
+// guessResult takes the filling at the function's returns, which is nil if it has none.
 func (f *function) guessResult(end *filling) {
 	f.gives = nil
 	if end == nil {
@@ -139,7 +146,8 @@ func (f *function) guessResult(end *filling) {
 			continue
 		}
 		meant := end.unread.has(v) && (f.Exposed(f.address) || !end.used.has(v) && !end.original.has(v))
-		if f.gives.add(v); meant || f.Exposed(f.address) && f.outputs == nil && (v == f.Words[0] || !end.written.has(f.Words[0])) {
+		f.gives.add(v)
+		if meant || f.Exposed(f.address) && f.outputs == nil && (v == f.Words[0] || !end.written.has(f.Words[0])) {
 			f.outputs.add(v)
 		}
 	}
@@ -148,6 +156,7 @@ func (f *function) guessResult(end *filling) {
 	}
 }
 
+// guessArguments takes the filling before a call. target holds the registers from which the callee's address comes.
 func (f *function) guessArguments(s *site, state *filling, target set) {
 	s.guessed, s.ready = nil, state.written.clone()
 	s.ready.meet(state.valid)
@@ -160,7 +169,8 @@ func (f *function) guessArguments(s *site, state *filling, target set) {
 	if callee := s.callee; !callee.open || callee.own != nil && !callee.own.guessed && !callee.declared && callee.own.started {
 		return
 	}
-	words, floats := f.countFilled(f.Words, state, target), f.countFilled(f.Floats, state, nil)
+	words := f.countFilled(f.Words, state, target)
+	floats := f.countFilled(f.Floats, state, nil)
 	for n := len(f.Words); n < len(f.Words)+mostStackWords && state.valid.has(f.Words[len(f.Words)-1]); n++ {
 		slot := f.passed(s, f.word(n))
 		if slot.Op != ir.Variable || !state.valid.has(slot.Var()) || !state.written.has(slot.Var()) || f.saves.has(slot.Var()) {
@@ -172,7 +182,8 @@ func (f *function) guessArguments(s *site, state *filling, target set) {
 	if hasFormat && strings.Contains(s.callee.name, "printf") {
 		words, floats = 0, 0
 	}
-	words, floats = max(words, formatWords, len(s.callee.parameters)), max(floats, formatFloats)
+	words = max(words, formatWords, len(s.callee.parameters))
+	floats = max(floats, formatFloats)
 	for n := range words {
 		s.guessed.add(f.word(n))
 	}
@@ -211,7 +222,8 @@ func (f *function) countFormat(s *site) (words, floats int, found bool) {
 			continue
 		}
 		for _, match := range conversion.FindAll(text, -1) {
-			switch words += bytes.Count(match, []byte("*")); {
+			words += bytes.Count(match, []byte("*"))
+			switch {
 			case bytes.HasSuffix(match, []byte("%")):
 			case !bytes.ContainsAny(match, "eEfgG"):
 				words++

@@ -35,7 +35,8 @@ func (f *function) backward(b *block, live set, visit func(*stmt, set)) set {
 			visit(s, live)
 		}
 		live.remove(s.Vars...)
-		if s.walk(read); s.Value.Op == ir.Invoke && !f.spelledOut {
+		s.walk(read)
+		if s.Value.Op == ir.Invoke && !f.spelledOut {
 			_, arguments := f.arguments(f.sites[s.Value.Value])
 			for _, argument := range arguments {
 				argument.Walk(read)
@@ -47,7 +48,8 @@ func (f *function) backward(b *block, live set, visit func(*stmt, set)) set {
 
 // liveness returns the variables that are read after each block.
 func (f *function) liveness() []set {
-	after, stale := make([]set, len(f.blocks)), slices.Repeat([]bool{true}, len(f.blocks))
+	after := make([]set, len(f.blocks))
+	stale := slices.Repeat([]bool{true}, len(f.blocks))
 	words := (f.vars + 63) / 64 // enough, unless the variables have been split
 	for i := range after {
 		after[i] = f.room.words.take(words)[:0]

@@ -65,7 +65,8 @@ func (p places) findLoops(blocks []*block) {
 		var pending []*block
 		for _, from := range header.preds {
 			if p.dominates(header, from) {
-				pending, p.of(header).loop = append(pending, from), header
+				pending = append(pending, from)
+				p.of(header).loop = header
 				continue
 			}
 			p.of(header).entries++
@@ -77,14 +78,16 @@ func (p places) findLoops(blocks []*block) {
 			b := pending[len(pending)-1]
 			pending = pending[:len(pending)-1]
 			if p.of(b).loop == nil {
-				p.of(b).loop, pending = header, append(pending, b.preds...)
+				p.of(b).loop = header
+				pending = append(pending, b.preds...)
 				continue
 			}
 			for b = p.of(b).loop; p.of(b).outer != nil; {
 				b = p.of(b).outer
 			}
 			if b != header {
-				p.of(b).outer, pending = header, append(pending, b.preds...)
+				p.of(b).outer = header
+				pending = append(pending, b.preds...)
 			}
 		}
 	}
@@ -112,7 +115,8 @@ func arrange(blocks []*block) places {
 	}
 	for _, b := range blocks[1:] {
 		own := p.of(b)
-		if own.inline = own.entries == 1 && !follows[b]; own.inline {
+		own.inline = own.entries == 1 && !follows[b]
+		if own.inline {
 			continue
 		}
 		list := &p.of(own.dominator).joins
@@ -127,7 +131,8 @@ func arrange(blocks []*block) places {
 // mainExit returns the exit that can follow a loop without making a goto of another, or nil.
 func (p places) mainExit(header *block, exits []*block) *block {
 	if outer := p.of(header).outer; outer != nil {
-		if exits = slices.DeleteFunc(exits, func(b *block) bool { return !p.inLoop(b, outer) }); len(exits) != 1 {
+		exits = slices.DeleteFunc(exits, func(b *block) bool { return !p.inLoop(b, outer) })
+		if len(exits) != 1 {
 			return nil
 		}
 	}

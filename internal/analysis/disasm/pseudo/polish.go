@@ -56,11 +56,15 @@ func shorter(a, b []*Node) bool {
 	return count(a, enough) < count(b, enough)
 }
 
+// shapeIf puts the arm that ends first, so that the other can follow the if.
 func shapeIf(node *Node) []*Node {
 	isIf := func(nodes []*Node) bool { return len(nodes) == 1 && nodes[0].Kind == If }
-	yes, no := ends(node.Body), ends(node.Else)
-	if len(node.Body) == 0 || no && (!yes || shorter(node.Else, node.Body)) || !yes && len(node.Else) > 0 && isIf(node.Body) && !isIf(node.Else) {
-		node.Value, node.Body, node.Else = ir.New(ir.IsZero, node.Value), node.Else, node.Body
+	bodyEnds := ends(node.Body)
+	elseEndsSooner := ends(node.Else) && (!bodyEnds || shorter(node.Else, node.Body))
+	makesElseIf := !bodyEnds && len(node.Else) > 0 && isIf(node.Body) && !isIf(node.Else)
+	if len(node.Body) == 0 || elseEndsSooner || makesElseIf {
+		node.Value = ir.New(ir.IsZero, node.Value)
+		node.Body, node.Else = node.Else, node.Body
 	}
 	rest := node.Else
 	if !ends(node.Body) {
@@ -70,6 +74,7 @@ func shapeIf(node *Node) []*Node {
 	return append([]*Node{node}, rest...)
 }
 
+// shapeLoop makes a test that leaves an endless loop, at its start or its end, the loop's own.
 func shapeLoop(loop *Node) *Node {
 	exit := func(n *Node) bool {
 		return n.Kind == If && len(n.Body) == 1 && n.Body[0].Kind == Break && len(n.Else) == 0
@@ -77,9 +82,13 @@ func shapeLoop(loop *Node) *Node {
 	switch last := len(loop.Body) - 1; {
 	case last < 0:
 	case exit(loop.Body[0]):
-		loop.Value, loop.Address, loop.Body = ir.New(ir.IsZero, loop.Body[0].Value), loop.Body[0].Address, loop.Body[1:]
+		loop.Value = ir.New(ir.IsZero, loop.Body[0].Value)
+		loop.Address = loop.Body[0].Address
+		loop.Body = loop.Body[1:]
 	case exit(loop.Body[last]) && !holds(loop.Body, Continue):
-		loop.Kind, loop.Value, loop.Body = DoWhile, ir.New(ir.IsZero, loop.Body[last].Value), loop.Body[:last]
+		loop.Kind = DoWhile
+		loop.Value = ir.New(ir.IsZero, loop.Body[last].Value)
+		loop.Body = loop.Body[:last]
 	}
 	return loop
 }

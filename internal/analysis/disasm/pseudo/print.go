@@ -25,7 +25,10 @@ type printer struct {
 
 // Print adds a function to a page.
 func (d *Decompiler) Print(page *ir.Page, f *Function) {
-	p := &printer{Decompiler: d, Page: page, function: f, names: map[ir.Var]string{Unused: "_"}, labels: map[int]*Node{}, spelled: map[int]string{}}
+	p := &printer{
+		Decompiler: d, Page: page, function: f,
+		names: map[ir.Var]string{Unused: "_"}, labels: map[int]*Node{}, spelled: map[int]string{},
+	}
 	p.heading()
 	p.line(f.Address, "{")
 	p.depth++
@@ -56,7 +59,8 @@ func (p *printer) heading() {
 	f := p.function
 	var results, parameters []string
 	for _, v := range f.Results {
-		if results = append(results, p.typeOf(v)); len(f.Results) > 1 || v != p.Words[0] && !slices.Contains(p.Floats, v) {
+		results = append(results, p.typeOf(v))
+		if len(f.Results) > 1 || v != p.Words[0] && !slices.Contains(p.Floats, v) {
 			results[len(results)-1] += " " + p.Names[v]
 		}
 	}
@@ -71,7 +75,8 @@ func (p *printer) heading() {
 		if v := parameter.Place; v < FirstStackArgument && !slices.Contains(p.Words, v) && !slices.Contains(p.Floats, v) {
 			name = p.Names[v]
 		}
-		if parameters = append(parameters, p.typeOf(parameter.Place)+" "+name); parameter.Var != Unused {
+		parameters = append(parameters, p.typeOf(parameter.Place)+" "+name)
+		if parameter.Var != Unused {
 			p.names[parameter.Var] = name
 		}
 	}
@@ -85,14 +90,17 @@ func (p *printer) heading() {
 
 // declarations names the variables and labels in the order in which they appear.
 func (p *printer) declarations() {
-	declared, inFrame, taken := map[string][]string{}, map[int32]bool{}, map[uint32]int{}
+	declared := map[string][]string{}
+	inFrame := map[int32]bool{}
+	taken := map[uint32]int{}
 	name := func(v ir.Var) {
 		if p.names[v] != "" {
 			return
 		}
 		origin := p.function.origins[v]
 		kind := p.typeOf(origin)
-		if p.names[v] = fmt.Sprint(map[string]string{"int": "v", "float": "x"}[kind], len(declared[kind])+1); origin == p.Stack {
+		p.names[v] = fmt.Sprint(map[string]string{"int": "v", "float": "x"}[kind], len(declared[kind])+1)
+		if origin == p.Stack {
 			p.names[v] = "sp"
 		} else {
 			declared[kind] = append(declared[kind], p.names[v])
@@ -112,7 +120,8 @@ func (p *printer) declarations() {
 			})
 		}
 		if n.Kind == Label {
-			p.labels[n.Label], p.spelled[n.Label] = n, fmt.Sprintf("loc_%x%s", n.Address, strings.Repeat("_", taken[n.Address]))
+			p.labels[n.Label] = n
+			p.spelled[n.Label] = fmt.Sprintf("loc_%x%s", n.Address, strings.Repeat("_", taken[n.Address]))
 			taken[n.Address]++
 		}
 	})
@@ -150,7 +159,8 @@ func (p *printer) nodes(nodes []*Node) {
 				p.Put("case ")
 				p.expression(n.Value, lowest, signed)
 			}
-			if p.Put(":"); i == len(nodes)-1 {
+			p.Put(":")
+			if i == len(nodes)-1 {
 				p.Put(";")
 			}
 			p.End(n.Address, nil)
@@ -183,7 +193,8 @@ func (p *printer) node(n *Node) {
 	switch n.Kind {
 	case If:
 		p.test("if", n.Value)
-		if p.braces(n.Address, n.Body); len(n.Else) == 1 && n.Else[0].Kind == If {
+		p.braces(n.Address, n.Body)
+		if len(n.Else) == 1 && n.Else[0].Kind == If {
 			p.Put(" else ")
 			p.node(n.Else[0])
 		} else if len(n.Else) > 0 {
@@ -208,7 +219,8 @@ func (p *printer) node(n *Node) {
 		p.braces(n.Address, n.Body)
 		p.test(" while", n.Value)
 	case Return:
-		if p.Put("return"); len(n.Value.Args) == 1 {
+		p.Put("return")
+		if len(n.Value.Args) == 1 {
 			p.Put(" ")
 			p.expression(n.Value.Args[0], assignment, either)
 		} else if len(n.Value.Args) > 1 {
@@ -244,19 +256,29 @@ func (p *printer) statement(s ir.Stmt) {
 		p.expression(value, lowest, either)
 		return
 	}
-	// A narrow store cuts the value by itself.
-	for narrow := target.Op == ir.Load && target.Type.Size() < 4; narrow && (value.Op == ir.Extend && value.Type.Size() >= target.Type.Size() ||
-		value.Op == ir.And && value.Args[1].Is(1<<(8*target.Type.Size())-1)); {
-		value = value.Args[0]
-	}
+	value = subtraction(withoutCuts(value, target))
+	operator := operators[value.Op]
 	p.expression(target, unary, either)
-	if value = subtraction(value); !operators[value.Op].compounds || !value.Args[0].Equal(target) || !value.Pure() {
+	switch {
+	case !operator.compounds || !value.Args[0].Equal(target) || !value.Pure():
 		p.Put(" = ")
 		p.expression(value, assignment, either)
-	} else if sign := operators[value.Op].sign; (value.Op == ir.Add || value.Op == ir.Sub) && value.Args[1].Is(1) && target.Op == ir.Variable {
-		p.Put(sign, sign)
-	} else {
-		p.Put(" ", sign, "= ")
+	case (value.Op == ir.Add || value.Op == ir.Sub) && value.Args[1].Is(1) && target.Op == ir.Variable:
+		p.Put(operator.sign, operator.sign)
+	default:
+		p.Put(" ", operator.sign, "= ")
 		p.operand(value, 1, assignment)
 	}
+}
+
+// withoutCuts drops the casts and masks that a narrow store makes by itself.
+func withoutCuts(value, target *ir.Expr) *ir.Expr {
+	size := target.Type.Size()
+	if target.Op != ir.Load || size >= 4 {
+		return value
+	}
+	for value.Op == ir.Extend && value.Type.Size() >= size || value.Op == ir.And && value.Args[1].Is(1<<(8*size)-1) {
+		value = value.Args[0]
+	}
+	return value
 }

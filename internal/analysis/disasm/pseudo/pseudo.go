@@ -1,7 +1,8 @@
 // Package pseudo turns functions in the intermediate form into structured code in the manner of C.
 //
-// New analyses every function, callees first: graph.go builds its blocks, values.go spreads what is constant, frame.go
-// makes variables of the stack, and calls.go finds what it takes and gives. Each is then put away by packed.go.
+// New analyses every function, callees first: build.go makes its blocks, values.go spreads what is constant, frame.go
+// makes variables of the stack, exits.go finds its returns, and calls.go and guess.go find what it takes and gives.
+// Each is then put away by packed.go.
 // Decompile works on a copy of one: variables.go splits registers by lifetime, fold.go and flow.go shorten it,
 // and structure.go nests it.
 package pseudo
@@ -44,8 +45,8 @@ type Decompiler struct {
 	functions map[uint32]*function
 	foreign   map[program.Routine]*routine // those whose code is not known
 	scratch   set
-	budget    int
-	depth     int
+	budget    int // how many more blocks may be built, in all functions
+	depth     int // of the functions that are being analysed, each for its caller
 }
 
 // A function is its blocks, and what its callers need to know.
@@ -154,7 +155,8 @@ func (d *Decompiler) Decompile(at uint32) *Function {
 	for round := 0; round < rounds; round++ {
 		f.spreadTests(out.origins)
 		changed := f.fold(f.removeDead())
-		if changed = f.shortenFlow() || changed; !changed {
+		changed = f.shortenFlow() || changed
+		if !changed {
 			break
 		}
 	}

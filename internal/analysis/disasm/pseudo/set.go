@@ -47,7 +47,8 @@ func (s *set) join(other set) (grew bool) {
 // meet keeps only what is also in another set, and reports whether s shrank.
 func (s set) meet(other set) (shrank bool) {
 	for i, word := range s {
-		if s[i] = 0; i < len(other) {
+		s[i] = 0
+		if i < len(other) {
 			s[i] = word & other[i]
 		}
 		shrank = shrank || s[i] != word

@@ -109,7 +109,8 @@ func (n nester) within(b *block, c context) []*Node {
 	case jumps:
 		nodes = append(nodes, n.jump(b, b.next[0], c.before(joins))...)
 	case branches:
-		yes, no := n.jump(b, b.next[0], c.before(joins)), n.jump(b, b.next[1], c.before(joins))
+		yes := n.jump(b, b.next[0], c.before(joins))
+		no := n.jump(b, b.next[1], c.before(joins))
 		test := last.Value
 		if b.next[1].at < b.next[0].at {
 			test, yes, no = ir.New(ir.IsZero, test), no, yes

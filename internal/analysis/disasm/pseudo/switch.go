@@ -44,7 +44,8 @@ func joinComparisons(root *block) bool {
 			last = edges[i+1] - 1
 		}
 		for moved := false; !moved || to != root && slices.Contains(tests, to); moved = true {
-			to = to.next[1-to.last().Value.Map(replacing(v.Var(), ir.Number(first))).Value]
+			truth := to.last().Value.Map(replacing(v.Var(), ir.Number(first))).Value
+			to = to.next[1-truth]
 		}
 		if last-first < longestRange {
 			for n := range last - first + 1 {
@@ -61,15 +62,20 @@ func joinComparisons(root *block) bool {
 	for _, to := range cases {
 		targets[to] = true
 	}
-	if searches := len(tests) > len(cases) || len(tests) > fewestTargets; len(targets) < fewestTargets && !(searches && len(targets) == 2) {
+	searches := len(tests) > len(cases) || len(tests) > fewestTargets // as only a compiler's tree for a switch does
+	if len(targets) < fewestTargets && !(searches && len(targets) == 2) {
 		return false
 	}
 	for _, test := range tests[1:] {
 		test.ending, test.next = stops, nil
 	}
-	root.ending, root.last().Value, root.next, root.keys = switches, v, nil, nil
+	root.ending = switches
+	root.last().Value = v
+	root.next = nil
+	root.keys = nil
 	for _, key := range slices.Sorted(maps.Keys(cases)) {
-		root.keys, root.next = append(root.keys, ir.Number(uint32(key))), append(root.next, cases[key])
+		root.keys = append(root.keys, ir.Number(uint32(key)))
+		root.next = append(root.next, cases[key])
 	}
 	root.next = append(root.next, otherwise)
 	return true
@@ -104,7 +110,9 @@ func (f *function) findIndex(b *block) bool {
 		}
 		i := slices.IndexFunc(b.keys, ir.Pointer(target).Equal)
 		if i >= 0 {
-			b.ending, b.last().Value, b.next = jumps, nothing, b.next[i:i+1]
+			b.ending = jumps
+			b.last().Value = nothing
+			b.next = b.next[i : i+1]
 		}
 		return i >= 0
 	}
@@ -121,7 +129,8 @@ func (f *function) findIndex(b *block) bool {
 		if listed {
 			target = f.program.Word(target)
 		}
-		if keys[i] = ir.Number(uint32(i)); target != key.Value {
+		keys[i] = ir.Number(uint32(i))
+		if target != key.Value {
 			return false
 		}
 	}
@@ -135,14 +144,18 @@ func joinDefault(b *block) bool {
 		if n.ending != switches || !n.bare() || len(n.preds) != 1 || len(n.next) != len(n.keys) || n.keys[0].Op != ir.Const {
 			continue
 		}
-		test, index, count := b.last().Value, n.last().Value, uint32(len(n.keys))
+		test := b.last().Value
+		index := n.last().Value
+		count := uint32(len(n.keys))
 		if side == 1 {
 			test = ir.New(ir.IsZero, test)
 		}
 		if !index.Pure() || !test.Equal(index.With(ir.LtU, count)) && !test.Equal(index.With(ir.LeU, count-1)) {
 			continue
 		}
-		b.ending, b.keys, b.next = switches, n.keys, append(slices.Clone(n.next), b.next[1-side])
+		b.ending = switches
+		b.keys = n.keys
+		b.next = append(slices.Clone(n.next), b.next[1-side])
 		b.last().Value = index
 		return true
 	}

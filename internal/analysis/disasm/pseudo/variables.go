@@ -12,7 +12,8 @@ type groups struct {
 }
 
 func (g *groups) fresh(origin ir.Var) ir.Var {
-	g.parent, g.origins = append(g.parent, ir.Var(len(g.parent))), append(g.origins, origin)
+	g.parent = append(g.parent, ir.Var(len(g.parent)))
+	g.origins = append(g.origins, origin)
 	return ir.Var(len(g.parent) - 1)
 }
 
@@ -41,7 +42,8 @@ func (s *stmt) rename(vars *slab[ir.Var], read, written func(ir.Var) ir.Var) {
 		}
 		return e.WithArgs(args...)
 	}
-	if s.Value = change(s.Value); s.Place != nil {
+	s.Value = change(s.Value)
+	if s.Place != nil {
 		s.Place = change(s.Place)
 	}
 	s.Vars = append(vars.take(len(s.Vars))[:0], s.Vars...)
@@ -128,7 +130,8 @@ func (f *function) splitVariables(out *Function) {
 func (f *function) renumber(old *groups, out *Function) *groups {
 	g, numbers := &groups{}, slices.Repeat([]ir.Var{Unused}, len(old.parent))
 	number := func(v ir.Var) ir.Var {
-		if v = old.find(v); v == Unused {
+		v = old.find(v)
+		if v == Unused {
 			return v
 		}
 		if numbers[v] == Unused {

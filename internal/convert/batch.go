@@ -178,7 +178,9 @@ func (b *batch) step(it *item) []tree.Task {
 	defer b.ledger.settle(it)
 	var members []*tree.Node
 	if !b.Filter.Excludes(it.filtered()) && !b.isOutputFolder(it.node) {
+		damage := b.salvage(it)
 		it.asset = newAsset(it)
+		it.fail(damage)
 		if b.manifest != nil { // which alone shows labels, and a label may take reading many other files
 			it.asset.Label = it.node.Label()
 		}

@@ -12,6 +12,9 @@ func (b *batch) owner(it *item) *tree.Node {
 	if it.input && len(b.inputs) == 1 {
 		return nil
 	}
+	if it.node.IsSalvaged() { // its owner cannot read it, so it must stand alone
+		return nil
+	}
 	owner := it.node.Owner()
 	if owner == nil {
 		return nil

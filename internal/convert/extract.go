@@ -21,7 +21,7 @@ type ExtractOptions struct {
 }
 
 // Extract writes the members of each input into dir as they are. A member that is cut short is reported and not written.
-// One that fails a checksum of its disc is reported and written.
+// One that fails a checksum, or unpacks only in part, is reported and written.
 func Extract(ctx context.Context, inputs []*tree.Node, dir string, options ExtractOptions) error {
 	b, err := newBatch(ctx, inputs, dir, options.Options)
 	if err != nil {

@@ -44,6 +44,8 @@ type Node struct {
 
 	memoized atomic.Pointer[sync.Map] // nil until it is needed, as few of a disc's nodes ever have a memo
 	tally    *tally                   // of a file on the host: all that is unpacked below it
+
+	salvaged bool // see Salvaged
 }
 
 // A View overrides how a node is read.
@@ -113,7 +115,7 @@ func (n *Node) twin() *Node {
 	return &Node{
 		tree: n.tree, parent: n.parent, root: n.root, name: n.name, path: n.path, member: n.member, index: n.index,
 		heldAs: n.heldAs, at: n.at, nesting: n.nesting, view: n.view, part: n.part, content: n.content,
-		tally: n.tally, overlay: n.overlay, base: n.base,
+		tally: n.tally, overlay: n.overlay, base: n.base, salvaged: n.salvaged,
 	}
 }
 

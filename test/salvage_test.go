@@ -92,14 +92,19 @@ func TestConvertOpensAZippedDiscThatFailsItsCRC(t *testing.T) {
 	testkit.Write(t, plain, "game.iso", image.Bytes())
 	testkit.Write(t, raw, "game.bin", sectors)
 	testkit.Write(t, raw, "game.cue", []byte("FILE \"game.bin\" BINARY\nTRACK 01 MODE1/2352\nINDEX 01 00:00:00\n"))
-	for folder, want := range map[string]struct{ disc, failure string }{
-		plain: {"game.iso", "a.zip/game.iso: damaged: its CRC"},
-		raw:   {"game.bin", "a.zip/game.bin/hit: damaged: sector"},
+	for folder, want := range map[string]struct {
+		disc     string
+		failures []string
+	}{
+		plain: {"game.iso", []string{"a.zip/game.iso: damaged: its CRC"}},
+		raw:   {"game.bin", []string{"a.zip/game.bin/hit: damaged: sector", `"game.bin": damaged: its CRC`}},
 	} {
 		in, out := spoiltArchive(t, "a.zip", "-mx0", folder, noise), t.TempDir()
 		failures := failuresOf(convert(t, in, out, trowel.ConvertOptions{}))
-		if !strings.Contains(strings.Join(failures, "\n"), want.failure) {
-			t.Errorf("%s fails with %q", want.disc, failures)
+		for _, failure := range want.failures {
+			if !strings.Contains(strings.Join(failures, "\n"), failure) {
+				t.Errorf("%s fails with %q, and not with %q", want.disc, failures, failure)
+			}
 		}
 		testkit.WantEqual(t, "the outputs", filesIn(out), want.disc+"/a.cel.png", "manifest.json")
 	}

@@ -1,6 +1,7 @@
 package cue
 
 import (
+	"fmt"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -84,7 +85,7 @@ func openFile(src *format.Source, f *file, only bool) (*format.Source, error) {
 	}
 	image := place.Source()
 	if err := image.Readable(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%q: %w", f.name, err)
 	}
 	switch {
 	case image.Has(0, "RIFF") && image.Has(8, "WAVE"):

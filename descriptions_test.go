@@ -47,7 +47,7 @@ func TestDescriptionWithAnIndexBesideTheFile(t *testing.T) {
 		"below/audiot.wl1": {Data: []byte("aabbb")},
 	}
 	root := testkit.Must(tree.OpenFS(files, "."))
-	if got := testkit.Must(io.ReadAll(testkit.Must(root.Open("audiot.wl1/0002")).Reader())); string(got) != "bbb" {
+	if got := testkit.Must(io.ReadAll(testkit.Must(root.Open("audiot.wl1/002")).Reader())); string(got) != "bbb" {
 		t.Errorf("the member is %q", got)
 	}
 	if _, err := testkit.Must(root.Open("below/audiot.wl1")).Children(); err == nil || !strings.Contains(err.Error(), `no file "AUDIOHED.WL1" beside`) {

@@ -29,7 +29,9 @@ type Format struct {
 	Members func(*Source) ([]Member, error)
 	// MembersAndFacts gives what both Members and Describe do, for a format that takes long to do either. It may be nil.
 	MembersAndFacts func(*Source) ([]Member, Facts, error)
-	// Recall gives a format whose members are just those that the records describe, in their order. See Member.Find.
+	// Record, for a format that guesses its members, gives what a manifest keeps of the guess. It may be nil.
+	Record func(*Source) []json.RawMessage
+	// Recall gives a format whose members are just those that records describe, in their order. See Record and Member.Find.
 	Recall func(records []json.RawMessage) *Format
 	// Holds says what the members are.
 	Holds Holding

@@ -19,8 +19,9 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
+// open lets unknown bytes stay in an edit, as the archives here have hashes of their names.
 func open(t *testing.T, path string) *trowel.Node {
-	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
+	tree := testkit.Must(trowel.NewTree(trowel.Options{Set: map[string]string{"unknown": "keep"}}))
 	t.Cleanup(tree.Close)
 	return testkit.Must(tree.Open(path))
 }
@@ -41,7 +42,7 @@ func descriptionOf(t *testing.T, g trowel.Guess) *trowel.Description {
 	return d
 }
 
-// contents returns an archive's members by name, without the zeros before a number.
+// contents returns an archive's members by name.
 func contents(node *trowel.Node) (map[string]string, error) {
 	all, files := make(map[string]string), node.FS()
 	return all, fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
@@ -49,7 +50,7 @@ func contents(node *trowel.Node) (map[string]string, error) {
 			return err
 		}
 		data, err := fs.ReadFile(files, path)
-		all[strings.TrimLeft(path, "0")] = string(data)
+		all[path] = string(data)
 		return err
 	})
 }
@@ -91,13 +92,12 @@ func TestDescriptionsListAndRepack(t *testing.T) {
 		if archive.Index != nil { // which is not written
 			continue
 		}
-		stored := testkit.Must(fs.ReadDir(node.Using(d).FS(), "."))[1].Name()
-		name := strings.TrimLeft(stored, "0")
+		name := testkit.Must(fs.ReadDir(node.Using(d).FS(), "."))[1].Name()
 		want[name] += strings.Repeat("longer. ", 256)
 		if recipe.Unit == 1 && recipe.Shape != "offsets" {
 			want[name] += "odd"
 		}
-		out, err := replace(t, node.Using(d), stored, []byte(want[name]))
+		out, err := replace(t, node.Using(d), name, []byte(want[name]))
 		if err != nil {
 			t.Errorf("%+v: %v\n%s", recipe, err, guess.Description)
 		} else if got, err := contents(open(t, out).Using(d)); err != nil || !maps.Equal(got, want) {
@@ -172,7 +172,8 @@ func TestDescriptionsOfPixelsAndSoundDecodeAlike(t *testing.T) {
 		tree := testkit.Must(trowel.NewTree(trowel.Options{Descriptions: []*trowel.Description{descriptionOf(t, guess)}}))
 		defer tree.Close()
 		var written [2][]byte
-		for i, n := range []*trowel.Node{testkit.Must(node.As(guess.Format, guess.Set)), testkit.Must(tree.Open(filepath.Join(dir, name)))} {
+		guessed, described := testkit.Must(node.As(guess.Format, guess.Set)), testkit.Must(tree.Open(filepath.Join(dir, name)))
+		for i, n := range []*trowel.Node{guessed, described} {
 			out := t.TempDir()
 			testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{n}, out, trowel.ConvertOptions{}))
 			written[i] = testkit.Must(os.ReadFile(testkit.Must(filepath.Glob(filepath.Join(out, "it*")))[0]))

@@ -45,10 +45,8 @@ func (dig finder) format() *format.Format {
 			}
 			return members, err
 		},
-		Recall: func(records []json.RawMessage) *format.Format {
-			return finder(func(_ context.Context, src *format.Source) ([]dugUp, error) { return recall(records, src.Size()) }).format()
-		},
-		Write: format.Writers{Container: format.ReplacingOnly(dig.putBack)},
+		Recall: func(records []json.RawMessage) *format.Format { return recalled(records).format() },
+		Write:  format.Writers{Container: format.ReplacingOnly(dig.putBack)},
 	}
 }
 
@@ -63,17 +61,14 @@ type dugUp struct {
 
 // dig returns all that a file holds, in its order. With an error it returns what it had found.
 func (k Knowledge) dig(ctx context.Context, src *format.Source) (all []dugUp, err error) {
-	files, end, err := k.scan(ctx, src)
-	if end < src.Size() && err == nil {
-		src.Warn("embedded files: only the first %d KB were searched", end>>10)
-	}
-	for _, f := range files {
-		all = append(all, dugUp{find: f})
-	}
-	if err != nil {
+	if all, err = k.carve(ctx, src); err != nil {
 		return all, err
 	}
-	result, err := cels.Find(ctx, src, src.Size(), rangesOf(files))
+	var files []cels.Range
+	for _, f := range all {
+		files = append(files, f.asRange())
+	}
+	result, err := cels.Find(ctx, src, src.Size(), files)
 	for _, text := range result.Sampled {
 		src.Warn("%s", text)
 	}
@@ -92,12 +87,7 @@ func (k Knowledge) dig(ctx context.Context, src *format.Source) (all []dugUp, er
 	return all, err
 }
 
-func rangesOf(files []find) (ranges []cels.Range) {
-	for _, f := range files {
-		ranges = append(ranges, cels.Range{Offset: f.offset, Size: f.size})
-	}
-	return ranges
-}
+func (f find) asRange() cels.Range { return cels.Range{Offset: f.offset, Size: f.size} }
 
 // chosenPalette returns the entries that the option names. A value that names none may be meant for another format.
 func chosenPalette(src *format.Source) (entries []byte, chosen bool) {
@@ -209,7 +199,8 @@ func (d dugUp) patch(w *format.Writing, member format.Member, patches map[int64]
 	if d.cel == nil {
 		patches[d.offset] = append(data, make([]byte, d.size-member.Size)...)
 		if member.Size < d.size {
-			w.Warn("%s is %d bytes shorter, and zeros fill its place; the game may keep its old size", member.SlashPath(), d.size-member.Size)
+			w.Warn("%s is %d bytes shorter, and zeros fill its place; the game may keep its old size",
+				member.SlashPath(), d.size-member.Size)
 		}
 		return nil
 	}
@@ -238,7 +229,7 @@ func (p *prober) cels() {
 	if size < p.src.Size() {
 		p.Sampled = append(p.Sampled, fmt.Sprintf("cels: only the first %d KB", size>>10))
 	}
-	result, err := cels.Find(p.ctx, p.src, size, rangesOf(p.files))
+	result, err := cels.Find(p.ctx, p.src, size, p.files)
 	p.err, p.Sampled = fault.Join(p.err, err), append(p.Sampled, result.Sampled...)
 	if len(result.Cels) == 0 {
 		return

@@ -1,9 +1,11 @@
 package probe
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trowel/trowel/internal/analysis/probe/table"
 	"github.com/trowel/trowel/internal/fault"
@@ -13,71 +15,138 @@ import (
 
 const inferredID = "inferred"
 
-var guessOption = format.Option{Key: "guess", Help: "which of the tables and partial leads that probe lists; by default the table", Min: 1, Max: 3}
+var guessOption = format.Option{Key: "guess", Min: 1, Max: 3,
+	Help: "which of the tables and partial leads that probe lists; by default the table"}
 
 // A Loader makes a format of a description.
 type Loader func(name string, text []byte) (*format.Format, error)
 
+// An archive is all that it takes to list a file by an inferred table and to write it back, with no search.
+// Manifests keep it, so a key never changes its meaning.
+type archive struct {
+	Description string          `json:"description"`
+	Members     []archiveMember `json:"members"`
+}
+
+type archiveMember struct {
+	Name    string    `json:"name"`
+	Offset  int64     `json:"offset"`
+	Size    int64     `json:"size"`
+	ModTime time.Time `json:"-"`
+}
+
+// A guesser returns the archive that a file is. With an error it may return what it made of the rest.
+type guesser func(*format.Source) (archive, error)
+
 // Inferred returns the format that opens an unknown archive by the table that is found in it.
 // It writes one back through the table's description.
-func Inferred(k Knowledge, load Loader) *format.Format {
+func Inferred(k Knowledge, load Loader) *format.Format { return guesser(k.inferArchive).format(load) }
+
+func (guess guesser) format(load Loader) *format.Format {
 	return &format.Format{
 		ID:       inferredID,
 		Title:    "Unknown archive, by its inferred table",
 		Kind:     media.KindArchive,
 		Evidence: format.Verified,
-		Options:  []format.Option{guessOption},
+		Options:  []format.Option{guessOption, format.UnknownOption},
 		Members: func(src *format.Source) ([]format.Member, error) {
-			t, err := k.chosenTable(src)
-			return membersOf(src, t), err
+			a, err := guess(src)
+			return a.membersIn(src), err
 		},
-		Write: format.Writers{Container: func(w *format.Writing, list format.List) error { return k.repack(w, list, load) }},
+		Record: func(src *format.Source) []json.RawMessage {
+			a, err := guess(src)
+			if err != nil {
+				return nil
+			}
+			return []json.RawMessage{marshal(a)}
+		},
+		Recall: func(records []json.RawMessage) *format.Format {
+			return guesser(func(src *format.Source) (archive, error) { return recallArchive(records, src.Size()) }).format(load)
+		},
+		Write: format.Writers{Container: func(w *format.Writing, list format.List) error {
+			a, err := guess(w.Original)
+			if err != nil {
+				return err
+			}
+			return a.repack(w, list, load)
+		}},
 	}
 }
 
-// chosenTable takes a partial lead only if the user has asked for it by its number.
-func (k Knowledge) chosenTable(src *format.Source) (table.Table, error) {
-	tables, _ := k.inferTables(src)
-	n := src.Int(guessOption)
+func (k Knowledge) inferArchive(src *format.Source) (archive, error) {
+	tables, _, unread := k.inferTables(src)
+	t, err := chooseTable(tables, src.Int(guessOption))
+	if err != nil {
+		return archive{}, fault.Join(unread, err)
+	}
+	a := archive{Description: describeTable("", t)}
+	for _, m := range t.Members {
+		if strings.Trim(m.Name, `/\`) == "" {
+			m.Name = fmt.Sprintf("%03d", m.Slot)
+		}
+		a.Members = append(a.Members, archiveMember{m.Name, m.Offset, m.Size, m.ModTime})
+	}
+	return a, unread
+}
+
+// chooseTable takes a partial lead only if the user has asked for it by its number, which counts from 1.
+func chooseTable(tables []table.Table, number int) (table.Table, error) {
 	switch {
 	case len(tables) == 0:
-		return table.Table{}, fault.Join(src.Readable(), fault.Unsupported("no table was found"))
-	case n > len(tables):
-		return table.Table{}, fault.Unsupported("there is no guess %d, as the search found %d", n, len(tables))
-	case n > 0:
-		return tables[n-1], nil
+		return table.Table{}, fault.Unsupported("no table was found")
+	case number > len(tables):
+		return table.Table{}, fault.Unsupported("there is no guess %d, as the search found %d", number, len(tables))
+	case number > 0:
+		return tables[number-1], nil
 	case tables[0].Confidence < table.Sure:
-		return table.Table{}, fault.Unsupported("no table was found, only a partial lead (%.0f%%); --set guess=1 takes it", 100*tables[0].Confidence)
+		percent := 100 * tables[0].Confidence
+		return table.Table{}, fault.Unsupported("no table was found, only a partial lead (%.0f%%); --set guess=1 takes it", percent)
 	}
 	return tables[0], nil
 }
 
-func membersOf(src *format.Source, t table.Table) (members []format.Member) {
-	for _, m := range t.Members {
-		path := strings.FieldsFunc(m.Name, func(r rune) bool { return r == '/' || r == '\\' })
-		if len(path) == 0 {
-			path = []string{fmt.Sprintf("%03d", m.Slot)}
+func recallArchive(records []json.RawMessage, fileSize int64) (a archive, err error) {
+	if len(records) != 1 {
+		return a, fault.Damaged("it has %d records of its table, and should have one", len(records))
+	}
+	if err := json.Unmarshal(records[0], &a); err != nil {
+		return archive{}, fault.Damaged("the record of its table: %w", err)
+	}
+	for _, m := range a.Members {
+		if len(m.path()) == 0 || !inFile(m.Offset, m.Size, fileSize) {
+			return archive{}, fault.Damaged("the record of its table has a member that cannot be: %q at offset %d", m.Name, m.Offset)
 		}
-		member := src.Stored(path, m.Offset, m.Size)
-		member.ModTime, members = m.ModTime, append(members, member)
+	}
+	return a, nil
+}
+
+func (m archiveMember) path() []string {
+	return strings.FieldsFunc(m.Name, func(r rune) bool { return r == '/' || r == '\\' })
+}
+
+func (a archive) membersIn(src *format.Source) []format.Member {
+	members := make([]format.Member, len(a.Members))
+	for i, m := range a.Members {
+		members[i] = src.Stored(m.path(), m.Offset, m.Size)
+		members[i].ModTime = m.ModTime
 	}
 	return members
 }
 
-func (k Knowledge) repack(w *format.Writing, list format.List, load Loader) error {
-	t, err := k.chosenTable(w.Original)
-	if err != nil {
-		return err
-	}
-	described, err := load("the inferred description", []byte(describeTable("", t)))
+func (a archive) repack(w *format.Writing, list format.List, load Loader) error {
+	described, err := load("the inferred description", []byte(a.Description))
 	if err != nil {
 		return fault.Unsupported("this table cannot be written back: %v", err)
 	}
-	listed, err := described.Members(w.Original)
-	sameSize := func(a format.Member, b table.Member) bool { return a.Size == b.Size }
-	if err != nil || !slices.EqualFunc(listed, t.Members, sameSize) {
-		return fault.Unsupported("this table is too irregular to be written back; correct what `trowel probe --describe` writes, and pass it with --using")
+	var listed []format.Member
+	if described.Members != nil {
+		listed, err = described.Members(w.Original)
 	}
-	w.Warn("the table is inferred, so fields that were not understood, such as checksums, stay as they are")
+	sameSize := func(a format.Member, b archiveMember) bool { return a.Size == b.Size }
+	if err != nil || len(listed) == 0 || !slices.EqualFunc(listed, a.Members, sameSize) {
+		return fault.Unsupported("this table is too irregular to be written back; " +
+			"correct what `trowel probe --describe` writes, and pass it with --using")
+	}
+	w.Warn("the table is inferred, so fields that were not understood stay as they are")
 	return described.Write.Container(w, list)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/trowel/trowel/internal/analysis/probe/cels"
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
@@ -85,8 +86,8 @@ type prober struct {
 	ctx       context.Context
 	src       *format.Source
 	knowledge Knowledge
-	files     []find // those embedded
-	packed    bool   // compressed, encrypted or random throughout
+	files     []cels.Range // of those embedded
+	packed    bool         // compressed, encrypted or random throughout
 	err       error
 }
 

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"context"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -11,7 +12,8 @@ import (
 	"github.com/trowel/trowel/internal/format"
 )
 
-// A record is all that it takes to read a find and to put it back, with no search. Manifests keep it, so a key never changes its meaning.
+// A record is all that it takes to read a find and to put it back, with no search.
+// Manifests keep it, so a key never changes its meaning.
 type record struct {
 	Offset int64      `json:"offset"`
 	Size   int64      `json:"size"`
@@ -40,7 +42,7 @@ type celRecord struct {
 func (d dugUp) record() json.RawMessage {
 	r := record{Offset: d.offset, Size: d.size}
 	if d.cel == nil {
-		r.Format = d.format.ID
+		r.Format = d.formatID
 	} else {
 		c := d.cel.Control
 		r.Cel = &celRecord{
@@ -51,8 +53,21 @@ func (d dugUp) record() json.RawMessage {
 			r.Cel.Chosen = new(hex.EncodeToString(d.palette))
 		}
 	}
-	data, _ := json.Marshal(r) // it holds only numbers and strings
+	return marshal(r)
+}
+
+func marshal(record any) json.RawMessage {
+	data, _ := json.Marshal(record) // it holds only numbers and strings
 	return data
+}
+
+func inFile(offset, size, fileSize int64) bool {
+	return offset >= 0 && size >= 0 && size <= fileSize-offset
+}
+
+// recalled returns a finder of just what some records describe.
+func recalled(records []json.RawMessage) finder {
+	return func(_ context.Context, src *format.Source) ([]dugUp, error) { return recall(records, src.Size()) }
 }
 
 // recall is the reverse of record, for all finds of a file.
@@ -72,27 +87,31 @@ func recall(records []json.RawMessage, fileSize int64) ([]dugUp, error) {
 }
 
 func (r record) find(fileSize int64) (d dugUp, err error) {
-	const largestPalette = 2 * len(celpix.PLUT{})
-	inFile := func(offset, size int64) bool { return offset >= 0 && size >= 0 && size <= fileSize-offset }
-	if !inFile(r.Offset, r.Size) {
+	const mostColours = len(celpix.PLUT{})
+	if !inFile(r.Offset, r.Size, fileSize) {
 		return d, fmt.Errorf("%d bytes at offset %d lie outside the file", r.Size, r.Offset)
 	}
 	d.find = find{offset: r.Offset, size: r.Size}
 	c := r.Cel
 	if c == nil {
-		d.format = &format.Format{ID: r.Format} // it only gives the find its name
+		d.formatID = r.Format
 		return d, nil
-	}
-	if !inFile(c.PaletteOffset, c.PaletteSize) || c.PaletteSize > int64(largestPalette) || c.OwnColours < 0 || c.OwnColours > largestPalette/2 {
-		return d, fmt.Errorf("the cel at offset %d has a palette that cannot be", r.Offset)
-	}
-	d.cel = &cels.Cel{
-		Range:    cels.Range{Offset: r.Offset, Size: r.Size},
-		Control:  celpix.Control{Flags: c.Flags, PIXC: c.PIXC, PRE0: c.PRE0, PRE1: c.PRE1, X: c.X, Y: c.Y, Width: c.Width, Height: c.Height},
-		Overlaps: c.Overlaps, Palette: cels.Range{Offset: c.PaletteOffset, Size: c.PaletteSize}, Own: c.OwnColours,
 	}
 	if d.chosen = c.Chosen != nil; d.chosen {
 		d.palette, err = hex.DecodeString(*c.Chosen)
+	}
+	tooLong := max(c.PaletteSize, int64(len(d.palette))) > 2*int64(mostColours)
+	if !inFile(c.PaletteOffset, c.PaletteSize, fileSize) || tooLong || c.OwnColours < 0 || c.OwnColours > mostColours {
+		return d, fmt.Errorf("the cel at offset %d has a palette that cannot be", r.Offset)
+	}
+	d.cel = &cels.Cel{
+		Range: cels.Range{Offset: r.Offset, Size: r.Size},
+		Control: celpix.Control{
+			Flags: c.Flags, PIXC: c.PIXC, PRE0: c.PRE0, PRE1: c.PRE1, X: c.X, Y: c.Y, Width: c.Width, Height: c.Height,
+		},
+		Overlaps: c.Overlaps,
+		Palette:  cels.Range{Offset: c.PaletteOffset, Size: c.PaletteSize},
+		Own:      c.OwnColours,
 	}
 	return d, err
 }

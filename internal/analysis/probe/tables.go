@@ -13,13 +13,30 @@ import (
 )
 
 // inferTables searches a file, and the files beside it that may be its index.
-func (k Knowledge) inferTables(src *format.Source) (tables []table.Table, complete bool) {
+// An error tells of bytes that could not be read, so that a table may be missed or cut short.
+func (k Knowledge) inferTables(src *format.Source) (tables []table.Table, complete bool, err error) {
 	var known []table.Known
 	for _, s := range k.Signatures {
 		length := func(offset int64) int64 { return s.Length(src.Slice(offset, src.Size())) }
 		known = append(known, table.Known{Magic: s.Magic, Length: length})
 	}
-	return table.Infer(table.File{Data: src, Size: src.Size()}, indexesFor(src), known)
+	watched := &watchedSource{Source: src}
+	tables, complete = table.Infer(table.File{Data: watched, Size: src.Size()}, indexesFor(src), known)
+	return tables, complete, cmp.Or(src.Readable(), watched.err)
+}
+
+// A watchedSource keeps the first error in reading, which the search itself passes over.
+type watchedSource struct {
+	*format.Source
+	err error
+}
+
+func (w *watchedSource) ReadAt(p []byte, at int64) (int, error) {
+	n, err := w.Source.ReadAt(p, at)
+	if n < len(p) && w.err == nil {
+		w.err = fmt.Errorf("at offset %d: %w", at+int64(n), err)
+	}
+	return n, err
 }
 
 // indexesFor returns the few small files that --with names, or whose names are most like this one's.
@@ -69,7 +86,8 @@ func kinship(archive, index string) (score int) {
 }
 
 func (p *prober) tables() {
-	tables, complete := p.knowledge.inferTables(p.src)
+	tables, complete, err := p.knowledge.inferTables(p.src)
+	p.err = cmp.Or(p.err, err)
 	if !complete && len(tables) == 0 {
 		p.Sampled = append(p.Sampled, "tables: the search used up its allowance in places")
 	}

@@ -128,21 +128,30 @@ func (o *byteOrder) Unpack(v starlark.Value) error {
 	return nil
 }
 
-// A label is the name of a member or a part. A number will do.
-type label string
+// A label is the name of a part, and a memberLabel that of a member. A number will do for either.
+type (
+	label       string
+	memberLabel string
+)
 
-func (l *label) Unpack(v starlark.Value) error {
+func (l *label) Unpack(v starlark.Value) error { return unpackName(v, (*string)(l), numberedPart) }
+
+func (l *memberLabel) Unpack(v starlark.Value) error {
+	return unpackName(v, (*string)(l), numberedMember)
+}
+
+func unpackName(v starlark.Value, name *string, numbered func(int) string) error {
 	switch v := v.(type) {
 	case starlark.String:
-		*l = label(v)
+		*name = string(v)
 	case starlark.Bytes:
-		*l = label(v)
+		*name = string(v)
 	default:
 		var index amount
 		if index.Unpack(v) != nil {
 			return fmt.Errorf("got %s, want string or int", v.Type())
 		}
-		*l = label(numbered(int(index.value)))
+		*name = numbered(int(index.value))
 	}
 	return nil
 }

@@ -134,7 +134,7 @@ func (d *description) descriptor(uses func(name string) bool) *format.Format {
 	}{
 		{"table", media.KindTable, nil},
 		{"text", media.KindText, []format.Option{charsetOption}},
-		{"sound", media.KindSound, audio.EncodeOptions},
+		{"sound", media.KindSound, append([]format.Option{format.CuesOption}, audio.EncodeOptions...)},
 		{"palette", media.KindImage, []format.Option{fit.Reduce}},
 		{"picture", media.KindImage, []format.Option{fit.Reduce}},
 		{"cel", media.KindImage, cel.Format.Options},
@@ -151,6 +151,9 @@ func (d *description) descriptor(uses func(name string) bool) *format.Format {
 				f.Options = append(f.Options, option)
 			}
 		}
+	}
+	if uses("unknown") {
+		f.Options = append(f.Options, format.UnknownOption)
 	}
 	if uses("member") {
 		f.Kind, f.Members, f.MembersAndFacts = media.KindArchive, d.members, d.membersAndFacts
@@ -262,10 +265,12 @@ func (d *description) parts(src *format.Source) ([]format.Part, error) {
 	for i, p := range r.parts {
 		parts[i] = p.listed()
 		if p.name == "" && len(parts)+len(r.members) > 1 {
-			parts[i].Name = numbered(i)
+			parts[i].Name = numberedPart(i)
 		}
 	}
 	return parts, err
 }
 
-func numbered(index int) string { return fmt.Sprintf("%04d", index) }
+// Members and parts that have no names are numbered as those of other formats are.
+func numberedMember(index int) string { return fmt.Sprintf("%03d", index) }
+func numberedPart(index int) string   { return fmt.Sprintf("%04d", index) }

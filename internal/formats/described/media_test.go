@@ -77,6 +77,19 @@ func TestSound(t *testing.T) {
 	wantWritten(t, f, src, longer, little(uint16(8000), "\x02\x03", uint16(7), uint16(8), uint16(9), "end"))
 }
 
+func TestCuesWithoutFieldsAreRefused(t *testing.T) {
+	for _, loop := range []string{"", `, loop_start=f.u8("start")`, `, loop_end=f.u8("end")`} {
+		f, src := reading(t, `sound(f.at(1), 8000`+loop+`)`), testkit.Source("a", []byte("\x01abcd"))
+		sound := media.NewSound(8000, 1, []int16{7, 8, 9, 10})
+		sound.Loops = []media.Loop{{Start: 1, End: 3}}
+		_, err := testkit.Encode(f, src, sound)
+		testkit.WantError(t, err, fault.ErrDoesNotFit, "loop", "cues=drop")
+		if written, err := testkit.Encode(f, src, sound, "cues=drop"); err != nil || len(written.Losses) == 0 {
+			t.Errorf("got %+v and %v", written, err)
+		}
+	}
+}
+
 func TestText(t *testing.T) {
 	f, src := reading(t, `text(f.take(f.u8("size")), "cp437")`), testkit.Source("a", big("\x02\x82\x00end"))
 	if got := testkit.Must(testkit.Decode[*media.Text](t, f, src)).Content; got != "é" {
@@ -132,6 +145,13 @@ func TestEditedWallGoesBackIntoItsLOAF(t *testing.T) {
 	written := testkit.Must(testkit.EncodeEdits(f, src, []format.Edit{format.EditOf(1, still(2, green, red))}))
 	wantPicture(t, f, testkit.Source("a", written.Data), 1, still(2, green, red))
 	wantPicture(t, f, testkit.Source("a", written.Data), 2, still(3, red, red, red))
+}
+
+func TestCelsOfALongLOAFKeepTheirNumbers(t *testing.T) {
+	const count = 10_001
+	records := bytes.Repeat(big(0x3FEE4720, 3, 2, 3, 1, 0), count)
+	parts := testkit.Must(builtInNamed("loaf").Parts(testkit.Source("a", big("LOAF", 2, 0, count, records, 0, 0))))
+	testkit.WantEqual(t, "the names", []string{parts[7].Name, parts[count-1].Name}, "0007", "10000")
 }
 
 func font() []byte {

@@ -32,7 +32,8 @@ type member struct {
 func giveMember(r *run, c call) (starlark.Value, error) {
 	m := new(member)
 	var packing codec
-	err := c.unpack("data", &m.data, "name??", (*label)(&m.name), "codec??", &packing, "size??", &m.size, "crc32??", &m.checksum, "format?", &m.formatID)
+	err := c.unpack("data", &m.data, "name??", (*memberLabel)(&m.name), "codec??", &packing,
+		"size??", &m.size, "crc32??", &m.checksum, "format?", &m.formatID)
 	if err == nil {
 		err = fault.Join(packing.checkSize(m.size), r.admit(), r.spend(int64(len(m.name))))
 	}
@@ -40,7 +41,7 @@ func giveMember(r *run, c call) (starlark.Value, error) {
 		return nil, err
 	}
 	if strings.Trim(m.name, `/\`) == "" {
-		m.name = numbered(len(r.members))
+		m.name = numberedMember(len(r.members))
 	}
 	m.line, m.err = r.line(), m.data.missing("content")
 	if packing.open != nil {

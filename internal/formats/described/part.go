@@ -93,7 +93,7 @@ func (d *description) writeParts(w *format.Writing, edits []format.Edit) error {
 		}
 		edited := p.parts[edit.Part]
 		if edited.name == "" && len(p.parts) > 1 {
-			edited.name = numbered(edit.Part)
+			edited.name = numberedPart(edit.Part)
 		}
 		if err := p.replacePart(edited, edit); err != nil && edited.name != "" {
 			return fmt.Errorf("%s: %w", edited.name, err)
@@ -160,24 +160,40 @@ func giveSound(r *run, c call) (starlark.Value, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := checkCues(to.w, sound, loopStart, loopEnd); err != nil {
+			return nil, err
+		}
 		data, err := stored.Encode(to.w, sound)
-		return []*change{p.changeOf(p.data, data, loopDemands(to.w, sound, loopStart, loopEnd)...)}, err
+		return []*change{p.changeOf(p.data, data, loopDemands(sound, loopStart, loopEnd)...)}, err
 	}
 	return r.give(p)
 }
 
-// loopDemands stores the sound's loop. Without one, the old loop stays as far as the sound is long enough.
-func loopDemands(w *format.Writing, sound *media.Sound, start, end amount) (demands []demand) {
-	loop := media.Loop{Start: min(start.value, sound.Length), End: min(end.value, sound.Length)}
-	room := 0
-	if start.given || end.given {
-		room = 1
+// checkCues refuses loops and markers for which the description has no fields, unless the user lets them go.
+func checkCues(w *format.Writing, sound *media.Sound, start, end amount) error {
+	loops := sound.Loops
+	switch {
+	case len(sound.Markers) > 0:
+		return w.LoseCue("a marker", "a description's sound has none")
+	case len(loops) == 0:
+		return nil
+	case !start.given && !end.given:
+		return w.LoseCue("a loop", "the description gives the sound none")
+	case len(loops) > 1:
+		return w.LoseCue("a further loop", "a description's sound has only one")
+	case !start.given && loops[0].Start != 0:
+		return w.LoseCue("the loop's start", "the description gives no loop_start")
+	case !end.given && loops[0].End != sound.Length:
+		return w.LoseCue("the loop's end", "the description gives no loop_end")
 	}
+	return nil
+}
+
+// loopDemands stores the sound's loop. Without one, the old loop stays as far as the sound is long enough.
+func loopDemands(sound *media.Sound, start, end amount) (demands []demand) {
+	loop := media.Loop{Start: min(start.value, sound.Length), End: min(end.value, sound.Length)}
 	if len(sound.Loops) > 0 {
 		loop = sound.Loops[0]
-	}
-	if len(sound.Loops) > room || len(sound.Markers) > 0 {
-		w.Lose("the description has room for %d of a sound's loops, and for no markers", room)
 	}
 	if start.given {
 		demands = append(demands, demand{"the start of its loop", start, loop.Start})

@@ -54,6 +54,9 @@ func (d *description) startRepack(w *format.Writing) (*repack, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the original: %w", err)
 	}
+	if err := plain.checkUnderstood(w); err != nil {
+		return nil, err
+	}
 	p := &repack{w: w}
 	p.run, p.untracked = d.list(w.Original, true)
 	if p.untracked == nil && !slices.EqualFunc(p.items(), plain.items(), sameItem) {

@@ -67,7 +67,7 @@ func TestRepacking(t *testing.T) {
 			before: "\x04\x01\x04\x01a!", with: "x", after: "\x08\x01\x04\x01a\x00\x00\x00x!"},
 		"members that overlap": {
 			read:   table,
-			before: "\x04\x02\x05\x01ab", with: "xy", says: "0001: it overlaps 0000"},
+			before: "\x04\x02\x05\x01ab", with: "xy", says: "001: it overlaps 000"},
 		"content that changes the listing": {
 			read:   "data = f.take(f.u8('size'))\n    for _ in range(data.u8('copies')): member(data)",
 			before: "\x01\x01", with: "\x00", says: "has 0 members and parts in place of 1"},
@@ -101,5 +101,16 @@ func TestEveryCodecThatPacksReadsBack(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		wantContents(t, contents(t, f, testkit.Source("a", written.Data)), now, []byte("tail"))
+	}
+}
+
+func TestUnknownBytesStopAnEditUnlessTheyMayStay(t *testing.T) {
+	f := reading(t, `unknown("the first 2 bytes")`, `f.skip(2)`, `member(f.take())`)
+	src, edit := testkit.Source("a", []byte("??old")), map[int][]byte{0: []byte("newer")}
+	_, err := testkit.Rebuild(f, src, edit)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "test.star:3: the first 2 bytes are not understood", "unknown=keep")
+	written, err := testkit.Rebuild(f, src, edit, "unknown=keep")
+	if err != nil || string(written.Data) != "??newer" || len(written.Warnings) != 1 {
+		t.Errorf("got %+v and %v", written, err)
 	}
 }

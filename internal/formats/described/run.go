@@ -28,6 +28,9 @@ type run struct {
 	facts   format.Facts
 	// measured is how much has been unpacked only to learn the sizes of members.
 	measured int64
+	// unknown holds what the description says that it does not understand, and unknownAt where it first says so.
+	unknown   []string
+	unknownAt line
 
 	// The field that was read last, for errors.
 	lastName string
@@ -133,8 +136,9 @@ var predeclared = sync.OnceValue(func() starlark.StringDict {
 	maps.Copy(all, operators())
 	all["format"], all["check"] = function("format", declareFormat), function("check", check)
 	for name, do := range map[string]func(*run, call) (starlark.Value, error){
-		"beside": openBeside, "span": spanOfBytes, "fact": giveFact, "member": giveMember, "picture": givePicture,
-		"palette": givePalette, "cel": giveCel, "sound": giveSound, "text": giveText, "table": giveTable,
+		"beside": openBeside, "span": spanOfBytes, "fact": giveFact, "unknown": noteUnknown,
+		"member": giveMember, "picture": givePicture, "palette": givePalette, "cel": giveCel,
+		"sound": giveSound, "text": giveText, "table": giveTable,
 	} {
 		all[name] = function(name, func(r *run, c call) (starlark.Value, error) {
 			if r.src == nil {

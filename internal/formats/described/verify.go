@@ -38,7 +38,7 @@ func (l *layout) verify(draft *format.Source) error {
 	}
 	for i, p := range l.parts {
 		if err := l.verifyPart(p, now.parts[i], asked[&p.item]); err != nil {
-			return fmt.Errorf("%s: %w", cmp.Or(p.name, numbered(i)), err)
+			return fmt.Errorf("%s: %w", cmp.Or(p.name, numberedPart(i)), err)
 		}
 	}
 	return nil
@@ -173,7 +173,7 @@ func (l *layout) report(s *solver) {
 			continue
 		}
 		if slot := l.slotAt(p.data); slot != nil && !slot.isMember() {
-			l.w.Note("%s has the same bytes as %s, and changes with it", cmp.Or(p.name, numbered(i)), slot.title())
+			l.w.Note("%s has the same bytes as %s, and changes with it", cmp.Or(p.name, numberedPart(i)), slot.title())
 		}
 	}
 	l.warnOfStaleSize(s)

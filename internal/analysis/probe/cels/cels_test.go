@@ -97,6 +97,21 @@ func TestTheSearchStopsAtItsLimitAndSaysSo(t *testing.T) {
 	}
 }
 
+// A row may end in the length of the next, which must then not be lengthened to fill the old place.
+func TestShorterRowsThatOverlapKeepTheirPixels(t *testing.T) {
+	const width, spare = 14, 16
+	const overlapping = "\x00\x4D\x12\x34\x56\x78\x9A\xBC" // its last two pixels are the next row's first byte
+	const last = "\x00\xCD\x50\x00\x00\x00\x00\x00"
+	control := testkit.Must(celpix.Plain().Shaped(celpix.Layout{Width: width, Height: 2, Depth: 4, Coded: true, Packed: true}))
+	rows := []byte(overlapping + last)
+	edited := testkit.Must(cels.Cel{Range: cels.Range{Size: 16}, Control: control}.File(bytes.NewReader(rows), nil))
+	found := cels.Cel{Range: cels.Range{Size: 16 + spare}, Control: control, Overlaps: true}
+	refitted, _, err := found.Refit(edited, nil)
+	if layout := control.Own(); err != nil || !slices.Equal(layout.Pixels(refitted), layout.Pixels(rows)) {
+		t.Errorf("the rows become %x, with %v", refitted, err)
+	}
+}
+
 func FuzzFind(f *testing.F) {
 	small := discsFrom(10, 4)
 	for _, l := range layouts {

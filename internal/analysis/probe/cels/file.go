@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/celpix"
@@ -88,14 +89,14 @@ func (c Cel) Refit(edited, palette []byte) (rows, entries []byte, err error) {
 		return nil, nil, err
 	}
 	if int64(len(rows)) > c.Size {
-		return nil, nil, fault.DoesNotFit("its rows take %d bytes, and there is room for %d; runs of one colour and transparent pixels take less",
-			len(rows), c.Size)
+		const advice = "runs of one colour and transparent pixels take less"
+		return nil, nil, fault.DoesNotFit("its rows take %d bytes, and there is room for %d; %s", len(rows), c.Size, advice)
 	}
 	if entries, err = c.refitPalette(PaletteIn(edited), palette); err != nil {
 		return nil, nil, err
 	}
 	if now.Packed {
-		return stretch(rows, now, int(c.Size), c.Overlaps), entries, nil
+		return stretch(rows, now, int(c.Size)), entries, nil
 	}
 	return append(bytes.Clone(rows), make([]byte, int(c.Size)-len(rows))...), entries, nil
 }
@@ -109,8 +110,8 @@ func checkSameLayout(then, now celpix.Layout) error {
 	sameFlags := now.Flags&colourFlags == then.Flags&colourFlags && celpix.Shades(now.PIXC) == celpix.Shades(then.PIXC)
 	now.Flags, now.PIXC, now.Preamble = then.Flags, then.PIXC, then.Preamble
 	if now != then || !sameFlags {
-		return fault.DoesNotFit("a found cel must keep its %d bits a pixel, its packing and its flags; give a picture, and leave those options out",
-			then.Depth)
+		const advice = "give a picture, and leave those options out"
+		return fault.DoesNotFit("a found cel must keep its %d bits a pixel, its packing and its flags; %s", then.Depth, advice)
 	}
 	return nil
 }
@@ -135,24 +136,31 @@ func (c Cel) refitPalette(now, then []byte) ([]byte, error) {
 }
 
 // stretch lengthens the last packed rows with zeros until they fill their old place, since a game may find the next cel by
-// stepping over them. A row that ends in the bytes of the next cannot be lengthened.
-func stretch(rows []byte, l celpix.Layout, size int, overlaps bool) []byte {
+// stepping over them. A row stays as it is if it ends in the bytes of the next, or if the row before ends in its length.
+func stretch(rows []byte, l celpix.Layout, size int) []byte {
 	lengthBytes, most := 1, 0xFF
 	if l.Depth >= 8 {
 		lengthBytes, most = 2, 0x3FF
 	}
 	length := func(row []byte) int { return int(binary.BigEndian.Uint16(row)>>(16-8*lengthBytes)) & most }
+	parser := &search{data: append(bytes.Clone(rows), make([]byte, padding)...), size: len(rows)}
 	var split [][]byte
+	var mayGrow []bool
+	var before row
+	at := 0
+	for len(split) < l.Height && at+8 <= len(rows) {
+		r, end := parser.row(at, l.Depth, l.Width), min(at+4*(length(rows[at:])+2), len(rows))
+		split = append(split, bytes.Clone(rows[at:end]))
+		mayGrow = append(mayGrow, r.size > 0 && !r.overlaps && !before.overlaps)
+		before, at = r, end
+	}
 	spare := (size - len(rows)) / 4
-	for len(split) < l.Height && len(rows) >= 8 {
-		end := min(4*(length(rows)+2), len(rows))
-		split, rows = append(split, bytes.Clone(rows[:end])), rows[end:]
+	for y, row := range slices.Backward(split) {
+		if more := min(spare, most-length(row)); mayGrow[y] && more > 0 {
+			copy(row, binary.BigEndian.AppendUint16(nil, uint16(length(row)+more))[2-lengthBytes:])
+			split[y], spare = append(row, make([]byte, 4*more)...), spare-more
+		}
 	}
-	for y := len(split) - 1; y >= 0 && spare > 0 && (!overlaps || y == len(split)-1); y-- {
-		more := min(spare, most-length(split[y]))
-		copy(split[y], binary.BigEndian.AppendUint16(nil, uint16(length(split[y])+more))[2-lengthBytes:])
-		split[y], spare = append(split[y], make([]byte, 4*more)...), spare-more
-	}
-	joined := bytes.Join(split, nil)
+	joined := append(bytes.Join(split, nil), rows[at:]...)
 	return append(joined, make([]byte, size-len(joined))...)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -111,5 +112,74 @@ func TestANumberThatNoFieldGivesIsMarked(t *testing.T) {
 	table, _ := recovered(testkit.Bytes(count, records, bytes.Repeat([]byte("unknown"), 51), body))
 	if text := table.ReadFunction(); !strings.Contains(text, "base = 601  # no field") {
 		t.Errorf("the description is\n%s", text)
+	}
+}
+
+func TestATrailerAfterOffsetsAloneIsADoubt(t *testing.T) {
+	const count, header = 20, 12
+	members := someMembers(count)
+	var offsets, body []byte
+	for _, member := range members {
+		copy(member, testkit.Bytes("SONG", len(member)))
+		offsets, body = testkit.Bytes(offsets, header+4*count+len(body)), append(body, member...)
+	}
+	end := header + len(offsets) + len(body)
+	for says, c := range map[string]struct {
+		pointer, trailer int
+		measured         bool
+		most             float64
+	}{
+		"only the file's end":             {trailer: 300, most: 0.95},
+		"points into the last member":     {trailer: 300, pointer: end, most: Sure},
+		"far longer than any other":       {trailer: 14_000, most: Sure},
+		"longer than its own format says": {trailer: 300, measured: true, most: Sure},
+	} {
+		file := testkit.Bytes("PACK", c.pointer, count, offsets, body, bytes.Repeat([]byte("?!"), c.trailer/2))
+		var known []Known
+		if c.measured {
+			known = []Known{{Magic: "SONG", Length: func(at int64) int64 { return int64(binary.BigEndian.Uint32(file[at+4:])) }}}
+		}
+		tables, _ := Infer(fileOf(file), nil, known)
+		if len(tables) == 0 || tables[0].Confidence >= c.most || !strings.Contains(fmt.Sprint(tables[0].Doubts), says) {
+			t.Errorf("where %q is wanted: %.2v", says, tables)
+		}
+	}
+}
+
+func TestBytesThatMayBeAChecksumAreNamed(t *testing.T) {
+	const count = 20
+	sum := func(member []byte) int { return int(crc32.ChecksumIEEE(member)) }
+	name := func(n int) []byte { return append(fmt.Appendf(nil, "FILE%d.BIN", n), make([]byte, 8)...)[:16] }
+	for _, c := range []struct {
+		want         string
+		header       int
+		record, lead func(n int, member []byte) []byte
+	}{
+		{want: "", header: 2, record: func(n int, _ []byte) []byte { return testkit.Bytes(n % 3) }},
+		{want: "", record: func(n int, _ []byte) []byte { return testkit.Bytes(n + 1) }},
+		{want: "", record: func(n int, _ []byte) []byte { return name(n) }},
+		{want: "the 4 bytes at 8 of each record", record: func(_ int, m []byte) []byte { return testkit.Bytes(sum(m)) }},
+		{want: "the 9 bytes at 19 of each record", record: func(n int, m []byte) []byte { return testkit.Bytes(name(n), sum(m)) }},
+		{want: "the 4 bytes at offset 4", header: 0xC1A5F00D},
+		{want: "", lead: func(_ int, m []byte) []byte { return testkit.Bytes("HEAD", len(m)) }},
+		{want: "some of the 8 bytes before each member", lead: func(_ int, m []byte) []byte { return testkit.Bytes(sum(m), len(m)) }},
+	} {
+		optional := func(bytesOf func(int, []byte) []byte, n int, member []byte) []byte {
+			if bytesOf == nil {
+				return nil
+			}
+			return bytesOf(n, member)
+		}
+		base := 12 + count*(8+len(optional(c.record, 0, nil)))
+		var records, body []byte
+		for n, member := range someMembers(count) {
+			body = append(body, optional(c.lead, n, member)...)
+			records = testkit.Bytes(records, base+len(body), len(member), optional(c.record, n, member))
+			body = append(body, member...)
+		}
+		table, _ := recovered(testkit.Bytes("PACK", c.header, count, records, body))
+		if got := strings.Join(table.reading.unknownBytes(), "; "); got != c.want {
+			t.Errorf("got %q, not %q:\n%s", got, c.want, table.Layout)
+		}
 	}
 }

@@ -81,7 +81,7 @@ func (s *search) areWitnessed(c *columns, rooms []extent) bool {
 		for i, e := range sample {
 			sample[i] = extent{start: base + e.start*c.unit, size: e.size * c.unit}
 		}
-		if base < s.data.size && s.testify(c, sample).bits >= 14 {
+		if base < s.data.size && s.testify(c, sample).bits >= witnessBits {
 			return true
 		}
 	}

@@ -35,6 +35,9 @@ func (t Table) BigEndian() bool { return t.reading.big() }
 func (t Table) ReadFunction() string {
 	w := &scribe{reading: t.reading, in: "f", depth: 1}
 	w.WriteString("def read(f):\n")
+	for _, what := range w.unknownBytes() {
+		w.line("unknown(%q)  # this stops edits, as they may be a checksum or a size", what)
+	}
 	if w.apart() {
 		w.in = "index"
 		w.line("index = beside(%s)", strconv.Quote(w.indexName))

@@ -11,8 +11,10 @@ type testimony struct {
 	heard, alike, known, padded int
 	exact, cut                  int // members of known formats that have their whole length and no more, and those that have less
 	shift                       int // one of a known format has the right length, but starts so many bytes later
-	inner                       innerSize
-	bits                        float64
+	// lastLength is what the last member's own format says of its length, or 0.
+	lastLength int64
+	inner      innerSize
+	bits       float64
 }
 
 // An innerSize is a size that stands before each member, where the table gives none or only a rough one.
@@ -30,7 +32,11 @@ type witness struct {
 	heard  map[int64]testimony
 }
 
-const sampleSize = 24
+const (
+	sampleSize = 24
+	// witnessBits is the least testimony that counts as the members' word for a reading.
+	witnessBits = 14
+)
 
 func newWitness(s *search, d *draft) *witness {
 	members := d.sorted

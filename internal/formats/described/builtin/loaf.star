@@ -21,5 +21,5 @@ def read(f):
             looks[number].setdefault(index, pixc)
     for n, (flags, pre0, pre1, width, height) in enumerate(words):
         for k, (index, pixc) in enumerate(looks[n].items() or [(count, None)]):
-            name = ("000%d" % n)[-4:] + ("-palette-%d" % index if k else "")
+            name = "0" * (4 - len(str(n))) + str(n) + ("-palette-%d" % index if k else "")
             cel(pixels[n], flags, palettes[index] if index < count else None, pre0, pre1, width, height, pixc, name)

@@ -74,9 +74,15 @@ func trueColour(data []byte, cell int, areChannels func(data []byte, cell, first
 	case cell == 3 && areChannels(data, cell, 0):
 		return "rgb24"
 	case cell == 4 && areChannels(data, cell, 0):
-		return map[bool]string{false: "rgba32", true: "rgbx32"}[isUnused(3)]
+		if isUnused(3) {
+			return "rgbx32"
+		}
+		return "rgba32"
 	case cell == 4 && areChannels(data, cell, 1):
-		return map[bool]string{false: "argb32", true: "xrgb32"}[isUnused(0)]
+		if isUnused(0) {
+			return "xrgb32"
+		}
+		return "argb32"
 	}
 	return ""
 }
@@ -101,7 +107,8 @@ func roughness(data []byte, lag int) float64 {
 	return float64(sum) / float64(max(count, 1))
 }
 
-// smoothWidth returns the width, of those that divide a count of cells, at which colours are nearest to those above. It is 0 if none stands out.
+// smoothWidth returns the width, of those that divide a count of cells, at which colours are nearest to those above.
+// It is 0 if none stands out.
 func smoothWidth(data []byte, cell int, cells int64) (best int) {
 	const aside = 8
 	least := 3 * roughness(data, cell)
@@ -129,7 +136,8 @@ func (p *prober) photograph(data []byte) []Guess {
 	guess := func(pixels string, width, stored int) []Guess {
 		g := newPixelGuess(0, width, int(size/int64(width*stored)), stored, pixels)
 		g.Confidence = 0.85
-		g.Evidence = append(g.Evidence, fmt.Sprintf("red, green and blue rise and fall together, and are nearest to those a row of %d pixels back", width))
+		const reason = "red, green and blue rise and fall together, and are nearest to those a row of %d pixels back"
+		g.Evidence = append(g.Evidence, fmt.Sprintf(reason, width))
 		return []Guess{g}
 	}
 	if cell := cellSize(data); cell > 2 {

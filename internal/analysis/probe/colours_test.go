@@ -91,8 +91,8 @@ func TestRealPhotographsAreGuessedAsColours(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"tom.raw", "beach_z24.imag"} {
 		decoded := pictureOf(open(t, testkit.Corpus(t, "3do-images/sdk/"+name)))
-		photo := &image.NRGBA{Pix: testkit.Pixels(decoded), Stride: 4 * decoded.Bounds().Dx(), Rect: image.Rect(0, 0, decoded.Bounds().Dx(), 200)}
-		photo.Pix = photo.Pix[:200*photo.Stride]
+		photo := image.NewNRGBA(image.Rect(0, 0, decoded.Bounds().Dx(), 200))
+		copy(photo.Pix, testkit.Pixels(decoded))
 		for _, kind := range []string{"rgb24", "lrform"} {
 			wantColours(t, name+" as "+kind, stored(photo, kind), photo)
 		}

@@ -20,7 +20,9 @@ var (
 func opening(name, guess, magic string, byEnding bool, more string) string {
 	name = strings.ToValidUTF8(name, "_")
 	ending := path.Ext(name)
-	id := strings.Trim(notInID.ReplaceAllString(strings.ToLower(cmp.Or(ending, name)), "-"), "-")
+	const longestID = 40
+	id := notInID.ReplaceAllString(strings.ToLower(cmp.Or(ending, name)), "-")
+	id = strings.Trim(id[:min(len(id), longestID)], "-")
 	test := "names=" + strconv.Quote(patternLetter.ReplaceAllString(cmp.Or(name, "unknown"), "?"))
 	if magic != "" {
 		test = "magic=" + strconv.Quote(magic)
@@ -29,7 +31,8 @@ func opening(name, guess, magic string, byEnding bool, more string) string {
 	}
 	// Quoting keeps what came from the file on its line.
 	comment := strings.Trim(strconv.Quote(guess), `"`)
-	return fmt.Sprintf("# A guess, to be checked and corrected: %s.\nformat(%q, %s%s, language=1)\n\n", comment, "my-"+cmp.Or(id, "format"), test, more)
+	call := fmt.Sprintf("format(%q, %s%s, language=1)", "my-"+cmp.Or(id, "format"), test, more)
+	return "# A guess, to be checked and corrected: " + comment + ".\n" + call + "\n\n"
 }
 
 func describeTable(name string, t table.Table) string {
@@ -61,12 +64,8 @@ func describeMedia(name string, g Guess) string {
 		if tile := setting("tile"); tile > 0 {
 			body = append(body, fmt.Sprintf("# This is a strip of tiles, each %d rows high.", tile))
 		}
-		palette := ""
-		if at, found := g.Settings["palette-at"]; found {
-			palette = fmt.Sprintf(`, palette=f.at(%s, 768), colors="vga"`, at)
-		}
-		const call = "picture(f.at(%d), width=%d, height=%d, pixels=%q%s)"
-		body = append(body, fmt.Sprintf(call, g.Offset, width, setting("height"), g.Settings["pixels"], palette))
+		const call = "picture(f.at(%d), width=%d, height=%d, pixels=%q)"
+		body = append(body, fmt.Sprintf(call, g.Offset, width, setting("height"), g.Settings["pixels"]))
 	case KindPalette:
 		body = []string{fmt.Sprintf(`palette(f.at(%d, %d), colors="vga")`, g.Offset, g.Size)}
 	case KindSound:

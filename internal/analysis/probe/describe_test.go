@@ -162,7 +162,7 @@ func TestDescriptionsOfPixelsAndSoundDecodeAlike(t *testing.T) {
 	}
 	for kind, data := range map[string][]byte{"pixels": pixels, "sound": wave} {
 		// A name must not be able to write code, or a pattern.
-		dir, name := t.TempDir(), "it's [a] #1.bin"
+		dir, name := t.TempDir(), "it's [a] #1."+strings.Repeat("long", 20)
 		testkit.Write(t, dir, name, data)
 		node := open(t, filepath.Join(dir, name))
 		guess := bestGuess(t, node)

@@ -44,8 +44,11 @@ func correlation[T uint8 | int16](values []T, lag int) float64 {
 
 // looksPacked needs both tests: loud sound has high entropy too, but its bytes resemble their neighbours.
 func looksPacked(data []byte) bool {
+	if len(data) < 64 || entropyOf(data) <= noiseEntropy(len(data))-0.3 {
+		return false
+	}
 	slack := 0.14 + 2/math.Sqrt(float64(len(data)))
-	return len(data) >= 64 && entropyOf(data) > noiseEntropy(len(data))-0.3 && math.Abs(correlation(data, 1)) < slack && math.Abs(correlation(data, 2)) < slack
+	return math.Abs(correlation(data, 1)) < slack && math.Abs(correlation(data, 2)) < slack
 }
 
 func (p *prober) entropy() {

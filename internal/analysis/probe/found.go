@@ -7,14 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trowel/trowel/internal/analysis/probe/cels"
 	"github.com/trowel/trowel/internal/binio"
-	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
 )
@@ -78,10 +76,12 @@ func (k Knowledge) dig(ctx context.Context, src *format.Source) (all []dugUp, er
 		palette, chosen = chosenPalette(src)
 	}
 	for _, c := range result.Cels {
+		d := dugUp{find: find{offset: c.Offset, size: c.Size}, cel: &c}
 		if chosen && c.Coded() {
-			c.Own = 0
+			d.palette, d.chosen = palette, true
+			c.Own = 0 // so that no edit writes these colours over the file's
 		}
-		all = append(all, dugUp{find{offset: c.Offset, size: c.Size}, &c, palette, chosen && c.Coded()})
+		all = append(all, d)
 	}
 	slices.SortStableFunc(all, func(a, b dugUp) int { return cmp.Compare(a.offset, b.offset) })
 	return all, err
@@ -155,102 +155,4 @@ func (d dugUp) entries(src *format.Source) ([]byte, error) {
 	}
 	entries := make([]byte, d.cel.Palette.Size)
 	return entries, binio.ReadFull(src, entries, d.cel.Palette.Offset)
-}
-
-// putBack writes new bytes over the old. Nothing moves, as it is not known what points where.
-func (dig finder) putBack(w *format.Writing, replaced map[int]format.Member) error {
-	finds, err := dig(w.Context, w.Original)
-	if err != nil {
-		return err
-	}
-	patches := make(map[int64][]byte)
-	var refusals []error
-	for _, i := range slices.Sorted(maps.Keys(replaced)) {
-		if err := finds[i].patch(w, replaced[i], patches); err != nil {
-			refusals = append(refusals, fmt.Errorf("%s: %w", replaced[i].SlashPath(), err))
-		}
-		if i > 0 && finds[i-1].offset == finds[i].offset || i+1 < len(finds) && finds[i+1].offset == finds[i].offset {
-			w.Warn("%s shares its pixels with a cel in other colours, which changes too", replaced[i].SlashPath())
-		}
-	}
-	splicer, free := format.NewSplicer(w.Original), int64(0)
-	for _, at := range slices.Sorted(maps.Keys(patches)) {
-		if at < free {
-			refusals = append(refusals, fault.DoesNotFit("two edits change the bytes at offset %d; undo one", at))
-		}
-		free = at + int64(len(patches[at]))
-		splicer.Replace(at, free-at, format.MemberOf("", patches[at]))
-	}
-	if err := fault.Join(refusals...); err != nil {
-		return err
-	}
-	return splicer.Write(w)
-}
-
-// patch adds, by their offset, the bytes that put a new member in the find's place.
-func (d dugUp) patch(w *format.Writing, member format.Member, patches map[int64][]byte) error {
-	if d.cel == nil && member.Size > d.size {
-		return fault.DoesNotFit("it has %d bytes, and there is room for %d", member.Size, d.size)
-	}
-	data, err := w.Bytes(member)
-	if err != nil {
-		return err
-	}
-	if d.cel == nil {
-		patches[d.offset] = append(data, make([]byte, d.size-member.Size)...)
-		if member.Size < d.size {
-			w.Warn("%s is %d bytes shorter, and zeros fill its place; the game may keep its old size",
-				member.SlashPath(), d.size-member.Size)
-		}
-		return nil
-	}
-	palette, err := d.entries(w.Original)
-	if err != nil {
-		return err
-	}
-	rows, entries, err := d.cel.Refit(data, palette)
-	if err != nil {
-		return err
-	}
-	if other := patches[d.offset]; other != nil && !bytes.Equal(other, rows) {
-		return fault.DoesNotFit("it shares its pixels with another edited cel; undo one of the edits")
-	}
-	patches[d.offset] = rows
-	if !bytes.HasPrefix(palette, entries) {
-		patches[d.cel.Palette.Offset] = entries
-	}
-	return nil
-}
-
-// cels is the guess that a file holds cels without their chunks.
-func (p *prober) cels() {
-	const longest = 64 << 20
-	size := min(p.src.Size(), longest)
-	if size < p.src.Size() {
-		p.Sampled = append(p.Sampled, fmt.Sprintf("cels: only the first %d KB", size>>10))
-	}
-	result, err := cels.Find(p.ctx, p.src, size, p.files)
-	p.err, p.Sampled = fault.Join(p.err, err), append(p.Sampled, result.Sampled...)
-	if len(result.Cels) == 0 {
-		return
-	}
-	guess := Guess{Kind: KindCels, Confidence: 0.6, Offset: result.Cels[0].Offset, Format: format.FoundID}
-	signals, colours := make(map[cels.Signal]int), make(map[cels.Colours]int)
-	for i, c := range result.Cels {
-		signals[c.Signal]++
-		colours[c.Colours]++
-		if i == 0 || c.Offset != result.Cels[i-1].Offset {
-			guess.Size += c.Size
-		}
-	}
-	if len(result.Cels)-signals[cels.BareRows] >= 3 {
-		guess.Confidence = 0.89
-	}
-	for _, signal := range slices.Sorted(maps.Keys(signals)) {
-		guess.Evidence = append(guess.Evidence, fmt.Sprintf("%d found by %s", signals[signal], signal))
-	}
-	guess.Evidence = append(guess.Evidence, fmt.Sprintf("palettes: %d stated, %d guessed, %d not found, %d not needed",
-		colours[cels.Stated], colours[cels.Guessed], colours[cels.NoPalette], colours[cels.Direct]))
-	guess.Title = fmt.Sprintf("3DO cels, %.0f%% of the bytes: %d", 100*float64(guess.Size)/float64(size), len(result.Cels))
-	p.Guesses = append(p.Guesses, guess)
 }

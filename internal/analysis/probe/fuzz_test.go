@@ -12,7 +12,8 @@ import (
 
 func FuzzGuessedFormats(f *testing.F) {
 	const longest = 192
-	guessed := []*format.Format{probe.Inferred(formats.Probing, described.Load), probe.Carved(formats.Probing), probe.Found(formats.Probing)}
+	known := formats.Probing
+	guessed := []*format.Format{probe.Inferred(known, described.Load), probe.Carved(known), probe.Found(known)}
 	const voc = "Creative Voice File\x1A\x1A\x00\x0A\x01\x29\x11" + "\x01\x04\x00\x00\x83\x00ab\x00"
 	const packedRow = "\x00\x43\x12\x34\xC2\x10\x00\x00"
 	for i, seed := range [][]byte{

@@ -68,7 +68,8 @@ func tileHeight(data []byte, width int) int {
 		var edges, inside float64
 		rows := min(len(data)/width, 4096)
 		for y := 1; y < rows; y++ {
-			if change := differing(data[(y-1)*width:(y+1)*width], width); y%height == 0 && y/height%2 == 1 {
+			change := differing(data[(y-1)*width:(y+1)*width], width)
+			if y%height == 0 && y/height%2 == 1 {
 				edges += change * float64(2*height)
 			} else if y%height != 0 {
 				inside += change
@@ -84,39 +85,58 @@ func tileHeight(data []byte, width int) int {
 // fromHeader is the least confidence of a size that a header gives and the bytes bear out. No sweep reaches it.
 const fromHeader = 0.87
 
+// A sizeField is a way in which a header may store a width or a height.
+type sizeField struct {
+	bytes int
+	order binary.ByteOrder
+}
+
+var sizeFields = []sizeField{{1, nil}, {2, binary.LittleEndian}, {2, binary.BigEndian}, {4, binary.LittleEndian}, {4, binary.BigEndian}}
+
+func (f sizeField) read(data []byte) int {
+	switch f.bytes {
+	case 1:
+		return int(data[0])
+	case 2:
+		return int(f.order.Uint16(data))
+	}
+	return int(min(f.order.Uint32(data), 1<<20))
+}
+
 // headerSizes looks for a width and a height side by side whose product fits the file.
 func (p *prober) headerSizes(data []byte) (guesses []Guess) {
-	size := p.src.Size()
-	for at := range min(len(data)-8, 40) {
-		for _, w := range []struct {
-			width int
-			order binary.ByteOrder
-		}{{1, nil}, {2, binary.LittleEndian}, {2, binary.BigEndian}, {4, binary.LittleEndian}, {4, binary.BigEndian}} {
-			word := func(at int) int {
-				switch w.width {
-				case 1:
-					return int(data[at])
-				case 2:
-					return int(w.order.Uint16(data[at:]))
-				}
-				return int(min(w.order.Uint32(data[at:]), 1<<20))
+	const farthest, farthestByte = 40, 6
+	for at := range min(len(data)-8, farthest) {
+		for _, f := range sizeFields {
+			if at%f.bytes == 0 && (f.bytes > 1 || at < farthestByte) {
+				guesses = append(guesses, p.sizesAt(data, at, f)...)
 			}
-			a, b, after := word(at), word(at+w.width), int64(at+2*w.width)
-			for cell := int64(1); cell <= 4 && min(a, b) >= 2 && max(a, b) <= 8192 && at%w.width == 0 && (w.width > 1 || at < 6); cell++ {
-				start, spare := after, size-after-int64(a*b)*cell
-				exact := spare >= 0 && spare <= 32 || spare == 768 || spare == 1024
-				if exact && spare <= 32 {
-					start += spare
-				}
-				if spare < 0 || !exact && (at > 8 || int64(a*b)*cell*20 < size) {
-					continue
-				}
-				if g, ok := p.confirm(data, start, a, b, int(cell), exact, spare == 0); ok {
-					words := fmt.Sprintf("the %d-bit words at %d are %d and %d; %d bytes are left over", 8*w.width, at, a, b, spare)
-					g.Evidence = append([]string{words}, g.Evidence...)
-					guesses = append(guesses, g)
-				}
-			}
+		}
+	}
+	return guesses
+}
+
+// sizesAt tries two numbers as a picture's size, with each size of pixel.
+func (p *prober) sizesAt(data []byte, at int, f sizeField) (guesses []Guess) {
+	const longestSide, longestHeader = 8192, 32
+	a, b := f.read(data[at:]), f.read(data[at+f.bytes:])
+	if min(a, b) < 2 || max(a, b) > longestSide {
+		return nil
+	}
+	for cell := 1; cell <= 4; cell++ {
+		start, pixels := int64(at+2*f.bytes), int64(a*b*cell)
+		spare := p.src.Size() - start - pixels
+		exact := spare <= longestHeader || spare == vgaPalette || spare == 4*256 // or else a palette follows
+		if spare < 0 || !exact && (at > 8 || 20*pixels < p.src.Size()) {
+			continue
+		}
+		if spare <= longestHeader {
+			start += spare
+		}
+		if g, ok := p.confirm(data, start, a, b, cell, exact, spare == 0); ok {
+			words := fmt.Sprintf("the %d-bit words at %d are %d and %d; %d bytes are left over", 8*f.bytes, at, a, b, spare)
+			g.Evidence = append([]string{words}, g.Evidence...)
+			guesses = append(guesses, g)
 		}
 	}
 	return guesses
@@ -131,7 +151,8 @@ func (p *prober) confirm(data []byte, start int64, a, b, cell int, exact, tight 
 	}
 	for _, l := range lanes(pixels, cell) {
 		for _, width := range []int{a, b} {
-			if d := l.dipAt(l.data, width, func(lag int) float64 { return differing(l.data, lag) }); d.sigma > best.sigma*1.2 && width > 2 {
+			d := l.dipAt(l.data, width, func(lag int) float64 { return differing(l.data, lag) })
+			if d.sigma > best.sigma*1.2 && width > 2 {
 				best = d
 			}
 		}
@@ -150,8 +171,10 @@ func (p *prober) confirm(data []byte, start int64, a, b, cell int, exact, tight 
 
 func newPixelGuess(offset int64, width, height, cell int, pixels string) Guess {
 	g := Guess{Kind: KindPixels, Offset: offset, Size: int64(width * height * cell), Format: "raw-image",
-		Title:    fmt.Sprintf("pixels: %d x %d, %s", width, height, pixels),
-		Settings: format.Settings{"offset": fmt.Sprint(offset), "width": fmt.Sprint(width), "height": fmt.Sprint(height), "pixels": pixels}}
+		Title: fmt.Sprintf("pixels: %d x %d, %s", width, height, pixels),
+		Settings: format.Settings{
+			"offset": fmt.Sprint(offset), "width": fmt.Sprint(width), "height": fmt.Sprint(height), "pixels": pixels,
+		}}
 	if pixels == pairedRows {
 		g.Evidence = []string{"each 32-bit word holds a pixel and the one below it, as on the 3DO's screen"}
 	}
@@ -171,7 +194,8 @@ func (p *prober) pixelGuess(data []byte, offset int64, width, height int, d dip)
 		g.Title = fmt.Sprintf("pixels: %d x %d, byte %d of %d-byte cells", width, height, d.index, d.cell)
 	}
 	if d.depth > 0 {
-		g.Evidence = append(g.Evidence, fmt.Sprintf("bytes differ %.0f%% less from those one row back than from those a pixel to either side", 100*d.depth))
+		const reason = "bytes differ %.0f%% less from those one row back than from those a pixel to either side"
+		g.Evidence = append(g.Evidence, fmt.Sprintf(reason, 100*d.depth))
 	}
 	return g
 }
@@ -205,45 +229,4 @@ func pixelFormat(data []byte, cell int) string {
 		return "rgb555"
 	}
 	return "rgb555le"
-}
-
-// palettes finds runs of 6-bit levels in which each resembles the one three before it, as a VGA palette's ramps do.
-func (p *prober) palettes() {
-	const size = 768
-	if p.packed {
-		return
-	}
-	data, found := p.sample("palettes", 4<<20), 0
-	for at := 0; at+size <= len(data) && found < 3; at++ {
-		run := slices.IndexFunc(data[at:], func(b byte) bool { return b >= 64 })
-		if run < 0 {
-			run = len(data) - at
-		}
-		if start := at + bestWindow(data[at:at+run], size); run >= size && run < 3*size && isPalette(data[start:start+size]) {
-			found++
-			p.Guesses = append(p.Guesses, Guess{Kind: KindPalette, Title: fmt.Sprintf("a VGA palette near offset %d", start), Confidence: 0.5,
-				Offset: int64(start), Size: size, Evidence: []string{fmt.Sprintf("%d bytes from %d on are all under 64, and form ramps", run, at)},
-				Format: "raw-image", Settings: format.Settings{"offset": fmt.Sprint(start), "width": "16", "height": "16", "pixels": "vga"}})
-		}
-		at += run
-	}
-}
-
-// bestWindow returns where a palette would start in a run: at the black that most begin with, before the busiest stretch.
-func bestWindow(run []byte, size int) (start int) {
-	var most float64
-	for at := 0; at+size <= len(run) && len(run) < 3*size; at++ {
-		score := differing(run[at:at+size], 3)
-		if run[at]|run[at+1] == 0 && run[at+2] < 4 {
-			score += 0.005
-		}
-		if score > most {
-			start, most = at, score
-		}
-	}
-	return start
-}
-
-func isPalette(data []byte) bool {
-	return entropyOf(data) > 3.5 && correlation(data, 3) > 0.4 && correlation(data, 3) > correlation(data, 1)
 }

@@ -55,10 +55,12 @@ type Result struct {
 
 // Run probes a file. known is its format, or nil. Time and memory are bounded whatever its size.
 func Run(ctx context.Context, src *format.Source, known *format.Format, knowledge Knowledge) (Result, error) {
-	p := &prober{src: src, knowledge: knowledge}
-	if err := src.Readable(); err != nil || src.Size() == 0 {
-		return Result{Verdict: "the file is empty"}, err
+	if err := src.Readable(); err != nil {
+		return Result{}, err
+	} else if src.Size() == 0 {
+		return Result{Verdict: "the file is empty"}, nil
 	}
+	p := &prober{ctx: ctx, src: src, knowledge: knowledge}
 	steps := []func(){p.entropy, p.embedded, p.pixels, p.palettes, p.sound}
 	// The chunks of a known picture or sound hop just as an archive's members do. A described file is a pack, whatever it gives.
 	if known == nil || known.Revision != "" || known.Kind == media.KindArchive || known.Members != nil || known.Kind == media.KindText {
@@ -67,7 +69,6 @@ func Run(ctx context.Context, src *format.Source, known *format.Format, knowledg
 	if known == nil || known.Program != nil {
 		steps = append(steps, p.cels)
 	}
-	p.ctx = ctx
 	for _, step := range steps {
 		step()
 		if ctx.Err() != nil {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/trowel/trowel/internal/codec/adpcm"
 	"github.com/trowel/trowel/internal/codec/sdx2"
@@ -32,27 +33,11 @@ func (p *prober) sound() {
 	if len(data) < 256 || entropyOf(data) < 2 || isText(data) {
 		return
 	}
-	var all []hearing
-	for channels := 1; channels <= 2; channels++ {
-		all = append(all, hearPCM("s8", data, 1, 0, 0, channels), hearPCM("u8", data, 1, 0, 0x8000, channels),
-			hearPCM("s16", data, 2, 0, 0, channels), hearPCM("s16le", data, 2, 1, 0, channels),
-			hearPCM("u16", data, 2, 0, 0x8000, channels), hearPCM("u16le", data, 2, 1, 0x8000, channels),
-			hearBytes("sdx2", sdx2.SDX2, data, channels), hearBytes("cbd2", sdx2.CBD2, data, channels), hearBytes("sqs2", sdx2.SQS2, data, channels))
-	}
-	all = append(all, hearADPCM(p.read(0, sample)))
+	all := append(hearAll(data), hearADPCM(p.read(0, sample)))
 	slices.SortStableFunc(all, func(a, b hearing) int { return cmp.Compare(b.score, a.score) })
-	// Pictures resemble their neighbours as much, but by repeating them.
-	likeness := 1 - max(min(2*sameShare(data)-0.7, 1), 0)
-	for i, g := range p.Guesses {
-		// A steady tone repeats as rows do. But it swings about zero, and hardly ever stands still.
-		tone := all[0].score > 0.6 && all[0].codec[0] != 'u' && sameShare(data) < 0.25
-		if g.Kind == KindPixels && tone && g.Confidence < fromHeader {
-			p.Guesses[i].Confidence /= 2
-		} else if g.Kind == KindPixels && g.Confidence >= fromHeader {
-			return
-		} else if g.Kind == KindPixels {
-			likeness = min(likeness, 1.3-g.Confidence)
-		}
+	likeness, possible := p.weighAgainstPixels(data, all[0])
+	if !possible {
+		return
 	}
 	for i, h := range all[:3] {
 		if h.score < 0.45 || h.score < all[0].score-0.15 {
@@ -67,16 +52,68 @@ func (p *prober) sound() {
 	}
 }
 
+// hearAll reads data with every codec that can start anywhere.
+func hearAll(data []byte) (all []hearing) {
+	for channels := 1; channels <= 2; channels++ {
+		for _, kind := range pcmKinds {
+			all = append(all, kind.hear(data, channels))
+		}
+		all = append(all,
+			hearBytes("sdx2", sdx2.SDX2, data, channels),
+			hearBytes("cbd2", sdx2.CBD2, data, channels),
+			hearBytes("sqs2", sdx2.SQS2, data, channels))
+	}
+	return all
+}
+
+// weighAgainstPixels returns how much the data is like sound rather than a picture, and lowers the pictures that are a tone.
+// Sound is not possible if a header gives the picture's size.
+func (p *prober) weighAgainstPixels(data []byte, best hearing) (likeness float64, possible bool) {
+	same := 1 - differing(data, 1)
+	// Pictures resemble their neighbours as much, but by repeating them.
+	likeness = 1 - max(min(2*same-0.7, 1), 0)
+	// A steady tone repeats as rows do. But it swings about zero, and hardly ever stands still.
+	isTone := best.score > 0.6 && !strings.HasPrefix(best.codec, "u") && same < 0.25
+	for i, g := range p.Guesses {
+		switch {
+		case g.Kind != KindPixels:
+		case g.Confidence >= fromHeader:
+			return 0, false
+		case isTone:
+			p.Guesses[i].Confidence /= 2
+		default:
+			likeness = min(likeness, 1.3-g.Confidence)
+		}
+	}
+	return likeness, true
+}
+
 func isText(data []byte) bool {
 	return !slices.ContainsFunc(data, func(b byte) bool { return b < '\t' || b > '~' }) && slices.Contains(data, ' ')
 }
 
-func sameShare(data []byte) float64 { return 1 - differing(data, 1) }
-
 // stereoCost keeps a sound mono unless its samples clearly resemble those two back more.
 func stereoCost(channels int) float64 { return 0.0005 * float64(channels-1) }
 
-func hearPCM(codec string, data []byte, size, high int, flip uint16, channels int) hearing {
+// A pcmKind is a way of storing plain samples.
+type pcmKind struct {
+	codec string
+	size  int    // in bytes
+	high  int    // which of those is the high one
+	flip  uint16 // makes a sample signed
+}
+
+var pcmKinds = []pcmKind{
+	{codec: "s8", size: 1},
+	{codec: "u8", size: 1, flip: 0x8000},
+	{codec: "s16", size: 2},
+	{codec: "s16le", size: 2, high: 1},
+	{codec: "u16", size: 2, flip: 0x8000},
+	{codec: "u16le", size: 2, high: 1, flip: 0x8000},
+}
+
+func (kind pcmKind) hear(data []byte, channels int) hearing {
+	size, high := kind.size, kind.high
 	samples := make([]int16, len(data)/size)
 	var mean float64
 	for i := range samples {
@@ -84,10 +121,10 @@ func hearPCM(codec string, data []byte, size, high int, flip uint16, channels in
 		if size == 2 {
 			value |= uint16(data[2*i+1-high])
 		}
-		samples[i] = int16(value ^ flip)
+		samples[i] = int16(value ^ kind.flip)
 		mean += float64(samples[i]) / float64(len(samples))
 	}
-	h := hearing{codec: codec, channels: channels, correlation: correlation(samples, channels)}
+	h := hearing{codec: kind.codec, channels: channels, correlation: correlation(samples, channels)}
 	// With the wrong sign, a sound jumps from one end of the range to the other.
 	for i := channels; i < len(samples); i++ {
 		if jump := int(samples[i]) - int(samples[i-channels]); max(jump, -jump) > 58000 {
@@ -137,7 +174,7 @@ func hearBytes(name string, codec *sdx2.Codec, data []byte, channels int) hearin
 	}
 	h.correlation = correlation(samples, channels)
 	if 10*deltas > len(data) && power > 0 {
-		smoothness := max(1-jumps/power, 0.9*h.correlation*encoderLikeness(codec, data, samples, channels))
+		smoothness := max(1-jumps/power, 0.9*h.correlation*encoderLikeness(data, samples, channels))
 		overflowCost := 200 * float64(h.overflows) / float64(len(data))
 		h.score = smoothness - stereoCost(channels) - overflowCost
 	}
@@ -146,18 +183,18 @@ func hearBytes(name string, codec *sdx2.Codec, data []byte, channels int) hearin
 
 // encoderLikeness tests a habit of every encoder: it takes a delta where that is the smaller step, since small steps are finer.
 // It returns 1 if that shows clearly, and 0 if the kind of byte has nothing to do with it.
-func encoderLikeness(codec *sdx2.Codec, data []byte, samples []int16, channels int) float64 {
-	var deltas, all [2]float64
+func encoderLikeness(data []byte, samples []int16, channels int) float64 {
+	var near, nearDeltas, far, farDeltas float64 // samples close to the one before, and those far from it
 	for i := channels; i < len(data); i++ {
 		level, step := math.Abs(float64(samples[i])), math.Abs(float64(samples[i])-float64(samples[i-channels]))
-		if near := 0; level > 2*step || step > 2*level {
-			if step < level {
-				near = 1
-			}
-			deltas[near], all[near] = deltas[near]+float64(data[i]&1), all[near]+1
+		isDelta := float64(data[i] & 1)
+		if level > 2*step {
+			near, nearDeltas = near+1, nearDeltas+isDelta
+		} else if step > 2*level {
+			far, farDeltas = far+1, farDeltas+isDelta
 		}
 	}
-	return min(max(3*(deltas[1]/(all[1]+1)-deltas[0]/(all[0]+1)), 0), 1)
+	return min(max(3*(nearDeltas/(near+1)-farDeltas/(far+1)), 0), 1)
 }
 
 // hearADPCM goes by the step size. Other data drives it to one end of its range, where an encoder keeps it between.

@@ -58,8 +58,11 @@ type storedCel struct {
 const plutSize = 2 * len(celpix.PLUT{})
 
 func (p *looseCel) load() (c storedCel, err error) {
-	c.control = celpix.Control{Flags: uint32(p.flags.value), PIXC: uint32(p.pixc.value), PRE0: uint32(p.pre0.value), PRE1: uint32(p.pre1.value),
-		Width: int(int32(p.width.value)), Height: int(int32(p.height.value))}
+	c.control = celpix.Control{
+		Flags: uint32(p.flags.value), PIXC: uint32(p.pixc.value),
+		PRE0: uint32(p.pre0.value), PRE1: uint32(p.pre1.value),
+		Width: int(int32(p.width.value)), Height: int(int32(p.height.value)),
+	}
 	if !p.pre0.given {
 		c.control.Flags &^= celpix.PreambleInCCB
 	}
@@ -146,7 +149,8 @@ func (p *looseCel) repaint(to *repack, edit format.Edit) ([]*change, error) {
 	if err != nil {
 		return nil, err
 	}
-	ownPalette := p.palette != nil && !to.isShared(p.palette) && !to.isShared(p.data) && len(then.palette) >= min(2<<then.layout.Depth, plutSize)
+	isWhole := len(then.palette) >= min(2<<then.layout.Depth, plutSize)
+	ownPalette := isWhole && !to.isShared(p.palette) && !to.isShared(p.data)
 	if indexed, ok := then.image().(*image.Paletted); ok && then.layout.Coded && p.palette != nil && !ownPalette {
 		if img, err = fit.ToPalette(to.w, fit.Rounded(to.w, img, 5), indexed.Palette, indexed); err != nil {
 			return nil, err
@@ -169,7 +173,8 @@ func (p *looseCel) repaint(to *repack, edit format.Edit) ([]*change, error) {
 		return changes, nil
 	}
 	if !ownPalette || len(now.palette) > len(then.palette) {
-		return nil, fault.DoesNotFit("it needs other colours, and its palette cannot change, as it is shared or too short; use only the colours that it has")
+		return nil, fault.DoesNotFit("it needs other colours, and its palette cannot change, as it is shared or too short; " +
+			"use only the colours that it has")
 	}
 	all, err := p.palette.content().Bytes()
 	return append(changes, p.changeOf(p.palette, slices.Concat(now.palette, all[len(now.palette):]))), err

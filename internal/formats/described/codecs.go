@@ -31,10 +31,9 @@ type codec struct {
 }
 
 var codecs = map[string]codec{
-	"zlib": streamCodec(zlib.NewReader, func(w io.Writer) (*zlib.Writer, error) { return zlib.NewWriterLevel(w, flate.BestCompression) }),
-	"deflate": streamCodec(func(r io.Reader) (io.Reader, error) { return flate.NewReader(r), nil },
-		func(w io.Writer) (*flate.Writer, error) { return flate.NewWriter(w, flate.BestCompression) }),
-	"gzip":     streamCodec(openGzip, func(w io.Writer) (*gzip.Writer, error) { return gzip.NewWriterLevel(w, flate.BestCompression) }),
+	"zlib":     streamCodec(zlib.NewReader, zlib.NewWriterLevel),
+	"deflate":  streamCodec(func(r io.Reader) (io.Reader, error) { return flate.NewReader(r), nil }, flate.NewWriter),
+	"gzip":     streamCodec(openGzip, gzip.NewWriterLevel),
 	"lzss-3do": lzssCodec(lzss.ThreeDO),
 	"lzss-m2":  lzssCodec(lzss.M2),
 	"lz77-hpi": blockCodec(hpilz.Decode, hpilz.Encode),
@@ -53,7 +52,7 @@ func openGzip(packed io.Reader) (io.Reader, error) {
 	return r, err
 }
 
-func streamCodec[R io.Reader, W io.WriteCloser](reader func(io.Reader) (R, error), writer func(io.Writer) (W, error)) codec {
+func streamCodec[R io.Reader, W io.WriteCloser](reader func(io.Reader) (R, error), writer func(io.Writer, int) (W, error)) codec {
 	open := func(packed *format.Source, _ int64) (io.Reader, error) {
 		r, err := reader(io.NewSectionReader(packed, 0, packed.Size()))
 		if err != nil {
@@ -63,7 +62,7 @@ func streamCodec[R io.Reader, W io.WriteCloser](reader func(io.Reader) (R, error
 	}
 	return codec{open: open, pack: func(data []byte) []byte {
 		var packed bytes.Buffer
-		w, _ := writer(&packed) // the level is valid, and a buffer takes everything
+		w, _ := writer(&packed, flate.BestCompression) // the level is valid, and a buffer takes everything
 		w.Write(data)
 		w.Close()
 		return packed.Bytes()
@@ -124,7 +123,8 @@ func (c codec) measure(s *span, limit int64) (int64, error) {
 	}
 	size, err := io.Copy(io.Discard, io.LimitReader(stream, limit+1))
 	if size > limit {
-		return 0, fault.OverLimit("the data at offset %d%s unpacks to more than the %d bytes that are left to it", s.start.value, s.suffix(), limit)
+		return 0, fault.OverLimit("the data at offset %d%s unpacks to more than the %d bytes that are left to it",
+			s.start.value, s.suffix(), limit)
 	} else if err != nil {
 		return 0, fault.Damaged("unpacking stopped after %d bytes: %w", size, err)
 	}

@@ -167,21 +167,21 @@ func (d *description) probe(src *format.Source) format.Match {
 		return format.Match{}
 	}
 	d.prepare()
-	if len(d.magics)+len(d.names) == 0 && d.fits == nil {
+	singledOut := len(d.magics)+len(d.names) > 0
+	if !singledOut && d.fits == nil {
 		return format.NearMiss("%s has no magic, names or fits(f), so it reads only what --format %s is given", d.file, d.id)
 	}
 	if d.fits != nil {
-		verdict, err := newRun(d, src, false).call(d.fits)
-		// Any file may be too short for a test. That is news only if its magic or name was right.
-		if errors.Is(err, fault.ErrDamaged) && len(d.magics)+len(d.names) == 0 {
+		switch verdict, err := newRun(d, src, false).call(d.fits); {
+		case errors.Is(err, fault.ErrDamaged) && !singledOut: // any file may be too short for a test
 			return format.Match{}
-		} else if isMistake(err) && len(d.magics)+len(d.names) > 0 {
+		case isMistake(err) && singledOut:
 			return format.Match{Score: format.Generic} // so that reading it reports the mistake
-		} else if err != nil {
+		case err != nil:
 			return format.NearMiss("%v", err)
-		} else if verdict == starlark.None {
+		case verdict == starlark.None:
 			return format.NearMiss("%s: fits returned nothing; end it with `return True`", d.fits.Position())
-		} else if !verdict.Truth() {
+		case !bool(verdict.Truth()):
 			return format.Match{}
 		}
 	}
@@ -206,6 +206,10 @@ func (d *description) hasName(src *format.Source) bool {
 	}
 	name := strings.ToLower(src.Name())
 	return slices.ContainsFunc(d.names, func(pattern string) bool {
+		// Every member of every archive comes here, and most fail on the pattern's plain end.
+		if !strings.HasSuffix(name, pattern[strings.LastIndexAny(pattern, `*?]\`)+1:]) {
+			return false
+		}
 		matches, _ := path.Match(pattern, name) // format has checked the pattern
 		return matches
 	})

@@ -101,7 +101,8 @@ func TestWhichFilesFit(t *testing.T) {
 func TestAMistakeInFitsIsReportedOnReading(t *testing.T) {
 	f := load(t, "format('a', names='*.pak')\ndef fits(f): return f.u61('x')\ndef read(f): member(f)")
 	src := testkit.Source("DATA.PAK", []byte("abc"))
-	if _, err := f.Members(src); f.Probe(src).Score != format.Generic || err == nil || !strings.Contains(err.Error(), "test.star:2: span has no .u61") {
+	_, err := f.Members(src)
+	if f.Probe(src).Score != format.Generic || !strings.Contains(fmt.Sprint(err), "test.star:2: span has no .u61") {
 		t.Errorf("got %v and %v", f.Probe(src), err)
 	}
 }
@@ -138,7 +139,8 @@ func FuzzLoad(f *testing.F) {
 	for _, builtIn := range BuiltIn {
 		f.Add(testkit.Must(builtinFiles.ReadFile("builtin/" + builtIn.ID + ".star")))
 	}
-	f.Add([]byte("format('a')\ndef read(f):\n picture(f, 2, 2, stride=3); sound(f, 9); text(f); cel(f, 0); table('a', [[1]]); member(f.take(f.u8('n')))"))
+	f.Add([]byte("format('a')\ndef read(f):\n picture(f, 2, 2, stride=3); sound(f, 9); text(f);" +
+		" cel(f, 0); table('a', [[1]]); member(f.take(f.u8('n')))"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		described, err := Load("fuzz.star", text)
 		if errors.Is(err, fault.ErrInternal) {

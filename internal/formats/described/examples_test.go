@@ -134,7 +134,8 @@ var archives = map[string]struct {
 	}},
 	"lucasarts-lfd": {build: func(m [][]byte) []byte {
 		header := func(n int, data []byte) []byte { return little("DELT", named(n, 8), len(data)) }
-		return little("RMAPresource", 16*len(m), chained(m, header), chained(m, func(n int, data []byte) []byte { return little(header(n, data), data) }))
+		body := chained(m, func(n int, data []byte) []byte { return little(header(n, data), data) })
+		return little("RMAPresource", 16*len(m), chained(m, header), body)
 	}},
 	"bioware-erf": {build: func(m [][]byte) []byte {
 		table, data := placed(m, 160+32*len(m), 1, func(_, at, size int) []byte { return little(at, size) })

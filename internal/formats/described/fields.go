@@ -37,7 +37,11 @@ type integer struct {
 	get    func(*binio.Reader, string) int64
 }
 
-func getter[N uint8 | uint16 | uint32 | uint64 | int8 | int16 | int32](get func(*binio.Reader, string) N) func(*binio.Reader, string) int64 {
+type wholeNumber interface {
+	uint8 | uint16 | uint32 | uint64 | int8 | int16 | int32
+}
+
+func getter[N wholeNumber](get func(*binio.Reader, string) N) func(*binio.Reader, string) int64 {
 	return func(r *binio.Reader, name string) int64 { return int64(get(r, name)) }
 }
 

@@ -105,7 +105,8 @@ func (p *repack) slotOf(c *change, unit int64) slot {
 // as a member's sectors do. What that holds after the content is leftovers.
 func (p *repack) enclosed(start, limit int64) bool {
 	const header = 64
-	return slices.ContainsFunc(p.spansEndingAt()[limit], func(s *span) bool { return s.start.value <= start && start-s.start.value <= header })
+	startsWithIt := func(s *span) bool { return s.start.value <= start && start-s.start.value <= header }
+	return slices.ContainsFunc(p.spansEndingAt()[limit], startsWithIt)
 }
 
 func (p *repack) lay(st style) (*layout, error) {

@@ -157,11 +157,13 @@ func (p *raster) image() (image.Image, error) {
 	var set func(x, y int, stored []byte)
 	if bounds := image.Rect(0, 0, width, height); p.pixels.color != nil {
 		direct := image.NewNRGBA(bounds)
-		img, set = direct, func(x, y int, stored []byte) { direct.SetNRGBA(x, y, p.pixels.color(stored)) }
+		img = direct
+		set = func(x, y int, stored []byte) { direct.SetNRGBA(x, y, p.pixels.color(stored)) }
 	} else {
 		colors, unread := p.colorTable()
 		indexed := image.NewPaletted(bounds, colors)
-		img, set = indexed, func(x, y int, stored []byte) { indexed.SetColorIndex(x, y, stored[0]<<(x*depth%8)>>(8-depth)) }
+		img = indexed
+		set = func(x, y int, stored []byte) { indexed.SetColorIndex(x, y, stored[0]<<(x*depth%8)>>(8-depth)) }
 		err = fault.Join(err, unread)
 	}
 	stride := p.rowSize(p.width.value)
@@ -220,7 +222,8 @@ func (p *raster) repaint(to *repack, edit format.Edit) ([]*change, error) {
 		if p.stride.given || p.width.origin == nil && width != p.width.value || p.height.origin == nil && height != p.height.value {
 			return nil, fit.Size(img, int(p.width.value), int(p.height.value))
 		}
-		data = append(make([]byte, stride*p.storedRows(height)), data[min(p.storedRows(p.height.value)*p.rowSize(p.width.value), int64(len(data))):]...)
+		oldSize := min(p.storedRows(p.height.value)*p.rowSize(p.width.value), int64(len(data)))
+		data = append(make([]byte, stride*p.storedRows(height)), data[oldSize:]...)
 	}
 	if indexed, ok := then.(*image.Paletted); ok {
 		err = p.storeIndices(to.w, data, stride, img, indexed)

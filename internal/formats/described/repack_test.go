@@ -29,13 +29,16 @@ func TestRepacking(t *testing.T) {
 			read:   `member(f.take(f.u8("size") ^ 0xFF))`,
 			before: "\xFEa", with: "xyz", after: "\xFCxyz"},
 		"a running sum": {
-			read:   "at = 2\n    for _ in range(2):\n      size = f.u8('size')\n      member(f.at(at, size))\n      at += (size + 3) // 4 * 4",
+			read: "at = 2\n    for _ in range(2):\n      size = f.u8('size')\n" +
+				"      member(f.at(at, size))\n      at += (size + 3) // 4 * 4",
 			before: "\x01\x02a\x00\x00\x00bb", with: "vwxyz", after: "\x05\x02vwxyz\x00\x00\x00bb"},
 		"a base that is read after the offsets": {
-			read:   "rows = [(f.u8('offset'), f.u8('size')) for _ in range(2)]\n    base = f.u8('base')\n    for at, size in rows[::-1]: member(f.at(at + base, size))",
+			read: "rows = [(f.u8('offset'), f.u8('size')) for _ in range(2)]\n    base = f.u8('base')\n" +
+				"    for at, size in rows[::-1]: member(f.at(at + base, size))",
 			before: "\x01\x02\x00\x01\x05abb", with: "xyz", after: "\x03\x02\x00\x03\x05xyzbb"},
 		"sorted offsets, compared and used as keys": {
-			read:   "at = sorted([f.u8('a'), f.u8('b'), f.size])\n    for i in (0, 1):\n      if at[i] != 0 and at[i] in {at[i]: 1}: member(f.at(at[i], end=min(at[i+1], 99)))",
+			read: "at = sorted([f.u8('a'), f.u8('b'), f.size])\n    for i in (0, 1):\n" +
+				"      if at[i] != 0 and at[i] in {at[i]: 1}: member(f.at(at[i], end=min(at[i+1], 99)))",
 			before: "\x03\x02abb", with: "xy", after: "\x04\x02xybb"},
 		"octal digits": {
 			read:   `member(f.take(f.digits("size", 4, base=8)))`,
@@ -55,7 +58,8 @@ func TestRepacking(t *testing.T) {
 		"one-way arithmetic, and one that does not": {
 			read:   `for _ in range(2): member(f.at(f.u8("offset") % 10, f.u8("size")))`,
 			before: "\x0E\x03\x11\x01aaab", with: "wxyz",
-			says: "has 4 bytes, and its old place holds 3; nothing can move, because of this: test.star:3: the start at offset 7: offset at offset 2 goes through arithmetic that cannot be undone (%)"},
+			says: "has 4 bytes, and its old place holds 3; nothing can move, because of this: " +
+				"test.star:3: the start at offset 7: offset at offset 2 goes through arithmetic that cannot be undone (%)"},
 		"a field that is too narrow": {
 			read:   table,
 			before: "\x04\x01\x05\x01ab", with: strings.Repeat("x", 300), says: "size at offset 1 cannot hold 300"},
@@ -73,10 +77,12 @@ func TestRepacking(t *testing.T) {
 			before: "\x01\x01", with: "\x00", says: "has 0 members and parts in place of 1"},
 		"a size that the description leaves out": {
 			read:   "f.skip(4)\n    member(f.take())",
-			before: "\x04\x01\x00\x00" + strings.Repeat("a", 256), with: "x", after: "\x04\x01\x00\x00x", says: "offset 0 equals the file's old size"},
+			before: "\x04\x01\x00\x00" + strings.Repeat("a", 256), with: "x", after: "\x04\x01\x00\x00x",
+			says: "offset 0 equals the file's old size"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			written, err := testkit.Rebuild(reading(t, c.read), testkit.Source("a", []byte(c.before)), map[int][]byte{0: []byte(c.with)})
+			src := testkit.Source("a", []byte(c.before))
+			written, err := testkit.Rebuild(reading(t, c.read), src, map[int][]byte{0: []byte(c.with)})
 			if c.after == "" {
 				testkit.WantError(t, err, fault.ErrDoesNotFit, c.says)
 			} else if err != nil || string(written.Data) != c.after || !strings.Contains(fmt.Sprint(written.Report), c.says) {
@@ -92,7 +98,8 @@ func TestEveryCodecThatPacksReadsBack(t *testing.T) {
 		if codecs[name].pack == nil {
 			continue
 		}
-		f := reading(t, `size = f.u32("size")`, fmt.Sprintf(`member(f.take(f.u32("stored")), codec=%q, size=size)`, name), `member(f.take())`)
+		f := reading(t, `size = f.u32("size")`, fmt.Sprintf(`member(f.take(f.u32("stored")), codec=%q, size=size)`, name),
+			`member(f.take())`)
 		packed := codecs[name].pack(old)
 		src := testkit.Source("a", little(len(old), len(packed), packed, "tail"))
 		wantContents(t, contents(t, f, src), old, []byte("tail"))

@@ -12,20 +12,12 @@ func (s *search) cutRuns(runs []run) (found []*cel) {
 	s.allow(paletteWork)
 	var starts []int
 	for _, r := range runs {
-		starts = append(starts, r.rows[:len(r.rows)-1]...)
-	}
-	named := make(map[int]bool)
-	for _, r := range runs {
 		if !s.free(r.rows[0], r.rows[len(r.rows)-1]) {
 			return s.cutRuns(s.rowRuns()) // a table has explained some of them
 		}
+		starts = append(starts, r.rows[:len(r.rows)-1]...)
 	}
-	if len(runs) > 0 {
-		records, _, _ := s.pointersTo(starts)
-		for start := range records {
-			named[start] = true
-		}
-	}
+	pointers, _, _ := s.pointersTo(starts)
 	const tallest = 300
 	for i, r := range runs {
 		if c, ok := s.headerOfRun(r); ok {
@@ -33,7 +25,7 @@ func (s *search) cutRuns(runs []run) (found []*cel) {
 			found = append(found, &c)
 			continue
 		}
-		for _, rows := range s.cut(r, named, len(r.rows) <= tallest && s.standsApart(runs, i)) {
+		for _, rows := range s.cut(r, pointers, len(r.rows) <= tallest && s.standsApart(runs, i)) {
 			if c := s.bareCel(r.depth, rows); c != nil && len(found) <= MaxCels {
 				s.take(c)
 				found = append(found, c)
@@ -70,8 +62,8 @@ func (s *search) bareCel(depth int, rows []int) *cel {
 	if depth == 16 {
 		pre0 |= celpix.Uncoded
 	}
-	h := &header{signal: BareRows, at: nowhere, flagsAt: nowhere, pixc: celpix.PlainPIXC, pre0: pre0}
-	c := cel{header: *h, start: rows[0], rows: rows[0], record: nowhere, palette: nowhere}
+	h := header{signal: BareRows, at: nowhere, flagsAt: nowhere, pixc: celpix.PlainPIXC, pre0: pre0}
+	c := cel{header: h, start: rows[0], rows: rows[0], record: nowhere, palette: nowhere}
 	if len(rows) <= 4 || !s.readRows(&c, 0) || c.evidence < goodEvidence {
 		return nil
 	}
@@ -92,10 +84,13 @@ func (s *search) usesHighBits(c *cel) bool {
 }
 
 // cut divides a run where pointers name a row, or else where one picture seems to end.
-func (s *search) cut(r run, named map[int]bool, alone bool) (pieces [][]int) {
+func (s *search) cut(r run, pointers map[int]int, alone bool) (pieces [][]int) {
 	count := len(r.rows) - 1
-	isCut := func(y int) bool { return named[r.rows[y]] }
-	if len(named) == 0 {
+	isCut := func(y int) bool {
+		_, named := pointers[r.rows[y]]
+		return named
+	}
+	if len(pointers) == 0 {
 		isCut = s.seams(r, alone)
 	}
 	from := 0

@@ -102,7 +102,8 @@ func fileOf(c cels.Cel, in []byte) []byte {
 type score struct{ cels, shapes, colours, others int }
 
 func (s score) String() string {
-	return fmt.Sprintf("of %d cels, %d%% have their shape and %d%% their colours; %d others", s.cels, 100*s.shapes/s.cels, 100*s.colours/s.cels, s.others)
+	return fmt.Sprintf("of %d cels, %d%% have their shape and %d%% their colours; %d others",
+		s.cels, 100*s.shapes/s.cels, 100*s.colours/s.cels, s.others)
 }
 
 // add counts the cels of a file whose mask is exact, those whose every pixel is, and all else that was found.

@@ -28,7 +28,9 @@ func (c specimen) preamble() []byte {
 // ccb returns the block of 68 bytes.
 func (c specimen) ccb(source, palette int) []byte {
 	k := c.control
-	return words(k.Flags, 0, uint32(source), uint32(palette), 0, 0, 1<<20, 0, 0, 1<<16, 0, 0, k.PIXC, k.PRE0, k.PRE1, uint32(k.Width), uint32(k.Height))
+	return words(k.Flags, 0, uint32(source), uint32(palette),
+		0, 0, 1<<20, 0, 0, 1<<16, 0, 0, // its place and scale
+		k.PIXC, k.PRE0, k.PRE1, uint32(k.Width), uint32(k.Height))
 }
 
 func (c specimen) fullPalette() []byte {
@@ -236,7 +238,8 @@ var layouts = []layout{
 	}},
 	{"table that holds the palettes", func(p *pack, cels []specimen) {
 		for i, c := range cels {
-			p.put(words(c.control.Flags, c.control.PRE0, c.control.PRE1, uint32(p.rows[i])), append(c.fullPalette(), make([]byte, 64)...)[:64])
+			p.put(words(c.control.Flags, c.control.PRE0, c.control.PRE1, uint32(p.rows[i])))
+			p.put(append(c.fullPalette(), make([]byte, 64)...)[:64])
 		}
 		p.allRows(cels)
 	}},

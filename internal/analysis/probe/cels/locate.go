@@ -174,17 +174,16 @@ func (t *table) try(r *reading, base int) trial {
 	result := trial{reading: r, base: base}
 	next := base
 	count := min(sampleSize, len(t.headers))
-	unpacked := 0
-	unknown := 0
+	var unpacked, unknown int
 	for n := range count {
 		expected := next
 		c, ok := t.celAt(r, base, n, &next)
-		if !ok && t.weak && t.headers[n].mayBeUnpacked() && r.offsets != nil { // it may be unpacked, and of an unknown width
-			unknown++
-			continue
-		} else if !ok && (n-result.fits >= 2+result.fits/2 || count == 1) {
-			return trial{}
-		} else if !ok {
+		if !ok {
+			if t.weak && t.headers[n].mayBeUnpacked() && r.offsets != nil { // it may be unpacked, and of an unknown width
+				unknown++
+			} else if n-result.fits >= 2+result.fits/2 || count == 1 {
+				return trial{}
+			}
 			continue
 		}
 		result.fits++
@@ -232,7 +231,8 @@ func (t *table) convincing(tried trial) bool {
 	return 2*pictures >= count
 }
 
-// tiles reports whether several packed cels end about where the next starts. Rows alone prove little, as a cel may start at any row of a run.
+// tiles reports whether several packed cels end about where the next starts.
+// Rows alone prove little, as a cel may start at any row of a run.
 func (t *table) tiles(tried trial) bool {
 	const fewest, palette = 3, 72
 	var next, tight, loose int

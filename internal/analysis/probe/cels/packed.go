@@ -37,7 +37,8 @@ func (s *search) packedAfterHeaders(ccbs []*header) (found []*cel) {
 		c, ok := s.rowsAfter(h, reach)
 		switch {
 		case !ok || s.outdone(&c):
-		case c.evidence >= max(strongEvidence, rowsOf(c.pre0)/3), c.evidence >= goodEvidence && (reach == longestHeader || s.flagged(at, true)):
+		case c.evidence >= max(strongEvidence, rowsOf(c.pre0)/3),
+			c.evidence >= goodEvidence && (reach == longestHeader || s.flagged(at, true)):
 			gaps[c.rows-at]++
 			keep(c)
 		default:
@@ -77,15 +78,17 @@ func (s *search) settleBlankTops(cels []*cel) {
 		coded  bool
 		depth  int
 	}
-	usual := make(map[kind]int)
+	const anyDepth = 0
+	usual := make(map[kind]int) // the distance from PRE0 to the rows
 	blank := func(c *cel) bool { return s.row(c.rows, c.depth(), 0).width == 0 }
 	for _, c := range cels {
 		if !blank(c) {
-			usual[kind{c.signal, c.coded(), c.depth()}], usual[kind{c.signal, c.coded(), 0}] = c.start-c.at, c.start-c.at
+			usual[kind{c.signal, c.coded(), c.depth()}] = c.start - c.at
+			usual[kind{c.signal, c.coded(), anyDepth}] = c.start - c.at
 		}
 	}
 	for _, c := range cels {
-		gap := cmp.Or(usual[kind{c.signal, c.coded(), c.depth()}], usual[kind{c.signal, c.coded(), 0}])
+		gap := cmp.Or(usual[kind{c.signal, c.coded(), c.depth()}], usual[kind{c.signal, c.coded(), anyDepth}])
 		if !blank(c) || gap <= c.start-c.at {
 			continue
 		}
@@ -164,7 +167,7 @@ func (s *search) doubtfulStart(c *cel) bool {
 // inGoodCompany returns the weak finds that have flags, or that lie next to cels which are stored as they are.
 func (s *search) inGoodCompany(weak []cel, strong []*cel, gaps map[int]int) (found []*cel) {
 	const fewRows = 4
-	near := make(wordSet, len(s.claimed))
+	near := s.newWordSet()
 	for _, c := range strong {
 		near.add(c.at)
 		near.add(c.end - 4)
@@ -177,7 +180,8 @@ func (s *search) inGoodCompany(weak []cel, strong []*cel, gaps map[int]int) (fou
 		usual := gaps[c.rows-c.at] > 0
 		flagged := s.flagged(c.at, true) && c.rows == c.at+4
 		telling := isTellingPair(c.pre0, c.pre1)
-		isolated := c.evidence >= max(goodEvidence+someEvidence, rowsOf(c.pre0)/3) && rowsOf(c.pre0) >= 8 && c.rows == c.at+4 && s.steady(c)
+		proves := c.evidence >= max(goodEvidence+someEvidence, rowsOf(c.pre0)/3)
+		isolated := proves && rowsOf(c.pre0) >= 8 && c.rows == c.at+4 && s.steady(c)
 		if !s.free(c.at, c.at+4) || !s.free(c.start, c.end) {
 			return
 		}

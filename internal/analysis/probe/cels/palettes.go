@@ -52,10 +52,10 @@ func (s *search) findPalettes(g *group) {
 	k.byPosition()
 	k.byColumn()
 	k.fromPool()
+	if k.best == nil {
+		return
+	}
 	for _, c := range k.wanting {
-		if k.best == nil {
-			break
-		}
 		if at := k.best(c); s.smoothness(c, at) > impossible {
 			c.colours, c.palette = Guessed, at
 		}
@@ -105,7 +105,9 @@ func (k *colouring) inHeader() {
 		var exact []*cel
 		var long bool
 		for _, c := range k.wanting {
-			if from, to := gap(c); c.colours == NoPalette && (to-from == c.paletteSize() || to-from == c.fullPaletteSize()) && k.free(from, to) {
+			from, to := gap(c)
+			fits := to-from == c.paletteSize() || to-from == c.fullPaletteSize()
+			if c.colours == NoPalette && fits && k.free(from, to) {
 				exact, long = append(exact, c), long || to-from >= 32
 			}
 		}

@@ -27,6 +27,11 @@ const (
 	mostOffsets = 2 << 20
 )
 
+// paletteGaps are the bytes that a palette may take beside each cel.
+var paletteGaps = []func(*header) int{noGap, (*header).paletteSize, (*header).fullPaletteSize}
+
+func noGap(*header) int { return 0 }
+
 // readings returns every column as a pointer and as a size, and last the cels as following each other.
 func (t *table) readings() (all []*reading) {
 	if !t.spend(len(t.headers) * t.stride * 60) {
@@ -37,15 +42,15 @@ func (t *table) readings() (all []*reading) {
 		first = 0
 	}
 	for column := first; column < t.stride; column += 4 {
-		all = append(all, t.pointerReadings(column, 1)...)
-		for _, unit := range []int{4, 2048} {
+		for _, unit := range []int{1, 4, 2048} {
 			all = append(all, t.pointerReadings(column, unit)...)
 		}
-		if all = append(all, t.sizeReadings(column)...); len(all)*len(t.headers) > mostOffsets {
+		all = append(all, t.sizeReadings(column)...)
+		if len(all)*len(t.headers) > mostOffsets {
 			break
 		}
 	}
-	for _, gap := range []func(*header) int{func(*header) int { return 0 }, (*header).paletteSize, (*header).fullPaletteSize} {
+	for _, gap := range paletteGaps {
 		all = append(all, &reading{gap: gap, column: nowhere, others: t.basesAround(0, nowhere)})
 	}
 	return all
@@ -78,7 +83,7 @@ func (t *table) pointerReadings(column, unit int) (all []*reading) {
 // sizeReadings sums a column, with and without a palette beside each cel.
 func (t *table) sizeReadings(column int) (all []*reading) {
 	for _, unit := range []int{1, 4} {
-		for _, gap := range []func(*header) int{func(*header) int { return 0 }, (*header).paletteSize, (*header).fullPaletteSize} {
+		for _, gap := range paletteGaps {
 			offsets, sum := make([]int, len(t.records)), 0
 			for i, at := range t.records {
 				offsets[i] = sum

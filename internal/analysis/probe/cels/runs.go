@@ -37,7 +37,7 @@ func (s *search) rowRuns() (runs []run) {
 			continue
 		}
 		if s.data[at] > 0 && s.steadyLengths(at, 1) {
-			depths = []int{1, 2, 4, 6, 8, 16}[:4+len(depths)]
+			depths = append([]int{1, 2, 4, 6}, depths...)
 		}
 		best, most := 0, 0
 		for _, depth := range depths {

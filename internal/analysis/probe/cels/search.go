@@ -36,7 +36,9 @@ const (
 
 func newSearch(ctx context.Context, data []byte, origin int64) *search {
 	size := len(data) - padding
-	return &search{ctx: ctx, data: data, size: size, origin: origin, claimed: make(wordSet, size/256+2), preambles: make(wordSet, size/256+2)}
+	s := &search{ctx: ctx, data: data, size: size, origin: origin}
+	s.claimed, s.preambles = s.newWordSet(), s.newWordSet()
+	return s
 }
 
 // allow starts a stage.
@@ -90,7 +92,7 @@ func (s *search) claim(from, to int) {
 
 func (s *search) release(from, to int) {
 	for at := from; at < to; at += 4 {
-		s.claimed[at>>8] &^= 1 << (at >> 2 & 63)
+		s.claimed.remove(at)
 	}
 }
 
@@ -133,8 +135,12 @@ func (s *search) freeNear(from, to, count int) iter.Seq[int] {
 	}
 }
 
-// A wordSet holds a bit for each word of a window.
+// A wordSet holds a bit for each word of a window, so each of its elements covers 256 bytes.
 type wordSet []uint64
+
+func (s *search) newWordSet() wordSet { return make(wordSet, s.size/256+2) }
+
+func (w wordSet) remove(at int) { w[at>>8] &^= 1 << (at >> 2 & 63) }
 
 func (w wordSet) add(at int) { w[at>>8] |= 1 << (at >> 2 & 63) }
 

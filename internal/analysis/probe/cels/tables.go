@@ -78,7 +78,7 @@ func (s *search) preambleArrays() (arrays []*table) {
 
 // weakArrays finds arrays of PRE0s alone, which any small integers make, so only where there are rows to explain.
 func (s *search) weakArrays(runs []run) []*table {
-	inRun := make(wordSet, len(s.claimed))
+	inRun := s.newWordSet()
 	for _, r := range runs {
 		for at := r.rows[0]; at < r.rows[len(r.rows)-1]; at += 4 {
 			inRun.add(at)
@@ -96,7 +96,7 @@ func (s *search) weakArrays(runs []run) []*table {
 // arrays finds words that open accepts at a fixed stride, and follows each array both ways for as long as belongs agrees.
 func (s *search) arrays(opens func(at int) bool, belongs func(t *table, at int) bool) (arrays []*table) {
 	s.allow(scanWork)
-	listed := make(wordSet, len(s.claimed))
+	listed := s.newWordSet()
 	count := 0
 	s.eachPreamble(func(first int) {
 		if count > MaxCels {

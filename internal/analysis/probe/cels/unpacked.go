@@ -140,9 +140,9 @@ func (s *search) usualGap(headers []*header, packed []*cel) func(*header) int {
 		return sum
 	}
 	// The hardware's own form has no gap, and a few cels prove little against that.
-	best := func(*header) int { return 0 }
+	best := noGap
 	most := rate(best) + margin + 0.3/float64(count)
-	for _, palette := range []func(*header) int{best, (*header).paletteSize, (*header).fullPaletteSize} {
+	for _, palette := range paletteGaps {
 		for _, chunkHeader := range []int{0, 4, 8, 12} {
 			for extra := 0; extra <= longestHeader; extra += 4 {
 				gap := func(h *header) int { return palette(h) + min(palette(h), 1)*chunkHeader + extra }

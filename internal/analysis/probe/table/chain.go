@@ -123,7 +123,7 @@ func (s *search) hop(c chain, at int64) {
 		return
 	}
 	// A hop that overshoots has read a trailer.
-	if s.column[count-1].end()+step > s.data.size+step+int64(c.size.width)+16 {
+	if s.column[count-1].end() > s.data.size+int64(c.size.width)+16 {
 		count--
 	}
 	left := s.data.size - s.column[count-1].end()
@@ -185,8 +185,9 @@ func (s *search) settleChain(r *reading, hops []extent, names []nameField, chang
 		r.extents = append(r.extents, e)
 	}
 	count := len(hops)
-	r.end, r.low, r.high, r.ends = r.extents[0].start, r.extents[0].start, r.extents[count-1].end(), cut{0, count - 1}
-	r.last, r.distinct, r.links, r.head = r.high, count, count-1, edgeExact
+	r.tiling = tiling{low: r.extents[0].start, high: r.extents[count-1].end(), ends: cut{0, count - 1}, distinct: count, links: count - 1}
+	r.end, r.last = r.low, r.high
+	r.head = edgeExact
 	r.share = float64(r.high-r.start) / float64(s.data.size)
 	r.name = s.nameWithin(r, names)
 	if r.name.count == 0 && s.opensWithOffsets(r) {
@@ -198,20 +199,7 @@ func (s *search) settleChain(r *reading, hops []extent, names []nameField, chang
 	if alike < 2.5 && r.name.count == 0 && !bare {
 		return
 	}
-	// Landing in the last header's length of the file is the less likely the longer the hops are.
-	left := s.data.size - r.high
-	landing := log2(s.data.size / int64(count*max(r.rows.stride, 8)))
-	switch {
-	case r.tail == edgeExact:
-		landing += 4
-	case s.data.blank(r.high+r.align-1, s.data.size):
-		r.tail, landing = edgeNear, landing-3
-	case left <= int64(r.rows.stride)+16:
-		r.tail, landing = edgeNear, landing-6
-	default:
-		landing = -8
-	}
-	r.tilingBits = taper(alike*float64(changes), 80) + landing
+	r.tilingBits = taper(alike*float64(changes), 80) + s.weighLanding(r)
 	r.bits = r.tilingBits + r.name.bits - log2(r.align) - log2(r.rows.stride) - 2*log2(1+r.start/4) - 24*(1-r.share)
 	if r.start == 0 {
 		r.bits += 4
@@ -226,7 +214,8 @@ func (s *search) settleChain(r *reading, hops []extent, names []nameField, chang
 	if r.bits < leastBits/2 {
 		return
 	}
-	r.testimony = s.testify(&r.columns, slices.DeleteFunc(slices.Clone(spread(r.extents, sampleSize)), func(e extent) bool { return e.size < 4 }))
+	sample := slices.DeleteFunc(slices.Clone(spread(r.extents, sampleSize)), func(e extent) bool { return e.size < 4 })
+	r.testimony = s.testify(&r.columns, sample)
 	if r.tail != edgeExact {
 		r.testimony.bits = min(r.testimony.bits, 10) // a piece of the header would make members start alike too
 	}
@@ -236,6 +225,22 @@ func (s *search) settleChain(r *reading, hops []extent, names []nameField, chang
 		s.dropMap(r)
 		s.keep(r)
 	}
+}
+
+// weighLanding sets how a chain meets the file's end. To land there by chance is the less likely the longer the hops are.
+func (s *search) weighLanding(r *reading) float64 {
+	bits := log2(s.data.size / int64(r.count()*max(r.rows.stride, 8)))
+	switch {
+	case r.tail == edgeExact:
+		return bits + 4
+	case s.data.blank(r.high+r.align-1, s.data.size):
+		r.tail = edgeNear
+		return bits - 3
+	case s.data.size-r.high <= int64(r.rows.stride)+16:
+		r.tail = edgeNear
+		return bits - 6
+	}
+	return -8
 }
 
 // headerLikeness returns the bits by which a header stands out from the members' bytes:
@@ -249,7 +254,9 @@ func (s *search) headerLikeness(r *reading) (bits float64) {
 	var offsets [controls]int64
 	for i := range offsets {
 		e := sample[i%len(sample)]
-		offsets[i] = r.rows.origin(e.record).to + (e.end()-r.rows.origin(e.record).to)*int64(1+i/len(sample))/int64(2+controls/len(sample))&^3
+		origin := r.rows.origin(e.record).to
+		step, steps := int64(1+i/len(sample)), int64(2+controls/len(sample))
+		offsets[i] = origin + (e.end()-origin)*step/steps&^3
 	}
 	rarity := func(at int, f field, passes func(int64) bool) float64 {
 		passed := 0.5

@@ -52,7 +52,8 @@ func (s *search) findSizes(c columns, run cut, rooms []extent) {
 		}
 		for _, start := range append(starts, s.targets...) {
 			c.sizeRows = &rows{first: start - int64(run.lo*width), stride: width}
-			if distance := start - r.at(run.lo, 0); max(distance, -distance) >= int64((run.count()-4)*width) && max(distance, -distance) > 8 {
+			distance := max(start-r.at(run.lo, 0), r.at(run.lo, 0)-start)
+			if distance >= int64((run.count()-4)*width) && distance > 8 {
 				try(c)
 			}
 		}

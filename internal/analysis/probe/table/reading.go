@@ -84,7 +84,7 @@ func (c *columns) span() (first, last int) {
 	return first, last
 }
 
-// A cut is the records from lo up to hi.
+// A cut is the records from lo up to hi. It also serves for any other range of counts.
 type cut struct{ lo, hi int }
 
 func (c cut) count() int { return c.hi - c.lo }

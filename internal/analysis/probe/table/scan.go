@@ -17,28 +17,29 @@ const (
 type window struct {
 	span
 	strides cut
-	records int // it reaches so many records further, or further back
-	share   int64
+	records int   // it reaches so many records further, or further back
+	share   int64 // of work, against that of other windows
 }
 
 // windows returns the likeliest first: the very start, where words point, and the very end.
 func (s *search) windows() []window {
 	size := s.index.size
 	short, every := cut{2, shortStride + 1}, cut{2, maxStride}
-	all := []window{{span{0, 340}, every, 1, 3}}
+	all := []window{{span: span{0, 340}, strides: every, records: 1, share: 3}}
 	for _, at := range s.targets {
 		if at > 300 {
-			all = append(all, window{span{at, at + 24}, cut{2, 400}, 1, 1})
+			all = append(all, window{span: span{at, at + 24}, strides: cut{2, 400}, records: 1, share: 1})
 		}
 	}
-	all = slices.Insert(all, min(len(all), 4), window{span{size - 40, size}, cut{2, 600}, -3, 2})
-	all = append(all, window{span{340, headWindow}, cut{2, 2 * shortStride}, 0, 3})
+	end := window{span: span{size - 40, size}, strides: cut{2, 600}, records: -3, share: 2}
+	all = slices.Insert(all, min(len(all), 4), end)
+	all = append(all, window{span: span{340, headWindow}, strides: cut{2, 2 * shortStride}, share: 3})
 	// A table may follow a long list of names, or another table, or have one after it.
 	for at := int64(3 * headWindow / 2); at < min(size/4, 1<<20); at += at / 2 {
-		all = append(all, window{span{at, at}, short, 1, 0})
+		all = append(all, window{span: span{at, at}, strides: short, records: 1})
 	}
 	for back := int64(160); back < min(size/4, 1<<16); back *= 2 {
-		all = append(all, window{span{size - back, size - back}, short, 1, 0})
+		all = append(all, window{span: span{size - back, size - back}, strides: short, records: 1})
 	}
 	return all
 }

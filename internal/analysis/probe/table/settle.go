@@ -13,20 +13,12 @@ type draft struct {
 
 func (d *draft) in(c cut) []extent { return d.all[c.lo-d.all[0].record : c.hi-d.all[0].record] }
 
-// cutsOf returns the first and last records worth trying, since what lies around a table may pass for a few more.
-func (s *search) cutsOf(d *draft, valid, clean cut) (cuts []cut) {
-	add := func(lo, hi int) {
-		if c := (cut{lo, hi}); lo >= valid.lo && hi <= valid.hi && c.count() >= 3 && !slices.Contains(cuts, c) {
-			cuts = append(cuts, c)
-		}
-	}
+// firstRecords returns the records with which a table may start, the likeliest first.
+func (s *search) firstRecords(d *draft, valid, clean cut) []int {
 	core, step := d.core, int64(d.rows.stride)
 	starts := []int{core.lo, core.lo + 1, core.lo - 1, core.lo + 2, core.lo - 2}
-	// Empty slots may lie between the table and a number that is no part of it.
-	var ends []int
-	if n := len(d.sorted); n > 4 && !d.size.present() {
+	if d.mayHaveOutliers() {
 		starts = append(starts, d.sorted[1].record, d.sorted[2].record)
-		ends = []int{d.sorted[n-2].record + 1, d.sorted[n-3].record + 1}
 	}
 	if clean != core {
 		starts = slices.Insert(starts, 0, clean.lo, clean.lo+1)
@@ -36,9 +28,29 @@ func (s *search) cutsOf(d *draft, valid, clean cut) (cuts []cut) {
 	}
 	for lo := valid.lo; lo < min(clean.lo+8, core.hi); lo++ {
 		from := d.rows.at(lo, 0)
-		if lo == valid.lo || from < 16+step && lo < core.lo || slices.ContainsFunc(s.targets, func(at int64) bool { return from >= at && from < at+step }) {
+		if lo == valid.lo || from < 16+step && lo < core.lo || s.isPointedAt(from, step) {
 			starts = append(starts, lo)
 		}
+	}
+	return starts
+}
+
+// mayHaveOutliers reports whether empty slots may lie between the table and a number that is no part of it.
+func (d *draft) mayHaveOutliers() bool { return len(d.sorted) > 4 && !d.size.present() }
+
+// cutsOf returns the first and last records worth trying, since what lies around a table may pass for a few more.
+func (s *search) cutsOf(d *draft, valid, clean cut) (cuts []cut) {
+	const most = 40
+	add := func(lo, hi int) {
+		if c := (cut{lo, hi}); lo >= valid.lo && hi <= valid.hi && c.count() >= 3 && !slices.Contains(cuts, c) {
+			cuts = append(cuts, c)
+		}
+	}
+	core, step := d.core, int64(d.rows.stride)
+	starts := s.firstRecords(d, valid, clean)
+	var ends []int
+	if n := len(d.sorted); d.mayHaveOutliers() {
+		ends = []int{d.sorted[n-2].record + 1, d.sorted[n-3].record + 1}
 	}
 	for i, lo := range starts {
 		if slices.Contains(starts[:i], lo) || lo < valid.lo || lo >= core.hi {
@@ -57,10 +69,13 @@ func (s *search) cutsOf(d *draft, valid, clean cut) (cuts []cut) {
 		}
 		from := d.rows.at(lo, 0)
 		for _, w := range s.words {
-			for _, count := range [...]int64{w.value, w.value / step} {
+			if w.kind.big != d.big() || w.at >= min(from, 64) && !w.likely() {
+				continue
+			}
+			for _, count := range [...]int64{w.value, w.value / step} { // it may count records or bytes
 				hi := lo + int(count)
-				if w.kind.big == d.big() && (w.at < min(from, 64) || w.likely()) && 2*int(count) > clean.count() && len(cuts) < 40 &&
-					(count == w.value || w.value%step == 0 && hi >= core.hi) {
+				whole := count == w.value || w.value%step == 0 && hi >= core.hi
+				if whole && 2*int(count) > clean.count() && len(cuts) < most {
 					add(lo, hi)
 				}
 			}
@@ -90,14 +105,7 @@ func (s *search) settle(d *draft) bool {
 	for i, c := range d.cuts {
 		r := reading{search: s, columns: d.columns, cut: c}
 		s.work -= int64(40 + 2*len(d.all))
-		switch {
-		case !d.size.present():
-			r.tiling = d.tileOffsets(c)
-		case !d.offset.present():
-			r.tiling = d.tileSizes()
-		default:
-			r.tiling = d.tile(c)
-		}
+		r.tiling = d.tilingOf(c)
 		if r.distinct < 2 || r.tilingBits < 0 || r.size.present() && 5*r.filled < s.data.size-int64(c.count()*d.rows.stride) {
 			continue
 		}
@@ -146,6 +154,16 @@ func (s *search) settle(d *draft) bool {
 	return best.share > 0.5
 }
 
+func (d *draft) tilingOf(c cut) tiling {
+	switch {
+	case !d.size.present():
+		return d.tileOffsets(c)
+	case !d.offset.present():
+		return d.tileSizes()
+	}
+	return d.tile(c)
+}
+
 func (r *reading) sameMembers(other *reading) bool {
 	alike := r.base == other.base && r.last == other.last && r.distinct == other.distinct
 	return alike && (r.name.count == 0 || other.name.count == 0 || r.name.namedEmpty == other.name.namedEmpty) && r.low == other.low
@@ -183,83 +201,6 @@ func (s *search) leads(r *reading, names []nameField) (leads []int) {
 		}
 	}
 	return leads
-}
-
-// A baseKind says why offsets might count from a place.
-type baseKind int
-
-const (
-	fromFile     baseKind = iota
-	fromTableEnd          // rounded up, perhaps
-	fromTable
-	fromWord
-	fromLength // a word gives the length of the table, with whatever belongs to it
-	fromHeader // so that the first member meets the table
-	fromEnd    // so that the last member meets the table or the file's end
-	fromGap    // offsets point at a header before each member
-	fromChunk  // the table is followed by a header that gives the length of all the members
-)
-
-type base struct {
-	at   int64
-	kind baseKind
-	word word
-}
-
-// bases returns what offsets might count from, the likeliest first.
-func (s *search) bases(r *reading) []base {
-	list := s.baseList[:0]
-	add := func(at int64, kind baseKind, w word) {
-		fits := at >= 0 && at+r.high <= s.data.size && (r.unit == 1 || at%min(max(r.unit, r.align), 512) == 0)
-		if fits && !slices.ContainsFunc(list, func(b base) bool { return b.at == at }) {
-			list = append(list, base{at, kind, w})
-		}
-	}
-	add(0, fromFile, word{})
-	if r.gap > 1 {
-		add(r.gap, fromGap, word{})
-	}
-	if s.apart() {
-		return list
-	}
-	end := r.end
-	if r.sizeRows != nil {
-		end = max(end, r.sizeRows.at(r.hi, 0))
-	}
-	if length := s.chunkLength(end, r.big()); length.present() && r.low == 0 && r.offset.present() {
-		add(length.at+4, fromChunk, word{})
-	}
-	for _, align := range [...]int64{1, r.align, r.unit, 4, 16, 2048} {
-		add(roundUp(end, align), fromTableEnd, word{})
-	}
-	if r.offset.present() {
-		add(r.start, fromTable, word{})
-	}
-	for _, w := range s.words {
-		usable := w.kind.big == r.big() && w.likely() && w.at < min(r.start, 128) && len(list) < 14
-		if usable && r.low == 0 && (w.kind.width == 4 || w.at < 8) && (w.value >= end || w.value > w.at && w.value+r.high <= r.start) {
-			add(w.value, fromWord, w)
-		}
-		if at := r.top() + w.value; usable && r.low == 0 && w.kind.width == 4 && at >= end-int64(r.rows.stride) && at < 4*end {
-			add(at, fromLength, w)
-		}
-	}
-	for _, b := range list {
-		if r.gap > 1 && b.kind != fromGap {
-			add(b.at+r.gap, b.kind, b.word)
-		}
-	}
-	if r.low > 0 && end-r.low <= r.start {
-		add(end-r.low, fromHeader, word{})
-	}
-	if r.size.present() {
-		for _, limit := range [...]int64{s.data.size, r.start, r.start - 4} {
-			add(limit-roundUp(r.high, r.align), fromEnd, word{})
-			add(limit-r.high, fromEnd, word{})
-		}
-	}
-	s.baseList = list
-	return list
 }
 
 // top returns where the table starts, with the lists that loose records may lie in.

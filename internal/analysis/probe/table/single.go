@@ -122,7 +122,7 @@ func (d *draft) tileOffsets(c cut) (t tiling) {
 func (s *search) sizesFrom(r *rows, f field, run cut) {
 	for lo := run.lo; lo < run.hi-2 && lo < run.lo+256; lo++ {
 		from := r.at(lo, f.at)
-		isPointedAt := slices.ContainsFunc(s.targets, func(at int64) bool { return from >= at && from < at+int64(r.stride) })
+		isPointedAt := s.isPointedAt(from, int64(r.stride))
 		isCounted := slices.ContainsFunc(s.byValue[int64(run.hi-lo)], word.likely) && run.hi-lo >= 8
 		if lo <= run.lo+max(32/r.stride, 1) || r.stride >= 8 && (isPointedAt || isCounted) {
 			s.sizesAlone(r, f, cut{lo, run.hi + 1})

@@ -138,7 +138,10 @@ type statement struct {
 // header reads the words that give the table's place and length, and those that must follow the file's size.
 func (w *scribe) header() {
 	f := w.frame
-	list := []statement{{f.pointer, "table offset", "table = " + plus("%s", f.pointsAt)}, {w.baseWord, "data offset", "data_offset = %s"}}
+	list := []statement{
+		{f.pointer, "table offset", "table = " + plus("%s", f.pointsAt)},
+		{w.baseWord, "data offset", "data_offset = %s"},
+	}
 	switch f.counts {
 	case countRecords, countMembers:
 		list = append(list, statement{f.count, "count", "count = %s"})
@@ -242,7 +245,7 @@ func (w *scribe) loop() {
 
 // fields reads one record.
 func (w *scribe) fields() {
-	var checks []string
+	repeatsSize := false
 	for _, p := range w.parts() {
 		switch {
 		case p.name == "":
@@ -251,15 +254,15 @@ func (w *scribe) fields() {
 			w.nameField(p)
 		case p.name == "same_size":
 			w.line("same_size = %s", w.number(w.in, p.field, "size again"))
-			checks = []string{"check(same_size == size)"}
+			repeatsSize = true
 		case strings.HasPrefix(p.name, "dos_"):
 			w.line("%s", w.number(w.in, p.field, p.name))
 		default:
 			w.line("%s = %s", p.name, w.number(w.in, p.field, p.name))
 		}
 	}
-	for _, check := range checks {
-		w.line("%s", check)
+	if repeatsSize {
+		w.line("check(same_size == size)")
 	}
 	if w.spare.present() {
 		w.line("size = size or whole_size")

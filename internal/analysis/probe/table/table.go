@@ -2,9 +2,12 @@
 //
 // The search meets columns of numbers near the start of the file, near its end and wherever a header word points (scan.go,
 // varying.go), and reads them as offsets with sizes (pairs.go), as one of the two alone (single.go) or as headers before
-// members (chain.go). It then settles the first and last record and the base (place.go). Each reading earns bits for every
+// members (chain.go). It then settles the first and last record and the base (settle.go). Each reading earns bits for every
 // coincidence that it explains and pays for every freedom that it takes (weigh.go), and the members testify (witness.go).
 // Bits rank the readings. How sure the best is depends also on what it leaves open (confidence.go).
+// A table is told in words (report.go) and as a description (starlark.go).
+//
+// The numbers in the weighing are estimates, tuned on generated and real archives. The tests hold them to those.
 package table
 
 import (
@@ -168,10 +171,13 @@ func (shared *inference) run(searches []*search) {
 
 // lookAgain searches the best reading's own records with a fresh allowance, which other columns may have used up before.
 func (s *search) lookAgain() {
-	if len(s.found) == 0 || s.found[0] == s.revisited || s.found[0].search != s || s.found[0].rows.origins != nil || s.found[0].bits < 40 {
+	if len(s.found) == 0 {
 		return
 	}
 	best := s.found[0]
+	if best == s.revisited || best.search != s || best.rows.origins != nil || best.bits < 40 {
+		return
+	}
 	middle, stride := best.rows.at((best.ends.lo+best.ends.hi)/2, 0), best.rows.stride
 	alone := s.alone
 	for _, s.alone = range slices.Compact([]bool{false, alone}) {
@@ -180,7 +186,7 @@ func (s *search) lookAgain() {
 				s.allow(best.count())
 				for other := 2 * stride; other >= 4; other-- {
 					if stride%other == 0 || other%stride == 0 {
-						s.scan(window{span{middle, middle}, cut{other, other + 1}, 1, 0}, 4, walk)
+						s.scan(window{span: span{middle, middle}, strides: cut{other, other + 1}, records: 1}, 4, walk)
 					}
 				}
 			})
@@ -243,7 +249,7 @@ func (s *search) narrow() {
 	windows := s.windows()
 	s.scanAll(2, windows[:min(len(windows), 6)], s.rising)
 	s.scanAll(3, windows[:min(len(windows), 5)], s.rising)
-	s.scanAll(3, []window{{span{0, headWindow}, cut{3, 13}, 0, 3}}, s.unordered)
+	s.scanAll(3, []window{{span: span{0, headWindow}, strides: cut{3, 13}, share: 3}}, s.unordered)
 	for _, at := range s.starts(3) {
 		s.stage(2, func() { s.narrowColumns(at) })
 	}

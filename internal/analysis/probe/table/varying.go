@@ -78,7 +78,7 @@ func (s *search) namedWindows() (found []window) {
 					names++
 				}
 				if names == run {
-					found = append(found, window{span{at, at}, cut{stride, stride + 1}, 2, 1})
+					found = append(found, window{span: span{at, at}, strides: cut{stride, stride + 1}, records: 2, share: 1})
 					at = from + reach
 					break
 				}

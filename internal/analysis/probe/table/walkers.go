@@ -33,9 +33,8 @@ func (s *search) enough(r *rows, f field, list []extent) bool {
 		return false
 	}
 	from, step := r.at(c.lo, 0), int64(r.stride)
-	pointedAt := func(target int64) bool { return from >= target && from < target+2*step+16 }
 	return len(list) >= anywhere || r.origins != nil || from < reach+2*step ||
-		s.index.size-r.at(c.hi, 0) < 32 || slices.ContainsFunc(s.targets, pointedAt)
+		s.index.size-r.at(c.hi, 0) < 32 || s.isPointedAt(from, 2*step+16)
 }
 
 // rising tries a column as offsets in the order of the members.

@@ -74,7 +74,8 @@ func (s *search) weigh(r *reading, d *draft, w *witness) bool {
 	return true
 }
 
-// droppedOffsets counts the numbers just before a table of offsets alone that would make good first offsets, and are not explained otherwise.
+// droppedOffsets counts the numbers just before a table of offsets alone that would make good first offsets,
+// and are not explained otherwise.
 func (r *reading) droppedOffsets(d *draft) (dropped int) {
 	if r.size.present() || r.lo <= d.core.lo {
 		return 0
@@ -223,63 +224,79 @@ func (s *search) meet(r *reading, end, start int64) (edge, float64) {
 	return edgeOpen, 0
 }
 
-// weighEdges looks at how the members meet the table and the file's ends, less what the choice of base took from that.
-func (s *search) weighEdges(r *reading) float64 {
-	low, tableEnd := r.base+r.low, r.end
-	if r.sizeRows != nil {
-		tableEnd = max(tableEnd, r.sizeRows.at(r.hi, 0))
-	}
-	var head, tail, cost float64
-	limit := s.data.size
+// weighHead looks at how the first member meets what lies before it. cost is what the table's own place takes from that.
+func (s *search) weighHead(r *reading) (bits, cost float64) {
+	low, tableEnd := r.base+r.low, r.endWithSizes()
 	switch {
 	case s.apart():
-		r.head, head = s.meet(r, 0, max(low-r.gap, 0))
-		head = min(head, 4) - 2*log2(1+r.start/4) - log2(1+s.index.size-r.end)
+		r.head, bits = s.meet(r, 0, max(low-r.gap, 0))
+		bits = min(bits, 4) - 2*log2(1+r.start/4) - log2(1+s.index.size-r.end)
 	case low >= r.end:
-		r.head, head = s.meet(r, tableEnd, low)
+		r.head, bits = s.meet(r, tableEnd, low)
 		if r.gap > 0 && low-r.gap == tableEnd {
-			r.head, head = s.meet(r, tableEnd, low-r.gap)
+			r.head, bits = s.meet(r, tableEnd, low-r.gap)
 		}
-		if between := low - tableEnd; r.head == edgeOpen && r.frame.count.present() && between > 0 {
-			if between%int64(r.count()) == 0 && between <= 300*int64(r.count()) {
-				r.head, head = edgeDeclared, log2(r.count())
-			}
+		between, count := low-tableEnd, int64(r.count())
+		if r.head == edgeOpen && r.isCounted() && between > 0 && between%count == 0 && between <= 300*count {
+			r.head, bits = edgeDeclared, log2(count) // a second list, with an entry for each record
 		}
 		if r.head == edgeOpen && s.declared(low, r).present() {
-			r.head, head = edgeDeclared, 8
+			r.head, bits = edgeDeclared, 8
 		}
 		if !r.frame.pointer.present() {
-			cost += log2(1 + r.start/8)
+			cost = log2(1 + r.start/8)
 		}
 	default:
-		r.head, head = edgeOpen, 0
+		r.head = edgeOpen
 		if low <= max(64, r.align, r.unit) || s.declared(low, r).present() {
-			r.head, head = edgeNear, 6-log2(1+low/max(r.align, 16))/2
-		}
-		if r.last <= r.start {
-			limit = r.start - r.frame.pointsAt
+			r.head, bits = edgeNear, 6-log2(1+low/max(r.align, 16))/2
 		}
 		if !r.frame.pointer.present() {
-			cost += log2(1+(s.index.size-r.end)/4) - 4
+			cost = log2(1+(s.index.size-r.end)/4) - 4
 		}
 	}
+	return bits, cost
+}
+
+// weighTail looks at how the last member meets the file's end, or a table that comes last.
+func (s *search) weighTail(r *reading) (bits float64) {
 	r.tail = edgeOpen
-	if r.last == r.base+r.high {
-		r.tail, tail = s.meet(r, r.last, limit)
-		if r.gap > 0 && r.last+r.gap == limit {
-			r.tail, tail = s.meet(r, r.last+r.gap, limit)
-		}
-		if r.tail == edgeOpen && (s.declared(r.last, r).present() || r.base > 0 && s.declared(r.high, r).present()) {
-			r.tail, tail = edgeDeclared, 10
-		}
+	if r.last != r.base+r.high {
+		return 0
 	}
+	limit := s.data.size
+	if !s.apart() && r.base+r.low < r.end && r.last <= r.start {
+		limit = r.start - r.frame.pointsAt
+	}
+	r.tail, bits = s.meet(r, r.last, limit)
+	if r.gap > 0 && r.last+r.gap == limit {
+		r.tail, bits = s.meet(r, r.last+r.gap, limit)
+	}
+	if r.tail == edgeOpen && (s.declared(r.last, r).present() || r.base > 0 && s.declared(r.high, r).present()) {
+		r.tail, bits = edgeDeclared, 10
+	}
+	return bits
+}
+
+// endWithSizes returns where the table ends, with any array of sizes after it.
+func (r *reading) endWithSizes() int64 {
+	if r.sizeRows == nil {
+		return r.end
+	}
+	return max(r.end, r.sizeRows.at(r.hi, 0))
+}
+
+// weighEdges looks at how the members meet the table and the file's ends, less what the choice of base took from that.
+func (s *search) weighEdges(r *reading) float64 {
+	head, cost := s.weighHead(r)
+	tail := s.weighTail(r)
 	switch r.baseFrom {
 	case fromTableEnd:
 		cost += 3
 		if r.low == 0 {
 			head = 6
 		}
-		if r.base != tableEnd && r.base != roundUp(tableEnd, max(r.align, r.unit)) {
+		if tableEnd := r.endWithSizes(); r.base != tableEnd && r.base != roundUp(tableEnd, max(r.align, r.unit)) {
 			cost += 3
 		}
 	case fromTable, fromGap:

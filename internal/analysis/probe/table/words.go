@@ -115,3 +115,8 @@ func (s *search) pointers() (targets []int64) {
 	}
 	return targets
 }
+
+// isPointedAt reports whether a word points at a position, or less than reach before it.
+func (s *search) isPointedAt(at, reach int64) bool {
+	return slices.ContainsFunc(s.targets, func(target int64) bool { return at >= target && at < target+reach })
+}

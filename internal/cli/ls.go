@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,7 @@ func (l *lister) listInput(ctx context.Context, node *trowel.Node) error {
 	finds, _ := node.Dig(ctx) // the file's own entry says if it cannot be read
 	if err == nil && len(finds) > 0 {
 		parts += len(finds)
+		l.warn(node.Path(), finds[0].Container().ListingWarnings()...)
 		err = l.listNodes(ctx, finds)
 	}
 	switch {
@@ -59,7 +61,8 @@ func (l *lister) listInput(ctx context.Context, node *trowel.Node) error {
 		return err
 	case node.IsContainer():
 		info, _ := node.Identify() // listing reports the damage that bears on it
-		l.warn(node.Path(), info.Warnings...)
+		isSaid := func(warning string) bool { return slices.Contains(info.Warnings, warning) }
+		l.warn(node.Path(), slices.Concat(info.Warnings, slices.DeleteFunc(node.ListingWarnings(), isSaid))...)
 		return l.listMembers(ctx, node)
 	case parts == 0:
 		return l.print(l.entry(node))

@@ -87,6 +87,7 @@ func (c *converter) visit(it *item) []*tree.Node {
 	if !n.IsContainer() {
 		return nil
 	}
+	c.recordGuess(it)
 	return slices.DeleteFunc(slices.Clone(it.members()), func(member *tree.Node) bool { return covered[member.Name()] })
 }
 

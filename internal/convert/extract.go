@@ -67,6 +67,7 @@ func (b *batch) extract(it *item, recursive bool) []*tree.Node {
 		it.asset.Status = Opened
 		it.fail(n.Err())
 		it.fail(n.Verify(b.ctx))
+		b.recordGuess(it)
 		// A nested container that gives nothing is written as it is, so that nothing is lost.
 		if members := it.members(); len(members) > 0 || it.input {
 			return members

@@ -91,3 +91,10 @@ func (it *item) members() []*tree.Node {
 	it.warn(it.node.ListingWarnings()...)
 	return children
 }
+
+// recordGuess has a manifest keep the members of a container whose format only guesses them.
+func (b *batch) recordGuess(it *item) {
+	if f := it.node.Identify().Format; b.manifest != nil && f != nil && f.Record != nil {
+		it.asset.Guess = f.Record(it.node.Source())
+	}
+}

@@ -58,6 +58,8 @@ type Asset struct {
 	DuplicateOf string `json:"duplicate_of,omitempty"`
 	// Find says where digging found the file and how it is read, so that rebuilding need not dig.
 	Find json.RawMessage `json:"find,omitempty"`
+	// Guess says which members a container was guessed to have, so that rebuilding need not guess again.
+	Guess []json.RawMessage `json:"guess,omitempty"`
 
 	Hash     string          `json:"hash,omitempty"`
 	Forced   bool            `json:"forced,omitempty"` // the format was named, not identified

@@ -177,7 +177,8 @@ func (s *Source) Name() string {
 
 // HasEnding reports whether the name ends in one of the lower-case endings, in any case.
 func (s *Source) HasEnding(endings ...string) bool {
-	return slices.Contains(endings, strings.ToLower(path.Ext(s.Name())))
+	own := path.Ext(s.Name())
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.EqualFold(ending, own) })
 }
 
 // Stem returns the name without its ending.

@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/trowel/trowel/internal/analysis/probe/cels"
 	"github.com/trowel/trowel/internal/binio"
+	"github.com/trowel/trowel/internal/codec/celpix"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/media"
 )
@@ -34,12 +36,12 @@ func (dig finder) format() *format.Format {
 		Evidence: format.Verified,
 		Options:  []format.Option{paletteOption},
 		Holds:    format.TaggedFiles,
-		Members: func(src *format.Source) (members []format.Member, err error) {
+		Members: func(src *format.Source) ([]format.Member, error) {
 			finds, err := dig(context.Background(), src)
-			for _, f := range finds {
-				member := f.member(src)
-				member.Find = f.record()
-				members = append(members, member)
+			members := make([]format.Member, len(finds))
+			for i := range finds {
+				members[i] = finds[i].member(src)
+				members[i].Find = finds[i].record()
 			}
 			return members, err
 		},
@@ -75,8 +77,10 @@ func (k Knowledge) dig(ctx context.Context, src *format.Source) (all []dugUp, er
 	if slices.ContainsFunc(result.Cels, cels.Cel.Coded) {
 		palette, chosen = chosenPalette(src)
 	}
-	for _, c := range result.Cels {
-		d := dugUp{find: find{offset: c.Offset, size: c.Size}, cel: &c}
+	all = slices.Grow(all, len(result.Cels))
+	for i := range result.Cels {
+		c := &result.Cels[i]
+		d := dugUp{find: find{offset: c.Offset, size: c.Size}, cel: c}
 		if chosen && c.Coded() {
 			d.palette, d.chosen = palette, true
 			c.Own = 0 // so that no edit writes these colours over the file's
@@ -112,7 +116,7 @@ func chosenPalette(src *format.Source) (entries []byte, chosen bool) {
 	return entries, len(entries) > 0
 }
 
-func (d dugUp) member(src *format.Source) format.Member {
+func (d *dugUp) member(src *format.Source) format.Member {
 	if d.cel == nil {
 		return d.stored(src)
 	}
@@ -121,7 +125,7 @@ func (d dugUp) member(src *format.Source) format.Member {
 		paletteSize = int64(len(d.palette))
 	}
 	member := format.Member{Path: []string{fmt.Sprintf("%08X.cel", d.offset)}, Size: d.cel.FileSize(paletteSize), Label: d.doubts()}
-	member.Rules = format.Settings{"overlap": strconv.FormatBool(d.cel.Overlaps), "own-colours": strconv.Itoa(d.cel.Own)}
+	member.Rules = celRules()[celRoom{d.cel.Overlaps, d.cel.Own}]
 	member.Open = func() (io.ReaderAt, error) {
 		palette, err := d.entries(src)
 		if err != nil {
@@ -133,8 +137,25 @@ func (d dugUp) member(src *format.Source) format.Member {
 	return member
 }
 
+// A celRoom is what an edit of a found cel has to keep to.
+type celRoom struct {
+	overlaps   bool
+	ownColours int
+}
+
+// celRules holds the settings for each celRoom. Finds share them, as a map for each would double their memory.
+var celRules = sync.OnceValue(func() map[celRoom]format.Settings {
+	all := make(map[celRoom]format.Settings)
+	for own := range len(celpix.PLUT{}) + 1 {
+		for _, overlaps := range []bool{false, true} {
+			all[celRoom{overlaps, own}] = format.Settings{"overlap": strconv.FormatBool(overlaps), "own-colours": strconv.Itoa(own)}
+		}
+	}
+	return all
+})
+
 // doubts says what of a cel is a guess.
-func (d dugUp) doubts() string {
+func (d *dugUp) doubts() string {
 	var guessed []string
 	if d.cel.Signal == cels.BareRows {
 		guessed = append(guessed, "bounds")
@@ -149,7 +170,7 @@ func (d dugUp) doubts() string {
 }
 
 // entries returns the palette that a cel is shown in.
-func (d dugUp) entries(src *format.Source) ([]byte, error) {
+func (d *dugUp) entries(src *format.Source) ([]byte, error) {
 	if d.chosen || d.cel.Palette.Size == 0 {
 		return d.palette, nil
 	}

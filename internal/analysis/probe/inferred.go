@@ -24,8 +24,9 @@ type Loader func(name string, text []byte) (*format.Format, error)
 // An archive is all that it takes to list a file by an inferred table and to write it back, with no search.
 // Manifests keep it, so a key never changes its meaning.
 type archive struct {
-	Description string          `json:"description"`
-	Members     []archiveMember `json:"members"`
+	Description string `json:"description"`
+	// Members is left out of a record if the description gives the same. It then also lists the file after an edit.
+	Members []archiveMember `json:"members,omitempty"`
 }
 
 type archiveMember struct {
@@ -51,12 +52,21 @@ func (guess guesser) format(load Loader) *format.Format {
 		Options:  []format.Option{guessOption, format.UnknownOption},
 		Members: func(src *format.Source) ([]format.Member, error) {
 			a, err := guess(src)
+			if a.Members == nil && err == nil {
+				_, listed, err := a.described(src, load)
+				return listed, err
+			}
 			return a.membersIn(src), err
 		},
 		Record: func(src *format.Source) []json.RawMessage {
 			a, err := guess(src)
 			if err != nil {
 				return nil
+			}
+			_, listed, err := a.described(src, load)
+			alike := func(a format.Member, b archiveMember) bool { return a.Size == b.Size && slices.Equal(a.Path, b.path()) }
+			if err == nil && slices.EqualFunc(listed, a.Members, alike) {
+				a.Members = nil
 			}
 			return []json.RawMessage{marshal(a)}
 		},
@@ -133,17 +143,25 @@ func (a archive) membersIn(src *format.Source) []format.Member {
 	return members
 }
 
-func (a archive) repack(w *format.Writing, list format.List, load Loader) error {
-	described, err := load("the inferred description", []byte(a.Description))
+// described returns the description as a format, and the members that it gives.
+func (a archive) described(src *format.Source, load Loader) (*format.Format, []format.Member, error) {
+	f, err := load("the inferred description", []byte(a.Description))
 	if err != nil {
-		return fault.Unsupported("this table cannot be written back: %v", err)
+		return nil, nil, fault.Unsupported("%v", err)
+	} else if f.Members == nil {
+		return nil, nil, fault.Damaged("the description of its table gives no members")
 	}
-	var listed []format.Member
-	if described.Members != nil {
-		listed, err = described.Members(w.Original)
+	listed, err := f.Members(src)
+	return f, listed, err
+}
+
+func (a archive) repack(w *format.Writing, list format.List, load Loader) error {
+	described, listed, err := a.described(w.Original, load)
+	if described == nil {
+		return fmt.Errorf("this table cannot be written back: %w", err)
 	}
 	sameSize := func(a format.Member, b archiveMember) bool { return a.Size == b.Size }
-	if err != nil || len(listed) == 0 || !slices.EqualFunc(listed, a.Members, sameSize) {
+	if err != nil || a.Members != nil && !slices.EqualFunc(listed, a.Members, sameSize) {
 		return fault.Unsupported("this table is too irregular to be written back; " +
 			"correct what `trowel probe --describe` writes, and pass it with --using")
 	}

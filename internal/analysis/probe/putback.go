@@ -44,7 +44,7 @@ func (dig finder) putBack(w *format.Writing, replaced map[int]format.Member) err
 }
 
 // patch adds, by their offset, the bytes that put a new member in the find's place.
-func (d dugUp) patch(w *format.Writing, member format.Member, patches map[int64][]byte) error {
+func (d *dugUp) patch(w *format.Writing, member format.Member, patches map[int64][]byte) error {
 	if d.cel == nil && member.Size > d.size {
 		return fault.DoesNotFit("it has %d bytes, and there is room for %d", member.Size, d.size)
 	}

@@ -39,7 +39,7 @@ type celRecord struct {
 	Chosen *string `json:"chosen_palette,omitempty"`
 }
 
-func (d dugUp) record() json.RawMessage {
+func (d *dugUp) record() json.RawMessage {
 	r := record{Offset: d.offset, Size: d.size}
 	if d.cel == nil {
 		r.Format = d.formatID

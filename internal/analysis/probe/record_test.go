@@ -25,7 +25,7 @@ func FuzzRecord(f *testing.F) {
 		src, records := testkit.Source("pack", make([]byte, 64)), []json.RawMessage{data}
 		found := Found(Knowledge{}).Recall(records)
 		finds, _ := found.Members(src)
-		members, _ := Inferred(Knowledge{}, nil).Recall(records).Members(src)
+		members, _ := Inferred(Knowledge{}, noDescription).Recall(records).Members(src)
 		for _, member := range append(members, finds...) {
 			if err := member.CopyTo(io.Discard); err != nil {
 				t.Errorf("a record that was taken cannot be read: %v", err)
@@ -36,6 +36,9 @@ func FuzzRecord(f *testing.F) {
 		}
 	})
 }
+
+// noDescription leaves descriptions to the targets of their own package.
+func noDescription(string, []byte) (*format.Format, error) { return nil, errors.ErrUnsupported }
 
 // failsPast is a file whose later bytes cannot be read.
 type failsPast struct {

@@ -229,6 +229,9 @@ func asConverted(n *tree.Node, asset *convert.Asset) *tree.Node {
 	if asset.Forced || asset.Status == convert.Opened && (n.Identify().Format != f || n.Identify().Chosen) {
 		view.Format = f
 	}
+	if asset.Guess != nil && f != nil && f.Recall != nil {
+		view.Format = f.Recall(asset.Guess)
+	}
 	if asset.Hash == "" { // the manifest has no settings for it
 		view.Settings = n.Settings()
 	}

@@ -87,7 +87,9 @@ func Find(ctx context.Context, file io.ReaderAt, size int64, skip []Range) (resu
 			s.exclude([]Range{earlier.Range})
 		}
 		done = start + length
-		for _, c := range s.run() {
+		found := s.run()
+		result.Cels = slices.Grow(result.Cels, len(found))
+		for _, c := range found {
 			// What starts in the overlap may be cut off here, and is whole in the next window.
 			if done == size || c.Signal != BareRows || c.Offset < done-windowOverlap {
 				result.Cels = append(result.Cels, c)
@@ -139,7 +141,8 @@ func (s *search) run() (found []Cel) {
 }
 
 // report drops duplicates, and gives each cel a control block.
-func (s *search) report(all []*cel) (found []Cel) {
+func (s *search) report(all []*cel) []Cel {
+	found := make([]Cel, 0, len(all))
 	type key struct{ rows, palette int }
 	seen, users := make(map[key]bool), make(map[int]int)
 	all = slices.DeleteFunc(all, func(c *cel) bool {

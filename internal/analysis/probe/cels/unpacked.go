@@ -48,7 +48,7 @@ func (s *search) pixelsAfter(headers []*header, packed []*cel) (found []*cel) {
 		return nil
 	}
 	gap := s.usualGap(headers, packed)
-	var cels []cel
+	cels := make([]cel, 0, len(headers))
 	for _, h := range headers {
 		if c, ok := s.fitUnpacked(h, h.after+gap(h)); ok {
 			cels = append(cels, c)

@@ -131,7 +131,7 @@ func (r *reading) doubtAnyShape(v *verdict) {
 		v.doubt(true, 0.5, fmt.Sprintf("a member of a known format starts %d bytes later than this reading says", t.shift))
 	}
 	if r.count() > maxRecords-maxRecords/100 && !r.isCounted() {
-		v.doubt(true, 0.5, fmt.Sprintf("the table may go on, and the search reads only %d records", maxRecords))
+		v.doubt(true, 0.8, fmt.Sprintf("the table may go on, and the search reads only %d records", maxRecords))
 	}
 	if r.apart() {
 		smallPart := 4*(r.end-r.start) < r.index.size && !r.index.blank(r.end+int64(r.rows.stride), r.index.size)

@@ -10,6 +10,7 @@ import (
 	"hash/crc32"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -156,6 +157,9 @@ func (l *List) bestFit(ctx context.Context, dump format.Dump) (best fit, err err
 			return best, err
 		}
 		for _, m := range matches {
+			if number := trackNumber(m.Name); number != 0 && number != i+1 { // the right bytes, played at the wrong time
+				continue
+			}
 			if fits[m.game] == nil {
 				fits[m.game] = &fit{game: &l.games[m.game], dump: dump, found: make([]*logiqx.File, len(dump))}
 			}
@@ -171,6 +175,17 @@ func (l *List) bestFit(ctx context.Context, dump format.Dump) (best fit, err err
 		}
 	}
 	return best, nil
+}
+
+var trackInName = regexp.MustCompile(`(?i)\(track (\d+)[^()]*\)\.\w+$`)
+
+// trackNumber reads a name such as "Game (Track 02).bin", and gives 0 for one without a number.
+// The order of a list's files says nothing, as some lists are sorted by name.
+func trackNumber(name string) int {
+	if found := trackInName.FindStringSubmatch(name); found != nil {
+		return format.LeadingNumber(found[1])
+	}
+	return 0
 }
 
 // matches reads a file only if the list has one of its size, and computes only the best hash that the list gives of those.

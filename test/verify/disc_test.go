@@ -123,6 +123,22 @@ func rom(data []byte) string {
 	return fmt.Sprintf(`<rom name="t.bin" size="%d" sha1="%X"/>`, len(data), sha1.Sum(data))
 }
 
+func TestTracksInTheWrongOrderAreNoKnownDump(t *testing.T) {
+	tracks := [][]byte{raw(game().disc()), bytes.Repeat([]byte("one"), 784*300), bytes.Repeat([]byte("two"), 784*300)}
+	var roms []string
+	for i, track := range slices.Backward(tracks) {
+		roms = append(roms, strings.Replace(rom(track), "t.bin", fmt.Sprintf("Game (Track %02d).bin", i+1), 1))
+	}
+	sheet := func(second, third string) []byte {
+		return fmt.Appendf(nil, "FILE 1.bin BINARY\nTRACK 01 MODE1/2352\nINDEX 01 00:00:00\n"+
+			"FILE %s BINARY\nTRACK 02 AUDIO\nINDEX 01 00:00:00\nFILE %s BINARY\nTRACK 03 AUDIO\nINDEX 01 00:00:00\n", second, third)
+	}
+	forms := files{"1.bin": tracks[0], "2.bin": tracks[1], "3.bin": tracks[2],
+		"right.cue": sheet("2.bin", "3.bin"), "swapped.cue": sheet("3.bin", "2.bin")}
+	wantFindings(t, verify(t, forms.open(t, "right.cue"), listOf(t, roms...))[0], "good")
+	wantFindings(t, verify(t, forms.open(t, "swapped.cue"), listOf(t, roms...))[0], "wrong", "other hashes for track 2, track 3")
+}
+
 // TestAListNamesADiscInEveryForm has chdman pack the tracks, whose hashes as files are the list's.
 func TestAListNamesADiscInEveryForm(t *testing.T) {
 	dir, image := t.TempDir(), game().disc()

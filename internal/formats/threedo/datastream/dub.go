@@ -84,10 +84,12 @@ func (t *sampleTrack) fill(w *format.Writing, sound *media.Sound) (patches []pat
 	if err == nil {
 		sound, err = fit.Sound(w, sound, h.rate, h.channels)
 	}
+	if err == nil {
+		err = loseMarkers(w, sound)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	loseMarkers(w, sound)
 	samples, _ := sound.Samples() // they are in memory
 	for spans := t.spans(codec, w.Original.Size()); len(spans) > 0; {
 		count := 1 + slices.IndexFunc(spans[1:], func(s audio.Span) bool { return s.Fresh || s.Offset == audio.Lost })
@@ -134,10 +136,11 @@ func checkPause(w *format.Writing, samples []int16, length time.Duration) error 
 	return loseSound(w, fmt.Sprintf("the stream's sound pauses for %.2f s, and the new sound does not", length.Seconds()))
 }
 
-func loseMarkers(w *format.Writing, sound *media.Sound) {
-	if len(sound.Markers) > 0 {
-		w.Lose("the markers are left out, as a stream's sound has none")
+func loseMarkers(w *format.Writing, sound *media.Sound) error {
+	if len(sound.Markers) == 0 {
+		return nil
 	}
+	return w.LoseCue("a marker", "a stream's sound has none")
 }
 
 func (h sampleHeader) duration(size int64) time.Duration {
@@ -165,7 +168,9 @@ func (h sampleHeader) encode(w *format.Writing, sound *media.Sound, size int64, 
 			return nil, err
 		}
 	}
-	loseMarkers(w, sound)
+	if err := loseMarkers(w, sound); err != nil {
+		return nil, err
+	}
 	sound = media.NewSound(h.rate, h.channels, samples)
 	for _, start := range starts {
 		sound.Markers = append(sound.Markers, media.Marker{Position: codec.Frames(start, h.channels)})

@@ -162,13 +162,15 @@ func TestTwoLongerDubsShareTheStreamsEnd(t *testing.T) {
 	}
 }
 
-func TestLostMarkersAreReported(t *testing.T) {
+func TestMarkersAreLostOnlyIfAsked(t *testing.T) {
 	sound := level(100, 1)
 	sound.Markers = []media.Marker{{Name: "here", Position: 5}}
 	old := testkit.Source("a", testkit.Bytes(soundHeader(1), samples(0, 1, 1)))
 	for _, original := range []*format.Source{old, nil} {
-		losses := testkit.Must(testkit.Encode(Format, original, sound)).Losses
-		if !strings.Contains(strings.Join(losses, "\n"), "markers") {
+		_, err := testkit.Encode(Format, original, sound)
+		testkit.WantError(t, err, fault.ErrDoesNotFit, "cues=drop")
+		losses := testkit.Must(testkit.Encode(Format, original, sound, "cues=drop")).Losses
+		if !strings.Contains(strings.Join(losses, "\n"), "marker") {
 			t.Errorf("the losses are %q", losses)
 		}
 	}

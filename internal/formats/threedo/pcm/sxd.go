@@ -102,7 +102,9 @@ func encodeSXD(w *format.Writing, edit format.Edit) error {
 		return err
 	}
 	if len(sound.Markers) > 0 {
-		w.Lose("the markers are left out, as this music has none")
+		if err := w.LoseCue("a marker", "this music has none"); err != nil {
+			return err
+		}
 	}
 	if sound.Length >= noLoop {
 		return fault.DoesNotFit("it has %d samples, and the header counts in 32 bits", sound.Length)

@@ -29,15 +29,18 @@ func TestSXDLoopsToItsEndAndTakesAnEdit(t *testing.T) {
 	testkit.WantError(t, err, fault.ErrDamaged, "samples")
 }
 
-func TestAnEditOfSXDKeepsWhatFollowsAndReportsMarkers(t *testing.T) {
+func TestAnEditOfSXDKeepsWhatFollowsAndLosesMarkersOnlyIfAsked(t *testing.T) {
 	const own = "the game's own data"
 	edit := media.NewSound(22050, 1, []int16{72, 32})
 	edit.Markers = []media.Marker{{Name: "here", Position: 1}}
-	written := testkit.Must(testkit.Encode(SXD, testkit.Source("a", testkit.Bytes(sxd(-1, "\x02"), own)), edit))
+	original := testkit.Source("a", testkit.Bytes(sxd(-1, "\x02"), own))
+	_, err := testkit.Encode(SXD, original, edit)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "cues=drop")
+	written := testkit.Must(testkit.Encode(SXD, original, edit, "cues=drop"))
 	if !bytes.Equal(written.Data, testkit.Bytes(sxd(-1, "\x06\x04"), own)) {
 		t.Errorf("the edit ends in %q", written.Data[sxdHeaderSize:])
 	}
-	if !strings.Contains(strings.Join(written.Losses, "\n"), "markers") {
+	if !strings.Contains(strings.Join(written.Losses, "\n"), "marker") {
 		t.Errorf("the losses are %q", written.Losses)
 	}
 }

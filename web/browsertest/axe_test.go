@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/accessibility"
@@ -84,15 +85,15 @@ func TestAccessibility(t *testing.T) {
 }
 
 func TestANameIsOneWordToAScreenReader(t *testing.T) {
-	b := open(t, "demo.iso/Art/amphora.cel")
-	b.text(".tree [aria-selected=true] .clipped > span", "amphor|a.cel")
+	b := open(t, "demo.iso/Art", "search=sapphire")
+	b.text(".tile .name > span", "sapphi|re.cel")
 	var links []string
 	for _, node := range must(chromedp.Call(b.ctx, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})).Nodes {
 		if node.Role != nil && node.Name != nil && string(node.Role.Value) == `"link"` {
 			links = append(links, string(node.Name.Value))
 		}
 	}
-	if !slices.Contains(links, `"sapphire.cel"`) {
+	if !slices.ContainsFunc(links, func(name string) bool { return strings.HasPrefix(name, `"sapphire.cel cel 56`) }) {
 		t.Errorf("the links are called %s", links)
 	}
 }

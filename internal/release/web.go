@@ -73,8 +73,14 @@ func writePage(stage string) error {
 }
 
 // coldPackages do little of the page's work, and are a smaller download when compiled without inlining.
-var coldPackages = []string{"net/...", "crypto/tls", "crypto/x509", "encoding/xml", "./internal/server", "./internal/analysis/disasm/...",
-	"./internal/edit/...", "./internal/convert", "./internal/formats/ta/bos", "./internal/formats/aitd/..."}
+var coldPackages = []string{
+	"net/...", "mime/...", "crypto/tls", "crypto/x509", "encoding/xml", "encoding/asn1", "debug/...", "math/big",
+	"go.starlark.net/syntax", "go.starlark.net/resolve", "go.starlark.net/internal/compile",
+	".", "./internal/server", "./internal/convert", "./internal/edit/...", "./internal/export", "./internal/importer",
+	"./internal/verify", "./internal/translate", "./internal/hostfs", "./internal/analysis/disasm/...",
+	"./internal/interchange/gltf", "./internal/formats/described", "./internal/formats/aitd/...",
+	"./internal/formats/ta/bos", "./internal/formats/ta/cob", "./internal/formats/ta/mod",
+}
 
 func writeEngine(stage string) error {
 	file := filepath.Join(stage, engineName)

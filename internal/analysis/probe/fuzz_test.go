@@ -11,7 +11,7 @@ import (
 )
 
 func FuzzGuessedFormats(f *testing.F) {
-	const longest = 192
+	const longestTable = 80 // FuzzInfer tries longer ones, as that search is slow
 	known := formats.Probing
 	guessed := []*format.Format{probe.Inferred(known, described.Load), probe.Carved(known), probe.Found(known)}
 	const voc = "Creative Voice File\x1A\x1A\x00\x0A\x01\x29\x11" + "\x01\x04\x00\x00\x83\x00ab\x00"
@@ -27,7 +27,10 @@ func FuzzGuessedFormats(f *testing.F) {
 		f.Add(uint(i), seed)
 	}
 	f.Fuzz(func(t *testing.T, which uint, data []byte) {
-		of, data := guessed[which%uint(len(guessed))], data[:min(len(data), longest)]
+		of := guessed[which%uint(len(guessed))]
+		if of.ID == "inferred" {
+			data = data[:min(len(data), longestTable)]
+		}
 		testkit.Exercise(t, of, firstGuessOf(data))
 	})
 }

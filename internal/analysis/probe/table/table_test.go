@@ -136,7 +136,7 @@ func TestNoTableInOtherFiles(t *testing.T) {
 
 // FuzzInfer keeps to short files, since the search tries a thousand things for each byte.
 func FuzzInfer(f *testing.F) {
-	const longest = 256
+	const longest = 128
 	const one, two, three = "the first one's text", "the second's text", "the last"
 	f.Add(testkit.Bytes("DATA", 17, two, "DATA", 20, one, "DATA", 24, "and then the third ones."), []byte{})
 	f.Add(testkit.Bytes(3, "a.txt\x00", 49, "second.txt\x00", 69, "third.c\x00", 86, ".....", one, two, three), []byte{})

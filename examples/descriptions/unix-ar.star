@@ -1,4 +1,3 @@
-# After a repack, ranlib must write the table of symbols again, as that holds offsets too.
 format("unix-ar", "Unix archive", magic="!<arch>\n")
 
 def read(f):
@@ -8,5 +7,7 @@ def read(f):
         f.skip(32)
         size = f.digits("size", 10)
         check(f.string("end mark", 2) == "`\n", "the header has no end mark")
+        if name == "/":
+            unknown("the offsets in the table of symbols, which ranlib writes")
         member(f.take(size), {"/": "symbols", "//": "long names"}.get(name, name.strip("/")))
         f.align(2)

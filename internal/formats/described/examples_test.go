@@ -223,7 +223,7 @@ func TestExamplesListAndRepack(t *testing.T) {
 					changed[n] = member()
 					members[n] = changed[n]
 				}
-				written, err := testkit.Rebuild(f, src, changed)
+				written, err := testkit.Rebuild(f, src, changed, "unknown=keep")
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -233,6 +233,17 @@ func TestExamplesListAndRepack(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestExamplesRefuseToLeaveASumOrAnOffsetStale(t *testing.T) {
+	members := slices.Repeat([][]byte{[]byte("old")}, memberCount)
+	symbols := fmt.Sprintf("!<arch>\n%-48s%-10d`\n%s", "/", 4, "\x00\x00\x00\x00")
+	for id, file := range map[string][]byte{"godot-pck": archives["godot-pck"].build(members), "unix-ar": []byte(symbols)} {
+		_, err := testkit.Rebuild(example(t, id), testkit.Source("a", file), map[int][]byte{0: []byte("longer")})
+		if err == nil || !strings.Contains(err.Error(), "unknown=keep") {
+			t.Errorf("%s gives %v", id, err)
+		}
 	}
 }
 

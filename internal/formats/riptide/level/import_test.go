@@ -232,6 +232,30 @@ func TestTiledDrawsAndSavesARealMap(t *testing.T) {
 	}
 }
 
+// The map has as many cells and objects as the game takes, and tiles of the longest numbers.
+func TestTheLargestMapComesBackFromTiled(t *testing.T) {
+	m := testkit.Must(mapfile.Read(testkit.Source("a", pond())))
+	m.Width, m.Height = 127, 129
+	m.Cells = append(m.Cells, slices.Repeat([]mapfile.Cell{{Tile: mapfile.Tiles - 1}}, m.Width*m.Height-len(m.Cells))...)
+	for at := len(m.Cells) - 1; len(objectsOf(m)) < maxObjects; at-- {
+		m.Cells[at].Objects = m.Cells[41].Objects // a coin
+	}
+	files, dir := exported(m.Bytes()), t.TempDir()
+	t.Setenv("QT_QPA_PLATFORM", "offscreen")
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	testkit.Write(t, dir, "a"+sheetSuffix, files[sheetSuffix])
+	saved := filepath.Join(dir, "saved.tmj")
+	testkit.Run(t, "tiled", "--export-map", "json", testkit.Write(t, dir, "a.tmj", files[mapSuffix]), saved)
+
+	for _, document := range [][]byte{files[mapSuffix], testkit.Must(os.ReadFile(saved))} {
+		files[mapSuffix] = document
+		t.Logf("%d bytes of JSON", len(document))
+		if got, err := imported(m.Bytes(), files); err != nil || !bytes.Equal(got.Data, m.Bytes()) {
+			t.Errorf("the map changes: %v", err)
+		}
+	}
+}
+
 func FuzzTiled(f *testing.F) {
 	files := edited(func(d *draft) { d.Tilesets[0].Tiles = nil })
 	f.Add(files[mapSuffix])

@@ -109,3 +109,36 @@ func TestConvertOpensAZippedDiscThatFailsItsCRC(t *testing.T) {
 		testkit.WantEqual(t, "the outputs", filesIn(out), want.disc+"/a.cel.png", "manifest.json")
 	}
 }
+
+func TestRebuildNamesADamagedMemberAndNotTheManifest(t *testing.T) {
+	noise := testkit.Noise(0, 2000)
+	const crcInDirectory, sizeInDirectory = 16, 24
+	for name, c := range map[string]struct {
+		member []byte
+		spoilt int
+	}{
+		"a picture's CRC":  {celOf(checks()), crcInDirectory},
+		"a picture's size": {celOf(checks()), sizeInDirectory + 2},
+		"a disc's CRC":     {packed(t, "opera", "a.cel", celOf(dot(8)), "noise", noise), crcInDirectory},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sound := zipOf("hit", c.member, "b.cel", celOf(dot(0)))
+			damaged := bytes.Clone(sound)
+			damaged[bytes.Index(damaged, []byte("PK\x01\x02"))+c.spoilt]++
+			d := newDesk(t, "game.zip", editable, "game.zip", damaged, "renamed.zip", damaged)
+			d.save("work/b.cel.png", checks())
+			for _, d.source = range []string{"renamed.zip", "game.zip"} {
+				_, err := d.rebuild("new", trowel.WriteOptions{})
+				testkit.WantError(t, err, trowel.ErrDamaged, d.source+"/hit: damaged", "a sound copy")
+				if said := fmt.Sprint(err); strings.Contains(said, "another source") || strings.Contains(said, "it is from") {
+					t.Errorf("the manifest gets the blame: %v", err)
+				}
+			}
+
+			d.write("game.zip", string(sound))
+			convert(t, d.at("game.zip"), d.at("work"), editable)
+			testkit.Must(d.rebuild("new", trowel.WriteOptions{}))
+			d.shows("new/b.cel", checks())
+		})
+	}
+}

@@ -68,10 +68,12 @@ func findOrigin(source *tree.Node, manifest *convert.Manifest) (*origin, error) 
 				o.widen(all)
 				return o, nil
 			}
-			first = cmp.Or(first, err)
+			if first == nil || isUnreadable(err) && !isUnreadable(first) {
+				first = err
+			}
 		}
 	}
-	if named[0].input != source.Name() {
+	if named[0].input != source.Name() && !isUnreadable(first) {
 		first = fmt.Errorf("it is from %s, and %w", named[0].input, first)
 	}
 	return nil, first
@@ -158,6 +160,14 @@ func (o *origin) nested(file string) bool {
 
 // open returns an asset's file, if it is the one that was converted.
 func (o *origin) open(asset *convert.Asset, hashed bool) (*tree.Node, error) {
+	n, err := o.matching(asset, hashed)
+	if err != nil {
+		return nil, cmp.Or(o.firstUnreadable(asset.Path), err)
+	}
+	return n, nil
+}
+
+func (o *origin) matching(asset *convert.Asset, hashed bool) (*tree.Node, error) {
 	n, err := o.nodeOf(asset)
 	if err != nil {
 		return nil, err
@@ -167,7 +177,7 @@ func (o *origin) open(asset *convert.Asset, hashed bool) (*tree.Node, error) {
 	}
 	if hashed && asset.Hash != "" {
 		if hash, err := hostfs.Hash(n.Reader()); err != nil {
-			return nil, n.Fail(err)
+			return nil, unreadable{n.Fail(err)}
 		} else if hash != asset.Hash {
 			return nil, fmt.Errorf("%s is not as it was when it was converted", n.Path())
 		}

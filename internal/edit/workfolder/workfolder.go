@@ -74,7 +74,10 @@ func Edits(ctx context.Context, source, dir *tree.Node, options Options) (edit.S
 }
 
 func (f *folder) otherSource(source *tree.Node, cause error) error {
-	if errors.Is(cause, errNotLoaded) {
+	if isUnreadable(cause) && errors.Is(cause, fault.ErrDamaged) {
+		return fmt.Errorf("%w; put a sound copy in the place of %s and convert again, which keeps your edits", cause, source.Root().Path())
+	}
+	if isUnreadable(cause) || errors.Is(cause, errNotLoaded) {
 		return cause
 	}
 	return fmt.Errorf("the manifest in %s is from another source than %s: %w", f.dir.Path(), source.Path(), cause)

@@ -77,19 +77,23 @@ func readBlock(r *binio.Reader) (body *binio.Reader) {
 func isBlockTag(tag string) bool { return tag == "BNDY" || tag == "ANDY" }
 
 // readBlocks follows the chain, and after a break searches for the next block.
-func readBlocks(src *format.Source) (blocks []block, err error) {
+func readBlocks(src *format.Source) ([]block, error) {
+	var blocks []block
 	r := src.BigEndian()
-	for r.Remaining() > 0 && err == nil {
+	most := src.Limits().Members / 4 // hours of film; a block takes more memory than a plain member
+	for r.Remaining() > 0 {
 		start := r.Pos()
 		body := readBlock(r)
 		broken := r.Recover()
 		if broken != nil && skipToBlock(r, start) {
 			break
 		}
+		if len(blocks) == most {
+			return nil, fault.OverLimit("it has more than %d blocks", most)
+		}
 		blocks = append(blocks, block{body, broken})
-		err = src.Limits().CheckMembers(len(blocks))
 	}
-	return blocks, err
+	return blocks, nil
 }
 
 // skipToBlock moves to the first block after start, or to the end. It reports whether only zeros, which are padding, lay between.

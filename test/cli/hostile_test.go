@@ -46,20 +46,20 @@ func hostileFiles(name string) map[string][]byte {
 	link.SetMode(fs.ModeSymlink | 0o777)
 	testkit.Must(w.CreateHeader(link)).Write([]byte(climbs))
 	w.Close()
-	text, size := []byte(name+"\x00"), uint32(len(content))
+	text, size := []byte(name+"\x00"), len(content)
+	resources := testkit.Bytes("RTBL", 48, 1, 0, name[:4], 1, 96, size, make([]byte, 16))
 	return map[string][]byte{
 		"a.zip":  zipped.Bytes(),
 		"b.7z":   testkit.SevenZip([]byte(content), testkit.SevenZipHeader(name, "\x01\x00", uint64(size), uint64(size))),
 		"a.iso":  packed(opera.Format),
 		"a.hpi":  packed(hpi.Format, "key=0"),
 		"a.dat":  packed(dat.Format),
-		"a.pak":  little([]uint32{0, 8, 0, size, size}, []uint16{0, 15, 0}, text, []byte(content)),
-		"a.rsrc": testkit.Bytes("RSRC", 48, 2, 0, 48, 48, make([]byte, 24), "RTBL", 48, 1, 0, name[:4], 1, 96, len(content), make([]byte, 16), content),
-		"a.gaf":  little([]uint32{0x10100, 1, 0, 16, 1, 0}, text, make([]byte, 19), []uint32{64, 1, 0x10001, 0, 9, 0, 88, 0}, uint8(1)),
-		"a.3do": little([]uint32{1, 3, 1, 1 << 31, 0, 0, 0, 126, 0, 52, 88, 0, 0}, []uint32{0, 0, 0, 9, 0, 0, 0, 9, 0},
-			[]uint32{0, 3, 0, 120, 126, 0, 0, 0}, []uint16{0, 1, 2}, text),
-		"a.cue": []byte("FILE \"" + strings.ReplaceAll(name, "\r", "") + "\" BINARY\nTRACK 01 AUDIO\nINDEX 01 00:00:00\n"),
-		"a.fbi": []byte("[UNITINFO]{Name=" + name + ";UnitName=" + name + ";}"),
+		"a.pak":  testkit.Little(0, 8, 0, size, size, words(0, 15, 0), text, content),
+		"a.rsrc": testkit.Bytes("RSRC", 48, 2, 0, 48, 48, make([]byte, 24), resources, content),
+		"a.gaf":  testkit.Little(0x10100, 1, 0, 16, 1, 0, text, make([]byte, 19), 64, 1, 0x10001, 0, 9, 0, 88, 0, byte(1)),
+		"a.3do":  texturedTriangle(name),
+		"a.cue":  []byte("FILE \"" + strings.ReplaceAll(name, "\r", "") + "\" BINARY\nTRACK 01 AUDIO\nINDEX 01 00:00:00\n"),
+		"a.fbi":  []byte("[UNITINFO]{Name=" + name + ";UnitName=" + name + ";}"),
 	}
 }
 

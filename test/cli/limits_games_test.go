@@ -4,13 +4,7 @@ package cli_test
 
 import (
 	"bytes"
-	"compress/flate"
 	"encoding/json"
-	"fmt"
-	"image"
-	"image/png"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,93 +12,52 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-func aitdWords(values ...int16) []byte { return little(values) }
-
 // aitdArchive deflates its entries.
 func aitdArchive(entries ...[]byte) []byte {
-	const deflated = 4
+	const deflate = 4
 	table, body := testkit.Little(0), []byte{}
 	for _, entry := range entries {
-		var packed bytes.Buffer
-		packer := testkit.Must(flate.NewWriter(&packed, flate.BestSpeed))
-		packer.Write(entry)
-		packer.Close()
+		packed := deflated(entry)
 		table = testkit.Little(table, 4+4*len(entries)+len(body))
-		body = testkit.Little(body, 0, packed.Len(), len(entry), deflated, packed.Bytes())
+		body = testkit.Little(body, 0, len(packed), len(entry), deflate, packed)
 	}
 	return append(table, body...)
 }
 
+// endlessScore has one voice, of nothing but the longest rests.
+func endlessScore() []byte {
+	const bank, bankSize = 62, 13
+	return testkit.Little("ADLM", 0, bank+bankSize, make([]byte, 40), bank, 0, "\xC0\x01", make([]byte, bankSize),
+		strings.Repeat("\x81\xFF\xFF", 3000), "\x80")
+}
+
 // aitdFloor has one empty room, and one camera that sees it with so many masks. They all have one shape, of so many corners.
 func aitdFloor(masks, corners int) []byte {
-	camera := slices.Concat(aitdWords(0, 0, 0, 0, 0, 0, 300, 240, 200, 1), aitdWords(0, 34, 32, 0, 0, 0), aitdWords(0, int16(masks)))
-	mask, shape := aitdWords(0, int16(2+4*masks)), aitdWords(1, int16(corners))
+	camera := slices.Concat(words(0, 0, 0, 0, 0, 0, 300, 240, 200, 1), words(0, 34, 32, 0, 0, 0), words(0, masks))
+	mask, shape := words(0, 2+4*masks), words(1, corners)
 	if corners == 0 { // the shape is then the zeros of the first mask, as a later offset would not fit a word
-		mask, shape = aitdWords(0, 6), nil
-		camera = append(camera, aitdWords(1, 6, 0, 0, 0, 0)...)
+		mask, shape = words(0, 6), nil
+		camera = append(camera, words(1, 6, 0, 0, 0, 0)...)
 	}
 	camera = slices.Concat(camera, bytes.Repeat(mask, masks), shape, make([]byte, 4*corners+2))
-	return aitdArchive(testkit.Little(4, aitdWords(14, 16, 0, 0, 0, 1, 0, 0, 0)), testkit.Little(4, camera))
+	return aitdArchive(testkit.Little(4, words(14, 16, 0, 0, 0, 1, 0, 0, 0)), testkit.Little(4, camera))
 }
 
 // aitdBody has one vertex, so many groups, and so many discs.
 func aitdBody(groups, discs int) []byte {
-	header := aitdWords(3, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, int16(groups))
-	disc := append([]byte{3, 0, 1, 0}, aitdWords(50, 0)...)
-	return slices.Concat(header, make([]byte, 18*groups), aitdWords(int16(discs)), bytes.Repeat(disc, discs))
+	header := words(3, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, groups)
+	disc := append([]byte{3, 0, 1, 0}, words(50, 0)...)
+	return slices.Concat(header, make([]byte, 18*groups), words(discs), bytes.Repeat(disc, discs))
 }
 
 // aitdAnimation has so many keys, for one group.
 func aitdAnimation(keys int) []byte {
-	return slices.Concat(aitdWords(int16(keys), 1), make([]byte, 16*keys))
+	return slices.Concat(words(keys, 1), make([]byte, 16*keys))
 }
 
 // aitdObjects all have body 0, and stand in room 0 of floor 0.
 func aitdObjects(count int) []byte {
-	return slices.Concat(aitdWords(int16(count)), make([]byte, 52*count))
-}
-
-func TestLimitsOfAloneInTheDarkHoldInLittleMemoryAndTime(t *testing.T) {
-	type files = map[string][]byte
-	backdrops := aitdArchive(make([]byte, 64000))
-	for name, c := range map[string]struct {
-		files               files
-		file, setting, says string
-	}{
-		"a table": {files{"VARS.ITD": make([]byte, 256<<10+2)}, "VARS.ITD", "", "a table of this size"},
-		"a body":  {files{"a.body": append(aitdBody(1, 1), make([]byte, 256<<10)...)}, "a.body", "", "a model of this size"},
-		"rooms":   {files{"ETAGE00.PAK": aitdArchive(make([]byte, 512<<10+1), nil)}, "ETAGE00.PAK", "", "a model of this size"},
-		"clips":   {files{"a.body": aitdBody(128, 1), "a.anim": aitdAnimation(6000)}, "a.body", "", "animating the body"},
-		"animations": {
-			files{"0.body": aitdBody(1, 1), "LISTANIM.PAK": aitdArchive(slices.Repeat([][]byte{aitdAnimation(32000)}, 40)...)},
-			"0.body", "animations=all", "holding all animations",
-		},
-		"masks": {files{"ETAGE00.PAK": aitdFloor(16800, 0)}, "ETAGE00.PAK", "", "16800 masks and views"},
-		"objects": {
-			files{"ETAGE00.PAK": aitdFloor(0, 1), "OBJETS.ITD": aitdObjects(1000), "LISTBODY.PAK": aitdArchive(aitdBody(1, 300))},
-			"ETAGE00.PAK", "", "furnishing the floor",
-		},
-		"views": {
-			files{
-				"ETAGE00.PAK": aitdFloor(3, 5000), "CAMERA00.PAK": backdrops,
-				"OBJETS.ITD": aitdObjects(1000), "LISTBODY.PAK": aitdArchive(aitdBody(1, 1)),
-			},
-			"ETAGE00.PAK", "", "showing the cameras' views",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir := t.TempDir()
-			for name, data := range c.files {
-				testkit.Write(t, dir, name, data)
-			}
-			args := []string{"convert", filepath.Join(dir, c.file), "-o", t.TempDir()}
-			if c.setting != "" {
-				args = append(args, "--set", c.setting)
-			}
-			wantRefusedInLittle(t, args, c.file, c.says)
-		})
-	}
+	return slices.Concat(words(count), make([]byte, 52*count))
 }
 
 // crowdedMap is a Tiled map of Dr. Riptide, all of whose many objects lie off the grid.
@@ -121,38 +74,64 @@ func crowdedMap(objects int) string {
 	})))
 }
 
-func TestLimitsOnEditsOfGamesHoldInLittleMemoryAndTime(t *testing.T) {
-	var labels, tiles bytes.Buffer
-	for n := range 70_000 {
-		fmt.Fprintf(&labels, "a%d:\n", n)
+func TestLimitsOfAloneInTheDark(t *testing.T) {
+	const floor = "ETAGE00.PAK"
+	animations := files{"LISTANIM.PAK": aitdArchive(slices.Repeat([][]byte{aitdAnimation(32000)}, 40)...)}
+	furniture := func(discs int) files {
+		return files{"OBJETS.ITD": aitdObjects(1000), "LISTBODY.PAK": aitdArchive(aitdBody(1, discs))}
 	}
-	png.Encode(&tiles, image.NewGray(image.Rect(0, 0, 320, 104)))
+	backdrops := files{"CAMERA00.PAK": aitdArchive(make([]byte, 64000))}
+	wantRefusedInLittle(t,
+		try("VARS.ITD", "", convert, "a table of this size").ofSize(256<<10+2),
+		try("a.body", append(aitdBody(1, 1), make([]byte, 256<<10)...), convert, "a model of this size"),
+		try("a.body", aitdBody(128, 1), convert, "animating the body").beside(files{"a.anim": aitdAnimation(6000)}),
+		try("0.body", aitdBody(1, 1), convert+" --set animations=all", "holding all animations").beside(animations),
+		try(floor, aitdArchive(make([]byte, 512<<10+1), nil), convert, "a model of this size"),
+		try(floor, aitdFloor(16800, 0), convert, "16800 masks and views"),
+		try(floor, aitdFloor(0, 1), convert, "furnishing the floor").beside(furniture(300)),
+		try(floor, aitdFloor(3, 5000), convert, "showing the cameras' views").beside(furniture(1), backdrops),
+		try("hours.adl", endlessScore(), convertAs("aitd-music"), "the song lasts"),
+		try("long.adl", "ADLM", convertAs("aitd-music"), "a song of this size").ofSize(4+1<<20),
+		try("long.track", "", convertAs("aitd-track"), "a listing of this size").ofSize(1<<20),
+	)
+}
+
+// No probe takes so large a file for an animation, so only a named format can meet the limit.
+func TestALargeAnimationIsNotDescribed(t *testing.T) {
+	const keys, groups = 32000, 70
+	large := try("a.anim", words(keys, groups), "identify FILE --format aitd-anim", "over a limit: the animation takes")
+	wantEndInLittle(t, 0, large.ofSize(4+keys*(8+8*groups)))
+}
+
+// Scripts that are too long only cost the pairing, and the body's clips are then a guess.
+func TestLimitsOnPairingBodiesWithAnimations(t *testing.T) {
+	const says = "the scripts are too long to follow, so clips are guessed"
+	game := func(objects, scripts int) files {
+		return files{
+			"OBJETS.ITD":   aitdObjects(objects), // which all run script 0
+			"LISTLIFE.PAK": aitdArchive(slices.Repeat([][]byte{make([]byte, 60_000)}, scripts)...),
+			"LISTANIM.PAK": aitdArchive(aitdAnimation(1), aitdAnimation(1)),
+		}
+	}
+	wantEndInLittle(t, 0,
+		try("0.body", aitdBody(1, 1), convert, says).beside(game(30_000, 1)),
+		try("0.body", aitdBody(1, 1), convert, says).beside(game(1, 500)),
+	)
+}
+
+func TestLimitsOnEditsOfGames(t *testing.T) {
 	triangles := "v 0 0 0\nv 1 0 0\nv 0 1 0\n" + strings.Repeat("f 1 2 3\n", 70_000)
-	for name, c := range map[string]struct {
-		content  string
-		size     int64 // which a hole makes up, if it is not 0
-		to, says string
-	}{
-		"rows.json":       {"[" + strings.Repeat("{},", 40_000) + "{}]", 0, "aitd-table", "a table has 1 to 32767"},
-		"huge.json":       {"[", 32<<20 + 1, "aitd-objects", "a table's JSON of this size"},
-		"blocks.txt":      {strings.Repeat("case 1 {", 100_000), 0, "aitd-script", "blocks may nest 64 deep"},
-		"expressions.txt": {"switch " + strings.Repeat("carried(", 100_000), 0, "aitd-script", "expressions may nest 64 deep"},
-		"labels.txt":      {labels.String(), 0, "aitd-script", "more labels"},
-		"long.txt":        {"aitd-script 1 aitd2\n" + strings.Repeat("move\n", 100_000), 0, "aitd-script", "the 65534 bytes"},
-		"cache.txt":       {strings.Repeat("walk\n", 100_000), 0, "aitd-track", "the game's cache"},
-		"triangles.obj":   {triangles, 0, "aitd-body", "decimate"},
-		"huge.tmj":        {"{", 4<<20 + 1, "riptide-map", "a Tiled file of this size"},
-		"crowded.tmj":     {crowdedMap(50_000), 0, "riptide-map", "50000 objects"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir := t.TempDir()
-			testkit.Write(t, dir, "tiles.png", tiles.Bytes())
-			file := testkit.Write(t, dir, name, []byte(c.content))
-			if c.size > 0 {
-				testkit.Must(0, os.Truncate(file, c.size))
-			}
-			wantRefusedInLittle(t, []string{"encode", file, "--to", c.to, "-o", filepath.Join(dir, "out")}, name, c.says)
-		})
-	}
+	toScript, toMap, tiles := encodeTo("aitd-script"), encodeTo("riptide-map"), files{"tiles.png": blankPNG(320, 104)}
+	wantRefusedInLittle(t,
+		try("rows.json", "["+strings.Repeat("{},", 40_000)+"{}]", encodeTo("aitd-table"), "a table has 1 to 32767"),
+		try("huge.json", "[", encodeTo("aitd-objects"), "a table's JSON of this size").ofSize(32<<20+1),
+		try("blocks.txt", strings.Repeat("case 1 {", 100_000), toScript, "blocks may nest 64 deep"),
+		try("expressions.txt", "switch "+strings.Repeat("carried(", 100_000), toScript, "expressions may nest 64 deep"),
+		try("labels.txt", numberedLines("a%d:", 70_000), toScript, "more labels"),
+		try("long.txt", "aitd-script 1 aitd2\n"+strings.Repeat("move\n", 100_000), toScript, "the 65534 bytes"),
+		try("cache.txt", strings.Repeat("walk\n", 100_000), encodeTo("aitd-track"), "the game's cache"),
+		try("triangles.obj", triangles, encodeTo("aitd-body"), "decimate"),
+		try("huge.tmj", "{", toMap, "a Tiled file of this size").ofSize(4<<20+1).beside(tiles),
+		try("crowded.tmj", crowdedMap(50_000), toMap, "50000 objects").beside(tiles),
+	)
 }

@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/color"
 	"image/gif"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -38,33 +37,50 @@ func slowGIF() []byte {
 	return file.Bytes()
 }
 
-func TestLimitsOnTodaysMediaHoldInLittleMemoryAndTime(t *testing.T) {
-	const side = 16000
-	wideScreen := slowGIF()
-	copy(wideScreen[6:], testkit.Little(uint16(2000), uint16(2000)))
-	const tooManyPixels = "the most that its size allows"
-	for name, c := range map[string]struct {
-		file     []byte
-		to, says string
-	}{
-		"stated.flac": {silentFLAC(2000 * 65535), "wav", "bytes may play"},
-		"piped.flac":  {silentFLAC(0), "wav", "bytes may play"},
-		"frames.gif":  {wideScreen, "apng", tooManyPixels},
-		"large.bmp":   {testkit.Little("BM", 0, 0, 58, 40, side, side, uint16(1), uint16(8), 1, make([]byte, 26)), "png", tooManyPixels},
-		"large.tga":   {testkit.Little("\x00\x00\x0A", make([]byte, 9), uint16(side), uint16(side), "\x18\x00\xFFrgb"), "png", tooManyPixels},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			file := testkit.Write(t, t.TempDir(), name, c.file)
-			wantRefusedInLittle(t, []string{"convert", file, "--to", c.to, "-o", t.TempDir()}, "error: "+name, c.says)
-		})
-	}
+// ilbmOf is the start of a picture of eight planes, up to its body.
+func ilbmOf(side uint16, body int) []byte {
+	header := testkit.Chunk("BMHD", side, side, 0, "\x08\x00\x01\x00", 0x0101, 0)
+	return testkit.Bytes("FORM", 12+len(header)+body, "ILBM", header, "BODY", body)
 }
 
-func TestAnEndlessAnimationIsNotWoven(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	file := testkit.Write(t, dir, "slow.gif", slowGIF())
-	args := []string{"encode", file, "--to", "datastream", "--set", "fps=60", "--set", "encoder=builtin", "-o", filepath.Join(dir, "out")}
-	wantRefusedInLittle(t, args, "slow.gif", "frames, and the limit is")
+func TestLimitsOfPictures(t *testing.T) {
+	const side, longBody = 16000, 3 << 29
+	wideScreen := slowGIF()
+	copy(wideScreen[6:], words(2000, 2000))
+	bmp := testkit.Little("BM", 0, 0, 58, 40, side, side, words(1, 8), 1, make([]byte, 26))
+	tga := testkit.Little("\x00\x00\x0A", make([]byte, 9), words(side, side), "\x18\x00\xFFrgb")
+	pcx := testkit.Little("\x0A\x05\x01\x08", words(0, 0, side-1, side-1), make([]byte, 53), byte(1), words(side), make([]byte, 900))
+	const endless = " --set fps=60 --set encoder=builtin"
+	wantRefusedInLittle(t,
+		try("frames.gif", wideScreen, convert+" --to apng", tooManyPixels),
+		try("slow.gif", slowGIF(), encodeTo("datastream")+endless, "frames, and the limit is"),
+		try("large.bmp", bmp, convert+" --to png", tooManyPixels),
+		try("large.tga", tga, convert+" --to png", tooManyPixels),
+		try("large.pcx", pcx, convertAs("pcx"), tooManyPixels),
+		try("large.lbm", testkit.Bytes(ilbmOf(side, 4), 0), convertAs("ilbm"), tooManyPixels),
+		try("long.lbm", ilbmOf(16, longBody), encodeTo("cel"), "the body takes").ofSize(48+longBody),
+		try("large.raw", "", convertAs("raw-image")+" --set width=8 --set height=20000", "16384 a side").ofSize(8*20000),
+	)
+}
+
+func TestLimitsOfSounds(t *testing.T) {
+	const (
+		vocHeader = "Creative Voice File\x1A\x1A\x00\x0A\x01\x29\x11"
+		silences  = "\x06\x02\x00\x00\x00\x10" + "\x03\x03\x00\x00\xFF\xFF\x83" + "\x07\x00\x00\x00\x00" // one long one, repeated
+		longChunk = 3 << 29
+	)
+	rest := testkit.Little("CTMF\x01\x01", words(40, 40, 1, 1), make([]byte, 26), "\xC0\x00\xFF\x2F\x00")
+	common := testkit.Chunk("COMM", uint16(1), 1, uint16(16), 0x400EAC44, 0, uint16(0))
+	sound := testkit.Bytes("AIFF", common, testkit.Chunk("SSND", 0, 0, "ab"))
+	withLongChunk := testkit.Bytes("FORM", len(sound)+8+longChunk, sound, "APPL", longChunk)
+	wav := testkit.Little("RIFF", 38, "WAVEfmt ", 16, words(1, 1), 44100, 88200, words(2, 16), "data", 2, "cd")
+	wantRefusedInLittle(t,
+		try("stated.flac", silentFLAC(2000*65535), convert+" --to wav", "bytes may play"),
+		try("piped.flac", silentFLAC(0), convert+" --to wav", "bytes may play"),
+		try("long.flac", silentFLAC(2000*65535), convert+" --to wav", "the sound takes").ofSize(4<<20),
+		try("hours.voc", vocHeader+silences, convertAs("voc"), "the sound is longer than"),
+		try("hours.cmf", rest, convertAs("cmf"), "the song lasts 8192 seconds"),
+		try("chunk.aiff", withLongChunk, "replace FILE a.wav -o out", `the chunk "APPL" takes`).
+			ofSize(int64(len(withLongChunk)+longChunk)).beside(files{"a.wav": wav}),
+	)
 }

@@ -5,8 +5,6 @@ package cli_test
 import (
 	"bytes"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,39 +25,33 @@ func elfOf(sections, size int) []byte {
 	return testkit.Bytes(header, bytes.Repeat(testkit.Bytes(0, 1, 14, 0, 0, size, 0, 0, 4, 0), sections))
 }
 
-func TestLimitsOnProgramsAndStringsHoldInLittleMemoryAndTime(t *testing.T) {
-	lines := func(count int) []byte { return bytes.Repeat([]byte("the end\x00"), count) }
-	const opening = "Here the text of the game begins\x00"
-	for name, c := range map[string]struct {
-		command, says string
-		content       []byte
-		size          int64 // if more than the content, which a hole then follows
-		copies        int
-	}{
-		"strings in a file": {command: "strings IN", says: "more than 250000 strings", content: append([]byte(opening), lines(2_000_000)...)},
-		"strings in all": {command: "strings IN -j 1", says: "more than 500000 strings in all",
-			content: append([]byte(opening), lines(60_000)...), copies: 40},
-		"unpacked image": {command: "disasm FILE", says: "the unpacked image takes", content: packedAIF(0x7FFFFFFF)},
-		"sections":       {command: "disasm FILE", says: "at most 255", content: elfOf(60_000, 100)},
-		"overlap":        {command: "disasm FILE", says: "its sections overlap", content: elfOf(255, 1<<20), size: 1 << 20},
-		"large sections": {command: "disasm FILE", says: "unpacking its sections takes", content: elfOf(1, 1<<29), size: 1 << 29},
-		"patch":          {command: "replace FILE SMALL --raw -o PATCH", says: "a patch applies to a file of at most", size: 1 << 32},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir := t.TempDir()
-			file := testkit.Write(t, dir, "in/file", c.content)
-			testkit.Must(0, os.Truncate(file, max(c.size, int64(len(c.content)))))
-			for n := range c.copies {
-				testkit.Must(0, os.Link(file, fmt.Sprint(file, n)))
-			}
-			paths := strings.NewReplacer("IN", filepath.Dir(file), "FILE", file,
-				"SMALL", testkit.Write(t, dir, "small", []byte("text")), "PATCH", filepath.Join(dir, "out.xdelta"))
-			args := strings.Fields(c.command)
-			for i, word := range args {
-				args[i] = paths.Replace(word)
-			}
-			wantRefusedInLittle(t, args, c.says)
-		})
+// manyStrings is a file of a first string that is long enough to be noticed, and so many short ones.
+func manyStrings(count int) []byte {
+	return []byte("Here the text of the game begins\x00" + strings.Repeat("the end\x00", count))
+}
+
+func TestLimitsOnProgramsAndStrings(t *testing.T) {
+	const disasm = "disasm FILE"
+	small, some, folder := files{"small": []byte("text")}, manyStrings(60_000), files{}
+	for n := range 40 {
+		folder[fmt.Sprint("game/copy", n)] = some
 	}
+	wantRefusedInLittle(t,
+		try("game/texts", manyStrings(2_000_000), "strings game", "more than 250000 strings"),
+		try("game/texts", some, "strings game -j 1", "more than 500000 strings in all").beside(folder).blaming("game"),
+		try("huge.po", "", "rebuild small --strings FILE -o out", "over a limit").ofSize(2<<30).beside(small),
+		try("packed.aif", packedAIF(0x7FFFFFFF), disasm, "the unpacked image takes"),
+		try("sections.elf", elfOf(60_000, 100), disasm, "at most 255"),
+		try("overlap.elf", elfOf(255, 1<<20), disasm, "its sections overlap").ofSize(1<<20),
+		try("large.elf", elfOf(1, 1<<29), disasm, "unpacking its sections takes").ofSize(1<<29),
+		try("huge", "", "replace FILE small --raw -o out.xdelta", "a patch applies to a file of at most").ofSize(1<<32).beside(small),
+	)
+}
+
+func TestALongPatternIsAWrongCall(t *testing.T) {
+	const says = "from 1 to 4096 bytes"
+	wantEndInLittle(t, 2,
+		try("text", "text", "grep "+strings.Repeat("a", 4097)+" FILE", says).blaming("the pattern"),
+		try("bytes", "text", "grep --hex "+strings.Repeat("61", 4097)+" FILE", says).blaming("the pattern"),
+	)
 }

@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,12 +17,11 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 )
 
-// A cappedViewer is the address of the API of a `trowel serve` that has the caps of wantRefusedInLittle.
+// A cappedViewer is the address of the API of a `trowel serve` that has the caps of inLittle.
 type cappedViewer string
 
 func serveInLittle(t *testing.T, path string) cappedViewer {
-	const capped = `ulimit -d 262144 -t 5 && exec trowel serve --quiet --no-open --listen 127.0.0.1:0 "$1"`
-	cmd := exec.Command("bash", "-c", capped, "-", path)
+	cmd := inLittle("serve", "--quiet", "--no-open", "--listen", "127.0.0.1:0", path)
 	cmd.Stderr = os.Stderr
 	out := testkit.Must(cmd.StdoutPipe())
 	testkit.Must(0, cmd.Start())
@@ -52,7 +50,7 @@ func (v cappedViewer) upload(data string) (id string) {
 	return answer.ID
 }
 
-func TestTheViewersLimitsHoldInLittleMemoryAndTime(t *testing.T) {
+func TestLimitsOfTheViewer(t *testing.T) {
 	const mebibyte = 1 << 20
 	tooLong := strings.Repeat(" ", 32*mebibyte+1)
 	text := testkit.Write(t, t.TempDir(), "lines.txt", bytes.Repeat([]byte("a line\n"), 100_000))
@@ -77,7 +75,9 @@ func TestTheViewersLimitsHoldInLittleMemoryAndTime(t *testing.T) {
 		"many matches": {func(v cappedViewer) string { return v.get("search?text=line") }, `"truncated":true`},
 		"more uploads than memory": {func(v cappedViewer) string {
 			for n := range 30 {
-				v.upload(fmt.Sprint(n) + tooLong[:7*mebibyte])
+				if v.upload(fmt.Sprint(n)+tooLong[:7*mebibyte]) == "" {
+					return fmt.Sprint("upload ", n, " was refused")
+				}
 			}
 			return v.get("about")
 		}, "upload_limit"},

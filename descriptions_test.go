@@ -38,7 +38,8 @@ def read(f):
 }
 
 func TestDescriptionWithAnIndexBesideTheFile(t *testing.T) {
-	description := testkit.Must(trowel.ParseDescription("wolf-audio.star", testkit.Must(os.ReadFile("examples/descriptions/wolf-audio.star"))))
+	text := testkit.Must(os.ReadFile("examples/descriptions/wolf-audio.star"))
+	description := testkit.Must(trowel.ParseDescription("wolf-audio.star", text))
 	tree := testkit.Must(trowel.NewTree(trowel.Options{Descriptions: []*trowel.Description{description}}))
 	defer tree.Close()
 	files := fstest.MapFS{
@@ -50,7 +51,8 @@ func TestDescriptionWithAnIndexBesideTheFile(t *testing.T) {
 	if got := testkit.Must(io.ReadAll(testkit.Must(root.Open("audiot.wl1/002")).Reader())); string(got) != "bbb" {
 		t.Errorf("the member is %q", got)
 	}
-	if _, err := testkit.Must(root.Open("below/audiot.wl1")).Children(); err == nil || !strings.Contains(err.Error(), `no file "AUDIOHED.WL1" beside`) {
+	_, err := testkit.Must(root.Open("below/audiot.wl1")).Children()
+	if err == nil || !strings.Contains(err.Error(), `no file "AUDIOHED.WL1" beside`) {
 		t.Errorf("it looked above the file's folder: %v", err)
 	}
 }

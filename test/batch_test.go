@@ -1,99 +1,34 @@
 package whole_test
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
 	"errors"
-	"image"
-	"image/color"
-	"image/png"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/fstest"
 
 	"github.com/trowel/trowel"
-	"github.com/trowel/trowel/internal/formats/threedo/cel"
-	"github.com/trowel/trowel/internal/sample"
 	"github.com/trowel/trowel/internal/testkit"
-	"github.com/trowel/trowel/media"
 )
 
-var demo = sync.OnceValue(func() []byte {
-	var disc bytes.Buffer
-	if err := sample.Write(&disc); err != nil {
-		panic(err)
-	}
-	return disc.Bytes()
-})
-
-func dot(red uint8) *image.NRGBA {
-	img := image.NewNRGBA(image.Rect(0, 0, 1, 1))
-	img.SetNRGBA(0, 0, color.NRGBA{R: red, A: 0xFF})
-	return img
-}
-
-func celOf(img image.Image) []byte {
-	var file bytes.Buffer
-	cel.Write(&file, media.Still(img))
-	return file.Bytes()
-}
-
-// zipOf takes names and contents by turns.
-func zipOf(pairs ...any) []byte {
-	var file bytes.Buffer
-	w := zip.NewWriter(&file)
-	for pair := range slices.Chunk(pairs, 2) {
-		testkit.Must(w.Create(pair[0].(string))).Write(pair[1].([]byte))
-	}
-	w.Close()
-	return file.Bytes()
-}
-
-func convert(t *testing.T, path, out string, options trowel.ConvertOptions) *trowel.Report {
-	t.Helper()
-	report, err := trowel.Convert(t.Context(), []*trowel.Node{open(t, path)}, out, options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return report
-}
-
-func outputs(report *trowel.Report) (all []string) {
-	for _, asset := range report.Assets {
-		all = append(all, asset.Outputs...)
-	}
-	return all
-}
-
-func snapshot(dir string) map[string]string {
-	files := make(map[string]string)
-	fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {
-		if entry.Type().IsRegular() {
-			files[path] = testkit.Sum(testkit.Must(os.ReadFile(filepath.Join(dir, path))))
-		}
-		return nil
-	})
-	return files
-}
-
 func TestNamesAreSafeAndTheSameOnAnyNumberOfWorkers(t *testing.T) {
-	var picture bytes.Buffer
-	png.Encode(&picture, dot(1))
+	picture := pngOf(dot(1))
 	in := testkit.Write(t, t.TempDir(), "a.zip", zipOf(
-		"a.cel", celOf(dot(8)), "A.CEL", celOf(dot(16)), "a.cel.png", picture.Bytes(), "../up.cel", celOf(dot(8)),
-		"con.cel", celOf(dot(8)), "q?\x1b.cel", celOf(dot(8)), "Manifest.json/b", picture.Bytes()))
-	want := []string{"a.cel.png", "A.CEL~2.png", "a.cel~3.png", "%2E%2E/up.cel.png", "%63on.cel.png", "q%3F%1B.cel.png", "Manifest~2.json/b.png"}
+		"a.cel", celOf(dot(8)), "A.CEL", celOf(dot(16)), "a.cel.png", picture, "../up.cel", celOf(dot(8)),
+		"con.cel", celOf(dot(8)), "q?\x1b.cel", celOf(dot(8)), "Manifest.json/b", picture))
+	want := []string{
+		"a.cel.png", "A.CEL~2.png", "a.cel~3.png", "%2E%2E/up.cel.png", "%63on.cel.png", "q%3F%1B.cel.png", "Manifest~2.json/b.png",
+	}
 	var first map[string]string
 	for _, workers := range []int{1, 2, 8, 8, 8} {
 		out := t.TempDir()
-		if got := outputs(convert(t, in, out, trowel.ConvertOptions{BatchOptions: trowel.BatchOptions{Workers: workers}})); !slices.Equal(got, want) {
+		options := trowel.ConvertOptions{BatchOptions: trowel.BatchOptions{Workers: workers}}
+		if got := outputs(convert(t, in, out, options)); !slices.Equal(got, want) {
 			t.Fatalf("on %d workers the outputs are %q", workers, got)
 		}
 		if first == nil {
@@ -152,8 +87,7 @@ func TestATruncatedDiscGivesWhatItHolds(t *testing.T) {
 func TestADamagedHunkCostsOnlyItsFiles(t *testing.T) {
 	chd := testkit.CorpusFile(t, "discs/data-cdzl.chd")
 	chd[len(chd)*3/4] ^= 0x55
-	report := testkit.Must(trowel.Extract(t.Context(),
-		[]*trowel.Node{open(t, testkit.Write(t, t.TempDir(), "d.chd", chd))}, t.TempDir(), trowel.ExtractOptions{}))
+	report := extract(t, testkit.Write(t, t.TempDir(), "d.chd", chd), t.TempDir(), trowel.ExtractOptions{})
 	failed := report.Failed()
 	if len(failed) == 0 || len(failed) > 10 || len(outputs(report))+len(failed) != 63 {
 		t.Fatalf("%d failed and %d written", len(failed), len(outputs(report)))
@@ -194,8 +128,7 @@ func TestATrackStandsAloneIfItsSheetIsExcluded(t *testing.T) {
 }
 
 func TestAnEmptyPathIsNotTheCurrentFolder(t *testing.T) {
-	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
-	defer tree.Close()
+	tree := newTree(t, trowel.Options{})
 	_, err := tree.Open("")
 	testkit.WantError(t, err, fs.ErrNotExist, "empty")
 }

@@ -73,7 +73,15 @@ func unlike(a, b *image.NRGBA) float64 {
 		for channel := i; channel < i+4; channel++ {
 			apart = max(apart, int(a.Pix[channel])-int(b.Pix[channel]), int(b.Pix[channel])-int(a.Pix[channel]))
 		}
-		shown, different = shown+int(min(a.Pix[i+3]|b.Pix[i+3], 1)), different+min(apart/90, 1)
+		if a.Pix[i+3] > 0 || b.Pix[i+3] > 0 {
+			shown++
+		}
+		if apart >= 90 {
+			different++
+		}
+	}
+	if shown == 0 { // two blank pictures prove nothing
+		return 1
 	}
 	return float64(different) / float64(shown)
 }
@@ -96,7 +104,8 @@ func TestBlender(t *testing.T) {
 		return d
 	}
 	const atRest = `assert not any(thing.animation_data and thing.animation_data.action for thing in objects)`
-	untouched := []desk{edited(atRest), edited(`show_clip("walk", 5); options["export_current_frame"] = True`), edited(`show_clip("walk", 0)`)}
+	const asShown, inSeveralFiles = `; options["export_current_frame"] = True`, `; options["export_format"] = "GLTF_SEPARATE"`
+	untouched := []desk{edited(atRest), edited(`show_clip("walk", 5)` + asShown), edited(`show_clip("walk", 0)`)}
 	for _, folder := range []string{"models", "spring", "tll"} {
 		d := desk{t, t.TempDir(), "mod"}
 		os.CopyFS(d.at("mod"), os.DirFS(testkit.Corpus(t, "total-annihilation/"+folder)))
@@ -107,7 +116,8 @@ func TestBlender(t *testing.T) {
 		}
 		untouched = append(untouched, d)
 	}
-	three, posed := edited(threeEdits+"\n"+`options["export_format"] = "GLTF_SEPARATE"`), edited(`show_clip("walk", 7); options["export_current_frame"] = True`+threeEdits)
+	three := edited(threeEdits + inSeveralFiles)
+	posed := edited(`show_clip("walk", 7)` + asShown + threeEdits)
 	bent := edited(`objects["body"].scale = (-1, 2, 1); objects["hat"].rotation_quaternion = (0.9, 0.3, 0, 0)` + "\n" +
 		`delete_faces("larm", lambda face: face.index == 0)`)
 	if len(jobs) < 40 {
@@ -156,7 +166,8 @@ func (d desk) hasTheThreeEdits() {
 		Vertices: []model.Point{{}}, Faces: []model.Face{}}}
 	want["body"].Faces = want["body"].Faces[1:]
 	if got := d.pieces("new.ufo/" + digger); !reflect.DeepEqual(got["base"], want["base"]) || len(written.Changes) != 2 {
-		d.Errorf("the changes %+v give\n%s\nwant\n%s", written.Changes, testkit.Must(json.Marshal(got["base"])), testkit.Must(json.Marshal(want["base"])))
+		d.Errorf("the changes %+v give\n%s\nwant\n%s", written.Changes,
+			testkit.Must(json.Marshal(got["base"])), testkit.Must(json.Marshal(want["base"])))
 	}
 }
 
@@ -170,8 +181,9 @@ func TestATankFromBlenderBecomesAUnit(t *testing.T) {
 
 	pieces := d.pieces("unit/tank.3do")
 	base, flare := pieces["base"], pieces["base"].Children[0].Children[0].Children[0]
-	if len(pieces["turret"].Faces) != 6 || pieces["turret"].Origin != (model.Point{0, 7 << 16, 4 << 16}) || flare.Name != "flare" || len(flare.Vertices) != 1 {
-		t.Errorf("the turret is %+v, and the flare %+v", pieces["turret"], flare)
+	turret := pieces["turret"]
+	if len(turret.Faces) != 6 || turret.Origin != (model.Point{0, 7 << 16, 4 << 16}) || flare.Name != "flare" || len(flare.Vertices) != 1 {
+		t.Errorf("the turret is %+v, and the flare %+v", turret, flare)
 	}
 	for _, corner := range base.Faces[base.Selection].Corners {
 		testkit.WantNear(t, "the plate's height", media.Vec3{float32(base.Vertices[corner][1] + base.Origin[1])}, media.Vec3{}, 0)

@@ -3,7 +3,6 @@ package whole_test
 import (
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,7 +17,7 @@ var update = flag.Bool("update", false, "rewrite docs/formats.md")
 func TestFormatTable(t *testing.T) {
 	pages := make(map[string]string)
 	for _, file := range testkit.Must(filepath.Glob("../docs/formats/*.md")) {
-		for line := range strings.Lines(string(testkit.Must(os.ReadFile(file)))) {
+		for line := range strings.Lines(string(readFile(file))) {
 			if ids, found := strings.CutPrefix(line, "Formats: "); found {
 				for id := range strings.FieldsSeq(ids) {
 					pages[strings.Trim(id, "`,.")] = "formats/" + filepath.Base(file)
@@ -42,9 +41,10 @@ func TestFormatTable(t *testing.T) {
 				writes = append(writes, []string{"rebuild", "encode", "pack"}[i])
 			}
 		}
-		table += fmt.Sprintf("| [`%s`](%s) | %s | %s | %s | %s | %s | %s |\n", f.ID, pages[f.ID], f.Title, f.Kind, yes[f.Members], converts, strings.Join(writes, ", "), f.Evidence)
+		table += fmt.Sprintf("| [`%s`](%s) | %s | %s | %s | %s | %s | %s |\n",
+			f.ID, pages[f.ID], f.Title, f.Kind, yes[f.Members], converts, strings.Join(writes, ", "), f.Evidence)
 	}
-	lead, have, _ := strings.Cut(strings.ReplaceAll(string(testkit.Must(os.ReadFile("../docs/formats.md"))), "\r\n", "\n"), "| Id |")
+	lead, have, _ := strings.Cut(strings.ReplaceAll(string(readFile("../docs/formats.md")), "\r\n", "\n"), "| Id |")
 	if *update {
 		testkit.Write(t, "../docs", "formats.md", []byte(lead+table))
 	} else if "| Id |"+have != table {

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"image"
 	"image/png"
-	"io"
-	"io/fs"
 	"testing"
+
+	"github.com/trowel/trowel/media"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/testkit"
@@ -34,55 +34,26 @@ func TestCorpus(t *testing.T) {
 				row.Compare(t, testkit.ArchiveDigest(members(t, node)...), "members", "contents")
 				return
 			}
-			if row.Kind == "image" || row.Kind == "movie" || row.Values["frames"] != nil {
-				var frames []image.Image
-				for _, file := range export(t, node, "png") {
-					frames = append(frames, testkit.Must(png.Decode(bytes.NewReader(file))))
-				}
-				row.Compare(t, testkit.PictureDigest(frames...), "width", "height", "frames", "pixels5", "pixels8")
-			}
-			if row.Kind == "sound" || row.Values["rate"] != nil {
-				row.Compare(t, testkit.SoundDigest(export(t, node, "wav")[0]), "rate", "channels", "samples", "pcm")
-			}
+			compareMedia(t, row, node)
 		})
 	}
 }
 
-func open(t testing.TB, path string) *trowel.Node {
+// compareMedia holds a file's pictures, sound and loop to the values that its row has.
+func compareMedia(t *testing.T, row testkit.Row, node *trowel.Node) {
 	t.Helper()
-	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
-	t.Cleanup(tree.Close)
-	node, err := tree.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return node
-}
-
-func export(t testing.TB, node *trowel.Node, target string) (files [][]byte) {
-	t.Helper()
-	_, err := node.Export(t.Context(), []string{target}, func(_ string, content *io.SectionReader) error {
-		files = append(files, testkit.Must(io.ReadAll(content)))
-		return nil
-	})
-	if err != nil || len(files) == 0 {
-		t.Fatalf("%d files of %s: %v", len(files), target, err)
-	}
-	return files
-}
-
-func members(t testing.TB, node *trowel.Node) (contents [][]byte) {
-	t.Helper()
-	err := fs.WalkDir(node.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			var data []byte
-			data, err = fs.ReadFile(node.FS(), path)
-			contents = append(contents, data)
+	if row.Kind == "image" || row.Kind == "movie" || row.Values["frames"] != nil {
+		var frames []image.Image
+		for _, file := range export(t, node, "png") {
+			frames = append(frames, testkit.Must(png.Decode(bytes.NewReader(file))))
 		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
+		row.Compare(t, testkit.PictureDigest(frames...), "width", "height", "frames", "pixels5", "pixels8")
 	}
-	return contents
+	if row.Kind == "sound" || row.Values["rate"] != nil {
+		row.Compare(t, testkit.SoundDigest(export(t, node, "wav")[0]), "rate", "channels", "samples", "pcm")
+	}
+	if loop, found := row.Values["loop"].([]any); found {
+		sound := testkit.Must(testkit.Must(node.Parts())[0].Decode()).(*media.Sound)
+		testkit.WantEqual(t, "loops", sound.Loops, media.Loop{Start: int64(loop[0].(float64)), End: int64(loop[1].(float64))})
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func use(t *testing.T, node *trowel.Node, members int) (errs []error) {
 func TestDamagedFiles(t *testing.T) {
 	refused := 0
 	for _, row := range testkit.Rows(t, "*") {
-		file := testkit.Must(os.ReadFile(row.File))
+		file := readFile(row.File)
 		tree := testkit.Must(trowel.NewTree(trowel.Options{With: []string{filepath.Dir(row.File)}}))
 		name, r := filepath.Base(row.File), rand.New(rand.NewPCG(xxh3.HashString(row.Name), 1))
 		for round := 0; round < *rounds && len(file) > 0; round++ {

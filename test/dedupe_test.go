@@ -2,7 +2,6 @@ package whole_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,17 +10,6 @@ import (
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/testkit"
 )
-
-// filesIn returns the slash-separated paths of the files below dir, sorted.
-func filesIn(dir string) (paths []string) {
-	filepath.WalkDir(dir, func(path string, entry os.DirEntry, _ error) error {
-		if !entry.IsDir() {
-			paths = append(paths, filepath.ToSlash(testkit.Must(filepath.Rel(dir, path))))
-		}
-		return nil
-	})
-	return paths
-}
 
 func TestDedupeKeepsTheFirstInStoredOrder(t *testing.T) {
 	red, dark := celOf(dot(255)), celOf(dot(64))
@@ -48,11 +36,11 @@ func TestDedupeKeepsTheFirstInStoredOrder(t *testing.T) {
 				t.Errorf("run %d: %+v", run, first)
 			}
 		}
-		testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, game)}, raw, trowel.ExtractOptions{BatchOptions: shared, Recursive: true}))
+		extract(t, game, raw, trowel.ExtractOptions{BatchOptions: shared, Recursive: true})
 		if got, want := filesIn(raw), []string{"20.zip/y.cel", "20.zip/z.cel", "manifest.json"}; !slices.Equal(got, want) {
 			t.Errorf("extract wrote %q, want %q", got, want)
 		}
-		if n := strings.Count(string(testkit.Must(os.ReadFile(filepath.Join(raw, "manifest.json")))), `"duplicate_of"`); n != 78 {
+		if n := strings.Count(string(readFile(filepath.Join(raw, "manifest.json"))), `"duplicate_of"`); n != 78 {
 			t.Errorf("the manifest records %d duplicates, want 78", n)
 		}
 	}
@@ -61,9 +49,9 @@ func TestDedupeKeepsTheFirstInStoredOrder(t *testing.T) {
 func TestDedupePassesOverAnOriginalThatWasNotWritten(t *testing.T) {
 	game, out := testkit.Write(t, t.TempDir(), "game.zip", zipOf("a", []byte{1}, "b", []byte{1}, "c", []byte{1})), t.TempDir()
 	testkit.Write(t, out, "a", []byte("the user's own"))
-	report := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, game)},
-		out, trowel.ExtractOptions{BatchOptions: trowel.BatchOptions{Dedupe: true}}))
-	if a := report.Assets[1:]; a[0].Status != trowel.StatusFailed || a[1].Status != trowel.StatusExtracted || a[2].DuplicateOf != "game.zip/b" {
+	report := extract(t, game, out, trowel.ExtractOptions{BatchOptions: trowel.BatchOptions{Dedupe: true}})
+	a := report.Assets[1:]
+	if a[0].Status != trowel.StatusFailed || a[1].Status != trowel.StatusExtracted || a[2].DuplicateOf != "game.zip/b" {
 		t.Errorf("the assets are %+v", a)
 	}
 }
@@ -76,7 +64,7 @@ func TestByType(t *testing.T) {
 		"data/ReadMe.txt", "images/Art/ruby.cel.png", "manifest.json"}; !slices.Equal(got, want) {
 		t.Errorf("convert wrote %q, want %q", got, want)
 	}
-	testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, disc)}, raw, trowel.ExtractOptions{BatchOptions: shared}))
+	extract(t, disc, raw, trowel.ExtractOptions{BatchOptions: shared})
 	if got, want := filesIn(raw), []string{"audio/Sounds/theme.aifc", "data/ReadMe", "images/Art/ruby.cel"}; !slices.Equal(got, want) {
 		t.Errorf("extract wrote %q, want %q", got, want)
 	}

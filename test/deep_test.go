@@ -11,7 +11,8 @@ import (
 
 // deepSound has ffmpeg save a wave that needs every bit, in an odd number of frames.
 func deepSound(t *testing.T, path, codec, wave string) string {
-	testkit.Run(t, "ffmpeg", "-v", "error", "-y", "-f", "lavfi", "-i", "aevalsrc="+wave+":s=8000", "-af", "atrim=end_sample=9001", "-c:a", codec, path)
+	testkit.Run(t, "ffmpeg", "-v", "error", "-y", "-f", "lavfi", "-i", "aevalsrc="+wave+":s=8000",
+		"-af", "atrim=end_sample=9001", "-c:a", codec, path)
 	return path
 }
 

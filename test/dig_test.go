@@ -69,9 +69,9 @@ func paint(img *image.NRGBA, area image.Rectangle, c color.Color) *image.NRGBA {
 }
 
 func TestConvertDigsUnlessToldNotTo(t *testing.T) {
-	var picture bytes.Buffer
-	png.Encode(&picture, dot(1))
-	d := newDesk(t, "game", trowel.ConvertOptions{NoDig: true}, "game/pack", append(celsWithoutChunks(false, diamond(0), diamond(0x84)), picture.Bytes()...))
+	picture := pngOf(dot(1))
+	file := append(celsWithoutChunks(false, diamond(0), diamond(0x84)), picture...)
+	d := newDesk(t, "game", trowel.ConvertOptions{NoDig: true}, "game/pack", file)
 	if files := filesIn(d.at("work")); len(files) > 1 {
 		t.Errorf("without digging there are %q", files)
 	}
@@ -82,7 +82,7 @@ func TestConvertDigsUnlessToldNotTo(t *testing.T) {
 	testkit.WantEqual(t, "the found files", found(report), "game/pack/"+names[0], "game/pack/"+names[1], "game/pack/"+names[2])
 	d.shows("work/pack/"+names[1]+".png", diamond(0x84))
 	d.shows("game/pack/"+names[1], diamond(0x84))
-	if !bytes.Equal(d.read("work/pack/"+names[2]), picture.Bytes()) {
+	if !bytes.Equal(d.read("work/pack/"+names[2]), picture) {
 		t.Error("the embedded picture is not copied as it is")
 	}
 	if children, _ := open(t, d.at("game/pack")).Children(); len(children) > 0 {
@@ -94,9 +94,7 @@ func TestConvertDigsUnlessToldNotTo(t *testing.T) {
 }
 
 func TestAFoundFileThatIsDamagedFailsNothing(t *testing.T) {
-	var picture bytes.Buffer
-	png.Encode(&picture, diamond(0))
-	broken := picture.Bytes()
+	broken := pngOf(diamond(0))
 	broken[len(broken)-30] ^= 0xFF
 	inner := zipOf("a.txt", []byte("some text to be damaged"))
 	inner[40] ^= 0xFF
@@ -109,14 +107,21 @@ func TestAFoundFileThatIsDamagedFailsNothing(t *testing.T) {
 }
 
 func TestFoundCelsTakeAnotherPalette(t *testing.T) {
-	d := newDesk(t, "pack", trowel.ConvertOptions{}, "pack", celsWithoutChunks(false, diamond(0), diamond(0x84)), "blue.cel", celOf(diamond(0xFF)))
+	file := celsWithoutChunks(false, diamond(0), diamond(0x84))
+	d := newDesk(t, "pack", trowel.ConvertOptions{}, "pack", file, "blue.cel", celOf(diamond(0xFF)))
 	second := findsOf(t, d.at("pack"))[1]
-	for palette, want := range map[string]*image.NRGBA{"8": diamond(0), "0x8": diamond(0), "blue.cel": diamond(0xFF), "nothing": diamond(0x84), "grey": nil} {
-		pack := testkit.Must(open(t, d.at("pack")).As("", map[string]string{"palette": palette}))
-		got := testkit.Must(png.Decode(bytes.NewReader(export(t, testkit.Must(pack.Open(second)), "png")[0])))
-		if r, g, b, _ := got.At(30, 5).RGBA(); want == nil && (r != g || g != b) || want != nil && !bytes.Equal(testkit.Pixels(got), want.Pix) {
+	shownIn := func(palette string) image.Image {
+		file := testkit.Must(open(t, d.at("pack")).As("", map[string]string{"palette": palette}))
+		return testkit.Must(png.Decode(bytes.NewReader(export(t, testkit.Must(file.Open(second)), "png")[0])))
+	}
+	for palette, hue := range map[string]uint8{"8": 0, "0x8": 0, "blue.cel": 0xFF, "nothing": 0x84} {
+		if !bytes.Equal(testkit.Pixels(shownIn(palette)), diamond(hue).Pix) {
 			t.Errorf("palette=%s gives other colours", palette)
 		}
+	}
+	grey := shownIn("grey")
+	if r, g, b, a := grey.At(30, 5).RGBA(); r != g || g != b || a == 0 || grey.At(30, 5) == grey.At(30, 15) {
+		t.Errorf("palette=grey gives %v and %v for two shades", grey.At(30, 5), grey.At(30, 15))
 	}
 }
 
@@ -140,10 +145,8 @@ func TestAFoundCelIsRebuiltInItsPlace(t *testing.T) {
 }
 
 func TestWhatDoesNotFitAFindsPlaceIsRefused(t *testing.T) {
-	var small, large bytes.Buffer
-	png.Encode(&small, dot(1))
-	png.Encode(&large, diamond(0))
-	d := newDesk(t, "pack", editable, "pack", append(celsWithoutChunks(true, diamond(0), diamond(0)), small.Bytes()...))
+	small, large := pngOf(dot(1)), pngOf(diamond(0))
+	d := newDesk(t, "pack", editable, "pack", append(celsWithoutChunks(true, diamond(0), diamond(0)), small...))
 	names := findsOf(t, d.at("pack"))
 	first, noisy := "work/pack/"+names[0]+".png", diamond(0)
 	for i := range 61 * 31 {
@@ -162,7 +165,7 @@ func TestWhatDoesNotFitAFindsPlaceIsRefused(t *testing.T) {
 	testkit.Must(d.rebuild("fits", trowel.WriteOptions{}))
 	d.shows("fits/"+names[0], inOldColours)
 	d.shows("fits/"+names[1], diamond(0))
-	testkit.Write(t, d.dir, "work/pack/"+names[2], large.Bytes())
+	testkit.Write(t, d.dir, "work/pack/"+names[2], large)
 	d.refuses("new", trowel.WriteOptions{}, names[2], "there is room for")
 }
 
@@ -194,7 +197,8 @@ func TestAProgramTakesBothAnEditedFindAndStrings(t *testing.T) {
 	d.save("work/prog/"+name+".png", edited)
 	source := open(t, d.at("game"))
 	catalogue := testkit.Must(trowel.FindStrings(t.Context(), source, trowel.StringsOptions{})).Catalogue
-	catalogue.Strings[slices.IndexFunc(catalogue.Strings, func(s trowel.String) bool { return s.Text == "GAME OVER" })].Translation = "SPIEL AUS"
+	gameOver := slices.IndexFunc(catalogue.Strings, func(s trowel.String) bool { return s.Text == "GAME OVER" })
+	catalogue.Strings[gameOver].Translation = "SPIEL AUS"
 	edits := testkit.Must(trowel.EditsIn(t.Context(), source, open(t, d.at("work")), trowel.FolderOptions{}))
 	testkit.Must(testkit.Must(edits.Translate(t.Context(), catalogue)).Save(t.Context(), d.at("new"), trowel.WriteOptions{}))
 	d.shows("new/prog/"+name, edited)

@@ -3,7 +3,6 @@ package whole_test
 import (
 	"bytes"
 	"encoding/binary"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +40,8 @@ func TestADuckMovieIsConvertedOnce(t *testing.T) {
 		for _, input := range c.inputs {
 			nodes = append(nodes, open(t, input))
 		}
-		report := testkit.Must(trowel.Convert(t.Context(), nodes, t.TempDir(), trowel.ConvertOptions{BatchOptions: c.options, To: []string{"avi"}}))
+		options := trowel.ConvertOptions{BatchOptions: c.options, To: []string{"avi"}}
+		report := testkit.Must(trowel.Convert(t.Context(), nodes, t.TempDir(), options))
 		if got := outputs(report); !slices.Equal(got, []string{c.want}) || len(report.Failed()) > 0 {
 			t.Errorf("the outputs are %q, want %s; failed: %v", got, c.want, report.Failed())
 		}
@@ -49,8 +49,14 @@ func TestADuckMovieIsConvertedOnce(t *testing.T) {
 }
 
 func TestAMissingDuckFileIsNamed(t *testing.T) {
-	for missing, want := range map[string][]string{"A.DUK": nil, "A.FRM": {"A.DUK.avi", "A.DUK.wav"}, "A.HDR": {"A.DUK.wav"}, "A.TBL": {"A.DUK.wav"}} {
-		_, files := duckFolder(t, slices.DeleteFunc([]string{"A.DUK", "A.FRM", "A.HDR", "A.TBL"}, func(name string) bool { return name == missing })...)
+	for missing, want := range map[string][]string{
+		"A.DUK": nil,
+		"A.FRM": {"A.DUK.avi", "A.DUK.wav"},
+		"A.HDR": {"A.DUK.wav"},
+		"A.TBL": {"A.DUK.wav"},
+	} {
+		left := slices.DeleteFunc([]string{"A.DUK", "A.FRM", "A.HDR", "A.TBL"}, func(name string) bool { return name == missing })
+		_, files := duckFolder(t, left...)
 		report := convert(t, files[0], t.TempDir(), trowel.ConvertOptions{To: []string{"avi", "wav"}})
 		testkit.WantError(t, report.Assets[0].Err, trowel.ErrDamaged, missing, "missing")
 		if got := slices.Sorted(slices.Values(outputs(report))); !slices.Equal(got, want) {
@@ -70,7 +76,7 @@ func TestADamagedDuckFrameRepeatsThePicture(t *testing.T) {
 	}
 	whole := play()
 	third, sixth := testkit.Must(frame(whole, 3)), testkit.Must(frame(whole, 6))
-	data, index := testkit.Must(os.ReadFile(files[0])), testkit.Must(os.ReadFile(files[1]))
+	data, index := readFile(files[0]), readFile(files[1])
 	for _, n := range []int{0, 4, 5} {
 		copy(data[binary.BigEndian.Uint32(index[4*n:]):], bytes.Repeat([]byte{0xEE}, 20))
 	}

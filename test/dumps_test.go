@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,22 +14,6 @@ import (
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/testkit"
 )
-
-func failedPaths(report *trowel.Report) (paths []string) {
-	for _, asset := range report.Failed() {
-		_, below, _ := strings.Cut(asset.Path, "/")
-		paths = append(paths, below)
-	}
-	return paths
-}
-
-// rawDisc packs files into d.cue and d.bin in a new folder, and returns that and the image.
-func rawDisc(t *testing.T, files ...any) (dir string, image []byte) {
-	dir = t.TempDir()
-	in := open(t, testkit.Write(t, t.TempDir(), "in.zip", zipOf(files...)))
-	testkit.Must(trowel.Pack(t.Context(), in, "cue", filepath.Join(dir, "d.cue"), trowel.WriteOptions{}))
-	return dir, testkit.Must(os.ReadFile(filepath.Join(dir, "d.bin")))
-}
 
 func TestABadSectorFailsItsFileWhichIsStillWritten(t *testing.T) {
 	big, text := testkit.Noise(0, 20000), []byte("a line of text\n")
@@ -43,12 +26,12 @@ func TestABadSectorFailsItsFileWhichIsStillWritten(t *testing.T) {
 	for _, name := range []string{"d.bin", "d.cue", "d.chd"} {
 		disc, out := filepath.Join(dir, name), t.TempDir()
 		converted := convert(t, disc, t.TempDir(), trowel.ConvertOptions{})
-		extracted := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, disc)}, out, trowel.ExtractOptions{}))
+		extracted := extract(t, disc, out, trowel.ExtractOptions{})
 		for _, report := range []*trowel.Report{converted, extracted} {
 			testkit.WantEqual(t, name, slices.Sorted(slices.Values(failedPaths(report))), "a.txt", "big")
 			testkit.WantError(t, report.Failed()[0].Err, trowel.ErrDamaged, "fails its checksum")
 		}
-		if len(outputs(converted)) != 2 || !bytes.Equal(testkit.Must(os.ReadFile(filepath.Join(out, "big"))), big) {
+		if len(outputs(converted)) != 2 || !bytes.Equal(readFile(filepath.Join(out, "big")), big) {
 			t.Errorf("%s: a damaged file is not written", name)
 		}
 		file := open(t, disc+"/big")
@@ -60,11 +43,11 @@ func TestABadSectorFailsItsFileWhichIsStillWritten(t *testing.T) {
 func TestNoEditGivesABadSectorAGoodChecksum(t *testing.T) {
 	text := []byte("a line of text\n")
 	for _, spoilt := range [][]byte{text, []byte("a.txt\x00")} {
-		dir, image := rawDisc(t, "a.txt", text)
+		_, image := rawDisc(t, "a.txt", text)
 		image[bytes.Index(image, spoilt)+len(spoilt)+1] ^= 1
 		d := newDesk(t, "d.bin", trowel.ConvertOptions{}, "d.bin", image)
 		d.write("work/a.txt.txt", "another line\n")
-		_, err := d.rebuild(filepath.Join(filepath.Base(dir), "p.bin"), trowel.WriteOptions{})
+		_, err := d.rebuild("p.bin", trowel.WriteOptions{})
 		testkit.WantError(t, err, trowel.ErrDamaged, "fails its checksum")
 	}
 }
@@ -161,7 +144,8 @@ func TestASheetFindsItsTracksInAnyFormOfTheirNames(t *testing.T) {
 		{"\x83\x51", "\x83\x51", ""}, {`C:\CD\` + soft, soft, "shift-jis"}, {soft, "ソフト", "shift-jis"}, {"Caf\u00E9", "Cafe\u0301", ""},
 	} {
 		sheet := fmt.Sprintf("%sFILE \"%s\" BINARY\nTRACK 02 AUDIO\nINDEX 01 00:00:00\n", oneDataFile, c.inSheet)
-		archive := open(t, testkit.Write(t, t.TempDir(), "a.zip", zipOf("g.cue", []byte(sheet), "d.bin", image, c.inZip, make([]byte, sectorSize))))
+		zipped := zipOf("g.cue", []byte(sheet), "d.bin", image, c.inZip, make([]byte, sectorSize))
+		archive := open(t, testkit.Write(t, t.TempDir(), "a.zip", zipped))
 		if c.charset != "" {
 			archive = testkit.Must(archive.As("", map[string]string{"charset": c.charset}))
 		}
@@ -186,7 +170,8 @@ func TestTextInAnUnknownCharacterSetIsCopiedAndGoesBackInIt(t *testing.T) {
 }
 
 func TestABriefingIsWindows1252(t *testing.T) {
-	d := newDesk(t, "m.ufo", trowel.ConvertOptions{}, "m.ufo", packed(t, "ta-hpi", "CAMPS/Briefs-German/a.txt", []byte("Zerst\xF6ren Sie\r\n")))
+	mod := packed(t, "ta-hpi", "CAMPS/Briefs-German/a.txt", []byte("Zerst\xF6ren Sie\r\n"))
+	d := newDesk(t, "m.ufo", trowel.ConvertOptions{}, "m.ufo", mod)
 	const output = "work/CAMPS/Briefs-German/a.txt.txt"
 	testkit.WantEqual(t, "the text", []string{d.raw(output)}, "Zerstören Sie\n")
 	d.write(output, "Schützen Sie\n")
@@ -195,10 +180,11 @@ func TestABriefingIsWindows1252(t *testing.T) {
 }
 
 func TestOnlyFilesThatNobodyKnowsAreUnknown(t *testing.T) {
+	noise := testkit.Noise(0, 99)
 	body := testkit.Bytes("ILBM", "BODY", 8, "\x01\x00\x01\x00\x81\x00\x81\x00")
 	in := testkit.Write(t, t.TempDir(), "a.zip", zipOf("a.lbm", testkit.Bytes("FORM", len(body), body), "none", []byte{},
 		"tune", testkit.Bytes("MThd", 6, 0, uint16(96)), "B.MID", testkit.Bytes("MThd", 6, 0, uint16(96)),
-		"boot_code", testkit.Noise(0, 99), "os_code", testkit.Noise(0, 99), "misc_code", testkit.Noise(0, 99), "signatures", testkit.Noise(0, 99)))
+		"boot_code", noise, "os_code", noise, "misc_code", noise, "signatures", noise))
 	report := convert(t, in, t.TempDir(), trowel.ConvertOptions{})
 	var formats []string
 	for _, asset := range report.Assets {
@@ -223,7 +209,7 @@ func TestROMTagsAreATableThatGoesOnPastItsFile(t *testing.T) {
 }
 
 func TestTheFilesOfAnM2DiscAreNotPackedAsA3DOVolume(t *testing.T) {
-	_, err := trowel.Pack(t.Context(), open(t, testkit.Corpus(t, "discs/m2-label.iso")), "opera", filepath.Join(t.TempDir(), "a.iso"), trowel.WriteOptions{})
+	_, err := pack(t, testkit.Corpus(t, "discs/m2-label.iso"), "opera", filepath.Join(t.TempDir(), "a.iso"))
 	testkit.WantError(t, err, trowel.ErrDoesNotFit, "M2")
 }
 
@@ -239,7 +225,7 @@ func TestARepeatedSectorFailsItsFile(t *testing.T) {
 	at := bytes.Index(image, data[10*2048:][:64]) - 16
 	copy(image[at:], image[at-2352:at])
 	testkit.Write(t, dir, "d.bin", image)
-	report := testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, filepath.Join(dir, "d.cue"))}, t.TempDir(), trowel.ExtractOptions{}))
+	report := extract(t, filepath.Join(dir, "d.cue"), t.TempDir(), trowel.ExtractOptions{})
 	testkit.WantEqual(t, "the failed files", failedPaths(report), "big")
 }
 
@@ -251,6 +237,17 @@ func TestAnAudioTrackThatIsCutFailsAndIsStillWritten(t *testing.T) {
 	testkit.WantEqual(t, "the failed files", failedPaths(report), "Track 02.wav")
 	if !slices.Contains(outputs(report), "Track 02.wav") {
 		t.Errorf("the outputs are %q", outputs(report))
+	}
+}
+
+func TestPackRefusesAFileFromABadSector(t *testing.T) {
+	text := []byte("a line of text\n")
+	dir, image := rawDisc(t, "a.txt", text)
+	image[bytes.Index(image, text)] ^= 1
+	disc := testkit.Write(t, dir, "d.bin", image)
+	for _, to := range []string{"opera", "ta-hpi"} {
+		_, err := pack(t, disc, to, filepath.Join(t.TempDir(), "new"))
+		testkit.WantError(t, err, trowel.ErrDamaged, "a.txt", "fails its checksum")
 	}
 }
 

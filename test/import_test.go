@@ -6,7 +6,6 @@ import (
 	"image"
 	"image/color"
 	"image/gif"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,12 +34,13 @@ func TestFloatsBeyondFullScaleAreRefused(t *testing.T) {
 	for peak, want := range map[float32]string{1: "", -2: "1 samples are beyond full scale, and are cut off; lower the volume by 6.1 dB"} {
 		little, _ := binary.Append(nil, binary.LittleEndian, []float32{0.5, peak})
 		big, _ := binary.Append(nil, binary.BigEndian, []float32{0.5, peak})
-		for name, file := range map[string]string{
-			"a.wav": "RIFF\x2C\x00\x00\x00WAVEfmt \x10\x00\x00\x00\x03\x00\x01\x00\x44\xAC\x00\x00\x10\xB1\x02\x00\x04\x00\x20\x00data\x08\x00\x00\x00" +
-				string(little),
-			"a.aifc": "FORM\x00\x00\x00\x3AAIFCCOMM\x00\x00\x00\x16\x00\x01\x00\x00\x00\x02\x00\x20\x40\x0E\xAC\x44\x00\x00\x00\x00\x00\x00fl32SSND\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x00" + string(big),
+		wavFormat := testkit.Little("fmt ", 16, uint16(3), uint16(1), 44100, 4*44100, uint16(4), uint16(32))
+		common := testkit.Chunk("COMM", uint16(1), 2, uint16(32), 0x400EAC44, 0, uint16(0), "fl32")
+		for name, file := range map[string][]byte{
+			"a.wav":  testkit.Little("RIFF", 44, "WAVE", wavFormat, "data", 8, little),
+			"a.aifc": testkit.Chunk("FORM", "AIFC", common, testkit.Chunk("SSND", 0, 0, big)),
 		} {
-			input := open(t, testkit.Write(t, t.TempDir(), name, []byte(file)))
+			input := open(t, testkit.Write(t, t.TempDir(), name, file))
 			_, got := trowel.Encode(t.Context(), []*trowel.Node{input}, "aiff", "", trowel.WriteOptions{DryRun: true})
 			if (got == nil) != (want == "") || got != nil && !strings.Contains(got.Error(), want) {
 				t.Errorf("%s with a peak of %v gives %v", name, peak, got)
@@ -53,7 +53,8 @@ func TestAFailedExportOrAnEditorsOwnFileIsNotPutInAsItIs(t *testing.T) {
 	dir := t.TempDir()
 	cel := open(t, testkit.Write(t, dir, "a.cel", celOf(dot(0))))
 	for name, content := range map[string]string{"a.psd": "8BPS\x00\x01", "a.tmj": "{\x00", "empty": ""} {
-		with, options := open(t, testkit.Write(t, dir, name, []byte(content))), trowel.ReplaceOptions{WriteOptions: trowel.WriteOptions{DryRun: true}}
+		with := open(t, testkit.Write(t, dir, name, []byte(content)))
+		options := trowel.ReplaceOptions{WriteOptions: trowel.WriteOptions{DryRun: true}}
 		if _, err := trowel.Replace(t.Context(), cel, with, "", options); err == nil {
 			t.Errorf("%s took the place of a cel", name)
 		}
@@ -67,7 +68,7 @@ func TestAnEmptyTextIsStillEncoded(t *testing.T) {
 	old, empty := testkit.Write(t, dir, "000.text", []byte("@1:a\r\n\x1A")), testkit.Write(t, dir, "new.txt", nil)
 	out := filepath.Join(dir, "out")
 	testkit.Must(trowel.Replace(t.Context(), open(t, old), open(t, empty), out, trowel.ReplaceOptions{}))
-	if got := testkit.Must(os.ReadFile(out)); string(got) != "\x1A" {
+	if got := readFile(out); string(got) != "\x1A" {
 		t.Errorf("the text is %q", got)
 	}
 }

@@ -1,7 +1,6 @@
 package whole_test
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -22,7 +21,7 @@ func TestForceReplacesNoFileOfAnInputFolder(t *testing.T) {
 	own := testkit.Write(t, dir, "Art/a.cel.png", []byte("the game's own"))
 	force := trowel.ConvertOptions{BatchOptions: trowel.BatchOptions{Force: true}}
 	testkit.WantEqual(t, "the failures", failedPaths(convert(t, dir, filepath.Dir(own), force)), "a.cel")
-	testkit.WantEqual(t, "the file", []string{string(testkit.Must(os.ReadFile(own)))}, "the game's own")
+	testkit.WantEqual(t, "the file", []string{string(readFile(own))}, "the game's own")
 }
 
 func TestForceReplacesNoOutputThatIsAnInputNow(t *testing.T) {

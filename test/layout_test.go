@@ -19,7 +19,7 @@ type layerRow struct{ packages, mayImport []string }
 func readLayers() (rows []layerRow) {
 	words := func(cell string) []string { return strings.Fields(strings.NewReplacer("`", "", ",", "").Replace(cell)) }
 	layers := make(map[string][]string)
-	for line := range strings.Lines(string(testkit.Must(os.ReadFile("docs/architecture.md")))) {
+	for line := range strings.Lines(string(readFile("docs/architecture.md"))) {
 		if cells := strings.Split(line, "|"); len(cells) == 6 && strings.Contains(cells[2], "`") {
 			layer := strings.TrimSpace(cells[1])
 			layers[layer] = append(layers[layer], words(cells[2])...)

@@ -9,7 +9,6 @@ import (
 	"image/png"
 	"io/fs"
 	"math"
-	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
@@ -20,12 +19,6 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/testkit"
 )
-
-func nodeOf(t testing.TB, data []byte) *trowel.Node {
-	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
-	t.Cleanup(tree.Close)
-	return tree.OpenReader("unknown", bytes.NewReader(data), int64(len(data)))
-}
 
 func bestGuess(t *testing.T, data []byte) trowel.Guess {
 	t.Helper()
@@ -85,7 +78,11 @@ func TestInspectExplainsAFileOfEveryFormat(t *testing.T) {
 func TestProbeFindsTheWidthOfTilesAndGrids(t *testing.T) {
 	t.Parallel()
 	archive := open(t, testkit.Corpus(t, "riptide/RIPTIDE.DAT")).FS()
-	for _, n := range testkit.Must(fs.Glob(archive, "*.M")) {
+	levels := testkit.Must(fs.Glob(archive, "*.M"))
+	if len(levels) == 0 {
+		t.Fatal("the archive has no maps")
+	}
+	for _, n := range levels {
 		file := testkit.Must(fs.ReadFile(archive, n))
 		width, height := int(binary.LittleEndian.Uint16(file)), int(binary.LittleEndian.Uint16(file[2:]))
 		grid, tiles := file[4:4+4*width*height], file[4+4*width*height:][:0x8000]
@@ -102,13 +99,12 @@ func TestProbeFindsTheWidthOfTilesAndGrids(t *testing.T) {
 
 func TestProbeTellsCodecsApart(t *testing.T) {
 	t.Parallel()
-	for _, row := range testkit.Rows(t, "3do-audio") {
+	// The clipping file overflows on purpose, ADP4 is tried in mono only, and stereo CBD2 is known to pass for SQS2.
+	unfair := regexp.MustCompile("clipping|(adp4|cbd2)-stereo")
+	isFair := func(row testkit.Row) bool { return row.Format == "aiff" && !unfair.MatchString(row.Name) }
+	for _, row := range testkit.RowsWhere(t, "3do-audio", isFair) {
 		facts := testkit.Must(open(t, row.File).Identify()).Facts
-		// The clipping file overflows on purpose, ADP4 is tried in mono only, and stereo CBD2 is known to pass for SQS2.
-		if row.Format != "aiff" || regexp.MustCompile("clipping|(adp4|cbd2)-stereo").MatchString(row.Name) {
-			continue
-		}
-		file := testkit.Must(os.ReadFile(row.File))
+		file := readFile(row.File)
 		file = file[bytes.Index(file, []byte("SSND")):]
 		g := bestGuess(t, file[16:8+binary.BigEndian.Uint32(file[4:])])
 		if g.Set["codec"] != facts["codec"] || g.Set["channels"] != fmt.Sprint(facts["channels"]) {
@@ -118,10 +114,9 @@ func TestProbeTellsCodecsApart(t *testing.T) {
 }
 
 func TestProbeCarvesWhatItsParsersAccept(t *testing.T) {
-	var picture, photo bytes.Buffer
-	png.Encode(&picture, dot(1))
+	var photo bytes.Buffer
 	jpeg.Encode(&photo, dot(2), nil)
-	want := [][]byte{picture.Bytes(), celOf(dot(8)), photo.Bytes(), zipOf("a", []byte("text"))}
+	want := [][]byte{pngOf(dot(1)), celOf(dot(8)), photo.Bytes(), zipOf("a", []byte("text"))}
 	node := nodeOf(t, testkit.Bytes("FORM", 9, "no", bytes.Join(want, []byte("\x89PNG\r\n\x1A\n junk")), "end"))
 	guesses := testkit.Must(node.Probe(t.Context())).Guesses
 	if len(guesses) == 0 || guesses[0].Kind != "embedded" {
@@ -133,8 +128,7 @@ func TestProbeCarvesWhatItsParsersAccept(t *testing.T) {
 }
 
 func TestProbeFindsNothingInNoise(t *testing.T) {
-	noise := make([]byte, 200_000)
-	rand.NewChaCha8([32]byte{}).Read(noise)
+	noise := testkit.Noise(0, 200_000)
 	for verdict, data := range map[string][]byte{"empty": nil, "constant": make([]byte, 50_000), "random": noise} {
 		found := testkit.Must(nodeOf(t, data).Probe(t.Context()))
 		if len(found.Guesses) > 0 || !strings.Contains(found.Verdict, verdict) {
@@ -155,8 +149,7 @@ func TestRawImageLaysOutTilesInAPalette(t *testing.T) {
 
 // probeSeeds returns a small file for each kind of guess but cels, which have a target of their own.
 func probeSeeds() map[string][]byte {
-	var picture bytes.Buffer
-	png.Encode(&picture, dot(1))
+	picture := pngOf(dot(1))
 	wave, ramps := make([]byte, 256), make([]byte, 768)
 	for i := range wave {
 		wave[i] = byte(128 + 90*math.Sin(float64(i*i)/4000))
@@ -169,7 +162,7 @@ func probeSeeds() map[string][]byte {
 		"pixels":   slices.Concat([]byte{8, 6}, bytes.Repeat([]byte{1, 1, 2, 3, 5, 8, 13, 21}, 6)),
 		"sound":    wave,
 		"palette":  ramps,
-		"embedded": slices.Concat([]byte("junk"), picture.Bytes(), celOf(dot(8)), zipOf("a", []byte("text"))),
+		"embedded": slices.Concat([]byte("junk"), picture, celOf(dot(8)), zipOf("a", []byte("text"))),
 		"":         testkit.Bytes("..FORM", 4, "AIFF", "RIFF\x04\x00\x00\x00WAVE", voc, "GIF89a", "\xFF\xD8\xFF\xE0"),
 	}
 }

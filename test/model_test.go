@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"image/gif"
 	"image/png"
-	"os"
+	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,7 +16,8 @@ import (
 
 func TestOtherProgramsReadEveryModel(t *testing.T) {
 	t.Parallel()
-	inputs := []string{testkit.Corpus(t, "total-annihilation"), testkit.Corpus(t, "aitd"), testkit.Write(t, t.TempDir(), "demo.iso", demo()) + "/Mods"}
+	disc := testkit.Write(t, t.TempDir(), "demo.iso", demo())
+	inputs := []string{testkit.Corpus(t, "total-annihilation"), testkit.Corpus(t, "aitd"), disc + "/Mods"}
 	hasFaces := regexp.MustCompile(`\nFaces: +[1-9]`)
 	var glbs []string
 	for _, input := range inputs {
@@ -46,23 +47,42 @@ func TestPicturesOfAModel(t *testing.T) {
 		return export(t, sampleModel(t, "/objects3d/digger.3do", map[string]string{"size": "48", "clip": clip, "time": time}), target)[0]
 	}
 	rest, stride := picture("png", "", "0"), picture("png", "WALK", "200")
-	if bytes.Equal(rest, stride) || !bytes.Equal(stride, picture("png", "walk", "1200")) || !bytes.Equal(rest, picture("png", "fly", "200")) {
+	nextStride, unknown := picture("png", "walk", "1200"), picture("png", "fly", "200")
+	if bytes.Equal(rest, stride) || !bytes.Equal(stride, nextStride) || !bytes.Equal(rest, unknown) {
 		t.Error("a walk should differ from rest and repeat each second, and an unknown clip should rest")
 	}
-	if turntable := testkit.Must(gif.DecodeAll(bytes.NewReader(picture("gif", "", "0")))); len(turntable.Image) != 48 || turntable.Config.Width != 48 {
+	turntable := testkit.Must(gif.DecodeAll(bytes.NewReader(picture("gif", "", "0"))))
+	if len(turntable.Image) != 48 || turntable.Config.Width != 48 {
 		t.Errorf("the turntable has %d frames, %d wide", len(turntable.Image), turntable.Config.Width)
 	}
 }
 
 func TestContactSheetOfAnArchiveInsideADisc(t *testing.T) {
 	out := t.TempDir()
-	report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{sampleModel(t, "", nil)}, out, trowel.ConvertOptions{To: []string{"contact"}}))
+	options := trowel.ConvertOptions{To: []string{"contact"}}
+	report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{sampleModel(t, "", nil)}, out, options))
 	if got := outputs(report); !slices.Equal(got, []string{"dig.ufo.contact.png"}) {
 		t.Fatalf("the outputs are %v", got)
 	}
-	sheet := testkit.Must(png.DecodeConfig(bytes.NewReader(testkit.Must(os.ReadFile(filepath.Join(out, "dig.ufo.contact.png"))))))
+	sheet := testkit.Must(png.DecodeConfig(bytes.NewReader(readFile(filepath.Join(out, "dig.ufo.contact.png")))))
 	if sheet.Width/160 != 2 || sheet.Height/160 != 1 {
 		t.Errorf("a sheet of two models is %d x %d", sheet.Width, sheet.Height)
+	}
+}
+
+func TestAContactSheetReportsItsModelsAsAGLBDoes(t *testing.T) {
+	dir := t.TempDir()
+	model := sampleModel(t, "/objects3d/digger.3do", nil)
+	testkit.Write(t, dir, "digger.3do", testkit.Must(io.ReadAll(model.Reader()))) // without its textures
+	record := func(targets ...string) trowel.Asset {
+		assets := convert(t, dir, t.TempDir(), trowel.ConvertOptions{To: targets}).Assets
+		return assets[len(assets)-1]
+	}
+	want := record("glb").Warnings
+	for _, got := range []trowel.Asset{record("contact"), record("contact", "glb")} {
+		if got.Status != trowel.StatusConverted || len(want) == 0 || !slices.Equal(got.Warnings, want) {
+			t.Errorf("%s is %s with the warnings %q, want %q", got.Path, got.Status, got.Warnings, want)
+		}
 	}
 }
 

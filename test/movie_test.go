@@ -37,12 +37,11 @@ func TestFFmpegFindsPictureAndSoundTogether(t *testing.T) {
 }
 
 func TestFFmpegDecodesOurAVIWithoutLoss(t *testing.T) {
-	for _, row := range testkit.Rows(t, "3do-movies") {
-		if row.Name != "3do-movies/made/two-strips.stream" && row.Name != "3do-movies/made/dfrm-adp4.stream" && row.Name != "3do-movies/NuPlayer.Stream" {
-			continue
-		}
+	for _, name := range []string{"made/two-strips.stream", "made/dfrm-adp4.stream", "NuPlayer.Stream"} {
+		row := testkit.RowsWhere(t, "3do-movies", func(row testkit.Row) bool { return row.Name == "3do-movies/"+name })[0]
 		file := testkit.Write(t, t.TempDir(), "movie.avi", export(t, open(t, row.File), "avi")[0])
-		got := map[string]any{"pixels8": testkit.Sum(testkit.Run(t, "ffmpeg", "-i", file, "-vsync", "0", "-f", "rawvideo", "-pix_fmt", "rgba", "-"))}
+		pixels := testkit.Run(t, "ffmpeg", "-i", file, "-vsync", "0", "-f", "rawvideo", "-pix_fmt", "rgba", "-")
+		got := map[string]any{"pixels8": testkit.Sum(pixels)}
 		if row.Values["pcm"] != nil {
 			got["pcm"] = testkit.Sum(testkit.Run(t, "ffmpeg", "-i", file, "-f", "s16le", "-"))
 		}

@@ -70,7 +70,7 @@ func TestRandomEditsThreeContainersDeepEqualAPlainModel(t *testing.T) {
 		zip := testkit.Write(t, dir, "in.zip", zipOf(append(files, "Data/mod.hpi", archive)...))
 		id := []string{"opera", "cue"}[seed%2]
 		disc := func(n int) string { return filepath.Join(dir, fmt.Sprint(n, []string{".iso", ".cue"}[seed%2])) }
-		testkit.Must(trowel.Pack(t.Context(), open(t, zip), id, disc(0), trowel.WriteOptions{}))
+		testkit.Must(pack(t, zip, id, disc(0)))
 		game := plainOf(t, open(t, disc(0)))
 		for generation := range 3 {
 			edits := trowel.NewEdits(open(t, disc(generation)))
@@ -158,11 +158,11 @@ func TestACueSheetInMemoryIsEditedAndSavedToMemory(t *testing.T) {
 		memory[name] = &fstest.MapFile{Data: testkit.Must(io.ReadAll(content))}
 		return nil
 	}}
-	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
-	defer tree.Close()
+	tree := newTree(t, trowel.Options{})
 	testkit.Must(trowel.Pack(t.Context(), nodeOf(t, smallDisc(t)), "cue", "old.cue", options))
 	edits := trowel.NewEdits(testkit.Must(tree.OpenFS(memory, "old.cue")))
-	edits = testkit.Must(edits.Apply(t.Context(), trowel.Edit{Action: trowel.ActionReplace, Path: "b.cel", With: nodeOf(t, celOf(checks()))}))
+	replace := trowel.Edit{Action: trowel.ActionReplace, Path: "b.cel", With: nodeOf(t, celOf(checks()))}
+	edits = testkit.Must(edits.Apply(t.Context(), replace))
 	testkit.Must(edits.Save(t.Context(), "new.cue", options))
 	got := plainOf(t, testkit.Must(tree.OpenFS(memory, "new.cue")))
 	if wrong := got.differences(plainGame{"a.cel": string(celOf(dot(255))), "b.cel": string(celOf(checks()))}); wrong != nil {

@@ -1,11 +1,7 @@
 package whole_test
 
 import (
-	"bytes"
 	"fmt"
-	"image"
-	"image/png"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,15 +9,13 @@ import (
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/testkit"
-	"github.com/trowel/trowel/media"
 )
 
 // TestRetailVariations holds each sound and film of a file to its own values.
 func TestRetailVariations(t *testing.T) {
-	for _, row := range testkit.Rows(t, "../cases/3do-retail") {
-		if !slices.Contains([]string{"aiff", "pcm", "sxd", "imag", "vram", "datastream", "lzss"}, row.Format) {
-			continue
-		}
+	formats := []string{"aiff", "pcm", "sxd", "imag", "vram", "datastream", "lzss"}
+	isCovered := func(row testkit.Row) bool { return slices.Contains(formats, row.Format) }
+	for _, row := range testkit.RowsWhere(t, "../cases/3do-retail", isCovered) {
 		t.Run(row.Name, func(t *testing.T) {
 			node := open(t, row.File)
 			if node.Format() != row.Format {
@@ -47,24 +41,6 @@ func TestRetailVariations(t *testing.T) {
 	}
 }
 
-func compareMedia(t *testing.T, row testkit.Row, node *trowel.Node) {
-	t.Helper()
-	if row.Values["frames"] != nil {
-		var frames []image.Image
-		for _, file := range export(t, node, "png") {
-			frames = append(frames, testkit.Must(png.Decode(bytes.NewReader(file))))
-		}
-		row.Compare(t, testkit.PictureDigest(frames...), "width", "height", "frames", "pixels5", "pixels8")
-	}
-	if row.Values["rate"] != nil {
-		row.Compare(t, testkit.SoundDigest(export(t, node, "wav")[0]), "rate", "channels", "samples", "pcm")
-	}
-	if loop, found := row.Values["loop"].([]any); found {
-		sound := testkit.Must(testkit.Must(node.Parts())[0].Decode()).(*media.Sound)
-		testkit.WantEqual(t, "loops", sound.Loops, media.Loop{Start: int64(loop[0].(float64)), End: int64(loop[1].(float64))})
-	}
-}
-
 func TestEachPictureOfASetIsAFile(t *testing.T) {
 	got := outputs(convert(t, testkit.Corpus(t, "../faults/files/two-pictures.cel"), t.TempDir(), trowel.ConvertOptions{}))
 	testkit.WantEqual(t, "outputs", got, "two-pictures.cel/0000.png", "two-pictures.cel/0001.png")
@@ -82,7 +58,7 @@ func TestDataAfterTheDeclaredEndIsReported(t *testing.T) {
 		}
 		left = slices.Delete(left, at, at+1)
 		for tail, want := range map[string]bool{"": false, "\x01 more data, by no means filler": true} {
-			file := testkit.Write(t, t.TempDir(), filepath.Base(row.File), append(testkit.Must(os.ReadFile(row.File)), tail...))
+			file := testkit.Write(t, t.TempDir(), filepath.Base(row.File), append(readFile(row.File), tail...))
 			warnings := testkit.Must(open(t, file).Inspect()).Warnings
 			if strings.Contains(strings.Join(warnings, ""), "follow the declared end") != want {
 				t.Errorf("%s with the tail %q gives the warnings %q", row.Name, tail, warnings)

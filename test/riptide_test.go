@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"image/png"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,7 +55,7 @@ func TestRiptideConvertsWholeAndTakesEditsBack(t *testing.T) {
 	}
 
 	change := func(name string, edit func([]byte) []byte) {
-		testkit.Write(t, work, name, edit(testkit.Must(os.ReadFile(filepath.Join(work, name)))))
+		testkit.Write(t, work, name, edit(readFile(filepath.Join(work, name))))
 	}
 	dot := func(file []byte) []byte {
 		img, out := testkit.Must(png.Decode(bytes.NewReader(file))).(*image.Paletted), new(bytes.Buffer)

@@ -21,7 +21,7 @@ import (
 func spoiltArchive(t *testing.T, name, way, folder string, noise []byte) string {
 	dir := t.TempDir()
 	testkit.Run(t, "7z", slices.Concat([]string{"a"}, strings.Fields(way), []string{filepath.Join(dir, name), folder + "/*"})...)
-	archive := testkit.Must(os.ReadFile(filepath.Join(dir, name)))
+	archive := readFile(filepath.Join(dir, name))
 	archive[bytes.Index(archive, noise[:16])] ^= 1
 	return testkit.Write(t, dir, name, archive)
 }

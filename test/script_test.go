@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"flag"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,7 +29,9 @@ func compileScript(t *testing.T, path string, options trowel.Options) (data []by
 
 func TestScriptIsEditedAsSource(t *testing.T) {
 	const script = "/Mods/dig.ufo/scripts/digger.cob"
-	d := newDesk(t, "demo.iso", trowel.ConvertOptions{Editable: true, BatchOptions: trowel.BatchOptions{Exclude: []string{"Movies"}}}, "demo.iso", demo())
+	options := editable
+	options.Exclude = []string{"Movies"}
+	d := newDesk(t, "demo.iso", options, "demo.iso", demo())
 	source := d.raw("work" + script + ".bos")
 
 	d.write("work"+script+".bos", "// Mine.\r\n"+strings.ReplaceAll(source, "\n", "\r\n"))
@@ -60,15 +61,18 @@ func TestIncludesAreFoundAsTheirAuthorsWroteThem(t *testing.T) {
 	testkit.Write(t, dir, "mod/anim3d/WALK.BOS", []byte("#include \"step.h\" // caf\xE9\r\n\x1A"))
 	testkit.Write(t, dir, "mod/anim3d/step.h", []byte("#define STEP 5"))
 	header := testkit.Write(t, dir, "game/scripts/TYPES.H", []byte("#define TYPE 6"))
-	want := testkit.Must(compileScript(t, testkit.Write(t, dir, "plain.bos", []byte("piece base; Create() { sleep 5 + 6; }")), trowel.Options{}))
-	for _, saved := range []string{source, "\uFEFF" + source, testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(source))} {
+	plain := testkit.Write(t, dir, "plain.bos", []byte("piece base; Create() { sleep 5 + 6; }"))
+	want := testkit.Must(compileScript(t, plain, trowel.Options{}))
+	wide := testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(source))
+	for _, saved := range []string{source, "\uFEFF" + source, wide} {
 		path := testkit.Write(t, dir, "mod/scripts/a.bos", []byte(saved))
 		for _, with := range []string{header, filepath.Dir(header), filepath.Join(dir, "game")} {
 			if got, err := compileScript(t, path, trowel.Options{With: []string{with}}); !bytes.Equal(got, want) {
 				t.Errorf("with %s: %v", with, err)
 			}
 		}
-		if _, err := compileScript(t, path, trowel.Options{}); err == nil || !strings.Contains(err.Error(), `a.bos:3:1: the include "types.h"`) {
+		_, err := compileScript(t, path, trowel.Options{})
+		if err == nil || !strings.Contains(err.Error(), `a.bos:3:1: the include "types.h"`) {
 			t.Errorf("without the header: %v", err)
 		}
 	}
@@ -85,7 +89,8 @@ func TestScriptWithoutStructureGivesItsListing(t *testing.T) {
 	if !bytes.Contains(source, []byte("the jump at word 0 fits no")) || !bytes.Contains(source, []byte("jump L5")) {
 		t.Errorf("it is\n%s", source)
 	}
-	if _, err := compileScript(t, testkit.Write(t, dir, "a.bos", source), trowel.Options{}); err == nil || !strings.Contains(err.Error(), "is a listing") {
+	_, err := compileScript(t, testkit.Write(t, dir, "a.bos", source), trowel.Options{})
+	if err == nil || !strings.Contains(err.Error(), "is a listing") {
 		t.Errorf("compiling it gives %v", err)
 	}
 }
@@ -112,14 +117,15 @@ func TestRealScripts(t *testing.T) {
 		for _, header := range pair.With {
 			options.With = append(options.With, at(header))
 		}
-		if got, err := compileScript(t, at(pair.BOS), options); !bytes.Equal(got, testkit.Must(os.ReadFile(at(pair.COB)))) {
+		if got, err := compileScript(t, at(pair.BOS), options); !bytes.Equal(got, readFile(at(pair.COB))) {
 			t.Errorf("%s differs: %v", pair.BOS, err)
 		}
 	}
 	all, same, dir := testkit.Must(filepath.Glob(at("*/scripts/*.[cC][oO][bB]"))), 0, t.TempDir()
 	for _, path := range all {
 		source := export(t, open(t, path), "bos")[0]
-		if got, _ := compileScript(t, testkit.Write(t, dir, "a.bos", source), trowel.Options{}); bytes.Equal(got, testkit.Must(os.ReadFile(path))) {
+		got, _ := compileScript(t, testkit.Write(t, dir, "a.bos", source), trowel.Options{})
+		if bytes.Equal(got, readFile(path)) {
 			same++
 		}
 	}

@@ -16,8 +16,7 @@ func TestOtherProgramsFilesAreNotAGames(t *testing.T) {
 	t.Parallel()
 	general := strings.Fields("unknown empty text zip 7z gzip iff aiff pcx voc pict elf mp2 mpeg1 other-disc " +
 		"png jpeg gif bmp tga tiff webp wav flac ogg mp3 midi avi mp4 mkv glb pdf")
-	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
-	defer tree.Close()
+	tree := newTree(t, trowel.Options{})
 	seen := 0
 	for _, root := range []string{strings.TrimSpace(string(testkit.Run(t, "go", "env", "GOROOT"))), "/usr/share"} {
 		filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {

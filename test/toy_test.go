@@ -3,7 +3,6 @@ package whole_test
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,7 +34,7 @@ func TestToy(t *testing.T) {
 func TestTheToyFormatOfTheDocsCompilesAndWorks(t *testing.T) {
 	t.Parallel()
 	root, dir := testkit.Root(t), t.TempDir()
-	_, code, _ := strings.Cut(string(testkit.Must(os.ReadFile(filepath.Join(root, "docs/adding-a-format.md")))), "```go\n")
+	_, code, _ := strings.Cut(string(readFile(filepath.Join(root, "docs/adding-a-format.md"))), "```go\n")
 	code, _, _ = strings.Cut(code, "```")
 	// An overlay puts the package inside the module, from where it may import what is internal.
 	overlay := map[string]map[string]string{"Replace": {

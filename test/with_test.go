@@ -3,7 +3,6 @@ package whole_test
 import (
 	"bytes"
 	"image/color"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -12,12 +11,6 @@ import (
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
-
-func openUnder(t *testing.T, options trowel.Options, path string) *trowel.Node {
-	tree := testkit.Must(trowel.NewTree(options))
-	t.Cleanup(tree.Close)
-	return testkit.Must(tree.Open(path))
-}
 
 // bigfileOf gives its members the ids from first on.
 func bigfileOf(first int, members ...[]byte) []byte {
@@ -33,7 +26,8 @@ func TestGexNamesLabelMembersAtAnyDepth(t *testing.T) {
 	dir := t.TempDir()
 	game := testkit.Write(t, dir, "game/bigfile", bigfileOf(1, bigfileOf(0x2A39723E, []byte{1, 2, 3})))
 	table := testkit.Bytes(1, 0, 0, 0, 0x2A39723E, 0, 0, "paralli/carton1b.par\x00")
-	lone, zipped := testkit.Write(t, dir, "alpha/cartoon1.dir/a.big", table), testkit.Write(t, t.TempDir(), "alpha.zip", zipOf("data/A.BIG", table))
+	lone := testkit.Write(t, dir, "alpha/cartoon1.dir/a.big", table)
+	zipped := testkit.Write(t, t.TempDir(), "alpha.zip", zipOf("data/A.BIG", table))
 	for _, with := range [][]string{{lone}, {dir}, {zipped}, nil} {
 		info := testkit.Must(openUnder(t, trowel.Options{With: with}, game+"/001/001").Identify())
 		if labelled := info.Label == "paralli/carton1b.par"; labelled != (with != nil) {
@@ -54,7 +48,7 @@ func TestAnEditOfADedupedSoundReachesEveryCopy(t *testing.T) {
 	edit := export(t, open(t, testkit.Write(t, t.TempDir(), "other", disc(longer))+"/001/001"), "wav")[0]
 	testkit.Write(t, work, outputs(report)[0], edit)
 	testkit.Must(trowel.Rebuild(t.Context(), open(t, game), work, patched, trowel.WriteOptions{}))
-	if !bytes.Equal(testkit.Must(os.ReadFile(patched)), disc(longer)) {
+	if !bytes.Equal(readFile(patched), disc(longer)) {
 		t.Error("the rebuilt file is not the one with the new sound in both banks")
 	}
 }
@@ -69,7 +63,8 @@ func TestATextureBorrowsAPalette(t *testing.T) {
 		return testkit.Must(part.Decode()).(*media.Picture).Frames[0].Image.At(0, 0)
 	}
 	byName := trowel.Options{Set: map[string]string{"palette": "PAL.UTF"}}
-	if want := (color.NRGBA{R: 255, A: 255}); shown(trowel.Options{With: []string{red}}) != want || shown(byName) != want || shown(trowel.Options{}) == want {
+	want := color.NRGBA{R: 255, A: 255}
+	if shown(trowel.Options{With: []string{red}}) != want || shown(byName) != want || shown(trowel.Options{}) == want {
 		t.Error("the palette is not used when named, or is used unasked")
 	}
 

@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"image"
 	"image/color"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,27 +20,6 @@ import (
 	"golang.org/x/image/bmp"
 	xdraw "golang.org/x/image/draw"
 )
-
-func sampleFile(t *testing.T, name string) []byte {
-	return testkit.Must(io.ReadAll(testkit.Must(nodeOf(t, demo()).Open(name)).Reader()))
-}
-
-func (d desk) write(name, content string) { testkit.Write(d, d.dir, name, []byte(content)) }
-
-func (d desk) raw(name string) string { return string(testkit.Must(os.ReadFile(d.at(name)))) }
-
-// rebuildWith rebuilds under one setting.
-func (d desk) rebuildWith(key, value, out string) *trowel.Written {
-	source := openUnder(d.T, trowel.Options{Set: map[string]string{key: value}}, d.at(d.source))
-	return testkit.Must(trowel.Rebuild(d.Context(), source, d.at("work"), d.at(out), trowel.WriteOptions{}))
-}
-
-func (d desk) wantFrames(name string, want int) {
-	d.Helper()
-	if got := len(export(d, open(d, d.at(name)), "png")); got != want {
-		d.Errorf("%s has %d frames, want %d", name, got, want)
-	}
-}
 
 func TestAWorkFolderOfAnEarlierReleaseRebuilds(t *testing.T) {
 	// Each zip holds a disc of our sample's files, a work folder with edits, and the disc that its release rebuilt.
@@ -116,7 +94,8 @@ func TestAnEditIsFoundUnderAnotherEndingCaseOrUnicodeForm(t *testing.T) {
 	const composed, decomposed = "caf\u00e9", "cafe\u0301"
 	var bitmap bytes.Buffer
 	bmp.Encode(&bitmap, checks())
-	for _, name := range []string{composed + "/a.cel.bmp", composed + "/a.cel.png.bmp", composed + "/A.CEL.BMP", decomposed + "/a.cel.png"} {
+	names := []string{composed + "/a.cel.bmp", composed + "/a.cel.png.bmp", composed + "/A.CEL.BMP", decomposed + "/a.cel.png"}
+	for _, name := range names {
 		d := newDesk(t, "game", editable, "game/"+composed+"/a.cel", celOf(dot(0)))
 		testkit.Must(0, os.RemoveAll(d.at("work/"+composed)))
 		d.write("work/"+name, bitmap.String())
@@ -127,7 +106,8 @@ func TestAnEditIsFoundUnderAnotherEndingCaseOrUnicodeForm(t *testing.T) {
 
 func TestAStrayFileIsAnErrorAndClutterIsNot(t *testing.T) {
 	d := newDesk(t, "game.iso", editable, "game.iso", smallDisc(t))
-	for _, name := range []string{"a.cel.png.bak", "a.cel.png~", "a.cel.xcf", ".git/x.png", "._a.cel.png", "Thumbs.db", "notes.txt", "TODO.md"} {
+	clutter := []string{"a.cel.png.bak", "a.cel.png~", "a.cel.xcf", ".git/x.png", "._a.cel.png", "Thumbs.db", "notes.txt", "TODO.md"}
+	for _, name := range clutter {
 		d.write("work/"+name, "anything at all")
 	}
 	testkit.Must(d.rebuild("same.iso", trowel.WriteOptions{}))
@@ -142,7 +122,8 @@ func TestAStrayFileIsAnErrorAndClutterIsNot(t *testing.T) {
 			t.Errorf("no refusal says %s", cause)
 		}
 	}
-	testkit.Must(trowel.EditsIn(t.Context(), open(t, d.at("game.iso")), open(t, d.at("work")), trowel.FolderOptions{Exclude: []string{"* copy *"}}))
+	withoutCopies := trowel.FolderOptions{Exclude: []string{"* copy *"}}
+	testkit.Must(trowel.EditsIn(t.Context(), open(t, d.at("game.iso")), open(t, d.at("work")), withoutCopies))
 }
 
 func TestAnAnimationLosesFramesOnlyWhenAsked(t *testing.T) {
@@ -196,7 +177,7 @@ func TestALinkedFolderIsLeftOutOnlyWhenAsked(t *testing.T) {
 	d := newDesk(t, "game", editable, "game/a.cel", celOf(dot(0)), "music/song", []byte("a song"))
 	testkit.Must(0, os.Symlink("../music", d.at("game/music")))
 	d.refuses("new", trowel.WriteOptions{}, "music", "links=skip")
-	_, err := trowel.Pack(t.Context(), open(t, d.at("game")), "opera", d.at("new.iso"), trowel.WriteOptions{})
+	_, err := pack(t, d.at("game"), "opera", d.at("new.iso"))
 	if err == nil || !strings.Contains(err.Error(), "links=skip") {
 		t.Errorf("pack gave %v", err)
 	}
@@ -215,7 +196,8 @@ func TestASCIIGainsOtherCharactersOnlyInANamedSet(t *testing.T) {
 }
 
 func TestBytesOfAnotherFormatGoInOnlyAsRaw(t *testing.T) {
-	d := newDesk(t, "game.iso", editable, "game.iso", smallDisc(t), "other.cel", celOf(checks()), "odd", []byte("qoif\x00\x00\x00\x01\x00\x00\x00\x01\x03\x00"))
+	odd := testkit.Bytes("qoif", 1, 1, "\x03\x00")
+	d := newDesk(t, "game.iso", editable, "game.iso", smallDisc(t), "other.cel", celOf(checks()), "odd", odd)
 	replace := func(with string, raw bool) error {
 		options := trowel.ReplaceOptions{Raw: raw, WriteOptions: trowel.WriteOptions{Force: true}}
 		_, err := trowel.Replace(t.Context(), open(t, d.at("game.iso/a.cel")), open(t, d.at(with)), d.at("new.iso"), options)
@@ -232,9 +214,10 @@ func TestBytesOfAnotherFormatGoInOnlyAsRaw(t *testing.T) {
 func TestExtractThenPackGivesADiscItsOwnNames(t *testing.T) {
 	d := desk{t, t.TempDir(), "game.iso"}
 	d.write("game.iso", string(packed(t, "opera", "what?", []byte("1"), "con", []byte("2"), "a:b/100%", []byte("3"))))
-	testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, d.at("game.iso"))}, d.at("dir"), trowel.ExtractOptions{}))
-	testkit.Must(trowel.Pack(t.Context(), open(t, d.at("dir")), "opera", d.at("new.iso"), trowel.WriteOptions{}))
-	if wrong := plainOf(t, open(t, d.at("game.iso"))).differences(plainOf(t, open(t, d.at("new.iso")))); wrong != nil || d.raw("dir/what%3F") != "1" {
+	extract(t, d.at("game.iso"), d.at("dir"), trowel.ExtractOptions{})
+	testkit.Must(pack(t, d.at("dir"), "opera", d.at("new.iso")))
+	wrong := plainOf(t, open(t, d.at("game.iso"))).differences(plainOf(t, open(t, d.at("new.iso"))))
+	if wrong != nil || d.raw("dir/what%3F") != "1" {
 		t.Errorf("the discs differ in %q", wrong)
 	}
 }
@@ -242,7 +225,7 @@ func TestExtractThenPackGivesADiscItsOwnNames(t *testing.T) {
 func TestSubcodeIsDroppedOnlyWhenAsked(t *testing.T) {
 	d := desk{t, t.TempDir(), "game.chd"}
 	d.write("in.iso", string(smallDisc(t)))
-	testkit.Must(trowel.Pack(t.Context(), open(t, d.at("in.iso")), "cue", d.at("raw.cue"), trowel.WriteOptions{}))
+	testkit.Must(pack(t, d.at("in.iso"), "cue", d.at("raw.cue")))
 	var frames []byte
 	for sector := range slices.Chunk([]byte(d.raw("raw.bin")), 2352) {
 		frames = slices.Concat(frames, sector, bytes.Repeat([]byte{1}, 96))
@@ -271,8 +254,9 @@ func TestOneUnwritableSubfolderCostsOnlyItself(t *testing.T) {
 }
 
 func TestRiptideKeepsTheMenusColoursAndRefusesASpriteThatAbortsTheGame(t *testing.T) {
-	d := newDesk(t, "RIPTIDE.DAT", trowel.ConvertOptions{Editable: true, BatchOptions: trowel.BatchOptions{Include: []string{"COIN.L", "P_TITLE.PCX"}}},
-		"RIPTIDE.DAT", testkit.CorpusFile(t, "riptide/RIPTIDE.DAT"))
+	options := editable
+	options.Include = []string{"COIN.L", "P_TITLE.PCX"}
+	d := newDesk(t, "RIPTIDE.DAT", options, "RIPTIDE.DAT", testkit.CorpusFile(t, "riptide/RIPTIDE.DAT"))
 	title := image.NewNRGBA(image.Rect(0, 0, 320, 200))
 	for i := range 320 * 200 {
 		title.SetNRGBA(i%320, i/320, color.NRGBA{R: byte(i / 320 / 8 * 8), G: 4, B: 200, A: 255})
@@ -338,7 +322,7 @@ func TestAnEditReachesTheSameFilesAfterConvertingAgain(t *testing.T) {
 }
 
 func TestAWAVTakesASoundOfAnotherFormat(t *testing.T) {
-	tone := testkit.Tone(500, 2, 440)
+	tone := testkit.Tone(500, 2, 440.0/44100)
 	sounds := testkit.SavedSounds(t, 44100, 2, tone, "tone.flac")
 	d := newDesk(t, "game", editable, "game/a.wav", testkit.SavedSounds(t, 44100, 2, tone[:100], "tone.wav")["tone.wav"])
 	d.write("work/a.flac", string(sounds["tone.flac"]))

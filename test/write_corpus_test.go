@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -19,23 +18,26 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// eachWritable runs a test on the corpus files of the formats that can picks. reopen reads another file as it does that one.
-func eachWritable(t *testing.T, can func(*format.Format) bool, test func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node)) {
-	for _, row := range testkit.Rows(t, "*") {
-		i := slices.IndexFunc(formats.All, func(f *format.Format) bool { return f.ID == row.Format && can(f) })
-		if i < 0 {
-			continue
+// A fileTest tries one corpus file. reopen reads another file as it does that one.
+type fileTest func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node)
+
+// eachWritable runs a test on the corpus files of the formats that can picks.
+func eachWritable(t *testing.T, can func(*format.Format) bool, test fileTest) {
+	picked := make(map[string]*format.Format)
+	for _, f := range formats.All {
+		if can(f) {
+			picked[f.ID] = f
 		}
+	}
+	for _, row := range testkit.RowsWhere(t, "*", func(row testkit.Row) bool { return picked[row.Format] != nil }) {
 		t.Run(row.Name, func(t *testing.T) {
 			t.Parallel()
-			test(t, formats.All[i], row.File, func(path string) *trowel.Node {
+			test(t, picked[row.Format], row.File, func(path string) *trowel.Node {
 				var options trowel.Options
 				if path != row.File { // the companions stay behind
 					options.With = []string{filepath.Dir(row.File), filepath.Dir(filepath.Dir(row.File))}
 				}
-				tree := testkit.Must(trowel.NewTree(options))
-				t.Cleanup(tree.Close)
-				node := testkit.Must(tree.Open(path))
+				node := openUnder(t, options, path)
 				if row.Force {
 					node = testkit.Must(node.As(row.Format, nil))
 				}
@@ -50,7 +52,7 @@ func rebuilds(f *format.Format) bool { return f.Write.Container != nil }
 func TestCorpusContainersRebuildToTheSameBytes(t *testing.T) {
 	inOneFile := func(f *format.Format) bool { return rebuilds(f) && f.Write.Shape != format.Sheet }
 	eachWritable(t, inOneFile, func(t *testing.T, f *format.Format, file string, _ func(string) *trowel.Node) {
-		data := testkit.Must(os.ReadFile(file))
+		data := readFile(file)
 		if got, err := testkit.Rebuild(f, testkit.Source(filepath.Base(file), data), nil); err != nil || !bytes.Equal(got.Data, data) {
 			t.Errorf("its %d bytes became %d others: %v", len(data), len(got.Data), err)
 		}
@@ -61,9 +63,10 @@ func TestCorpusContainersRebuildToTheSameBytes(t *testing.T) {
 func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
 	eachWritable(t, func(f *format.Format) bool { return f.Write.Shape == format.Sheet },
 		func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
-			work, out, want := t.TempDir(), t.TempDir(), filepath.Dir(file)
+			work, want := t.TempDir(), filepath.Dir(file)
+			out := filepath.Join(t.TempDir(), outputName(file))
 			testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{reopen(file)}, work, trowel.ConvertOptions{To: []string{"txt"}}))
-			written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, filepath.Join(out, outputName(file)), trowel.WriteOptions{}))
+			written := testkit.Must(trowel.Rebuild(t.Context(), reopen(file), work, out, trowel.WriteOptions{}))
 			if f.ID == "chd" {
 				want = t.TempDir()
 				// Older versions of chdman have no Zstandard, and the corpus has the same disc with Deflate.
@@ -71,7 +74,7 @@ func TestCorpusDiscsRebuildToTheSameSectors(t *testing.T) {
 					"-o", filepath.Join(want, filepath.Base(written.Outputs[0])))
 			}
 			for _, output := range written.Outputs {
-				got, then := testkit.Must(os.ReadFile(output)), testkit.Must(os.ReadFile(filepath.Join(want, filepath.Base(output))))
+				got, then := readFile(output), readFile(filepath.Join(want, filepath.Base(output)))
 				if f.ID == "chd" && output == written.Outputs[0] {
 					got = bytes.ReplaceAll(got, []byte("\r"), nil)
 				}
@@ -137,12 +140,13 @@ func TestCorpusSurvivesWritingBack(t *testing.T) {
 	}
 	eachWritable(t, lossless, func(t *testing.T, f *format.Format, file string, reopen func(string) *trowel.Node) {
 		source, work := reopen(file), t.TempDir()
-		out := filepath.Join(t.TempDir(), filepath.Base(filepath.Dir(file)), filepath.Base(file)) // a folder's name may say how a file is used
+		folder := filepath.Base(filepath.Dir(file)) // whose name may say how a file is used
+		out := filepath.Join(t.TempDir(), folder, filepath.Base(file))
 		report := testkit.Must(trowel.Convert(t.Context(), []*trowel.Node{source}, work, trowel.ConvertOptions{Editable: true}))
 		if len(report.Failed()) > 0 || len(report.Assets[0].Outputs) == 0 {
 			t.Fatalf("it does not convert whole: %+v", report.Assets[0])
 		}
-		manifest := testkit.Must(os.ReadFile(filepath.Join(work, "manifest.json")))
+		manifest := readFile(filepath.Join(work, "manifest.json"))
 		testkit.Write(t, work, "manifest.json", outputHash.ReplaceAll(manifest, []byte("${1}0")))
 		written, err := trowel.Rebuild(t.Context(), source, work, out, trowel.WriteOptions{})
 		fromGLB := slices.Equal(f.Write.Editable, []string{"glb"}) // one that comes to the same bytes counts as no edit

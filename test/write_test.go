@@ -4,106 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"image"
-	"image/color"
-	"image/draw"
-	"image/png"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/testkit"
 )
-
-var editable = trowel.ConvertOptions{Editable: true}
-
-// A desk is a user's folder, with a source and what convert made of it in "work".
-type desk struct {
-	*testing.T
-	dir, source string
-}
-
-// newDesk writes files, given as names and contents by turns, and converts source.
-func newDesk(t *testing.T, source string, options trowel.ConvertOptions, files ...any) desk {
-	d := desk{t, t.TempDir(), source}
-	for pair := range slices.Chunk(files, 2) {
-		testkit.Write(t, d.dir, pair[0].(string), pair[1].([]byte))
-	}
-	convert(t, d.at(source), d.at("work"), options)
-	return d
-}
-
-func (d desk) at(name string) string { return filepath.Join(d.dir, name) }
-
-func (d desk) read(name string) []byte {
-	return testkit.Must(io.ReadAll(open(d, d.at(name)).Reader()))
-}
-
-func (d desk) save(name string, img image.Image) {
-	var file bytes.Buffer
-	(&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, img)
-	testkit.Write(d, d.dir, name, file.Bytes())
-}
-
-// picture returns the pixels of a PNG file, or of a game's.
-func (d desk) picture(name string) *image.NRGBA {
-	img := testkit.Must(png.Decode(bytes.NewReader(export(d, open(d, d.at(name)), "png")[0])))
-	out := image.NewNRGBA(img.Bounds())
-	draw.Draw(out, out.Rect, img, image.Point{}, draw.Src)
-	return out
-}
-
-func (d desk) rebuild(out string, options trowel.WriteOptions) (*trowel.Written, error) {
-	return trowel.Rebuild(d.Context(), open(d, d.at(d.source)), d.at("work"), d.at(out), options)
-}
-
-// refuses checks that a rebuild fails, for all the causes, and leaves every file as it was.
-func (d desk) refuses(out string, options trowel.WriteOptions, causes ...string) {
-	d.Helper()
-	before, entries := snapshot(d.dir), len(testkit.Must(os.ReadDir(d.dir)))
-	_, err := d.rebuild(out, options)
-	for _, cause := range causes {
-		if err == nil || !strings.Contains(err.Error(), cause) {
-			d.Errorf("-o %s gave %v, want %q", out, err, cause)
-		}
-	}
-	if !maps.Equal(snapshot(d.dir), before) || len(testkit.Must(os.ReadDir(d.dir))) != entries {
-		d.Errorf("-o %s changed files", out)
-	}
-}
-
-func (d desk) shows(name string, want image.Image) {
-	d.Helper()
-	if got := d.picture(name); got.Rect != want.Bounds() || !bytes.Equal(testkit.Pixels(got), testkit.Pixels(want)) {
-		d.Errorf("%s is not the picture expected", name)
-	}
-}
-
-// checks is a picture of exact 15-bit colours whose cel takes several blocks of a disc.
-func checks() *image.NRGBA {
-	img := image.NewNRGBA(image.Rect(0, 0, 64, 48))
-	for i := range 64 * 48 {
-		img.SetNRGBA(i%64, i/64, color.NRGBA{R: byte(i % 2 * 255), G: byte(i % 3 / 2 * 255), B: 255, A: 255})
-	}
-	return img
-}
-
-// packed returns the files, given as names and contents by turns, as a container.
-func packed(t *testing.T, id string, files ...any) []byte {
-	dir := t.TempDir()
-	testkit.Must(trowel.Pack(t.Context(), open(t, testkit.Write(t, dir, "in.zip", zipOf(files...))), id, filepath.Join(dir, "out"), trowel.WriteOptions{}))
-	return testkit.Must(os.ReadFile(filepath.Join(dir, "out")))
-}
-
-func smallDisc(t *testing.T) []byte {
-	return packed(t, "opera", "a.cel", celOf(dot(255)), "b.cel", celOf(dot(0)))
-}
 
 func TestAnEditThreeContainersDeepChangesNothingElse(t *testing.T) {
 	bundle := packed(t, "rsrc", "1.CEL", celOf(dot(255)), "2.CEL", celOf(dot(0)))
@@ -118,7 +28,7 @@ func TestAnEditThreeContainersDeepChangesNothingElse(t *testing.T) {
 	d.shows("new.iso/"+asset, checks())
 	leaves := func(disc string) map[string]string {
 		dir := t.TempDir()
-		testkit.Must(trowel.Extract(t.Context(), []*trowel.Node{open(t, d.at(disc))}, dir, trowel.ExtractOptions{Recursive: true}))
+		extract(t, d.at(disc), dir, trowel.ExtractOptions{Recursive: true})
 		all := snapshot(dir)
 		delete(all, asset)
 		delete(all, "Disc label")
@@ -175,7 +85,8 @@ func TestZipsComeOutUnzipped(t *testing.T) {
 		testkit.Must(d.rebuild(out, trowel.WriteOptions{}))
 		d.shows(want+"/a.cel", checks())
 	}
-	if got := snapshot(d.at("folder")); len(got) != 3 || got["notes.txt"] != testkit.Sum([]byte("notes")) || got["cd/disc.cue"] != testkit.Sum(sheet) {
+	got := snapshot(d.at("folder"))
+	if len(got) != 3 || got["notes.txt"] != testkit.Sum([]byte("notes")) || got["cd/disc.cue"] != testkit.Sum(sheet) {
 		t.Errorf("the folder holds %v", got)
 	}
 	d.refuses("new.zip", trowel.WriteOptions{}, "unzipped")
@@ -189,14 +100,18 @@ func TestZipsComeOutUnzipped(t *testing.T) {
 
 func TestTracksFollowADataTrackThatGrows(t *testing.T) {
 	dir := t.TempDir()
-	testkit.Must(trowel.Pack(t.Context(), open(t, testkit.Write(t, dir, "in.iso", smallDisc(t))), "cue", filepath.Join(dir, "data.cue"), trowel.WriteOptions{}))
-	data, audio := testkit.Must(os.ReadFile(filepath.Join(dir, "data.bin"))), func(fill string, sectors int) string { return strings.Repeat(fill, sectors*588) }
-	const sheet = "REM kept\nFILE \"all.bin\" BINARY\nTRACK 01 MODE1/2352\nINDEX 01 00:00:00\nTRACK 02 AUDIO\nINDEX 00 00:00:16\nINDEX 01 00:00:18\nTRACK 03 AUDIO\nPREGAP 00:02:00\nINDEX 01 00:00:22\n"
+	testkit.Must(pack(t, testkit.Write(t, dir, "in.iso", smallDisc(t)), "cue", filepath.Join(dir, "data.cue")))
+	data := readFile(filepath.Join(dir, "data.bin"))
+	audio := func(fill string, sectors int) string { return strings.Repeat(fill, sectors*588) }
+	const sheet = "REM kept\nFILE \"all.bin\" BINARY\nTRACK 01 MODE1/2352\nINDEX 01 00:00:00\n" +
+		"TRACK 02 AUDIO\nINDEX 00 00:00:16\nINDEX 01 00:00:18\n" +
+		"TRACK 03 AUDIO\nPREGAP 00:02:00\nINDEX 01 00:00:22\n"
 	image := testkit.Bytes(data, audio("gap.", 2), audio("two.", 4), audio("3rd.", 3))
 	testkit.Write(t, dir, "all.bin", image)
-	testkit.Run(t, "chdman", "createcd", "-c", "none", "-i", testkit.Write(t, dir, "game.cue", []byte(sheet)), "-o", filepath.Join(dir, "game.chd"))
+	cue := testkit.Write(t, dir, "game.cue", []byte(sheet))
+	testkit.Run(t, "chdman", "createcd", "-c", "none", "-i", cue, "-o", filepath.Join(dir, "game.chd"))
 	for _, source := range []string{"game.cue", "game.chd"} {
-		d := newDesk(t, source, editable, source, testkit.Must(os.ReadFile(filepath.Join(dir, source))), "all.bin", image)
+		d := newDesk(t, source, editable, source, readFile(filepath.Join(dir, source)), "all.bin", image)
 		d.save("work/a.cel.png", checks())
 		testkit.Write(t, d.dir, "work/Track 02.wav", testkit.Bytes(d.read("work/Track 02.wav")[:44], audio("new.", 1), "half"))
 		testkit.Must(d.rebuild("new.cue", trowel.WriteOptions{}))
@@ -214,9 +129,11 @@ func TestTracksFollowADataTrackThatGrows(t *testing.T) {
 	}
 }
 
+const sheetOfAnISO = "FILE data.iso BINARY\nTRACK 1 MODE1/2048\n"
+
 func TestTheSourceIsNeverTouched(t *testing.T) {
 	force := trowel.WriteOptions{Force: true}
-	d := newDesk(t, "game.cue", editable, "game.cue", []byte("FILE data.iso BINARY\nTRACK 1 MODE1/2048\n"), "data.iso", smallDisc(t))
+	d := newDesk(t, "game.cue", editable, "game.cue", []byte(sheetOfAnISO), "data.iso", smallDisc(t))
 	d.save("work/a.cel.png", checks())
 	testkit.Must(0, os.Link(d.at("data.iso"), d.at("link.iso")))
 	for _, out := range []string{"game.cue", "data.cue", "data.iso", "link.iso", "work/../game.cue"} {
@@ -233,14 +150,15 @@ func TestTheSourceIsNeverTouched(t *testing.T) {
 }
 
 func TestTheOutputAppearsWholeOrNotAtAll(t *testing.T) {
-	d := newDesk(t, "game.cue", editable, "game.cue", []byte("FILE data.iso BINARY\nTRACK 1 MODE1/2048\n"), "data.iso", smallDisc(t), "new.iso", []byte("mine"))
+	d := newDesk(t, "game.cue", editable, "game.cue", []byte(sheetOfAnISO), "data.iso", smallDisc(t), "new.iso", []byte("mine"))
 	d.save("work/a.cel.png", checks())
 	d.refuses("new.cue", trowel.WriteOptions{}, "new.iso", "--force")
 
 	before := snapshot(d.dir)
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	if _, err := trowel.Rebuild(stopped, open(t, d.at("game.cue")), d.at("work"), d.at("other.cue"), trowel.WriteOptions{}); !errors.Is(err, context.Canceled) {
+	_, err := trowel.Rebuild(stopped, open(t, d.at("game.cue")), d.at("work"), d.at("other.cue"), trowel.WriteOptions{})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("a stopped job gave %v", err)
 	}
 	planned := testkit.Must(d.rebuild("new.cue", trowel.WriteOptions{DryRun: true}))
@@ -254,8 +172,9 @@ func TestTheOutputAppearsWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestEveryEditThatCannotBeWrittenIsAnError(t *testing.T) {
-	d := newDesk(t, "demo.iso",
-		trowel.ConvertOptions{To: []string{"png", "glb", "txt"}, BatchOptions: trowel.BatchOptions{Exclude: []string{"Movies"}}}, "demo.iso", demo())
+	options := trowel.ConvertOptions{To: []string{"png", "glb", "txt"}}
+	options.Exclude = []string{"Movies"}
+	d := newDesk(t, "demo.iso", options, "demo.iso", demo())
 	const model, script = "work/Mods/dig.ufo/objects3d/digger.3do.glb", "work/Mods/dig.ufo/scripts/digger.cob.txt"
 	d.save("work/Art/amber.cel.png", checks()) // this one is fine
 	d.save("work/Screens/dawn.imag.png", d.picture("work/Art/ruby.cel.png"))

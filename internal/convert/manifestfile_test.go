@@ -6,7 +6,8 @@ import (
 )
 
 func FuzzManifest(f *testing.F) {
-	f.Add([]byte(`{"version": 1, "assets": [{"path": "a", "outputs": ["a.png"], "made": [{"target": "png"}], "settings": {"k": "v"}}], "earlier": [{"path": "b"}]}`))
+	f.Add([]byte(`{"version": 1, "assets": [{"path": "a", "outputs": ["a.png"], "made": [{"target": "png"}], "settings": {"k": "v"}}],
+		"earlier": [{"path": "b"}]}`))
 	f.Add([]byte(`{"version": 1, "assets": [null]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := ReadManifest(bytes.NewReader(data))

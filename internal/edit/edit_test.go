@@ -114,7 +114,8 @@ func TestADryRunAndAnInputAreNeverWritten(t *testing.T) {
 	input := testkit.Write(t, dir, "game", []byte(lines("a", "1")))
 	s := edit.New(testkit.Must(d.files.Open(input)))
 	s = d.apply(s, d.replacing(s, "a", "2"))
-	if _, err := s.Save(t.Context(), edit.Output{Path: input, Force: true}, nil); err == nil || !strings.Contains(err.Error(), "is an input") {
+	_, err := s.Save(t.Context(), edit.Output{Path: input, Force: true}, nil)
+	if err == nil || !strings.Contains(err.Error(), "is an input") {
 		t.Errorf("saving over the input gave %v", err)
 	}
 	testkit.Must(s.Save(t.Context(), edit.Output{Path: filepath.Join(dir, "new"), DryRun: true}, nil))

@@ -45,7 +45,10 @@ func hop() *media.Picture {
 	palette := color.Palette{red, blue}
 	first, second := image.NewPaletted(image.Rect(0, 0, 1, 1), palette), image.NewPaletted(image.Rect(0, 0, 2, 1), palette)
 	second.Pix = []byte{1, 1}
-	return &media.Picture{Frames: []media.Frame{{Image: first, Duration: time.Second / 15}, {Image: second, Offset: image.Pt(1, 0), Duration: time.Second / 2}}}
+	return &media.Picture{Frames: []media.Frame{
+		{Image: first, Duration: time.Second / 15},
+		{Image: second, Offset: image.Pt(1, 0), Duration: time.Second / 2},
+	}}
 }
 
 const hopPixels = "\xFF\x00\x00\xFF\x00\x00\x00\x00\x00\x00\x00\x00" + "\x00\x00\x00\x00\x00\x00\xFF\xFF\x00\x00\xFF\xFF"
@@ -62,15 +65,16 @@ func TestFFmpegPlaysAnAPNGWithItsOffsetsAndTimes(t *testing.T) {
 	if got := testkit.Run(t, "ffmpeg", "-i", file, "-vsync", "0", "-f", "rawvideo", "-pix_fmt", "rgba", "-"); string(got) != hopPixels {
 		t.Errorf("the pixels are %x", got)
 	}
-	if got := testkit.Run(t, "ffprobe", "-show_entries", "packet=duration_time", "-of", "csv=p=0", file); !bytes.HasPrefix(got, []byte("0.0666")) ||
-		!bytes.Contains(got, []byte("0.5000")) {
+	got := testkit.Run(t, "ffprobe", "-show_entries", "packet=duration_time", "-of", "csv=p=0", file)
+	if !bytes.HasPrefix(got, []byte("0.0666")) || !bytes.Contains(got, []byte("0.5000")) {
 		t.Errorf("the durations are %q", got)
 	}
 }
 
 func TestAGIFKeepsColoursTransparencyAndTime(t *testing.T) {
 	got := testkit.Must(gif.DecodeAll(bytes.NewReader(written(t, gifTarget, hop())[".gif"])))
-	if pixels := append(testkit.Pixels(got.Image[0]), testkit.Pixels(got.Image[1])...); string(pixels) != hopPixels || !slices.Equal(got.Delay, []int{7, 50}) {
+	pixels := append(testkit.Pixels(got.Image[0]), testkit.Pixels(got.Image[1])...)
+	if string(pixels) != hopPixels || !slices.Equal(got.Delay, []int{7, 50}) {
 		t.Errorf("the pixels are %x and the delays %v", pixels, got.Delay)
 	}
 }

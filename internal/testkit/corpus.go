@@ -46,6 +46,16 @@ func Rows(t testing.TB, folders string) (rows []Row) {
 	return rows
 }
 
+// RowsWhere returns those of Rows that a test is about. It fails if there are none, as the test would then pass unrun.
+func RowsWhere(t testing.TB, folders string, wanted func(Row) bool) []Row {
+	t.Helper()
+	rows := slices.DeleteFunc(Rows(t, folders), func(row Row) bool { return !wanted(row) })
+	if len(rows) == 0 {
+		t.Fatalf("the corpus has no rows for this test in %s", folders)
+	}
+	return rows
+}
+
 // Compare fails for each of the keys that the row has and in which got differs.
 func (r Row) Compare(t testing.TB, got map[string]any, keys ...string) {
 	t.Helper()

@@ -37,7 +37,8 @@ func leaves(n *tree.Node) (all []string) {
 
 func TestPathsRunThroughContainersInAnyFileSystem(t *testing.T) {
 	root := game(t, fault.DefaultLimits())
-	testkit.WantEqual(t, "the files", leaves(root), "game/loose=1", "game/sub/outer/Art/one=2", "game/sub/outer/Art/one~2=again", "game/sub/outer/inner/deep=3")
+	testkit.WantEqual(t, "the files", leaves(root),
+		"game/loose=1", "game/sub/outer/Art/one=2", "game/sub/outer/Art/one~2=again", "game/sub/outer/inner/deep=3")
 	deep := testkit.Must(root.Resolve("sub/outer/INNER/Deep"))
 	if deep.Path() != "game/sub/outer/inner/deep" || deep.Container().Name() != "inner" || deep.HostPath() != "" {
 		t.Errorf("it found %s, in %s", deep.Path(), deep.Container().Path())

@@ -5,14 +5,19 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/sample"
 
 	"github.com/trowel/trowel/internal/testkit"
 )
@@ -54,7 +59,22 @@ func medianCPU(b *testing.B, program string, args ...string) float64 {
 	return median(runs).Seconds() * 1000
 }
 
-func median(runs []time.Duration) time.Duration {
+func median[T cmp.Ordered](runs []T) T {
 	slices.Sort(runs)
 	return runs[len(runs)/2]
+}
+
+// openSample returns the sample disc, in memory.
+func openSample(b *testing.B) *trowel.Node {
+	var demo bytes.Buffer
+	testkit.Must(0, sample.Write(&demo))
+	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
+	b.Cleanup(tree.Close)
+	return tree.OpenReader("demo.iso", bytes.NewReader(demo.Bytes()), int64(demo.Len()))
+}
+
+func ownCPU() time.Duration {
+	var usage syscall.Rusage
+	syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -16,7 +16,8 @@ func BenchmarkCMF(b *testing.B) {
 	for b.Loop() {
 		dir := b.TempDir()
 		ours += measure(b, binary, "convert", song, "-o", dir).cpu
-		theirs += measure(b, adplay, "-e", "nuked", "-O", "disk", "-d", filepath.Join(dir, "adplay.wav"), "-o", "-f", "49716", "--16bit", "--stereo", song).cpu
+		theirs += measure(b, adplay, "-e", "nuked", "-O", "disk", "-d", filepath.Join(dir, "adplay.wav"),
+			"-o", "-f", "49716", "--16bit", "--stereo", song).cpu
 	}
 	b.ReportMetric(ours.Seconds()*1000/float64(b.N), "cpu-ms")
 	b.ReportMetric(float64(theirs)/float64(ours), "times-adplay")

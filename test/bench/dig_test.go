@@ -5,7 +5,6 @@ package bench
 import (
 	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -30,11 +29,7 @@ func BenchmarkDig(b *testing.B) {
 			}
 		})
 	}
-	dig("noise", func() []byte {
-		noise := make([]byte, size)
-		rand.NewChaCha8([32]byte{}).Read(noise)
-		return noise
-	})
+	dig("noise", func() []byte { return testkit.Noise(0, size) })
 	for name, path := range map[string]string{"numbers": "unknown-archives/crymap02.wad", "movie": "3do-movies/slide.stream"} {
 		dig(name, func() []byte {
 			piece := testkit.CorpusFile(b, path)[12:]

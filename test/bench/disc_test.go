@@ -19,7 +19,6 @@ import (
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
-	"github.com/trowel/trowel/internal/sample"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
@@ -32,25 +31,23 @@ func mixedDisc(b *testing.B, copies int, size int64) string {
 
 // numberedDisc is a mixedDisc whose pictures and sounds differ from those of every other number.
 func numberedDisc(b *testing.B, number, copies int, size int64) string {
-	var demo bytes.Buffer
-	sample.Write(&demo)
-	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
-	defer tree.Close()
-	files := tree.OpenReader("demo.iso", bytes.NewReader(demo.Bytes()), int64(demo.Len())).FS()
+	files := openSample(b).FS()
 	assets := slices.Concat(testkit.Must(fs.Glob(files, "Art/*")), testkit.Must(fs.Glob(files, "S*s/*")))
 	var members []format.Member
 	for n := range copies {
 		name := assets[n%len(assets)]
 		data := fmt.Appendf(testkit.Must(fs.ReadFile(files, name)), "\x00\x00\x00\x00%8d", number*copies+n)
-		members, size = append(members, format.MemberOf(fmt.Sprintf("%03d/%s", n/len(assets), path.Base(name)), data)), size-int64(len(data))
+		members = append(members, format.MemberOf(fmt.Sprintf("%03d/%s", n/len(assets), path.Base(name)), data))
+		size -= int64(len(data))
 	}
 	for noise, random := make([]byte, 12<<20), rand.NewChaCha8([32]byte{}); size > 0; size -= int64(len(noise)) {
 		random.Read(noise)
 		for i := range noise { // about 6 bits a byte, as real sound and film have
 			noise[i] = byte(int8(noise[i]) >> (noise[max(i, 1)-1]&3 + 1))
 		}
-		body := testkit.Bytes("AIFC", "COMM", 22, uint16(1), len(noise), uint16(16), 0x400EAC44, 0, uint16(0), "SDX2", "SSND", 8+len(noise), 0, 0, noise)
-		members = append(members, format.MemberOf(fmt.Sprint("music/", len(members)), testkit.Bytes("FORM", len(body), body)))
+		common := testkit.Chunk("COMM", uint16(1), len(noise), uint16(16), 0x400EAC44, 0, uint16(0), "SDX2")
+		sound := testkit.Chunk("FORM", "AIFC", common, testkit.Chunk("SSND", 0, 0, noise))
+		members = append(members, format.MemberOf(fmt.Sprint("music/", len(members)), sound))
 	}
 	file := testkit.Must(os.Create(filepath.Join(b.TempDir(), "disc.iso")))
 	defer file.Close()

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/trowel/trowel/internal/formats/threedo/aiff"
@@ -41,10 +40,14 @@ func BenchmarkSmallestCel(b *testing.B) {
 	size := func(path string) float64 { return float64(testkit.Must(os.Stat(path)).Size()) }
 	for b.Loop() {
 		var bytes, cpu [2]float64
-		for n, name := range strings.Fields("3it/coded_unpacked_2bpp.cel 3it/coded_packed_4bpp.cel 3it/coded_packed_6bpp.cel sdk/MarcoBalloon.CEL sdk/Crosshairs.cel sdk/Options.cel") {
+		for n, name := range []string{
+			"3it/coded_unpacked_2bpp.cel", "3it/coded_packed_4bpp.cel", "3it/coded_packed_6bpp.cel",
+			"sdk/MarcoBalloon.CEL", "sdk/Crosshairs.cel", "sdk/Options.cel",
+		} {
 			folder := filepath.Join(dir, fmt.Sprint(n))
 			testkit.Run(b, binary, "convert", testkit.Corpus(b, "3do-images/"+name), "-o", folder)
-			png, ours, theirs := filepath.Join(folder, filepath.Base(name)+".png"), filepath.Join(folder, "ours"), filepath.Join(folder, "theirs")
+			png := filepath.Join(folder, filepath.Base(name)+".png")
+			ours, theirs := filepath.Join(folder, "ours"), filepath.Join(folder, "theirs")
 			cpu[0] += medianCPU(b, binary, "encode", png, "--to", "cel", "--set", "overlap=true", "--force", "-o", ours)
 			cpu[1] += medianCPU(b, peer, "to-cel", "--find-smallest", "regular", png, "-o", theirs)
 			bytes[0], bytes[1] = bytes[0]+size(ours), bytes[1]+size(theirs)

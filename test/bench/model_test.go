@@ -12,21 +12,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/ta/hpi"
-	"github.com/trowel/trowel/internal/sample"
 	"github.com/trowel/trowel/internal/testkit"
 )
 
 // modOf packs copies of a real mod's models and of the sample's, with their textures and scripts.
 // Bytes after its end make each copy different, since equal files are decoded once.
 func modOf(b *testing.B, count int) string {
-	var demo bytes.Buffer
-	sample.Write(&demo)
-	tree := testkit.Must(trowel.NewTree(trowel.Options{}))
-	defer tree.Close()
-	ours := testkit.Must(tree.OpenReader("demo.iso", bytes.NewReader(demo.Bytes()), int64(demo.Len())).Open("Mods/dig.ufo")).FS()
+	ours := testkit.Must(openSample(b).Open("Mods/dig.ufo")).FS()
 	var members []format.Member
 	var units [][2][]byte
 	for _, mod := range []fs.FS{os.DirFS(testkit.Corpus(b, "total-annihilation/tll")), ours} {

@@ -31,7 +31,8 @@ func repeated(b *testing.B, name string, times int) []byte {
 // What ffmpeg takes to start and decode one frame is left out.
 func besideFFmpeg(b *testing.B, unit, file string, frames int, flags, output string, decode func()) {
 	run := func(extra string) time.Duration {
-		args := slices.Concat(strings.Fields(flags+" -threads 1 -filter_threads 1 -i"), []string{file}, strings.Fields(output+extra+" -an -f null -"))
+		before, after := flags+" -threads 1 -filter_threads 1 -i", output+extra+" -an -f null -"
+		args := slices.Concat(strings.Fields(before), []string{file}, strings.Fields(after))
 		return measure(b, "ffmpeg", args...).cpu
 	}
 	ours, theirs, startUp := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
@@ -60,7 +61,10 @@ func BenchmarkCinepak(b *testing.B) {
 	if err := datastream.Write(&keyFrames, firstMovie(b, datastream.Format, repeated(b, "mad.stream", 1))); err != nil {
 		b.Fatal(err)
 	}
-	for name, stream := range map[string][]byte{"NuPlayer.Stream": repeated(b, "NuPlayer.Stream", 40), "key-frames": bytes.Repeat(keyFrames.Bytes(), 30)} {
+	for name, stream := range map[string][]byte{
+		"NuPlayer.Stream": repeated(b, "NuPlayer.Stream", 40),
+		"key-frames":      bytes.Repeat(keyFrames.Bytes(), 30),
+	} {
 		b.Run(name, func(b *testing.B) {
 			movie := firstMovie(b, datastream.Format, stream)
 			movie.Sound = nil
@@ -83,8 +87,8 @@ func BenchmarkMPEG1(b *testing.B) {
 		packet, _, _ := clock.Stored.Packet(n)
 		stream = append(stream, packet...)
 	}
-	busy := testkit.Run(b, "ffmpeg",
-		strings.Fields("-f lavfi -i testsrc2=s=352x240:r=30:d=5,scroll=h=0.003:v=0.002,noise=alls=12:allf=t -bf 2 -g 15 -b:v 1150k -f mpeg1video -")...)
+	const footage = "testsrc2=s=352x240:r=30:d=5,scroll=h=0.003:v=0.002,noise=alls=12:allf=t"
+	busy := testkit.Run(b, "ffmpeg", strings.Fields("-f lavfi -i "+footage+" -bf 2 -g 15 -b:v 1150k -f mpeg1video -")...)
 	for name, stream := range map[string][]byte{"sample.stream": bytes.Repeat(stream, 5), "video-cd": bytes.Repeat(busy, 5)} {
 		b.Run(name, func(b *testing.B) {
 			file, movie := testkit.Write(b, b.TempDir(), "movie.m1v", stream), firstMovie(b, mpeg.Video, stream)
@@ -98,8 +102,8 @@ func BenchmarkMPEG1(b *testing.B) {
 
 func decodeYUV(b *testing.B, movie *media.Movie, stream []byte) {
 	sequence := testkit.Must(mpeg1.ReadSequence(stream[4:]))
-	older, newer, between := mpeg1.NewPicture(movie.Width,
-		movie.Height), mpeg1.NewPicture(movie.Width, movie.Height), mpeg1.NewPicture(movie.Width, movie.Height)
+	width, height := movie.Width, movie.Height
+	older, newer, between := mpeg1.NewPicture(width, height), mpeg1.NewPicture(width, height), mpeg1.NewPicture(width, height)
 	for n := range movie.Times {
 		packet, _, _ := movie.Stored.Packet(n)
 		_, header, _ := bytes.Cut(packet, []byte(mpeg1.Prefix+"\x00"))

@@ -5,7 +5,6 @@ package bench
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/trowel/trowel/internal/testkit"
@@ -29,14 +28,13 @@ func BenchmarkPatch600MB(b *testing.B) {
 				for range 5 {
 					ours := measure(b, binary, "replace", disc+picture, in("new.png"), "--force", "-o", in("ours.xdelta"))
 					theirs := measure(b, "xdelta3", "-e", "-f", "-s", disc, in("rebuilt"), in("theirs.xdelta"))
-					wall, cpu = append(wall, float64(ours.wall)/float64(theirs.wall)), append(cpu, float64(ours.cpu)/float64(theirs.cpu))
+					wall = append(wall, float64(ours.wall)/float64(theirs.wall))
+					cpu = append(cpu, float64(ours.cpu)/float64(theirs.cpu))
 					peak = max(peak, ours.peakMB)
 				}
 			}
-			slices.Sort(wall)
-			slices.Sort(cpu)
-			b.ReportMetric(wall[len(wall)/2], "times-xdelta3")
-			b.ReportMetric(cpu[len(cpu)/2], "times-xdelta3-cpu")
+			b.ReportMetric(median(wall), "times-xdelta3")
+			b.ReportMetric(median(cpu), "times-xdelta3-cpu")
 			b.ReportMetric(float64(testkit.Must(os.Stat(in("ours.xdelta"))).Size())/float64(changed), "times-changed-bytes")
 			b.ReportMetric(peak, "MB")
 			testkit.Run(b, "xdelta3", "-d", "-f", "-s", disc, in("ours.xdelta"), in("patched"))

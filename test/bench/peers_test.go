@@ -57,8 +57,8 @@ func rawCopy(b *testing.B, iso string) (bin, cue string) {
 	raw := make([]byte, len(plain)/cdsector.DataSize*cdsector.RawSize)
 	for block := range len(plain) / cdsector.DataSize {
 		sector := raw[block*cdsector.RawSize:][:cdsector.RawSize]
-		copy(sector[16:], plain[block*cdsector.DataSize:][:cdsector.DataSize])
-		cdsector.Layout{Stride: cdsector.RawSize, Offset: 16, Length: cdsector.DataSize}.Mend(sector, int64(block))
+		copy(sector[cdsector.Mode1.Offset:], plain[block*cdsector.DataSize:][:cdsector.DataSize])
+		cdsector.Mode1.Mend(sector, int64(block))
 	}
 	dir := b.TempDir()
 	return testkit.Write(b, dir, "disc.bin", raw), testkit.Write(b, dir, "disc.cue",
@@ -75,7 +75,8 @@ func BenchmarkPeers(b *testing.B) {
 		var files []string
 		for n, row := range testkit.Rows(b, "3do-images") {
 			if slices.Contains([]string{"cel", "anim", "imag", "banner"}, row.Format) && !row.Force {
-				files = append(files, testkit.Write(b, in, fmt.Sprint(n, "-", filepath.Base(row.File)), testkit.Must(os.ReadFile(row.File))))
+				name := fmt.Sprint(n, "-", filepath.Base(row.File))
+				files = append(files, testkit.Write(b, in, name, testkit.Must(os.ReadFile(row.File))))
 			}
 		}
 		sizes := race(b, 7, trowel("convert", in, "--to", "png"), func(out string) []string {
@@ -96,7 +97,9 @@ func BenchmarkPeers(b *testing.B) {
 		peer, disc := testkit.Tool(b, "chdman"), filepath.Join(b.TempDir(), "disc.chd")
 		_, cue := rawCopy(b, mixedDisc(b, 1500, 300<<20))
 		testkit.Run(b, peer, "createcd", "-c", "cdlz", "-i", cue, "-o", disc) // the slowest codec to read
-		race(b, 1, trowel("extract", disc), func(out string) []string { return []string{peer, "extractcd", "-i", disc, "-o", out + "/disc.cue"} })
+		race(b, 1, trowel("extract", disc), func(out string) []string {
+			return []string{peer, "extractcd", "-i", disc, "-o", out + "/disc.cue"}
+		})
 	})
 	b.Run("hpi-rwe", func(b *testing.B) {
 		peer, in, archive := testkit.Tool(b, "hpi_test"), b.TempDir(), filepath.Join(b.TempDir(), "mod.hpi")

@@ -4,7 +4,6 @@ package bench
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/trowel/trowel/internal/testkit"
@@ -17,8 +16,7 @@ func BenchmarkProbe(b *testing.B) {
 	for _, size := range []int{1 << 20, 300 << 20} {
 		for _, kind := range []string{"noise", "numbers"} {
 			b.Run(fmt.Sprint(size>>20, "MB-", kind), func(b *testing.B) {
-				data := make([]byte, size)
-				rand.NewChaCha8([32]byte{}).Read(data)
+				data := testkit.Noise(0, size)
 				for at := 0; kind == "numbers" && at < size; {
 					at += copy(data[at:], level)
 				}

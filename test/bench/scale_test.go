@@ -34,7 +34,8 @@ func chainedPieces(count int) (file []byte) {
 // manyFrames is a 3DO animation of frames that differ.
 func manyFrames(count int) []byte {
 	const side = 32
-	file := testkit.Bytes("CCB ", 80, 0, 0x47E64420, make([]byte, 44), 0x1F001F00, (side-1)<<6|0x16, (side/2-2)<<16|0x1000|(side-1), side, side)
+	const pre0, pre1 = (side-1)<<6 | 0x16, (side/2-2)<<16 | 0x1000 | (side - 1)
+	file := testkit.Bytes("CCB ", 80, 0, 0x47E64420, make([]byte, 44), 0x1F001F00, pre0, pre1, side, side)
 	for n := range count {
 		pixels := make([]byte, 2*side*side)
 		for i := range pixels {

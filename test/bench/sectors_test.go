@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"syscall"
 	"testing"
 	"time"
 
@@ -41,10 +40,4 @@ func BenchmarkSectorChecks(b *testing.B) {
 		b.ReportMetric(median(checks).Seconds()*1000, "checks-ms")
 		b.ReportMetric(100*float64(median(checks))/float64(median(extractions)-median(checks)), "percent-slower")
 	}
-}
-
-func ownCPU() time.Duration {
-	var usage syscall.Rusage
-	syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -5,7 +5,6 @@ package bench
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/trowel/trowel/internal/testkit"
@@ -27,14 +26,13 @@ func BenchmarkReplace600MB(b *testing.B) {
 					os.Remove(out)
 					replaced := measure(b, binary, "replace", disc+"/000/ruby.cel", filepath.Join(dir, "title.imag.png"), "-o", out)
 					os.Remove(out)
-					wall, cpu = append(wall, float64(replaced.wall)/float64(copied.wall)), append(cpu, float64(replaced.cpu)/float64(copied.cpu))
+					wall = append(wall, float64(replaced.wall)/float64(copied.wall))
+					cpu = append(cpu, float64(replaced.cpu)/float64(copied.cpu))
 					peak = max(peak, replaced.peakMB)
 				}
 			}
-			slices.Sort(wall)
-			slices.Sort(cpu)
-			b.ReportMetric(wall[len(wall)/2], "times-cp")
-			b.ReportMetric(cpu[len(cpu)/2], "times-cp-cpu")
+			b.ReportMetric(median(wall), "times-cp")
+			b.ReportMetric(median(cpu), "times-cp-cpu")
 			b.ReportMetric(peak, "MB")
 		})
 	}

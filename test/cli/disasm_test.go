@@ -15,7 +15,8 @@ func TestDisasmAndStandardELF(t *testing.T) {
 	dir := t.TempDir()
 	arm := testkit.Write(t, dir, "LaunchMe",
 		testkit.AssembleAIF(t, `bl 1f; svc 0x11; 1: adr r0, 2f; svc 0x1000e; mov r0, #0; mov pc, lr; 2: .asciz "Hello"; .balign 4, 0`, ""))
-	powerPC := testkit.Assemble(t, testkit.PowerPCTools, `.type greet, @function; greet: lis r3,1f@ha; addi r3,r3,1f@l; b printf; 1: .asciz "Hello"`)
+	powerPC := testkit.Assemble(t, testkit.PowerPCTools,
+		`.type greet, @function; greet: lis r3,1f@ha; addi r3,r3,1f@l; b printf; 1: .asciz "Hello"`)
 	wants := func(got []byte, texts ...string) {
 		t.Helper()
 		for _, text := range texts {
@@ -25,7 +26,8 @@ func TestDisasmAndStandardELF(t *testing.T) {
 		}
 	}
 	wants(testkit.Run(t, "trowel", "disasm", arm), "100 eb000000 bl sub_108", "svc 0x0001000e ; kprintf", `.string "Hello"`)
-	wants(testkit.Run(t, "trowel", "disasm", "--pseudo", "-f", "0X108", arm), `// used by start int sub_108(void) { kprintf("Hello"); return 0; }`)
+	wants(testkit.Run(t, "trowel", "disasm", "--pseudo", "-f", "0X108", arm),
+		`// used by start int sub_108(void) { kprintf("Hello"); return 0; }`)
 	wants(testkit.Run(t, "trowel", "disasm", "--list", powerPC), "function greet", "import printf")
 
 	var block struct{ Lines []trowel.Line }

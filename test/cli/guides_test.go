@@ -33,6 +33,9 @@ func follow(t *testing.T, name string, files map[string][]byte, actions byHand) 
 	}
 	var printed []byte
 	steps := guideStep.FindAllStringSubmatch(guide, -1)
+	if !slices.ContainsFunc(steps, func(step []string) bool { return strings.Contains(step[3], "trowel ") }) {
+		t.Fatalf("%s has no block with a command", name)
+	}
 	for i, step := range steps {
 		file, language, content, heading := step[1], step[2], step[3], step[4]
 		switch action := actions[cmp.Or(heading, language)]; {

@@ -5,6 +5,7 @@ package cli_test
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -51,7 +52,7 @@ func hostileFiles(name string) map[string][]byte {
 	return map[string][]byte{
 		"a.zip":  zipped.Bytes(),
 		"b.7z":   testkit.SevenZip([]byte(content), testkit.SevenZipHeader(name, "\x01\x00", uint64(size), uint64(size))),
-		"a.iso":  packed(opera.Format),
+		"c.iso":  packed(opera.Format), // a.cue would take an a.iso for its track
 		"a.hpi":  packed(hpi.Format, "key=0"),
 		"a.dat":  packed(dat.Format),
 		"a.pak":  testkit.Little(0, 8, 0, size, size, words(0, 15, 0), text, content),
@@ -119,7 +120,7 @@ func TestNamesLeadNowhere(t *testing.T) {
 	c := newCell(t)
 	for n, name := range hostileNames {
 		for file, data := range hostileFiles(name) {
-			testkit.Write(t, c.dir, "in/"+string(rune('0'+n))+"/"+file, data)
+			testkit.Write(t, c.dir, fmt.Sprintf("in/%d/%s", n, file), data)
 		}
 	}
 	if said := c.run("ls", "in/0"); strings.Contains(said, "unknown") || !strings.Contains(said, "ta-model") {
@@ -128,6 +129,11 @@ func TestNamesLeadNowhere(t *testing.T) {
 	c.run("extract", "-r", "in", "-o", "out/extracted")
 	c.run("convert", "in", "-o", "out/sorted", "--by-type", "--dedupe", "--to", "obj,png,txt")
 	c.run("convert", "in", "-o", "out/work", "--editable")
+	for _, folder := range []string{"out/extracted/4/c.iso", "out/sorted/models"} {
+		if !c.has(folder) {
+			t.Errorf("%s was not written, so its names were not tried", folder)
+		}
+	}
 	edited := 0
 	filepath.WalkDir(filepath.Join(c.dir, "out/work"), func(path string, _ fs.DirEntry, _ error) error {
 		if data, _ := os.ReadFile(path); string(data) == content && os.WriteFile(path, []byte("edited text\n"), 0o666) == nil {
@@ -135,12 +141,11 @@ func TestNamesLeadNowhere(t *testing.T) {
 		}
 		return nil
 	})
-	if said := c.run("rebuild", "in", "out/work", "-o", "out/rebuilt"); edited < 5*len(hostileNames) || !c.has("out/rebuilt/4/a.iso") {
+	if said := c.run("rebuild", "in", "out/work", "-o", "out/rebuilt"); edited < 5*len(hostileNames) || !c.has("out/rebuilt/4/c.iso") {
 		t.Errorf("with %d edits, rebuild says %s", edited, said)
 	}
 	for n := range hostileNames {
-		in := "in/" + string(rune('0'+n))
-		c.run("probe", in+"/a.dat", "--extract", "out/probed")
+		c.run("probe", fmt.Sprintf("in/%d/a.dat", n), "--extract", "out/probed")
 	}
 }
 
@@ -154,9 +159,11 @@ func TestTextFromFilesCannotDriveTheTerminal(t *testing.T) {
 	}
 	path := "in/" + controls + "a.dat"
 	for _, args := range [][]string{
-		{"ls", "-r", "in"}, {"identify", path, "in/" + controls + "a.fbi", "in/" + controls + "a.3do"}, {"convert", "in", "-o", "out/a"}, {"extract", "-r", "in", "-o", "out/b"},
+		{"ls", "-r", "in"}, {"identify", path, "in/" + controls + "a.fbi", "in/" + controls + "a.3do"},
+		{"convert", "in", "-o", "out/a"}, {"extract", "-r", "in", "-o", "out/b"},
 		{"inspect", path}, {"probe", path}, {"disasm", path}, {"cat", path + "/" + controls + "x"}, {"ls", "no" + controls},
-		{"pack", "--to", "riptide-dat", "in", "-o", "out/a.dat"}, {"replace", path + "/" + controls, "in/" + controls + "a.fbi", "-o", "out/b.dat"},
+		{"pack", "--to", "riptide-dat", "in", "-o", "out/a.dat"},
+		{"replace", path + "/" + controls, "in/" + controls + "a.fbi", "-o", "out/b.dat"},
 	} {
 		if said := c.run(args...); !strings.Contains(said, "1B") && !strings.Contains(said, "1b") {
 			t.Errorf("%q does not show the name: %s", args, said)
@@ -197,12 +204,12 @@ func TestLinksInTheOutputFolderLeadNowhere(t *testing.T) {
 			}
 			for _, target := range targets {
 				os.RemoveAll(path)
-				os.Symlink(target, path)
+				testkit.Must(0, os.Symlink(target, path))
 				c.run(args...)
 			}
 			os.RemoveAll(path)
 		}
-		os.Symlink("../../outside", filepath.Join(folder, ".trowel-tmp"))
+		testkit.Must(0, os.Symlink("../../outside", filepath.Join(folder, ".trowel-tmp")))
 		c.run(args...)
 	}
 }
@@ -210,7 +217,8 @@ func TestLinksInTheOutputFolderLeadNowhere(t *testing.T) {
 func TestSymbolsAndStringsCannotDriveTheTerminal(t *testing.T) {
 	const standIn = "twelve_bytes"
 	code := testkit.Assemble(t, testkit.PowerPCTools,
-		`.section twelve_bytes, "ax"; .type twelve_bytes2, @function; twelve_bytes2: lis r3,1f@ha; addi r3,r3,1f@l; b twelve_bytes3; 1: .asciz "Hello twelve_bytes"`)
+		`.section twelve_bytes, "ax"; .type twelve_bytes2, @function
+		twelve_bytes2: lis r3,1f@ha; addi r3,r3,1f@l; b twelve_bytes3; 1: .asciz "Hello twelve_bytes"`)
 	c := newCell(t)
 	testkit.Write(t, c.dir, "in/a", bytes.ReplaceAll(testkit.Must(os.ReadFile(code)), []byte(standIn), []byte(controls)))
 	for _, args := range [][]string{{"disasm"}, {"disasm", "--pseudo"}, {"disasm", "--list"}, {"disasm", "--json"}, {"inspect"}, {"ls"}} {

@@ -44,7 +44,8 @@ func TestTranslateAGame(t *testing.T) {
 		run("trowel cat title-only.iso/Screens/title.imag") != run("trowel cat patched.iso/Screens/title.imag") {
 		t.Error("the text is not the edit, or replace and rebuild differ")
 	}
-	if run("trowel cat translated.iso") != run("trowel cat patched.iso") || !strings.Contains(run("trowel cat translated.iso/LaunchMe"), "Taler gefunden") {
+	if run("trowel cat translated.iso") != run("trowel cat patched.iso") ||
+		!strings.Contains(run("trowel cat translated.iso/LaunchMe"), "Taler gefunden") {
 		t.Error("the patch does not make the rebuilt disc, or its program is not translated")
 	}
 }

@@ -3,7 +3,6 @@ package cli_test
 import (
 	"bytes"
 	"compress/zlib"
-	"encoding/binary"
 	"fmt"
 	"os"
 	"strings"
@@ -14,7 +13,6 @@ import (
 
 // guideArchive has a header, deflated members and a table last.
 func guideArchive() []byte {
-	le := binary.LittleEndian
 	var body, table []byte
 	names := []string{"INTRO.TXT", "CASTLE.TXT", "FOREST.TXT", "HARBOUR.TXT", "MINES.TXT", "TOWER.TXT", "ENDING.TXT", "CREDITS.TXT"}
 	for i, name := range names {
@@ -25,12 +23,10 @@ func guideArchive() []byte {
 		w := zlib.NewWriter(&packed)
 		w.Write(text.Bytes())
 		w.Close()
-		table = append(table, append([]byte(name), make([]byte, 16)...)[:16]...)
-		table = le.AppendUint32(le.AppendUint32(le.AppendUint32(table, uint32(12+len(body))), uint32(packed.Len())), uint32(text.Len()))
+		table = testkit.Little(table, name, make([]byte, 16-len(name)), 12+len(body), packed.Len(), text.Len())
 		body = append(body, packed.Bytes()...)
 	}
-	header := le.AppendUint32(le.AppendUint32([]byte("GDAT"), uint32(len(names))), uint32(12+len(body)))
-	return bytes.Join([][]byte{header, body, table}, nil)
+	return testkit.Little("GDAT", len(names), 12+len(body), body, table)
 }
 
 // The guide's first description is what probe must write, and the second is the reader's correction.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -54,8 +53,7 @@ func TestPackLaysOutAsTheGamesPackerDoes(t *testing.T) {
 }
 
 func TestArchivesSurvivePackingAndRebuilding(t *testing.T) {
-	noise := make([]byte, 70_000)
-	rand.NewChaCha8([32]byte{}).Read(noise)
+	noise := testkit.Noise(0, 70_000)
 	for _, method := range []string{"stored", "lz77", "zlib"} {
 		all := files{"a/b/Café.txt": []byte("x"), "a/empty": nil, "chunk": make([]byte, 65536), "noise": noise,
 			"text": bytes.Repeat([]byte("tank "), 30_000)}

@@ -66,6 +66,14 @@ func (all files) model(t *testing.T, path string, settings ...string) (*media.Mo
 	return decode[*media.Model](t, model.Format, src), src.Warnings()
 }
 
+// lossyModel decodes through the tree, which adds what a damaged companion has cost.
+func (all files) lossyModel(t *testing.T, path string) (*media.Model, error) {
+	t.Helper()
+	node := all.open(t, path)
+	m, err := testkit.Must(node.Parts(node.Source()))[0].Decode()
+	return m.(*media.Model), err
+}
+
 func (all files) members() (list []format.Member) {
 	for name, data := range all {
 		list = append(list, format.MemberOf(name, data))

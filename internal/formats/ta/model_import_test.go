@@ -77,6 +77,9 @@ func (all files) wantLook(t *testing.T, what string, want *media.Model) {
 	for i := range a {
 		wrong += (int(max(a[i], b[i]) - min(a[i], b[i]))) / 160
 	}
+	if slices.Max(b) == 0 {
+		t.Fatalf("%s: the model to compare with shows nothing", what)
+	}
 	if wrong > 12 || len(warnings) > 0 {
 		t.Errorf("%s: %d channels of the picture are wrong; warnings: %q", what, wrong, warnings)
 	}

@@ -101,8 +101,9 @@ func TestWhichFacesShow(t *testing.T) {
 		"a name and the flag":   {0, []face{both}, []string{"color_7"}},
 		"junk above the flag":   {0, []face{{corners: []int{0, 1, 2, 3}, texture: "skin", flags: 0xCDCC}}, []string{"skin"}},
 		"the same corners":      {0, []face{flat(1, 0, 1, 2), flat(2, 1, 2, 0), flat(3, 2, 1, 0)}, []string{"color_2", "color_3"}},
-		"from the bottom up":    {0, []face{flat(1, 0, 1, 2), flat(2, 0, 1, 3), flat(3, 0, 2, 3)}, []string{"color_1", "color_3", "color_2"}},
-		"a missing vertex":      {0, []face{flat(1, 0, 1, 4), flat(2, 0, 1, 2)}, []string{"color_2"}},
+		"from the bottom up": {0, []face{flat(1, 0, 1, 2), flat(2, 0, 1, 3), flat(3, 0, 2, 3)},
+			[]string{"color_1", "color_3", "color_2"}},
+		"a missing vertex": {0, []face{flat(1, 0, 1, 4), flat(2, 0, 1, 2)}, []string{"color_2"}},
 	} {
 		m := lone(t, piece{name: "base", selection: c.selection, vertices: wall, faces: c.faces})
 		testkit.WantEqual(t, name, materials(m), c.want...)

@@ -77,10 +77,8 @@ func TestJSONHoldsEveryWord(t *testing.T) {
 }
 
 func TestCorpusModelsSurviveJSONGLBAndOBJ(t *testing.T) {
-	for _, row := range testkit.Rows(t, "total-annihilation") {
-		if row.Format != model.Format.ID {
-			continue
-		}
+	isModel := func(row testkit.Row) bool { return row.Format == model.Format.ID }
+	for _, row := range testkit.RowsWhere(t, "total-annihilation", isModel) {
 		file := corpus(t, strings.TrimPrefix(row.Name, "total-annihilation/"))
 		src, want := testkit.Source("a.3do", file), jsonOf(file)
 		m := decode[*media.Model](t, model.Format, src)

@@ -12,7 +12,11 @@ func TestSafeNamesLeadBackToTheStoredOnes(t *testing.T) {
 
 func TestNamesCollideByCaseAndByUnicodeForm(t *testing.T) {
 	taken := Set{IgnoreCase: true}
-	for _, pair := range [][2]string{{"caf\u00e9.cel", "caf\u00e9.cel"}, {"cafe\u0301.cel", "cafe\u0301~2.cel"}, {"CAF\u00c9.CEL", "CAF\u00c9~3.CEL"}} {
+	for _, pair := range [][2]string{
+		{"caf\u00e9.cel", "caf\u00e9.cel"},
+		{"cafe\u0301.cel", "cafe\u0301~2.cel"},
+		{"CAF\u00c9.CEL", "CAF\u00c9~3.CEL"},
+	} {
 		if got := taken.Take(pair[0]); got != pair[1] {
 			t.Errorf("%+q becomes %+q", pair[0], got)
 		}

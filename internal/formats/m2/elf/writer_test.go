@@ -2,7 +2,6 @@ package elf
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -21,8 +20,7 @@ func TestASectionIsReplacedAndPackedAgain(t *testing.T) {
 	for _, compressed := range []bool{false, true} {
 		file := build(compressed, len(text), relocations)
 		for i := textSection - 1; i < dataSection+1; i++ { // the first section is not stored
-			dense := make([]byte, len(sectionsOf(file)[i]))
-			rand.NewChaCha8([32]byte{}).Read(dense)
+			dense := testkit.Noise(0, len(sectionsOf(file)[i]))
 			for _, data := range [][]byte{dense, bytes.Repeat([]byte{7}, len(dense))} {
 				want := sectionsOf(file)
 				want[i] = data

@@ -14,10 +14,7 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-func chunk(tag string, pieces ...any) []byte {
-	body := testkit.Bytes(pieces...)
-	return testkit.Bytes(tag, len(body), body)
-}
+var chunk = testkit.Chunk
 
 func floats(values ...float32) (data []byte) {
 	for _, v := range values {

@@ -14,10 +14,7 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-func chunk(tag string, pieces ...any) []byte {
-	body := testkit.Bytes(pieces...)
-	return testkit.Bytes(tag, len(body), body)
-}
+var chunk = testkit.Chunk
 
 func header(flags int, width, height, format uint16, levels byte) []byte {
 	return chunk("M2TX", 0, flags, width, height, format, levels, byte(0))
@@ -108,13 +105,13 @@ func TestDamage(t *testing.T) {
 }
 
 func TestTheSDKsRunTypesGiveTheSameTexelsAtEveryLevel(t *testing.T) {
-	for _, row := range testkit.Rows(t, "m2-textures") {
-		if stem, best := strings.CutSuffix(row.File, "-best.utf"); best {
-			simple := pictures(t, testkit.Must(os.ReadFile(stem+"-rle.utf")), "mip=all")
-			mixed := pictures(t, testkit.Must(os.ReadFile(row.File)), "mip=all")
-			if len(mixed) != 2 || !bytes.Equal(testkit.Pixels(simple[1]), testkit.Pixels(mixed[1])) {
-				t.Errorf("%s differs from its twin in level 1", row.Name)
-			}
+	isBest := func(row testkit.Row) bool { return strings.HasSuffix(row.File, "-best.utf") }
+	for _, row := range testkit.RowsWhere(t, "m2-textures", isBest) {
+		stem := strings.TrimSuffix(row.File, "-best.utf")
+		simple := pictures(t, testkit.Must(os.ReadFile(stem+"-rle.utf")), "mip=all")
+		mixed := pictures(t, testkit.Must(os.ReadFile(row.File)), "mip=all")
+		if len(mixed) != 2 || !bytes.Equal(testkit.Pixels(simple[1]), testkit.Pixels(mixed[1])) {
+			t.Errorf("%s differs from its twin in level 1", row.Name)
 		}
 	}
 }

@@ -78,7 +78,8 @@ func TestDialects(t *testing.T) {
 		source, inC, inScriptor string
 		warned                  bool
 	}{
-		{"sleep 1 - 2 * 3 - 4;", "1, 2, 3, multiply, subtract, 4, subtract, sleep", "1, 2, 3, multiply, 4, subtract, subtract, sleep", true},
+		{"sleep 1 - 2 * 3 - 4;", "1, 2, 3, multiply, subtract, 4, subtract, sleep",
+			"1, 2, 3, multiply, 4, subtract, subtract, sleep", true},
 		{"sleep 1 || 2 && 3;", "1, 2, 3, and, or, sleep", "1, 2, or, 3, and, sleep", true},
 		{"sleep get 4 == 1;", "4, get, 1, equal, sleep", "4, 1, equal, get, sleep", true},
 		{"sleep 1 | 2 | 3;", "1, 2, bitwise-or, 3, bitwise-or, sleep", "1, 2, bitwise-or, 3, bitwise-or, sleep", false},

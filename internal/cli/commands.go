@@ -29,7 +29,7 @@ type groupEntry struct {
 func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Browse a game:", []groupEntry{
-			{a.serveCommand(), "set with using raise-limits json quiet"},
+			{a.serveCommand(), reading + "json quiet"},
 			{a.lsCommand(), reading + picking + "json jobs"},
 			{a.identifyCommand(), reading + "json jobs"},
 			{a.catCommand(), reading},

@@ -70,7 +70,9 @@ func (a *app) summarize(s *summary, failed []trowel.Asset, stopped error) {
 		}
 	}
 	closing := fmt.Sprintf("%s in %s", plural(s.written, "file"), a.output)
-	if s.upToDate > 0 {
+	if s.upToDate == 1 {
+		closing += ", of which 1 was up to date"
+	} else if s.upToDate > 0 {
 		closing += fmt.Sprintf(", of which %d were up to date", s.upToDate)
 	}
 	a.say("%s", closing)

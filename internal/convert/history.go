@@ -24,10 +24,14 @@ type history struct {
 	ends     []int64
 	byPath   map[uint64][]int32 // records by the hash of their path
 	byOutput map[uint64][]int32 // and of each of their outputs
+	// opened holds the records of containers, which have no outputs, by the hash of their path.
+	opened map[uint64][]int32
 
 	mu sync.Mutex
 	// claims holds, by the hash of its name, each of those outputs that this run has made again.
 	claims map[uint64]claim
+	// closed holds the path and the Source of each file that an earlier run opened, and that is unknown to this one.
+	closed map[[2]string]bool
 }
 
 // A claim holds the hashes of an output's content and of its Source.
@@ -49,7 +53,10 @@ func (b *batch) recall(path string) error {
 		return err
 	}
 	defer file.Close()
-	h := &history{byPath: make(map[uint64][]int32), byOutput: make(map[uint64][]int32), claims: make(map[uint64]claim)}
+	h := &history{
+		byPath: make(map[uint64][]int32), byOutput: make(map[uint64][]int32), opened: make(map[uint64][]int32),
+		claims: make(map[uint64]claim), closed: make(map[[2]string]bool),
+	}
 	if _, err = scanManifest(file, h.add); err == nil {
 		b.history = h
 		return nil
@@ -64,12 +71,16 @@ func (b *batch) recall(path string) error {
 func (h *history) close() { h.records.Close() }
 
 func (h *history) add(asset *Asset, _ bool) error {
-	if len(asset.Outputs) == 0 {
+	if len(asset.Outputs) == 0 && asset.Status != Opened {
 		return nil
 	}
 	err := json.NewEncoder(&h.records).Encode(asset)
 	number, key := int32(len(h.ends)), xxh3.HashString(asset.Path)
 	h.ends = append(h.ends, h.records.Size())
+	if len(asset.Outputs) == 0 {
+		h.opened[key] = append(h.opened[key], number)
+		return err
+	}
 	h.byPath[key] = append(h.byPath[key], number)
 	for _, output := range asset.Outputs {
 		key := xxh3.HashString(output)
@@ -145,9 +156,13 @@ func (h *history) claim(asset *Asset) {
 			h.claims[key] = claimOf(asset, i)
 		}
 	}
+	if asset.Status == Unknown && h.opened[xxh3.HashString(asset.Path)] != nil {
+		h.closed[[2]string{asset.Path, asset.Source}] = true
+	}
 }
 
 // leftovers passes on, once the run is over, the records of outputs that it has not taken over.
+// If the run lacked the --format or --using that opened a container, that record stays too, as rebuild needs it.
 func (h *history) leftovers(keep func(*Asset), stillThere func(output string) bool) {
 	for n := range h.ends {
 		then := h.record(int32(n))
@@ -164,7 +179,7 @@ func (h *history) leftovers(keep func(*Asset), stillThere func(output string) bo
 			then.Recipe = "" // no longer finished work
 		}
 		then.Outputs, then.Made = outputs, made
-		if anyThere {
+		if anyThere || then.Status == Opened && h.closed[[2]string{then.Path, then.Source}] {
 			keep(then)
 		}
 	}

@@ -71,6 +71,9 @@ func Main() int {
 	}
 	status := a.execute(ctx, root)
 	if status != exitOK {
+		if runtime.GOOS == "windows" && a.answer != no && hasStrayQuote(os.Args[1:]) {
+			a.say(strayQuoteAdvice)
+		}
 		a.keepWindowOpen()
 	}
 	return status
@@ -197,7 +200,7 @@ func (a *app) open(t *trowel.Tree, path string) (*trowel.Node, error) {
 	if err == nil && len(a.set) > 0 {
 		a.met[node.Format()] = true
 	}
-	return node, err
+	return node, explainWildcards(path, err)
 }
 
 func wrongCall(format string, args ...any) error {

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/trowel/trowel"
 )
@@ -51,4 +54,15 @@ func matchesIn(folder, step string) (matches []string) {
 		}
 	}
 	return matches
+}
+
+// errInvalidName is what Windows says of a path with a wildcard in it.
+const errInvalidName = syscall.Errno(123)
+
+// explainWildcards rewords the error of opening a path that expandWildcards has left as it was.
+func explainWildcards(arg string, err error) error {
+	if errors.Is(err, errInvalidName) && strings.ContainsAny(arg, "*?") {
+		return fmt.Errorf("%s: no file matches it", arg)
+	}
+	return err
 }

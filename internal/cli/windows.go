@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/inconshreveable/mousetrap"
 	"github.com/spf13/cobra"
@@ -91,6 +92,14 @@ func useSlashes(flag *pflag.Flag) {
 		}
 		list.Replace(values) // any text is a valid value
 	}
+}
+
+const strayQuoteAdvice = `An argument has a " in it. If you typed a backslash before a closing quote, as in "My Games\", leave it out.`
+
+// hasStrayQuote looks for what Windows makes of a quoted folder that ends in a backslash, as PowerShell completes it.
+// The closing quote becomes text, and takes the arguments after it along.
+func hasStrayQuote(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.Count(arg, `"`)%2 == 1 })
 }
 
 // keepWindowOpen lets an error be read, since the window of a program that Explorer started closes with it.

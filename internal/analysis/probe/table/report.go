@@ -99,7 +99,7 @@ func (r *reading) evidence() (notes []string) {
 	note(r.nameList.names != nil, "as many names stand at %d", r.nameList.at)
 	note(r.stamp != nil, "a column holds valid DOS dates")
 	note(2*t.alike > t.heard, "%d of %d sampled members start like another", t.alike, t.heard)
-	note(t.exact > 0, "%d sampled members are of known formats, to their exact length", t.exact)
+	note(t.exact > 0, "known formats fit %d of the sampled members, to their exact length", t.exact)
 	note(2*t.padded > t.heard, "padding lies at the members' ends")
 	note(true, "it accounts for %.1f%% of the file", 100*r.share)
 	return notes

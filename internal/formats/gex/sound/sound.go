@@ -106,7 +106,7 @@ func encode(w *format.Writing, edit format.Edit) error {
 	}
 	h, err := old.holding(w, sound)
 	if err == nil && slices.ContainsFunc(sound.Markers, func(m media.Marker) bool { return !format.MarksLoop(m, sound) }) {
-		err = w.LoseCue("a marker", "a sound has none")
+		err = w.LoseCue("a marker", "a Gex sound has none")
 	}
 	if err != nil {
 		return err
@@ -141,7 +141,7 @@ func (old header) holding(w *format.Writing, sound *media.Sound) (header, error)
 	case len(sound.Loops) > 0 && !slices.Equal(sound.Loops, h.loops()):
 		h.loopStart, h.loopEnd = min(sound.Loops[0].Start, h.length), min(sound.Loops[0].End, h.length)
 		if len(sound.Loops) > 1 || sound.Loops[0].PingPong {
-			if err := w.LoseCue("a second loop, or a loop's way back,", "a sound has one loop, which plays forwards"); err != nil {
+			if err := w.LoseCue("a second loop, or a loop's way back,", "a Gex sound has one loop, which plays forwards"); err != nil {
 				return h, err
 			}
 		}

@@ -34,7 +34,7 @@ func cuesOf(w *format.Writing, sound *media.Sound) (map[int64][]byte, error) {
 	for _, loop := range sound.Loops {
 		if loop.PingPong || loop.Start < free || loop.Start >= loop.End || loop.End > sound.Length {
 			what := fmt.Sprintf("the loop from %d to %d", loop.Start, loop.End)
-			refused.Add(w.LoseCue(what, "loops go forwards, one after the other, inside the sound"))
+			refused.Add(w.LoseCue(what, "a VOC's loops must play forwards, lie inside the sound and not overlap"))
 			continue
 		}
 		add(loop.Start, blockRepeat, forever&0xFF, forever>>8)
@@ -45,7 +45,8 @@ func cuesOf(w *format.Writing, sound *media.Sound) (map[int64][]byte, error) {
 		number, err := strconv.ParseUint(marker.Name, 10, 16)
 		if err != nil || marker.Position < 0 || marker.Position > sound.Length {
 			if !format.MarksLoop(marker, sound) {
-				refused.Add(w.LoseCue(fmt.Sprintf("the marker %q", marker.Name), "a marker is a number inside the sound"))
+				what := fmt.Sprintf("the marker %q at %d", marker.Name, marker.Position)
+				refused.Add(w.LoseCue(what, "a VOC's markers must lie inside the sound, and be named by a number from 0 to 65535"))
 			}
 			continue
 		}

@@ -50,6 +50,10 @@ func (n *Node) IsPart() bool { return n.node.IsPart() }
 // IsContainer reports whether the node can have children: it is a folder, or a file of a format with members.
 func (n *Node) IsContainer() bool { return n.node.IsContainer() }
 
+// MayHideFiles reports whether the node may be a container that cannot be read, such as a disc in a zip with a password.
+// A walk should report its Err even if a Filter does not include it.
+func (n *Node) MayHideFiles() bool { return n.node.MayHideFiles() }
+
 // Format returns the id of the node's format, or "folder", "empty", "section" (a plain piece of a known file) or "unknown".
 // It is cheaper than Identify.
 func (n *Node) Format() string { return n.node.Identify().ID() }

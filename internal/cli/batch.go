@@ -42,7 +42,7 @@ func (a *app) extractCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "extract PATH... -o DIR",
 		Short:             "Write the members of a disc or an archive, as they are",
-		Example:           "  trowel extract game.cue -o files\n  trowel extract -r game.7z -o files --include '*.aiff'",
+		Example:           "  trowel extract game.cue -o files\n  trowel extract -r game.7z -o files --include \"*.aiff\"",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completePath,
 		RunE: a.runOnNodes(func(ctx context.Context, nodes []*trowel.Node) error {

@@ -19,7 +19,7 @@ func (a *app) diffCommand() *cobra.Command {
 Of discs and archives it compares the files, so a CHD equals the cue sheet that it was made of.
 
 The exit status is 0 if they are the same, 1 if they differ, and 2 after an error.`,
-		Example:           "  trowel diff usa.chd japan.chd\n  trowel diff game.iso mod.iso --include '*.cel'",
+		Example:           "  trowel diff usa.chd japan.chd\n  trowel diff game.iso mod.iso --include \"*.cel\"",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completePath,
 		PreRun:            func(*cobra.Command, []string) { a.answer = yes },

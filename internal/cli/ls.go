@@ -16,7 +16,7 @@ func (a *app) lsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "ls PATH...",
 		Short:   "List the members of a folder, a disc or an archive, with size and format",
-		Example: "  trowel ls game.chd/Art\n  trowel ls -r game.zip --include '*.cel'",
+		Example: "  trowel ls game.chd/Art\n  trowel ls -r game.zip --include \"*.cel\"",
 		Long: `Ls lists members in stored order, and the parts of a file that has several.
 Of an unknown file or a program that is named, it also lists the cels and files found in it.`,
 		Args:              cobra.MinimumNArgs(1),
@@ -132,6 +132,9 @@ func (l *lister) shown(e entry) string { return strings.TrimPrefix(e.Path, l.top
 func (l *lister) print(e entry) error {
 	path, size := l.shown(e), fmt.Sprint(e.Size)
 	if !l.filter.Includes(path) {
+		if l.recursive && !e.Part && e.node.MayHideFiles() && !l.filter.Excludes(path) {
+			l.fail(e.unreadable)
+		}
 		return nil
 	}
 	l.fail(e.unreadable)

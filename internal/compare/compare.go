@@ -118,7 +118,7 @@ func (c *comparison) pair(old, now *tree.Node, at string) {
 		c.alone(old, at, Removed)
 		c.alone(now, at, Added)
 		return
-	case !wanted && !containers:
+	case !wanted && !containers && !old.MayHideFiles() && !now.MayHideFiles():
 		return
 	}
 	first, count := c.bytes(old, now)

@@ -59,7 +59,7 @@ func (c *converter) visit(it *item) []*tree.Node {
 		c.contactSheet(it)
 		return it.members()
 	}
-	if !wanted && !n.IsContainer() || c.owner(it) != nil {
+	if !wanted && !n.IsContainer() && !n.MayHideFiles() || c.owner(it) != nil {
 		return nil
 	}
 	it.fail(n.Err())

@@ -79,6 +79,9 @@ func (b *batch) extract(it *item, recursive bool) []*tree.Node {
 	case it.input && n.HostPath() != "":
 		it.fail(cmp.Or(n.Identify().Err, fault.Unsupported("its format is %s, which has no members to extract", it.asset.Format)))
 	case !b.Filter.Includes(it.filtered()):
+		if recursive && n.MayHideFiles() {
+			it.fail(n.Identify().Err)
+		}
 	case b.Dedupe:
 		b.extractOnce(it)
 	default:

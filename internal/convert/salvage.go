@@ -6,11 +6,10 @@ func (b *batch) salvage(it *item) error {
 	if left == nil {
 		return nil
 	}
-	if !left.IsContainer() && !b.Filter.Includes(it.filtered()) {
-		left.Release()
-		return nil
-	}
 	it.node.Release()
 	it.node = left
+	if !left.IsContainer() && !b.Filter.Includes(it.filtered()) {
+		return nil
+	}
 	return damage
 }

@@ -24,11 +24,12 @@ func chooseRoot(root *tree.Node, out Output) (chosen *tree.Node, isFolder bool, 
 	if !root.IsFolder() && (shapeOf(root) != format.Folder || replaced) {
 		return root, false, checkName(root.Tree(), root.Identify().Format, root.Name(), out)
 	}
-	if promised != nil && promised.Write.Shape == format.Folder {
+	only := onlyFile(root, out)
+	if promised != nil && promised.Write.Shape == format.Folder || namedLikeZip(out, root, only) {
 		return nil, false, fmt.Errorf("%s: what is rebuilt comes out unzipped; name a folder, or the disc itself",
 			names.Printable(out.Path))
 	}
-	if only := onlyFile(root, out); only != nil {
+	if only != nil {
 		return only, false, checkName(root.Tree(), only.Identify().Format, only.Name(), out)
 	}
 	if promised.IsDisc() && !out.namesFolder() {
@@ -36,6 +37,13 @@ func chooseRoot(root *tree.Node, out Output) (chosen *tree.Node, isFolder bool, 
 			"name a folder, or give the disc itself as the source", names.Printable(out.Path), root.Path(), whyNoDisc(root))
 	}
 	return root, true, checkEnding(nil, "", out)
+}
+
+// namedLikeZip reports whether the output has a zip's own ending, such as .exe or .pk3, and its only file has another.
+func namedLikeZip(out Output, zip, only *tree.Node) bool {
+	ending := filepath.Ext(out.Path)
+	hasIt := func(n *tree.Node) bool { return n != nil && strings.EqualFold(path.Ext(n.Name()), ending) }
+	return ending != "" && !zip.IsFolder() && !out.namesFolder() && hasIt(zip) && !hasIt(only)
 }
 
 func whyNoDisc(root *tree.Node) string {

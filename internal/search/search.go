@@ -95,7 +95,7 @@ func isUnpackedProgram(n *tree.Node) bool {
 
 // ownBytes searches a file itself. It leaves out the matches that were given already, and counts all in the tally above.
 func (s *search) ownBytes(n *tree.Node, at string, given, above tally) {
-	if s.stopped() || at != "" && !s.Filter.Includes(at) {
+	if s.stopped() || at != "" && !s.Filter.Includes(at) && !n.MayHideFiles() {
 		return
 	}
 	s.file(n, func(m Match) bool {

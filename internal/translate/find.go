@@ -113,7 +113,7 @@ func (s *search) task(n *tree.Node, v *visit, named bool) tree.Task {
 			return nil
 		}
 		if !n.IsContainer() {
-			if named || isUnknown(n) && s.Filter.Includes(path) {
+			if named || n.MayHideFiles() || isUnknown(n) && s.Filter.Includes(path) {
 				s.read(r, n, v)
 			}
 			return nil

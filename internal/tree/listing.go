@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sync"
 
@@ -42,6 +43,13 @@ func (n *Node) IsContainer() bool {
 // IsArchive reports whether the node is a disc or an archive: a file that is nothing but its members, unlike a program or a stream.
 func (n *Node) IsArchive() bool {
 	return !n.IsFolder() && n.IsContainer() && n.Identify().Format.Kind == media.KindArchive
+}
+
+// MayHideFiles reports whether n cannot be read, so that a filter cannot tell if it holds files that are wanted.
+// It is false of the files that a damaged disc or game's archive has lost, which are nearly always plain assets.
+func (n *Node) MayHideFiles() bool {
+	err := n.Identify().Err
+	return err != nil && (n.member.Salvage != nil || !errors.Is(err, fault.ErrDamaged))
 }
 
 // Children lists a folder or a container in stored order. With an error, it gives those that could be listed.

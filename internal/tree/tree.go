@@ -106,6 +106,12 @@ func (n *Node) Resolve(path string) (*Node, error) {
 }
 
 func (n *Node) missing(name string) error {
+	if err := n.Identify().Err; err != nil {
+		return fmt.Errorf("%w, as the file cannot be read: %w", notThere{n, name}, err)
+	}
+	if n.Identify().ID() == Unknown {
+		return fmt.Errorf("%w, and the file's format is unknown", notThere{n, name})
+	}
 	if _, err := n.Children(); err != nil {
 		return fmt.Errorf("%w in what could be listed: %w", notThere{n, name}, err)
 	}

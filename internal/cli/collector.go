@@ -22,6 +22,8 @@ func collectingFor(command string) collecting {
 }
 
 // ballast is never touched, so it takes no memory. The collector counts it as in use, which gives the slack.
+//
+//lint:ignore U1000 it works by being held, and nothing reads it
 var ballast []byte
 
 // apply leaves the collector alone if the user has set it.

@@ -44,7 +44,8 @@ func TestRunawayDescriptionsAreStopped(t *testing.T) {
 	} {
 		trials = append(trials, describing(body+"\n member(f)", []byte("A"), "ls FILE", says).blaming("a.star:"))
 	}
-	wantRefusedInLittle(t, trials...)
+	endless := describing("while True: member(f.at(0, 1))", []byte("A"), "ls FILE", "more than 250000 members").ofSize(3 << 20)
+	wantRefusedInLittle(t, append(trials, endless)...)
 }
 
 func TestADescriptionOverALimitIsAWrongCall(t *testing.T) {

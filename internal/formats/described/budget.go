@@ -14,6 +14,8 @@ const (
 	memoryPerItem = 1 << 10
 	maxCallDepth  = 200
 	maxNumberBits = 1024
+	// maxItems is below the usual limit on members, since a loop that never ends must be stopped in little memory.
+	maxItems = 250_000
 
 	// trackingCost is how many times more memory numbers take when they remember their fields.
 	trackingCost = 8
@@ -87,8 +89,11 @@ func (r *run) admit() error {
 	if int64(count) > (size+spare)*r.scale {
 		return fault.OverLimit("the description gives more members and parts than the file has bytes")
 	}
+	if int64(count) > maxItems*r.scale {
+		return fault.OverLimit("the description gives more than %d members and parts", maxItems*r.scale)
+	}
 	r.earn(stepsPerItem, memoryPerItem)
-	return r.src.Limits().CheckMembers(count)
+	return nil
 }
 
 // sizeOf returns the memory of a value without that of its elements, or for a range that of its list.

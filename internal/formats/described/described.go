@@ -256,6 +256,9 @@ func (d *description) members(src *format.Source) ([]format.Member, error) {
 
 func (d *description) membersAndFacts(src *format.Source) ([]format.Member, format.Facts, error) {
 	r, err := d.list(src, false)
+	if errors.Is(err, fault.ErrLimit) { // what a runaway loop gave is not worth listing
+		return nil, nil, err
+	}
 	members := make([]format.Member, len(r.members))
 	for i, m := range r.members {
 		members[i] = m.listed()

@@ -52,6 +52,15 @@ func TestNoEditGivesABadSectorAGoodChecksum(t *testing.T) {
 	}
 }
 
+func TestAFilteredRunWarnsOfACutDisc(t *testing.T) {
+	disc := packed(t, "opera", "a.txt", []byte("text\n"), "big", testkit.Noise(0, 200000))
+	cut := testkit.Write(t, t.TempDir(), "cut.iso", disc[:100*2048])
+	report := convert(t, cut, t.TempDir(), trowel.ConvertOptions{BatchOptions: trowel.BatchOptions{Include: []string{"*.cel"}}})
+	if warnings := report.Assets[0].Warnings; len(warnings) != 1 || !strings.HasSuffix(warnings[0], "blocks") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
 func TestIdentifySaysThatADiscIsCutShort(t *testing.T) {
 	dir, image := rawDisc(t, "big", testkit.Noise(0, 200000))
 	if info, err := open(t, filepath.Join(dir, "d.cue")).Identify(); err != nil || len(info.Warnings) > 0 {
@@ -141,7 +150,8 @@ func TestASheetFindsItsTracksInAnyFormOfTheirNames(t *testing.T) {
 	const soft = "\x83\x5C\x83\x74\x83\x67" // in Shift-JIS, with a backslash
 	_, image := rawDisc(t, "a", []byte("a"))
 	for _, c := range []struct{ inSheet, inZip, charset string }{
-		{"\x83\x51", "\x83\x51", ""}, {`C:\CD\` + soft, soft, "shift-jis"}, {soft, "ソフト", "shift-jis"}, {"Caf\u00E9", "Cafe\u0301", ""},
+		{"\x83\x51", "\x83\x51", ""}, {`C:\CD\` + soft, soft, "shift-jis"},
+		{soft, "ソフト", "shift-jis"}, {"Caf\u00E9", "Cafe\u0301", ""},
 	} {
 		sheet := fmt.Sprintf("%sFILE \"%s\" BINARY\nTRACK 02 AUDIO\nINDEX 01 00:00:00\n", oneDataFile, c.inSheet)
 		zipped := zipOf("g.cue", []byte(sheet), "d.bin", image, c.inZip, make([]byte, sectorSize))

@@ -70,7 +70,9 @@ import (
 )
 
 // All holds every format. The best score wins a file, and of equal scores the earlier here.
-var All = slices.Concat(known, []*format.Format{rawimage.Format, probe.Inferred(Probing, described.Load), probe.Carved(Probing), probe.Found(Probing)})
+var All = slices.Concat(known, []*format.Format{
+	rawimage.Format, probe.Inferred(Probing, described.Load), probe.Carved(Probing), probe.Found(Probing),
+})
 
 // Probing is what guesses about unknown bytes may draw on.
 var Probing = probe.Knowledge{Formats: known, Signatures: signatures.All}

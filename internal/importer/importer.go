@@ -185,7 +185,8 @@ func importText(src *format.Source) (*media.Text, error) {
 	if !src.Has(0, "\xFF\xFE") && !src.Has(0, "\xFE\xFF") {
 		for n, line := range bytes.Split(data, []byte("\n")) {
 			if !utf8.Valid(line) {
-				return nil, fault.Unsupported("line %d is not UTF-8; save the file as UTF-8, and Trowel writes the game's character set", n+1)
+				return nil, fault.Unsupported("line %d is not UTF-8; "+
+					"save the file as UTF-8, and Trowel writes the game's character set", n+1)
 			}
 		}
 	}

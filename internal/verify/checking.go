@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -37,7 +38,9 @@ func (c *checking) check(n *tree.Node) {
 	children, err := n.Children()
 	c.Fail("members", err)
 	for _, warning := range n.ListingWarnings() {
-		c.Find(format.Warning, "members", "%s", warning)
+		if !c.hasFoundCut(warning) {
+			c.Find(format.Warning, "members", "%s", warning)
+		}
 	}
 	// A mod comes as a game's archive or as a zip, which both keep checksums, and may lie in a folder of either.
 	mayBeMod := f.Verify.Sums != "" && !c.nested
@@ -162,4 +165,11 @@ func (c *checking) adopt(inner *format.Verifying, at string, all bool) {
 		}
 		c.FindIn(files, f.Verdict, f.Check, "%s", f.Text)
 	}
+}
+
+// hasFoundCut reports whether a listing's warning is of a cut that the check of the length has told of already.
+func (c *checking) hasFoundCut(warning string) bool {
+	const cut = "is cut short"
+	tellsOfCut := func(f format.Finding) bool { return f.Check == "length" && strings.Contains(f.Text, cut) }
+	return strings.Contains(warning, cut) && slices.ContainsFunc(c.Findings, tellsOfCut)
 }

@@ -224,7 +224,8 @@ func FuzzVerify(f *testing.F) {
 func TestCopiesThatAreCutOffAreNotSaidToDiffer(t *testing.T) {
 	disc := testkit.CorpusFile(t, "discs/avatars.iso")
 	for end := 4096; end < len(disc); end += len(disc)/40/2048*2048 + 2048 {
-		if v := verify(t, files{"a.iso": disc[:end]}.open(t, "a.iso"), nil)[0]; has(v, "wrong", "differ") || !has(v, "wrong", "cut short") {
+		if v := verify(t, files{"a.iso": disc[:end]}.open(t, "a.iso"), nil)[0]; has(v, "wrong", "differ") || !has(v, "wrong", "cut short") ||
+			has(v, "warning", "cut short") {
 			t.Fatalf("%d bytes give %+v", end, v)
 		}
 	}

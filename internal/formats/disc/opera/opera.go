@@ -156,7 +156,7 @@ func (v *Volume) CheckLength() error {
 	if short == "" {
 		return nil
 	}
-	members, err := v.Members()
+	members, err := v.list()
 	if err != nil {
 		return fault.Damaged("%s, and not all of its files can be listed", short)
 	}
@@ -197,20 +197,25 @@ func (v *Volume) Facts() format.Facts {
 		"block_size": v.label.blockSize, "blocks": v.label.blocks}
 }
 
-// Members lists every record of the volume. It warns of a cut that no member shows.
-func (v *Volume) Members() (members []format.Member, err error) {
-	if v.label.structure == linkedMemory {
-		members, err = v.savedGames()
-	} else {
-		var walked *walker
-		walked, err = v.walk()
-		members = walked.members
-	}
+// Members lists every record of the volume, and warns if the image is cut short.
+func (v *Volume) Members() ([]format.Member, error) {
+	members, err := v.list()
 	// The M2's tools state more blocks than they write.
-	if short := v.shortfall(); short != "" && err == nil && countCut(members) == 0 && !v.label.isM2() {
-		v.src.Warn("%s, though all of its files are whole", short)
+	if short := v.shortfall(); short != "" && err == nil && !v.label.isM2() {
+		if countCut(members) == 0 {
+			short += ", though all of its files are whole"
+		}
+		v.src.Warn("%s", short) // a job with a filter may meet none of the files that are cut
 	}
 	return members, err
+}
+
+func (v *Volume) list() ([]format.Member, error) {
+	if v.label.structure == linkedMemory {
+		return v.savedGames()
+	}
+	walked, err := v.walk()
+	return walked.members, err
 }
 
 func (v *Volume) walk() (*walker, error) {

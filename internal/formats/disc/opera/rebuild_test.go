@@ -268,7 +268,7 @@ func TestNothingIsAddedToARootOfAbsurdBlocks(t *testing.T) {
 	}
 }
 
-func TestListingACutDiscWarnsThoughItsFilesAreWhole(t *testing.T) {
+func TestListingACutDiscWarns(t *testing.T) {
 	for blocks, want := range map[int]string{
 		240: "",
 		200: "the image is cut short: it has 200 of its 240 blocks, though all of its files are whole",

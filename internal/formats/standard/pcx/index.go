@@ -12,7 +12,8 @@ import (
 )
 
 var colorsOption = format.Option{Key: "colors",
-	Help:    "when writing over an indexed picture: add new colours to its palette where there is room, keep the palette, or make a new one",
+	Help: "when writing over an indexed picture: add new colours to its palette where there is room, " +
+		"keep the palette, or make a new one",
 	Default: "add", Choices: []string{"add", "keep", "new"}, ForWriting: true}
 
 // FixedColors protects the colours with which a game draws over a picture.

@@ -11,3 +11,8 @@ import (
 func MarksLoop(marker media.Marker, sound *media.Sound) bool {
 	return slices.ContainsFunc(sound.Loops, func(l media.Loop) bool { return l.Start == marker.Position || l.End == marker.Position })
 }
+
+// HasOwnMarkers reports whether a sound has any marker that does more than mark a loop.
+func HasOwnMarkers(sound *media.Sound) bool {
+	return slices.ContainsFunc(sound.Markers, func(m media.Marker) bool { return !MarksLoop(m, sound) })
+}

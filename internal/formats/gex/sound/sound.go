@@ -105,7 +105,7 @@ func encode(w *format.Writing, edit format.Edit) error {
 		return err
 	}
 	h, err := old.holding(w, sound)
-	if err == nil && slices.ContainsFunc(sound.Markers, func(m media.Marker) bool { return !format.MarksLoop(m, sound) }) {
+	if err == nil && format.HasOwnMarkers(sound) {
 		err = w.LoseCue("a marker", "a Gex sound has none")
 	}
 	if err != nil {

@@ -101,7 +101,7 @@ func encodeSXD(w *format.Writing, edit format.Edit) error {
 	if err != nil {
 		return err
 	}
-	if len(sound.Markers) > 0 {
+	if format.HasOwnMarkers(sound) {
 		if err := w.LoseCue("a marker", "this music has none"); err != nil {
 			return err
 		}

@@ -45,6 +45,14 @@ func TestAnEditOfSXDKeepsWhatFollowsAndLosesMarkersOnlyIfAsked(t *testing.T) {
 	}
 }
 
+func TestAnSXDTakesALoopThatAnAIFFGivesByMarkers(t *testing.T) {
+	edit := media.NewSound(22050, 1, []int16{72, 32})
+	edit.Loops = []media.Loop{{Start: 1, End: 2}}
+	edit.Markers = []media.Marker{{Name: "beg loop", Position: 1}, {Name: "end loop", Position: 2}}
+	written := testkit.Must(testkit.Encode(SXD, nil, edit))
+	testkit.WantEqual(t, "the losses", written.Losses)
+}
+
 func TestASampIsSDX2UnlessItOverflows(t *testing.T) {
 	src := testkit.Source("MUSIC.SAMP", []byte("\x02\x04"))
 	if sound := open(src); Format.Probe(src).Score == 0 || sound.Rate != 44100 || len(src.Warnings()) != 1 {

@@ -65,7 +65,7 @@ func giveSound(r *run, c call) (starlark.Value, error) {
 func checkCues(w *format.Writing, sound *media.Sound, start, end amount) error {
 	loops := sound.Loops
 	switch {
-	case len(sound.Markers) > 0:
+	case format.HasOwnMarkers(sound):
 		return w.LoseCue("a marker", "a description's sound has none")
 	case len(loops) == 0:
 		return nil

@@ -87,6 +87,9 @@ func (v *Volume) member(folder []string, rec record) format.Member {
 		whole := func(address int64) bool { return address*v.label.blockSize+rec.size <= v.src.Size() }
 		address := rec.copies[max(slices.IndexFunc(rec.copies, whole), 0)]
 		member = v.src.Stored(path, address*v.label.blockSize, rec.size)
+		if address == 0 && rec.size > blockSize { // it would open as this very volume, which holds it again without end
+			member.Format = labelID
+		}
 		if len(folder) == 0 && strings.EqualFold(name, tagsName) {
 			member.Sequel = v.restOfTags(address*v.label.blockSize, rec.size)
 		}

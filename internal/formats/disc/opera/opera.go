@@ -42,9 +42,11 @@ var Format = &format.Format{
 	Options: []format.Option{sectorSize},
 }
 
+const labelID = "opera-label"
+
 // Label is a volume's first block alone, which every disc lists among its files.
 var Label = &format.Format{
-	ID:       "opera-label",
+	ID:       labelID,
 	Title:    "Label of a 3DO or M2 disc",
 	Kind:     media.KindOther,
 	Evidence: format.Verified,

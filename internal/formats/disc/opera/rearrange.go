@@ -1,8 +1,8 @@
 package opera
 
 import (
+	"fmt"
 	"math"
-	"strings"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -34,7 +34,7 @@ func (s *slot) adopt(child *slot) {
 // arrange gives every file its place, and returns the tree of records.
 func (r *rebuilding) arrange(list format.List) (*slot, error) {
 	root := &slot{record: record{flags: flagDirectory, extent: r.label.root}, member: inRoot}
-	byMember, byPath := map[int]*slot{inRoot: root}, map[string]*slot{"": root}
+	byMember, byPath := map[int]*slot{inRoot: root}, map[string]*slot{pathKey(nil): root}
 	lastID := r.label.rootID
 	for _, rec := range r.records {
 		lastID = max(lastID, rec.id)
@@ -58,7 +58,8 @@ func (r *rebuilding) arrange(list format.List) (*slot, error) {
 	return root, nil
 }
 
-func pathKey(path []string) string { return strings.Join(path, "\x00") }
+// pathKey tells the root from a folder in it that has no name.
+func pathKey(path []string) string { return fmt.Sprintf("%q", path) }
 
 // follow does to one of the original's members what the list says.
 func (r *rebuilding) follow(in *slot, i int, entry format.Entry) (s *slot, err error) {

@@ -338,3 +338,13 @@ func FuzzAdd(f *testing.F) {
 		}
 	})
 }
+
+func TestAFileThatCoversItsOwnDiscIsOnlyALabel(t *testing.T) {
+	const sizeOfFirstRecord = 20 + 16
+	disc := retail()
+	binary.BigEndian.PutUint32(blockOf(disc, 2)[sizeOfFirstRecord:], uint32(len(disc)))
+	label := testkit.Must(opera.Format.Members(testkit.Source("disc.iso", disc)))[0]
+	if label.Size != int64(len(disc)) || label.Format != opera.Label.ID {
+		t.Errorf("%s has %d bytes, and the format %q", label.SlashPath(), label.Size, label.Format)
+	}
+}

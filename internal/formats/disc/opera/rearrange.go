@@ -159,7 +159,9 @@ func (r *rebuilding) relist(dir *slot) error {
 	}
 	data := directoryBlocks(records, int(dir.blockSize))
 	room := dir.blocks * dir.blockSize
-	if dir.member >= 0 {
+	if dir.member == inRoot {
+		room = r.room[r.rootIndex()]
+	} else if dir.member != isNew {
 		room = min(room, r.room[dir.member])
 	}
 	if spare := room - int64(len(data)); spare >= 0 {

@@ -56,7 +56,7 @@ type rebuilding struct {
 	end   int64        // of the data, with the files that have moved
 	moved map[int]bool // members whose old place no longer counts
 	tags  *tagTable
-	room  []int64 // of each member
+	room  []int64 // of each member, and of the root directory
 }
 
 // Rebuild plans the image, whose data the volume is, for a new list.

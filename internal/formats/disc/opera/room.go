@@ -14,6 +14,9 @@ type span struct {
 	member     int
 }
 
+// rootIndex stands for the root directory among the spans and rooms. It is no member, and comes after them.
+func (r *rebuilding) rootIndex() int { return len(r.records) }
+
 func (r *rebuilding) spans() (all []span) {
 	add := func(member int, at extent, size int64) {
 		for _, address := range distinct(at.copies) {
@@ -21,7 +24,7 @@ func (r *rebuilding) spans() (all []span) {
 		}
 	}
 	add(noMember, extent{copies: []int64{0}}, r.tagsAfter(0)+tagSize)
-	add(noMember, r.label.root, r.label.root.blocks*r.label.root.blockSize)
+	add(r.rootIndex(), r.label.root, r.label.root.blocks*r.label.root.blockSize)
 	for i, rec := range r.records {
 		if r.members[i].Folder {
 			rec.size = rec.blocks * rec.blockSize
@@ -35,7 +38,8 @@ func (r *rebuilding) spans() (all []span) {
 
 // rooms tells how many bytes each file can take where it lies: none if it shares them, as equal files may.
 func (r *rebuilding) rooms() []int64 {
-	rooms := make([]int64, len(r.records))
+	rooms := make([]int64, len(r.records)+1)
+	rooms[r.rootIndex()] = r.label.root.blocks * r.label.root.blockSize
 	for i, rec := range r.records {
 		if rec.size > 0 { // an empty file's address means nothing
 			rooms[i] = max(rec.blocks*rec.blockSize, rec.size)

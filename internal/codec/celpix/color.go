@@ -103,6 +103,7 @@ func (l Layout) Decode(data []byte, plut *PLUT) image.Image {
 
 // putDirect is a quicker Color for a row of pixels that are their own colours. It passes over those that do not show.
 func putDirect(out []byte, row []Pixel, opaqueBlack bool) {
+	clear(out[:4*len(row)]) // a page that is read before it is written faults twice, and the second fault halts every core
 	for x, p := range row {
 		if p != Clear && (p&colorBits != 0 || opaqueBlack) {
 			rgb555.Put(out[4*x:4*x+4:4*x+4], uint16(p))

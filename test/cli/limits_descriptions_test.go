@@ -67,6 +67,7 @@ func TestLimitsOnWhatADescriptionDecodes(t *testing.T) {
 	wantRefusedInLittle(t,
 		describing("member(f, f.string('name'))", long, asA, "no zero ends it in the next 1048576 bytes"),
 		describing("member(f.unpack('zlib'))", testkit.Bytes(bomb.Bytes(), "."), asA, "unpacks to more than"),
+		describing("for _ in range(99): member(f.at(1), codec='zlib')", testkit.Bytes("A", bomb.Bytes()), "ls FILE", "that are left to it"),
 		describing("member(f, codec='lzma', size=200000000)", []byte("."), asA, "are said to unpack to 200000000"),
 		describing("member(f, codec='lz77-hpi', size=900000000)", short, convert, "are said to unpack to"),
 		describing("member(f, codec='lz77-hpi', size=1500000000)", long, convert, "the unpacked data takes"),

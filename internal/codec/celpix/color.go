@@ -101,7 +101,7 @@ func (l Layout) Decode(data []byte, plut *PLUT) image.Image {
 	return img
 }
 
-// putDirect is a quicker Color for a row of pixels that are their own colours. It passes over those that do not show.
+// putDirect is a quicker Color for a row of pixels that are their own colours.
 func putDirect(out []byte, row []Pixel, opaqueBlack bool) {
 	clear(out[:4*len(row)]) // a page that is read before it is written faults twice, and the second fault halts every core
 	for x, p := range row {

@@ -46,6 +46,7 @@ func (rec record) isDirectory() bool { return rec.flags&flagDirectory != 0 }
 type walker struct {
 	*Volume
 	seen     map[int64]bool // directory blocks, by offset; none may serve twice
+	met      []*record      // during the walk, so that the two large lists are made once, at their size
 	members  []format.Member
 	records  []record // one for each member
 	losses   fault.Losses
@@ -53,7 +54,23 @@ type walker struct {
 	doubtful bool  // some records come from a bad sector
 }
 
-// directory lists a directory and all below it. Only a limit stops the walk.
+func (v *Volume) walk() (*walker, error) {
+	w := &walker{Volume: v, seen: make(map[int64]bool)}
+	err := w.directory(nil, v.label.root, inRoot)
+	w.members = make([]format.Member, len(w.met))
+	w.records = make([]record, len(w.met))
+	for i, rec := range w.met {
+		var folder []string
+		if rec.parent != inRoot {
+			folder = w.members[rec.parent].Path
+		}
+		w.members[i], w.records[i] = v.member(folder, *rec), *rec
+	}
+	w.met = nil
+	return w, fault.Join(w.losses.Err(), err)
+}
+
+// directory meets the records of a directory and of all below it. Only a limit stops the walk.
 func (w *walker) directory(path []string, at extent, self int) error {
 	limits := w.src.Limits()
 	if len(path) >= limits.FolderDepth {
@@ -63,15 +80,16 @@ func (w *walker) directory(path []string, at extent, self int) error {
 	if err != nil {
 		w.losses.Add(fmt.Errorf("directory /%s: %w", strings.Join(path, "/"), err))
 	}
-	for _, rec := range records {
-		if err := limits.CheckMembers(len(w.members) + 1); err != nil {
+	for i := range records {
+		if err := limits.CheckMembers(len(w.met) + 1); err != nil {
 			return err
 		}
+		rec := &records[i]
 		rec.parent = self
-		member := w.member(path, rec)
-		w.members, w.records = append(w.members, member), append(w.records, rec)
-		if member.Folder {
-			if err := w.directory(member.Path, rec.extent, len(w.members)-1); err != nil {
+		w.met = append(w.met, rec)
+		if rec.isDirectory() {
+			below := append(slices.Clip(path), decodeName(rec.name))
+			if err := w.directory(below, rec.extent, len(w.met)-1); err != nil {
 				return err
 			}
 		}

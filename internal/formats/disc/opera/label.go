@@ -1,8 +1,8 @@
 package opera
 
 import (
+	"bytes"
 	"math/bits"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/japanese"
@@ -85,9 +85,9 @@ func (l label) isSpareAt(src *format.Source, block int64) bool {
 
 // decodeName shows a name as Shift-JIS where it is that. Other bytes stay, for the tree to escape.
 func decodeName(raw string) string {
-	decoded, err := japanese.ShiftJIS.NewDecoder().String(raw)
-	if err != nil || strings.ContainsRune(decoded, utf8.RuneError) {
+	decoded, err := japanese.ShiftJIS.NewDecoder().Bytes([]byte(raw)) // String takes 256 bytes for the shortest name
+	if err != nil || bytes.ContainsRune(decoded, utf8.RuneError) {
 		return raw
 	}
-	return decoded
+	return string(decoded)
 }

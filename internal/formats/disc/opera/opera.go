@@ -220,11 +220,5 @@ func (v *Volume) list() ([]format.Member, error) {
 	return walked.members, err
 }
 
-func (v *Volume) walk() (*walker, error) {
-	w := &walker{Volume: v, seen: make(map[int64]bool)}
-	err := w.directory(nil, v.label.root, inRoot)
-	return w, fault.Join(w.losses.Err(), err)
-}
-
 // ImageEndings are those of disc images, each of which is used for every sector layout.
 var ImageEndings = []string{".iso", ".bin", ".img"}

@@ -32,6 +32,19 @@ func (u *upload) ReadAt(p []byte, at int64) (int, error) {
 
 func (u *upload) reader() *io.SectionReader { return io.NewSectionReader(u, 0, u.spool.Size()) }
 
+// receive moves to a file as soon as the upload is known not to be small, so that it never grows in memory.
+func (u *upload) receive(body io.Reader) error {
+	size, err := io.Copy(u.spool, io.LimitReader(body, smallUpload+1))
+	if err != nil || size <= smallUpload {
+		return err
+	}
+	if err := u.spool.Expect(trowel.SpoolMemory + 1); err != nil {
+		return err
+	}
+	_, err = io.Copy(u.spool, body)
+	return err
+}
+
 // missingUploads holds the ids of what a request needs and the server does not have.
 type missingUploads []string
 
@@ -50,12 +63,9 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 		return tooLarge
 	}
 	u, hash := &upload{new(trowel.Spool)}, sha256.New()
-	size, err := io.Copy(io.MultiWriter(u.spool, hash), io.LimitReader(r.Body, maxUploadedBytes+1))
-	if err == nil && size > maxUploadedBytes {
+	err := u.receive(io.TeeReader(io.LimitReader(r.Body, maxUploadedBytes+1), hash))
+	if err == nil && u.spool.Size() > maxUploadedBytes {
 		err = tooLarge
-	}
-	if err == nil && size > smallUpload {
-		err = u.spool.Expect(trowel.SpoolMemory + 1) // which moves it to a file
 	}
 	if err != nil {
 		u.spool.Close()
@@ -67,7 +77,7 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 	} else {
 		// Edits may read it long after the cache has forgotten it.
 		runtime.AddCleanup(u, func(spool *trowel.Spool) { spool.Close() }, u.spool)
-		s.uploads.put(id, u, size)
+		s.uploads.put(id, u, u.spool.Size())
 	}
 	return sendJSON(w, object{"id": id})
 }

@@ -63,6 +63,7 @@ func probe(src *format.Source) format.Match {
 type file struct {
 	unpacker, relocator, entry int64 // 0 for none
 	readOnly, data, debug, bss int64
+	base                       uint32 // the address for which it was linked
 	signed                     bool
 	signatureEnd               int64
 	facts                      format.Facts
@@ -131,7 +132,7 @@ func readHeaders(whole *binio.Reader) *file {
 	f.bss = int64(r.U32("bss size"))
 	r.Check(f.readOnly+f.data+f.bss < 1<<31, "the program would not fit in memory")
 	r.U32("debug type")
-	r.U32("base address")
+	f.base = r.U32("base address")
 	workspace := r.U32("workspace")
 	r.U32("addressing mode")
 	r.Skip("reserved", 12)

@@ -103,4 +103,23 @@ func TestAProgramWithoutCodeStillLoads(t *testing.T) {
 	}
 }
 
+func TestPointersAreOffsetsWhateverTheBase(t *testing.T) {
+	const baseAt, pointerAt = 0x28, 0x120
+	for _, base := range []uint32{0x80, 0x8000} {
+		file := image()
+		binary.BigEndian.PutUint32(file[baseAt:], base)
+		binary.BigEndian.PutUint32(file[pointerAt:], base+0x130)
+		src := testkit.Source("x", file)
+		p := testkit.Must(Format.Program(src))
+		if target, word := p.Relocations[pointerAt].Target, p.Word(pointerAt); target != 0x130 || word != 0x130 {
+			t.Errorf("linked for %#x, the pointer leads to %#x and holds %#x", base, target, word)
+		}
+		var stored bytes.Buffer
+		testkit.Must(Format.Members(src))[0].CopyTo(&stored)
+		if binary.BigEndian.Uint32(stored.Bytes()[pointerAt-headersSize:]) != base+0x130 {
+			t.Error("the member is relocated too")
+		}
+	}
+}
+
 func FuzzAIF(f *testing.F) { testkit.Fuzz(f, Format, image(), packed()) }

@@ -3,6 +3,7 @@ package aif
 import (
 	_ "embed"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,12 +22,13 @@ var (
 	vectors = sync.OnceValue(func() map[uint32]program.Routine { return program.Routines(vectorTable) })
 )
 
-// load gives the image at address 0, for which it was linked.
+// load gives the image at address 0, so that an address is an offset in it.
 func load(src *format.Source) (*program.Program, error) {
 	f, err := read(src)
 	if f == nil || err != nil && len(f.code()) == 0 {
 		return nil, err
 	}
+	f.relocateToZero()
 	p := &program.Program{Machine: program.ARM, Entry: uint32(f.entry), SystemCalls: swis(),
 		Symbols: embeddedNames(f.code()), Relocations: make(map[uint32]program.Relocation, len(f.relocations))}
 	add := func(name, member string, at, size int64, data []byte) {
@@ -46,6 +48,19 @@ func load(src *format.Source) (*program.Program, error) {
 	}
 	nameKernelCalls(p)
 	return p, err
+}
+
+// relocateToZero does what the program's own relocation code would. The SDK links for 0, but homebrew often for 0x80.
+func (f *file) relocateToZero() {
+	if f.base == 0 {
+		return
+	}
+	f.image = slices.Clone(f.image) // it may be the source's own bytes
+	for _, at := range f.relocations {
+		if word := f.part(int64(at), 4); len(word) == 4 {
+			binary.BigEndian.PutUint32(word, binary.BigEndian.Uint32(word)-f.base)
+		}
+	}
 }
 
 // embeddedNames finds the names that the compiler can put before functions.

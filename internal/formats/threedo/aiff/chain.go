@@ -22,10 +22,7 @@ func opensForm(head []byte) bool {
 }
 
 // A link is one of the FORMs that lie end to end in a file.
-type link struct {
-	start, end int64
-	kind       string
-}
+type link struct{ start, end int64 }
 
 // links finds up to most of them.
 func links(src *format.Source, most int) (all []link) {
@@ -33,7 +30,7 @@ func links(src *format.Source, most int) (all []link) {
 	for at, found := int64(0), opensForm(src.Head()); found && len(all) < most; {
 		r.Goto("FORM", at+4)
 		end := at + 8 + max(int64(r.U32("size")), 4)
-		all = append(all, link{at, end, r.Tag("type")})
+		all = append(all, link{at, end})
 		at, found = nextForm(r, end)
 	}
 	return all
@@ -81,11 +78,13 @@ func members(src *format.Source) (list []format.Member, err error) {
 	if err := src.Limits().CheckMembers(len(all)); err != nil {
 		return nil, err
 	}
+	r := src.BigEndian().Trace(nil)
 	for n, l := range all {
 		if n > 0 {
 			src.Unused(all[n-1].end, l.start)
 		}
-		name := fmt.Sprintf("%04d.%s", n, strings.ToLower(l.kind))
+		r.Goto("FORM", l.start+8)
+		name := fmt.Sprintf("%04d.%s", n, strings.ToLower(r.Tag("type")))
 		list = append(list, src.Stored([]string{name}, l.start, l.end-l.start))
 	}
 	src.EndsAt(all[len(all)-1].end)

@@ -4,6 +4,7 @@ package cli_test
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -18,7 +19,9 @@ import (
 
 // inLittle returns a call of trowel that has 256 MB of memory and 5 seconds of CPU.
 func inLittle(args ...string) *exec.Cmd {
-	const capped = `ulimit -d 262144 -t 5 && exec trowel "$@"`
+	// The cap also counts what Go maps and never touches: its index of arenas, and a scratch buffer of crypto/rand.
+	const megabytes, untouched = 256, 64
+	capped := fmt.Sprintf(`ulimit -d %d -t 5 && exec trowel "$@"`, (megabytes+untouched)<<10)
 	return exec.Command("bash", append([]string{"-c", capped, "-"}, args...)...)
 }
 

@@ -28,6 +28,8 @@ type GrepOptions struct {
 	FirstOnly bool
 	// Include and Exclude hold globs, as those of BatchOptions do.
 	Include, Exclude []string
+	// Warn, if not nil, learns of what is not searched in a folder, such as a link to another folder.
+	Warn func(warning string)
 }
 
 // Grep searches a node and all below it, through all containers, and passes each match to found in stored order.
@@ -48,8 +50,9 @@ func Grep(ctx context.Context, n *Node, pattern string, options GrepOptions, fou
 	if err != nil {
 		return nil, optionError{err}
 	}
-	return search.Run(ctx, n.node, parsed, search.Options{Filter: filter, FirstOnly: options.FirstOnly, Found: func(m search.Match) error {
+	pass := func(m search.Match) error {
 		m.Text = Printable(m.Text)
 		return found(Match(m))
-	}})
+	}
+	return search.Run(ctx, n.node, parsed, search.Options{Filter: filter, FirstOnly: options.FirstOnly, Found: pass, Warn: options.Warn})
 }

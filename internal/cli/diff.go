@@ -41,7 +41,7 @@ func (a *app) diff(ctx context.Context, old, now *trowel.Node) error {
 	for _, err := range compared.Errs {
 		a.fail(err)
 	}
-	a.warnOfJob(compared.Warnings)
+	a.warnOfJob(compared.Warnings...)
 	if len(compared.Differences) > 0 {
 		a.answer = no
 	}

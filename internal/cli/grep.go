@@ -48,6 +48,7 @@ func (a *app) grep(ctx context.Context, pattern string, nodes []*trowel.Node, op
 	}
 	enough := errors.New("one match is enough")
 	options.Include, options.Exclude = a.include, a.exclude
+	options.Warn = func(warning string) { a.warnOfJob(warning) }
 	for _, node := range nodes {
 		errs, err := trowel.Grep(ctx, node, pattern, options, func(m trowel.Match) error {
 			a.answer = yes

@@ -100,6 +100,7 @@ func (l *lister) listNodes(ctx context.Context, children []*trowel.Node) error {
 			return err
 		}
 		if l.recursive && e.node.IsContainer() && !l.filter.Excludes(l.shown(e)) {
+			l.warn(e.Path, e.node.ListingWarnings()...)
 			return l.listMembers(ctx, e.node)
 		}
 		return nil

@@ -31,8 +31,14 @@ func (a *app) fail(err error) {
 
 func (a *app) warn(path string, warnings ...string) {
 	for _, warning := range warnings {
+		a.warnOfJob(path + ": " + warning)
+	}
+}
+
+func (a *app) warnOfJob(warnings ...string) {
+	for _, warning := range warnings {
 		if !a.quiet {
-			a.say("warning: %s: %s", path, warning)
+			a.say("warning: %s", warning)
 		}
 	}
 }

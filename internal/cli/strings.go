@@ -62,7 +62,7 @@ func (a *app) findStrings(ctx context.Context, args []string) error {
 	for _, err := range found.Errs {
 		a.fail(err)
 	}
-	a.warnOfJob(found.Warnings)
+	a.warnOfJob(found.Warnings...)
 	if a.output == "" || a.json {
 		err = a.printStrings(found.Strings)
 	}

@@ -48,7 +48,10 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 	if patch := written.Patch; patch != nil && !a.json {
 		a.line("The patch has %d bytes, and applies to %s, whose SHA-1 is %s.", patch.Size, patch.Source, patch.SourceSHA1)
 	}
-	a.warnOfJob(warnings)
+	if more := len(warnings) - warningsShown; more > 0 {
+		warnings = append(warnings[:warningsShown], fmt.Sprintf("%d more are in the output of --json", more))
+	}
+	a.warnOfJob(warnings...)
 	if err == nil {
 		a.warnOfUnusedSettings(nil, true)
 	}
@@ -64,18 +67,6 @@ func (a *app) reportWritten(written *trowel.Written, dry bool, err error) error 
 		a.say("Wrote %s.", strings.Join(written.Outputs, ", "))
 	}
 	return nil
-}
-
-func (a *app) warnOfJob(warnings []string) {
-	if a.quiet {
-		return
-	}
-	for _, warning := range warnings[:min(len(warnings), warningsShown)] {
-		a.say("warning: %s", warning)
-	}
-	if more := len(warnings) - warningsShown; more > 0 {
-		a.say("warning: %d more are in the output of --json", more)
-	}
 }
 
 func (a *app) printChange(change trowel.Change) {

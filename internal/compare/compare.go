@@ -202,11 +202,8 @@ func (c *comparison) children(old, now *tree.Node, at string) {
 	nows, nowErr := now.Children()
 	c.fail(old, oldErr)
 	c.fail(now, nowErr)
-	for _, n := range []*tree.Node{old, now} {
-		for _, name := range n.LeftOut() {
-			c.Warnings = append(c.Warnings, n.Path()+"/"+name+" is a link or the like, and is not compared")
-		}
-	}
+	c.Warnings = append(c.Warnings, old.LeftOutWarnings()...)
+	c.Warnings = append(c.Warnings, now.LeftOutWarnings()...)
 	partners, taken := pairByName(olds, nows)
 	for _, o := range olds {
 		switch n, at := partners[o], path.Join(at, o.Name()); {

@@ -30,6 +30,8 @@ type Options struct {
 	FirstOnly bool
 	// Found gets the matches in stored order. Its error ends the search.
 	Found func(Match) error
+	// Warn, if not nil, learns of each link or the like that is not searched.
+	Warn func(warning string)
 }
 
 type search struct {
@@ -66,6 +68,11 @@ func (s *search) node(n *tree.Node, at string, above tally) {
 	defer n.Release()
 	children, err := n.Children()
 	s.fail(n, err)
+	if s.Warn != nil {
+		for _, warning := range n.LeftOutWarnings() {
+			s.Warn(warning)
+		}
+	}
 	// A disc or an archive is nothing but its files. A program or a stream has bytes of its own between its members.
 	hasOwnBytes := !n.IsFolder() && (!n.IsArchive() || err != nil)
 	inMembers := above

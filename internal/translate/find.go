@@ -40,6 +40,7 @@ type visit struct {
 	literals []literals.Literal
 	signed   bool
 	japanese int // strings that Shift-JIS would give
+	warnings []string
 	err      error
 	below    []*visit
 }
@@ -95,6 +96,7 @@ func (f *Found) gather(v *visit) (japanese int) {
 		s := String{Path: v.path, Offset: l.Offset, Text: l.Text, Room: l.Room, Padded: l.Padded, Signed: v.signed, UsedBy: l.Users}
 		f.Strings = append(f.Strings, s)
 	}
+	f.Warnings = append(f.Warnings, v.warnings...)
 	if v.err != nil {
 		f.Errs = append(f.Errs, v.err)
 	}
@@ -119,7 +121,7 @@ func (s *search) task(n *tree.Node, v *visit, named bool) tree.Task {
 			return nil
 		}
 		children, err := n.Children()
-		v.err = n.Fail(err)
+		v.warnings, v.err = n.LeftOutWarnings(), n.Fail(err)
 		for _, child := range children {
 			next := new(visit)
 			v.below = append(v.below, next)

@@ -64,6 +64,16 @@ func (n *Node) ListingWarnings() []string { return n.listing().warnings }
 // LeftOut returns the names in a folder that Children passes over, such as links to other folders.
 func (n *Node) LeftOut() []string { return n.listing().leftOut }
 
+// LeftOutWarnings explains each of LeftOut, after the folder's path.
+func (n *Node) LeftOutWarnings() (warnings []string) {
+	if n.IsFolder() { // which has no other quirks
+		for _, warning := range n.ListingWarnings() {
+			warnings = append(warnings, n.path+": "+warning)
+		}
+	}
+	return warnings
+}
+
 // Child returns the child of that name, or else the first that differs only in letter case or Unicode form,
 // or else the first that is stored under these bytes, or nil.
 func (n *Node) Child(name string) *Node { return n.listing().child(name) }

@@ -96,3 +96,17 @@ func TestADiscDoesNotTakeTheEndingOfItsZip(t *testing.T) {
 	wantAnswer(t, "rebuild zipped.iso --remove game.iso/ReadMe -o plain.iso", 0, "")
 	wantAnswer(t, "identify plain.iso", 0, "opera")
 }
+
+func TestEveryJobNamesALinkThatItPassesOver(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Write(t, ".", "elsewhere/ReadMe", []byte("The game is over.\n"))
+	testkit.Write(t, ".", "games/3do/notes.txt", []byte("Some notes.\n"))
+	if err := os.Symlink("../../elsewhere", "games/3do/more"); err != nil {
+		t.Skip(err)
+	}
+	for call, status := range map[string]int{
+		"convert -o out": 0, "extract -r -o files": 0, "ls -r": 0, "strings": 0, "grep over": 1, "diff games": 0,
+	} {
+		wantAnswer(t, call+" games", status, "games/3do: more is left out: it is a link to a folder")
+	}
+}

@@ -275,3 +275,19 @@ func TestNothingIsMadeOfAFileWithABadSector(t *testing.T) {
 	_, err := trowel.Encode(t.Context(), []*trowel.Node{open(t, disc+"/a.txt")}, "text", "", dry)
 	testkit.WantError(t, err, trowel.ErrDamaged, "fails its checksum")
 }
+
+func TestASheetWithTheWrongModeIsReadAndMended(t *testing.T) {
+	for _, mode := range []string{"MODE1/2048", "MODE2/2352", "AUDIO"} {
+		dir, _ := rawDisc(t, "a.cel", celOf(dot(0)))
+		sheet := strings.Replace(string(readFile(filepath.Join(dir, "d.cue"))), "MODE1/2352", mode, 1)
+		disc := open(t, testkit.Write(t, dir, "d.cue", []byte(sheet)))
+		if warnings := disc.ListingWarnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "the mode "+mode) {
+			t.Errorf("%s gives the warnings %q", mode, warnings)
+		}
+		out := filepath.Join(dir, "new.cue")
+		testkit.Must(trowel.Replace(t.Context(), testkit.Must(disc.Open("a.cel")), nodeOf(t, celOf(dot(255))), out, trowel.ReplaceOptions{}))
+		if mended := string(readFile(out)); !strings.Contains(mended, "TRACK 01 MODE1/2352") {
+			t.Errorf("%s gives the new sheet %q", mode, mended)
+		}
+	}
+}

@@ -32,6 +32,7 @@ type file struct {
 type track struct {
 	number int
 	mode   string
+	line   int
 	// start is index 1. gap is the first index, which may lie in the file before.
 	start, gap *position
 	indices    []*position
@@ -102,7 +103,7 @@ func parse(src *format.Source) (files []*file, tracks []track, err error) {
 			if sectorSizes[mode] == 0 {
 				return nil, nil, fault.Unsupported("line %d: the track mode %q", i+1, m[2])
 			}
-			tracks = append(tracks, track{number: number(m[1]), mode: mode})
+			tracks = append(tracks, track{number: number(m[1]), mode: mode, line: i})
 		case "INDEX":
 			m := indexLine.FindStringSubmatch(line)
 			if m == nil || len(tracks) == 0 {

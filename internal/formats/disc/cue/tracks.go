@@ -8,7 +8,6 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/cd"
-	"github.com/trowel/trowel/internal/formats/disc/opera"
 )
 
 // open finds the tracks that a sheet lists. One whose file is missing or cut has an Err.
@@ -34,6 +33,12 @@ func open(src *format.Source) ([]cd.Track, error) {
 			}
 			inFile[0].Pregap = cd.Join(tail, inFile[0].Pregap)
 		}
+		for i, found := range inFile {
+			if mode := correctedMode(listed[i], found); mode != "" {
+				src.Warn("the sheet gives %s the mode %s, and it is read as %s, which its sectors show; "+
+					"other programs need the sheet corrected", listed[i], listed[i].mode, mode)
+			}
+		}
 		tracks, tail = append(tracks, inFile...), rest
 		listed = listed[count:]
 	}
@@ -55,6 +60,7 @@ func cut(image *format.Source, imageErr error, listed []track, count int) (track
 		out := cd.Track{Number: t.number, Audio: t.isAudio(), BigEndian: t.start.file.kind == "MOTOROLA", Err: imageErr}
 		if imageErr == nil {
 			layout := layoutOf(image, offset, t)
+			out.Audio = layout == audioLayout(t)
 			start := offset + (t.start.sector-sector)*layout.Stride
 			if out.Audio {
 				out.Pregap, out.FromWAV = between(image, layout, offset, start), t.start.file.kind == "WAVE"
@@ -83,10 +89,6 @@ func between(image *format.Source, layout cdsector.Layout, start, end int64) *io
 	return layout.Reader(sectors, sectors.Size())
 }
 
-func audioLayout(t track) cdsector.Layout {
-	return cdsector.Layout{Stride: max(sectorSizes[t.mode], cdsector.RawSize), Length: cdsector.RawSize}
-}
-
 func content(image *format.Source, t track, layout cdsector.Layout, start, end int64) (*cdsector.Track, error) {
 	name := t.start.file.name
 	if start < 0 || start > image.Size() || end < start {
@@ -98,27 +100,4 @@ func content(image *format.Source, t track, layout cdsector.Layout, start, end i
 	}
 	sectors := image.Slice(start, end-start)
 	return layout.Open(sectors, sectors.Size()), short
-}
-
-// layoutOf believes the sectors at an offset over the stated mode.
-func layoutOf(image *format.Source, offset int64, t track) cdsector.Layout {
-	size := sectorSizes[t.mode]
-	if t.isAudio() {
-		return audioLayout(t)
-	}
-	for _, at := range []int64{offset, t.start.sector * size} {
-		if layout, marked := opera.Layout(image.Slice(max(at, 0), image.Size())); marked {
-			return layout
-		}
-	}
-	switch {
-	case size == cdsector.Mode2Size:
-		return cdsector.Mode2
-	case size == cdsector.DataSize:
-		return cdsector.Plain
-	case t.mode == "MODE1/2352":
-		return cdsector.Mode1
-	}
-	// In a raw sector of mode 2, the subheader follows the header that mode 1 has too.
-	return cdsector.Layout{Stride: size, Offset: cdsector.Mode1.Offset + cdsector.Mode2.Offset, Length: cdsector.DataSize}
 }

@@ -55,6 +55,9 @@ func newPlan(w *format.Writing, list format.List) (*plan, error) {
 			}
 		}
 		if sectors, edited := rebuilt[i]; edited {
+			if mode := correctedMode(t, tracks[i]); mode != "" {
+				p.text[t.line] = fmt.Sprintf("  TRACK %02d %s", t.number, mode)
+			}
 			_, at, size := tracks[i].Sectors.Outer()
 			p.splices[t.start.file] = append(p.splices[t.start.file], splice{at, size, sectors})
 			shifts[t.start.file] += (sectors.Size - size) / tracks[i].Layout.Stride
@@ -63,7 +66,8 @@ func newPlan(w *format.Writing, list format.List) (*plan, error) {
 	return p, nil
 }
 
-// rebuild keeps the sheet's files and lines. It changes only names, and the indices after a track that changes its length.
+// rebuild keeps the sheet's files and lines. It changes only names, the wrong mode of an edited track,
+// and the indices after a track that changes its length.
 func rebuild(w *format.Writing, list format.List) error {
 	p, err := newPlan(w, list)
 	if err != nil {

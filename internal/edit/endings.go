@@ -13,12 +13,15 @@ import (
 )
 
 // foreignEndings promise formats in which nothing comes out, each with what to do instead.
-var foreignEndings = []struct{ endings, advice string }{
-	{".ips .bps .ups .aps .ppf .rup .bsdiff .bdf .patch .diff .delta .xd .xd3 .xdelta3 .vcd",
+var foreignEndings = []struct {
+	endings []string
+	advice  string
+}{
+	{strings.Fields(".ips .bps .ups .aps .ppf .rup .bsdiff .bdf .patch .diff .delta .xd .xd3 .xdelta3 .vcd"),
 		"rebuild and replace write a patch if its name ends in .xdelta"},
-	{".chd", "name a .cue, which `chdman createcd` packs"},
-	{".cso .ciso .ecm .nrg .mds .mdf .ccd .cdi .gdi .toc .pbp .isz .daa .rvz .dmg", "a disc comes out as .iso, or as .cue and .bin"},
-	{".zip .7z .rar .tar .gz .tgz .bz2 .xz .zst .lzh .cab", "write it unpacked, and pack it with another program"},
+	{[]string{".chd"}, "name a .cue, which `chdman createcd` packs"},
+	{append(strings.Fields(".mds .ccd .gdi .toc"), format.UnreadImageEndings...), "a disc comes out as .iso, or as .cue and .bin"},
+	{append(strings.Fields(".zip .7z .gz"), format.UnreadArchiveEndings...), "write it unpacked, and pack it with another program"},
 }
 
 // everydayEndings each promise the format with this id, or else one that Trowel never writes. An .aif may as well be a program.
@@ -46,7 +49,7 @@ func checkEnding(f *format.Format, original string, out Output) error {
 		return refuse("a patch needs an original, so only rebuild and replace write one")
 	}
 	for _, foreign := range foreignEndings {
-		if slices.Contains(strings.Fields(foreign.endings), ending) {
+		if slices.Contains(foreign.endings, ending) {
 			return refuse(foreign.advice)
 		}
 	}

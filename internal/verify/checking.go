@@ -126,7 +126,7 @@ func (c *checking) member(n *tree.Node, at string) {
 	}
 	switch {
 	case !whole:
-	case c.packs && !c.nested && (keepsChecks(n) || promised(n) != nil):
+	case c.packs && !c.nested && (keepsChecks(n) || looksLikeDump(n)):
 		c.packed = append(c.packed, c.run.reportsOn(n)...)
 	case keepsChecks(n) && n.Owner() == nil:
 		inner := &checking{Verifying: format.Verifying{Context: c.Context}, nested: true}

@@ -78,7 +78,7 @@ func (r *run) folder(n *tree.Node, at string, inMod bool) {
 		case child.IsFolder():
 			r.folder(child, at, inMod)
 		case !r.Filter.Includes(at) || child.Owner() != nil:
-		case isWorthChecking(child) || promised(child) != nil || child.Identify().Err != nil:
+		case isWorthChecking(child) || looksLikeDump(child) || child.Identify().Err != nil:
 			r.tell(r.reportsOn(child)...)
 		default:
 			child.Release()
@@ -136,6 +136,25 @@ func promised(n *tree.Node) *format.Format {
 		}
 	}
 	return nil
+}
+
+// looksLikeDump reports whether a file that is no container to Trowel is named like a disc or an archive, so that it needs a verdict.
+func looksLikeDump(n *tree.Node) bool {
+	if promised(n) != nil {
+		return true
+	}
+	if n.Identify().Format != nil || isResourceFork(n) {
+		return false
+	}
+	if hasEnding(n.Name(), ".bin", ".img") {
+		return isWholeTrack(n.Size(), 2352) || isWholeTrack(n.Size(), 2048)
+	}
+	return hasEnding(n.Name(), format.UnreadImageEndings...) || hasEnding(n.Name(), format.UnreadArchiveEndings...)
+}
+
+func isWholeTrack(size, sectorSize int64) bool {
+	const shortest = 300 // sectors, or the four seconds that a CD's track must have
+	return size%sectorSize == 0 && size >= shortest*sectorSize
 }
 
 func hasEnding(name string, endings ...string) bool {

@@ -230,3 +230,16 @@ func TestCopiesThatAreCutOffAreNotSaidToDiffer(t *testing.T) {
 		}
 	}
 }
+
+func TestADumpThatCannotBeOpenedIsNotPassedOver(t *testing.T) {
+	folder := files{
+		"dead.bin": make([]byte, 300*2352), "level.bin": make([]byte, 4*2048), "game.rar": []byte("Rar!\x1A\x07\x00"),
+		"game.zip": files{"game.nrg": make([]byte, 100)}.zip(zip.Store),
+	}
+	verified := testkit.Must(trowel.Verify(t.Context(), folder.open(t, "."), trowel.VerifyOptions{}))
+	got := []string{fmt.Sprint(verified.PassedOver)}
+	for _, v := range verified.Verifications {
+		got = append(got, v.Path+" "+v.Verdict)
+	}
+	testkit.WantEqual(t, "the reports", got, "1", "dead.bin unchecked", "game.rar unchecked", "game.zip good", "game.zip/game.nrg unchecked")
+}

@@ -3,7 +3,6 @@ package compare
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -62,12 +61,15 @@ type comparison struct {
 // Run compares two nodes. Of two discs, archives or folders it compares what they hold, so their formats may differ.
 func Run(ctx context.Context, old, now *tree.Node, filter tree.Filter) (*Result, error) {
 	c := &comparison{ctx: ctx, filter: filter, buffers: [2][]byte{make([]byte, pieceSize), make([]byte, pieceSize)}}
-	if old.IsDisc() { // beside a disc, a zip of one disc stands for that
-		now = cmp.Or(now.LoneDisc(), now)
+	var err error
+	if old.IsDisc() {
+		now, err = counterpart(old, now)
 	} else if now.IsDisc() {
-		old = cmp.Or(old.LoneDisc(), old)
+		old, err = counterpart(now, old)
 	}
 	switch {
+	case err != nil:
+		return nil, err
 	case old.IsPart() && now.IsPart():
 		c.parts(old, now, "")
 	case old.IsPart() || now.IsPart():
@@ -81,6 +83,33 @@ func Run(ctx context.Context, old, now *tree.Node, filter tree.Filter) (*Result,
 		c.pair(old, now, "")
 	}
 	return &c.Result, ctx.Err()
+}
+
+// counterpart returns what a disc is compared with: the one disc that a folder or an archive holds, or else that itself.
+func counterpart(disc, other *tree.Node) (*tree.Node, error) {
+	if other.IsDisc() || !holdsFiles(other) {
+		return other, nil
+	}
+	own, _ := disc.Children() // comparing them reports the errors
+	others, _ := other.Children()
+	// The disc's own files may include an image, so a name or two in common, such as ReadMe, decide nothing.
+	if partners, _ := pairByName(own, others); 2*len(partners) > len(own) {
+		return other, nil
+	}
+	if discs := other.DiscsBelow(); len(discs) == 1 {
+		return discs[0], nil
+	}
+	for _, child := range others {
+		if child.MayHideFiles() && hasDiscEnding(child) {
+			return nil, child.Fail(child.Identify().Err)
+		}
+	}
+	return other, nil
+}
+
+func hasDiscEnding(n *tree.Node) bool {
+	isNamedFor := func(f *format.Format) bool { return f.IsDisc() && n.Source().HasEnding(f.Endings...) }
+	return slices.ContainsFunc(n.Tree().Config().Formats, isNamedFor)
 }
 
 func holdsFiles(n *tree.Node) bool {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/trowel/trowel/internal/analysis/charset"
@@ -79,15 +80,16 @@ func Text(expression string, fixed, ignoreCase bool, charsetName string) (*Patte
 	if fixed {
 		expression = regexp.QuoteMeta(expression)
 	}
+	set := text.Charsets[cmp.Or(text.UsualName(charsetName), "utf-8")]
+	if set == nil {
+		return nil, fmt.Errorf("there is no character set %q", charsetName)
+	}
+	expression = asDecoded(expression, set)
 	if _, err := regexp.Compile(expression); err != nil { // before (?i) is added, which the error would quote
 		return nil, fmt.Errorf("%w; -F takes the pattern as plain text", err)
 	}
 	if ignoreCase {
 		expression = "(?i)" + expression
-	}
-	set := text.Charsets[cmp.Or(text.UsualName(charsetName), "utf-8")]
-	if set == nil {
-		return nil, fmt.Errorf("there is no character set %q", charsetName)
 	}
 	compiled, err := regexp.Compile(expression) // which can be too large only now
 	if err != nil {
@@ -96,6 +98,20 @@ func Text(expression string, fixed, ignoreCase bool, charsetName string) (*Patte
 	p := &Pattern{text: compiled, characters: charset.New(set, func(rune) bool { return true })}
 	parsed, _ := syntax.Parse(expression, syntax.Perl) // as Compile has just done
 	return p, p.findAnchor(parsed, charsetName)
+}
+
+// asDecoded respells the characters that a set writes like others, as Shift-JIS does the wave dash that macOS types.
+func asDecoded(expression string, set encoding.Encoding) string {
+	var respelled strings.Builder
+	for _, r := range expression {
+		character := string(r)
+		if stored, err := set.NewEncoder().String(character); err == nil && r >= utf8.RuneSelf {
+			decoded, _ := set.NewDecoder().String(stored) // a decoder replaces, and never fails
+			character = regexp.QuoteMeta(decoded)
+		}
+		respelled.WriteString(character)
+	}
+	return respelled.String()
 }
 
 // findAnchor keeps the longest stretch of the literals that a match must have.

@@ -12,17 +12,18 @@ func (n *Node) LoneDisc() *Node {
 	if f := n.Identify().Format; f == nil || f.Write.Shape != format.Folder {
 		return nil
 	}
-	if discs := n.discsBelow(); len(discs) == 1 {
+	if discs := n.DiscsBelow(); len(discs) == 1 {
 		return discs[0]
 	}
 	return nil
 }
 
-func (n *Node) discsBelow() (discs []*Node) {
+// DiscsBelow returns the discs in a folder or a container, and in its folders.
+func (n *Node) DiscsBelow() (discs []*Node) {
 	children, _ := n.Children()
 	for _, child := range children {
 		if child.IsFolder() {
-			discs = append(discs, child.discsBelow()...)
+			discs = append(discs, child.DiscsBelow()...)
 		} else if child.Owner() == nil && child.IsDisc() {
 			discs = append(discs, child)
 		}

@@ -110,3 +110,10 @@ func TestEveryJobNamesALinkThatItPassesOver(t *testing.T) {
 		wantAnswer(t, call+" games", status, "games/3do: more is left out: it is a link to a folder")
 	}
 }
+
+func TestDiffNamesWhyAZippedDiscCannotBeRead(t *testing.T) {
+	zippedDiscs(t)
+	if said := wantAnswer(t, "diff game.iso locked.zip", 2, "it has a password"); strings.Contains(said, "removed") {
+		t.Errorf("it also says %s", said)
+	}
+}

@@ -3,6 +3,7 @@ package verify_test
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"fmt"
 	"image"
 	"image/png"
@@ -132,9 +133,37 @@ func TestGrepGivesAMatchInACompressedProgramOnce(t *testing.T) {
 	testkit.WantEqual(t, "the matches", got, "a/code: in the code", "a/image: in the tail")
 }
 
-func TestDiffTakesAZippedDiscForTheDisc(t *testing.T) {
-	zipped := files{"game.iso": files{"x": []byte("1")}.disc(), "notes.txt": []byte("some notes")}.zip(zip.Store)
-	all := files{"a.zip": zipped, "b.iso": files{"x": []byte("2")}.disc()}
-	testkit.WantEqual(t, "from the zip", diff(t, all, "a.zip", "b.iso"), "changed x [] 1")
-	testkit.WantEqual(t, "to the zip", diff(t, all, "b.iso", "a.zip"), "changed x [] 1")
+func TestDiffTakesWhatHoldsOneDiscForTheDisc(t *testing.T) {
+	old := files{"x": []byte("1")}.disc()
+	zipped := files{"game.iso": old, "notes.txt": []byte("some notes")}.zip(zip.Store)
+	var gzipped bytes.Buffer
+	packer := gzip.NewWriter(&gzipped)
+	packer.Write(old)
+	packer.Close()
+	all := files{"a.zip": zipped, "a.iso.gz": gzipped.Bytes(), "folder/game.iso": old, "b.iso": files{"x": []byte("2")}.disc()}
+	for _, holder := range []string{"a.zip", "a.iso.gz", "folder"} {
+		testkit.WantEqual(t, "from "+holder, diff(t, all, holder, "b.iso"), "changed x [] 1")
+		testkit.WantEqual(t, "to "+holder, diff(t, all, "b.iso", holder), "changed x [] 1")
+	}
+}
+
+func TestDiffTakesADiscsOwnFilesForThemselvesThoughOneIsADisc(t *testing.T) {
+	inner := files{"y": []byte("1")}.disc()
+	all := files{"a.iso": files{"demo.iso": inner, "x": []byte("1")}.disc(), "folder/demo.iso": inner, "folder/x": []byte("2")}
+	testkit.WantEqual(t, "the differences", diff(t, all, "a.iso", "folder"), "changed x [] 1")
+}
+
+func TestGrepFindsACharacterInEitherOfItsSpellings(t *testing.T) {
+	data := files{"data": []byte("\x00\x01\x83\x5a\x81\x60\x00\x02")}
+	for _, pattern := range []string{"セ\u301C", "セ\uFF5E"} {
+		matches := 0
+		file := data.openWith(t, "data", trowel.Options{Set: map[string]string{"charset": "shift-jis"}})
+		_, err := trowel.Grep(t.Context(), file, pattern, trowel.GrepOptions{}, func(trowel.Match) error {
+			matches++
+			return nil
+		})
+		if matches != 1 || err != nil {
+			t.Errorf("%+q gives %d matches and %v", pattern, matches, err)
+		}
+	}
 }

@@ -59,6 +59,9 @@ func (r *rebuilding) run(ctx context.Context, call writeCall) (*trowel.Written, 
 		if err != nil {
 			return nil, err
 		}
+		if err := r.checkNoCatalogueIsLeft(dir); err != nil {
+			return nil, err
+		}
 		besides := slices.Concat(files, r.catalogues, []string{r.output})
 		if edits, err = trowel.EditsIn(ctx, source, dir, trowel.FolderOptions{Exclude: r.exclude, Besides: besides}); err != nil {
 			return nil, err
@@ -95,6 +98,9 @@ func (r *rebuilding) translate(ctx context.Context, t *trowel.Tree, edits trowel
 		if edits, err = edits.Translate(ctx, catalogue); err != nil {
 			return edits, nil, err
 		}
+		if !slices.ContainsFunc(catalogue.Strings, isTranslated) {
+			warnings = append(warnings, path+": it has no translation; each goes in the msgstr of its entry, and msgid stays as it is")
+		}
 		fuzzy := slices.DeleteFunc(catalogue.Strings, func(s trowel.String) bool { return !s.Fuzzy || s.Obsolete || s.Translation == "" })
 		if len(fuzzy) > 0 {
 			warning := fmt.Sprintf("%s: fuzzy translations are left out: %d, the first in line %d", path, len(fuzzy), fuzzy[0].Line)
@@ -103,6 +109,26 @@ func (r *rebuilding) translate(ctx context.Context, t *trowel.Tree, edits trowel
 		r.met["text"] = true // whose option charset the strings share
 	}
 	return edits, warnings, nil
+}
+
+func isTranslated(s trowel.String) bool { return s.Translation != "" && !s.Obsolete }
+
+// checkNoCatalogueIsLeft refuses a work folder that holds translations, if --strings was forgotten.
+func (r *rebuilding) checkNoCatalogueIsLeft(dir *trowel.Node) error {
+	filter, err := trowel.NewFilter([]string{"*.po"}, r.exclude)
+	if err != nil || len(r.catalogues) > 0 {
+		return err
+	}
+	files, _ := dir.Children() // the search for edits reports the error
+	for _, file := range files {
+		if !filter.Includes(file.Name()) {
+			continue
+		}
+		if catalogue, err := trowel.ReadCatalogue(file); err == nil && slices.ContainsFunc(catalogue.Strings, isTranslated) {
+			return fmt.Errorf("%s has translations; give it to --strings, or leave it out with --exclude %q", file.Path(), file.Name())
+		}
+	}
+	return nil
 }
 
 // flagEdits returns the edits that the flags ask for, and the paths of the files to add.

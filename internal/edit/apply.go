@@ -68,7 +68,7 @@ func (s Set) Apply(ctx context.Context, requests []Request) (Set, error) {
 
 func inputsOf(request Request) (paths []string) {
 	if request.Raw != nil {
-		paths = append(paths, request.Raw.Root().HostPath())
+		paths = append(paths, request.Raw.Root().ProtectedPath())
 	}
 	for _, edit := range request.Parts {
 		for _, file := range edit.Files {
@@ -196,6 +196,10 @@ func (b *batch) encode(st *step) error {
 		}
 		if !r.Raw.IsFolder() {
 			content := r.Raw.Member()
+			if r.amended != nil {
+				amended := format.MemberOf("", r.amended)
+				content.Size, content.Open = amended.Size, amended.Open
+			}
 			st.content = &content
 		}
 		return r.Raw.Fail(fault.Join(r.Raw.Err(), r.Raw.Verify(b.ctx)))

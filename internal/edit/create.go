@@ -72,7 +72,7 @@ func membersOf(folder *tree.Node, above []string, im importer.Importer) (list []
 	for _, child := range children {
 		name := child.OwnName()
 		if child.InFileSystem() {
-			if importer.IsDesktopFile(name) {
+			if importer.IsHousekeeping(name) {
 				continue
 			}
 			name = names.FromHost(name)

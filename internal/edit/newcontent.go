@@ -3,7 +3,6 @@ package edit
 import (
 	"fmt"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
@@ -62,9 +61,7 @@ func needsEncoding(n, with *tree.Node) bool {
 	case old == nil || old.Parts == nil && old.Targets == nil:
 		return false
 	case old.Kind == media.KindText && givenText:
-		data, _ := with.Source().Bytes()
-		isUnicode := utf8.Valid(data) && utf8.RuneCount(data) < len(data) // so not in the game's character set
-		return old != given || isUnicode
+		return old != given || !isStoredAlike(n, with)
 	case old == given:
 		return old.Kind == media.KindSound && old.Write.Encode != nil && !codedAlike(n, with)
 	case importer.IsMedia(with.Name()) || with.Size() == 0 && old.Kind != media.KindText:

@@ -30,6 +30,8 @@ type Request struct {
 	Settings format.Settings
 	// Err says that the request is already known to be impossible.
 	Err error
+
+	amended []byte // what goes in for Raw, if that is a text with other line ends than its original
 }
 
 // Replacing asks for the content of another file in the place of a file or a part.
@@ -47,6 +49,9 @@ func Replacing(asset, with *tree.Node, raw bool, settings format.Settings) Reque
 		r.Raw = with
 	case !asset.IsPart() && !needsEncoding(asset, with):
 		r.Raw, r.Err = with, checkSameFormat(asset, with)
+		if r.Err == nil {
+			r.keepLineEnds()
+		}
 	default:
 		if r.Err = CheckEncodes(r.File); r.Err == nil {
 			r.Parts, r.Err = editsFor(r.File, asset, with, importer.Importer{Settings: settings})
@@ -80,6 +85,8 @@ func Adding(below *tree.Node, path string, with *tree.Node, settings format.Sett
 		r.Err = fault.Unsupported("%s is no folder or container", r.File.Name())
 	case with.IsPart():
 		r.Err = errNoBytes
+	case len(r.NewPath) > 1 && r.Err == nil:
+		r.Err = checkNotMeantForDisc(r)
 	}
 	if r.Err != nil || !with.IsFolder() {
 		return []Request{r}
@@ -96,6 +103,16 @@ func Adding(below *tree.Node, path string, with *tree.Node, settings format.Sett
 		requests = append(requests, inside)
 	}
 	return requests
+}
+
+// checkNotMeantForDisc refuses to make a folder beside a zipped disc that has one of that name.
+func checkNotMeantForDisc(r Request) error {
+	disc := r.File.LoneDisc()
+	if disc == nil || disc.Child(r.NewPath[0]) == nil {
+		return nil
+	}
+	meant := disc.Path() + "/" + strings.Join(r.NewPath, "/")
+	return fmt.Errorf("%s lies in the disc, and not beside it; give the path as %s", r.NewPath[0], meant)
 }
 
 // merging asks for all that a folder holds to go into one that is there.

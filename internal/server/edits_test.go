@@ -141,7 +141,7 @@ func TestAnotherRunAsksForTheUploads(t *testing.T) {
 			t.Errorf("%s was not asked for: %d %s", id, w.Code, w.Body)
 		}
 	}
-	if got := s.get(target).Body.String(); got != "new\n" {
+	if got := s.get(target).Body.String(); got != "new\r" { // the original's line end
 		t.Errorf("with all handed over, it is %q", got)
 	}
 }

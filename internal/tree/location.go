@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 
@@ -29,6 +30,22 @@ func (l location) hostPath() string {
 		if disk, ok := l.system.FS.(hostfs.Disk); ok {
 			return disk.Path(l.name)
 		}
+	}
+	return ""
+}
+
+// diskPath is hostPath, and also sees through a file system that is a view of the disk, as os.DirFS is.
+func (l location) diskPath() string {
+	if path := l.hostPath(); path != "" || l.system == nil {
+		return path
+	}
+	file, err := l.system.Open(l.name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	if onDisk, ok := file.(*os.File); ok {
+		return onDisk.Name()
 	}
 	return ""
 }

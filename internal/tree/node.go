@@ -155,6 +155,9 @@ func (n *Node) Index() int { return n.index }
 // HostPath returns the absolute path of what lies on the host, and otherwise "".
 func (n *Node) HostPath() string { return n.at.hostPath() }
 
+// ProtectedPath returns where n lies on the disk, through whichever file system it was opened, or "". No output may go there.
+func (n *Node) ProtectedPath() string { return n.at.diskPath() }
+
 // InFileSystem reports whether n lies on the host or in another fs.FS, and not inside a container.
 func (n *Node) InFileSystem() bool { return n.at.system != nil }
 

@@ -94,6 +94,9 @@ func (f *folder) output(name string, made convert.Made) (*output, error) {
 			out.edits = append(out.edits, file)
 		}
 	}
+	if made.Kind == media.KindText && len(out.edits) == 0 {
+		f.files.noteUnedited(name)
+	}
 	return out, f.ctx.Err()
 }
 

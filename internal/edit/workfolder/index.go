@@ -33,6 +33,10 @@ type index struct {
 	linked  map[string]bool // the paths of the files that edited models name
 	// textStems holds the stem of each output that is text.
 	textStems map[string]bool
+	// documents holds a word processor's files by their folded path without its ending.
+	documents map[string]*tree.Node
+	// unexported holds those that lie beside a text of their name, which has no edit.
+	unexported []*tree.Node
 }
 
 func newIndex(dir *tree.Node, manifest *convert.Manifest, im importer.Importer, options Options) (*index, error) {
@@ -46,6 +50,7 @@ func newIndex(dir *tree.Node, manifest *convert.Manifest, im importer.Importer, 
 		taken:     make(map[*tree.Node]bool),
 		linked:    make(map[string]bool),
 		textStems: make(map[string]bool),
+		documents: make(map[string]*tree.Node),
 	}
 	x.record(convert.ManifestName)
 	needed := make(map[string]bool) // folders
@@ -77,6 +82,8 @@ func (x *index) add(folder *tree.Node, at string, needed map[string]bool, im imp
 		switch {
 		case x.recorded[name] && !child.IsFolder():
 			x.byName[name] = child
+		case importer.IsDocument(name) && !child.IsFolder() && !x.excludes(child):
+			x.documents[names.Fold(withoutEnding(name))] = child
 		case !needed[name] && x.passesOver(child):
 		case child.IsFolder():
 			err = x.add(child, name, needed, im)
@@ -153,15 +160,30 @@ func (x *index) fits(file *tree.Node, output string, made convert.Made) bool {
 	return holdsText(file) || made.Target == convert.Copied
 }
 
+// noteUnedited learns of a text that has no edit, since a document of its name may hold the one that was meant.
+func (x *index) noteUnedited(output string) {
+	whole := names.Fold(output)
+	for _, alias := range []string{whole, withoutEnding(whole)} {
+		if document := x.documents[alias]; document != nil {
+			x.unexported = append(x.unexported, document)
+			delete(x.documents, alias)
+		}
+	}
+}
+
 // strays refuses each file that could be an edit, and that no output has taken.
 func (x *index) strays() (refused edit.Refusals) {
-	for _, file := range x.others {
-		if x.taken[file] || x.linked[file.Path()] || x.isNote(file) || x.isRebuiltDisc(file) {
-			continue
-		}
-		err := fmt.Errorf("it belongs to no asset; save an edit under the name that convert gave it, give a new file to --add, "+
-			"or leave it out with --exclude %q", x.names[file])
+	refuse := func(file *tree.Node, why string) {
+		err := fmt.Errorf("%s, or leave it out with --exclude %q", why, x.names[file])
 		refused = append(refused, edit.Change{Path: file.Path(), Format: file.Identify().ID(), Action: edit.Replace, Err: file.Fail(err)})
+	}
+	for _, file := range x.others {
+		if !x.taken[file] && !x.linked[file.Path()] && !x.isNote(file) && !x.isRebuiltDisc(file) {
+			refuse(file, "it belongs to no asset; save an edit under the name that convert gave it, give a new file to --add")
+		}
+	}
+	for _, file := range x.unexported {
+		refuse(file, "it is a word processor's file, and the text of its name has no edit; save it over that as plain text")
 	}
 	return refused
 }

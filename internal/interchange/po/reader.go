@@ -1,6 +1,7 @@
 package po
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,6 +21,9 @@ import (
 
 // Read reads a catalogue in the character set that its byte-order mark or its header gives.
 func Read(data []byte) (*File, error) {
+	if bytes.HasPrefix(data, []byte("\xDE\x12\x04\x95")) || bytes.HasPrefix(data, []byte("\x95\x04\x12\xDE")) {
+		return nil, fault.Unsupported("it is a compiled catalogue (.mo); give the .po file that it was made from")
+	}
 	text, charset, err := decode(data)
 	if err != nil {
 		return nil, err

@@ -74,6 +74,9 @@ func Write(w *format.Writing, edit format.Edit, charset format.Option) error {
 	if err != nil {
 		return err
 	}
+	if format.IsRichText(edited.Content) && !format.IsRichText(string(stored)) {
+		return fault.Unsupported("it is RTF, whose markup would go into the game; save it as plain text")
+	}
 	then, unread := decode(string(stored), w.Original.Option(charset))
 	if unread != nil && strings.ContainsRune(edited.Content, utf8.RuneError) {
 		return fault.DoesNotFit("it has U+FFFD in place of the original's letters; convert it again with --set %s=NAME", charset.Key)
@@ -88,7 +91,7 @@ func Write(w *format.Writing, edit format.Edit, charset format.Option) error {
 			"name its character set with --set %s=NAME", others, charset.Key)
 	}
 	body := strings.TrimRight(then, endOfFile)
-	content := withLineEnds(edited.Content, body) + then[len(body):]
+	content := format.WithLineEnds(edited.Content, body) + then[len(body):]
 	for mark, marked := range marks {
 		if w.Original.Has(0, mark) && w.Option(charset) == w.Original.Option(charset) {
 			data, err := marked.NewEncoder().Bytes([]byte(content))
@@ -100,16 +103,4 @@ func Write(w *format.Writing, edit format.Edit, charset format.Option) error {
 	}
 	data, err := Encode(w, content, charset)
 	return fault.Join(err, w.Put(data))
-}
-
-// withLineEnds gives content the line end that is commonest in like.
-func withLineEnds(content, like string) string {
-	both := strings.Count(like, "\r\n")
-	switch feeds, returns := strings.Count(like, "\n")-both, strings.Count(like, "\r")-both; {
-	case both > feeds && both >= returns:
-		return strings.ReplaceAll(content, "\n", "\r\n")
-	case returns > feeds:
-		return strings.ReplaceAll(content, "\n", "\r")
-	}
-	return content
 }

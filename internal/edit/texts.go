@@ -1,0 +1,46 @@
+package edit
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/tree"
+	"github.com/trowel/trowel/media"
+)
+
+func isText(n *tree.Node) bool {
+	f := n.Identify().Format
+	return f != nil && f.Kind == media.KindText
+}
+
+func contentOf(text *tree.Node) string {
+	data, _ := text.Source().Bytes() // writing it reports the error
+	return string(data)
+}
+
+func hasByteOrderMark(text string) bool {
+	return strings.HasPrefix(text, "\xFF\xFE") || strings.HasPrefix(text, "\xFE\xFF") || strings.HasPrefix(text, "\uFEFF")
+}
+
+// isStoredAlike reports whether a text's bytes could be those that the game keeps in the place of another.
+func isStoredAlike(original, with *tree.Node) bool {
+	old, given := contentOf(original), contentOf(with)
+	isUnicode := utf8.ValidString(given) && utf8.RuneCountInString(given) < len(given)
+	return !isUnicode && !hasByteOrderMark(given) && !hasByteOrderMark(old) && format.IsRichText(given) == format.IsRichText(old)
+}
+
+// keepLineEnds gives a text that goes in without being encoded the line ends of its original, if an editor has changed them.
+func (r *Request) keepLineEnds() {
+	if !isText(r.File) || !isText(r.Raw) {
+		return
+	}
+	old, given := contentOf(r.File), contentOf(r.Raw)
+	if format.LineEnd(given) == format.LineEnd(old) {
+		return
+	}
+	if kept := format.WithLineEnds(given, old); kept != given {
+		r.amended = []byte(kept)
+		r.Notes = append(r.Notes, "it gets the original's line ends")
+	}
+}

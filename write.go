@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/trowel/trowel/internal/edit"
+	"github.com/trowel/trowel/internal/edit/workfolder"
+	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 )
 
@@ -139,6 +141,10 @@ func Pack(ctx context.Context, folder *Node, id, out string, options WriteOption
 	output, err := options.output(out)
 	if err != nil {
 		return nil, err
+	}
+	if workfolder.IsConverted(folder.node) {
+		return nil, folder.node.Fail(fault.Unsupported("it holds what convert wrote, and not the game's own files; " +
+			"`trowel rebuild SOURCE DIR` writes its edits back"))
 	}
 	return written(edit.Pack(ctx, folder.node, f, output))
 }

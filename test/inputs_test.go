@@ -1,7 +1,11 @@
 package whole_test
 
 import (
+	"bytes"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/trowel/trowel"
@@ -32,4 +36,27 @@ func TestForceReplacesNoOutputThatIsAnInputNow(t *testing.T) {
 	report := testkit.Must(trowel.Convert(t.Context(), inputs, d.at("work"), force))
 	testkit.WantEqual(t, "the number of failures", []int{len(report.Failed())}, 1)
 	d.shows("work/a.cel.png", dot(0))
+}
+
+func TestForceReplacesNoInputThatWasOpenedInAViewOfTheDisk(t *testing.T) {
+	dir := t.TempDir()
+	disc := smallDisc(t)
+	path := testkit.Write(t, dir, "d.iso", disc)
+	source := testkit.Must(newTree(t, trowel.Options{}).OpenFS(os.DirFS(dir), "d.iso"))
+	edits := testkit.Must(trowel.NewEdits(source).Apply(t.Context(), trowel.Edit{Action: trowel.ActionRemove, Path: "a.cel"}))
+	_, err := edits.Save(t.Context(), path, trowel.WriteOptions{Force: true})
+	if err == nil || !strings.Contains(err.Error(), "is an input") || !bytes.Equal(readFile(path), disc) {
+		t.Errorf("saving over the source gives %v", err)
+	}
+}
+
+func TestPackTakesOnlyTheGamesFiles(t *testing.T) {
+	d := newDesk(t, "mod", trowel.ConvertOptions{}, "mod/a.cel", celOf(dot(0)), "mod/a.bak", []byte("the game's own"),
+		"mod/.git/config", []byte("a secret"), "mod/._a.cel", []byte("a fork"), "mod/__MACOSX/a.cel", []byte("another"))
+	testkit.Must(pack(t, d.at("mod"), "opera", d.at("d.iso")))
+	testkit.WantEqual(t, "the files", testkit.Must(fs.Glob(open(t, d.at("d.iso")).FS(), "*")), "Disc label", "a.bak", "a.cel")
+
+	if _, err := pack(t, d.at("work"), "opera", d.at("work.iso")); err == nil || !strings.Contains(err.Error(), "trowel rebuild") {
+		t.Errorf("packing a work folder gives %v", err)
+	}
 }

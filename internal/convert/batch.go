@@ -60,7 +60,7 @@ type manifestFile struct {
 func newBatch(ctx context.Context, inputs []*tree.Node, dir string, options Options) (*batch, error) {
 	var hostPaths []string
 	for _, input := range inputs {
-		hostPaths = append(hostPaths, input.Root().HostPath())
+		hostPaths = append(hostPaths, input.Root().ProtectedPath())
 	}
 	b := &batch{Options: options, inputs: inputs, protected: hostfs.NewInputs(hostPaths...), history: new(history)}
 	var err error
@@ -82,7 +82,7 @@ func (b *batch) close() {
 }
 
 func (b *batch) isOutputFolder(n *tree.Node) bool {
-	return n.IsFolder() && hostfs.SameFile(n.HostPath(), b.dir.Path(""))
+	return n.IsFolder() && hostfs.SameFile(n.ProtectedPath(), b.dir.Path(""))
 }
 
 // run visits everything. If spread is set, the members of the only input go straight into the output folder.

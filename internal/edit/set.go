@@ -29,9 +29,9 @@ func New(n *tree.Node) Set {
 	for n.Parent() != nil {
 		n = n.Parent()
 	}
-	s := Set{original: n, edited: n, inputs: []string{n.HostPath()}}
+	s := Set{original: n, edited: n, inputs: []string{n.ProtectedPath()}}
 	for _, piece := range n.Pieces() {
-		s.inputs = append(s.inputs, piece.HostPath())
+		s.inputs = append(s.inputs, piece.ProtectedPath())
 	}
 	return s
 }

@@ -52,7 +52,7 @@ func Edits(ctx context.Context, source, dir *tree.Node, options Options) (edit.S
 	if err != nil {
 		return edit.Set{}, f.otherSource(source, err)
 	}
-	options.Besides = append(slices.Clip(options.Besides), source.Root().HostPath())
+	options.Besides = append(slices.Clip(options.Besides), source.Root().ProtectedPath())
 	if f.files, err = newIndex(dir, manifest, f.Importer, options); err != nil {
 		return edit.Set{}, err
 	}
@@ -71,6 +71,16 @@ func Edits(ctx context.Context, source, dir *tree.Node, options Options) (edit.S
 		}
 	}
 	return set, err
+}
+
+// IsConverted reports whether dir has a manifest that tells of converted files, and not only of extracted ones.
+func IsConverted(dir *tree.Node) bool {
+	file := dir.Child(convert.ManifestName)
+	if file == nil || !dir.IsFolder() || file.IsFolder() {
+		return false
+	}
+	manifest, err := convert.ReadManifest(file.Reader())
+	return err == nil && slices.ContainsFunc(manifest.Assets, func(asset *convert.Asset) bool { return asset.Status == convert.Converted })
 }
 
 func (f *folder) otherSource(source *tree.Node, cause error) error {

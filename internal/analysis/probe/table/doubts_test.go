@@ -183,3 +183,18 @@ func TestBytesThatMayBeAChecksumAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestATableOfMoreRecordsThanAreReadIsNotClaimed(t *testing.T) {
+	const count = maxRecords + 20_000
+	r := rand.New(rand.NewPCG(6, 6))
+	records, at := binary.BigEndian.AppendUint32(nil, count), 4+8*count
+	for range count {
+		size := 60 + r.IntN(80)
+		records = binary.BigEndian.AppendUint64(records, uint64(at)<<32|uint64(size))
+		at += size
+	}
+	table, _ := recovered(append(records, testkit.Noise(0, at-len(records))...))
+	if table.Confidence >= Sure || !strings.Contains(strings.Join(table.Doubts, "; "), "reads only 524288 records") {
+		t.Errorf("%d members are found at %.2f: %q", len(table.Members), table.Confidence, table.Doubts)
+	}
+}

@@ -184,17 +184,35 @@ func TestBytesThatMayBeAChecksumAreNamed(t *testing.T) {
 	}
 }
 
-func TestATableOfMoreRecordsThanAreReadIsNotClaimed(t *testing.T) {
-	const count = maxRecords + 20_000
-	r := rand.New(rand.NewPCG(6, 6))
-	records, at := binary.BigEndian.AppendUint32(nil, count), 4+8*count
+// plainArchive has a header, an offset and a size for each member, and members of noise of least to twice least bytes.
+func plainArchive(seed uint64, header []byte, count, least int) []byte {
+	r := rand.New(rand.NewPCG(seed, seed))
+	records, at := header, len(header)+8*count
 	for range count {
-		size := 60 + r.IntN(80)
+		size := least + r.IntN(least)
 		records = binary.BigEndian.AppendUint64(records, uint64(at)<<32|uint64(size))
 		at += size
 	}
-	table, _ := recovered(append(records, testkit.Noise(0, at-len(records))...))
+	return append(records, testkit.Noise(0, at-len(records))...)
+}
+
+func TestATableOfMoreRecordsThanAreReadIsNotClaimed(t *testing.T) {
+	const count = maxRecords + 20_000
+	table, _ := recovered(plainArchive(6, testkit.Bytes(count), count, 70))
 	if table.Confidence >= Sure || !strings.Contains(strings.Join(table.Doubts, "; "), "reads only 524288 records") {
 		t.Errorf("%d members are found at %.2f: %q", len(table.Members), table.Confidence, table.Doubts)
+	}
+}
+
+// Small members repeat their sizes, and the size of a tiny one may equal the place of a record.
+func TestNoRecordOfManySmallMembersIsTakenForAHeader(t *testing.T) {
+	const count = 2000
+	for least, header := range map[int][]byte{70: testkit.Bytes(count), 12: []byte("PACK")} {
+		for seed := range uint64(100) {
+			table, _ := recovered(plainArchive(seed, slices.Clip(header), count, least))
+			if len(table.Members) != count || table.Confidence < Sure {
+				t.Errorf("from %d bytes, seed %d: %d members are found at %.2f", least, seed, len(table.Members), table.Confidence)
+			}
+		}
 	}
 }

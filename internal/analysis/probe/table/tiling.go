@@ -100,10 +100,26 @@ func (s *search) tilesAnotherFile(c *columns, last extent) bool {
 	return next.end() > s.data.size && next.size > 0 && next.start == c.after(last) && further.start == c.after(next)
 }
 
+// firstOfEachSize returns where the first member of each of the first sizes starts. It is the same for every cut,
+// or else a cut could gain by leaving out records.
+func (d *draft) firstOfEachSize() map[int64]int64 {
+	const most = 64
+	starts := make(map[int64]int64)
+	for _, e := range d.sorted {
+		if len(starts) == most {
+			break
+		}
+		if _, known := starts[e.size]; !known {
+			starts[e.size] = e.start
+		}
+	}
+	return starts
+}
+
 // tile weighs how well the members of a cut follow each other.
 func (d *draft) tile(c cut) (t tiling) {
 	t.ends = cut{c.hi, c.lo}
-	sizes := make(map[int64]bool)
+	firstOfSize := d.firstOfEachSize()
 	var last extent
 	var lastSize int64
 	grain := max(d.align, grainOf(spread(d.sorted, 16))) // the zeros that all sizes end in prove nothing
@@ -125,10 +141,8 @@ func (d *draft) tile(c cut) (t tiling) {
 			worth := min(max(log2(last.size/grain), 1), 10)
 			if last.size == lastSize {
 				worth = 0.25 // any row of equal things is like this
-			} else if sizes[last.size] {
+			} else if first, known := firstOfSize[last.size]; known && first != last.start {
 				worth = min(worth, 2)
-			} else if len(sizes) < 64 {
-				sizes[last.size] = true
 			}
 			t.links++
 			t.tilingBits += worth

@@ -37,7 +37,7 @@ func (s *search) weigh(r *reading, d *draft, w *witness) bool {
 	if !s.apart() && low < r.end && high > r.start && !inHole {
 		return false
 	}
-	r.frame = s.frameOf(r)
+	r.frame = s.frameOf(r, d)
 	r.bits = r.tilingBits + r.frame.bits + r.name.bits - log2(r.rows.stride) - oddness(&r.columns)
 	r.last = high
 	if !r.size.present() && !s.closeOffsets(r) {
@@ -119,7 +119,7 @@ func oddness(c *columns) (bits float64) {
 }
 
 // frameOf looks for the table's place, length and count among the words around it.
-func (s *search) frameOf(r *reading) (f frame) {
+func (s *search) frameOf(r *reading, d *draft) (f frame) {
 	count := int64(r.count())
 	if r.rows.loose {
 		count = int64(r.distinct)
@@ -132,7 +132,7 @@ func (s *search) frameOf(r *reading) (f frame) {
 		if w.present() && !w.likely() && w.at+int64(w.kind.width) != r.start {
 			bits -= 4
 		}
-		if w.present() && bits > f.bits {
+		if w.present() && bits > f.bits && !r.placesDroppedMember(w, d) {
 			f.count, f.counts, f.bits = w, kind, bits
 		}
 	}
@@ -160,13 +160,30 @@ func (s *search) frameOf(r *reading) (f frame) {
 		if r.start-back <= 8 || back > 0 && f.count.at != r.start-back && f.count.at != r.start-4 {
 			continue
 		}
-		if w := s.declared(r.start-back, r); w.present() && w.at != f.count.at && (w.likely() || w.kind.width == 4 && w.value > 256) {
+		w := s.declared(r.start-back, r)
+		if w.present() && w.at != f.count.at && (w.likely() || w.kind.width == 4 && w.value > 256) && !r.placesDroppedMember(w, d) {
 			f.pointer, f.pointsAt = w, back
 			f.bits += min(log2(r.start)-log2(w.value&-w.value)/2, float64(4*w.kind.width))
 			break
 		}
 	}
 	return f
+}
+
+// placesDroppedMember reports whether a word is the offset or the size in a record that the reading leaves out, though its
+// member lies between the table and the others. Such a word is explained already, and says nothing of the table.
+func (r *reading) placesDroppedMember(w word, d *draft) bool {
+	const mostDropped = 40
+	if !r.size.present() || !r.offset.present() || r.lo <= d.core.lo {
+		return false
+	}
+	for _, e := range d.in(cut{max(d.core.lo, r.lo-mostDropped), r.lo}) {
+		isField := w.at == r.rows.at(e.record, r.offset.at) || w.at == r.rows.at(e.record, r.size.at)
+		if isField && e.full() && r.base+e.start >= r.end && e.end() <= r.low {
+			return true
+		}
+	}
+	return false
 }
 
 // closeOffsets ends the last member of a table that has no sizes.

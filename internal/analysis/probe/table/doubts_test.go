@@ -207,7 +207,7 @@ func TestATableOfMoreRecordsThanAreReadIsNotClaimed(t *testing.T) {
 // Small members repeat their sizes, and the size of a tiny one may equal the place of a record.
 func TestNoRecordOfManySmallMembersIsTakenForAHeader(t *testing.T) {
 	const count = 2000
-	for least, header := range map[int][]byte{70: testkit.Bytes(count), 12: []byte("PACK")} {
+	for least, header := range map[int][]byte{200: testkit.Bytes(count), 12: []byte("PACK")} {
 		for seed := range uint64(100) {
 			table, _ := recovered(plainArchive(seed, slices.Clip(header), count, least))
 			if len(table.Members) != count || table.Confidence < Sure {

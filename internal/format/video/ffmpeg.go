@@ -78,6 +78,9 @@ func (in *Imported) fromVideo(file format.EditedFile) (err error) {
 			err = fmt.Errorf("%s: %w", file.Name(), err)
 		}
 	}()
+	if err := checkWhole(file.Source); err != nil {
+		return err
+	}
 	input := inputOf(file)
 	var list strings.Builder
 	if err := in.run(&list, input, words("-map 0:V:0? -map 0:a:0? -t 0.2 -f framecrc")); err != nil {

@@ -55,3 +55,52 @@ func TestACutVideoIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAVideoGivesItsDefaultSoundTrack(t *testing.T) {
+	const tracks = smallVideo + "-f lavfi -i anullsrc=22050:cl=mono:d=1 -f lavfi -i sine=d=1:r=22050 " +
+		"-map 0 -map 1 -map 2 -c:v ffv1 -c:a flac"
+	marked := func(first, second string) []byte {
+		return savedByFFmpeg(t, "a.mkv", tracks+" -disposition:a:0 "+first+" -disposition:a:1 "+second)
+	}
+	for _, c := range []struct {
+		video        []byte
+		chosen, lost string
+		silent       bool
+	}{
+		{marked("0", "default"), "", "default one, number 2", false},
+		{marked("default", "0"), "", "default one, number 1", true},
+		{marked("0", "default"), "1", "only number 1", true},
+		{marked("default", "default"), "2", "only number 2", false},
+	} {
+		set := map[string]string{}
+		if c.chosen != "" {
+			set["sound-track"] = c.chosen
+		}
+		stream, written, err := woven(t, "a.mkv", c.video, set)
+		if err != nil {
+			t.Fatal(err)
+		}
+		samples := testkit.Run(t, "ffmpeg", "-f", "3dostr", "-i", stream, "-f", "s16le", "-")
+		silent := len(bytes.Trim(samples, "\x00")) == 0
+		if losses := strings.Join(written.Changes[0].Losses, "; "); silent != c.silent || !strings.Contains(losses, c.lost) {
+			t.Errorf("want %q; the sound is silent: %t, and the losses are %q", c.lost, silent, losses)
+		}
+	}
+	_, _, err := woven(t, "a.mkv", marked("default", "default"), nil)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "a.mkv", "2 sound tracks", "sound-track=N")
+	_, _, err = woven(t, "a.mkv", marked("default", "0"), map[string]string{"sound-track": "3"})
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "no sound track 3")
+}
+
+func TestAVideosOtherTracksAreReportedAsLost(t *testing.T) {
+	subtitles := testkit.Write(t, t.TempDir(), "a.srt", []byte("1\n00:00:00,500 --> 00:00:00,900\nHello\n"))
+	video := savedByFFmpeg(t, "a.mkv", smallVideo+"-i "+subtitles+" -map 0 -map 0 -map 1 -c:v ffv1")
+	_, written, err := woven(t, "a.mkv", video, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	losses := strings.Join(written.Changes[0].Losses, "; ")
+	if !strings.Contains(losses, "subtitles") || !strings.Contains(losses, "2 picture") {
+		t.Errorf("the losses are %q", losses)
+	}
+}

@@ -17,7 +17,7 @@ import (
 
 // run runs ffmpeg on an input, with the arguments for its output.
 func (in *Imported) run(out io.Writer, input ffmpeg.Call, args ...[]string) error {
-	input.Args, input.Output = slices.Concat(input.Args, slices.Concat(args...)), "out"
+	input.Args, input.Output = slices.Concat(words("-nostdin -xerror"), input.Args, slices.Concat(args...)), "out"
 	return ffmpeg.Run(in.w.Context, input, out)
 }
 
@@ -52,18 +52,21 @@ func (in *Imported) encodeFrames(size image.Point, count int, frame func(int) (*
 
 // contents is what ffmpeg finds in a file.
 type contents struct {
-	size         image.Point // zero without pictures
-	period, wide [2]int      // fractions: the seconds of a frame, and the shape of a pixel
-	hasSound     bool
+	size         image.Point    // zero without pictures
+	period, wide [2]int         // fractions: the seconds of a frame, and the shape of a pixel
+	tracks       map[string]int // how many there are of "video", "audio" and "subtitle"
 }
 
 // readContents reads the comments that head ffmpeg's list of frame checksums. Pictures come first, if there are any.
 func readContents(list string) (c contents) {
+	c.tracks = make(map[string]int)
 	for line := range strings.Lines(list) {
 		fmt.Sscanf(line, "#dimensions 0: %dx%d", &c.size.X, &c.size.Y)
 		fmt.Sscanf(line, "#tb 0: %d/%d", &c.period[0], &c.period[1])
 		fmt.Sscanf(line, "#sar 0: %d/%d", &c.wide[0], &c.wide[1])
-		c.hasSound = c.hasSound || strings.HasPrefix(line, "#sample_rate")
+		if fields := strings.Fields(line); len(fields) == 3 && fields[0] == "#media_type" {
+			c.tracks[fields[2]]++
+		}
 	}
 	if c.wide[0] == 0 || c.wide[1] == 0 {
 		c.wide = [2]int{1, 1}
@@ -83,18 +86,28 @@ func (in *Imported) fromVideo(file format.EditedFile) (err error) {
 	}
 	input := inputOf(file)
 	var list strings.Builder
-	if err := in.run(&list, input, words("-map 0:V:0? -map 0:a:0? -t 0.2 -f framecrc")); err != nil {
+	if err := in.run(&list, input, words("-map 0:V? -map 0:a? -map 0:s? -c:a copy -c:s copy -t 0.2 -f framecrc")); err != nil {
 		return err
 	}
 	c := readContents(list.String())
+	sound, err := in.chooseSound(input, c.tracks["audio"])
+	if err != nil {
+		return err
+	}
+	if count := c.tracks["video"]; count > 1 {
+		in.w.Lose("of the video's %d picture tracks, only the first is taken", count)
+	}
+	if c.tracks["subtitle"] > 0 {
+		in.w.Lose("the video's subtitles are left out, as a stream has none")
+	}
 	if c.size != (image.Point{}) {
 		err = in.encodeVideo(input, c)
 	}
-	if err != nil || !c.hasSound {
+	if err != nil || sound == 0 {
 		return err
 	}
 	// Sound that starts late is led in by silence.
-	args := words("-map 0:a:0 -af aresample=first_pts=0,aformat=channel_layouts=mono|stereo -map_metadata -1 -f wav")
+	args := words("-map 0:a:%d -af aresample=first_pts=0,aformat=channel_layouts=mono|stereo -map_metadata -1 -f wav", sound-1)
 	if err := in.run(&in.samples, input, args); err != nil {
 		return err
 	}
@@ -105,6 +118,30 @@ func (in *Imported) fromVideo(file format.EditedFile) (err error) {
 	return err
 }
 
+// chooseSound returns the number, from 1, of the sound track to take, or 0 if there is none.
+func (in *Imported) chooseSound(input ffmpeg.Call, count int) (int, error) {
+	number := in.w.Int(soundTrackOption)
+	switch {
+	case number > count:
+		return 0, fault.DoesNotFit("it has no sound track %d, as it has %d", number, count)
+	case count <= 1:
+		return count, nil
+	case number > 0:
+		in.w.Lose("of the video's %d sound tracks, only number %d is taken", count, number)
+		return number, nil
+	}
+	const hint = "--set sound-track=N chooses one, counting from 1"
+	defaults, err := ffmpeg.DefaultSounds(in.w.Context, input)
+	if err != nil {
+		return 0, fmt.Errorf("it has %d sound tracks, and the default one cannot be found (%w); %s", count, err, hint)
+	}
+	if len(defaults) != 1 {
+		return 0, fault.DoesNotFit("it has %d sound tracks, of which %d are marked as the default; %s", count, len(defaults), hint)
+	}
+	in.w.Lose("of the video's %d sound tracks, only the default one, number %d, is taken; %s", count, defaults[0], hint)
+	return defaults[0], nil
+}
+
 func inputOf(file format.EditedFile) (input ffmpeg.Call) {
 	path := file.HostPath
 	if path == "" { // it lies in a container
@@ -112,7 +149,7 @@ func inputOf(file format.EditedFile) (input ffmpeg.Call) {
 		input.Inputs = map[string]func(io.Writer) error{path: file.Stored(nil, 0, file.Size()).CopyTo}
 	}
 	// A file that is really a playlist must not reach the network.
-	input.Args = []string{"-nostdin", "-xerror", "-protocol_whitelist", "file", "-i", "file:" + path}
+	input.Args = []string{"-protocol_whitelist", "file", "-i", "file:" + path}
 	return input
 }
 

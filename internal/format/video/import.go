@@ -30,10 +30,13 @@ var (
 	encoderOption = format.Option{Key: "encoder",
 		Help:    "when weaving, whose Cinepak encoder to use; ours is quick, but stores every frame whole",
 		Default: "ffmpeg", Choices: []string{"ffmpeg", "builtin"}, ForWriting: true}
+	soundTrackOption = format.Option{Key: "sound-track",
+		Help: "when weaving, which of the video's sound tracks to take; by default the one that it marks as its default",
+		Min:  1, Max: 999, ForWriting: true}
 )
 
 // ImportOptions are those that Import obeys.
-var ImportOptions = []format.Option{sizeOption, fpsOption, qualityOption, encoderOption}
+var ImportOptions = []format.Option{sizeOption, fpsOption, qualityOption, encoderOption, soundTrackOption}
 
 // screen is the console's largest, which is PAL's wide one.
 var screen = image.Pt(384, 288)

@@ -47,20 +47,11 @@ func Run(ctx context.Context, call Call, out io.Writer) error {
 	if err := Find(); err != nil {
 		return err
 	}
-	folder, err := hostfs.Temporary()
+	folder, err := call.folder()
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
-	for name, write := range call.Inputs {
-		file, err := os.Create(filepath.Join(folder.Path, name))
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(write(file), file.Close()); err != nil {
-			return err
-		}
-	}
 	if call.Feed == nil {
 		call.Feed = func(io.Writer) error { return nil }
 	}
@@ -74,6 +65,25 @@ func Run(ctx context.Context, call Call, out io.Writer) error {
 	defer made.Close()
 	_, err = io.Copy(out, made)
 	return err
+}
+
+// folder makes a temporary folder with the call's inputs.
+func (call Call) folder() (*hostfs.Scratch, error) {
+	folder, err := hostfs.Temporary()
+	if err != nil {
+		return nil, err
+	}
+	for name, write := range call.Inputs {
+		file, err := os.Create(filepath.Join(folder.Path, name))
+		if err == nil {
+			err = errors.Join(write(file), file.Close())
+		}
+		if err != nil {
+			folder.Close()
+			return nil, err
+		}
+	}
+	return folder, nil
 }
 
 func run(ctx context.Context, folder string, args []string, feed func(io.Writer) error) error {

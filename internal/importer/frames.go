@@ -33,12 +33,32 @@ func (im Importer) LikePart(edit format.Edit, part format.Part) format.Edit {
 		m, err := plain()
 		if picture, ok := m.(*media.Picture); ok && err == nil {
 			if then := pictureOf(part); then != nil {
-				return im.allFrames(restore(picture, then), then)
+				return im.likePicture(picture, then)
 			}
 		}
 		return m, err
 	}
 	return edit
+}
+
+func (im Importer) likePicture(now, then *media.Picture) (media.Media, error) {
+	shown, canvas := framesOnCanvas(then.Frames, len(now.Frames))
+	laidOut := !hasOffsets(now)
+	err := im.unflatten(now, then, func(n int) image.Image {
+		frame := shown[min(n, len(shown)-1)]
+		if laidOut && now.Frames[n].Image.Bounds().Size() == canvas.Size() {
+			return onCanvas(frame, canvas)
+		}
+		return frame.Image
+	})
+	if err != nil {
+		return nil, err
+	}
+	return im.allFrames(restore(now, then), then)
+}
+
+func hasOffsets(picture *media.Picture) bool {
+	return slices.ContainsFunc(picture.Frames, func(f media.Frame) bool { return f.Offset != image.Point{} })
 }
 
 // allFrames refuses an animation that has lost frames, as one does in an editor that knows only stills.
@@ -63,10 +83,15 @@ func (im Importer) Sheet(index, sheet *tree.Node, part format.Part) (media.Media
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", index.Name(), err)
 	}
-	if then := pictureOf(part); then != nil {
-		return im.allFrames(keepPace(picture, then), then)
+	then := pictureOf(part)
+	if then == nil {
+		return picture, nil
 	}
-	return picture, nil
+	original := func(n int) image.Image { return then.Frames[min(n, len(then.Frames)-1)].Image }
+	if err := im.unflatten(picture, then, original); err != nil {
+		return nil, fmt.Errorf("%s: %w", sheet.Name(), err)
+	}
+	return im.allFrames(keepPace(picture, then), then)
 }
 
 // Frames imports a part of which some frames have files of their own, by number, and others have been deleted.
@@ -90,7 +115,10 @@ func (im Importer) Frames(edited map[int]*tree.Node, deleted []int, part format.
 		for n >= len(picture.Frames) {
 			picture.Frames = append(picture.Frames, picture.Frames[len(picture.Frames)-1])
 		}
-		picture.Frames[n].Image = frame.Frames[0].Image
+		picture.Frames[n].Image, err = im.unflattened(frame.Frames[0].Image, picture.Frames[n].Image, picture)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", edited[n].Name(), err)
+		}
 	}
 	if im.Option(FramesOption) == "drop" {
 		for _, n := range slices.Backward(deleted) {
@@ -109,9 +137,8 @@ func restore(now, then *media.Picture) *media.Picture {
 		out.Regions = then.Regions
 	}
 	shown, canvas := framesOnCanvas(out.Frames, len(now.Frames))
-	hasOffsets := slices.ContainsFunc(now.Frames, func(f media.Frame) bool { return f.Offset != image.Point{} })
 	switch {
-	case hasOffsets:
+	case hasOffsets(now):
 		out.Frames = slices.Clone(now.Frames)
 	case len(shown) != len(now.Frames): // so nothing says which old frame a new one stands for
 		out.Frames = slices.Clone(now.Frames)

@@ -92,6 +92,9 @@ func headerFor(w *format.Writing, img image.Image, needs256 bool) (head []byte, 
 		head = newHeader(l)
 	}
 	size := img.Bounds().Size()
+	if w.Original != nil && size != image.Pt(old.width, old.height) {
+		w.Warn("it was %d x %d pixels, and the game may expect that", old.width, old.height)
+	}
 	left, top := int(binary.LittleEndian.Uint16(head[edgesAt:])), int(binary.LittleEndian.Uint16(head[edgesAt+2:]))
 	if most := math.MaxUint16 - 1; left+size.X > most || top+size.Y > most {
 		return nil, nil, fault.DoesNotFit("it is %d x %d pixels, and the limit is %d a side", size.X, size.Y, most-max(left, top))

@@ -81,6 +81,7 @@ func encode(w *format.Writing, picture *media.Picture, start *chunks.File) (err 
 		if err := d.open(); err != nil {
 			return err
 		}
+		d.warnOfNewSize()
 	}
 	if w.Original == nil || w.Option(depthOption) != "" || w.Option(codedOption) != "" {
 		err = d.afresh()
@@ -118,6 +119,22 @@ func (d *draft) open() error {
 	}
 	d.then, d.counted = picture.Frames, len(picture.Frames)
 	return err
+}
+
+// warnOfNewSize names the first frame whose size has changed.
+func (d *draft) warnOfNewSize() {
+	for n := range min(len(d.now), len(d.then)) {
+		size := d.then[n].Image.Bounds().Size()
+		if size == d.now[n].Image.Bounds().Size() {
+			continue
+		}
+		which := "it"
+		if len(d.then) > 1 {
+			which = fmt.Sprint("frame ", n)
+		}
+		d.w.Warn("%s was %d x %d pixels, and the game may expect that", which, size.X, size.Y)
+		return
+	}
 }
 
 // inFrame says which frame of an animation an error is about.

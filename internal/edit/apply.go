@@ -189,8 +189,8 @@ func (st *step) check() error {
 
 func (b *batch) encode(st *step) error {
 	r := st.request
+	st.Notes = r.Notes
 	if r.Raw != nil {
-		st.Notes = r.Notes
 		if st.node == nil {
 			st.Format = r.Raw.Identify().ID()
 		}

@@ -24,7 +24,7 @@ type Request struct {
 	Raw   *tree.Node
 	Parts []format.Edit
 	From  []string
-	// Notes tell how Raw was made.
+	// Notes tell how Raw was made, or why File is encoded.
 	Notes []string
 	// Settings overrule those under which File is read.
 	Settings format.Settings

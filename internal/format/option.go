@@ -23,6 +23,8 @@ type Option struct {
 	// ForWriting says that reading ignores it.
 	// So a value that convert was given was meant for another format, and rebuild does not take it.
 	ForWriting bool
+	// Recodes says that it sets how a file is stored. Where it is given, even a file that has the format already is encoded.
+	Recodes bool
 }
 
 // Switch returns an option that is off unless it is set to "true".
@@ -77,6 +79,14 @@ func (s Settings) lookUp(owner string, o Option) (value string, set bool) {
 		value, set = s[o.Key]
 	}
 	return value, set
+}
+
+// Recode reports whether one of a format's options that Recodes has a value other than its default.
+func (s Settings) Recode(f *Format) bool {
+	return slices.ContainsFunc(f.Options, func(o Option) bool {
+		value, _ := s.Value(f.ID, o) // a value that it does not take is meant for another format
+		return o.Recodes && value != o.Default
+	})
 }
 
 // Check refuses a setting that none of the options, given by owner, would accept.

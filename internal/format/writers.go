@@ -11,6 +11,9 @@ type Writers struct {
 	Editable []string
 	// Withheld keeps the parts of a format without Encode out of a folder made for editing, where they would pass for editable.
 	Withheld bool
+	// Suits reports whether a game that reads the original can be trusted to read another file of the format, which then goes in
+	// without being encoded. If it is nil, all do, but for a sound of another codec, rate or number of channels.
+	Suits func(original, other *Source) bool
 
 	// Container writes a container from its whole new list: like w.Original, or afresh if that is nil.
 	Container func(w *Writing, list List) error

@@ -95,7 +95,8 @@ func Rebuild(ctx context.Context, source *Node, dir, out string, options WriteOp
 }
 
 // Replace saves one edit, which gives a file or a part the content of with. The output stands for the file or folder
-// on disk that holds asset. A picture, sound, text or model is encoded like asset, and a file of asset's own format goes in as it is.
+// on disk that holds asset. A picture, sound, text or model is encoded like asset, and a file of asset's own format goes in as it is,
+// with the exceptions that ActionReplace has.
 func Replace(ctx context.Context, asset, with *Node, out string, options ReplaceOptions) (*Written, error) {
 	if _, err := options.output(out); err != nil {
 		return nil, err

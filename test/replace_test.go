@@ -1,14 +1,18 @@
 package whole_test
 
 import (
+	"bytes"
 	"image"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/trowel/trowel"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/standard/pcx"
+	"github.com/trowel/trowel/internal/formats/standard/voc"
+	"github.com/trowel/trowel/internal/formats/threedo/aiff"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
@@ -38,6 +42,41 @@ func TestAPictureOfAnotherSizeGetsAWarning(t *testing.T) {
 			if err != nil || slices.Contains(change.Warnings, "it was 64 x 48 pixels, and the game may expect that") != want {
 				t.Errorf("%s at a width of %d gives %v, and the warnings %q", f.ID, width, err, change.Warnings)
 			}
+		}
+	}
+}
+
+func TestASoundOfTheOriginalsFormatIsEncodedOnlyIfTheGameMayNotPlayIt(t *testing.T) {
+	tone := media.NewSound(8000, 1, testkit.Tone(400, 1, 0.1))
+	for _, c := range []struct {
+		format          *format.Format
+		original, given string
+		asItIs          bool
+	}{
+		{voc.Format, "blocks=old", "blocks=old rate=12500", true},
+		{voc.Format, "blocks=old", "blocks=old channels=2", false},
+		{voc.Format, "blocks=old", "blocks=old codec=adpcm4", false},
+		{voc.Format, "blocks=old", "blocks=new codec=u8", false},
+		{voc.Format, "blocks=new codec=u8", "blocks=old", true},
+		{aiff.Format, "codec=sdx2", "codec=sdx2 beam=1", true},
+		{aiff.Format, "codec=s16", "codec=sdx2", false},
+		{aiff.Format, "codec=s16", "rate=22050", false},
+	} {
+		given := encoded(c.format, tone, strings.Fields(c.given)...)
+		got, change, err := replaced(t, encoded(c.format, tone, strings.Fields(c.original)...), given, nil)
+		saysWhy := strings.Contains(strings.Join(change.Notes, " "), "--raw")
+		if err != nil || bytes.Equal(got, given) != c.asItIs || saysWhy == c.asItIs {
+			t.Errorf("%s: %s over %s gives %v, and the notes %q", c.format.ID, c.given, c.original, err, change.Notes)
+		}
+	}
+}
+
+func TestAnOptionOfStoringAppliesToAFileOfTheOriginalsFormat(t *testing.T) {
+	original, deep := encoded(pcx.Format, media.Still(checks())), encoded(pcx.Format, media.Still(checks()), "depth=24")
+	for key, want := range map[string][]byte{"depth=8": original, "pcx.depth=8": original, "reduce=nearest": deep, "depth=auto": deep} {
+		key, value, _ := strings.Cut(key, "=")
+		if got, _, err := replaced(t, original, deep, map[string]string{key: value}); err != nil || !bytes.Equal(got, want) {
+			t.Errorf("%s=%s gives %v, and %d bytes in place of %d", key, value, err, len(got), len(want))
 		}
 	}
 }

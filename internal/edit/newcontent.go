@@ -51,7 +51,7 @@ func readsAs(file, old *tree.Node) bool {
 }
 
 // needsEncoding tells an edit from bytes that are meant to go in as they are.
-func needsEncoding(n, with *tree.Node) bool {
+func needsEncoding(n, with *tree.Node, settings format.Settings) bool {
 	old, given := n.Identify().Format, with.Identify().Format
 	givenText := given != nil && given.Kind == media.KindText
 	switch {
@@ -66,7 +66,7 @@ func needsEncoding(n, with *tree.Node) bool {
 		isUnicode := utf8.Valid(data) && utf8.RuneCount(data) < len(data) // so not in the game's character set
 		return old != given || isUnicode
 	case old == given:
-		return old.Kind == media.KindSound && old.Write.Encode != nil && !codedAlike(n, with)
+		return old.Write.Encode != nil && (settings.Recode(old) || !suits(n, with))
 	case importer.IsMedia(with.Name()) || with.Size() == 0 && old.Kind != media.KindText:
 		return true
 	case old.Kind == media.KindText && with.Source().HasEnding(".txt"): // even if it is empty, or does not look like text
@@ -75,6 +75,24 @@ func needsEncoding(n, with *tree.Node) bool {
 		return old.Write.Editable != nil || old.Kind == media.KindModel || importer.IsSheetIndex(with)
 	}
 	return given != nil && (given.Everyday || given.Kind == old.Kind && old.Write.Encode != nil)
+}
+
+// suits reports whether a file of the original's format can go in as it is.
+func suits(n, with *tree.Node) bool {
+	f := n.Identify().Format
+	if f.Write.Suits != nil {
+		return f.Write.Suits(n.Source(), with.Source())
+	}
+	return f.Kind != media.KindSound || codedAlike(n, with)
+}
+
+// whyEncoded returns a note for a file that the user may have expected to go in as it is.
+func whyEncoded(n, with *tree.Node, settings format.Settings) []string {
+	f := n.Identify().Format
+	if n.IsPart() || with.IsPart() || f != with.Identify().Format || settings.Recode(f) || suits(n, with) {
+		return nil
+	}
+	return []string{"it is encoded like the original, as the game may not play it otherwise; --raw puts it in as it is"}
 }
 
 // codedAlike is false where an editor has saved a sound in the game's format, but not in its codec.

@@ -45,11 +45,12 @@ func Replacing(asset, with *tree.Node, raw bool, settings format.Settings) Reque
 		r.Err = errNoBytes
 	case raw:
 		r.Raw = with
-	case !asset.IsPart() && !needsEncoding(asset, with):
+	case !asset.IsPart() && !needsEncoding(asset, with, settings):
 		r.Raw, r.Err = with, checkSameFormat(asset, with)
 	default:
 		if r.Err = CheckEncodes(r.File); r.Err == nil {
 			r.Parts, r.Err = editsFor(r.File, asset, with, importer.Importer{Settings: settings})
+			r.Notes = whyEncoded(asset, with, settings)
 		}
 	}
 	return r

@@ -22,9 +22,9 @@ import (
 
 var (
 	sizeOption = format.Option{Key: "size", Help: "when weaving, scale the video to fit WIDTHxHEIGHT, with black bars",
-		ForWriting: true}
+		ForWriting: true, Recodes: true}
 	fpsOption = format.Option{Key: "fps", Help: "when weaving, frames a second; by default the video's own",
-		Min: 1, Max: 60, ForWriting: true}
+		Min: 1, Max: 60, ForWriting: true, Recodes: true}
 	qualityOption = format.Option{Key: "quality", Help: "when weaving with ffmpeg, how much detail is kept, from 1 to 10",
 		Default: "5", Min: 1, Max: 10, ForWriting: true}
 	encoderOption = format.Option{Key: "encoder",

@@ -98,7 +98,8 @@ func checkPicture(w *format.Writing, src *format.Source) error {
 		return fault.DoesNotFit("it is %d x %d pixels, and the game shows only 320 x 200; scale or crop it",
 			facts["width"], facts["height"])
 	case facts["depth"] != 8 || facts["packed"] != true:
-		return fault.DoesNotFit("the game reads only run-length pictures of 8 bits a pixel; write it with --set depth=8")
+		return fault.DoesNotFit("the game reads only run-length pictures of 8 bits a pixel; " +
+			"give it as a PNG, or to `trowel replace` with --set depth=8 and without --raw")
 	case src.Size() > segmentSize:
 		return fault.DoesNotFit("it packs to %d bytes, and the game takes %d; "+
 			"give it more flat areas, and use --set reduce=nearest rather than dither", src.Size(), segmentSize)

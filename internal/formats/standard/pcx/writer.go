@@ -17,7 +17,7 @@ import (
 
 var depthOption = format.Option{Key: "depth",
 	Help:    "when writing, bits a pixel; auto is the original's, or else the least of 8, 24 and 32 that loses nothing",
-	Default: "auto", Choices: []string{"auto", "1", "4", "8", "24", "32"}, ForWriting: true}
+	Default: "auto", Choices: []string{"auto", "1", "4", "8", "24", "32"}, ForWriting: true, Recodes: true}
 
 var layoutsByDepth = map[string]layout{"1": monochrome, "4": {1, 4}, "8": indexed256, "24": rgb, "32": rgba}
 

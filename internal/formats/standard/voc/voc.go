@@ -20,7 +20,7 @@ var Format = &format.Format{
 	Probe:    func(src *format.Source) format.Match { return format.MatchIf(src.Has(0, magic), format.Certain) },
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
-	Write:    format.Writers{Encode: format.EncodeOne(encode)},
+	Write:    format.Writers{Encode: format.EncodeOne(encode), Suits: suits},
 }
 
 const magic = "Creative Voice File\x1A"
@@ -41,4 +41,14 @@ func describe(src *format.Source) (format.Facts, error) {
 func Decode(src *format.Source) (*media.Sound, error) {
 	_, sound, err := read(src)
 	return sound, err
+}
+
+// suits lets the rate differ, as a Sound Blaster's driver takes that from the file. Old drivers know only some codecs and blocks.
+func suits(original, other *format.Source) bool {
+	then, was, _ := read(original)
+	now, is, err := read(other)
+	if was == nil || is == nil || err != nil { // the encoder says what is wrong
+		return false
+	}
+	return now.first().codec == then.first().codec && is.Channels == was.Channels && (then.newBlocks || !now.newBlocks)
 }

@@ -16,14 +16,15 @@ import (
 var (
 	codecOption = format.Option{Key: "codec",
 		Help:    "when writing; auto is the original's, or else u8 if that loses nothing and s16 if it does",
-		Default: "auto", Choices: []string{"auto", "u8", "s16", "alaw", "mulaw", "adpcm4", "adpcm3", "adpcm2"}, ForWriting: true}
+		Default: "auto", Choices: []string{"auto", "u8", "s16", "alaw", "mulaw", "adpcm4", "adpcm3", "adpcm2"},
+		ForWriting: true, Recodes: true}
 	rateOption = format.Option{Key: "rate", Help: "when writing, hertz in place of the original's or the input's",
-		Min: 1000, Max: 192_000, ForWriting: true}
+		Min: 1000, Max: 192_000, ForWriting: true, Recodes: true}
 	channelsOption = format.Option{Key: "channels", Help: "when writing, channels in place of the original's or the input's",
-		Min: 1, Max: 2, ForWriting: true}
+		Min: 1, Max: 2, ForWriting: true, Recodes: true}
 	blocksOption = format.Option{Key: "blocks",
 		Help:    "when writing: old blocks, which every DOS game reads but which round the rate, or those of version 1.20",
-		Default: "auto", Choices: []string{"auto", "old", "new"}, ForWriting: true}
+		Default: "auto", Choices: []string{"auto", "old", "new"}, ForWriting: true, Recodes: true}
 )
 
 const (

@@ -22,11 +22,11 @@ const aifcVersion = 0xA2805140
 
 var (
 	codecOption = format.Option{Key: "codec", Help: "when writing, how the samples are stored; by default as in the original, or s16",
-		Choices: []string{"s8", "s16", "sdx2", "sqs2", "cbd2", "adp4"}, ForWriting: true}
+		Choices: []string{"s8", "s16", "sdx2", "sqs2", "cbd2", "adp4"}, ForWriting: true, Recodes: true}
 	rateOption = format.Option{Key: "rate", Help: "when writing, frames a second; by default the original's, or the input's",
-		Min: 1, Max: audio.MaxRate, ForWriting: true}
+		Min: 1, Max: audio.MaxRate, ForWriting: true, Recodes: true}
 	channelsOption = format.Option{Key: "channels", Help: "when writing, the channels; by default the original's, or the input's",
-		Min: 1, Max: audio.MaxChannels, ForWriting: true}
+		Min: 1, Max: audio.MaxChannels, ForWriting: true, Recodes: true}
 )
 
 // A chunk is a tag and its body.

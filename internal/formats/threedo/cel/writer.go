@@ -20,11 +20,11 @@ import (
 var (
 	depthOption = format.Option{Key: "depth",
 		Help:    "when writing, bits a pixel; by default the original's, or the smallest that loses nothing",
-		Choices: []string{"smallest", "1", "2", "4", "6", "8", "16"}, ForWriting: true}
+		Choices: []string{"smallest", "1", "2", "4", "6", "8", "16"}, ForWriting: true, Recodes: true}
 	codedOption = format.Option{Key: "coded", Help: "when writing, whether there is a palette",
-		Choices: []string{"false", "true"}, ForWriting: true}
+		Choices: []string{"false", "true"}, ForWriting: true, Recodes: true}
 	packedOption = format.Option{Key: "packed", Help: "when writing, whether rows are run-length coded",
-		Choices: []string{"false", "true"}, ForWriting: true}
+		Choices: []string{"false", "true"}, ForWriting: true, Recodes: true}
 	overlapOption = format.WritingSwitch("overlap",
 		"when writing, let a packed row end in the next row's bytes, which the SDK's tools never do")
 	writeOptions = []format.Option{depthOption, codedOption, packedOption, overlapOption, fit.Reduce}

@@ -14,14 +14,14 @@ import (
 
 var (
 	codecOption = format.Option{Key: "codec", Help: "when weaving, how the sound is stored; by default as in the original, or sdx2",
-		Choices: []string{"s8", "s16", "sdx2", "adp4"}, ForWriting: true}
+		Choices: []string{"s8", "s16", "sdx2", "adp4"}, ForWriting: true, Recodes: true}
 	rateOption = format.Option{Key: "rate", Help: "when weaving, the sound's rate; by default the original's, or the nearer to the input's",
-		Choices: []string{"22050", "44100"}, ForWriting: true}
+		Choices: []string{"22050", "44100"}, ForWriting: true, Recodes: true}
 	channelsOption = format.Option{Key: "channels", Help: "when weaving, the sound's channels; by default the original's, or the input's",
-		Min: 1, Max: 2, ForWriting: true}
+		Min: 1, Max: 2, ForWriting: true, Recodes: true}
 	blockOption = format.Option{Key: "block",
 		Help: "when weaving, the bytes in a block, a multiple of 2048; by default the original's, or 32768 if the frames fit",
-		Min:  2 * sectorSize, Max: largestBlock, ForWriting: true}
+		Min:  2 * sectorSize, Max: largestBlock, ForWriting: true, Recodes: true}
 	unplayedOption = format.Option{Key: "unplayed", Help: "when dubbing, what becomes of sound at a time when the stream plays none",
 		Default: "refuse", Choices: []string{"refuse", "drop"}, ForWriting: true}
 

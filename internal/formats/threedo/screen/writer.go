@@ -19,7 +19,7 @@ import (
 
 var newLayoutOption = format.Option{Key: "layout",
 	Help:    "when writing, the order of the pixels, z24 being 24-bit colour; by default the original's, or lrform",
-	Choices: []string{"linear", "lrform", "z24"}, ForWriting: true}
+	Choices: []string{"linear", "lrform", "z24"}, ForWriting: true, Recodes: true}
 
 // WriteIMAG stores an image in LRForm, as the console's frame buffer takes it.
 func WriteIMAG(out io.Writer, img image.Image) error {

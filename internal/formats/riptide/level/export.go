@@ -69,7 +69,7 @@ func mapProperties(m *mapfile.Map, fileName string) tiled.Properties {
 		tiled.String(paletteProperty, strings.Join(colors, " ")),
 	}
 	if s, ok := stageOf(fileName); ok {
-		properties = append(properties, tiled.String("title", s.title), tiled.String("music", s.music+".CMF"))
+		properties = append(properties, tiled.String(titleProperty, s.title), tiled.String(musicProperty, s.musicFile()))
 	}
 	return properties
 }
@@ -78,10 +78,10 @@ func mapProperties(m *mapfile.Map, fileName string) tiled.Properties {
 func tiledObjects(m *mapfile.Map, sprites wardrobe) (all []tiled.Object) {
 	add := func(name, class string, o object, properties ...tiled.Property) {
 		if o.even != "" {
-			properties = append(properties, tiled.String("sprite", o.sprite()), tiled.Int("frame", o.frame))
+			properties = append(properties, tiled.String(spriteProperty, o.sprite()), tiled.Int(frameProperty, o.frame))
 		}
 		if frame, offset := sprites.dress(o); frame != nil {
-			properties = append(properties, tiled.Int("dx", offset.X), tiled.Int("dy", offset.Y))
+			properties = append(properties, tiled.Int(dxProperty, offset.X), tiled.Int(dyProperty, offset.Y))
 		}
 		corner := m.Corner(o.position)
 		all = append(all, tiled.Object{

@@ -78,7 +78,10 @@ func readTiled(w *format.Writing, src *format.Source, edit format.Edit, original
 	if err := readSheet(w, m, sheet, original); err != nil {
 		return nil, fmt.Errorf("%s: %w", sheet.Name(), err)
 	}
-	return m, placeObjects(w, m, layers)
+	if err := placeObjects(w, m, layers); err != nil {
+		return nil, err
+	}
+	return m, fault.Join(checkStage(w, document.Properties), checkLooks(w, layers, original))
 }
 
 func checkDocument(d *tiled.Map) error {

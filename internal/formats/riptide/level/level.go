@@ -83,6 +83,8 @@ var stages = map[string]stage{
 	"SEC2.M": {title: "??????", music: "WEERD", sharks: true},
 }
 
+func (s stage) musicFile() string { return s.music + ".CMF" }
+
 func stageOf(fileName string) (stage, bool) {
 	s, ok := stages[strings.ToUpper(fileName)]
 	return s, ok

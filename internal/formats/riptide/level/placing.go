@@ -55,8 +55,10 @@ func placeObjects(w *format.Writing, m *mapfile.Map, layers []tiled.Layer) error
 	return faults.Err()
 }
 
+func nameOf(o tiled.Object) string { return strings.Join(strings.Fields(strings.ToLower(o.Name)), " ") }
+
 func (p placer) place(o tiled.Object) error {
-	name := strings.Join(strings.Fields(strings.ToLower(o.Name)), " ")
+	name := nameOf(o)
 	if name == "" && o.Template != "" {
 		return fault.Unsupported("its name is in a template; detach it in Tiled")
 	}

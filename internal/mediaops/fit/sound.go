@@ -61,16 +61,30 @@ func Sound(w *format.Writing, sound *media.Sound, rate, channels int) (*media.So
 	return out, nil
 }
 
+// mixDown takes the mean of the channels or, where they would largely cancel each other, the loudest alone.
 func mixDown(w *format.Writing, samples []int16, channels int) []int16 {
 	mono, differ := make([]int16, len(samples)/channels), false
+	energies := make([]float64, channels)
+	var together, apart float64 // these energies are equal if the channels are unrelated
 	for i := range mono {
 		sum := 0
-		for _, sample := range samples[i*channels:][:channels] {
+		for channel, sample := range samples[i*channels:][:channels] {
 			sum, differ = sum+int(sample), differ || sample != samples[i*channels]
+			energies[channel] += float64(sample) * float64(sample)
 		}
+		together += float64(sum) * float64(sum)
 		mono[i] = int16(sum / channels)
 	}
-	if differ {
+	for _, energy := range energies {
+		apart += energy
+	}
+	if together < apart/2 {
+		loudest := slices.Index(energies, slices.Max(energies))
+		for i := range mono {
+			mono[i] = samples[i*channels+loudest]
+		}
+		w.Lose("the %d channels are in opposite phase and would cancel in a mix, so only channel %d is taken", channels, loudest+1)
+	} else if differ {
 		w.Lose("%d channels were mixed into one", channels)
 	}
 	return mono

@@ -33,7 +33,8 @@ type ConvertOptions struct {
 	BatchOptions
 	// To holds target ids. Each asset goes to every one that fits it, or with none to its defaults.
 	To []string
-	// Editable picks, for each asset, the target that Rebuild can write back. To must then be empty.
+	// Editable picks, for each asset, the target that Rebuild can write back, and leaves out an asset that has none.
+	// To must then be empty.
 	Editable bool
 	// NoDig leaves unknown files and programs alone. Otherwise what Node.Dig finds in them is converted too.
 	NoDig bool

@@ -31,7 +31,8 @@ Without --to, each asset goes to the usual target of its kind. "trowel formats" 
 	}
 	a.batchFlags(cmd)
 	cmd.Flags().StringSliceVar(&options.To, "to", nil, "write each asset to those of these `TARGETS` that fit it")
-	cmd.Flags().BoolVar(&options.Editable, "editable", false, "write each asset to the target that \"trowel rebuild\" can write back")
+	cmd.Flags().BoolVar(&options.Editable, "editable", false,
+		"write only the assets that \"trowel rebuild\" can write back, in the forms that it takes")
 	cmd.Flags().BoolVar(&options.NoDig, "no-dig", false, "do not search unknown files and programs for cels and embedded files")
 	cmd.RegisterFlagCompletionFunc("to", completeTarget)
 	return cmd

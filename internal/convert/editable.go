@@ -13,14 +13,16 @@ const Editable = "editable"
 
 var editableByKind = map[media.Kind]string{media.KindImage: "png", media.KindSound: "wav", media.KindMovie: "wav", media.KindText: "txt"}
 
-// editableTargets returns none for a file that cannot be written, which so goes to its defaults, to be looked at.
+// editableTargets leaves out a file that cannot be written, as its outputs would pass for editable.
 func editableTargets(n *tree.Node, src *format.Source) (targets []string) {
 	f := n.Identify().Format
-	if f.Write.Withheld {
-		return []string{Editable} // which no target matches
-	}
-	if f.Write.Encode == nil || f.Write.Editable != nil {
+	switch {
+	case f.Write.Editable != nil:
 		return f.Write.Editable
+	case f.Write.Encode == nil && f.Everyday: // it is copied, and goes back as it is
+		return nil
+	case f.Write.Encode == nil:
+		return []string{Editable} // which no target matches
 	}
 	parts, _ := n.Parts(src)
 	for _, part := range parts {

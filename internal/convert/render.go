@@ -28,6 +28,7 @@ type rendering struct {
 	progress  func(done float64)
 	allowance *allowance
 
+	forEditing bool
 	warnings   []string
 	covered    map[string]bool
 	standalone bool // no other file played a part
@@ -41,7 +42,8 @@ type rendering struct {
 func (r *rendering) run() (err error) {
 	defer fault.Guard(&err)
 	f, src := r.node.Identify().Format, r.node.Source()
-	if slices.Contains(r.targets, Editable) {
+	r.forEditing = slices.Contains(r.targets, Editable)
+	if r.forEditing {
 		r.targets = editableTargets(r.node, src)
 	}
 	targets := r.targets
@@ -88,7 +90,7 @@ func (r *rendering) writeParts(src *format.Source, targets []string) {
 		if r.stopped() {
 			return
 		}
-		if !export.Wanted(targets, part.Kind) {
+		if !export.Wanted(targets, part.Kind) || r.forEditing && part.ReadOnly {
 			continue
 		}
 		if !r.afford(0) {

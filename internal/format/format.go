@@ -128,7 +128,9 @@ type Part struct {
 	Covers []string
 	// Stored is the size of the file that holds its data, if that is another than this one.
 	Stored int64
-	Decode func() (media.Media, error)
+	// ReadOnly marks a part that the format's Encode cannot write.
+	ReadOnly bool
+	Decode   func() (media.Media, error)
 }
 
 // OnePart makes the Parts function of a format whose files hold one piece of media.

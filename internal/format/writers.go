@@ -9,8 +9,6 @@ type Writers struct {
 	// Editable names the targets that Encode takes back best.
 	// If it is nil, they are png for a picture, txt for a text, and wav for a sound or a movie.
 	Editable []string
-	// Withheld keeps the parts of a format without Encode out of a folder made for editing, where they would pass for editable.
-	Withheld bool
 	// Suits reports whether a game that reads the original can be trusted to read another file of the format, which then goes in
 	// without being encoded. If it is nil, all do, but for a sound of another codec, rate or number of channels.
 	Suits func(original, other *Source) bool

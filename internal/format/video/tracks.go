@@ -26,6 +26,8 @@ type Sound struct {
 	Start   time.Duration
 	// Pace is how fast the file's clock runs while this sound drives it. 0 stands for 1.
 	Pace float64
+	// ReadOnly says that its codec cannot be written.
+	ReadOnly bool
 }
 
 var (
@@ -127,7 +129,9 @@ func (p *Picture) With(sound *Sound) *media.Movie {
 // Parts lists programmes as parts.
 func Parts(all []Programme) (parts []format.Part) {
 	for _, p := range all {
-		parts = append(parts, format.Part{Name: p.Name, Kind: p.Media.Kind(), Decode: func() (media.Media, error) { return p.Media, nil }})
+		part := format.Part{Name: p.Name, Kind: p.Media.Kind(), Decode: func() (media.Media, error) { return p.Media, nil }}
+		part.ReadOnly = p.Sound != nil && p.Sound.ReadOnly
+		parts = append(parts, part)
 	}
 	return parts
 }

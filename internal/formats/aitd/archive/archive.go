@@ -33,7 +33,7 @@ var PAK = &format.Format{
 	},
 	Members: members,
 	Parts:   filmParts,
-	Write:   format.Writers{Container: format.PackOrRebuild(pak.Pack, pak.Rebuild), Packs: true, Withheld: true},
+	Write:   format.Writers{Container: format.PackOrRebuild(pak.Pack, pak.Rebuild), Packs: true},
 }
 
 // Floor is an archive of two entries, rooms and cameras.
@@ -53,7 +53,7 @@ var Floor = &format.Format{
 	},
 	Members: members,
 	Parts:   floorParts,
-	Write:   format.Writers{Container: rebuildFloor, Withheld: true},
+	Write:   format.Writers{Container: rebuildFloor},
 }
 
 // probe lets damaged entries pass, if others or the name speak for the file.

@@ -54,7 +54,6 @@ var Palette = &format.Format{
 		}
 		return media.Still(swatch), nil
 	}),
-	Write: format.Writers{Withheld: true},
 }
 
 func probe(src *format.Source) format.Match {

@@ -40,7 +40,6 @@ var Masks = &format.Format{
 		parts, tooMany := limited(src, parts)
 		return parts, fault.Join(err, tooMany)
 	},
-	Write: format.Writers{Withheld: true},
 }
 
 // Nothing stands where there is no shape, or no entry at all.

@@ -20,7 +20,6 @@ var Format = &format.Format{
 	Describe: describe,
 	Parts:    format.OnePart(decode),
 	Targets:  []format.Target{{ID: "mid", Title: "Standard MIDI file", Write: writeMIDI}},
-	Write:    format.Writers{Withheld: true},
 }
 
 // Is reports whether src starts as a song does.

@@ -102,6 +102,7 @@ func (s *stream) programmesOf(f *film, name string) []video.Programme {
 			var sound *video.Sound
 			if sound, err = track.sound(s.src); sound != nil {
 				sound.Channel, sounds = t.channel, append(sounds, sound)
+				sound.ReadOnly = t.tag != "SNDS"
 				s.noteSource(sound, t)
 			}
 		case undecodedTrack:

@@ -80,3 +80,19 @@ func TestAnOptionOfStoringAppliesToAFileOfTheOriginalsFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatCannotBeImportedIsToldTheOneKindThatFits(t *testing.T) {
+	sound := encoded(aiff.Format, media.NewSound(8000, 1, testkit.Tone(400, 1, 0.1)))
+	for _, c := range []struct {
+		original    []byte
+		given, want string
+	}{
+		{sound, "OggS\x00", "ogg cannot be imported; this takes a sound, so save it as WAV"},
+		{sound, "\x00\x00\x00\x1CftypM4A ", "mp4 cannot be imported; this takes a sound, so save it as WAV"},
+		{celOf(checks()), "II*\x00", "tiff cannot be imported; this takes a picture, so save it as PNG"},
+	} {
+		if _, _, err := replaced(t, c.original, []byte(c.given), nil); err == nil || !strings.HasSuffix(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}

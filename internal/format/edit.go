@@ -1,6 +1,8 @@
 package format
 
 import (
+	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -47,19 +49,36 @@ func (e Edit) File(endings ...string) *EditedFile {
 }
 
 // Picture imports a picture. Each frame's image is an *image.Paletted or an *image.NRGBA at (0, 0).
-func (e Edit) Picture() (*media.Picture, error) { return imported[*media.Picture](e, "a picture") }
+func (e Edit) Picture() (*media.Picture, error) {
+	return imported[*media.Picture](e, "a picture", "PNG")
+}
 
 // Sound imports a sound, at the rate and with the channels of the user's file.
-func (e Edit) Sound() (*media.Sound, error) { return imported[*media.Sound](e, "a sound") }
+func (e Edit) Sound() (*media.Sound, error) { return imported[*media.Sound](e, "a sound", "WAV") }
 
 // Text imports a text.
-func (e Edit) Text() (*media.Text, error) { return imported[*media.Text](e, "a text") }
+func (e Edit) Text() (*media.Text, error) {
+	return imported[*media.Text](e, "a text", "plain text in UTF-8")
+}
 
 // Model imports a model from glTF or OBJ.
-func (e Edit) Model() (*media.Model, error) { return imported[*media.Model](e, "a model") }
+func (e Edit) Model() (*media.Model, error) { return imported[*media.Model](e, "a model", "GLB") }
 
-func imported[M media.Media](e Edit, wanted string) (none M, err error) {
+// An UnreadableError says that Import reads no file of this kind. Only the format knows what to advise in its place.
+type UnreadableError struct {
+	Err     error
+	advised bool // a frame's error passes through its picture's edit too
+}
+
+func (e *UnreadableError) Error() string { return e.Err.Error() }
+func (e *UnreadableError) Unwrap() error { return e.Err }
+
+func imported[M media.Media](e Edit, wanted, saveAs string) (none M, err error) {
 	m, err := e.Import()
+	if unreadable, ok := errors.AsType[*UnreadableError](err); ok && !unreadable.advised {
+		unreadable.advised = true
+		err = fmt.Errorf("%w; this takes %s, so save it as %s", err, wanted, saveAs)
+	}
 	if err != nil {
 		return none, err
 	}

@@ -104,10 +104,11 @@ func (im Importer) decode(n *tree.Node, src *format.Source) (m media.Media, err 
 	case identity.Format != nil && identity.Format.Parts != nil:
 		return im.part(n, src)
 	case identity.Format != nil:
-		return nil, fault.Unsupported("a file of the format %s cannot be imported; save it as PNG, WAV, GLB or text", identity.ID())
+		err = fault.Unsupported("a file of the format %s cannot be imported", identity.ID())
+	default:
+		err = fault.Unsupported("its %d bytes are no picture, sound, model or text that Trowel knows", n.Size())
 	}
-	return nil, fault.Unsupported("its %d bytes are no picture, sound, model or text that Trowel knows; save it as PNG, WAV, GLB or text",
-		n.Size())
+	return nil, &format.UnreadableError{Err: err}
 }
 
 func importWhole[M media.Media](src *format.Source, read func([]byte, *fault.PixelBudget) (M, error)) (none M, err error) {

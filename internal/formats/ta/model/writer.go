@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -20,6 +21,9 @@ func encode(w *format.Writing, edit format.Edit) error {
 		return Write(w, roots)
 	}
 	imported, err := edit.Import()
+	if errors.As(err, new(*format.UnreadableError)) {
+		return fmt.Errorf("%w; this takes a model, so save it as GLB", err)
+	}
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ type Member struct {
 	Path []string
 	// RawName is the last name as stored, where that differs from the last of Path.
 	RawName string
-	// Alias, if not nil, holds a second name for each of Path, under which a manifest may have recorded it.
+	// Alias, if not nil, holds a second name for each of Path, under which a manifest or a user may ask for it.
 	Alias   []string
 	Folder  bool
 	Size    int64

@@ -3,6 +3,7 @@ package bigfile
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
@@ -109,6 +110,7 @@ func members(src *format.Source) ([]format.Member, error) {
 	for i, rec := range records {
 		end = max(end, rec.offset+rec.size)
 		list[i] = src.Stored([]string{fmt.Sprintf("%03d", i+1)}, rec.offset, rec.size)
+		list[i].Alias = []string{strconv.Itoa(i + 1)}
 		list[i].Label = label(rec.id)
 	}
 	if end > 0 {

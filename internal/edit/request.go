@@ -24,7 +24,7 @@ type Request struct {
 	Raw   *tree.Node
 	Parts []format.Edit
 	From  []string
-	// Notes tell how Raw was made.
+	// Notes tell how Raw was made, or why File is encoded.
 	Notes []string
 	// Settings overrule those under which File is read.
 	Settings format.Settings
@@ -47,7 +47,7 @@ func Replacing(asset, with *tree.Node, raw bool, settings format.Settings) Reque
 		r.Err = errNoBytes
 	case raw:
 		r.Raw = with
-	case !asset.IsPart() && !needsEncoding(asset, with):
+	case !asset.IsPart() && !needsEncoding(asset, with, settings):
 		r.Raw, r.Err = with, checkSameFormat(asset, with)
 		if r.Err == nil {
 			r.keepLineEnds()
@@ -55,6 +55,7 @@ func Replacing(asset, with *tree.Node, raw bool, settings format.Settings) Reque
 	default:
 		if r.Err = CheckEncodes(r.File); r.Err == nil {
 			r.Parts, r.Err = editsFor(r.File, asset, with, importer.Importer{Settings: settings})
+			r.Notes = whyEncoded(asset, with, settings)
 		}
 	}
 	return r

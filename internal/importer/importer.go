@@ -42,10 +42,13 @@ var (
 		Default: "refuse", Choices: []string{"refuse", "drop", "keep"}, ForWriting: true}
 	profileOption = format.Option{Key: "profile", Help: "what becomes of a picture's gamma or colour profile, if that is not sRGB",
 		Default: "refuse", Choices: []string{"refuse", "ignore"}, ForWriting: true}
+	transparencyOption = format.Option{Key: "transparency",
+		Help:    "what becomes of transparency that an edited picture has wholly lost: it is dropped, or the background is cleared again",
+		Default: "refuse", Choices: []string{"refuse", "drop", "keep"}, ForWriting: true}
 	LinksOption = format.Option{Key: "links", Help: "what becomes of a link to a folder, and of anything else that is no plain file",
 		Default: "refuse", Choices: []string{"refuse", "skip"}, ForWriting: true}
 
-	Options = []format.Option{FramesOption, profileOption, LinksOption}
+	Options = []format.Option{FramesOption, profileOption, transparencyOption, LinksOption}
 )
 
 // An Importer reads files under the settings of one job.
@@ -101,10 +104,11 @@ func (im Importer) decode(n *tree.Node, src *format.Source) (m media.Media, err 
 	case identity.Format != nil && identity.Format.Parts != nil:
 		return im.part(n, src)
 	case identity.Format != nil:
-		return nil, fault.Unsupported("a file of the format %s cannot be imported; save it as PNG, WAV, GLB or text", identity.ID())
+		err = fault.Unsupported("a file of the format %s cannot be imported", identity.ID())
+	default:
+		err = fault.Unsupported("its %d bytes are no picture, sound, model or text that Trowel knows", n.Size())
 	}
-	return nil, fault.Unsupported("its %d bytes are no picture, sound, model or text that Trowel knows; save it as PNG, WAV, GLB or text",
-		n.Size())
+	return nil, &format.UnreadableError{Err: err}
 }
 
 func importWhole[M media.Media](src *format.Source, read func([]byte, *fault.PixelBudget) (M, error)) (none M, err error) {

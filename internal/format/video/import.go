@@ -22,18 +22,21 @@ import (
 
 var (
 	sizeOption = format.Option{Key: "size", Help: "when weaving, scale the video to fit WIDTHxHEIGHT, with black bars",
-		ForWriting: true}
+		ForWriting: true, Recodes: true}
 	fpsOption = format.Option{Key: "fps", Help: "when weaving, frames a second; by default the video's own",
-		Min: 1, Max: 60, ForWriting: true}
+		Min: 1, Max: 60, ForWriting: true, Recodes: true}
 	qualityOption = format.Option{Key: "quality", Help: "when weaving with ffmpeg, how much detail is kept, from 1 to 10",
 		Default: "5", Min: 1, Max: 10, ForWriting: true}
 	encoderOption = format.Option{Key: "encoder",
 		Help:    "when weaving, whose Cinepak encoder to use; ours is quick, but stores every frame whole",
 		Default: "ffmpeg", Choices: []string{"ffmpeg", "builtin"}, ForWriting: true}
+	soundTrackOption = format.Option{Key: "sound-track",
+		Help: "when weaving, which of the video's sound tracks to take; by default the one that it marks as its default",
+		Min:  1, Max: 999, ForWriting: true}
 )
 
 // ImportOptions are those that Import obeys.
-var ImportOptions = []format.Option{sizeOption, fpsOption, qualityOption, encoderOption}
+var ImportOptions = []format.Option{sizeOption, fpsOption, qualityOption, encoderOption, soundTrackOption}
 
 // screen is the console's largest, which is PAL's wide one.
 var screen = image.Pt(384, 288)

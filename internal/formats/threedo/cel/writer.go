@@ -20,11 +20,11 @@ import (
 var (
 	depthOption = format.Option{Key: "depth",
 		Help:    "when writing, bits a pixel; by default the original's, or the smallest that loses nothing",
-		Choices: []string{"smallest", "1", "2", "4", "6", "8", "16"}, ForWriting: true}
+		Choices: []string{"smallest", "1", "2", "4", "6", "8", "16"}, ForWriting: true, Recodes: true}
 	codedOption = format.Option{Key: "coded", Help: "when writing, whether there is a palette",
-		Choices: []string{"false", "true"}, ForWriting: true}
+		Choices: []string{"false", "true"}, ForWriting: true, Recodes: true}
 	packedOption = format.Option{Key: "packed", Help: "when writing, whether rows are run-length coded",
-		Choices: []string{"false", "true"}, ForWriting: true}
+		Choices: []string{"false", "true"}, ForWriting: true, Recodes: true}
 	overlapOption = format.WritingSwitch("overlap",
 		"when writing, let a packed row end in the next row's bytes, which the SDK's tools never do")
 	writeOptions = []format.Option{depthOption, codedOption, packedOption, overlapOption, fit.Reduce}
@@ -81,6 +81,7 @@ func encode(w *format.Writing, picture *media.Picture, start *chunks.File) (err 
 		if err := d.open(); err != nil {
 			return err
 		}
+		d.warnOfNewSize()
 	}
 	if w.Original == nil || w.Option(depthOption) != "" || w.Option(codedOption) != "" {
 		err = d.afresh()
@@ -118,6 +119,22 @@ func (d *draft) open() error {
 	}
 	d.then, d.counted = picture.Frames, len(picture.Frames)
 	return err
+}
+
+// warnOfNewSize names the first frame whose size has changed.
+func (d *draft) warnOfNewSize() {
+	for n := range min(len(d.now), len(d.then)) {
+		size := d.then[n].Image.Bounds().Size()
+		if size == d.now[n].Image.Bounds().Size() {
+			continue
+		}
+		which := "it"
+		if len(d.then) > 1 {
+			which = fmt.Sprint("frame ", n)
+		}
+		d.w.Warn("%s was %d x %d pixels, and the game may expect that", which, size.X, size.Y)
+		return
+	}
 }
 
 // inFrame says which frame of an animation an error is about.

@@ -149,7 +149,7 @@ func TestWhatDoesNotFitAFindsPlaceIsRefused(t *testing.T) {
 	d := newDesk(t, "pack", editable, "pack", append(celsWithoutChunks(true, diamond(0), diamond(0)), small...))
 	names := findsOf(t, d.at("pack"))
 	first, noisy := "work/pack/"+names[0]+".png", diamond(0)
-	for i := 1; i < 61*31; i++ { // the corner stays transparent
+	for i := range 61 * 31 {
 		noisy.Set(i%61, i/61, diamond(0).At(30, 15+3*(i%5)))
 	}
 	for cause, img := range map[string]image.Image{

@@ -44,6 +44,16 @@ func TestAFlattenedSpriteTurnsOpaqueOnlyWhenAsked(t *testing.T) {
 	d.shows("dropped/a.cel", flattened(painted, color.White))
 }
 
+func TestAnotherPictureMayBeOpaque(t *testing.T) {
+	plain := flattened(image.NewNRGBA(badge().Rect), color.White)
+	for _, other := range []image.Image{checks(), checks().SubImage(badge().Rect), plain} {
+		d := newDesk(t, "game", editable, "game/a.cel", celOf(badge()))
+		d.save("work/a.cel.png", other)
+		testkit.Must(d.rebuild("new", trowel.WriteOptions{}))
+		d.shows("new/a.cel", flattened(other, color.White))
+	}
+}
+
 func TestTransparencyIsNotMadeUpForAnotherPicture(t *testing.T) {
 	dir, keep := t.TempDir(), trowel.Options{Set: map[string]string{"transparency": "keep"}}
 	original := openUnder(t, keep, testkit.Write(t, dir, "a.cel", celOf(badge())))

@@ -43,7 +43,7 @@ var (
 	profileOption = format.Option{Key: "profile", Help: "what becomes of a picture's gamma or colour profile, if that is not sRGB",
 		Default: "refuse", Choices: []string{"refuse", "ignore"}, ForWriting: true}
 	transparencyOption = format.Option{Key: "transparency",
-		Help:    "what becomes of transparency that an edited picture has wholly lost: it is dropped, or the background is cleared again",
+		Help:    "what becomes of transparency that an editor has flattened: it is dropped, or the background is cleared again",
 		Default: "refuse", Choices: []string{"refuse", "drop", "keep"}, ForWriting: true}
 	LinksOption = format.Option{Key: "links", Help: "what becomes of a link to a folder, and of anything else that is no plain file",
 		Default: "refuse", Choices: []string{"refuse", "skip"}, ForWriting: true}

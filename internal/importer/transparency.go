@@ -30,7 +30,7 @@ func (im Importer) unflatten(now, then *media.Picture, original func(n int) imag
 	return nil
 }
 
-// unflattened refuses an image that has lost all transparency, or gives that back if asked to.
+// unflattened refuses an image that shows the original's outline on one opaque colour, or clears that colour if asked to.
 // No file tells whether an editor flattened it or the user filled it, as editors keep or drop a full alpha channel as they like.
 func (im Importer) unflattened(now, then image.Image, original *media.Picture) (image.Image, error) {
 	isFont := len(original.Regions) > 0 // whose encoder tells ink from any background
@@ -39,10 +39,12 @@ func (im Importer) unflattened(now, then image.Image, original *media.Picture) (
 	}
 	const flat = "it is wholly opaque, and the original has transparent pixels"
 	restored, background := withBackgroundCleared(now, then)
-	switch {
+	switch keep := im.Option(transparencyOption) == "keep"; {
+	case restored == nil && !keep: // it is another picture
+		return now, nil
 	case restored == nil:
 		return nil, fault.DoesNotFit("%s, which Trowel cannot find in it; save it with its transparency, or %s", flat, dropHint)
-	case im.Option(transparencyOption) == "keep":
+	case keep:
 		return restored, nil
 	}
 	return nil, fault.DoesNotFit("%s; --set transparency=keep makes its background of #%02x%02x%02x transparent again, and %s",
@@ -62,7 +64,7 @@ func withBackgroundCleared(now, then image.Image) (*image.NRGBA, color.NRGBA) {
 	}
 	edited, original := compose.NRGBA(now), compose.NRGBA(then)
 	background, found := backgroundOf(edited, original)
-	if !found {
+	if !found || isPaintedOver(edited, original, background) {
 		return nil, background
 	}
 	for y := range edited.Rect.Dy() {
@@ -95,6 +97,24 @@ func backgroundOf(edited, original *image.NRGBA) (background color.NRGBA, found 
 		}
 	}
 	return background, 2*counts[background] > places
+}
+
+// isPaintedOver reports whether most of what the original shows has turned into the background, so that no outline is left.
+func isPaintedOver(edited, original *image.NRGBA, background color.NRGBA) bool {
+	shown, gone := 0, 0
+	for y := range edited.Rect.Dy() {
+		for x := range edited.Rect.Dx() {
+			c, old := edited.NRGBAAt(x, y), original.NRGBAAt(x, y)
+			if old.A == 0 {
+				continue
+			}
+			shown++
+			if c == background && !isFlattened(c, old, background) {
+				gone++
+			}
+		}
+	}
+	return 2*gone > shown
 }
 
 // isFlattened reports whether c is old laid over the background, allowing for an editor's rounding where the two are blended.

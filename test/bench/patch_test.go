@@ -20,14 +20,13 @@ func BenchmarkPatch600MB(b *testing.B) {
 	for _, disc := range []string{iso, in("disc.bin")} {
 		b.Run(filepath.Ext(disc)[1:], func(b *testing.B) {
 			const picture = "/000/ruby.cel"
-			const opaque = "--set=transparency=drop"
-			testkit.Run(b, binary, "replace", disc+picture, in("new.png"), opaque, "--force", "-o", in("rebuilt"))
+			testkit.Run(b, binary, "replace", disc+picture, in("new.png"), "--force", "-o", in("rebuilt"))
 			changed := len(testkit.Run(b, binary, "cat", in("rebuilt")+picture))
 			var wall, cpu []float64
 			var peak float64
 			for b.Loop() {
 				for range 5 {
-					ours := measure(b, binary, "replace", disc+picture, in("new.png"), opaque, "--force", "-o", in("ours.xdelta"))
+					ours := measure(b, binary, "replace", disc+picture, in("new.png"), "--force", "-o", in("ours.xdelta"))
 					theirs := measure(b, "xdelta3", "-e", "-f", "-s", disc, in("rebuilt"), in("theirs.xdelta"))
 					wall = append(wall, float64(ours.wall)/float64(theirs.wall))
 					cpu = append(cpu, float64(ours.cpu)/float64(theirs.cpu))

@@ -24,8 +24,7 @@ func BenchmarkReplace600MB(b *testing.B) {
 				for range 5 {
 					copied := measure(b, "cp", "--reflink=never", disc, out)
 					os.Remove(out)
-					replaced := measure(b, binary, "replace", disc+"/000/ruby.cel", filepath.Join(dir, "title.imag.png"),
-						"--set=transparency=drop", "-o", out)
+					replaced := measure(b, binary, "replace", disc+"/000/ruby.cel", filepath.Join(dir, "title.imag.png"), "-o", out)
 					os.Remove(out)
 					wall = append(wall, float64(replaced.wall)/float64(copied.wall))
 					cpu = append(cpu, float64(replaced.cpu)/float64(copied.cpu))

@@ -216,7 +216,6 @@ func TestAddingRemovingAndUndoing(t *testing.T) {
 func TestAPictureOfAnotherSizeIsRemarkedOn(t *testing.T) {
 	b := openAlone(t, demoDisc(), "Art/ruby.cel")
 	b.drop("canvas", "wide.png", pngOf(image.NewGray(image.Rect(0, 0, 100, 30))))
-	b.click(`.refusal [value="transparency=drop"]`)
-	b.has(".compare .warning", "Resized It is now 100 × 30 pixels, and was 56 × 56")
+	b.text(".compare .warning", "Resized It is now 100 × 30 pixels, and was 56 × 56")
 	b.look("resized")
 }

@@ -80,11 +80,16 @@ type channel struct {
 
 // Poses finds what is a pose, and no edit, among the transforms of an edited model. An editor exports those of
 // whichever frame it shows. matches is from Match.
-func Poses(edited, original *media.Model, matches []int, slack float32) (poses []Posed) {
-	f := &poseFinder{edited: edited, slack: slack, moved: map[channel]int{}, found: map[channel]Posed{}}
+//
+// A frame is beyond doubt if it explains enough nodes, and hardly any rests that it would have moved.
+func Poses(edited, original *media.Model, matches []int, slack float32, enough int) (poses []Posed) {
+	f := &poseFinder{edited: edited, slack: slack, enough: enough,
+		moved: map[channel]int{}, resting: map[channel]int{}, found: map[channel]Posed{}}
 	for e, o := range matches {
 		for p := translation; p <= scale && o != Unmatched; p++ {
-			if !p.same(&edited.Nodes[e], &original.Nodes[o], slack) {
+			if p.same(&edited.Nodes[e], &original.Nodes[o], slack) {
+				f.resting[channel{o, p}] = e
+			} else {
 				f.moved[channel{o, p}] = e
 			}
 		}
@@ -107,8 +112,10 @@ func Poses(edited, original *media.Model, matches []int, slack float32) (poses [
 type poseFinder struct {
 	edited *media.Model
 	slack  float32
-	moved  map[channel]int // by the original's node, the edited one where it is not at rest
-	found  map[channel]Posed
+	enough int
+	// These give the edited node for a channel of the original.
+	moved, resting map[channel]int
+	found          map[channel]Posed
 }
 
 // shows reports whether an edited node is as a track has it at a time.
@@ -131,7 +138,7 @@ func (f *poseFinder) searchNew(matches []int) {
 	}
 }
 
-// search tries each frame of one of the original's clips. A lone node that has slid along its own track proves little.
+// search tries each frame of one of the original's clips.
 func (f *poseFinder) search(clip *media.Clip) {
 	var tracks []*media.Track
 	for i, track := range clip.Tracks {
@@ -151,12 +158,37 @@ func (f *poseFinder) search(clip *media.Clip) {
 		if len(shown) > 1 {
 			shown = append(shown, between...)
 		}
+		certain := nodesIn(shown) >= f.enough && f.leftBehind(clip, at) <= len(shown)/shownForOneLeft
 		for _, c := range shown {
 			if known, found := f.found[c]; !found || known.Doubtful {
-				f.found[c] = Posed{Node: f.moved[c], Clip: clip.Name, Doubtful: at > 0 && len(shown) == 1 && c.property != rotation}
+				f.found[c] = Posed{Node: f.moved[c], Clip: clip.Name, Doubtful: !certain}
 			}
 		}
 	}
+}
+
+func nodesIn(channels []channel) int {
+	nodes := map[int]bool{}
+	for _, c := range channels {
+		nodes[c.node] = true
+	}
+	return len(nodes)
+}
+
+// shownForOneLeft is how many channels of a frame make up for one that rests, as an editor may not play every track.
+const shownForOneLeft = 8
+
+// leftBehind counts the channels that rest although a frame has moved them.
+func (f *poseFinder) leftBehind(clip *media.Clip, at time.Duration) (count int) {
+	for i := range clip.Tracks {
+		track := &clip.Tracks[i]
+		c := channel{track.Node, propertyOf(track)}
+		node, rests := f.resting[c]
+		if rests && !f.shows(node, track, at) && !(c.property == rotation && f.showsRoughly(node, track, at)) {
+			count++
+		}
+	}
+	return count
 }
 
 // showsRoughly allows for Blender, which blends the four numbers of a rotation and so is a little off between two keys.

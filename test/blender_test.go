@@ -106,6 +106,8 @@ func TestBlender(t *testing.T) {
 	const atRest = `assert not any(thing.animation_data and thing.animation_data.action for thing in objects)`
 	const asShown, inSeveralFiles = `; options["export_current_frame"] = True`, `; options["export_format"] = "GLTF_SEPARATE"`
 	untouched := []desk{edited(atRest), edited(`show_clip("walk", 5)` + asShown), edited(`show_clip("walk", 0)`)}
+	const applyAll = `bpy.ops.object.select_all(action="SELECT"); bpy.ops.object.transform_apply(location=False)`
+	untouched = append(untouched, edited(applyAll))
 	for _, folder := range []string{"models", "spring", "tll"} {
 		d := desk{t, t.TempDir(), "mod"}
 		os.CopyFS(d.at("mod"), os.DirFS(testkit.Corpus(t, "total-annihilation/"+folder)))

@@ -25,8 +25,13 @@ type importer struct {
 	w *format.Writing
 	// original is as the editor was given it. For a new model it has no pieces.
 	original *builder
+	shapes   shapes // the original's
 	paints   *painter
 	planned  []reshaping
+	// anyFamiliar says that some piece still has most of its vertices.
+	anyFamiliar bool
+	// rootCarriesPlate says that what was done to the root was done to the whole unit, and has left it level.
+	rootCarriesPlate bool
 }
 
 // encodeModel writes an edited model. All that it leaves as the original has it keeps its stored values.
@@ -41,7 +46,7 @@ func encodeModel(w *format.Writing, model *media.Model) (err error) {
 	if stored != nil {
 		im.original = build(w.Original, stored)
 	}
-	im.paints = newPainter(w, im.original)
+	im.shapes, im.paints = shapesOf(im.original.model), newPainter(w, im.original)
 	roots, err := im.pieces(model)
 	if err != nil {
 		return err
@@ -59,6 +64,12 @@ func (im *importer) pieces(model *media.Model) (roots []*Piece, err error) {
 	tops, err := im.limbs(model)
 	if err != nil {
 		return nil, err
+	}
+	var oldPlate *plate
+	var oldFootprint []media.Vec3
+	if tops[0].stored == storedRoot {
+		root := im.original.pieces[storedRoot].Piece
+		oldPlate, oldFootprint = plateOf(root), footprint(root)
 	}
 	for _, top := range tops {
 		root, err := im.piece(top, geom.Identity)
@@ -80,6 +91,9 @@ func (im *importer) pieces(model *media.Model) (roots []*Piece, err error) {
 		if !remaining[m.Piece] {
 			im.w.Note("piece %q is gone", m.Name)
 		}
+	}
+	if oldPlate != nil {
+		return roots, im.settlePlate(roots[0], oldPlate, oldFootprint)
 	}
 	if tops[0].stored == storedRoot {
 		return roots, nil
@@ -110,6 +124,11 @@ func (im *importer) piece(l *limb, above geom.Matrix) (*Piece, error) {
 	} else if above == geom.Identity {
 		im.w.Note("the rotation and scale of %q went into its vertices, as a piece has neither", l.name)
 	}
+	familiar := im.isFamiliar(l)
+	im.anyFamiliar = im.anyFamiliar || familiar && len(l.faces) > 0
+	if l.stored == storedRoot {
+		im.rootCarriesPlate = familiar && isLevel(axes)
+	}
 	err := p.moveBy(geom.Sub(transform[3], rest.Translation))
 	if err == nil {
 		err = im.reshape(p, l, axes, in)
@@ -126,6 +145,15 @@ func (im *importer) piece(l *limb, above geom.Matrix) (*Piece, error) {
 		p.Children = append(p.Children, child)
 	}
 	return p, nil
+}
+
+// isFamiliar reports whether a limb has most of the corners of the original's piece, or no faces where that has none.
+func (im *importer) isFamiliar(l *limb) bool {
+	if l.stored == remesh.Unmatched {
+		return false
+	}
+	then, now := remesh.ShapeOf(remesh.Faces(im.shapes.meshOf(l.stored))), remesh.ShapeOf(l.faces)
+	return len(then)+len(now) == 0 || then.ShareIn(now, vertexSlack) > 0
 }
 
 // plus adds a distance in the space of a media.Model.
@@ -148,35 +176,6 @@ func (p *Piece) moveBy(distance media.Vec3) (err error) {
 	}
 	p.Origin, err = p.Origin.plus(distance)
 	return err
-}
-
-// AddPlate gives a new model the selection face that the game expects: flat on the ground, under all its faces.
-func AddPlate(root *Piece) (err error) {
-	var low, high media.Vec3
-	pieces := flatten(nil, []*Piece{root}, media.NoParent)
-	origins := make([]media.Vec3, len(pieces))
-	for n, piece := range pieces {
-		origins[n] = toModel(piece.Origin)
-		if n > 0 {
-			origins[n] = geom.Add(origins[n], origins[piece.parent])
-		}
-		for i := 0; i < len(piece.Vertices) && len(piece.Faces) > 0; i++ {
-			for axis, v := range geom.Add(origins[n], toModel(piece.Vertices[i])) {
-				low[axis], high[axis] = min(low[axis], v), max(high[axis], v)
-			}
-		}
-	}
-	plate := Face{Flags: coloredFlag}
-	for _, corner := range []media.Vec3{{low[0], 0, high[2]}, {high[0], 0, high[2]}, {high[0], 0, low[2]}, {low[0], 0, low[2]}} {
-		vertex, err := Point{}.plus(geom.Sub(corner, origins[0]))
-		if err != nil {
-			return fmt.Errorf("the ground plate: %w", err)
-		}
-		plate.Corners = append(plate.Corners, uint16(len(root.Vertices)))
-		root.Vertices = append(root.Vertices, vertex)
-	}
-	root.Faces, root.Selection = slices.Insert(root.Faces, 0, plate), 0
-	return checkVertices(len(root.Vertices))
 }
 
 func checkVertices(count int) error {

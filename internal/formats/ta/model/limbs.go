@@ -51,7 +51,11 @@ func transformOf(n *media.Node) geom.Matrix { return geom.Compose(n.Translation,
 func (im *importer) treeLimbs(edited *media.Model) ([]*limb, error) {
 	model := &media.Model{Nodes: slices.Clone(edited.Nodes), Clips: edited.Clips}
 	matches := remesh.Match(model.Nodes, im.original.model.Nodes[:len(im.original.pieces)], originSlack)
-	if err := im.unpose(model, matches); err != nil {
+	applied, err := im.unapply(model, matches)
+	if err == nil {
+		err = im.unpose(model, matches)
+	}
+	if err != nil {
 		return nil, err
 	}
 	isParent := map[int]bool{}
@@ -63,6 +67,7 @@ func (im *importer) treeLimbs(edited *media.Model) ([]*limb, error) {
 	for n, node := range model.Nodes {
 		l := &limb{name: im.nameOf(&node, n, matches[n]), stored: matches[n], transform: transformOf(&node), faces: remesh.Faces(node.Mesh)}
 		limbs[n] = l
+		applied[n].takeOutOf(l.faces)
 		vanished := geom.Near(node.Scale, media.Vec3{}, 1e-6)
 		isExtra := l.stored == remesh.Unmatched && !isParent[n]
 		switch {

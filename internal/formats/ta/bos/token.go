@@ -160,6 +160,17 @@ func scan(text string) (size int, _ kind) {
 	return size, sign
 }
 
+// IsName reports whether source can spell a name: a word that starts with a letter, and what hyphens tie to it.
+func IsName(name string) bool {
+	for part := range strings.SplitSeq(name, "-") {
+		isOdd := func(r rune) bool { return r >= utf8.RuneSelf || !isLetter(byte(r)) && !isDigit(byte(r)) }
+		if part == "" || strings.ContainsFunc(part, isOdd) {
+			return false
+		}
+	}
+	return isLetter(name[0])
+}
+
 func wordSize(text string) (size int) {
 	inWord := func(at int) bool { return at < len(text) && (isLetter(text[at]) || isDigit(text[at])) }
 	for inWord(size) {

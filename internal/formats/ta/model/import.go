@@ -47,6 +47,10 @@ func encodeModel(w *format.Writing, model *media.Model) (err error) {
 		im.original = build(w.Original, stored)
 	}
 	im.shapes, im.paints = shapesOf(im.original.model), newPainter(w, im.original)
+	storedNames := map[string]int{}
+	for _, piece := range im.original.pieces {
+		storedNames[piece.Name]++
+	}
 	roots, err := im.pieces(model)
 	if err != nil {
 		return err
@@ -56,6 +60,7 @@ func encodeModel(w *format.Writing, model *media.Model) (err error) {
 			return w.Keep(0, w.Original.Size())
 		}
 	}
+	im.settleNames(roots, storedNames)
 	im.paints.oven.deliver(roots)
 	return Write(w, roots)
 }

@@ -57,6 +57,11 @@ func (p *Piece) polygon(f *Face) (points []media.Vec3, uvs [][2]float32) {
 
 func (p *Piece) hasSelection() bool { return p.Selection >= 0 && int(p.Selection) < len(p.Faces) }
 
+// hasStraySelection passes over pieces without faces, to which exporters give a 0.
+func (p *Piece) hasStraySelection() bool {
+	return len(p.Faces) > 0 && p.Selection != -1 && !p.hasSelection()
+}
+
 func (p *Piece) complete(f *Face) bool {
 	return !slices.ContainsFunc(f.Corners, func(corner uint16) bool { return int(corner) >= len(p.Vertices) })
 }

@@ -14,6 +14,9 @@ import (
 func encode(w *format.Writing, edit format.Edit) error {
 	if file := edit.File(".json"); file != nil {
 		roots, err := readJSON(file.Source)
+		if err == nil && w.Original != nil {
+			err = checkSelections(roots, w.Original)
+		}
 		if err != nil {
 			return err
 		}
@@ -27,6 +30,40 @@ func encode(w *format.Writing, edit format.Edit) error {
 		return encodeModel(w, model)
 	}
 	return edit.Refuse("a GLB, a glTF, an OBJ or its JSON")
+}
+
+// checkSelections refuses a selection that is no face, which the game would use unchecked.
+// Some mods have one, so it may stay where the original has it too.
+func checkSelections(roots []*Piece, original *format.Source) error {
+	type selection struct {
+		piece string
+		face  int32
+	}
+	inherited := map[selection]bool{}
+	stored, _ := read(original) // a damaged one passes nothing on
+	for _, p := range withStraySelection(stored) {
+		inherited[selection{p.Name, p.Selection}] = true
+	}
+	for _, p := range withStraySelection(roots) {
+		if !inherited[selection{p.Name, p.Selection}] {
+			return fault.DoesNotFit("piece %q: its selection is %d, and its faces are numbered from 0 to %d; -1 stands for none",
+				p.Name, p.Selection, len(p.Faces)-1)
+		}
+	}
+	return nil
+}
+
+func withStraySelection(pieces []*Piece) (found []*Piece) {
+	for _, p := range pieces {
+		if p == nil { // Write refuses it
+			continue
+		}
+		if p.hasStraySelection() {
+			found = append(found, p)
+		}
+		found = append(found, withStraySelection(p.Children)...)
+	}
+	return found
 }
 
 type layout struct {
@@ -125,6 +162,9 @@ func (l *layout) check(p *Piece) {
 	warnIf("has no corners, which crashes the game", func(f Face) bool { return len(f.Corners) == 0 })
 	warnIf("names a vertex that is not there", func(f Face) bool { return !p.complete(&f) })
 	warnIf("has a texture and is no quad, so only Spring draws it", Face.isForSpring)
+	if p.hasStraySelection() {
+		l.job.Warn("piece %q: its selection, %d, is none of its faces", p.Name, p.Selection)
+	}
 	if p.Auxiliary != 0 || slices.ContainsFunc(p.Faces, func(f Face) bool { return f.Auxiliary != 0 }) {
 		l.job.Warn("piece %q has an auxiliary offset, which is written as it was although the file is laid out anew", p.Name)
 	}

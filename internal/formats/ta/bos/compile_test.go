@@ -60,7 +60,7 @@ func TestStatements(t *testing.T) {
 		"set 5 to TRUE; attach-unit 7 to gun;":         "5, 1, set, 7, 1, 0, attach-unit",
 		"call-script f(1, 2);":                         "1, 2, call-script 0 2",
 		"var shade; shade = Leg1-1-1; --s;":            "declare-local, 2, 1, subtract, store-local 0, push-static 0, 1, subtract, store-static 0",
-		"s = get 7(gun) + rand(0x10, 97.5.000000);":    "7, 1, 0, 0, 0, get-with, 16, 97, random, add, store-static 0",
+		"s = get 7(gun) + rand(0x10, 97.0.500000);":    "7, 1, 0, 0, 0, get-with, 16, 97, random, add, store-static 0",
 		"s = get UNKNOWN_UNIT_VALUE(71);":              "71, get, store-static 0",
 		"s = NOT s AND s-1<=<1>;":                      "push-static 0, not, push-static 0, 1, subtract, 182, less-or-equal, and, store-static 0",
 		`play-sound("a/b", 3);`:                        "3, play-sound 0, discard",
@@ -131,9 +131,11 @@ func TestPreprocessor(t *testing.T) {
 	testkit.WantEqual(t, "a file included twice", []any{code, err}, "2, sleep, 0, return", nil)
 }
 
-func TestAFractionThatComesToNothingIsAWarning(t *testing.T) {
-	warnings := wantCode(t, Options{}, "sleep 0.5; sleep [0.5]; sleep 2.0;", "0, sleep, 81920, sleep, 2, sleep")
-	testkit.WantEqual(t, "the warnings", warnings, `a.bos:3:7: "0.5" comes to 0; a distance is written as [0.5], and an angle as <0.5>`)
+func TestALostFractionIsAWarning(t *testing.T) {
+	warnings := wantCode(t, Options{}, "sleep 0.5; sleep [0.5]; sleep 2.0; sleep 1.5;", "0, sleep, 81920, sleep, 2, sleep, 1, sleep")
+	testkit.WantEqual(t, "the warnings", warnings,
+		`a.bos:3:7: "0.5" comes to 0, as scripts have only whole numbers; a distance is written as [0.5], and an angle as <0.5>`,
+		`a.bos:3:42: "1.5" comes to 1, as scripts have only whole numbers; a distance is written as [1.5], and an angle as <1.5>`)
 }
 
 func TestErrorsHaveTheirPlace(t *testing.T) {

@@ -204,8 +204,9 @@ func (c *compiler) constant(scale float64) {
 		return
 	}
 	c.skip(1)
-	if math.Abs(scale) == 1 && value > 0 && value < 1 {
-		c.warn(t.position, "%v comes to 0; a distance is written as [%s], and an angle as <%[2]s>", t, t.text)
+	if whole := math.Trunc(value); math.Abs(scale) == 1 && value != whole {
+		c.warn(t.position, "%v comes to %.0f, as scripts have only whole numbers; a distance is written as [%s], and an angle as <%[3]s>",
+			t, whole, t.text)
 	}
 	highest := float64(math.MaxInt32)
 	if scale == 1 { // a mask may have the top bit

@@ -31,7 +31,21 @@ func (f *File) bytes() ([]byte, error) {
 			w.SetU32(steps+i*stepSize+4, s.ticks)
 		}
 	}
+	w.leftover()
 	return w.Data(), w.losses.Err()
+}
+
+// leftover keeps what follows the original's last frame, as nobody knows what it is good for.
+func (w *layout) leftover() {
+	src := w.file.src
+	if src == nil {
+		return
+	}
+	if end, damage := w.file.end(); damage == nil && end < src.Size() {
+		data, err := src.Slice(end, src.Size()-end).Bytes()
+		w.losses.Add(err)
+		w.Bytes(data)
+	}
 }
 
 // frame writes a frame, if it is not there yet, and returns its offset.

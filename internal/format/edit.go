@@ -71,19 +71,23 @@ func imported[M media.Media](e Edit, wanted string) (none M, err error) {
 
 // Refuse is the error for files that are not what the format takes, such as "a JSON or an OBJ file".
 func (e Edit) Refuse(wanted string) error {
-	name := e.Name
-	if len(e.Files) > 0 {
-		name = path.Base(e.Files[0].Name())
-	}
 	return fault.Unsupported("this takes %s, and not %s; convert --editable writes a game's assets in the forms that are taken",
-		wanted, name)
+		wanted, e.fileName())
+}
+
+func (e Edit) fileName() string {
+	if len(e.Files) == 0 {
+		return e.Name
+	}
+	return path.Base(e.Files[0].Name())
 }
 
 // EncodeOne makes the Encode function of a format whose files hold one thing.
 func EncodeOne(encode func(*Writing, Edit) error) func(*Writing, []Edit) error {
 	return func(w *Writing, edits []Edit) error {
 		if len(edits) > 1 {
-			return fault.DoesNotFit("a file of the format %s is made from one input, not %d", w.FormatID, len(edits))
+			return fault.DoesNotFit("a file of the format %s is made from one input, and not from both %s and %s; keep only one",
+				w.FormatID, edits[0].fileName(), edits[1].fileName())
 		}
 		return encode(w, edits[0])
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"strings"
 	"sync"
 
 	"github.com/trowel/trowel/internal/format"
@@ -123,6 +124,15 @@ func For(src *format.Source) color.Palette {
 		return Standard()
 	}
 	return f.colors
+}
+
+// UnitPictures starts the name of the folder of the pictures in build menus. Big mods change its end.
+const UnitPictures = "unitpic"
+
+// IsUnitPicture reports whether a file lies among the pictures of units, which all have the game's palette.
+func IsUnitPicture(src *format.Source) bool {
+	around := src.Around()
+	return len(around) > 0 && strings.HasPrefix(strings.ToLower(around[0].Name()), UnitPictures)
 }
 
 // Standard returns the palette of the unmodified game. It must not be changed.

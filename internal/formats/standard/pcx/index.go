@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/trowel/trowel/internal/format"
+	gamepalette "github.com/trowel/trowel/internal/formats/ta/palette"
 	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/internal/mediaops/quantize"
 )
@@ -29,6 +30,9 @@ func (h header) index(w *format.Writing, img image.Image, original *image.Palett
 	if h.layout == monochrome || h.layout != indexed256 && (!h.hasColors() || h.isCGAScreen()) {
 		indexed, err := fit.ToPalette(w, img, h.palette(nil), original)
 		return indexed, withHint(err, "--set depth=8 gives it a palette of its own")
+	}
+	if original != nil && !w.IsSet(colorsOption) && gamepalette.IsUnitPicture(w.Original) {
+		return fit.ToPalette(w, img, original.Palette, original)
 	}
 	policy := w.Option(colorsOption)
 	var fixed int

@@ -20,6 +20,8 @@ type Checks struct {
 	// Mod checks a folder or a container as the game of this archive format would load it.
 	// It finds nothing in one that holds none of the game's files.
 	Mod func(*Verifying, Place)
+	// ModEdit finds what an edit has newly broken in such a folder or container. changed holds slash-separated paths below it.
+	ModEdit func(v *Verifying, before, after Place, changed []string)
 }
 
 // A Dump is a disc as a set of files, of which lists give the hashes.
@@ -63,6 +65,8 @@ type Verifying struct {
 	AllRead bool
 	// Incomplete says that something that has checks could not be read.
 	Incomplete bool
+	// Packing says that the folder which Mod is given is to be the top of an archive.
+	Packing bool
 }
 
 // Find adds a finding that concerns no file in particular.

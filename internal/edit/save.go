@@ -59,6 +59,9 @@ func (s Set) Save(ctx context.Context, out Output, settings format.Settings) (*R
 	if err == nil {
 		err = sv.writeBeside(s.beside)
 	}
+	if err == nil {
+		s.warnOfModEdits(ctx, &sv.report)
+	}
 	return sv.finish(s.changes, s.warnings, err)
 }
 

@@ -3,6 +3,7 @@ package verify_test
 import (
 	"bytes"
 	"io/fs"
+	"os"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func digger(t testing.TB) files {
 		"scripts/dig.cob":        read("scripts/dig*.cob"),
 		"textures/all.gaf":       read("textures/dig.gaf"),
 		"textures/logos.gaf":     read("textures/logos.gaf"),
-		"unitpicE/dig.PCX":       []byte("picture"),
+		"unitpicE/dig.PCX":       read("unitpics/dig*.pcx"),
 		"weapons/guns.tdf":       []byte("[GUN]{model=dig;}"),
 		"features/dead/dead.tdf": []byte("[WRECK]{object=dig; featuredead=heap;} [heap]{featuredead=wreck;}"),
 	}
@@ -45,10 +46,45 @@ func TestAllThatAModLacksIsNamed(t *testing.T) {
 		{"features/dead/dead.tdf", "[wreck]{featuredead=heap;}", "the featuredead of [wreck], heap"},
 		{"Units/DIG.FBI", "[UNITINFO]{UnitName=Dig; Objectname=other;}", "its model objects3d/other.3do is missing"},
 		{"scripts/dig.cob", strings.Replace(string(whole["scripts/dig.cob"]), "leg", "log", 1), "DIG.3do lacks: "},
+		{"unitpicE/dig.PCX", "\x89PNG", "unitpicE/dig.PCX: it cannot be read as a PCX picture"},
+		{"weapons/more.tdf", "[a]{ID=7;} [b]{ID=8;} [c]{id=07;}", "weapons/more.tdf: [c] has the ID 7, as [a] does"},
 	} {
 		mod := whole.with(c.path, append([]byte(nil), c.content...))
 		wantFindings(t, verify(t, mod.open(t, "."), nil)[0], "wrong", c.want)
 	}
+}
+
+// pixel is a PCX picture of one pixel with so many planes of 8 bits. With one, it is grey.
+func pixel(planes byte) []byte {
+	return testkit.Little("\x0A\x05\x00\x08", make([]byte, 61), planes, uint16(2), make([]byte, 60+2*planes))
+}
+
+func TestAPictureUnlikeTheGamesIsWarnedOf(t *testing.T) {
+	whole := digger(t)
+	if v := verify(t, whole.open(t, "."), nil)[0]; has(v, "warning", "dig.PCX") {
+		t.Errorf("%+v", v)
+	}
+	for planes, want := range map[byte]string{1: "its palette is not the game's", 3: "8 bits a pixel"} {
+		if v := verify(t, whole.with("unitpicE/dig.PCX", pixel(planes)).open(t, "."), nil)[0]; !has(v, "warning", want) {
+			t.Errorf("%+v", v)
+		}
+	}
+}
+
+func TestAModBelowTheTopOfAnArchiveIsWrong(t *testing.T) {
+	const want = "mods/dig: the game looks for units and models only at the top"
+	outer := files{}
+	for path, data := range digger(t) {
+		outer["mods/dig/"+path] = data
+	}
+	wantFindings(t, verify(t, outer.open(t, "."), nil)[0], "good")
+	wantFindings(t, verify(t, files{"a.zip": outer.zip(0)}.open(t, "a.zip"), nil)[0], "good")
+	archive := t.TempDir() + "/a.ufo"
+	written := testkit.Must(trowel.Pack(t.Context(), outer.open(t, "."), "ta-hpi", archive, trowel.WriteOptions{}))
+	if warnings := strings.Join(written.Changes[0].Warnings, "\n"); !strings.Contains(warnings, want) {
+		t.Errorf("pack warns %q", warnings)
+	}
+	wantFindings(t, verify(t, files{"a.ufo": testkit.Must(os.ReadFile(archive))}.open(t, "a.ufo"), nil)[0], "wrong", want)
 }
 
 func TestOnlyTheNamedGameSuppliesTheRest(t *testing.T) {
@@ -102,7 +138,7 @@ func FuzzMod(f *testing.F) {
 		"objects3d/dig.3do":      triangle(),
 		"scripts/dig.cob":        script,
 		"textures/all.gaf":       textures,
-		"unitpics/dig.pcx":       []byte("picture"),
+		"unitpics/dig.pcx":       pixel(1),
 		"weapons/guns.tdf":       []byte("[GUN]{model=dig;}"),
 		"features/dead/dead.tdf": []byte("[WRECK]{object=dig; featuredead=heap;} [heap]{featuredead=wreck;}"),
 	}

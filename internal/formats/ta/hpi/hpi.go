@@ -26,7 +26,7 @@ var Format = &format.Format{
 	Probe:    probe,
 	Describe: describe,
 	Members:  members,
-	Verify:   format.Checks{Sums: "the checksums of their chunks", Whole: verify, Mod: verifyMod},
+	Verify:   format.Checks{Sums: "the checksums of their chunks", Whole: verify, Mod: verifyMod, ModEdit: verifyModEdit},
 	Write:    format.Writers{Container: format.PackOrRebuild(pack, rebuild), Packs: true},
 }
 

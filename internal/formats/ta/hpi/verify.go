@@ -26,10 +26,22 @@ func verify(v *format.Verifying, src *format.Source) {
 	}
 }
 
-// verifyMod leaves out the archives of Kingdoms, whose units need other files.
+// isOfKingdoms tells the archives whose units need other files.
+func isOfKingdoms(place format.Place) bool { return place.Source().Has(0, "HAPI\x00\x00\x02\x00") }
+
 func verifyMod(v *format.Verifying, place format.Place) {
-	if !place.Source().Has(0, "HAPI\x00\x00\x02\x00") {
-		mod.Verify(v, place)
+	if isOfKingdoms(place) {
+		return
+	}
+	mod.Verify(v, place)
+	if v.Packing || place.Source().Has(0, "HAPI") { // a mere folder or a zip may well have mods in it
+		mod.VerifyTop(v, place)
+	}
+}
+
+func verifyModEdit(v *format.Verifying, before, after format.Place, changed []string) {
+	if !isOfKingdoms(after) {
+		mod.VerifyEdit(v, before, after, changed)
 	}
 }
 

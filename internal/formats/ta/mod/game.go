@@ -8,6 +8,7 @@ import (
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/ta/gaf"
 	"github.com/trowel/trowel/internal/formats/ta/overlay"
+	"github.com/trowel/trowel/internal/formats/ta/palette"
 	"github.com/trowel/trowel/internal/formats/ta/tdf"
 )
 
@@ -36,7 +37,7 @@ func filesIn(layer format.Place, prefix, ending string, depth int) (files []file
 type stock struct {
 	models, scripts, pictures map[string]file
 	weapons, features         map[string]definition
-	textures                  map[string]bool
+	textures                  func() map[string]bool // they take long to read, and few edits need them
 }
 
 type definition struct {
@@ -46,22 +47,28 @@ type definition struct {
 
 func stockOf(layer format.Place) *stock {
 	return overlay.Once(layer, func() *stock {
-		s := &stock{
+		return &stock{
 			models:   byStem(filesIn(layer, "objects3d", ".3do", 0)),
 			scripts:  byStem(filesIn(layer, "scripts", ".cob", 0)),
-			pictures: byStem(filesIn(layer, "unitpic", ".pcx", 0)),
+			pictures: byStem(filesIn(layer, palette.UnitPictures, ".pcx", 0)),
 			weapons:  definitions(filesIn(layer, "weapon", ".tdf", 0)),
 			features: definitions(filesIn(layer, "features", ".tdf", folderDepth)),
-			textures: map[string]bool{},
+			textures: sync.OnceValue(func() map[string]bool { return texturesOf(gafsIn(layer)) }),
 		}
-		for _, f := range filesIn(layer, "textures", ".gaf", 0) {
-			s.addTextures(f)
-		}
-		return s
 	})
 }
 
-func (s *stock) addTextures(f file) {
+func gafsIn(layer format.Place) []file { return filesIn(layer, "textures", ".gaf", 0) }
+
+func texturesOf(gafs []file) map[string]bool {
+	names := map[string]bool{}
+	for _, f := range gafs {
+		addTextures(names, f)
+	}
+	return names
+}
+
+func addTextures(names map[string]bool, f file) {
 	data, err := f.Source().Bytes() // reading here and there in a packed file is slow
 	if err != nil {
 		return
@@ -69,7 +76,7 @@ func (s *stock) addTextures(f file) {
 	opened, _ := gaf.Open(format.FromBytes("", data, format.Env{Limits: f.Source().Limits()})) // what damage costs is then missed
 	for _, entry := range opened.Entries {
 		if entry.Frames() > 0 {
-			s.textures[strings.ToLower(entry.Name)] = true
+			names[strings.ToLower(entry.Name)] = true
 		}
 	}
 }
@@ -153,4 +160,4 @@ func scripts(s *stock) map[string]file        { return s.scripts }
 func pictures(s *stock) map[string]file       { return s.pictures }
 func weapons(s *stock) map[string]definition  { return s.weapons }
 func features(s *stock) map[string]definition { return s.features }
-func textures(s *stock) map[string]bool       { return s.textures }
+func textures(s *stock) map[string]bool       { return s.textures() }

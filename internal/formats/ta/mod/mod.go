@@ -3,8 +3,10 @@ package mod
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/trowel/trowel/internal/format"
@@ -18,59 +20,96 @@ const check = "mod"
 
 type checking struct {
 	*format.Verifying
-	game     game
-	surveys  map[string]model.Survey // by the path of the model
-	followed map[*tdf.Section]bool
-	menus    map[string]bool
-	missed   bool // something that the game itself may have
+	units, models []file // the mod's own
+	game          game
+	surveys       map[string]model.Survey // by the path of the model
+	followed      map[*tdf.Section]bool
+	menus         map[string]bool
+	missed        bool // something that the game itself may have
+
+	// edit is nil if the whole mod is checked.
+	edit *edit
+	// met holds the faults of this check, and old those from before the edit, which are not told.
+	met, old map[flaw]bool
+}
+
+func newChecking(v *format.Verifying, mod format.Place) *checking {
+	return &checking{Verifying: v, units: unitsIn(mod), models: modelsIn(mod),
+		surveys: map[string]model.Survey{}, followed: map[*tdf.Section]bool{}, met: map[flaw]bool{}}
+}
+
+func unitsIn(mod format.Place) []file  { return filesIn(mod, "units", ".fbi", folderDepth) }
+func modelsIn(mod format.Place) []file { return filesIn(mod, "objects3d", ".3do", 0) }
+
+func isMod(place format.Place) bool { return len(unitsIn(place))+len(modelsIn(place)) > 0 }
+
+func isForSpring(mod format.Place) bool {
+	return mod.Entry("modinfo.lua") != nil || mod.Entry("modinfo.tdf") != nil || overlay.Folder(mod, "unittextures") != nil
 }
 
 // Verify checks the units and the models of a folder or an archive. It finds nothing in one that has neither.
 func Verify(v *format.Verifying, mod format.Place) {
-	units, ownModels := filesIn(mod, "units", ".fbi", folderDepth), filesIn(mod, "objects3d", ".3do", 0)
-	if len(units)+len(ownModels) == 0 {
+	c, before := newChecking(v, mod), len(v.Findings)
+	if len(c.units)+len(c.models) == 0 {
 		return
 	}
-	if mod.Entry("modinfo.lua") != nil || mod.Entry("modinfo.tdf") != nil || overlay.Folder(mod, "unittextures") != nil {
+	if isForSpring(mod) {
 		v.Find(format.Unchecked, check, "it is a mod for Spring, whose rules are not those of the game")
 		return
 	}
-	before := len(v.Findings)
-	c := &checking{Verifying: v, game: gameOf(mod), surveys: map[string]model.Survey{}, followed: map[*tdf.Section]bool{}}
-	for _, unit := range units {
-		if v.Context.Err() == nil {
+	c.run(mod)
+	if !slices.ContainsFunc(v.Findings[before:], func(f format.Finding) bool { return f.Verdict == format.Wrong }) {
+		v.Find(format.Good, check, "the game would find all that it needs for %s and %s",
+			format.Counted(len(c.units), "unit"), format.Counted(len(c.models), "model"))
+	}
+}
+
+// VerifyTop finds the mods that lie in folders of an archive which is none itself.
+func VerifyTop(v *format.Verifying, archive format.Place) {
+	var search func(folder format.Place, at string, depth int)
+	search = func(folder format.Place, at string, depth int) {
+		for _, entry := range folder.Entries() {
+			switch at := path.Join(at, entry.Name()); {
+			case !entry.IsFolder():
+			case isMod(entry):
+				v.FindIn([]string{at}, format.Wrong, check,
+					"the game looks for units and models only at the top of an archive; pack this folder, and not the one that holds it")
+			case depth < folderDepth:
+				search(entry, at, depth+1)
+			}
+		}
+	}
+	if !isMod(archive) {
+		search(archive, "", 1)
+	}
+}
+
+func (c *checking) run(mod format.Place) {
+	c.game = gameOf(mod)
+	for _, unit := range c.units {
+		if c.Context.Err() == nil {
 			c.unit(unit)
 		}
 	}
-	for _, f := range ownModels {
-		if v.Context.Err() == nil && f.Source().Size() > 0 { // mods have empty files as placeholders
+	for _, f := range c.models {
+		if c.Context.Err() == nil && c.edit.touchesModel(f) && f.Source().Size() > 0 { // mods have empty files as placeholders
 			c.survey(f, true, format.Warning) // nothing here uses it, or it has been surveyed
 		}
 	}
+	c.weaponIDs()
 	if c.missed && len(mod.Source().With()) == 0 {
-		v.Find(format.Unchecked, check, "the game may have what the mod lacks; name its folder with --with")
+		c.Find(format.Unchecked, check, "the game may have what the mod lacks; name its folder with --with")
 	}
-	if !slices.ContainsFunc(v.Findings[before:], func(f format.Finding) bool { return f.Verdict == format.Wrong }) {
-		v.Find(format.Good, check, "the game would find all that it needs for %s and %s",
-			format.Counted(len(units), "unit"), format.Counted(len(ownModels), "model"))
-	}
-}
-
-func (c *checking) tell(verdict format.Verdict, in file, text string, args ...any) {
-	c.FindIn([]string{in.path}, verdict, check, text, args...)
-}
-
-func (c *checking) miss(verdict format.Verdict, in file, text string, args ...any) {
-	c.missed = true
-	c.tell(verdict, in, text, args...)
 }
 
 func (c *checking) unit(fbi file) {
 	src := fbi.Source()
 	content, err := tdf.Read(src)
-	c.Fail(check, err, fbi.path)
+	c.fail(fbi, err)
 	for _, warning := range src.Warnings() {
-		c.tell(format.Warning, fbi, "%s", warning)
+		if c.edit == nil { // its line may only have moved, and writing it has warned already
+			c.tell(format.Warning, fbi, "%s", warning)
+		}
 	}
 	info := content.Section("UNITINFO")
 	if info == nil {
@@ -82,15 +121,18 @@ func (c *checking) unit(fbi file) {
 		c.tell(format.Wrong, fbi, "it needs both a UnitName and an Objectname")
 		return
 	}
-	pieces := c.model(fbi, "its model", object)
+	c.model(fbi, "its model", object)
 	if script, there, _ := find(c.game, scripts, name); there {
-		c.script(fbi, script, object, pieces)
+		c.script(fbi, script, object)
 	} else {
 		c.miss(format.Wrong, fbi, "its script scripts/%s.cob is missing", name)
 	}
-	if _, there, _ := find(c.game, pictures, name); !there && c.mayBeBuilt(name) {
+	switch picture, there, own := find(c.game, pictures, name); {
+	case own && c.edit.touches(fbi, picture):
+		c.picture(picture)
+	case !there && c.mayBeBuilt(name):
 		c.miss(format.Wrong, fbi, "its picture unitpics/%s.pcx is missing", name)
-	} else if !there {
+	case !there:
 		c.tell(format.Warning, fbi, "its picture unitpics/%s.pcx is missing, but no build menu has the unit", name)
 	}
 	c.feature(fbi, "its Corpse", info.Value("Corpse"))
@@ -117,29 +159,34 @@ func withoutEnding(model string) string {
 	return model
 }
 
-// model returns the names of its pieces, or nil.
-func (c *checking) model(user file, what, name string) []string {
+func (c *checking) model(user file, what, name string) {
 	name = withoutEnding(name)
-	f, there, own := find(c.game, models, name)
-	if !there {
+	if f, there, own := find(c.game, models, name); !there {
 		c.miss(format.Wrong, user, "%s objects3d/%s.3do is missing", what, name)
-		return nil
+	} else if c.edit.touchesModel(f) || c.edit.touches(user) {
+		c.survey(f, own, format.Wrong)
 	}
-	return c.survey(f, own, format.Wrong).Pieces
 }
 
-func (c *checking) script(fbi, script file, object string, pieces []string) {
+func (c *checking) script(fbi, script file, object string) {
+	f, hasModel, own := find(c.game, models, object)
+	if !c.edit.touches(fbi, script, f) {
+		return
+	}
 	program, err := cob.Read(script.Source())
 	if err != nil {
-		c.Fail(check, fmt.Errorf("its script %s cannot be read: %w", script.path, err), fbi.path)
+		c.fail(fbi, fmt.Errorf("its script %s cannot be read: %w", script.path, err))
+		return
+	}
+	if !hasModel {
 		return
 	}
 	has := map[string]bool{}
-	for _, piece := range pieces {
+	for _, piece := range c.survey(f, own, format.Wrong).Pieces {
 		has[strings.ToLower(piece)] = true
 	}
 	lacking := slices.DeleteFunc(program.Pieces, func(piece string) bool { return has[strings.ToLower(piece)] })
-	if pieces != nil && len(lacking) > 0 {
+	if lacking = c.newAmong(fbi, "pieces", lacking); len(has) > 0 && len(lacking) > 0 {
 		c.tell(format.Wrong, fbi, "%s names pieces that %s.3do lacks: %s", script.path, object, strings.Join(lacking, ", "))
 	}
 }
@@ -173,6 +220,22 @@ func (c *checking) weapon(lack format.Verdict, user file, key, name string) {
 	}
 }
 
+// weaponIDs finds the weapons of the mod that have another's number.
+func (c *checking) weaponIDs() {
+	own, first := weapons(stockOf(c.game[0])), map[int]string{}
+	for _, name := range slices.Sorted(maps.Keys(own)) {
+		d := own[name]
+		id, err := strconv.Atoi(d.Value("ID"))
+		switch {
+		case err != nil: // some big mods give none
+		case first[id] == "":
+			first[id] = d.Name
+		default:
+			c.tell(format.Wrong, d.in, "[%s] has the ID %d, as [%s] does, and each weapon needs its own", d.Name, id, first[id])
+		}
+	}
+}
+
 // survey reads a model once, and tells the faults of one that is the mod's own.
 func (c *checking) survey(f file, own bool, lack format.Verdict) model.Survey {
 	if s, done := c.surveys[f.Path()]; done {
@@ -186,7 +249,7 @@ func (c *checking) survey(f file, own bool, lack format.Verdict) model.Survey {
 	if err != nil {
 		c.tell(lack, f, "the model cannot be read: %v", err)
 	}
-	if absent := slices.DeleteFunc(s.Textures, c.hasTexture); len(absent) > 0 {
+	if absent := c.newAmong(f, "textures", slices.DeleteFunc(s.Textures, c.hasTexture)); len(absent) > 0 {
 		c.miss(lack, f, "no GAF in textures/ has these textures, so their faces are amber: %s", strings.Join(absent, ", "))
 	}
 	c.faces(lack, f, s.Cornerless, "the game stops at loading a face without corners")
@@ -201,7 +264,7 @@ func (c *checking) hasTexture(name string) bool {
 }
 
 func (c *checking) faces(verdict format.Verdict, f file, pieces []string, fault string) {
-	if count := len(pieces); count > 0 {
+	if count := len(pieces); count > 0 && c.isNew(flaw{path: f.path, text: fault}) {
 		c.tell(verdict, f, "%s, and it has %d, in %s", fault, count, strings.Join(slices.Compact(pieces), ", "))
 	}
 }

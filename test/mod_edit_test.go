@@ -1,0 +1,120 @@
+package whole_test
+
+import (
+	"bytes"
+	"image/color"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/testkit"
+)
+
+// modDesks give the sample's mod, with more files, as a folder and as an archive.
+func modDesks(t *testing.T, options trowel.ConvertOptions, more map[string]string) []desk {
+	d := diggerDesk(t)
+	testkit.Must(0, os.CopyFS(d.at("mod"), open(t, d.at("dig.ufo")).FS()))
+	for name, content := range more {
+		d.write("mod/"+name, content)
+	}
+	testkit.Must(pack(t, d.at("mod"), "ta-hpi", d.at("mod.ufo")))
+	loose := desk{t, t.TempDir(), "mod"}
+	testkit.Must(0, os.CopyFS(loose.at("mod"), os.DirFS(d.at("mod"))))
+	convert(t, loose.at("mod"), loose.at("work"), options)
+	return []desk{loose, newDesk(t, "mod.ufo", options, "mod.ufo", readFile(d.at("mod.ufo")))}
+}
+
+func (d desk) change(name, old, now string) {
+	d.Helper()
+	if !strings.Contains(d.raw(name), old) {
+		d.Fatalf("%s has no %q", name, old)
+	}
+	d.write(name, strings.ReplaceAll(d.raw(name), old, now))
+}
+
+func (d desk) newName() string { return "new" + filepath.Ext(d.source) }
+
+func wantModWarnings(t *testing.T, written *trowel.Written, endings ...string) {
+	t.Helper()
+	same := len(written.Warnings) == len(endings)
+	for i := 0; same && i < len(endings); i++ {
+		same = strings.Contains(written.Warnings[i], endings[i])
+	}
+	if !same {
+		t.Errorf("the warnings are %q, want %q", written.Warnings, endings)
+	}
+}
+
+func TestOnlyWhatAnEditNewlyBreaksInAModIsWarnedOf(t *testing.T) {
+	const json, script = "work/" + digger + ".json", "work/scripts/digger.cob.bos"
+	more := map[string]string{
+		"units/broken.fbi":   "[UNITINFO]{UnitName=broken; Objectname=digger; Weapon1=none;}",
+		"scripts/digger.bos": "// old source",
+	}
+	for _, c := range []struct {
+		file, old, now string
+		want           []string
+	}{
+		{json, `"hat"`, `"cap"`, nil},
+		{json, `"larm"`, `"limb"`, []string{".3do lacks: larm"}},
+		{script, "larm", "limb", []string{".3do lacks: limb"}},
+		{json, `"texture": "`, `"texture": "x`, []string{"digger.3do: no GAF in textures/", "--with"}},
+		{"work/units/broken.fbi.txt", "Weapon1=none;", "Weapon1=none; Weapon2=nil;", []string{"its Weapon2, nil", "--with"}},
+		{"work/scripts/digger.bos.txt", "old", "new", []string{"digger.bos: the game runs digger.cob and not this source"}},
+	} {
+		for _, d := range modDesks(t, editable, more) {
+			d.change(c.file, c.old, c.now)
+			wantModWarnings(t, testkit.Must(d.rebuild(d.newName(), trowel.WriteOptions{})), c.want...)
+		}
+	}
+}
+
+func TestRemovingAModsTexturesIsWarnedOf(t *testing.T) {
+	for _, d := range modDesks(t, editable, nil) {
+		source := open(t, d.at(d.source))
+		removal := trowel.Edit{Action: trowel.ActionRemove, Path: "textures/dig.gaf"}
+		edits := testkit.Must(trowel.NewEdits(source).Apply(t.Context(), removal))
+		written := testkit.Must(edits.Save(t.Context(), d.at(d.newName()), trowel.WriteOptions{}))
+		if all := strings.Join(written.Warnings, "\n"); !strings.Contains(all, digger+": no GAF in textures/") {
+			t.Errorf("the warnings are %q", all)
+		}
+	}
+}
+
+func TestAUnitsPictureKeepsItsPalette(t *testing.T) {
+	const picture, paletteSize = "unitpics/digger.pcx", 768
+	for _, d := range modDesks(t, editable, nil) {
+		img := d.picture("work/" + picture + ".png")
+		img.SetNRGBA(5, 5, color.NRGBA{0x12, 0xFE, 0x34, 0xFF})
+		d.save("work/"+picture+".png", img)
+		d.refuses(d.newName(), trowel.WriteOptions{}, "#12fe34", "reduce=nearest")
+		d.rebuildWith("reduce", "nearest", d.newName())
+		then, now := d.read(d.source+"/"+picture), d.read(d.newName()+"/"+picture)
+		if bytes.Equal(then, now) || !bytes.HasSuffix(now, then[len(then)-paletteSize:]) {
+			t.Error("the pixel is not in, or the palette has changed")
+		}
+	}
+}
+
+func TestAnEditedGAFKeepsWhatFollowsItsFrames(t *testing.T) {
+	const leftover = "what an earlier version had here"
+	gaf := append(diggerDesk(t).read("dig.ufo/textures/logos.gaf"), leftover...)
+	d := newDesk(t, "a.gaf", editable, "a.gaf", gaf)
+	frame := testkit.Must(filepath.Rel(d.dir, testkit.Must(filepath.Glob(d.at("work/a.gaf/*/0000.png")))[0]))
+	img := d.picture(frame)
+	img.SetNRGBA(0, 0, color.NRGBA{0xFF, 0, 0xFF, 0xFF})
+	d.save(frame, img)
+	testkit.Must(d.rebuild("new.gaf", trowel.WriteOptions{}))
+	if now := d.read("new.gaf"); bytes.Equal(now, gaf) || bytes.Count(now, []byte(leftover)) != 1 {
+		t.Error("the edit or the leftover is lost")
+	}
+}
+
+func TestTwoEditsOfOneModelAreBothNamed(t *testing.T) {
+	d := modDesks(t, trowel.ConvertOptions{To: []string{"glb", "json"}}, nil)[1]
+	d.change("work/"+digger+".json", `"hat"`, `"cap"`)
+	d.change(diggerGLB, `"hat"`, `"top"`)
+	d.refuses("new.ufo", trowel.WriteOptions{}, "digger.3do.json", "digger.3do.glb")
+}

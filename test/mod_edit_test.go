@@ -52,6 +52,7 @@ func TestOnlyWhatAnEditNewlyBreaksInAModIsWarnedOf(t *testing.T) {
 	more := map[string]string{
 		"units/broken.fbi":   "[UNITINFO]{UnitName=broken; Objectname=digger; Weapon1=none;}",
 		"scripts/digger.bos": "// old source",
+		"scripts/common.h":   "// old header",
 	}
 	for _, c := range []struct {
 		file, old, now string
@@ -63,6 +64,7 @@ func TestOnlyWhatAnEditNewlyBreaksInAModIsWarnedOf(t *testing.T) {
 		{json, `"texture": "`, `"texture": "x`, []string{"digger.3do: no GAF in textures/", "--with"}},
 		{"work/units/broken.fbi.txt", "Weapon1=none;", "Weapon1=none; Weapon2=nil;", []string{"its Weapon2, nil", "--with"}},
 		{"work/scripts/digger.bos.txt", "old", "new", []string{"digger.bos: the game runs digger.cob and not this source"}},
+		{"work/scripts/common.h.txt", "old", "new", []string{"common.h: the game runs only the COB files"}},
 	} {
 		for _, d := range modDesks(t, editable, more) {
 			d.change(c.file, c.old, c.now)

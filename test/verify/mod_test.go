@@ -47,6 +47,7 @@ func TestAllThatAModLacksIsNamed(t *testing.T) {
 		{"Units/DIG.FBI", "[UNITINFO]{UnitName=Dig; Objectname=other;}", "its model objects3d/other.3do is missing"},
 		{"scripts/dig.cob", strings.Replace(string(whole["scripts/dig.cob"]), "leg", "log", 1), "DIG.3do lacks: "},
 		{"unitpicE/dig.PCX", "\x89PNG", "unitpicE/dig.PCX: it cannot be read as a PCX picture"},
+		{"weapons/wide.tdf", "\xFF\xFE[\x00a\x00]\x00{\x00}\x00", "weapons/wide.tdf: it is in UTF-16"},
 		{"weapons/more.tdf", "[a]{ID=7;} [b]{ID=8;} [c]{id=07;}", "weapons/more.tdf: [c] has the ID 7, as [a] does"},
 	} {
 		mod := whole.with(c.path, append([]byte(nil), c.content...))

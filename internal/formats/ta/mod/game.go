@@ -51,14 +51,16 @@ func stockOf(layer format.Place) *stock {
 			models:   byStem(filesIn(layer, "objects3d", ".3do", 0)),
 			scripts:  byStem(filesIn(layer, "scripts", ".cob", 0)),
 			pictures: byStem(filesIn(layer, palette.UnitPictures, ".pcx", 0)),
-			weapons:  definitions(filesIn(layer, "weapon", ".tdf", 0)),
-			features: definitions(filesIn(layer, "features", ".tdf", folderDepth)),
+			weapons:  definitions(weaponsIn(layer)),
+			features: definitions(featuresIn(layer)),
 			textures: sync.OnceValue(func() map[string]bool { return texturesOf(gafsIn(layer)) }),
 		}
 	})
 }
 
-func gafsIn(layer format.Place) []file { return filesIn(layer, "textures", ".gaf", 0) }
+func weaponsIn(layer format.Place) []file  { return filesIn(layer, "weapon", ".tdf", 0) }
+func featuresIn(layer format.Place) []file { return filesIn(layer, "features", ".tdf", folderDepth) }
+func gafsIn(layer format.Place) []file     { return filesIn(layer, "textures", ".gaf", 0) }
 
 func texturesOf(gafs []file) map[string]bool {
 	names := map[string]bool{}

@@ -97,6 +97,7 @@ func (c *checking) run(mod format.Place) {
 		}
 	}
 	c.weaponIDs()
+	c.wideTexts(mod)
 	if c.missed && len(mod.Source().With()) == 0 {
 		c.Find(format.Unchecked, check, "the game may have what the mod lacks; name its folder with --with")
 	}
@@ -217,6 +218,15 @@ func (c *checking) weapon(lack format.Verdict, user file, key, name string) {
 	if own && !c.followed[d.Section] && d.Value("model") != "" {
 		c.followed[d.Section] = true
 		c.model(d.in, fmt.Sprintf("for [%s], the model", d.Name), d.Value("model"))
+	}
+}
+
+// wideTexts finds what an editor has saved as UTF-16. Trowel reads that, but the game reads a byte for each letter.
+func (c *checking) wideTexts(mod format.Place) {
+	for _, f := range slices.Concat(c.units, weaponsIn(mod), featuresIn(mod)) {
+		if c.edit.touches(f) && (f.Source().Has(0, "\xFF\xFE") || f.Source().Has(0, "\xFE\xFF")) {
+			c.tell(format.Wrong, f, "it is in UTF-16; save it as ANSI, which is Windows-1252")
+		}
 	}
 }
 

@@ -62,13 +62,13 @@ func spooled(size int64, unpack func(io.Writer) error) (io.ReaderAt, error) {
 	return data, nil
 }
 
-// copyChecked copies a member's unpacked bytes, and then holds them to their size and CRC. A CRC of 0 stands for none.
+// copyChecked copies a member's unpacked bytes, and then holds them to their size and CRC.
 func copyChecked(dst io.Writer, stream io.Reader, size int64, crc uint32) error {
 	sum := crc32.NewIEEE()
 	if err := format.CopyExactly(io.MultiWriter(dst, sum), stream, size); err != nil {
 		return err
 	}
-	if crc != 0 && sum.Sum32() != crc {
+	if sum.Sum32() != crc {
 		return fault.Damaged("its CRC is %08x, not the stated %08x", sum.Sum32(), crc)
 	}
 	return nil

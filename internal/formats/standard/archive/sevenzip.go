@@ -166,6 +166,9 @@ func unpackFile(dst io.Writer, file *sevenzip.File) (err error) {
 		return sevenZipError(err)
 	}
 	defer stream.Close()
+	if file.CRC32 == 0 { // a 7z, unlike a zip, may leave it out
+		return format.CopyExactly(dst, stream, int64(file.UncompressedSize))
+	}
 	return copyChecked(dst, stream, int64(file.UncompressedSize), file.CRC32)
 }
 

@@ -57,6 +57,8 @@ func TestEveryZipMethod(t *testing.T) {
 	imploded, _ := implode.Encode(zippedText)
 	_, err := unzipped(zipped(6, imploded, 1))
 	testkit.WantError(t, err, fault.ErrDamaged, "its CRC is", "not the stated 00000001")
+	_, err = unzipped(zipped(zip.Store, zippedText, 0))
+	testkit.WantError(t, err, fault.ErrDamaged, "its CRC is", "not the stated 00000000")
 	_, err = unzipped(zipped(98, imploded, 1))
 	testkit.WantError(t, err, fault.ErrUnsupported, "method 98 (PPMd)")
 }

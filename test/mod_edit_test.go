@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/trowel/trowel"
@@ -119,4 +120,28 @@ func TestTwoEditsOfOneModelAreBothNamed(t *testing.T) {
 	d.change("work/"+digger+".json", `"hat"`, `"cap"`)
 	d.change(diggerGLB, `"hat"`, `"top"`)
 	d.refuses("new.ufo", trowel.WriteOptions{}, "digger.3do.json", "digger.3do.glb")
+}
+
+type countedFile struct {
+	*bytes.Reader
+	read atomic.Int64
+}
+
+func (f *countedFile) ReadAt(p []byte, at int64) (int, error) {
+	f.read.Add(int64(len(p)))
+	return f.Reader.ReadAt(p, at)
+}
+
+func TestCheckingAModDoesNotWriteItsDiscAgain(t *testing.T) {
+	const unit = "[UNITINFO]{UnitName=a; Objectname=a;}"
+	image := packed(t, "opera", "units/a.fbi", []byte(unit), "large", make([]byte, 16<<20))
+	disc := &countedFile{Reader: bytes.NewReader(image)}
+	edits := trowel.NewEdits(newTree(t, trowel.Options{}).OpenReader("game.iso", disc, disc.Size()))
+	broken := nodeOf(t, []byte(strings.Replace(unit, "}", "Weapon1=none;}", 1)))
+	edits = testkit.Must(edits.Apply(t.Context(), trowel.Edit{Action: trowel.ActionReplace, Path: "units/a.fbi", With: broken}))
+	written := testkit.Must(edits.Save(t.Context(), filepath.Join(t.TempDir(), "new.iso"), trowel.WriteOptions{}))
+	wantModWarnings(t, written, "its Weapon1, none", "--with")
+	if read := disc.read.Load(); read > disc.Size()*3/2 {
+		t.Errorf("saving read %d bytes of a disc of %d", read, disc.Size())
+	}
 }

@@ -17,7 +17,7 @@ type Place interface {
 	Entries() []Place
 	// Entry finds one of the entries in any letter case, or returns nil.
 	Entry(name string) Place
-	// Source opens the file.
+	// Source opens the file. Edits to the members of a disc or a zip show only in its Entries.
 	Source() *Source
 	// Memo returns what build gave when this place was first asked for key, such as an index of textures.
 	Memo(key any, build func() any) any

@@ -28,6 +28,14 @@ func (p place) FormatID() string {
 // Label does not identify the file, so that a probe may call it.
 func (p place) Label() string { return p.member.Label }
 
+// Source gives a disc or a zip with edited members as it is stored, since its new bytes take writing all of it.
+func (p place) Source() *format.Source {
+	if p.IsFolder() {
+		return p.Node.Source()
+	}
+	return p.Base().Source()
+}
+
 func (p place) busy() bool {
 	return slices.ContainsFunc(p.listing, func(n *Node) bool {
 		return n == p.Node || n.InFileSystem() && n.at == p.at

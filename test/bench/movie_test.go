@@ -22,11 +22,6 @@ import (
 	"github.com/trowel/trowel/media"
 )
 
-// repeated returns a corpus stream joined end to end with itself.
-func repeated(b *testing.B, name string, times int) []byte {
-	return bytes.Repeat(testkit.CorpusFile(b, "3do-movies/"+name), times)
-}
-
 // besideFFmpeg reports how many times as fast as ffmpeg decode is, by the least CPU time of five turns each.
 // What ffmpeg takes to start and decode one frame is left out.
 func besideFFmpeg(b *testing.B, unit, file string, frames int, flags, output string, decode func()) {
@@ -58,12 +53,12 @@ func playAll(movie *media.Movie) {
 
 func BenchmarkCinepak(b *testing.B) {
 	var keyFrames bytes.Buffer // of detailed footage, which is the most work a frame can be
-	if err := datastream.Write(&keyFrames, firstMovie(b, datastream.Format, repeated(b, "mad.stream", 1))); err != nil {
+	if err := datastream.Write(&keyFrames, firstMovie(b, datastream.Format, corpusStream(b, "mad.stream"))); err != nil {
 		b.Fatal(err)
 	}
 	for name, stream := range map[string][]byte{
-		"NuPlayer.Stream": repeated(b, "NuPlayer.Stream", 40),
-		"key-frames":      bytes.Repeat(keyFrames.Bytes(), 30),
+		"NuPlayer.Stream": longFilm(b, corpusStream(b, "NuPlayer.Stream"), 100),
+		"key-frames":      longFilm(b, keyFrames.Bytes(), 60),
 	} {
 		b.Run(name, func(b *testing.B) {
 			movie := firstMovie(b, datastream.Format, stream)
@@ -81,7 +76,7 @@ func BenchmarkCinepak(b *testing.B) {
 }
 
 func BenchmarkMPEG1(b *testing.B) {
-	clock := firstMovie(b, datastream.Format, repeated(b, "sample.stream", 1))
+	clock := firstMovie(b, datastream.Format, corpusStream(b, "sample.stream"))
 	var stream []byte
 	for n := range clock.Times {
 		packet, _, _ := clock.Stored.Packet(n)
@@ -126,7 +121,7 @@ func BenchmarkHalfHourMovie(b *testing.B) {
 		target string
 	}{{"NuPlayer.Stream", 147, "avi"}, {"NuPlayer.Stream", 147, "mp4"}, {"made/mpeg1-mp2.stream", 1800, "avi"}} {
 		b.Run(filepath.Base(c.name)+"-to-"+c.target, func(b *testing.B) {
-			file := testkit.Write(b, b.TempDir(), fmt.Sprint(c.times, "-times.stream"), repeated(b, c.name, c.times))
+			file := testkit.Write(b, b.TempDir(), fmt.Sprint(c.times, "-times.stream"), longFilm(b, corpusStream(b, c.name), c.times))
 			for b.Loop() {
 				converted := measure(b, binary, "convert", file, "-o", b.TempDir(), "--to", c.target)
 				b.ReportMetric(converted.cpu.Seconds(), "cpu-s")

@@ -1,6 +1,6 @@
 //go:build ignore
 
-// This program writes color_amd64.s.
+// This program writes quick_amd64.s.
 package main
 
 import (
@@ -45,6 +45,12 @@ func times(v reg.VecVirtual, name string, factor float64) reg.VecVirtual {
 }
 
 func main() {
+	drawSixteens()
+	addEightColumns()
+	Generate()
+}
+
+func drawSixteens() {
 	TEXT("drawSixteens", NOSPLIT, "func(out, lumas, blues, reds *byte, count int)")
 	out, lumas := Mem{Base: Load(Param("out"), GP64())}, Mem{Base: Load(Param("lumas"), GP64())}
 	blues, reds := Mem{Base: Load(Param("blues"), GP64())}, Mem{Base: Load(Param("reds"), GP64())}
@@ -100,5 +106,78 @@ func main() {
 	DECQ(count)
 	JNZ(LabelRef("next"))
 	RET()
-	Generate()
+}
+
+// cosines returns the weight of each row of a block in each of the upper four rows of pixels, from the cN of idct.go.
+func cosines() (weights [4][8]Mem) {
+	c := [8]int32{16384, 22725, 21407, 19266, 16384, 12873, 8867, 4520} // the first row has the weight c4
+	table := GLOBL("cosines", RODATA|NOPTR)
+	for y := range weights {
+		for row := range weights[y] {
+			angle, sign := (2*y+1)*row%32, int32(1)
+			if angle > 16 {
+				angle = 32 - angle
+			}
+			if angle > 8 {
+				angle, sign = 16-angle, -1
+			}
+			at := 4 * (8*y + row)
+			DATA(at, U32(sign*c[angle]))
+			weights[y][row] = table.Offset(at)
+		}
+	}
+	return weights
+}
+
+func addEightColumns() {
+	const columnShift = 20
+	weights := cosines()
+	half := ConstData("half", U32(1<<(columnShift-1)))
+	TEXT("addEightColumns", NOSPLIT, "func(pix *byte, stride int, block *[64]int32, kept uint64)")
+	upper, stride := Mem{Base: Load(Param("pix"), GP64())}, Load(Param("stride"), GP64())
+	block, kept := Mem{Base: Load(Param("block"), GP64())}, XMM()
+	VMOVQ(Load(Param("kept"), GP64()), kept)
+	lower := Mem{Base: GP64()}
+	IMUL3Q(U8(7), stride, lower.Base)
+	ADDQ(upper.Base, lower.Base)
+
+	addTo := func(pixels Mem, change reg.VecVirtual) {
+		old, right := YMM(), XMM()
+		VMOVQ(pixels, old.AsX())
+		VPAND(kept, old.AsX(), old.AsX())
+		VPMOVZXBD(old.AsX(), old)
+		VPSRAD(U8(columnShift), change, change)
+		VPADDD(old, change, change)
+		VEXTRACTI128(U8(1), change, right)
+		VPACKSSDW(right, change.AsX(), right)
+		VPACKUSWB(right, right, right)
+		VMOVQ(right, pixels)
+	}
+	for y := range weights {
+		Comment("A row of pixels and its mirror differ only in the sign of the block's odd rows.")
+		even, odd := YMM(), YMM()
+		VPBROADCASTD(half, even)
+		VPXOR(odd, odd, odd)
+		for row, weight := range weights[y] {
+			product, sum := YMM(), []reg.VecVirtual{even, odd}[row%2]
+			VPBROADCASTD(weight, product)
+			VPMULLD(block.Offset(32*row), product, product)
+			VPADDD(product, sum, sum)
+		}
+		mirror := YMM()
+		VPSUBD(odd, even, mirror)
+		VPADDD(odd, even, even)
+		addTo(upper, even)
+		addTo(lower, mirror)
+		ADDQ(stride, upper.Base)
+		SUBQ(stride, lower.Base)
+	}
+
+	zeros := YMM()
+	VPXOR(zeros, zeros, zeros)
+	for row := range 8 {
+		VMOVDQU(zeros, block.Offset(32*row))
+	}
+	VZEROUPPER()
+	RET()
 }

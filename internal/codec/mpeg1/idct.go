@@ -19,6 +19,13 @@ func addBlock(pix []byte, stride int, block *[64]int32, rows uint8, replace bool
 	for left := rows; left != 0; left &= left - 1 {
 		transformRow((*[8]int32)(block[8*bits.TrailingZeros8(left):]))
 	}
+	if !addColumnsQuickly(pix, stride, block, replace) {
+		addColumns(pix, stride, block, rows, replace)
+	}
+}
+
+// addColumns finishes addBlock once the rows are transformed.
+func addColumns(pix []byte, stride int, block *[64]int32, rows uint8, replace bool) {
 	var out [8][8]int32
 	for x := range 8 {
 		v0, v1, v2, v3 := c4*block[x]+1<<(columnShift-1), block[8+x], block[16+x], block[24+x]

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/trowel/trowel/internal/fault"
@@ -38,6 +39,29 @@ func TestEveryColorIsTheSameOnEveryProcessor(t *testing.T) {
 		}
 		if sharedColors().drawRow(want, lumas[:], blues[:], reds[:]); !bytes.Equal(got, want) {
 			t.Fatalf("the row from Cb %d and Cr %d differs", blues[0], reds[0])
+		}
+	}
+}
+
+func TestEveryBlockIsTheSameOnEveryProcessor(t *testing.T) {
+	const stride = 11
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 5000 {
+		var block [64]int32
+		for i := range block[:8*(1+round%8)] {
+			block[i] = int32(random.Uint32()) >> (round % 29) // from sums that overflow to those that change little
+		}
+		rows, replace := uint8(1<<(1+round%8)-1), round%3 == 0
+		got := make([]byte, 7*stride+8)
+		for i := range got {
+			got[i] = byte(random.Uint32())
+		}
+		want, twin := bytes.Clone(got), block
+		if !addColumnsQuickly(got, stride, &block, replace) {
+			t.Skip("this processor has only one way")
+		}
+		if addColumns(want, stride, &twin, rows, replace); !bytes.Equal(got, want) || block != twin {
+			t.Fatalf("round %d gives %v, want %v", round, got, want)
 		}
 	}
 }

@@ -34,6 +34,10 @@ func TestACutVideoIsRefused(t *testing.T) {
 		"live.mkv": "-c:v ffv1 -g 1 -cluster_time_limit 200 -live 1",
 		"a.ogv":    "-g 1 -page_duration 100000",
 		"a.flv":    "-g 1",
+		"a.avi":    "-g 1",
+		"a.wmv":    "-g 1 -packet_size 200",
+		"a.mp4":    "-c:v mpeg4 -g 1 -movflags faststart",
+		"live.mp4": "-c:v mpeg4 -g 1 -movflags frag_keyframe",
 	} {
 		whole := savedByFFmpeg(t, name, smallVideo+args)
 		stream, _, err := woven(t, name, whole, nil)
@@ -46,12 +50,30 @@ func TestACutVideoIsRefused(t *testing.T) {
 		case "a.mkv": // between two clusters, and as a download that was given its room beforehand
 			damaged = append(damaged, whole[:bytes.LastIndex(whole[:cut], []byte("\x1F\x43\xB6\x75"))],
 				slices.Concat(whole[:cut], make([]byte, len(whole)-cut)))
+		case "a.avi":
+			damaged = append(damaged, slices.Concat(whole[:cut], make([]byte, len(whole)-cut)))
 		case "a.ogv":
 			damaged = append(damaged, whole[:bytes.LastIndex(whole[:cut], []byte("OggS"))])
 		}
 		for _, video := range damaged {
 			_, _, err := woven(t, name, video, nil)
 			testkit.WantError(t, err, fault.ErrDamaged, name, "cut short")
+		}
+	}
+}
+
+func TestAnyVideoThatFFmpegReadsReplacesAStream(t *testing.T) {
+	original := sampleFile(t, "Movies/journey.stream")
+	piped := testkit.Run(t, "ffmpeg", strings.Fields(smallVideo+"-f avi -")...)
+	for name, video := range map[string][]byte{
+		"a.flv": savedByFFmpeg(t, "a.flv", smallVideo), "a.ts": savedByFFmpeg(t, "a.ts", smallVideo+"-r 25"), "piped.avi": piped,
+	} {
+		dir := t.TempDir()
+		stream, with := open(t, testkit.Write(t, dir, "a.stream", original)), open(t, testkit.Write(t, dir, name, video))
+		if _, err := trowel.Replace(t.Context(), stream, with, dir+"/new.stream", trowel.ReplaceOptions{}); err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if info := testkit.Must(open(t, dir+"/new.stream").Identify()); info.Format != "datastream" {
+			t.Errorf("%s gives %s", name, info.Format)
 		}
 	}
 }

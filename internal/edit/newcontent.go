@@ -68,6 +68,8 @@ func needsEncoding(n, with *tree.Node, settings format.Settings) bool {
 		return true
 	case old.Kind == media.KindText && with.Source().HasEnding(".txt"): // even if it is empty, or does not look like text
 		return true
+	case old.Kind == media.KindMovie && given == nil: // ffmpeg knows more kinds of video than any list of endings
+		return old.Write.Encode != nil
 	case givenText:
 		return old.Write.Editable != nil || old.Kind == media.KindModel || importer.IsSheetIndex(with)
 	}
@@ -89,7 +91,7 @@ func whyEncoded(n, with *tree.Node, settings format.Settings) []string {
 	if n.IsPart() || with.IsPart() || f != with.Identify().Format || settings.Recode(f) || suits(n, with) {
 		return nil
 	}
-	return []string{"it is encoded like the original, as the game may not play it otherwise; --raw puts it in as it is"}
+	return []string{"it is encoded like the original, as the game may not take it otherwise; --raw puts it in as it is"}
 }
 
 // codedAlike is false where an editor has saved a sound in the game's format, but not in its codec.

@@ -12,8 +12,8 @@ import (
 var (
 	// mediaEndings are those of files that are meant to be imported, and never to go into a game as they are.
 	mediaEndings = []string{".png", ".apng", ".gif", ".jpg", ".jpeg", ".bmp", ".tga", ".wav", ".flac", ".mp3", ".ogg",
-		".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".mpeg", ".glb", ".gltf", ".qoi",
-		".ppm", ".pgm", ".pbm", ".heic", ".avif", ".aac", ".wma", ".fbx", ".obj", ".tmj"}
+		".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".mpeg", ".m4v", ".ogv", ".flv", ".wmv", ".m4a", ".opus",
+		".glb", ".gltf", ".qoi", ".ppm", ".pgm", ".pbm", ".heic", ".avif", ".aac", ".wma", ".fbx", ".obj", ".tmj"}
 	// editorEndings are those of the projects and side files that editors keep next to what they export.
 	editorEndings = []string{".psd", ".xcf", ".kra", ".ase", ".aseprite", ".pdn", ".afphoto", ".clip", ".ora",
 		".pal", ".gpl", ".act", ".xmp", ".po", ".pot", ".mo",

@@ -2,7 +2,9 @@ package video
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/format"
@@ -18,6 +20,14 @@ func checkWhole(src *format.Source) error {
 		walkOgg(r)
 	case src.Has(0, "FLV\x01"):
 		walkFLV(r)
+	case src.Has(0, "RIFF") && src.Has(8, "AVI "):
+		r = src.LittleEndian()
+		walkAVI(r)
+	case src.Has(0, "\x30\x26\xB2\x75\x8E\x66\xCF\x11"):
+		r = src.LittleEndian()
+		walkASF(r)
+	case src.Has(4, "ftyp"):
+		walkMP4(r)
 	}
 	if r.Err() != nil {
 		return fmt.Errorf("%w; the file is cut short or broken, so copy or export it again", r.Err())
@@ -78,5 +88,49 @@ func walkFLV(r *binio.Reader) {
 		r.Skip("time and track", 7)
 		r.Skip("tag", size)
 		r.U32("size of the last tag")
+	}
+}
+
+// walkAVI steps over each RIFF and the chunks directly in it. One that was written to a pipe leaves its size open.
+func walkAVI(r *binio.Reader) {
+	for r.Err() == nil && string(r.Peek(4)) == "RIFF" {
+		r.Tag("RIFF")
+		size := int64(r.U32("RIFF size"))
+		if size == 0 || size == math.MaxUint32 || !r.Check(size <= r.Remaining(), "%d bytes are missing", size-r.Remaining()) {
+			return
+		}
+		chunks := r.Section("RIFF", size)
+		chunks.Tag("kind")
+		for chunks.Remaining() >= 8 && chunks.Check(chunks.U32("chunk") != 0, "it has no name") {
+			size := int64(chunks.U32("chunk size"))
+			chunks.Skip("chunk", min(size+size&1, chunks.Remaining()))
+		}
+	}
+}
+
+// walkASF steps over the header and the data of a WMV file. A live recording leaves the size of its data at 0.
+func walkASF(r *binio.Reader) {
+	const idAndSize = 24
+	for _, name := range []string{"header", "data"} {
+		r.Skip(name, 16)
+		r.Skip(name, max(int64(r.U64(name+" size"))-idAndSize, 0))
+	}
+}
+
+// walkMP4 steps over the boxes. Only those of the movie itself must be whole, as cameras append other things.
+func walkMP4(r *binio.Reader) {
+	const follows = 1
+	for r.Err() == nil && r.Remaining() >= 8 {
+		start := r.Pos()
+		size := int64(r.U32("box size"))
+		kind := r.Tag("box")
+		if size == follows {
+			size = int64(r.U64("box size"))
+		}
+		rest := size - (r.Pos() - start)
+		if rest < 0 || rest > r.Remaining() && !slices.Contains([]string{"mdat", "moof", "moov"}, kind) {
+			return
+		}
+		r.Skip("box", rest)
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"image/jpeg"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,23 +47,56 @@ func TestAFlattenedSpriteTurnsOpaqueOnlyWhenAsked(t *testing.T) {
 	d.shows("dropped/a.cel", flattened(painted, color.White))
 }
 
+func wantWarningOf(t *testing.T, change trowel.Change, file, text string) {
+	t.Helper()
+	isIt := func(warning string) bool { return strings.HasPrefix(warning, file) && strings.Contains(warning, text) }
+	if !slices.ContainsFunc(change.Warnings, isIt) {
+		t.Errorf("the warnings are %q, want %q of %s", change.Warnings, text, file)
+	}
+}
+
 func TestAnotherPictureMayBeOpaque(t *testing.T) {
 	plain := flattened(image.NewNRGBA(badge().Rect), color.White)
 	for _, other := range []image.Image{checks(), checks().SubImage(badge().Rect), plain} {
 		d := newDesk(t, "game", editable, "game/a.cel", celOf(badge()))
 		d.save("work/a.cel.png", other)
-		testkit.Must(d.rebuild("new", trowel.WriteOptions{}))
+		wantWarningOf(t, testkit.Must(d.rebuild("new", trowel.WriteOptions{})).Changes[0], "a.cel.png", "keeps no transparency")
 		d.shows("new/a.cel", flattened(other, color.White))
+		d.rebuildWith("transparency", "keep", "kept")
+		d.shows("kept/a.cel", flattened(other, color.White))
 	}
 }
 
-func TestTransparencyIsNotMadeUpForAnotherPicture(t *testing.T) {
-	dir, keep := t.TempDir(), trowel.Options{Set: map[string]string{"transparency": "keep"}}
-	original := openUnder(t, keep, testkit.Write(t, dir, "a.cel", celOf(badge())))
-	for _, other := range []image.Image{checks(), checks().SubImage(badge().Rect)} {
-		with := open(t, testkit.Write(t, dir, "b.png", pngOf(other)))
-		_, err := trowel.Replace(t.Context(), original, with, dir+"/new.cel", trowel.ReplaceOptions{})
-		testkit.WantError(t, err, fault.ErrDoesNotFit, "cannot find", "transparency=drop")
+func TestAnOpaqueFrameIsNamedInItsWarning(t *testing.T) {
+	d := newDesk(t, "game", trowel.ConvertOptions{To: []string{"png"}}, "game/a.anim", sampleFile(t, "Art/coin.anim"))
+	const frame = "work/a.anim/0003.png"
+	d.save(frame, flattened(image.NewNRGBA(d.picture(frame).Rect), color.Black))
+	wantWarningOf(t, testkit.Must(d.rebuild("new", trowel.WriteOptions{})).Changes[0], "0003.png", "keeps no transparency")
+}
+
+func TestHolesInASpriteAreWarnedOf(t *testing.T) {
+	moved := badge()
+	moved.Set(4, 4, color.White)
+	_, change, err := replaced(t, celOf(badge()), pngOf(flattened(moved, color.White)), map[string]string{"transparency": "keep"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantWarningOf(t, change, "", "become transparent too")
+}
+
+func TestASpriteThatWasFlattenedToAJPEGIsRefused(t *testing.T) {
+	ruby := sampleFile(t, "Art/ruby.cel")
+	picture := testkit.Must(png.Read(export(t, nodeOf(t, ruby), "png")[0], testkit.Budget()))
+	for _, quality := range []int{50, 75, 90, 100} {
+		var file bytes.Buffer
+		testkit.Must(0, jpeg.Encode(&file, flattened(picture.Frames[0].Image, color.White), &jpeg.Options{Quality: quality}))
+		for _, set := range []map[string]string{nil, {"transparency": "keep"}} {
+			_, _, err := replaced(t, ruby, file.Bytes(), set)
+			testkit.WantError(t, err, fault.ErrDoesNotFit, "blurred", "transparency=drop")
+		}
+		if _, _, err := replaced(t, ruby, file.Bytes(), map[string]string{"transparency": "drop"}); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

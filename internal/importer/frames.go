@@ -33,7 +33,7 @@ func (im Importer) LikePart(edit format.Edit, part format.Part) format.Edit {
 		m, err := plain()
 		if picture, ok := m.(*media.Picture); ok && err == nil {
 			if then := pictureOf(part); then != nil {
-				return im.likePicture(picture, then)
+				return im.likePicture(edit.Files[0].Source, picture, then)
 			}
 		}
 		return m, err
@@ -41,10 +41,10 @@ func (im Importer) LikePart(edit format.Edit, part format.Part) format.Edit {
 	return edit
 }
 
-func (im Importer) likePicture(now, then *media.Picture) (media.Media, error) {
+func (im Importer) likePicture(file *format.Source, now, then *media.Picture) (media.Media, error) {
 	shown, canvas := framesOnCanvas(then.Frames, len(now.Frames))
 	laidOut := !hasOffsets(now)
-	err := im.unflatten(now, then, func(n int) image.Image {
+	err := im.unflatten(file, now, then, func(n int) image.Image {
 		frame := shown[min(n, len(shown)-1)]
 		if laidOut && now.Frames[n].Image.Bounds().Size() == canvas.Size() {
 			return onCanvas(frame, canvas)
@@ -77,8 +77,8 @@ func (im Importer) allFrames(now, then *media.Picture) (media.Media, error) {
 
 const framesHint = "--set frames=drop leaves the others out, and --set frames=keep keeps them as they were"
 
-// Sheet imports a part from the two files of its sheet.
-func (im Importer) Sheet(index, sheet *tree.Node, part format.Part) (media.Media, error) {
+// Sheet imports a part from the two files of its sheet, which are among the edit's.
+func (im Importer) Sheet(edit format.Edit, index, sheet *tree.Node, part format.Part) (media.Media, error) {
 	picture, err := im.sheet(index.Source(), sheet)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", index.Name(), err)
@@ -88,14 +88,20 @@ func (im Importer) Sheet(index, sheet *tree.Node, part format.Part) (media.Media
 		return picture, nil
 	}
 	original := func(n int) image.Image { return then.Frames[min(n, len(then.Frames)-1)].Image }
-	if err := im.unflatten(picture, then, original); err != nil {
+	if err := im.unflatten(sourceIn(edit, sheet), picture, then, original); err != nil {
 		return nil, fmt.Errorf("%s: %w", sheet.Name(), err)
 	}
 	return im.allFrames(keepPace(picture, then), then)
 }
 
+// sourceIn returns the source of one of an edit's files, whose warnings reach the user.
+func sourceIn(edit format.Edit, file *tree.Node) *format.Source {
+	isIt := func(f format.EditedFile) bool { return f.Name() == file.Name() }
+	return edit.Files[max(slices.IndexFunc(edit.Files, isIt), 0)].Source
+}
+
 // Frames imports a part of which some frames have files of their own, by number, and others have been deleted.
-func (im Importer) Frames(edited map[int]*tree.Node, deleted []int, part format.Part) (media.Media, error) {
+func (im Importer) Frames(edit format.Edit, edited map[int]*tree.Node, deleted []int, part format.Part) (media.Media, error) {
 	picture := pictureOf(part)
 	if picture == nil {
 		return nil, fault.Unsupported("single frames of a %s cannot be written back; convert --editable writes what can be", part.Kind)
@@ -115,7 +121,7 @@ func (im Importer) Frames(edited map[int]*tree.Node, deleted []int, part format.
 		for n >= len(picture.Frames) {
 			picture.Frames = append(picture.Frames, picture.Frames[len(picture.Frames)-1])
 		}
-		picture.Frames[n].Image, err = im.unflattened(frame.Frames[0].Image, picture.Frames[n].Image, picture)
+		picture.Frames[n].Image, err = im.unflattened(sourceIn(edit, edited[n]), frame.Frames[0].Image, picture.Frames[n].Image, picture)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", edited[n].Name(), err)
 		}

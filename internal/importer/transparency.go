@@ -7,6 +7,7 @@ import (
 	"image/draw"
 
 	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/mediaops/compose"
 	"github.com/trowel/trowel/media"
 )
@@ -14,13 +15,13 @@ import (
 const dropHint = "--set transparency=drop takes it as it is"
 
 // unflatten applies unflattened to each frame of an edit. original returns the image that a frame stands for.
-func (im Importer) unflatten(now, then *media.Picture, original func(n int) image.Image) (err error) {
+func (im Importer) unflatten(file *format.Source, now, then *media.Picture, original func(n int) image.Image) (err error) {
 	for n := range now.Frames {
 		frame := &now.Frames[n]
 		if !isOpaque(frame.Image) {
 			continue
 		}
-		frame.Image, err = im.unflattened(frame.Image, original(n), then)
+		frame.Image, err = im.unflattened(file, frame.Image, original(n), then)
 		if err != nil && len(now.Frames) > 1 {
 			return fmt.Errorf("frame %d: %w", n, err)
 		} else if err != nil {
@@ -32,23 +33,28 @@ func (im Importer) unflatten(now, then *media.Picture, original func(n int) imag
 
 // unflattened refuses an image that shows the original's outline on one opaque colour, or clears that colour if asked to.
 // No file tells whether an editor flattened it or the user filled it, as editors keep or drop a full alpha channel as they like.
-func (im Importer) unflattened(now, then image.Image, original *media.Picture) (image.Image, error) {
+func (im Importer) unflattened(file *format.Source, now, then image.Image, original *media.Picture) (image.Image, error) {
 	isFont := len(original.Regions) > 0 // whose encoder tells ink from any background
 	if isFont || !isOpaque(now) || isOpaque(then) || im.Option(transparencyOption) == "drop" {
 		return now, nil
 	}
 	const flat = "it is wholly opaque, and the original has transparent pixels"
-	restored, background := withBackgroundCleared(now, then)
-	switch keep := im.Option(transparencyOption) == "keep"; {
-	case restored == nil && !keep: // it is another picture
+	f := flatteningOf(now, then)
+	switch {
+	case f == nil:
+		file.Warn("%s; it is taken for a new picture, and keeps no transparency", flat)
 		return now, nil
-	case restored == nil:
-		return nil, fault.DoesNotFit("%s, which Trowel cannot find in it; save it with its transparency, or %s", flat, dropHint)
-	case keep:
-		return restored, nil
+	case f.isBlurred():
+		return nil, fault.DoesNotFit("%s; its background is blurred, as in a JPEG, and cannot be cleared again; "+
+			"save it as a PNG with its transparency, or %s", flat, dropHint)
+	case im.Option(transparencyOption) != "keep":
+		return nil, fault.DoesNotFit("%s; --set transparency=keep makes its background of #%02x%02x%02x transparent again, and %s",
+			flat, f.background.R, f.background.G, f.background.B, dropHint)
 	}
-	return nil, fault.DoesNotFit("%s; --set transparency=keep makes its background of #%02x%02x%02x transparent again, and %s",
-		flat, background.R, background.G, background.B, dropHint)
+	if madeHoles := f.clear(); madeHoles {
+		file.Warn("it has the background's colour in places that the original shows, and those become transparent too")
+	}
+	return f.edited, nil
 }
 
 func isOpaque(img image.Image) bool {
@@ -56,65 +62,104 @@ func isOpaque(img image.Image) bool {
 	return knows && opaque.Opaque()
 }
 
-// withBackgroundCleared undoes the flattening of an edit on one colour. It returns nil if the edit shows no such colour.
-// A pixel that was not painted is the original's again, so the colour stays where the original has it too.
-func withBackgroundCleared(now, then image.Image) (*image.NRGBA, color.NRGBA) {
+// A flattening is an edit that shows the outline of its original on one colour.
+type flattening struct {
+	edited, original *image.NRGBA
+	background       color.NRGBA
+}
+
+// flatteningOf returns nil for an edit that is another picture.
+func flatteningOf(now, then image.Image) *flattening {
 	if now.Bounds() != then.Bounds() {
-		return nil, color.NRGBA{}
+		return nil
 	}
-	edited, original := compose.NRGBA(now), compose.NRGBA(then)
-	background, found := backgroundOf(edited, original)
-	if !found || isPaintedOver(edited, original, background) {
-		return nil, background
+	f := &flattening{edited: compose.NRGBA(now), original: compose.NRGBA(then)}
+	f.findBackground()
+	if !f.showsOutline() {
+		return nil
 	}
-	for y := range edited.Rect.Dy() {
-		for x := range edited.Rect.Dx() {
-			switch c, old := edited.NRGBAAt(x, y), original.NRGBAAt(x, y); {
-			case isFlattened(c, old, background):
-				edited.SetNRGBA(x, y, old)
-			case c == background:
-				edited.SetNRGBA(x, y, color.NRGBA{})
-			}
-		}
-	}
-	return edited, background
+	return f
 }
 
-// backgroundOf returns the colour that an edit has in most of the places where the original is wholly transparent.
-func backgroundOf(edited, original *image.NRGBA) (background color.NRGBA, found bool) {
-	counts, places := map[color.NRGBA]int{}, 0
-	for y := range edited.Rect.Dy() {
-		for x := range edited.Rect.Dx() {
-			if original.NRGBAAt(x, y).A != 0 {
-				continue
-			}
-			c := edited.NRGBAAt(x, y)
-			places++
+// places gives the position of each pixel, and its colours in the edit and in the original.
+func (f *flattening) places(visit func(x, y int, c, old color.NRGBA)) {
+	for y := range f.edited.Rect.Dy() {
+		for x := range f.edited.Rect.Dx() {
+			visit(x, y, f.edited.NRGBAAt(x, y), f.original.NRGBAAt(x, y))
+		}
+	}
+}
+
+// findBackground takes the commonest colour of the places where the original is wholly transparent.
+func (f *flattening) findBackground() {
+	counts := map[color.NRGBA]int{}
+	f.places(func(_, _ int, c, old color.NRGBA) {
+		if old.A == 0 {
 			counts[c]++
-			if counts[c] > counts[background] {
-				background = c
+			if counts[c] > counts[f.background] {
+				f.background = c
 			}
 		}
-	}
-	return background, 2*counts[background] > places
+	})
 }
 
-// isPaintedOver reports whether most of what the original shows has turned into the background, so that no outline is left.
-func isPaintedOver(edited, original *image.NRGBA, background color.NRGBA) bool {
-	shown, gone := 0, 0
-	for y := range edited.Rect.Dy() {
-		for x := range edited.Rect.Dx() {
-			c, old := edited.NRGBAAt(x, y), original.NRGBAAt(x, y)
-			if old.A == 0 {
-				continue
-			}
+// isNearBackground allows for the noise of lossy compression.
+func (f *flattening) isNearBackground(c color.NRGBA) bool {
+	const noise = 16
+	near := func(a, b uint8) bool { return max(a, b)-min(a, b) <= noise }
+	return near(c.R, f.background.R) && near(c.G, f.background.G) && near(c.B, f.background.B)
+}
+
+// showsOutline reports whether the background fills most of the transparent places, and has not swallowed most of the others.
+func (f *flattening) showsOutline() bool {
+	var empty, filled, shown, gone int
+	f.places(func(_, _ int, c, old color.NRGBA) {
+		isNear := f.isNearBackground(c)
+		if old.A == 0 {
+			empty++
+		} else {
 			shown++
-			if c == background && !isFlattened(c, old, background) {
-				gone++
-			}
 		}
-	}
-	return 2*gone > shown
+		if isNear && old.A == 0 {
+			filled++
+		} else if isNear && !isFlattened(c, old, f.background) {
+			gone++
+		}
+	})
+	return 2*filled > empty && 2*gone <= shown
+}
+
+// isBlurred reports whether enough of the background is slightly off to leave a fringe along half of the outline.
+func (f *flattening) isBlurred() bool {
+	var outline, fringe int
+	isShown := func(x, y int) bool { return f.original.NRGBAAt(x, y).A != 0 }
+	f.places(func(x, y int, c, old color.NRGBA) {
+		if old.A != 0 {
+			return
+		}
+		if isShown(x-1, y) || isShown(x+1, y) || isShown(x, y-1) || isShown(x, y+1) {
+			outline++
+		}
+		if c != f.background && f.isNearBackground(c) {
+			fringe++
+		}
+	})
+	return 2*fringe > outline
+}
+
+// clear makes the background transparent. A pixel that was not painted is the original's again,
+// so the colour stays where the original has it too.
+func (f *flattening) clear() (madeHoles bool) {
+	f.places(func(x, y int, c, old color.NRGBA) {
+		switch {
+		case isFlattened(c, old, f.background):
+			f.edited.SetNRGBA(x, y, old)
+		case c == f.background:
+			f.edited.SetNRGBA(x, y, color.NRGBA{})
+			madeHoles = true
+		}
+	})
+	return madeHoles
 }
 
 // isFlattened reports whether c is old laid over the background, allowing for an editor's rounding where the two are blended.

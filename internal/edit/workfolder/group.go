@@ -204,7 +204,7 @@ func (f *folder) editOfPart(g *group, number int, part format.Part) format.Edit 
 				return nil, fmt.Errorf("a sheet needs both its %s and its %s; convert again for the one that is gone",
 					importer.SheetImage, importer.SheetIndex)
 			}
-			return f.Sheet(index, sheet, part)
+			return f.Sheet(e, index, sheet, part)
 		}
 	case g.outputs[0].Frame() >= 0:
 		edited := make(map[int]*tree.Node)
@@ -213,7 +213,7 @@ func (f *folder) editOfPart(g *group, number int, part format.Part) format.Edit 
 				edited[out.Frame()] = out.edits[0]
 			}
 		}
-		e.Import = func() (media.Media, error) { return f.Frames(edited, g.deletedFrames(), part) }
+		e.Import = func() (media.Media, error) { return f.Frames(e, edited, g.deletedFrames(), part) }
 	default:
 		e = f.LikePart(e, part)
 	}

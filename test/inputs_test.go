@@ -55,6 +55,8 @@ func TestPackTakesOnlyTheGamesFiles(t *testing.T) {
 		"mod/.git/config", []byte("a secret"), "mod/._a.cel", []byte("a fork"), "mod/__MACOSX/a.cel", []byte("another"))
 	testkit.Must(pack(t, d.at("mod"), "opera", d.at("d.iso")))
 	testkit.WantEqual(t, "the files", testkit.Must(fs.Glob(open(t, d.at("d.iso")).FS(), "*")), "Disc label", "a.bak", "a.cel")
+	zipped := packed(t, "opera", "a.cel", celOf(dot(0)), ".git/config", []byte("a secret"), "__MACOSX/._a.cel", []byte("a fork"))
+	testkit.WantEqual(t, "the files of a zip", testkit.Must(fs.Glob(nodeOf(t, zipped).FS(), "*")), "Disc label", "a.cel")
 
 	if _, err := pack(t, d.at("work"), "opera", d.at("work.iso")); err == nil || !strings.Contains(err.Error(), "trowel rebuild") {
 		t.Errorf("packing a work folder gives %v", err)

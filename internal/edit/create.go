@@ -71,10 +71,10 @@ func membersOf(folder *tree.Node, above []string, im importer.Importer) (list []
 	}
 	for _, child := range children {
 		name := child.OwnName()
+		if importer.IsHousekeeping(name) {
+			continue
+		}
 		if child.InFileSystem() {
-			if importer.IsHousekeeping(name) {
-				continue
-			}
 			name = names.FromHost(name)
 		}
 		member := newMember{child, append(slices.Clip(above), name)}

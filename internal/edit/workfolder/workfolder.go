@@ -76,7 +76,7 @@ func Edits(ctx context.Context, source, dir *tree.Node, options Options) (edit.S
 // IsConverted reports whether dir has a manifest that tells of converted files, and not only of extracted ones.
 func IsConverted(dir *tree.Node) bool {
 	file := dir.Child(convert.ManifestName)
-	if file == nil || !dir.IsFolder() || file.IsFolder() {
+	if file == nil || file.IsFolder() {
 		return false
 	}
 	manifest, err := convert.ReadManifest(file.Reader())

@@ -55,3 +55,12 @@ func TestWhatAWordProcessorSavedIsNotLostOrTakenForText(t *testing.T) {
 	testkit.Must(d.rebuild("out.iso", trowel.WriteOptions{}))
 	testkit.WantEqual(t, "the exported text", []string{string(d.read("out.iso/ReadMe"))}, "Hallo Welt\n")
 }
+
+func TestMixedLineEndsStayOnlyWhereTheOriginalMixesThem(t *testing.T) {
+	const edit = "one\r\ntwo\nthree\r\n"
+	for original, want := range map[string]string{"a\r\nb\r\n": "one\r\ntwo\r\nthree\r\n", "a\r\nb\nc\r\n": edit} {
+		if got, _, err := replaced(t, []byte(original), []byte(edit), nil); string(got) != want {
+			t.Errorf("in the place of %q it gives %q, %v", original, got, err)
+		}
+	}
+}

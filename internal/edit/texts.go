@@ -36,7 +36,8 @@ func (r *Request) keepLineEnds() {
 		return
 	}
 	old, given := contentOf(r.File), contentOf(r.Raw)
-	if format.LineEnd(given) == format.LineEnd(old) {
+	mixesThem := format.WithLineEnds(old, old) != old
+	if mixesThem && format.LineEnd(given) == format.LineEnd(old) {
 		return
 	}
 	if kept := format.WithLineEnds(given, old); kept != given {

@@ -5,12 +5,16 @@ import (
 	"image/color"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/trowel/trowel"
+	"github.com/trowel/trowel/internal/fault"
+	"github.com/trowel/trowel/internal/formats/standard/pcx"
 	"github.com/trowel/trowel/internal/testkit"
+	"github.com/trowel/trowel/media"
 )
 
 // modDesks give the sample's mod, with more files, as a folder and as an archive.
@@ -83,6 +87,48 @@ func TestRemovingAModsTexturesIsWarnedOf(t *testing.T) {
 		if all := strings.Join(written.Warnings, "\n"); !strings.Contains(all, digger+": no GAF in textures/") {
 			t.Errorf("the warnings are %q", all)
 		}
+	}
+}
+
+func TestALooseFileIsCheckedInItsMod(t *testing.T) {
+	d := modDesks(t, editable, nil)[0]
+	const unit = "mod/units/digger.fbi"
+	for key, want := range map[string][]string{"Side=ARM;": nil, "Weapon3=nil;": {"units/digger.fbi: its Weapon3, nil", "--with"}} {
+		with := nodeOf(t, []byte(strings.Replace(d.raw(unit), "}", key+"}", 1)))
+		written := testkit.Must(trowel.Replace(t.Context(), open(t, d.at(unit)), with, d.at(key), trowel.ReplaceOptions{}))
+		wantModWarnings(t, written, want...)
+	}
+}
+
+func TestTheAttributesOfMacOSAreNoUnit(t *testing.T) {
+	d := modDesks(t, editable, map[string]string{"units/._digger.fbi": "\x00\x05\x16\x07"})[0]
+	for _, warning := range testkit.Must(pack(t, d.at("mod"), "ta-hpi", d.at("new.ufo"))).Changes[0].Warnings {
+		if strings.Contains(warning, "._") {
+			t.Error(warning)
+		}
+	}
+}
+
+func TestAUnitsPictureInAnotherPaletteIsEncoded(t *testing.T) {
+	const picture, paletteSize = "mod.ufo/unitpics/digger.pcx", 768
+	d := modDesks(t, editable, nil)[1]
+	then, foreign := d.read(picture), encoded(pcx.Format, &media.Picture{Frames: []media.Frame{{Image: dot(0x13)}}})
+	replace := func(with []byte, set map[string]string) ([]byte, error) {
+		asset := openUnder(t, trowel.Options{Set: set}, d.at(picture))
+		options := trowel.ReplaceOptions{WriteOptions: trowel.WriteOptions{Force: true}}
+		if _, err := trowel.Replace(t.Context(), asset, nodeOf(t, with), d.at("new.ufo"), options); err != nil {
+			return nil, err
+		}
+		return d.read("new.ufo/unitpics/digger.pcx"), nil
+	}
+	_, err := replace(foreign, nil)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "reduce=nearest")
+	if now := testkit.Must(replace(foreign, map[string]string{"reduce": "nearest"})); !bytes.HasSuffix(now, then[len(then)-paletteSize:]) {
+		t.Error("the palette has changed")
+	}
+	alike := slices.Concat(then[:len(then)-1], []byte{0x42})
+	if !bytes.Equal(testkit.Must(replace(alike, nil)), alike) {
+		t.Error("a picture in the game's palette did not go in as it is")
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // Owner returns the file beside n that claims it as a piece of itself, as a cue sheet does its tracks, or nil.
 func (n *Node) Owner() *Node {
-	above := n.above()
+	above := n.Above()
 	if len(above) == 0 || n.IsFolder() || n.IsPart() {
 		return nil
 	}

@@ -79,10 +79,10 @@ func (n *Node) with() []format.Place { return places(n.tree.with, []*Node{n}) }
 
 func (n *Node) aroundWhileListing() []format.Place { return places(n.surroundings(), []*Node{n}) }
 
-func (n *Node) surroundings() []*Node { return append(n.above(), n.tree.with...) }
+func (n *Node) surroundings() []*Node { return append(n.Above(), n.tree.with...) }
 
-// above returns the folders and containers that hold n, nearest first.
-func (n *Node) above() []*Node {
+// Above returns the folders and containers that hold n, nearest first. A lone file has the two folders above it on disk.
+func (n *Node) Above() []*Node {
 	if n.IsPart() {
 		n = n.parent
 	}

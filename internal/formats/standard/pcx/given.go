@@ -58,3 +58,13 @@ func paletteOf(src *format.Source) (color.Palette, error) {
 	}
 	return nil, fault.Unsupported("it is no indexed PCX, nor 256 colours of 3 or 4 bytes")
 }
+
+// suits is false for a unit's picture that has neither the original's palette nor the game's.
+func suits(original, other *format.Source) bool {
+	if !gamepalette.IsUnitPicture(original) {
+		return true
+	}
+	old, _ := paletteOf(original) // there is none in true colour
+	given, _ := paletteOf(other)
+	return old == nil || gamepalette.IsLike(given, old) || gamepalette.IsLike(given, gamepalette.Standard())
+}

@@ -15,7 +15,7 @@ import (
 var colorsOption = format.Option{Key: "colors",
 	Help: "when writing over an indexed picture: add new colours to its palette where there is room, " +
 		"keep the palette, or make a new one",
-	Default: "add", Choices: []string{"add", "keep", "new"}, ForWriting: true}
+	Default: "add", Choices: []string{"add", "keep", "new"}, ForWriting: true, Recodes: true}
 
 // FixedColors protects the colours with which a game draws over a picture.
 var FixedColors = format.Option{Key: "fixed-colors",

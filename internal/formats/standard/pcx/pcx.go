@@ -19,7 +19,7 @@ var Format = &format.Format{
 	Probe:    probe,
 	Describe: describe,
 	Parts:    format.OnePart(Decode),
-	Write:    format.Writers{Encode: format.EncodePicture(encode)},
+	Write:    format.Writers{Encode: format.EncodePicture(encode), Suits: suits},
 }
 
 const (

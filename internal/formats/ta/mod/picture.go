@@ -2,8 +2,6 @@ package mod
 
 import (
 	"image"
-	"image/color"
-	"slices"
 
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/standard/pcx"
@@ -23,15 +21,7 @@ func (c *checking) picture(f file) {
 	switch standard := palette.Standard(); {
 	case indexed == nil || len(indexed.Palette) != len(standard):
 		c.tell(format.Warning, f, "it does not have 8 bits a pixel, as the game's pictures do; %s", wayOut)
-	case !isLike(indexed.Palette, standard) && !isLike(indexed.Palette, palette.For(src)):
+	case !palette.IsLike(indexed.Palette, standard) && !palette.IsLike(indexed.Palette, palette.For(src)):
 		c.tell(format.Warning, f, "its palette is not the game's; %s", wayOut)
 	}
-}
-
-// isLike leaves out the entries at both ends, in which the game's own pictures differ from its palette.
-func isLike(a, b color.Palette) bool {
-	const first, end = 16, 240
-	return slices.EqualFunc(a[first:end], b[first:end], func(p, q color.Color) bool {
-		return color.NRGBAModel.Convert(p) == color.NRGBAModel.Convert(q)
-	})
 }

@@ -134,6 +134,9 @@ func Files(place format.Place, ending string, depth int) (found []format.Place) 
 		return []format.Place{place}
 	}
 	for _, entry := range place.Entries() {
+		if strings.HasPrefix(entry.Name(), "._") { // macOS keeps a file's attributes under its name and ending
+			continue
+		}
 		if !entry.IsFolder() && Ending(entry) == ending {
 			found = append(found, entry)
 		} else if entry.IsFolder() && depth > 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
 	"strings"
 	"sync"
 
@@ -133,6 +134,14 @@ const UnitPictures = "unitpic"
 func IsUnitPicture(src *format.Source) bool {
 	around := src.Around()
 	return len(around) > 0 && strings.HasPrefix(strings.ToLower(around[0].Name()), UnitPictures)
+}
+
+// IsLike compares two palettes of 256 colours, but for the entries at both ends, in which the game's own pictures differ.
+func IsLike(a, b color.Palette) bool {
+	const first, end = 16, 240
+	return len(a) >= end && len(b) >= end && slices.EqualFunc(a[first:end], b[first:end], func(p, q color.Color) bool {
+		return color.NRGBAModel.Convert(p) == color.NRGBAModel.Convert(q)
+	})
 }
 
 // Standard returns the palette of the unmodified game. It must not be changed.

@@ -26,7 +26,7 @@ func checkWhole(src *format.Source) error {
 	case src.Has(0, "\x30\x26\xB2\x75\x8E\x66\xCF\x11"):
 		r = src.LittleEndian()
 		walkASF(r)
-	case src.Has(4, "ftyp"):
+	case src.Has(4, "ftyp") || src.Has(4, "moov"): // the second is early QuickTime
 		walkMP4(r)
 	}
 	if r.Err() != nil {

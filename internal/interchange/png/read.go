@@ -52,6 +52,9 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 		return media.Still(compose.Plain(img)), nil
 	}
 	film := compose.New(config.Width, config.Height)
+	if !holdsTransparency(data, shared) { // ffmpeg saves black so, and reads it back so
+		film.OnBlack()
+	}
 	for n, p := range patches {
 		if !p.area.In(image.Rect(0, 0, config.Width, config.Height)) {
 			return nil, fault.Damaged("frame %d lies outside the picture", n)
@@ -63,6 +66,19 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 		film.Add(img, p.area.Min, p.duration, p.blend, p.dispose)
 	}
 	return &film.Picture, nil
+}
+
+// holdsTransparency reports whether a file's pixels can be transparent, given the chunks that its frames share.
+func holdsTransparency(data, shared []byte) bool {
+	const colorTypeAt, withAlpha = 25, 4
+	for r := binio.FromBytes(shared, binio.BigEndian); r.Remaining() > 0; {
+		size := int64(r.U32("chunk size"))
+		if r.Tag("chunk tag") == "tRNS" {
+			return true
+		}
+		r.Skip("chunk and CRC", size+4)
+	}
+	return data[colorTypeAt]&withAlpha != 0
 }
 
 // readPatches returns the frames of an APNG, and the palette chunks that they share.

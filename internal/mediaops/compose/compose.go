@@ -68,11 +68,20 @@ const (
 // A Film gathers frames.
 type Film struct {
 	media.Picture
-	now *image.NRGBA
+	now    *image.NRGBA
+	ground image.Image
 }
 
 // New returns a Film that starts transparent.
-func New(width, height int) *Film { return &Film{now: image.NewNRGBA(image.Rect(0, 0, width, height))} }
+func New(width, height int) *Film {
+	return &Film{now: image.NewNRGBA(image.Rect(0, 0, width, height)), ground: image.Transparent}
+}
+
+// OnBlack makes a new Film start black, and clear its patches to black.
+func (f *Film) OnBlack() {
+	f.ground = image.Black
+	draw.Draw(f.now, f.now.Rect, f.ground, image.Point{}, draw.Src)
+}
 
 // Add makes a frame of a patch, which is blended over the picture so far or replaces its area.
 func (f *Film) Add(patch image.Image, at image.Point, duration time.Duration, blend bool, after Disposal) {
@@ -98,6 +107,6 @@ func (f *Film) Add(patch image.Image, at image.Point, duration time.Duration, bl
 		copy(f.now.Pix, frame.Pix)
 	}
 	if after == Clear {
-		draw.Draw(f.now, area, image.Transparent, image.Point{}, draw.Src)
+		draw.Draw(f.now, area, f.ground, image.Point{}, draw.Src)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/formats/threedo/cel"
 	"github.com/trowel/trowel/internal/interchange/png"
+	"github.com/trowel/trowel/internal/mediaops/compose"
 	"github.com/trowel/trowel/internal/testkit"
 	"github.com/trowel/trowel/media"
 )
@@ -82,6 +83,39 @@ func TestHolesInASpriteAreWarnedOf(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantWarningOf(t, change, "", "become transparent too")
+}
+
+func TestAFewTransparentPixelsDoNotHideAFlattening(t *testing.T) {
+	ruby := sampleFile(t, "Art/ruby.cel")
+	flat := flattened(testkit.Must(png.Read(export(t, nodeOf(t, ruby), "png")[0], testkit.Budget())).Frames[0].Image, color.White)
+	flat.Set(0, 0, color.Transparent)
+	_, _, err := replaced(t, ruby, pngOf(flat), nil)
+	testkit.WantError(t, err, fault.ErrDoesNotFit, "#ffffff")
+	if kept, _, err := replaced(t, ruby, pngOf(flat), map[string]string{"transparency": "keep"}); !bytes.Equal(kept, ruby) {
+		t.Errorf("the sprite has changed: %v", err)
+	}
+}
+
+func TestAFlattenedSpriteMayHaveMoved(t *testing.T) {
+	moved := image.NewNRGBA(badge().Rect)
+	draw.Draw(moved, image.Rect(0, 0, 2, 2), image.NewUniform(testkit.RGB(0xFF0000)), image.Point{}, draw.Src)
+	d := newDesk(t, "game", editable, "game/a.cel", celOf(badge()))
+	d.save("work/a.cel.png", flattened(moved, testkit.RGB(0xFF00FF)))
+	d.rebuildWith("transparency", "keep", "kept")
+	d.shows("kept/a.cel", moved)
+}
+
+func TestAnAPNGWithoutTransparencyStaysOpaque(t *testing.T) {
+	const movingBox = "-v error -f lavfi -i color=black:64x16:r=10:d=1[a];color=red:8x8:r=10:d=1[b];[a][b]overlay=x=t*40:y=4:format=rgb"
+	file := savedByFFmpeg(t, "a.apng", movingBox+" -pix_fmt rgb24")
+	want := testkit.Run(t, "ffmpeg", "-i", testkit.Write(t, t.TempDir(), "a.apng", file), "-pix_fmt", "rgba", "-f", "rawvideo", "-")
+	var got []byte
+	for _, frame := range testkit.Must(png.Read(file, testkit.Budget())).Frames {
+		got = append(got, compose.NRGBA(frame.Image).Pix...)
+	}
+	if !bytes.Equal(got, want) {
+		t.Error("the frames are not as ffmpeg reads them")
+	}
 }
 
 func TestASpriteThatWasFlattenedToAJPEGIsRefused(t *testing.T) {

@@ -18,9 +18,6 @@ const dropHint = "--set transparency=drop takes it as it is"
 func (im Importer) unflatten(file *format.Source, now, then *media.Picture, original func(n int) image.Image) (err error) {
 	for n := range now.Frames {
 		frame := &now.Frames[n]
-		if !isOpaque(frame.Image) {
-			continue
-		}
 		frame.Image, err = im.unflattened(file, frame.Image, original(n), then)
 		if err != nil && len(now.Frames) > 1 {
 			return fmt.Errorf("frame %d: %w", n, err)
@@ -35,19 +32,25 @@ func (im Importer) unflatten(file *format.Source, now, then *media.Picture, orig
 // No file tells whether an editor flattened it or the user filled it, as editors keep or drop a full alpha channel as they like.
 func (im Importer) unflattened(file *format.Source, now, then image.Image, original *media.Picture) (image.Image, error) {
 	isFont := len(original.Regions) > 0 // whose encoder tells ink from any background
-	if isFont || !isOpaque(now) || isOpaque(then) || im.Option(transparencyOption) == "drop" {
+	if isFont || isOpaque(then) || im.Option(transparencyOption) == "drop" {
 		return now, nil
 	}
-	const flat = "it is wholly opaque, and the original has transparent pixels"
-	f := flatteningOf(now, then)
+	const flat = "it is opaque where the original is transparent"
+	keep := im.Option(transparencyOption) == "keep"
+	f := flatteningOf(now, then, keep)
 	switch {
-	case f == nil:
+	case f == nil && isOpaque(now) && keep:
+		file.Warn("%s; transparency=keep finds no background in it, so it keeps no transparency", flat)
+		return now, nil
+	case f == nil && isOpaque(now):
 		file.Warn("%s; it is taken for a new picture, and keeps no transparency", flat)
+		return now, nil
+	case f == nil:
 		return now, nil
 	case f.isBlurred():
 		return nil, fault.DoesNotFit("%s; its background is blurred, as in a JPEG, and cannot be cleared again; "+
 			"save it as a PNG with its transparency, or %s", flat, dropHint)
-	case im.Option(transparencyOption) != "keep":
+	case !keep:
 		return nil, fault.DoesNotFit("%s; --set transparency=keep makes its background of #%02x%02x%02x transparent again, and %s",
 			flat, f.background.R, f.background.G, f.background.B, dropHint)
 	}
@@ -68,17 +71,27 @@ type flattening struct {
 	background       color.NRGBA
 }
 
-// flatteningOf returns nil for an edit that is another picture.
-func flatteningOf(now, then image.Image) *flattening {
+// flatteningOf returns nil for an edit that is another picture, or that has kept its transparency.
+// If the user has said that it is flattened, its figure may have moved away from the old outline.
+func flatteningOf(now, then image.Image, mayHaveMoved bool) *flattening {
 	if now.Bounds() != then.Bounds() {
 		return nil
 	}
 	f := &flattening{edited: compose.NRGBA(now), original: compose.NRGBA(then)}
 	f.findBackground()
-	if !f.showsOutline() {
+	c := f.count()
+	if 2*c.filled <= c.empty || f.background.A != 0xFF {
 		return nil
 	}
-	return f
+	const fewPixels = 64 // in an edit that still has transparency, so few are more likely painted
+	if !isOpaque(now) && (4*c.filled < 3*c.empty || c.filled < fewPixels) {
+		return nil
+	}
+	showsOutline, isPlain := 2*c.gone <= c.shown, c.other == 0
+	if showsOutline || mayHaveMoved && !isPlain {
+		return f
+	}
+	return nil
 }
 
 // places gives the position of each pixel, and its colours in the edit and in the original.
@@ -107,26 +120,33 @@ func (f *flattening) findBackground() {
 func (f *flattening) isNearBackground(c color.NRGBA) bool {
 	const noise = 16
 	near := func(a, b uint8) bool { return max(a, b)-min(a, b) <= noise }
-	return near(c.R, f.background.R) && near(c.G, f.background.G) && near(c.B, f.background.B)
+	return c.A == 0xFF && near(c.R, f.background.R) && near(c.G, f.background.G) && near(c.B, f.background.B)
 }
 
-// showsOutline reports whether the background fills most of the transparent places, and has not swallowed most of the others.
-func (f *flattening) showsOutline() bool {
-	var empty, filled, shown, gone int
+// A census counts the pixels of a flattening.
+type census struct {
+	empty, filled int // that are transparent in the original, and those of them that have the background's colour
+	shown, gone   int // that the original shows, and those of them that have turned into the background
+	other         int // that have another colour than the background
+}
+
+func (f *flattening) count() (n census) {
 	f.places(func(_, _ int, c, old color.NRGBA) {
-		isNear := f.isNearBackground(c)
 		if old.A == 0 {
-			empty++
+			n.empty++
 		} else {
-			shown++
+			n.shown++
 		}
-		if isNear && old.A == 0 {
-			filled++
-		} else if isNear && !isFlattened(c, old, f.background) {
-			gone++
+		switch {
+		case !f.isNearBackground(c):
+			n.other++
+		case old.A == 0:
+			n.filled++
+		case !isFlattened(c, old, f.background):
+			n.gone++
 		}
 	})
-	return 2*filled > empty && 2*gone <= shown
+	return n
 }
 
 // isBlurred reports whether enough of the background is slightly off to leave a fringe along half of the outline.
@@ -172,7 +192,7 @@ func isFlattened(c, old, background color.NRGBA) bool {
 		blend := (int(over)*int(old.A) + int(under)*(0xFF-int(old.A))) / 0xFF
 		return max(int(level)-blend, blend-int(level)) <= slack
 	}
-	return near(c.R, old.R, background.R) && near(c.G, old.G, background.G) && near(c.B, old.B, background.B)
+	return c.A == 0xFF && near(c.R, old.R, background.R) && near(c.G, old.G, background.G) && near(c.B, old.B, background.B)
 }
 
 // onCanvas returns a frame as an APNG or a GIF of its animation shows it.

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -126,6 +128,35 @@ func TestTracksFollowADataTrackThatGrows(t *testing.T) {
 		if got := d.read("new.bin"); len(got) != (32+2+2+3)*2352 || !bytes.Contains(d.read("new.cue"), []byte("PREGAP 00:02:00")) {
 			t.Errorf("from %s came %d bytes, and\n%s", source, len(got), d.read("new.cue"))
 		}
+	}
+}
+
+// discWithATrack opens a sheet of two files, and returns its folder too.
+func discWithATrack(t *testing.T) (*trowel.Node, string) {
+	dir, _ := rawDisc(t, "a.cel", celOf(dot(0)))
+	testkit.Write(t, dir, "two.bin", make([]byte, 2352))
+	sheet := string(readFile(dir+"/d.cue")) + "FILE two.bin BINARY\nTRACK 02 AUDIO\nINDEX 01 00:00:00\n"
+	return open(t, testkit.Write(t, dir, "d.cue", []byte(sheet))), dir
+}
+
+func TestAnEditedTrackShowsAsTheDiscWillHaveIt(t *testing.T) {
+	disc, _ := discWithATrack(t)
+	for _, name := range []string{"a.wav", "a.flac"} {
+		with := nodeOf(t, savedByFFmpeg(t, name, "-v error -f lavfi -i sine=r=48000:d=1"))
+		replacement := trowel.Edit{Action: trowel.ActionReplace, Path: "Track 02.wav", With: with}
+		edits := testkit.Must(trowel.NewEdits(disc).Apply(t.Context(), replacement))
+		change := edits.Changes()[0]
+		if change.Size != 44+4*44100 || !slices.Contains(change.Losses, "resampled from 48000 to 44100 Hz") {
+			t.Errorf("%s gives %+v", name, change)
+		}
+	}
+}
+
+func TestASheetOfSeveralFilesSaysThatItGivesNoImage(t *testing.T) {
+	disc, dir := discWithATrack(t)
+	written := testkit.Must(trowel.NewEdits(disc).Save(t.Context(), dir+"/new.iso", trowel.WriteOptions{}))
+	if said := fmt.Sprint(written.Warnings, written.Changes); !strings.Contains(said, "no new.iso is written") {
+		t.Errorf("saving says %s", said)
 	}
 }
 

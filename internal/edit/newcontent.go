@@ -57,7 +57,8 @@ func needsEncoding(n, with *tree.Node, settings format.Settings) bool {
 	case with.IsFolder() || with.IsPart():
 		return true
 	case old != nil && old.Everyday:
-		return old.Write.Encode != nil && given != old
+		isRecoded := settings.Recode(old) || n.Member().Rules.Recode(old)
+		return old.Write.Encode != nil && (given != old || isRecoded && !codedAlike(n, with))
 	case old == nil || old.Parts == nil && old.Targets == nil:
 		return false
 	case old.Kind == media.KindText && givenText:
@@ -88,7 +89,7 @@ func suits(n, with *tree.Node) bool {
 // whyEncoded returns a note for a file that the user may have expected to go in as it is.
 func whyEncoded(n, with *tree.Node, settings format.Settings) []string {
 	f := n.Identify().Format
-	if n.IsPart() || with.IsPart() || f != with.Identify().Format || settings.Recode(f) || suits(n, with) {
+	if n.IsPart() || with.IsPart() || f != with.Identify().Format || f.Everyday || settings.Recode(f) || suits(n, with) {
 		return nil
 	}
 	return []string{"it is encoded like the original, as the game may not take it otherwise; --raw puts it in as it is"}

@@ -12,6 +12,7 @@ import (
 	"github.com/trowel/trowel/internal/fault"
 	"github.com/trowel/trowel/internal/format"
 	"github.com/trowel/trowel/internal/formats/disc/opera"
+	"github.com/trowel/trowel/internal/formats/standard/everyday"
 )
 
 // MaxTracks is as many as a CD can number.
@@ -117,7 +118,8 @@ func (t Track) member() format.Member {
 	member := format.Member{Path: []string{name}}
 	if t.Content != nil && t.Audio {
 		member = t.wavMember(name, t.Content.SectionReader)
-		if left := t.Content.Remainder(); left != 0 && !t.FromWAV { // a sheet states no lengths, so nothing else shows a cut
+		member.Rules = format.Settings{everyday.CDAudio.Key: "true"} // so that an edit shows at once as the disc will have it
+		if left := t.Content.Remainder(); left != 0 && !t.FromWAV {  // a sheet states no lengths, so nothing else shows a cut
 			cut := fault.Damaged("%s ends %d bytes into a sector, so its file is cut short", t.Name(), left)
 			member.Damage = func(_, _ int64) error { return cut }
 		}

@@ -32,9 +32,14 @@ func SheetName(output string) string {
 	return Stem(output) + SheetEnding
 }
 
+// IsImageName reports whether a name has the ending of a disc image.
+func IsImageName(name string) bool {
+	return slices.Contains(opera.ImageEndings, strings.ToLower(path.Ext(name)))
+}
+
 // ImageName returns the name of a new disc's only image: the output's, if that is named like one.
 func ImageName(w *format.Writing, ending string) string {
-	if slices.Contains(opera.ImageEndings, strings.ToLower(path.Ext(w.Name))) {
+	if IsImageName(w.Name) {
 		return w.Name
 	}
 	return Stem(w.Name) + ending

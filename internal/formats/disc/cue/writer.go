@@ -74,6 +74,9 @@ func rebuild(w *format.Writing, list format.List) error {
 		return err
 	}
 	files, text := p.files, p.text
+	if len(files) > 1 && cd.IsImageName(w.Name) {
+		w.Warn("no %s is written, as the sheet has %d files; open %s instead", w.Name, len(files), cd.SheetName(w.Name))
+	}
 	written := make(map[string]bool)
 	for n, f := range files {
 		image, err := openFile(w.Original, f, len(files) == 1)

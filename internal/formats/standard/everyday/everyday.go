@@ -21,6 +21,7 @@ import (
 	"github.com/trowel/trowel/internal/interchange/png"
 	"github.com/trowel/trowel/internal/interchange/tga"
 	"github.com/trowel/trowel/internal/interchange/wav"
+	"github.com/trowel/trowel/internal/mediaops/fit"
 	"github.com/trowel/trowel/media"
 )
 
@@ -87,11 +88,19 @@ func named(id, title string, kind media.Kind, is test) *format.Format {
 		Probe:   func(src *format.Source) format.Match { return format.MatchIf(is(src), format.Certain) }}
 }
 
+// CDAudio is the rule for a disc's audio tracks.
+var CDAudio = format.Option{Key: "cd-audio",
+	Help:    "when writing, whether the sound becomes stereo at 44100 Hz, as a disc's track always does",
+	Default: "false", Choices: []string{"false", "true"}, ForWriting: true, Recodes: true}
+
+const cdRate = 44100
+
 func wave() *format.Format {
 	f := named("wav", "WAV sound", media.KindSound, func(src *format.Source) bool {
 		return starts("RIFF", "RF64")(src) && src.Has(8, "WAVE")
 	})
 	f.Evidence = format.Verified
+	f.Options = []format.Option{CDAudio}
 	open := func(src *format.Source) (*media.Sound, error) {
 		info, err := wav.ReadInfo(src.LittleEndian())
 		if err != nil {
@@ -114,6 +123,11 @@ func wave() *format.Format {
 		sound, err := edit.Sound()
 		if err != nil {
 			return err
+		}
+		if w.Option(CDAudio) == "true" && (sound.Rate != cdRate || sound.Channels != 2) {
+			if sound, err = fit.Sound(w, sound, cdRate, 2); err != nil {
+				return err
+			}
 		}
 		if w.Original == nil || sound.Deep == nil {
 			return wav.WriteExact(w, sound)

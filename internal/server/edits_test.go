@@ -92,6 +92,16 @@ func TestSavingAFolder(t *testing.T) {
 	}
 }
 
+func TestAFileThatAnEditLeavesAsItWasIsNoChangedFile(t *testing.T) {
+	s := newSite(t, map[string]string{"same": "one\n", "other": "two\n"})
+	readMe := s.get("/api/raw?path=demo.iso/ReadMe").Body.String()
+	edits := s.uploadSteps(
+		s.replacing("same", "a.txt", "one\n"), s.replacing("demo.iso/ReadMe", "a.txt", readMe), s.replacing("other", "a.txt", "new\n"))
+	if data, log := s.fetch("save?form=changed&edits="+edits, ""); string(data) != "new\n" {
+		t.Errorf("the changed files are %.40q: %s", data, log)
+	}
+}
+
 func TestSavingADiscFromAnyOfItsFolders(t *testing.T) {
 	s := newSite(t, nil)
 	for served, path := range map[string]string{"demo.iso": "Sounds/coin.aifc", "demo.iso/Sounds": "coin.aifc"} {

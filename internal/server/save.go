@@ -1,7 +1,9 @@
 package server
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -96,6 +98,9 @@ func (s *Server) onlyChanged(ctx context.Context, d *download, last *draft) (tro
 			d.notes = append(d.notes, changed+" is removed, which you have to do in your own copy")
 			continue
 		}
+		if s.isAsItWas(last, change) {
+			continue
+		}
 		for ; changed != ""; changed = parentOf(changed) {
 			touched[changed] = true
 		}
@@ -104,6 +109,25 @@ func (s *Server) onlyChanged(ctx context.Context, d *download, last *draft) (tro
 		return last.edits, errors.New("no file has new content; save the whole folder")
 	}
 	return last.edits.Apply(ctx, s.removalsOfUntouched(spot{Node: last.root}, touched)...)
+}
+
+// isAsItWas reports whether an edit came to the bytes that the file had.
+func (s *Server) isAsItWas(last *draft, change trowel.Change) bool {
+	if change.Action != trowel.ActionReplace || change.Size != change.OldSize {
+		return false
+	}
+	digestIn := func(root *trowel.Node) ([]byte, error) {
+		file, err := root.Open(s.belowRoot(change.Path))
+		if err != nil {
+			return nil, err
+		}
+		sum := sha256.New()
+		_, err = io.Copy(sum, file.Reader())
+		return sum.Sum(nil), err
+	}
+	then, thenErr := digestIn(s.root)
+	now, nowErr := digestIn(last.root)
+	return thenErr == nil && nowErr == nil && bytes.Equal(then, now)
 }
 
 // removalsOfUntouched spares the pieces of a touched file, such as a cue sheet's tracks.

@@ -61,4 +61,8 @@ func TestPackTakesOnlyTheGamesFiles(t *testing.T) {
 	if _, err := pack(t, d.at("work"), "opera", d.at("work.iso")); err == nil || !strings.Contains(err.Error(), "trowel rebuild") {
 		t.Errorf("packing a work folder gives %v", err)
 	}
+	d.write("work.zip", string(zipOf("work/manifest.json", readFile(d.at("work/manifest.json")), "__MACOSX/._work", []byte("a fork"))))
+	if _, err := pack(t, d.at("work.zip"), "opera", d.at("work.iso")); err == nil || !strings.Contains(err.Error(), "trowel rebuild") {
+		t.Errorf("packing a zipped work folder gives %v", err)
+	}
 }

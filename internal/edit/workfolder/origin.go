@@ -173,13 +173,13 @@ func (o *origin) matching(asset *convert.Asset, hashed bool) (*tree.Node, error)
 		return nil, err
 	}
 	if n.Size() != asset.Size {
-		return nil, fmt.Errorf("%s has %d bytes, and had %d when it was converted", n.Path(), n.Size(), asset.Size)
+		return nil, fmt.Errorf("%s has %d bytes, where the file that was converted had %d", n.Path(), n.Size(), asset.Size)
 	}
 	if hashed && asset.Hash != "" {
 		if hash, err := hostfs.Hash(n.Reader()); err != nil {
 			return nil, unreadable{n.Fail(err)}
 		} else if hash != asset.Hash {
-			return nil, fmt.Errorf("%s is not as it was when it was converted", n.Path())
+			return nil, fmt.Errorf("%s differs from the file that was converted", n.Path())
 		}
 	}
 	return n, nil

@@ -75,6 +75,11 @@ func Edits(ctx context.Context, source, dir *tree.Node, options Options) (edit.S
 
 // IsConverted reports whether dir has a manifest that tells of converted files, and not only of extracted ones.
 func IsConverted(dir *tree.Node) bool {
+	children, _ := dir.Children() // packing reports the error
+	children = slices.DeleteFunc(slices.Clone(children), func(n *tree.Node) bool { return importer.IsHousekeeping(n.Name()) })
+	if len(children) == 1 && children[0].IsFolder() { // as in the zip of a folder
+		return IsConverted(children[0])
+	}
 	file := dir.Child(convert.ManifestName)
 	if file == nil || file.IsFolder() {
 		return false

@@ -2,6 +2,8 @@ package whole_test
 
 import (
 	"bytes"
+	"encoding/binary"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/draw"
@@ -108,6 +110,12 @@ func TestAFlattenedSpriteMayHaveMoved(t *testing.T) {
 func TestAnAPNGWithoutTransparencyStaysOpaque(t *testing.T) {
 	const movingBox = "-v error -f lavfi -i color=black:64x16:r=10:d=1[a];color=red:8x8:r=10:d=1[b];[a][b]overlay=x=t*40:y=4:format=rgb"
 	file := savedByFFmpeg(t, "a.apng", movingBox+" -pix_fmt rgb24")
+	for rest := file; bytes.Contains(rest, []byte("fcTL")); rest = rest[4:] { // have every frame clear its area
+		const disposeAt, crcAt = 28, 30
+		rest = rest[bytes.Index(rest, []byte("fcTL")):]
+		rest[disposeAt] = 1
+		binary.BigEndian.PutUint32(rest[crcAt:], crc32.ChecksumIEEE(rest[:crcAt]))
+	}
 	want := testkit.Run(t, "ffmpeg", "-i", testkit.Write(t, t.TempDir(), "a.apng", file), "-pix_fmt", "rgba", "-f", "rawvideo", "-")
 	var got []byte
 	for _, frame := range testkit.Must(png.Read(file, testkit.Budget())).Frames {

@@ -217,6 +217,7 @@ func TestAPictureOfAnotherSizeIsRemarkedOn(t *testing.T) {
 	b := openAlone(t, demoDisc(), "Art/ruby.cel")
 	b.drop("canvas", "wide.png", pngOf(image.NewGray(image.Rect(0, 0, 100, 30))))
 	b.text(".compare .warning", "Resized It is now 100 × 30 pixels, and was 56 × 56|"+
-		"Warning it was 56 x 56 pixels, and the game may expect that")
+		"Warning it was 56 x 56 pixels, and the game may expect that|"+
+		"Warning wide.png: it is opaque where the original is transparent; it is taken for a new picture, and keeps no transparency")
 	b.look("resized")
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -121,9 +120,8 @@ func saved(t *testing.T, path string) []byte {
 }
 
 func TestDownloads(t *testing.T) {
-	dir := t.TempDir()
 	b := open(t, "demo.iso/Art/coin.anim")
-	must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir}))
+	dir := b.downloads()
 	b.click("[aria-label=Download]")
 	b.see(`[$(".menu [value=gif]") !== null, $(".menu [value=wav]") !== null]`, "true,false")
 	eval[any](b, `void (globalThis.told = watch(() => [text(".download .status"), $(".download progress")?.value]))`)

@@ -59,7 +59,7 @@ func TestTicksAndFiltersMakeTheDownload(t *testing.T) {
 
 func TestADownloadNamesWhatItLacks(t *testing.T) {
 	b := openAlone(t, cutDisc(t), "", "scope=here")
-	b.downloads()
+	dir := b.downloads()
 	b.see(`$(".gallery[data-done]") !== null`, true)
 	for _, name := range []string{"Sounds", "ReadMe", "Disc label"} {
 		b.click(fmt.Sprintf("[aria-label=%q]", "Select "+name))
@@ -69,6 +69,9 @@ func TestADownloadNamesWhatItLacks(t *testing.T) {
 	b.has(".problems .note", "Disc label is left out")
 	b.has(".problems :not(.note)", "theme.aifc")
 	b.look("left-out")
+	if got := namesIn(saved(t, filepath.Join(dir, "cut.iso.zip"))); !strings.Contains(got, "ReadMe") {
+		t.Errorf("the download holds %s", got)
+	}
 }
 
 func TestMenusAndDrawersHoldTheKeys(t *testing.T) {

@@ -33,7 +33,7 @@ func cutDisc(t *testing.T) string {
 
 // downloads returns the folder in which the browser saves from now on.
 func (b tab) downloads() string {
-	dir := b.TempDir()
+	dir := must(os.MkdirTemp(work, "downloads-")) // it outlasts the browser, which may still be writing when a test ends
 	must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir}))
 	return dir
 }

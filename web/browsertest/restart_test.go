@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -84,7 +85,7 @@ func TestARefusalToSaveOffersItsWayOut(t *testing.T) {
 	front := httptest.NewServer(r)
 	t.Cleanup(front.Close)
 	b := openAt(t, front.URL, "")
-	b.downloads()
+	dir := b.downloads()
 	b.drop(".chips", "extra.txt", []byte("more to read\n"))
 	b.click(pending)
 	b.click(".edits [value=save]")
@@ -92,4 +93,5 @@ func TestARefusalToSaveOffersItsWayOut(t *testing.T) {
 	b.look("unsigned")
 	b.click("[value=unsigned]")
 	b.has(".saved", "Saved demo.iso")
+	saved(t, filepath.Join(dir, "demo.iso"))
 }

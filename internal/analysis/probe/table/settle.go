@@ -9,6 +9,8 @@ type draft struct {
 	sorted []extent // those that are full, by start
 	core   cut      // the records that speak for themselves
 	cuts   []cut
+
+	firstOfSize map[int64]int64 // kept by firstOfEachSize
 }
 
 func (d *draft) in(c cut) []extent { return d.all[c.lo-d.all[0].record : c.hi-d.all[0].record] }

@@ -104,6 +104,9 @@ func (s *search) tilesAnotherFile(c *columns, last extent) bool {
 // or else a cut could gain by leaving out records.
 func (d *draft) firstOfEachSize() map[int64]int64 {
 	const most = 64
+	if d.firstOfSize != nil {
+		return d.firstOfSize
+	}
 	starts := make(map[int64]int64)
 	for _, e := range d.sorted {
 		if len(starts) == most {
@@ -113,6 +116,7 @@ func (d *draft) firstOfEachSize() map[int64]int64 {
 			starts[e.size] = e.start
 		}
 	}
+	d.firstOfSize = starts
 	return starts
 }
 

@@ -52,14 +52,14 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 		return media.Still(compose.Plain(img)), nil
 	}
 	film := compose.New(config.Width, config.Height)
-	if !holdsTransparency(data, shared) { // ffmpeg saves black so, and reads it back so
+	if !shared.transparent { // ffmpeg saves black so, and reads it back so
 		film.OnBlack()
 	}
 	for n, p := range patches {
 		if !p.area.In(image.Rect(0, 0, config.Width, config.Height)) {
 			return nil, fault.Damaged("frame %d lies outside the picture", n)
 		}
-		img, err := png.Decode(bytes.NewReader(p.file(data, shared)))
+		img, err := png.Decode(bytes.NewReader(p.file(data, shared.chunks)))
 		if err != nil {
 			return nil, fault.Damaged("frame %d: %w", n, err)
 		}
@@ -68,21 +68,17 @@ func Read(data []byte, budget *fault.PixelBudget) (*media.Picture, error) {
 	return &film.Picture, nil
 }
 
-// holdsTransparency reports whether a file's pixels can be transparent, given the chunks that its frames share.
-func holdsTransparency(data, shared []byte) bool {
-	const colorTypeAt, withAlpha = 25, 4
-	for r := binio.FromBytes(shared, binio.BigEndian); r.Remaining() > 0; {
-		size := int64(r.U32("chunk size"))
-		if r.Tag("chunk tag") == "tRNS" {
-			return true
-		}
-		r.Skip("chunk and CRC", size+4)
-	}
-	return data[colorTypeAt]&withAlpha != 0
+// colors is what the frames of an APNG share.
+type colors struct {
+	chunks []byte // PLTE and tRNS
+	// transparent says that the pixels have an alpha channel, or that a colour is marked as transparent.
+	transparent bool
 }
 
-// readPatches returns the frames of an APNG, and the palette chunks that they share.
-func readPatches(data []byte) (shared []byte, patches []patch, err error) {
+// readPatches returns the frames of an APNG, and the colours that they share. The header has been checked.
+func readPatches(data []byte) (shared colors, patches []patch, err error) {
+	const colorTypeAt, withAlpha = 25, 4
+	shared.transparent = data[colorTypeAt]&withAlpha != 0
 	r := binio.FromBytes(data, binio.BigEndian)
 	r.Skip("signature", 8)
 	for tag := ""; tag != "IEND" && r.Err() == nil; {
@@ -95,7 +91,8 @@ func readPatches(data []byte) (shared []byte, patches []patch, err error) {
 		}
 		switch tag {
 		case "PLTE", "tRNS":
-			shared = append(shared, data[start:r.Pos()]...)
+			shared.chunks = append(shared.chunks, data[start:r.Pos()]...)
+			shared.transparent = shared.transparent || tag == "tRNS"
 		case "fcTL":
 			// The pixels have a checksum of their own, and the library checks the chunks that frames share.
 			r.Check(crc == crc32.ChecksumIEEE(data[start+4:r.Pos()-4]), "it does not match its fcTL chunk")

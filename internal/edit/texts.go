@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"github.com/trowel/trowel/internal/format"
@@ -19,15 +18,16 @@ func contentOf(text *tree.Node) string {
 	return string(data)
 }
 
-func hasByteOrderMark(text string) bool {
-	return strings.HasPrefix(text, "\xFF\xFE") || strings.HasPrefix(text, "\xFE\xFF") || strings.HasPrefix(text, "\uFEFF")
+func hasByteOrderMark(text *tree.Node) bool {
+	src := text.Source()
+	return src.HasUTF16Mark() || src.Has(0, "\uFEFF")
 }
 
 // isStoredAlike reports whether a text's bytes could be those that the game keeps in the place of another.
 func isStoredAlike(original, with *tree.Node) bool {
 	old, given := contentOf(original), contentOf(with)
 	isUnicode := utf8.ValidString(given) && utf8.RuneCountInString(given) < len(given)
-	return !isUnicode && !hasByteOrderMark(given) && !hasByteOrderMark(old) && format.IsRichText(given) == format.IsRichText(old)
+	return !isUnicode && !hasByteOrderMark(with) && !hasByteOrderMark(original) && format.IsRichText(given) == format.IsRichText(old)
 }
 
 // keepLineEnds gives a text that goes in without being encoded the line ends of its original, if an editor has changed them.

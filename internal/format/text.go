@@ -27,3 +27,6 @@ func WithLineEnds(text, like string) string {
 
 // IsRichText reports whether a text is RTF, which some editors save under any name.
 func IsRichText(text string) bool { return strings.HasPrefix(text, `{\rtf`) }
+
+// HasUTF16Mark reports whether the file starts with the byte-order mark of UTF-16, in either order.
+func (s *Source) HasUTF16Mark() bool { return s.Has(0, "\xFF\xFE") || s.Has(0, "\xFE\xFF") }

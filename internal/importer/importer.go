@@ -186,7 +186,7 @@ func importText(src *format.Source) (*media.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !src.Has(0, "\xFF\xFE") && !src.Has(0, "\xFE\xFF") {
+	if !src.HasUTF16Mark() {
 		for n, line := range bytes.Split(data, []byte("\n")) {
 			if !utf8.Valid(line) {
 				return nil, fault.Unsupported("line %d is not UTF-8; "+

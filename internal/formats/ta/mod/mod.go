@@ -224,7 +224,7 @@ func (c *checking) weapon(lack format.Verdict, user file, key, name string) {
 // wideTexts finds what an editor has saved as UTF-16. Trowel reads that, but the game reads a byte for each letter.
 func (c *checking) wideTexts(mod format.Place) {
 	for _, f := range slices.Concat(c.units, weaponsIn(mod), featuresIn(mod)) {
-		if c.edit.touches(f) && (f.Source().Has(0, "\xFF\xFE") || f.Source().Has(0, "\xFE\xFF")) {
+		if c.edit.touches(f) && f.Source().HasUTF16Mark() {
 			c.tell(format.Wrong, f, "it is in UTF-16; save it as ANSI, which is Windows-1252")
 		}
 	}

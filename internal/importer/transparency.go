@@ -39,13 +39,13 @@ func (im Importer) unflattened(file *format.Source, now, then image.Image, origi
 	keep := im.Option(transparencyOption) == "keep"
 	f := flatteningOf(now, then, keep)
 	switch {
-	case f == nil && isOpaque(now) && keep:
+	case f == nil && !isOpaque(now):
+		return now, nil
+	case f == nil && keep:
 		file.Warn("%s; transparency=keep finds no background in it, so it keeps no transparency", flat)
 		return now, nil
-	case f == nil && isOpaque(now):
-		file.Warn("%s; it is taken for a new picture, and keeps no transparency", flat)
-		return now, nil
 	case f == nil:
+		file.Warn("%s; it is taken for a new picture, and keeps no transparency", flat)
 		return now, nil
 	case f.isBlurred():
 		return nil, fault.DoesNotFit("%s; its background is blurred, as in a JPEG, and cannot be cleared again; "+
@@ -79,8 +79,11 @@ func flatteningOf(now, then image.Image, mayHaveMoved bool) *flattening {
 	}
 	f := &flattening{edited: compose.NRGBA(now), original: compose.NRGBA(then)}
 	f.findBackground()
+	if f.background.A != 0xFF {
+		return nil
+	}
 	c := f.count()
-	if 2*c.filled <= c.empty || f.background.A != 0xFF {
+	if 2*c.filled <= c.empty {
 		return nil
 	}
 	const fewPixels = 64 // in an edit that still has transparency, so few are more likely painted

@@ -7,11 +7,12 @@ import (
 	"github.com/trowel/trowel/internal/binio"
 	"github.com/trowel/trowel/internal/codec/cdsector"
 	"github.com/trowel/trowel/internal/format"
+	"github.com/trowel/trowel/internal/formats/standard/everyday"
 	"github.com/trowel/trowel/internal/interchange/wav"
 )
 
 // Rate is that of CD audio.
-const Rate = 44100
+const Rate = everyday.CDRate
 
 // BytesAFrame is the bytes of one 16-bit sample in both channels.
 const BytesAFrame = 4

@@ -89,11 +89,14 @@ func named(id, title string, kind media.Kind, is test) *format.Format {
 }
 
 // CDAudio is the rule for a disc's audio tracks.
-var CDAudio = format.Option{Key: "cd-audio",
-	Help:    "when writing, whether the sound becomes stereo at 44100 Hz, as a disc's track always does",
-	Default: "false", Choices: []string{"false", "true"}, ForWriting: true, Recodes: true}
+var CDAudio = func() format.Option {
+	o := format.WritingSwitch("cd-audio", "when writing, whether the sound becomes stereo at 44100 Hz, as a disc's track always does")
+	o.Recodes = true
+	return o
+}()
 
-const cdRate = 44100
+// CDRate is that of CD audio.
+const CDRate = 44100
 
 func wave() *format.Format {
 	f := named("wav", "WAV sound", media.KindSound, func(src *format.Source) bool {
@@ -124,8 +127,8 @@ func wave() *format.Format {
 		if err != nil {
 			return err
 		}
-		if w.Option(CDAudio) == "true" && (sound.Rate != cdRate || sound.Channels != 2) {
-			if sound, err = fit.Sound(w, sound, cdRate, 2); err != nil {
+		if w.Bool(CDAudio) && (sound.Rate != CDRate || sound.Channels != 2) {
+			if sound, err = fit.Sound(w, sound, CDRate, 2); err != nil {
 				return err
 			}
 		}

@@ -55,8 +55,8 @@ type Action string
 // The actions.
 const (
 	// ActionReplace gives a file or a part new content. A picture, sound, text or model is encoded like the
-	// original, and a file of the original's own format goes in as it is. But that too is encoded if it is a
-	// sound that is stored otherwise than the original, or if an option such as depth or codec asks for a change.
+	// original, and a file of the original's own format goes in as it is. But that too is encoded if the game
+	// may not take it so, as with a sound in another codec, or if an option such as depth or codec asks for a change.
 	ActionReplace = Action(edit.Replace)
 	// ActionAdd puts in a new file as it is, or a folder with all that it holds. Folders above it are made.
 	ActionAdd = Action(edit.Add)

@@ -26,8 +26,8 @@ func (a *app) replaceCommand() *cobra.Command {
 		Short: "Write a disc, archive or file anew, with one asset replaced",
 		Long: `Replace writes the file on disk that holds PATH to OUT, with NEW in the place of PATH.
 A picture, sound, video, text, model or map is encoded like the original. A file of the original's
-own format goes in as it is, unless it is a sound that is stored otherwise than the original, or an
-option such as depth or codec asks for a change. With --raw, any file goes in as it is.
+own format goes in as it is, unless the game may not take it so, as with a sound in another codec,
+or an option such as depth or codec asks for a change. With --raw, any file goes in as it is.
 An OUT that ends in .xdelta is a patch.`,
 		Example: "  trowel replace game.iso/Art/title.cel title.png -o patched.iso",
 		Args:    cobra.ExactArgs(2),

@@ -221,3 +221,22 @@ func TestAPictureOfAnotherSizeIsRemarkedOn(t *testing.T) {
 		"Warning wide.png: it is opaque where the original is transparent; it is taken for a new picture, and keeps no transparency")
 	b.look("resized")
 }
+
+func TestThePanelTellsOfTheEditThoughTheOriginalComesLast(t *testing.T) {
+	b := openAlone(t, demoDisc(), "Art/ruby.cel")
+	b.has(".facts", "56")
+	eval[any](b, `{
+		const plain = fetch, gate = new Promise((open) => (globalThis.openGate = open));
+		globalThis.fetch = async (url, init) => {
+			if (/api.media/.test(url) && !/edits=\w/.test(url)) await gate;
+			return plain(url, init);
+		};
+	}`)
+	b.drop("canvas", "wide.png", pngOf(image.NewGray(image.Rect(0, 0, 100, 30))))
+	b.see(`all(".compare canvas").length`, 1)
+	eval[any](b, "openGate()")
+	b.see(`all(".compare canvas").length`, 2)
+	if facts := eval[string](b, `text(".facts")`); !strings.Contains(facts, "100") || strings.Contains(facts, "56") {
+		t.Errorf("the panel says %s", facts)
+	}
+}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import { apiURL, getJSON, type Place } from "../lib/api";
-import { useLoad } from "../lib/hooks";
+import { Aside, useLoad } from "../lib/hooks";
 import { host } from "../lib/host";
 import type { Kind, Media } from "../lib/types";
 import { Damage, Empty, Spinner } from "../shell/controls";
@@ -39,10 +39,12 @@ function Decoded({ place: wanted, bare }: { place: Place; bare?: boolean }): JSX
   const { value, error } = useLoad(url, async (signal) => ({ url, place: wanted, media: await getJSON<Media>(url, signal) }));
   const [playing, setPlaying] = useState<{ url?: string; error?: string }>({});
   const damage = value?.media.error || (playing.url === url ? playing.error : "") || "";
+  const isAside = useContext(Aside);
   useLayoutEffect(() => {
+    if (isAside) return; // the panel tells of the edit, and not of the original beside it
     fromDecoding.value = value && { facts: factsOf(value.media), warnings: value.media.warnings, error: damage };
     return () => (fromDecoding.value = undefined);
-  }, [value, damage]);
+  }, [value, damage, isAside]);
   if (!value)
     return error ? (
       <Empty icon="failed" title="This cannot be shown">
